@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.28)
+project(Headroom VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/installer/cmake")
+include(CompilerCache)
+include(Targets)
+
+find_package(Qt6 6.8 REQUIRED COMPONENTS Core Network Sql Widgets PrintSupport Svg)
+find_package(OpenCV 4.11 REQUIRED COMPONENTS core imgproc imgcodecs)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Torch REQUIRED)
+include(QCustomPlot)
+
+add_subdirectory(engine)
+add_subdirectory(ui)
+add_subdirectory(app)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

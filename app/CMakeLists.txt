@@ -1,0 +1,13 @@
+headroom_program(headroom-worker SOURCES worker/main.cpp LINKS headroom::neural)
+
+headroom_program(headroom
+    SOURCES
+        cli/console.cpp
+        cli/dataset_commands.cpp
+        cli/inference_commands.cpp
+        cli/inspection_commands.cpp
+        cli/main.cpp
+        cli/training_commands.cpp
+    LINKS headroom::commands CLI11::CLI11 Qt6::Core)
+
+add_custom_target(programs DEPENDS headroom headroom-worker)

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "app/cli/console.h"
+#include "engine/options/option.h"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace headroom::cli {
+
+enum class ExitStatus { Done = 0, Failed = 1, BadInput = 2 };
+
+/// A flag if its name starts with `--`, else a positional argument.
+struct Parameter {
+    enum class Count { Optional, One, Many };
+
+    std::string name;
+    std::string help;
+    Count count = Count::One;
+    std::string valueName;
+};
+
+/// What was typed, by parameter name.
+struct Arguments {
+    std::map<std::string, std::vector<std::string>> values;
+    Overrides settings;
+
+    std::optional<std::string> text(const std::string& name) const
+    {
+        const std::vector<std::string>& given = values.at(name);
+        return given.empty() ? std::nullopt : std::optional(given.back());
+    }
+
+    std::optional<Path> optionalPath(const std::string& name) const
+    {
+        return values.at(name).empty() ? std::nullopt : std::optional(path(name));
+    }
+
+    Path path(const std::string& name) const { return pathFromUtf8(values.at(name).back()); }
+};
+
+struct Command {
+    enum class Flags { None, AllSettings, SettingsThatKeepTheResult };
+
+    std::string name;
+    std::string summary;
+    std::vector<Parameter> parameters;
+    std::function<ExitStatus(const Arguments&, Console&)> run;
+    Flags flags = Flags::None;
+};
+
+std::vector<Command> datasetCommands();
+std::vector<Command> trainingCommands();
+std::vector<Command> inferenceCommands();
+std::vector<Command> inspectionCommands();
+
+} // namespace headroom::cli

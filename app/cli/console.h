@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/core/json.h"
+#include "engine/core/monitor.h"
+#include "engine/core/stopwatch.h"
+
+#include <string>
+
+namespace headroom::cli {
+
+/// The result goes to standard output, as JSON or as text. All else goes to standard error: a
+/// status line that is redrawn on a terminal, and written every few seconds into a log.
+class Console {
+public:
+    Console();
+
+    /// For `--json` to set.
+    bool& wantsJson() { return m_json; }
+    void printResult(const Json& json, const std::string& text);
+    void printError(const std::string& message);
+
+    void say(const std::string& line);
+    void showStatus(double share, const std::string& text);
+
+    /// From this call on, the first Ctrl+C is a request to stop and the second ends the program.
+    Monitor monitor();
+
+private:
+    void clearStatus();
+
+    bool m_json = false;
+    bool m_terminal;
+    std::size_t m_statusLength = 0;
+    Stopwatch m_sinceStatus;
+};
+
+} // namespace headroom::cli

@@ -1,0 +1,130 @@
+#include "app/cli/command.h"
+#include "engine/commands/inference.h"
+#include "engine/core/text.h"
+#include "engine/dataset/dataset_json.h"
+
+#include <format>
+
+namespace headroom::cli {
+namespace {
+
+std::string figure(double value)
+{
+    return value == notMeasured ? "    -" : std::format("{:.3f}", value);
+}
+
+ExitStatus printScores(const Scores& scores, Console& console)
+{
+    const std::vector<std::pair<std::string, double>> figures{{"ap", scores.ap},
+                                                              {"ap50", scores.ap50},
+                                                              {"ap75", scores.ap75},
+                                                              {"ap_small", scores.apSmall},
+                                                              {"ap_medium", scores.apMedium},
+                                                              {"ap_large", scores.apLarge},
+                                                              {"ar1", scores.ar1},
+                                                              {"ar10", scores.ar10},
+                                                              {"ar100", scores.ar100},
+                                                              {"ar_small", scores.arSmall},
+                                                              {"ar_medium", scores.arMedium},
+                                                              {"ar_large", scores.arLarge}};
+    Json json;
+    std::string text;
+    for (const auto& [key, value] : figures) {
+        json[key] = value;
+        text += std::format("{:<10}{}{}", key, figure(value), json.size() % 3 == 0 ? "\n" : "    ");
+    }
+    json["classes"] = Json::array();
+    text += "\n   AP   AP50   Boxes  Class\n";
+    for (const auto& [name, boxes, ap, ap50] : scores.classes) {
+        json["classes"].push_back({{"name", name}, {"boxes", boxes}, {"ap", ap}, {"ap50", ap50}});
+        text += std::format("{}  {}  {:6}  {}\n", figure(ap), figure(ap50), boxes, name);
+    }
+    console.printResult(json, text);
+    return ExitStatus::Done;
+}
+
+ExitStatus evaluate(const Arguments& arguments, Console& console)
+{
+    const std::string name = arguments.text("--split").value_or("val");
+    if (splitNamed(name) == Split::None)
+        throw badInput(std::format("there is no split named '{}'", name), {},
+                       "choose train, val or test");
+    return printScores(evaluateRun(arguments.path("run"), splitNamed(name), console.monitor()),
+                       console);
+}
+
+ExitStatus score(const Arguments& arguments, Console& console)
+{
+    return printScores(scoreCocoResults(arguments.path("--truth"), arguments.path("--detections")),
+                       console);
+}
+
+PredictRequest requestFrom(const Arguments& arguments)
+{
+    PredictRequest request{.run = arguments.path("run"),
+                           .drawInto = arguments.optionalPath("--draw")};
+    for (const std::string& input : arguments.values.at("images"))
+        request.inputs.push_back(pathFromUtf8(input));
+    if (const std::optional<std::string> text = arguments.text("--threshold")) {
+        const std::optional<double> threshold = parseNumber(*text);
+        if (!threshold)
+            throw badInput(std::format("the threshold cannot be '{}'", *text), {},
+                           "give a number from 0 to 1");
+        request.threshold = *threshold;
+    }
+    return request;
+}
+
+ExitStatus predict(const Arguments& arguments, Console& console)
+{
+    const Predictions predictions = predictImages(requestFrom(arguments), console.monitor());
+    Json json = Json::array();
+    std::string text;
+    for (const ImagePrediction& image : predictions.images) {
+        text +=
+            std::format("{}: {}\n", toUtf8(image.name), counted(image.detections.size(), "object"));
+        for (const auto& [box, label, confidence] : image.detections) {
+            const std::string& category = predictions.classes.at(static_cast<std::size_t>(label));
+            json.push_back({{"file_name", image.name},
+                            {"path", absolutePath(image.file)},
+                            {"category", category},
+                            {"bbox", box},
+                            {"score", confidence}});
+            text += std::format("  {:.2f}  {} at {:.0f},{:.0f}, {:.0f}x{:.0f}\n", confidence,
+                                category, box.x, box.y, box.width, box.height);
+        }
+    }
+    console.printResult(json, text);
+    return ExitStatus::Done;
+}
+
+} // namespace
+
+std::vector<Command> inferenceCommands()
+{
+    using enum Parameter::Count;
+    const Parameter run{"run",
+                        "A run's folder, meaning its best checkpoint, or a checkpoint in it."};
+    return {
+        {"evaluate",
+         "Score a run on one split of its labels.",
+         {run, {"--split", "train, val or test. Default: val.", Optional, "NAME"}},
+         evaluate},
+        {"score",
+         "Score any detector's COCO results against COCO labels.",
+         {{"--truth", "A COCO label file.", One, "FILE"},
+          {"--detections", "A COCO results file.", One, "FILE"}},
+         score},
+        {"predict",
+         "Detect objects in images.",
+         {run,
+          {"images", "Images, or folders of them.", Many},
+          {"--threshold",
+           std::format("The lowest score to report. Default: {}.", PredictRequest().threshold),
+           Optional, "X"},
+          {"--draw", "A new or empty folder for copies with the boxes drawn.", Optional, "DIR"}},
+         predict},
+    };
+}
+
+} // namespace headroom::cli

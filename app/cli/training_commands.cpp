@@ -1,0 +1,116 @@
+#include "app/cli/command.h"
+#include "engine/commands/training.h"
+#include "engine/core/overloaded.h"
+#include "engine/options/config_file.h"
+
+#include <format>
+
+namespace headroom::cli {
+namespace {
+
+/// Shows a live run as a progress bar, with a line for each validation.
+EventSink displayOn(Console& console)
+{
+    return [&console, total = std::int64_t{1}](const Event& event) mutable {
+        const auto onStart = [&](const StartEvent& start) {
+            total = start.totalSteps;
+            console.say(std::format("{} step {} of {} on {}, with {} threads and micro-batch {}.",
+                                    start.step == 0 ? "Starting at" : "Resuming after",
+                                    std::max<std::int64_t>(start.step, 1), total, start.device,
+                                    start.threads, start.microBatch));
+        };
+        const auto onStep = [&](const StepEvent& step) {
+            console.showStatus(static_cast<double>(step.step) / static_cast<double>(total),
+                               std::format("{}/{}  loss {:.3f}  {}  {} left", step.step, total,
+                                           step.loss, formatBytes(step.memory),
+                                           formatDuration(step.secondsLeft)));
+        };
+        const auto onSkip = [&](const SkipEvent& skip) {
+            console.say(std::format("warning: skipped step {}, as {}.", skip.step, skip.cause));
+        };
+        const auto onValidation = [&](const ValidationEvent& result) {
+            console.say(std::format("epoch {:5.1f}  AP {:.3f}  AP50 {:.3f}{}", result.epoch,
+                                    result.ap, result.ap50, result.best ? "  best" : ""));
+        };
+        std::visit(Overloaded{onStart, onStep, onSkip, onValidation, [](const auto&) {}}, event);
+    };
+}
+
+ExitStatus report(const EndEvent& end, const Path& run, Console& console)
+{
+    const bool failed = end.status == RunStatus::Failed;
+    if (!end.message.empty())
+        console.say((failed ? "error: " : "") + end.message);
+    std::string text =
+        std::format("The run {} at step {}: {:.1f} images/s, peak memory {}.\n", nameOf(end.status),
+                    end.steps, end.imagesPerSecond, formatBytes(end.peakMemory));
+    text += std::format("Next: headroom {} \"{}\"\n",
+                        end.status == RunStatus::Stopped ? "resume" : "evaluate", toUtf8(run));
+    console.printResult({{"status", nameOf(end.status)},
+                         {"run", absolutePath(run)},
+                         {"steps", end.steps},
+                         {"images_per_second", end.imagesPerSecond},
+                         {"predicted_peak_bytes", nullptr},
+                         {"peak_bytes", end.peakMemory},
+                         {"recoveries", 0},
+                         {"message", end.message}},
+                        failed ? "" : text);
+    return failed ? ExitStatus::Failed : ExitStatus::Done;
+}
+
+ExitStatus train(const Arguments& arguments, Console& console)
+{
+    const std::optional<Path> config = arguments.optionalPath("--config");
+    Settings settings = config ? readConfig(*config) : Settings();
+    // Flags win, and the file's steps would otherwise beat this flag.
+    if (arguments.settings.contains("epochs"))
+        settings.steps.reset();
+    settings = withOverrides(settings, arguments.settings);
+
+    const Path project = arguments.path("project");
+    const Path run = arguments.optionalPath("--run").value_or(nextRunFolder(project));
+    return report(trainRun(project, run, settings, console.monitor(), displayOn(console)), run,
+                  console);
+}
+
+ExitStatus resume(const Arguments& arguments, Console& console)
+{
+    const Path run = arguments.path("run");
+    return report(resumeRun(run, arguments.settings, console.monitor(), displayOn(console)), run,
+                  console);
+}
+
+ExitStatus stop(const Arguments& arguments, Console& console)
+{
+    const Path run = arguments.path("run");
+    stopRun(run, console.monitor());
+    console.printResult({{"run", absolutePath(run)}}, "The run has stopped.\n");
+    return ExitStatus::Done;
+}
+
+} // namespace
+
+std::vector<Command> trainingCommands()
+{
+    using enum Parameter::Count;
+    const Parameter run{"run", "The run's folder."};
+    return {
+        {"train",
+         "Train a detector. Ctrl+C stops with a checkpoint.",
+         {{"project", "The project's folder."},
+          {"--run", "A new or empty folder for the run. Default: PROJECT/runs/run-N.", Optional,
+           "DIR"},
+          {"--config", "A YAML file with the settings below as keys. Flags win.", Optional,
+           "FILE"}},
+         train,
+         Command::Flags::AllSettings},
+        {"resume",
+         "Continue a run from its last checkpoint.",
+         {run},
+         resume,
+         Command::Flags::SettingsThatKeepTheResult},
+        {"stop", "Stop a live run, and wait until it has saved.", {run}, stop},
+    };
+}
+
+} // namespace headroom::cli

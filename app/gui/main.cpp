@@ -1,0 +1,52 @@
+#include "engine/core/qt_strings.h"
+#include "engine/core/version.h"
+#include "ui/shell/main_window.h"
+#include "ui/widgets/theme.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QStandardPaths>
+
+#include <iostream>
+
+using namespace headroom;
+using ui::MainWindow;
+
+int main(int argc, char* argv[])
+{
+    const QApplication application(argc, argv);
+    QApplication::setApplicationName("Headroom");
+    QApplication::setApplicationVersion(toQString(productVersion()));
+
+    const QMap<QString, MainWindow::Page> pages{{"dataset", MainWindow::Page::Dataset},
+                                                {"train", MainWindow::Page::Train}};
+    const QCommandLineOption pageOption(
+        "page", "The page to open: " + pages.keys().join(", ") + ".", "name", "dataset");
+    QCommandLineParser parser;
+    parser.setApplicationDescription("The Headroom workbench.");
+    parser.addPositionalArgument("project", "A project's folder.", "[project]");
+    parser.addOption(pageOption);
+    parser.addHelpOption();
+    parser.addVersionOption();
+
+    constexpr int badUsage = 2;
+    if (!parser.parse(QApplication::arguments())) {
+        std::cerr << "error: " << parser.errorText().toStdString() << '\n';
+        return badUsage;
+    }
+    parser.process(application);
+    const QString page = parser.value(pageOption);
+    if (!pages.contains(page)) {
+        std::cerr << "error: There is no page named '" << page.toStdString() << "'; choose one of "
+                  << pages.keys().join(", ").toStdString() << ".\n";
+        return badUsage;
+    }
+
+    ui::applyTheme();
+    MainWindow window(toPath(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)) /
+                      "Headroom");
+    window.show();
+    if (const QStringList projects = parser.positionalArguments(); !projects.isEmpty())
+        window.openProject(toPath(projects.first()), pages[page]);
+    return QApplication::exec();
+}

@@ -1,0 +1,40 @@
+#include "engine/catalogue/model_description.h"
+
+#include "engine/core/json.h"
+
+namespace headroom {
+namespace {
+
+constexpr int checkpointVersion = 1;
+constexpr const char* metadataKey = "headroom";
+
+} // namespace
+
+bool isCheckpoint(const SafetensorsReader& file)
+{
+    return file.metadata().contains(metadataKey);
+}
+
+ModelDescription ModelDescription::of(const SafetensorsReader& checkpoint)
+{
+    if (!isCheckpoint(checkpoint))
+        throw badInput("this is not a Headroom checkpoint", checkpoint.path());
+    return readingJson(checkpoint.path(), [&] {
+        const Json json = Json::parse(checkpoint.metadata().at(metadataKey));
+        requireKnownVersion(json.at("version").get<int>(), checkpointVersion, checkpoint.path());
+        return ModelDescription{
+            json.at("model").get<std::string>(), json.at("classes").get<std::vector<std::string>>(),
+            json.at("size").get<int>(), json.at("pretrained_backbone").get<bool>()};
+    });
+}
+
+Metadata ModelDescription::toMetadata() const
+{
+    return {{metadataKey, toText({{"version", checkpointVersion},
+                                  {"model", name},
+                                  {"classes", classes},
+                                  {"size", inputSize},
+                                  {"pretrained_backbone", pretrainedBackbone}})}};
+}
+
+} // namespace headroom

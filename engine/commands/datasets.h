@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/formats/coco_export.h"
+#include "engine/formats/import.h"
+
+#include <map>
+
+namespace headroom {
+
+struct ImportReport {
+    std::string format;
+    std::size_t images = 0; ///< New to the project, or labelled for the first time.
+    std::size_t boxes = 0;
+    std::vector<Problem> problems;
+};
+
+/// Adds a dataset to a project, which is created if need be. All or nothing.
+ImportReport importDataset(const ImportRequest& request, const Path& project,
+                           const Monitor& monitor);
+
+struct ProjectContents {
+    Path folder;
+    Dataset dataset;
+    std::vector<Problem> importProblems;
+};
+
+bool isProject(const Path& folder);
+ProjectContents openProject(const Path& project);
+
+struct DatasetSummary {
+    struct ClassCount {
+        std::string name;
+        std::size_t boxes = 0;
+    };
+
+    std::size_t images = 0;
+    std::size_t unlabelled = 0;
+    std::size_t boxes = 0;
+    std::vector<ClassCount> classes;
+    std::map<Split, std::size_t> splits; ///< Labelled images, for each of `allSplits`.
+};
+
+DatasetSummary summarise(const Dataset& dataset);
+
+/// Writes into a new or empty folder, and leaves nothing behind if it fails.
+ExportCounts exportDataset(const Path& project, const std::string& format, const Path& folder,
+                           const Monitor& monitor);
+
+} // namespace headroom

@@ -1,0 +1,148 @@
+#include "engine/commands/inference.h"
+
+#include "engine/catalogue/model_description.h"
+#include "engine/formats/source.h"
+#include "engine/imaging/drawing.h"
+#include "engine/imaging/image_file.h"
+#include "engine/jobs/supervisor.h"
+#include "engine/project/run_folder.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+namespace headroom {
+namespace {
+
+Path checkpointOf(const Path& run, const Monitor& monitor)
+{
+    if (fs::is_regular_file(run))
+        return absolutePath(run);
+    const RunFolder folder = RunFolder::open(run);
+    if (fs::exists(folder.bestCheckpoint()))
+        return folder.bestCheckpoint();
+    if (!fs::exists(folder.lastCheckpoint()))
+        throw badInput("this run has no checkpoint yet", run, "resume it first");
+    monitor.notice("This run has not been validated yet, so its last checkpoint is used.");
+    return folder.lastCheckpoint();
+}
+
+/// Calls `receive` with each image's index and result, in order.
+void detectIn(const PredictJob& job, const Monitor& monitor,
+              const std::function<void(std::size_t, const DetectionsEvent&)>& receive)
+{
+    std::size_t done = 0;
+    const auto advance = [&] {
+        monitor.advance({"Detecting", static_cast<std::int64_t>(done), std::ssize(job.images)});
+    };
+    const auto relay = [&](const Event& event) {
+        if (const auto* result = std::get_if<DetectionsEvent>(&event))
+            receive(done++, *result);
+        advance();
+    };
+    advance();
+    runInWorker(job, relay, monitor.stopRequested);
+    if (done < job.images.size())
+        throw Error(Error::Kind::Cancelled, "cancelled");
+}
+
+std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
+{
+    std::vector<ImagePrediction> images;
+    for (const Path& input : inputs) {
+        const std::size_t before = images.size();
+        if (fs::is_directory(input)) {
+            for (const Path& file : filesBelow(input)) {
+                if (hasImageExtension(file))
+                    images.push_back({file, file.lexically_relative(input)});
+            }
+        } else {
+            requireFile(input);
+            images.push_back({input, input.filename()});
+        }
+        if (images.size() == before)
+            throw badInput("there are no images in this folder", input);
+    }
+
+    std::map<Path, int> uses;
+    for (const ImagePrediction& image : images)
+        ++uses[image.name];
+    for (ImagePrediction& image : images) {
+        if (uses[image.name] > 1)
+            image.name = absolutePath(image.file).relative_path();
+    }
+    return images;
+}
+
+void drawCopy(const ImagePrediction& image, const std::vector<std::string>& classes,
+              const Path& folder)
+{
+    cv::Mat rgb = readImage(image.file);
+    drawDetections(rgb, image.detections, classes);
+    Path copy = folder / image.name;
+    if (!hasExtension(copy, ".jpg") && !hasExtension(copy, ".jpeg") && !hasExtension(copy, ".png"))
+        copy += ".png";
+    createFolder(copy.parent_path());
+    writeImage(copy, rgb);
+}
+
+} // namespace
+
+Scores evaluateRun(const Path& run, Split split, const Monitor& monitor)
+{
+    PredictJob job{.checkpoint = checkpointOf(run, monitor), .threshold = scoringThreshold};
+    const Dataset dataset = RunFolder::open(job.checkpoint.parent_path()).dataset();
+    if (ModelDescription::of(SafetensorsReader(job.checkpoint)).classes != dataset.classNames())
+        throw badInput("this checkpoint has other classes than its run", job.checkpoint);
+    const std::vector<const Image*> images = dataset.labelledImages(split);
+    if (images.empty())
+        throw badInput(std::format("this run has no labelled {} images", nameOf(split)), run,
+                       "choose another split");
+    for (const Image* image : images)
+        job.images.push_back(image->file);
+
+    CocoScorer scorer(dataset.classNames());
+    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+        const Image& image = *images.at(index);
+        // Leaving an image out would change the score unnoticed.
+        if (!result.problem.empty())
+            throw badInput(result.problem, image.file);
+        if (result.size != image.size)
+            throw badInput("this image has changed size since it was labelled", image.file);
+        scorer.addImage(truthsOf(image, dataset), result.detections);
+    });
+    return scorer.scores();
+}
+
+Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
+{
+    if (std::isnan(request.threshold) || request.threshold < 0 || request.threshold > 1)
+        throw badInput(std::format("the threshold cannot be {}", request.threshold), {},
+                       "give a number from 0 to 1");
+    if (request.drawInto && !isVacant(*request.drawInto))
+        throw badInput("something is here already", *request.drawInto,
+                       "draw into a new or empty folder");
+
+    PredictJob job{.checkpoint = checkpointOf(request.run, monitor),
+                   .threshold = request.threshold};
+    Predictions predictions{ModelDescription::of(SafetensorsReader(job.checkpoint)).classes};
+    const std::vector<ImagePrediction> images = listImages(request.inputs);
+    for (const ImagePrediction& image : images)
+        job.images.push_back(absolutePath(image.file));
+
+    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+        const ImagePrediction& image = images.at(index);
+        if (!result.problem.empty()) {
+            if (images.size() == 1 || std::ranges::count(request.inputs, image.file) > 0)
+                throw badInput(result.problem, image.file);
+            monitor.notice(badInput(result.problem, image.file, "it was skipped").what());
+            return;
+        }
+        predictions.images.push_back({image.file, image.name, result.detections});
+        if (request.drawInto)
+            drawCopy(predictions.images.back(), predictions.classes, *request.drawInto);
+    });
+    return predictions;
+}
+
+} // namespace headroom

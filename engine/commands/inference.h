@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/formats/coco_results.h"
+
+#include <optional>
+
+// In these commands, `run` is a run's folder, which stands for its best checkpoint, or one of
+// the checkpoint files in it.
+namespace headroom {
+
+/// Scores a run on a split of the labels that it froze when it started.
+Scores evaluateRun(const Path& run, Split split, const Monitor& monitor);
+
+struct PredictRequest {
+    Path run;
+    std::vector<Path> inputs; ///< Images, and folders that are searched for them.
+    double threshold = 0.3;
+    std::optional<Path> drawInto; ///< A new or empty folder for copies with the boxes drawn.
+};
+
+struct ImagePrediction {
+    Path file;
+    Path name; ///< Below the folder that was given, or the file's own name; unique in a request.
+    std::vector<Detection> detections;
+};
+
+struct Predictions {
+    std::vector<std::string> classes;
+    std::vector<ImagePrediction> images;
+};
+
+/// An unreadable image in a folder is skipped with a notice; one that was named is an error.
+Predictions predictImages(const PredictRequest& request, const Monitor& monitor);
+
+} // namespace headroom

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/options/settings.h"
+
+namespace headroom {
+
+/// Settings that learn the sample in about two minutes on two cores, with no download.
+Settings sampleSettings();
+
+/// Creates a project of generated images in a new or empty folder, with `sampleSettings` in its
+/// `settings.yaml`.
+void createSampleProject(const Path& folder, const Monitor& monitor);
+
+} // namespace headroom

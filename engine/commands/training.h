@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/jobs/history.h"
+#include "engine/options/option.h"
+
+namespace headroom {
+
+/// Freezes the project's labels into a new run and trains it, blocking until it has ended.
+///
+/// Whatever keeps the run from starting is thrown, and leaves no run behind. Once it has started,
+/// a failure is a result like the others. The monitor's stop request stops it with a checkpoint.
+EndEvent trainRun(const Path& project, const Path& run, Settings settings, const Monitor& monitor,
+                  const EventSink& sink);
+
+/// Continues a run from its last checkpoint. `overrides` may only be settings that keep the result.
+EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& monitor,
+                   const EventSink& sink);
+
+/// Stops a run that another program is training, and waits until it has saved.
+void stopRun(const Path& run, const Monitor& monitor);
+
+struct RunRecord {
+    Path folder;
+    History history;
+};
+
+/// Where a project's training stands, for a window that has just opened it.
+struct TrainingOverview {
+    std::optional<RunRecord> latestRun;
+    /// Those of the latest run, else the project's `settings.yaml`, else the defaults.
+    Settings settings;
+};
+
+/// A run or settings file that cannot be read is a notice: it must not keep the project shut.
+TrainingOverview trainingOverview(const Path& project, const Monitor& monitor);
+Path nextRunFolder(const Path& project);
+
+} // namespace headroom

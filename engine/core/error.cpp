@@ -1,0 +1,72 @@
+#include "engine/core/error.h"
+
+#include <cctype>
+#include <format>
+#include <utility>
+
+namespace headroom {
+namespace {
+
+std::string withAdvice(const std::string& cause, const std::string& advice)
+{
+    return advice.empty() ? cause : cause + "; " + advice;
+}
+
+std::string sentence(const std::string& cause, const Path& file, const std::string& advice)
+{
+    std::string text = withAdvice(cause, advice);
+    if (!text.ends_with('.'))
+        text += '.';
+    if (!file.empty())
+        return toUtf8(file) + ": " + text;
+    text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+    return text;
+}
+
+} // namespace
+
+Error::Error(Kind kind, std::string cause, Path file, std::string advice)
+    : std::runtime_error(sentence(cause, file, advice)),
+      m_kind(kind),
+      m_cause(std::move(cause)),
+      m_file(std::move(file)),
+      m_advice(std::move(advice))
+{
+}
+
+Error Error::from(const std::exception& exception)
+{
+    if (const auto* error = dynamic_cast<const Error*>(&exception))
+        return *error;
+    if (const auto* error = dynamic_cast<const fs::filesystem_error*>(&exception))
+        return failure(error->code().message(), error->path1());
+    // LibTorch and OpenCV put their stack traces on the lines after the first.
+    const std::string text = exception.what();
+    return failure(text.substr(0, text.find('\n')));
+}
+
+Error badInput(std::string cause, Path file, std::string advice)
+{
+    return {Error::Kind::BadInput, std::move(cause), std::move(file), std::move(advice)};
+}
+
+Error failure(std::string cause, Path file, std::string advice)
+{
+    return {Error::Kind::Failed, std::move(cause), std::move(file), std::move(advice)};
+}
+
+void requireKnownVersion(int version, int newestKnown, const Path& file)
+{
+    if (version > newestKnown)
+        throw badInput(std::format("a newer Headroom wrote this in format {}, and this one reads "
+                                   "up to format {}",
+                                   version, newestKnown),
+                       file, "update Headroom to open it");
+}
+
+Problem toProblem(const Error& error)
+{
+    return {error.file(), withAdvice(error.cause(), error.advice())};
+}
+
+} // namespace headroom

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/core/path.h"
+
+#include <stdexcept>
+#include <string>
+
+namespace headroom {
+
+/// The one exception that the engine throws. `what()` is a sentence for the user, of the form
+/// "file: cause; advice."
+class Error : public std::runtime_error {
+public:
+    enum class Kind {
+        Failed,   ///< The request was sound, but the work could not be done.
+        BadInput, ///< A path, setting or file that the user gave is at fault.
+        Offline,  ///< A download could not be made.
+        Cancelled,
+    };
+
+    /// `cause` and `advice` are clauses: no capital, no full stop.
+    Error(Kind kind, std::string cause, Path file = {}, std::string advice = {});
+
+    /// Any exception as an Error; those of other types count as `Failed`.
+    static Error from(const std::exception& exception);
+
+    Kind kind() const { return m_kind; }
+    const std::string& cause() const { return m_cause; }
+    const Path& file() const { return m_file; }
+    const std::string& advice() const { return m_advice; }
+
+private:
+    Kind m_kind;
+    std::string m_cause;
+    Path m_file;
+    std::string m_advice;
+};
+
+Error badInput(std::string cause, Path file = {}, std::string advice = {});
+Error failure(std::string cause, Path file = {}, std::string advice = {});
+
+/// Refuses a stored file whose format is newer than this release knows.
+void requireKnownVersion(int version, int newestKnown, const Path& file);
+
+/// Something that was repaired or left out without ending the work.
+struct Problem {
+    Path file;
+    std::string message;
+};
+
+Problem toProblem(const Error& error);
+
+} // namespace headroom

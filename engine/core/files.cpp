@@ -1,0 +1,149 @@
+#include "engine/core/files.h"
+
+#include "engine/core/error.h"
+#include "engine/core/qt_strings.h"
+
+#include <QCryptographicHash>
+#include <QFile>
+#include <QLockFile>
+#include <QRegularExpression>
+#include <QSaveFile>
+#include <QStandardPaths>
+
+#include <algorithm>
+#include <format>
+
+namespace headroom {
+namespace {
+
+Error cannotRead(const QFile& input, const Path& file)
+{
+    return badInput(std::format("cannot read this file ({})", input.errorString().toStdString()),
+                    file);
+}
+
+Error cannotWrite(const QSaveFile& output, const Path& file)
+{
+    return failure(std::format("cannot write this file ({})", output.errorString().toStdString()),
+                   file, "check the free disk space and the folder's permissions");
+}
+
+} // namespace
+
+void requireFile(const Path& file)
+{
+    std::error_code error;
+    const fs::file_status status = fs::status(file, error);
+    if (fs::is_directory(status))
+        throw badInput("this is a folder, where a file is needed", file);
+    if (status.type() == fs::file_type::not_found)
+        throw badInput("there is no such file", file);
+    if (error)
+        throw badInput(std::format("cannot reach this file ({})", error.message()), file);
+}
+
+std::string readFile(const Path& file, std::size_t maxBytes)
+{
+    requireFile(file);
+    QFile input(file);
+    if (!input.open(QIODevice::ReadOnly))
+        throw cannotRead(input, file);
+    // Pipes and the files of /proc report no size.
+    if (input.size() == 0)
+        return input.readAll().toStdString().substr(0, maxBytes);
+    std::string bytes(std::min(static_cast<std::size_t>(input.size()), maxBytes), '\0');
+    const qint64 count = input.read(bytes.data(), std::ssize(bytes));
+    if (count < 0)
+        throw cannotRead(input, file);
+    bytes.resize(static_cast<std::size_t>(count));
+    return bytes;
+}
+
+std::string sha256OfFile(const Path& file)
+{
+    QFile input(file);
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    if (!input.open(QIODevice::ReadOnly) || !hash.addData(&input))
+        throw cannotRead(input, file);
+    return hash.result().toHex().toStdString();
+}
+
+void createFolder(const Path& folder)
+{
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error)
+        throw badInput(std::format("cannot create this folder ({})", error.message()), folder);
+}
+
+bool isVacant(const Path& folder)
+{
+    std::error_code error;
+    return !fs::exists(folder, error) || (fs::is_directory(folder) && fs::is_empty(folder));
+}
+
+AtomicFile::AtomicFile(Path file)
+    : m_path(std::move(file)), m_file(std::make_unique<QSaveFile>(pathToQString(m_path)))
+{
+    if (!m_file->open(QIODevice::WriteOnly))
+        throw cannotWrite(*m_file, m_path);
+}
+
+AtomicFile::~AtomicFile() = default;
+
+void AtomicFile::write(std::string_view bytes)
+{
+    if (m_file->write(bytes.data(), std::ssize(bytes)) != std::ssize(bytes))
+        throw cannotWrite(*m_file, m_path);
+}
+
+void AtomicFile::commit()
+{
+    if (!m_file->commit())
+        throw cannotWrite(*m_file, m_path);
+}
+
+void AtomicFile::removeLeftovers(const Path& file)
+{
+    // QSaveFile adds six letters to the name. A user's "last.safetensors.backup" has that form too,
+    // so only a mix of both cases counts. The rare leftover without one stays.
+    const QRegularExpression leftover("^" +
+                                      QRegularExpression::escape(pathToQString(file.filename())) +
+                                      R"(\.(?=.+[A-Z])(?=.*[a-z])[A-Za-z]{6}$)");
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(file.parent_path(), ignored)) {
+        if (leftover.match(pathToQString(entry.path().filename())).hasMatch())
+            fs::remove(entry.path(), ignored);
+    }
+}
+
+void writeFile(const Path& file, std::string_view bytes)
+{
+    AtomicFile output(file);
+    output.write(bytes);
+    output.commit();
+}
+
+std::optional<FileLock> FileLock::acquire(const Path& file, std::chrono::milliseconds wait)
+{
+    auto lock = std::make_shared<QLockFile>(pathToQString(file));
+    // Runs last for days, so age must not count as a sign that the holder is gone.
+    lock->setStaleLockTime(0);
+    if (lock->tryLock(wait))
+        return FileLock(std::move(lock));
+    if (lock->error() != QLockFile::LockFailedError)
+        throw failure("cannot write in this folder", file.parent_path(),
+                      "check the free disk space and the folder's permissions");
+    return std::nullopt;
+}
+
+Path cacheFolder()
+{
+    const QString chosen = qEnvironmentVariable("HEADROOM_CACHE");
+    if (!chosen.isEmpty())
+        return toPath(chosen);
+    return toPath(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) /
+           "headroom";
+}
+
+} // namespace headroom

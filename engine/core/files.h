@@ -1,0 +1,68 @@
+#pragma once
+
+#include "engine/core/path.h"
+
+#include <chrono>
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+class QLockFile;
+class QSaveFile;
+
+namespace headroom {
+
+/// Throws unless `file` is an existing file rather than a folder or nothing.
+void requireFile(const Path& file);
+
+std::string readFile(const Path& file,
+                     std::size_t maxBytes = std::numeric_limits<std::size_t>::max());
+
+/// The SHA-256 of a file's content, in lower-case hexadecimal.
+std::string sha256OfFile(const Path& file);
+
+/// Creates `folder` and its parents where they are missing.
+void createFolder(const Path& folder);
+
+/// True if there is nothing at `folder`, or only an empty folder.
+bool isVacant(const Path& folder);
+
+/// Writes aside, syncs and renames: after a crash the file is wholly old or wholly new.
+class AtomicFile {
+public:
+    explicit AtomicFile(Path file);
+    ~AtomicFile();
+
+    void write(std::string_view bytes);
+    /// Without this call, the file stays as it was.
+    void commit();
+
+    /// Deletes what writers of `file` left beside it when they were killed.
+    static void removeLeftovers(const Path& file);
+
+private:
+    Path m_path;
+    std::unique_ptr<QSaveFile> m_file;
+};
+
+void writeFile(const Path& file, std::string_view bytes);
+
+/// A lock between processes. It passes on by itself when its holder dies.
+class FileLock {
+public:
+    /// Empty if another holder keeps the lock for longer than `wait`.
+    static std::optional<FileLock> acquire(const Path& file, std::chrono::milliseconds wait = {});
+
+private:
+    explicit FileLock(std::shared_ptr<QLockFile> lock) : m_lock(std::move(lock)) {}
+
+    std::shared_ptr<QLockFile> m_lock;
+};
+
+/// The per-user folder for downloads: `HEADROOM_CACHE`, or the system's place for caches.
+Path cacheFolder();
+
+} // namespace headroom

@@ -1,0 +1,146 @@
+#include "engine/core/text.h"
+
+#include "engine/core/error.h"
+#include "engine/core/files.h"
+#include "engine/core/qt_strings.h"
+
+#include <QFile>
+#include <QRegularExpression>
+#include <QStringDecoder>
+
+#include <algorithm>
+#include <charconv>
+#include <format>
+
+namespace headroom {
+namespace {
+
+std::string encodingOf(std::string_view bytes)
+{
+    if (const auto marked = QStringConverter::encodingForData(bytes))
+        return QStringConverter::nameForEncoding(*marked);
+    static const QRegularExpression declaration(
+        R"(^\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)["'])");
+    const QString declared = declaration.match(toQString(bytes.substr(0, 200))).captured(1);
+    // A declaration that can be read byte by byte is not in UTF-16, whatever it claims.
+    if (declared.isEmpty() || declared.startsWith("utf", Qt::CaseInsensitive))
+        return "UTF-8";
+    return declared.toStdString();
+}
+
+void unifyLineEnds(std::string& text)
+{
+    std::size_t kept = 0;
+    for (std::size_t index = 0; index < text.size(); ++index) {
+        if (text[index] != '\r')
+            text[kept++] = text[index];
+        else if (text[index + 1] != '\n')
+            text[kept++] = '\n';
+    }
+    text.resize(kept);
+}
+
+} // namespace
+
+std::string readText(const Path& file)
+{
+    std::string text = readFile(file);
+    const std::string encoding = encodingOf(text);
+    bool valid = false;
+    if (encoding == "UTF-8") {
+        if (text.starts_with("\xEF\xBB\xBF"))
+            text.erase(0, 3);
+        valid = QByteArrayView(text).isValidUtf8();
+    } else if (QStringDecoder decoder(encoding.c_str()); decoder.isValid()) {
+        text = QString(decoder(text)).toStdString();
+        valid = !decoder.hasError();
+    }
+    if (!valid || text.find('\0') != std::string::npos)
+        throw badInput(std::format("cannot read this as {} text", encoding), file,
+                       "if it is in a legacy encoding such as Windows-1252, save it as UTF-8");
+    unifyLineEnds(text);
+    return text;
+}
+
+std::string peekText(const Path& file)
+{
+    QFile input(file);
+    const QByteArray bytes = input.open(QIODevice::ReadOnly) ? input.read(65536) : QByteArray();
+    QStringDecoder decoder(QStringConverter::encodingForData(bytes).value_or(QStringDecoder::Utf8));
+    std::string text = QString(decoder(bytes)).toStdString();
+    unifyLineEnds(text);
+    return text;
+}
+
+std::string_view trimmed(std::string_view text)
+{
+    for (std::size_t before = 0; before != text.size();) {
+        before = text.size();
+        for (const std::string_view space : {" ", "\t", "\n", "\r", "\xC2\xA0"}) {
+            if (text.starts_with(space))
+                text.remove_prefix(space.size());
+            if (text.ends_with(space))
+                text.remove_suffix(space.size());
+        }
+    }
+    return text;
+}
+
+std::string folded(std::string_view text)
+{
+    return toQString(text).normalized(QString::NormalizationForm_C).toLower().toStdString();
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators)
+{
+    std::vector<std::string> pieces;
+    for (std::size_t start = 0; start < text.size();) {
+        const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
+        if (const auto piece = trimmed(text.substr(start, end - start)); !piece.empty())
+            pieces.emplace_back(piece);
+        start = end + 1;
+    }
+    return pieces;
+}
+
+std::vector<std::string> lines(std::string_view text)
+{
+    std::vector<std::string> result;
+    for (std::size_t start = 0; start < text.size();) {
+        const std::size_t end = std::min(text.find('\n', start), text.size());
+        result.emplace_back(trimmed(text.substr(start, end - start)));
+        start = end + 1;
+    }
+    return result;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator)
+{
+    std::string text;
+    for (std::size_t index = 0; index < pieces.size(); ++index)
+        text.append(index == 0 ? "" : separator).append(pieces[index]);
+    return text;
+}
+
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural)
+{
+    if (count == 1)
+        return std::format("1 {}", singular);
+    return plural.empty() ? std::format("{} {}s", count, singular)
+                          : std::format("{} {}", count, plural);
+}
+
+std::optional<double> parseNumber(std::string_view text)
+{
+    std::string digits(trimmed(text));
+    std::ranges::replace(digits, ',', '.');
+    const char* begin = digits.data() + (digits.starts_with('+') ? 1 : 0);
+    const char* end = digits.data() + digits.size();
+    double value = 0;
+    const auto [stop, error] = std::from_chars(begin, end, value);
+    if (error != std::errc() || stop != end)
+        return std::nullopt;
+    return value;
+}
+
+} // namespace headroom

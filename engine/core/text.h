@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/core/path.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace headroom {
+
+/// Reads a text file as UTF-8 with `\n` line ends. Honours a byte-order mark or an XML
+/// declaration, and throws rather than guess at any other encoding.
+std::string readText(const Path& file);
+
+/// The start of a text file, decoded leniently: enough to tell what kind of file it is.
+/// Empty if the file cannot be read.
+std::string peekText(const Path& file);
+
+/// Strips ASCII white space and no-break spaces.
+std::string_view trimmed(std::string_view text);
+
+/// Lower-cases the letters of all scripts and composes accents, for comparing names.
+std::string folded(std::string_view text);
+
+/// The trimmed pieces between any of `separators`, without the empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+/// Every line, trimmed, so that line N is at index N - 1.
+std::vector<std::string> lines(std::string_view text);
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
+/// "1 image", "2 images". Give `plural` where adding an s is wrong.
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural = {});
+
+/// A number with a decimal point or comma and an optional exponent, in any locale.
+std::optional<double> parseNumber(std::string_view text);
+
+} // namespace headroom

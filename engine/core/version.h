@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace headroom {
+
+std::string productVersion();
+
+} // namespace headroom

@@ -1,0 +1,70 @@
+#include "engine/dataset/dataset.h"
+
+#include "engine/core/error.h"
+#include "engine/core/text.h"
+
+#include <algorithm>
+#include <format>
+
+namespace headroom {
+
+std::string nameOf(Split split)
+{
+    constexpr std::array names{"none", "train", "val", "test"};
+    return names.at(static_cast<std::size_t>(split));
+}
+
+Split splitNamed(std::string_view name)
+{
+    const std::string word = folded(name.substr(0, name.find_last_not_of("0123456789_-") + 1));
+    if (word == "train" || word == "training" || word == "trainval")
+        return Split::Train;
+    if (word == "val" || word == "valid" || word == "validation")
+        return Split::Val;
+    if (word == "test" || word == "testing")
+        return Split::Test;
+    return Split::None;
+}
+
+int Dataset::labelOf(ClassId id) const
+{
+    const auto found = std::ranges::find(classes, id, &ObjectClass::id);
+    if (found == classes.end())
+        throw failure(std::format("a box refers to class {}, which does not exist", id));
+    return static_cast<int>(found - classes.begin());
+}
+
+std::optional<ClassId> Dataset::classNamed(std::string_view name) const
+{
+    const auto found = std::ranges::find(classes, name, &ObjectClass::name);
+    return found == classes.end() ? std::nullopt : std::optional(found->id);
+}
+
+std::vector<std::string> Dataset::classNames() const
+{
+    std::vector<std::string> names;
+    names.reserve(classes.size());
+    for (const ObjectClass& objectClass : classes)
+        names.push_back(objectClass.name);
+    return names;
+}
+
+std::vector<const Image*> Dataset::labelledImages(Split split) const
+{
+    std::vector<const Image*> found;
+    for (const Image& image : images) {
+        if (image.labelled && image.split == split)
+            found.push_back(&image);
+    }
+    return found;
+}
+
+std::size_t Dataset::boxCount() const
+{
+    std::size_t count = 0;
+    for (const Image& image : images)
+        count += image.annotations.size();
+    return count;
+}
+
+} // namespace headroom

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "engine/core/path.h"
+#include "engine/dataset/geometry.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace headroom {
+
+using ClassId = std::int64_t;
+using ImageId = std::int64_t;
+
+enum class Split { None, Train, Val, Test };
+inline constexpr std::array allSplits{Split::Train, Split::Val, Split::Test};
+
+std::string nameOf(Split split);
+/// Also knows the spellings of other tools, such as "valid" and "val2017". `None` if it is none.
+Split splitNamed(std::string_view name);
+
+struct ObjectClass {
+    ClassId id = 0; ///< Never changes and is never reused within a project.
+    std::string name;
+
+    bool operator==(const ObjectClass&) const = default;
+};
+
+struct Keypoint {
+    Point position;
+    int visibility = 0; ///< As in COCO: 0 not labelled, 1 hidden, 2 visible.
+
+    bool operator==(const Keypoint&) const = default;
+};
+
+/// What an annotation may have besides its box. Kept and exported, though detectors ignore it.
+struct Parts {
+    std::vector<Polygon> polygons;
+    std::vector<Keypoint> keypoints;
+
+    bool empty() const { return polygons.empty() && keypoints.empty(); }
+    bool operator==(const Parts&) const = default;
+};
+
+/// One object, in pixels of the upright image.
+struct Annotation {
+    ClassId classId = 0;
+    Box box;
+    bool crowd = false; ///< A region of many objects, in which detections are not judged.
+    bool difficult = false;
+    Parts parts;
+
+    bool operator==(const Annotation&) const = default;
+};
+
+struct Image {
+    ImageId id = 0;
+    Path file;
+    Size size; ///< Upright, after any EXIF rotation.
+    Split split = Split::None;
+    /// With no annotations, this tells "checked and empty" from "not labelled yet".
+    bool labelled = false;
+    std::vector<Annotation> annotations;
+
+    bool operator==(const Image&) const = default;
+};
+
+struct Dataset {
+    std::vector<ObjectClass> classes;
+    std::vector<Image> images;
+
+    /// The position of a class in `classes`, which is what a model calls it.
+    int labelOf(ClassId id) const;
+    std::optional<ClassId> classNamed(std::string_view name) const;
+    std::vector<std::string> classNames() const;
+    /// The images of a split that may be trained or scored on.
+    std::vector<const Image*> labelledImages(Split split) const;
+    std::size_t boxCount() const;
+
+    bool operator==(const Dataset&) const = default;
+};
+
+} // namespace headroom

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "engine/core/json.h"
+#include "engine/dataset/dataset.h"
+#include "engine/dataset/detection.h"
+
+// The JSON forms of the dataset's types. Projects and runs store these, so keys must not change.
+namespace headroom {
+
+inline void to_json(Json& json, const Box& box)
+{
+    json = {box.x, box.y, box.width, box.height};
+}
+
+inline void from_json(const Json& json, Box& box)
+{
+    box = {json.at(0).get<double>(), json.at(1).get<double>(), json.at(2).get<double>(),
+           json.at(3).get<double>()};
+}
+
+inline void to_json(Json& json, const Point& point)
+{
+    json = {point.x, point.y};
+}
+
+inline void from_json(const Json& json, Point& point)
+{
+    point = {json.at(0).get<double>(), json.at(1).get<double>()};
+}
+
+inline void to_json(Json& json, Split split)
+{
+    json = nameOf(split);
+}
+
+inline void from_json(const Json& json, Split& split)
+{
+    split = splitNamed(json.get<std::string>());
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Keypoint, position, visibility)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parts, polygons, keypoints)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectClass, id, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detection, box, label, score)
+
+inline void to_json(Json& json, const Annotation& annotation)
+{
+    json = {{"class", annotation.classId}, {"box", annotation.box}};
+    if (annotation.crowd)
+        json["crowd"] = true;
+    if (annotation.difficult)
+        json["difficult"] = true;
+    if (!annotation.parts.empty())
+        json["parts"] = annotation.parts;
+}
+
+inline void from_json(const Json& json, Annotation& annotation)
+{
+    annotation = {json.at("class").get<ClassId>(), json.at("box").get<Box>(),
+                  json.value("crowd", false), json.value("difficult", false),
+                  json.value("parts", Parts{})};
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Image, id, file, size, split, labelled, annotations)
+
+} // namespace headroom

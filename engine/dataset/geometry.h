@@ -1,0 +1,103 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace headroom {
+
+struct Size {
+    int width = 0;
+    int height = 0;
+
+    int longestSide() const { return std::max(width, height); }
+    bool operator==(const Size&) const = default;
+};
+
+struct Point {
+    double x = 0;
+    double y = 0;
+
+    bool operator==(const Point&) const = default;
+};
+
+using Polygon = std::vector<Point>;
+
+/// An upright rectangle in continuous pixels: a whole image is {0, 0, width, height}.
+struct Box {
+    double x = 0;
+    double y = 0;
+    double width = 0;
+    double height = 0;
+
+    /// From two opposite corners, in any order. A NaN in either carries over.
+    static Box spanning(Point a, Point b)
+    {
+        const Point extent{b.x - a.x, b.y - a.y};
+        return {std::min(a.x, b.x), std::min(a.y, b.y), extent.x < 0 ? -extent.x : extent.x,
+                extent.y < 0 ? -extent.y : extent.y};
+    }
+
+    static Box covering(Size size)
+    {
+        return {0, 0, static_cast<double>(size.width), static_cast<double>(size.height)};
+    }
+
+    double right() const { return x + width; }
+    double bottom() const { return y + height; }
+    double area() const { return width * height; }
+    bool operator==(const Box&) const = default;
+};
+
+/// Has no area where the two do not overlap.
+inline Box intersection(const Box& a, const Box& b)
+{
+    const double left = std::max(a.x, b.x);
+    const double top = std::max(a.y, b.y);
+    return {left, top, std::max(0.0, std::min(a.right(), b.right()) - left),
+            std::max(0.0, std::min(a.bottom(), b.bottom()) - top)};
+}
+
+inline double intersectionOverUnion(const Box& a, const Box& b)
+{
+    const double shared = intersection(a, b).area();
+    return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
+}
+
+/// The smallest box around one or more polygons, none of them empty.
+inline Box extentOf(const std::vector<Polygon>& polygons)
+{
+    Point least = polygons.front().front();
+    Point most = least;
+    for (const Polygon& polygon : polygons) {
+        for (const Point& point : polygon) {
+            least = {std::min(least.x, point.x), std::min(least.y, point.y)};
+            most = {std::max(most.x, point.x), std::max(most.y, point.y)};
+        }
+    }
+    return Box::spanning(least, most);
+}
+
+/// Scales each axis, then shifts. A negative scale mirrors.
+struct Transform {
+    Point scale{1, 1};
+    Point shift;
+
+    static Transform resizing(Size from, Size to)
+    {
+        return {{static_cast<double>(to.width) / from.width,
+                 static_cast<double>(to.height) / from.height}};
+    }
+
+    Point operator()(Point point) const
+    {
+        return {point.x * scale.x + shift.x, point.y * scale.y + shift.y};
+    }
+
+    Box operator()(const Box& box) const
+    {
+        return Box::spanning((*this)(Point{box.x, box.y}),
+                             (*this)(Point{box.right(), box.bottom()}));
+    }
+};
+
+} // namespace headroom

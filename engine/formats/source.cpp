@@ -1,0 +1,71 @@
+#include "engine/formats/source.h"
+
+#include "engine/core/error.h"
+#include "engine/core/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace headroom {
+namespace {
+
+void collect(const Path& folder, std::set<Path>& visited, std::vector<Path>& files)
+{
+    std::error_code ignored;
+    if (!visited.insert(fs::canonical(folder, ignored)).second)
+        return;
+    // Sorted, so that the same one of two links to a folder is followed every time.
+    const std::set<fs::directory_entry> entries(fs::directory_iterator(folder, ignored), {});
+    for (const fs::directory_entry& entry : entries) {
+        const std::string name = toUtf8(entry.path().filename());
+        if (name.starts_with('.') || name == "__MACOSX")
+            continue;
+        if (entry.is_directory(ignored))
+            collect(entry.path(), visited, files);
+        else if (entry.is_regular_file(ignored))
+            files.push_back(entry.path());
+    }
+}
+
+} // namespace
+
+std::vector<Path> filesBelow(const Path& folder)
+{
+    std::set<Path> visited;
+    std::vector<Path> files;
+    collect(folder, visited, files);
+    return files;
+}
+
+bool hasExtension(const Path& file, std::string_view extension)
+{
+    return folded(toUtf8(file.extension())) == extension;
+}
+
+Source::Source(const Path& path)
+{
+    std::error_code error;
+    m_path = fs::canonical(path, error);
+    if (error)
+        throw badInput("there is no such file or folder", path);
+    m_root = fs::is_directory(m_path) ? m_path : m_path.parent_path();
+    m_files = isFolder() ? filesBelow(m_root) : std::vector{m_path};
+}
+
+Split Source::splitByFolder(const Path& file) const
+{
+    const std::string rootName = folded(toUtf8(m_root.filename()));
+    const Path top = rootName == "labels" || rootName == "images" ? m_root.parent_path() : m_root;
+    // For a file elsewhere, what it has in common with the root says nothing about its split.
+    const bool elsewhere = !isInside(file, top);
+    for (Path folder = file.parent_path(); folder.has_relative_path();
+         folder = folder.parent_path()) {
+        if (elsewhere ? isInside(top, folder) : !isInside(folder, top))
+            break;
+        if (const Split split = splitNamed(toUtf8(folder.filename())); split != Split::None)
+            return split;
+    }
+    return Split::None;
+}
+
+} // namespace headroom

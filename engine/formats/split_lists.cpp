@@ -1,0 +1,82 @@
+#include "engine/formats/split_lists.h"
+
+#include "engine/core/text.h"
+
+#include <algorithm>
+
+namespace headroom {
+namespace {
+
+/// VOC keeps lists for its other tasks beside those for detection.
+bool isForAnotherTask(const Path& list)
+{
+    const std::string folder = folded(toUtf8(list.parent_path().filename()));
+    return folder == "action" || folder == "layout" || folder == "segmentation";
+}
+
+std::vector<std::pair<Path, Split>> listsOf(const Source& source)
+{
+    std::vector<Path> files = source.isFolder() ? source.files() : std::vector<Path>();
+    if (folded(toUtf8(source.root().filename())) == "annotations")
+        std::ranges::copy(filesBelow(source.root().parent_path() / "ImageSets"),
+                          std::back_inserter(files));
+    std::erase_if(files,
+                  [](const Path& file) { return !isSplitList(file) || isForAnotherTask(file); });
+    // The first list to name an image wins, and trainval only says that it is not a test image.
+    std::ranges::stable_sort(files, {}, [](const Path& file) {
+        return folded(toUtf8(file.stem())).starts_with("trainval");
+    });
+
+    std::vector<std::pair<Path, Split>> lists;
+    lists.reserve(files.size());
+    for (const Path& file : files)
+        lists.emplace_back(file, splitNamed(toUtf8(file.stem())));
+    return lists;
+}
+
+} // namespace
+
+bool isSplitList(const Path& file)
+{
+    if (!hasExtension(file, ".txt") || splitNamed(toUtf8(file.stem())) == Split::None)
+        return false;
+    const std::vector<std::string> rows = split(peekText(file), "\n");
+    if (rows.empty())
+        return toUtf8(file.stem()).find_first_of("0123456789") == std::string::npos;
+    const std::vector<std::string> words = split(rows.front(), " \t,");
+    return words.size() < 5 || !parseNumber(words.front());
+}
+
+SplitLists::SplitLists(const Source& source, const ImageFinder& finder, StatedLabels& labels)
+{
+    std::vector<std::pair<Path, Split>> sources = labels.splitSources;
+    std::ranges::copy(listsOf(source), std::back_inserter(sources));
+    for (const auto& [path, stated] : sources) {
+        if (fs::is_directory(path)) {
+            m_folders.emplace_back(path, stated);
+            continue;
+        }
+        try {
+            for (const std::string& name : split(readText(path), "\n")) {
+                if (const auto images = finder.find(name, path, stated); images.size() == 1)
+                    m_images.emplace(images.front(), stated);
+            }
+        } catch (const Error& error) {
+            labels.problems.push_back(toProblem(error));
+        }
+    }
+    // Of nested folders the innermost decides, and of equal ones the first: train.
+    std::ranges::stable_sort(m_folders, std::greater(),
+                             [](const auto& folder) { return folder.first.native().size(); });
+}
+
+Split SplitLists::splitOf(const Path& image) const
+{
+    if (const auto listed = m_images.find(image); listed != m_images.end())
+        return listed->second;
+    const auto folder = std::ranges::find_if(
+        m_folders, [&image](const auto& entry) { return isInside(image, entry.first); });
+    return folder == m_folders.end() ? Split::None : folder->second;
+}
+
+} // namespace headroom

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/dataset/detection.h"
+
+#include <opencv2/core/mat.hpp>
+
+#include <span>
+#include <string>
+
+namespace headroom {
+
+/// Draws each box with its class and score. OpenCV's font has only ASCII, so a class with other
+/// letters in its name is shown by its number, counted from 1.
+void drawDetections(cv::Mat& rgb, std::span<const Detection> detections,
+                    std::span<const std::string> classNames);
+
+} // namespace headroom

@@ -1,0 +1,163 @@
+#include "engine/jobs/events.h"
+
+#include "engine/dataset/dataset_json.h"
+#include "engine/jobs/tagged_json.h"
+
+namespace headroom {
+namespace {
+
+// Each `describeFields` names a type's keys once, for writing and reading alike.
+
+void describeFields(WorkerEvent& event, auto field)
+{
+    field("pid", event.pid);
+}
+
+void describeFields(StartEvent& event, auto field)
+{
+    field("step", event.step);
+    field("total_steps", event.totalSteps);
+    field("device", event.device);
+    field("micro_batch", event.microBatch);
+    field("threads", event.threads);
+}
+
+void describeFields(StepEvent& event, auto field)
+{
+    field("step", event.step);
+    field("epoch", event.epoch);
+    field("loss", event.loss);
+    field("losses", event.losses);
+    field("learning_rate", event.learningRate);
+    field("gradient_norm", event.gradientNorm);
+    field("micro_batch", event.microBatch);
+    field("memory_bytes", event.memory);
+    field("seconds", event.seconds);
+    field("seconds_left", event.secondsLeft);
+}
+
+void describeFields(SkipEvent& event, auto field)
+{
+    field("step", event.step);
+    field("cause", event.cause);
+}
+
+void describeFields(ValidationEvent& event, auto field)
+{
+    field("step", event.step);
+    field("epoch", event.epoch);
+    field("ap", event.ap);
+    field("ap50", event.ap50);
+    field("best", event.best);
+}
+
+void describeFields(CheckpointEvent& event, auto field)
+{
+    field("step", event.step);
+}
+
+void describeFields(PlanEvent& event, auto field)
+{
+    field("message", event.message);
+}
+
+void describeFields(NoticeEvent& event, auto field)
+{
+    field("message", event.message);
+}
+
+void describeFields(EndEvent& event, auto field)
+{
+    field("status", event.status);
+    field("steps", event.steps);
+    field("images_per_second", event.imagesPerSecond);
+    field("peak_bytes", event.peakMemory);
+    field("message", event.message);
+}
+
+void describeFields(DetectionsEvent& event, auto field)
+{
+    field("size", event.size);
+    field("detections", event.detections);
+    field("problem", event.problem);
+}
+
+void describeFields(ModelEvent& event, auto field)
+{
+    field("model", event.model);
+    field("parameters", event.parameters);
+}
+
+void describeFields(DeviceInfo& device, auto field)
+{
+    field("name", device.name);
+    field("description", device.description);
+    field("total_bytes", device.total);
+    field("free_bytes", device.free);
+}
+
+void describeFields(SystemEvent& event, auto field)
+{
+    field("devices", event.devices);
+    field("versions", event.versions);
+}
+
+void describeFields(ErrorEvent& event, auto field)
+{
+    field("bad_input", event.badInput);
+    field("cause", event.cause);
+    field("file", event.file);
+    field("advice", event.advice);
+}
+
+template <typename Type>
+concept Described = requires(Type& value) { describeFields(value, nullptr); };
+
+} // namespace
+
+NLOHMANN_JSON_SERIALIZE_ENUM(RunStatus, {{RunStatus::Failed, "failed"},
+                                         {RunStatus::Finished, "finished"},
+                                         {RunStatus::Stopped, "stopped"}})
+
+template <Described Type>
+void to_json(Json& json, Type value)
+{
+    describeFields(value, [&json](const char* key, const auto& member) { json[key] = member; });
+}
+
+template <Described Type>
+void from_json(const Json& json, Type& value)
+{
+    describeFields(value, [&json](const char* key, auto& member) { json.at(key).get_to(member); });
+}
+
+std::string nameOf(RunStatus status)
+{
+    return Json(status).get<std::string>();
+}
+
+ErrorEvent ErrorEvent::from(const Error& error)
+{
+    return {error.kind() == Error::Kind::BadInput, error.cause(), error.file(), error.advice()};
+}
+
+Error ErrorEvent::toError() const
+{
+    return {badInput ? Error::Kind::BadInput : Error::Kind::Failed, cause, file, advice};
+}
+
+std::string toLine(const Event& event)
+{
+    return toText(toTagged(event, "event")) + '\n';
+}
+
+std::optional<Event> parseEvent(std::string_view line)
+{
+    try {
+        return fromTagged<Event>(Json::parse(line), "event");
+    } catch (const Json::exception&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace headroom

@@ -1,0 +1,140 @@
+#pragma once
+
+#include "engine/core/error.h"
+#include "engine/core/units.h"
+#include "engine/dataset/detection.h"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+// What a worker reports. docs/runs.md describes the JSON form, on which outside scripts rely.
+namespace headroom {
+
+struct WorkerEvent {
+    static constexpr std::string_view name = "worker";
+    std::int64_t pid = 0;
+};
+
+/// Training begins or resumes after `step`. Earlier events for later steps are void.
+struct StartEvent {
+    static constexpr std::string_view name = "start";
+    std::int64_t step = 0;
+    std::int64_t totalSteps = 0;
+    std::string device;
+    int microBatch = 0;
+    int threads = 0;
+};
+
+struct StepEvent {
+    static constexpr std::string_view name = "step";
+    std::int64_t step = 0;
+    double epoch = 0;
+    double loss = 0;
+    std::map<std::string, double> losses;
+    double learningRate = 0;
+    double gradientNorm = 0;
+    int microBatch = 0;
+    Bytes memory = 0;
+    double seconds = 0;
+    double secondsLeft = 0;
+};
+
+/// A step that changed nothing, because its loss or gradient was not finite.
+struct SkipEvent {
+    static constexpr std::string_view name = "skip";
+    std::int64_t step = 0;
+    std::string cause;
+};
+
+struct ValidationEvent {
+    static constexpr std::string_view name = "validation";
+    std::int64_t step = 0;
+    double epoch = 0;
+    double ap = 0;
+    double ap50 = 0;
+    bool best = false;
+};
+
+struct CheckpointEvent {
+    static constexpr std::string_view name = "checkpoint";
+    std::int64_t step = 0;
+};
+
+/// A resumed run is carried out in another way than before.
+struct PlanEvent {
+    static constexpr std::string_view name = "plan";
+    std::string message;
+};
+
+struct NoticeEvent {
+    static constexpr std::string_view name = "notice";
+    std::string message;
+};
+
+enum class RunStatus { Finished, Stopped, Failed };
+std::string nameOf(RunStatus status);
+
+struct EndEvent {
+    static constexpr std::string_view name = "end";
+    RunStatus status = RunStatus::Failed;
+    std::int64_t steps = 0;
+    double imagesPerSecond = 0;
+    Bytes peakMemory = 0;
+    std::string message;
+};
+
+struct DetectionsEvent {
+    static constexpr std::string_view name = "detections";
+    Size size;
+    std::vector<Detection> detections;
+    std::string problem; ///< Why the image could not be read, if it could not.
+};
+
+struct ModelEvent {
+    static constexpr std::string_view name = "model";
+    std::string model;
+    std::int64_t parameters = 0;
+};
+
+struct DeviceInfo {
+    std::string name;
+    std::string description;
+    Bytes total = 0;
+    Bytes free = 0;
+};
+
+struct SystemEvent {
+    static constexpr std::string_view name = "system";
+    std::vector<DeviceInfo> devices;
+    std::map<std::string, std::string> versions;
+};
+
+/// An `Error` on its way from the worker to its supervisor.
+struct ErrorEvent {
+    static constexpr std::string_view name = "error";
+    bool badInput = false;
+    std::string cause;
+    Path file;
+    std::string advice;
+
+    static ErrorEvent from(const Error& error);
+    Error toError() const;
+};
+
+using Event = std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent,
+                           CheckpointEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent,
+                           ModelEvent, SystemEvent, ErrorEvent>;
+using EventSink = std::function<void(const Event&)>;
+
+/// One line of JSON, with its line end.
+std::string toLine(const Event& event);
+
+/// Empty for a line that is torn, or is no event that this release knows.
+std::optional<Event> parseEvent(std::string_view line);
+
+} // namespace headroom

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/jobs/events.h"
+
+namespace headroom {
+
+/// What a run's events add up to. Steps that a resume repeated count once.
+struct History {
+    std::int64_t totalSteps = 0;
+    std::vector<StepEvent> steps;
+    std::vector<ValidationEvent> validations;
+    std::optional<EndEvent> end; ///< Empty while the run is live, and after it was killed.
+
+    static History read(const Path& eventsFile);
+    void add(const Event& event);
+
+    std::int64_t lastStep() const { return steps.empty() ? 0 : steps.back().step; }
+    std::optional<ValidationEvent> best() const;
+};
+
+} // namespace headroom

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/core/path.h"
+#include "engine/options/option.h"
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace headroom {
+
+/// Trains a run to its end, from its last checkpoint if it has one.
+struct TrainJob {
+    static constexpr std::string_view name = "train";
+    Path run;
+    Overrides overrides; ///< Only settings that keep the result.
+};
+
+/// Answers with one `DetectionsEvent` per image, in order.
+struct PredictJob {
+    static constexpr std::string_view name = "predict";
+    Path checkpoint;
+    std::vector<Path> images;
+    double threshold = 0;
+};
+
+/// Answers with one `ModelEvent` per model of the catalogue.
+struct ModelsJob {
+    static constexpr std::string_view name = "models";
+};
+
+/// Answers with a `SystemEvent`.
+struct SystemJob {
+    static constexpr std::string_view name = "system";
+};
+
+using Job = std::variant<TrainJob, PredictJob, ModelsJob, SystemJob>;
+
+void writeJob(const Path& file, const Job& job);
+Job readJob(const Path& file);
+
+/// The control message, a line on the worker's standard input. The input's end means the same.
+inline constexpr std::string_view stopMessage = R"({"control":"stop"})";
+
+} // namespace headroom

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/core/random.h"
+#include "engine/dataset/dataset.h"
+#include "engine/loader/sample.h"
+#include "engine/options/settings.h"
+
+namespace headroom {
+
+/// Where one image goes on the canvas, and in which colours. Drawn without looking at pixels.
+struct Placement {
+    cv::Rect cell; ///< The part of the canvas that this image may cover.
+    Size scaledSize;
+    cv::Point origin; ///< Of the scaled image, which may overhang the cell.
+    bool mirrored = false;
+    double brightness = 1;
+    double contrast = 1;
+    double saturation = 1;
+
+    /// From pixels of an image of size `source` to pixels of the canvas.
+    Transform transform(Size source) const;
+};
+
+Placement drawPlacement(Size source, cv::Rect cell, const Settings& settings, Random& random);
+
+/// Four cells that meet at a random point near the middle.
+std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random);
+
+void placePixels(const cv::Mat& rgb, const Placement& placement, cv::Mat& canvas);
+void placeLabels(const Image& image, const Dataset& dataset, const Placement& placement,
+                 Target& target);
+
+} // namespace headroom

@@ -1,0 +1,69 @@
+#include "engine/metrics/matching.h"
+
+#include <optional>
+
+namespace headroom {
+namespace {
+
+/// A crowd has no outline to agree with: what counts is how much of the detection lies in it.
+double overlap(const Box& detected, const Truth& truth)
+{
+    if (!truth.crowd)
+        return intersectionOverUnion(detected, truth.box);
+    const double shared = intersection(detected, truth.box).area();
+    return shared > 0 ? shared / detected.area() : 0;
+}
+
+} // namespace
+
+std::vector<Truth> truthsOf(const Image& image, const Dataset& dataset)
+{
+    std::vector<Truth> truths;
+    truths.reserve(image.annotations.size());
+    for (const Annotation& annotation : image.annotations)
+        truths.push_back({annotation.box, dataset.labelOf(annotation.classId),
+                          annotation.box.area(), annotation.crowd});
+    return truths;
+}
+
+Matcher::Matcher(std::span<const Truth> truths, std::span<const Detection> detections)
+    : m_truths(truths), m_detections(detections)
+{
+    m_overlaps.reserve(truths.size() * detections.size());
+    for (const Detection& detection : detections) {
+        for (const Truth& truth : truths)
+            m_overlaps.push_back(overlap(detection.box, truth));
+    }
+}
+
+std::vector<Verdict> Matcher::judge(double minIou, AreaRange range) const
+{
+    std::vector<bool> taken(m_truths.size());
+    const auto claimBest = [&](std::size_t detection, bool counting) {
+        std::optional<std::size_t> best;
+        double bestIou = minIou;
+        for (std::size_t truth = 0; truth < m_truths.size(); ++truth) {
+            const double iou = m_overlaps[detection * m_truths.size() + truth];
+            if (iou >= bestIou && !taken[truth] && range.counts(m_truths[truth]) == counting) {
+                best = truth;
+                bestIou = iou;
+            }
+        }
+        if (best)
+            taken[*best] = !m_truths[*best].crowd;
+        return best.has_value();
+    };
+
+    std::vector<Verdict> verdicts;
+    for (std::size_t detection = 0; detection < m_detections.size(); ++detection) {
+        if (claimBest(detection, true))
+            verdicts.push_back(Verdict::Hit);
+        else if (claimBest(detection, false) || !range.contains(m_detections[detection].box.area()))
+            verdicts.push_back(Verdict::Ignored);
+        else
+            verdicts.push_back(Verdict::FalseAlarm);
+    }
+    return verdicts;
+}
+
+} // namespace headroom

@@ -1,0 +1,76 @@
+#include "engine/neural/layers/box_overlap.h"
+
+namespace headroom {
+namespace {
+
+constexpr double tinyArea = 1e-7;
+
+struct Edges {
+    Tensor left;
+    Tensor top;
+    Tensor right;
+    Tensor bottom;
+
+    static Edges of(const Tensor& boxes)
+    {
+        const std::vector<Tensor> edges = boxes.unbind(-1);
+        return {edges[0], edges[1], edges[2], edges[3]};
+    }
+
+    Tensor area() const { return (right - left).clamp_min(0) * (bottom - top).clamp_min(0); }
+};
+
+Tensor sharedArea(const Edges& a, const Edges& b)
+{
+    return Edges{a.left.maximum(b.left), a.top.maximum(b.top), a.right.minimum(b.right),
+                 a.bottom.minimum(b.bottom)}
+        .area();
+}
+
+Tensor hullArea(const Edges& a, const Edges& b)
+{
+    return Edges{a.left.minimum(b.left), a.top.minimum(b.top), a.right.maximum(b.right),
+                 a.bottom.maximum(b.bottom)}
+        .area();
+}
+
+} // namespace
+
+Tensor toCorners(std::span<const Box> boxes)
+{
+    std::vector<double> corners;
+    for (const Box& box : boxes)
+        corners.insert(corners.end(), {box.x, box.y, box.right(), box.bottom()});
+    return torch::tensor(corners, torch::kFloat).view({std::ssize(boxes), 4});
+}
+
+Tensor boxIou(const Tensor& a, const Tensor& b)
+{
+    const Edges first = Edges::of(a);
+    const Edges second = Edges::of(b);
+    const Tensor shared = sharedArea(first, second);
+    return shared / (first.area() + second.area() - shared + tinyArea);
+}
+
+Tensor generalisedBoxIou(const Tensor& a, const Tensor& b)
+{
+    const Edges first = Edges::of(a);
+    const Edges second = Edges::of(b);
+    const Tensor shared = sharedArea(first, second);
+    const Tensor either = first.area() + second.area() - shared + tinyArea;
+    const Tensor hull = hullArea(first, second) + tinyArea;
+    return shared / either - (hull - either) / hull;
+}
+
+Tensor containsPoints(const Tensor& boxes, const Tensor& points, double leastSide)
+{
+    const auto along = [&](std::int64_t axis) {
+        const Tensor low = boxes.select(1, axis).unsqueeze(1);
+        const Tensor high = boxes.select(1, axis + 2).unsqueeze(1);
+        return (points.select(1, axis) - (low + high) / 2).abs() <=
+               (high - low).clamp_min(leastSide) / 2;
+    };
+    return along(0) & along(1);
+}
+
+} // namespace headroom

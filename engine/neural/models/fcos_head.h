@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/neural/layers/conv_norm.h"
+#include "engine/neural/models/detector.h"
+#include "engine/neural/models/task_aligned.h"
+
+namespace headroom {
+
+/// An anchor-free head after FCOS (Tian et al., 2019): each point of each level predicts class
+/// scores and its distances to the four sides of a box, with weights that the levels share.
+///
+/// It learns from task-aligned targets, by quality focal loss (Li et al., 2020) and generalised
+/// IoU. A score therefore estimates the box's IoU too, and no centre-ness branch is needed.
+class FcosHead : public Head {
+public:
+    FcosHead(std::int64_t width, int depth, std::int64_t classes);
+
+    NamedTensors losses(const Features& features, std::span<const Target> targets,
+                        const BatchCensus& batch) override;
+    std::vector<Detection> detect(const Features& features, double threshold) override;
+
+private:
+    using Tower = std::vector<std::shared_ptr<ConvNorm>>;
+
+    DensePrediction forward(const Features& features) const;
+
+    Tower m_classTower;
+    Tower m_boxTower;
+    std::shared_ptr<Projection> m_classifier;
+    std::shared_ptr<Projection> m_regressor;
+};
+
+} // namespace headroom

@@ -1,0 +1,30 @@
+#include "engine/neural/models/feature_pyramid.h"
+
+namespace headroom {
+
+FeaturePyramid::FeaturePyramid(const std::vector<std::int64_t>& inputChannels, std::int64_t width)
+{
+    for (std::size_t level = 0; level < inputChannels.size(); ++level) {
+        m_laterals.push_back(addChild<ConvNorm>(*this, std::format("lateral{}", level),
+                                                ConvShape{inputChannels[level], width, 1},
+                                                Norm::Group));
+        m_outputs.push_back(addChild<ConvNorm>(*this, std::format("output{}", level),
+                                               ConvShape{width, width}, Norm::Group));
+    }
+}
+
+Features FeaturePyramid::forward(const Features& features)
+{
+    Features levels(features.size());
+    Tensor coarser;
+    for (std::size_t level = features.size(); level-- > 0;) {
+        Tensor merged = m_laterals[level]->forward(features[level]);
+        if (coarser.defined())
+            merged.add_(torch::upsample_nearest2d(coarser, {merged.size(2), merged.size(3)}));
+        levels[level] = m_outputs[level]->forward(merged).relu_();
+        coarser = merged;
+    }
+    return levels;
+}
+
+} // namespace headroom

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/loader/sample.h"
+#include "engine/neural/torch.h"
+
+namespace headroom {
+
+/// What a dense head predicts at each of its P points, for one image or, with a leading
+/// dimension, for several.
+struct DensePrediction {
+    Tensor logits; ///< [P, classes]
+    Tensor boxes;  ///< [P, 4]
+    Tensor points; ///< [P, 2], x and y in pixels; shared by all images.
+
+    DensePrediction ofImage(std::int64_t index) const
+    {
+        return {logits[index], boxes[index], points};
+    }
+};
+
+/// What each point of one image should have predicted.
+struct Assignment {
+    Tensor labels;  ///< [P]; of no meaning where `quality` is 0.
+    Tensor boxes;   ///< [P, 4]; likewise.
+    Tensor quality; ///< [P]; the score to aim for, and the weight of the box loss.
+    Tensor judged;  ///< [P]; false for background points in an ignored region.
+};
+
+/// Task-aligned assignment (Feng et al., 2021): each object takes the points inside it that
+/// already classify and place it best.
+///
+/// Objects are compared with points a chunk at a time, `pairsPerChunk` pairs at most, so a crowded
+/// image takes more time but no more memory. The result does not depend on the chunk size.
+Assignment assignTargets(const DensePrediction& prediction, const Target& target,
+                         std::int64_t pairsPerChunk = 262'144);
+
+} // namespace headroom

@@ -1,0 +1,71 @@
+#include "engine/neural/training/checkpoint.h"
+
+#include "engine/core/json.h"
+#include "engine/neural/models/tensor_file.h"
+
+namespace headroom {
+namespace {
+
+constexpr const char* weightsPrefix = "weights.";
+constexpr const char* averagePrefix = "average.";
+constexpr const char* optimizerPrefix = "optimizer.";
+constexpr const char* positionKey = "position";
+
+NamedTensors tensorsOf(Learner& learner)
+{
+    NamedTensors all;
+    const auto add = [&all](const std::string& prefix, const NamedTensors& tensors) {
+        for (const auto& [name, tensor] : tensors)
+            all.emplace(prefix + name, tensor);
+    };
+    add(weightsPrefix, learner.model().state());
+    add(averagePrefix, learner.average().state());
+    add(optimizerPrefix, learner.optimizer().state());
+    return all;
+}
+
+void forEachField(auto& position, auto field)
+{
+    field("step", position.step);
+    field("samples", position.samples);
+    field("updates", position.updates);
+    field("skips_in_a_row", position.skipsInARow);
+    field("validation_due", position.validationDue);
+    field("best_ap", position.bestAp);
+    field("validations_since_best", position.validationsSinceBest);
+}
+
+} // namespace
+
+void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
+                     const Position& position)
+{
+    Json json;
+    forEachField(position, [&json](const char* key, auto value) { json[key] = value; });
+    Metadata metadata = description.toMetadata();
+    metadata[positionKey] = toText(json);
+    writeTensors(file, tensorsOf(learner), metadata);
+}
+
+Position readCheckpoint(SafetensorsReader& file, Learner& learner)
+{
+    for (const auto& [name, tensor] : tensorsOf(learner))
+        readTensor(file, name, tensor);
+    return readingJson(file.path(), [&file] {
+        const Json json = Json::parse(Json(file.metadata()).at(positionKey).get<std::string>());
+        Position position;
+        forEachField(position,
+                     [&json](const char* key, auto& value) { json.at(key).get_to(value); });
+        return position;
+    });
+}
+
+void readTrainedWeights(SafetensorsReader& file, const NamedTensors& weights)
+{
+    for (const auto& [name, tensor] : weights) {
+        const bool averaged = file.contains(averagePrefix + name);
+        readTensor(file, (averaged ? averagePrefix : weightsPrefix) + name, tensor);
+    }
+}
+
+} // namespace headroom

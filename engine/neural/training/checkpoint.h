@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/catalogue/model_description.h"
+#include "engine/neural/training/learner.h"
+
+namespace headroom {
+
+/// Where a run stands. With the learner's tensors, this decides all of the run's future.
+struct Position {
+    std::int64_t step = 0;
+    std::int64_t samples = 0; ///< Taken from the stream; it also places the schedule.
+    std::int64_t updates = 0; ///< Steps that were not skipped.
+    int skipsInARow = 0;
+    bool validationDue = false;
+    double bestAp = -1;
+    int validationsSinceBest = 0;
+
+    bool operator==(const Position&) const = default;
+};
+
+void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
+                     const Position& position);
+
+/// Restores the learner, matching every tensor by name and shape.
+Position readCheckpoint(SafetensorsReader& file, Learner& learner);
+
+/// Fills `weights`, part or all of a model's state, with what a checkpoint predicts with: the
+/// averages where it has them.
+void readTrainedWeights(SafetensorsReader& file, const NamedTensors& weights);
+
+} // namespace headroom

@@ -1,0 +1,152 @@
+#include "engine/options/option.h"
+
+#include "engine/core/overloaded.h"
+#include "engine/core/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <numeric>
+
+namespace headroom {
+namespace {
+
+std::string spell(bool value)
+{
+    return value ? "on" : "off";
+}
+
+template <typename Value>
+std::string spell(const Value& value)
+{
+    return std::format("{}", value);
+}
+
+template <typename Number>
+std::string spell(const std::optional<Number>& value)
+{
+    return value ? spell(*value) : "auto";
+}
+
+bool parse(const Option& /*option*/, std::string_view text, bool& value)
+{
+    const std::string word = folded(text);
+    value = word == "on" || word == "true" || word == "yes" || word == "1";
+    return value || word == "off" || word == "false" || word == "no" || word == "0";
+}
+
+bool parse(const Option& option, std::string_view text, double& value)
+{
+    const std::optional<double> number = folded(text) == "off" ? 0 : parseNumber(text);
+    value = number.value_or(0);
+    return number && value >= option.range.least && value <= option.range.most;
+}
+
+bool parse(const Option& option, std::string_view text, int& value)
+{
+    // No separators: "1,000" and "1.000" are a thousand to some and one to others.
+    const bool grouped = text.size() > 4 && text.find_last_of(".,") == text.size() - 4;
+    double number = 0;
+    if (grouped || !parse(option, text, number) || number != std::floor(number))
+        return false;
+    value = static_cast<int>(number);
+    return true;
+}
+
+bool parse(const Option& option, std::string_view text, std::string& value)
+{
+    const bool isChoice = std::ranges::count(option.choices, folded(text)) > 0;
+    value = isChoice ? folded(text) : std::string(text);
+    return isChoice || (option.acceptsFile && !text.empty());
+}
+
+template <typename Number>
+bool parse(const Option& option, std::string_view text, std::optional<Number>& value)
+{
+    value.reset();
+    return folded(text) == "auto" || parse(option, text, value.emplace());
+}
+
+std::size_t editDistance(std::string_view from, std::string_view to)
+{
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t column = 1; column < row.size(); ++column) {
+            const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
+            diagonal = row[column];
+            row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+} // namespace
+
+std::string Option::get(const Settings& settings) const
+{
+    return std::visit([&](auto member) { return spell(settings.*member); }, field);
+}
+
+bool Option::trySet(Settings& settings, std::string_view text) const
+{
+    return std::visit(
+        [&](auto member) {
+            auto value = settings.*member;
+            const bool valid = parse(*this, trimmed(text), value);
+            if (valid)
+                settings.*member = value;
+            return valid;
+        },
+        field);
+}
+
+void Option::set(Settings& settings, std::string_view text) const
+{
+    if (!trySet(settings, text))
+        throw badInput(std::format("the setting '{}' cannot be '{}'", key, text), {},
+                       "give " + accepted());
+}
+
+std::string Option::accepted() const
+{
+    const std::string whole =
+        std::format("a whole number from {:.0f} to {:.0f}", range.least, range.most);
+    const std::string real = std::format("a number from {} to {}", range.least, range.most);
+    return std::visit(Overloaded{
+                          [](bool Settings::*) { return std::string("on or off"); },
+                          [&](int Settings::*) { return std::string(whole); },
+                          [&](double Settings::*) { return std::string(real); },
+                          [&](std::optional<int> Settings::*) { return whole + ", or auto"; },
+                          [&](std::optional<double> Settings::*) { return real + ", or auto"; },
+                          [this](std::string Settings::*) {
+                              return "one of " + join(choices, ", ") +
+                                     (acceptsFile ? ", or a file" : "");
+                          },
+                      },
+                      field);
+}
+
+const Option& optionNamed(std::string_view key)
+{
+    std::string wanted = folded(trimmed(key));
+    std::ranges::replace(wanted, '_', '-');
+    const Option& nearest = *std::ranges::min_element(
+        optionTable(), {}, [&](const Option& option) { return editDistance(wanted, option.key); });
+    if (nearest.key == wanted)
+        return nearest;
+    throw badInput(std::format("there is no setting named '{}'", key), {},
+                   editDistance(wanted, nearest.key) <= 2
+                       ? std::format("the nearest is '{}'", nearest.key)
+                       : "'headroom train --help' lists them");
+}
+
+Settings withOverrides(Settings settings, const Overrides& overrides)
+{
+    for (const auto& [key, text] : overrides)
+        optionNamed(key).set(settings, text);
+    return settings;
+}
+
+} // namespace headroom

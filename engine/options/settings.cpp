@@ -1,0 +1,26 @@
+#include "engine/options/settings.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace headroom {
+
+double Settings::peakLearningRate() const
+{
+    // The usual rules: linear in the batch for SGD, its square root for Adam. Neither holds for
+    // very large batches.
+    const double growth = std::min(batch / 8.0, 8.0);
+    return learningRate.value_or(optimizer == "sgd" ? 0.02 * growth : 0.002 * std::sqrt(growth));
+}
+
+double Settings::effectiveWeightDecay() const
+{
+    return weightDecay.value_or(optimizer == "sgd" ? 0.0005 : 0.05);
+}
+
+int Settings::effectivePatience() const
+{
+    return patience.value_or(steps ? 0 : 20);
+}
+
+} // namespace headroom

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/catalogue/catalogue.h"
+
+#include <optional>
+#include <string>
+
+namespace headroom {
+
+/// What the user asks of a run, with the defaults. An empty optional is `auto`.
+/// The keys, ranges and help texts are in option_table.cpp.
+struct Settings {
+    std::string model = catalogue().front().name;
+    std::string weights = "auto";
+    int size = 640;
+
+    int epochs = 50;
+    std::optional<int> steps;
+    int batch = 8;
+    int seed = 0;
+    std::optional<int> patience;
+    int validateEvery = 1;
+    int checkpointSeconds = 90;
+
+    std::string optimizer = "adamw";
+    std::optional<double> learningRate;
+    double backboneRate = 0.3;
+    std::optional<double> weightDecay;
+    double warmup = 0.08;
+    double clipNorm = 5;
+    bool average = true;
+    int freeze = 1;
+
+    double flip = 0.5;
+    double scale = 0.4;
+    bool crop = true;
+    double colour = 0.3;
+    double mosaic = 0.5;
+
+    std::string device = "auto";
+    std::string precision = "auto";
+    std::optional<int> microBatch;
+    std::optional<int> threads;
+    std::optional<int> loaderThreads;
+
+    /// What `auto` comes to.
+    double peakLearningRate() const;
+    double effectiveWeightDecay() const;
+    int effectivePatience() const;
+
+    bool operator==(const Settings&) const = default;
+};
+
+} // namespace headroom

@@ -1,0 +1,3 @@
+headroom_library(planning
+    SOURCES plan.cpp
+    PUBLIC headroom::dataset headroom::options)

@@ -1,0 +1,152 @@
+#include "engine/project/database.h"
+
+#include "engine/core/error.h"
+#include "engine/core/overloaded.h"
+#include "engine/core/qt_strings.h"
+
+#include <QSqlDatabase>
+#include <QSqlError>
+#include <QSqlQuery>
+#include <QUuid>
+#include <QVariant>
+
+namespace headroom {
+namespace {
+
+Error errorFrom(const QSqlError& error, const Path& file)
+{
+    constexpr int busy = 5;
+    constexpr int corrupt = 11;
+    constexpr int notADatabase = 26;
+    const std::string detail = " (" + error.databaseText().toStdString() + ")";
+    // Extended result codes keep the primary one in their low byte.
+    switch (error.nativeErrorCode().toInt() % 256) {
+    case busy:
+        return failure("another program is writing to this project", file, "try again shortly");
+    case corrupt:
+    case notADatabase:
+        return badInput("this is not a Headroom project, or it is damaged" + detail, file);
+    default:
+        return failure("cannot use this project" + detail, file);
+    }
+}
+
+QVariant toVariant(const Statement::Value& value)
+{
+    return std::visit(Overloaded{[](std::int64_t number) { return QVariant(qint64{number}); },
+                                 [](double number) { return QVariant(number); },
+                                 [](const std::string& text) { return QVariant(toQString(text)); }},
+                      value);
+}
+
+QSqlDatabase connectionNamed(const std::string& name)
+{
+    return QSqlDatabase::database(toQString(name), false);
+}
+
+} // namespace
+
+Statement::Statement(std::unique_ptr<QSqlQuery> query, Path file)
+    : m_query(std::move(query)), m_file(std::move(file))
+{
+}
+
+Statement::Statement(Statement&& other) noexcept = default;
+Statement::~Statement() = default;
+
+void Statement::run(std::initializer_list<Value> values)
+{
+    for (const Value& value : values)
+        m_query->addBindValue(toVariant(value));
+    if (!m_query->exec())
+        throw errorFrom(m_query->lastError(), m_file);
+}
+
+std::int64_t Statement::insertedId() const
+{
+    return m_query->lastInsertId().toLongLong();
+}
+
+bool Statement::next()
+{
+    if (m_query->next())
+        return true;
+    if (m_query->lastError().isValid())
+        throw errorFrom(m_query->lastError(), m_file);
+    return false;
+}
+
+std::int64_t Statement::integer(int column) const
+{
+    return m_query->value(column).toLongLong();
+}
+
+double Statement::real(int column) const
+{
+    return m_query->value(column).toDouble();
+}
+
+std::string Statement::text(int column) const
+{
+    return m_query->value(column).toString().toStdString();
+}
+
+Database::Database(Path file)
+    : m_file(std::move(file)), m_connection(QUuid::createUuid().toString().toStdString())
+{
+    QSqlDatabase connection = QSqlDatabase::addDatabase("QSQLITE", toQString(m_connection));
+    connection.setDatabaseName(pathToQString(m_file));
+    connection.setConnectOptions("QSQLITE_BUSY_TIMEOUT=30000");
+    try {
+        if (!connection.open())
+            throw errorFrom(connection.lastError(), m_file);
+        // The rollback journal stays: a write-ahead log does not work on network shares.
+        run("PRAGMA synchronous = EXTRA");
+        run("PRAGMA foreign_keys = ON");
+    } catch (const Error&) {
+        connection = {};
+        QSqlDatabase::removeDatabase(toQString(m_connection));
+        throw;
+    }
+}
+
+Database::~Database()
+{
+    QSqlDatabase::removeDatabase(toQString(m_connection));
+}
+
+Statement Database::prepare(const std::string& sql)
+{
+    auto query = std::make_unique<QSqlQuery>(connectionNamed(m_connection));
+    query->setForwardOnly(true);
+    if (!query->prepare(toQString(sql)))
+        throw errorFrom(query->lastError(), m_file);
+    return {std::move(query), m_file};
+}
+
+Statement Database::run(const std::string& sql)
+{
+    Statement statement = prepare(sql);
+    statement.run();
+    return statement;
+}
+
+std::int64_t Database::integer(const std::string& sql)
+{
+    Statement rows = run(sql);
+    return rows.next() ? rows.integer(0) : 0;
+}
+
+void Database::transact(const std::string& begin, const std::function<void()>& body)
+{
+    run(begin);
+    try {
+        body();
+        run("COMMIT");
+    } catch (...) {
+        connectionNamed(m_connection).rollback();
+        throw;
+    }
+}
+
+} // namespace headroom

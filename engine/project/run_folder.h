@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/core/files.h"
+#include "engine/dataset/dataset.h"
+#include "engine/options/settings.h"
+
+#include <optional>
+#include <vector>
+
+namespace headroom {
+
+/// The files of one training run. Once it has a checkpoint, it needs only its images to resume.
+class RunFolder {
+public:
+    /// Throws unless a new run may go into `folder` without overwriting anything.
+    static void requireVacant(const Path& folder);
+
+    /// `initialWeights` is the file that `settings.weights` came to mean, if any.
+    static RunFolder create(const Path& folder, const Settings& settings, const Dataset& dataset,
+                            const Path& project, const std::optional<Path>& initialWeights);
+    static RunFolder open(const Path& folder);
+
+    /// The runs in a project's `runs` folder, oldest first.
+    static std::vector<Path> runsOf(const Path& project);
+    static Path nextRunOf(const Path& project);
+
+    /// Takes back `create`, for a run that turned out not to start.
+    void discard() const;
+
+    const Path& path() const { return m_path; }
+    const std::optional<Path>& initialWeights() const { return m_initialWeights; }
+    Settings settings() const;
+    Dataset dataset() const;
+
+    Path planFile() const { return m_path / "plan.json"; }
+    Path eventsFile() const { return m_path / "events.jsonl"; }
+    Path lastCheckpoint() const { return m_path / "last.safetensors"; }
+    Path bestCheckpoint() const { return m_path / "best.safetensors"; }
+
+    /// Held by the program that supervises the run.
+    Path supervisorLock() const { return m_path / "supervisor.lock"; }
+    /// Held by the worker, which outlives a killed supervisor for as long as it takes to save.
+    Path workerLock() const { return m_path / "worker.lock"; }
+    /// Another program creates this file to ask the supervisor for a stop.
+    Path stopRequest() const { return m_path / "stop.request"; }
+
+private:
+    RunFolder(Path path, std::optional<Path> initialWeights);
+
+    Path m_path;
+    std::optional<Path> m_initialWeights;
+};
+
+} // namespace headroom

@@ -1,0 +1,4 @@
+headroom_library(weights
+    SOURCES hub.cpp safetensors.cpp
+    PUBLIC headroom::core
+    PRIVATE Qt6::Network)

@@ -1,0 +1,180 @@
+#include "engine/weights/hub.h"
+
+#include "engine/core/files.h"
+#include "engine/core/qt_strings.h"
+#include "engine/core/version.h"
+
+#include <QDeadlineTimer>
+#include <QEventLoop>
+#include <QFile>
+#include <QNetworkAccessManager>
+#include <QNetworkProxyFactory>
+#include <QNetworkReply>
+#include <QSslConfiguration>
+#include <QThread>
+#include <QTimer>
+
+#include <format>
+
+namespace headroom {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int maxAttemptsWithoutProgress = 4;
+
+struct Outcome {
+    std::string error; ///< Empty on success.
+    bool worthRetrying = false;
+};
+
+QNetworkRequest requestFrom(const std::string& url, Bytes offset)
+{
+    QNetworkRequest request{QUrl(toQString(url))};
+    request.setHeader(QNetworkRequest::UserAgentHeader, toQString("headroom/" + productVersion()));
+    request.setRawHeader("Accept-Encoding", "identity");
+    request.setTransferTimeout(60s);
+    if (offset > 0)
+        request.setRawHeader("Range", QByteArray::fromStdString(std::format("bytes={}-", offset)));
+    if (const QString bundle = qEnvironmentVariable("SSL_CERT_FILE"); !bundle.isEmpty()) {
+        QSslConfiguration tls = request.sslConfiguration();
+        tls.addCaCertificates(bundle);
+        request.setSslConfiguration(tls);
+    }
+    return request;
+}
+
+int statusOf(const QNetworkReply& reply)
+{
+    return reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
+}
+
+Outcome outcomeOf(const QNetworkReply& reply)
+{
+    if (const int status = statusOf(reply); status >= 400)
+        return {std::format("the server answered {}", status), status == 429 || status >= 500};
+    if (reply.error() == QNetworkReply::NoError)
+        return {};
+    const bool unreachable = reply.error() == QNetworkReply::HostNotFoundError ||
+                             reply.error() == QNetworkReply::ConnectionRefusedError;
+    if (unreachable)
+        return {"there is no network connection to " + reply.url().host().toStdString(), false};
+    return {reply.errorString().toStdString(),
+            reply.error() != QNetworkReply::SslHandshakeFailedError};
+}
+
+/// One request, which appends to `part` whatever arrives.
+Outcome transfer(const std::string& url, const HubFile& file, QFile& part, const Monitor& monitor)
+{
+    QNetworkAccessManager network;
+    const std::unique_ptr<QNetworkReply> reply(network.get(requestFrom(url, part.size())));
+    QEventLoop loop;
+    QTimer tick;
+    QObject::connect(&tick, &QTimer::timeout, &loop, &QEventLoop::quit);
+    QObject::connect(reply.get(), &QNetworkReply::readyRead, &loop, &QEventLoop::quit);
+    QObject::connect(reply.get(), &QNetworkReply::finished, &loop, &QEventLoop::quit);
+    tick.start(100ms);
+
+    for (bool started = false; !reply->isFinished();) {
+        loop.exec();
+        monitor.advance({"Downloading " + file.repository, part.size(), file.bytes});
+        const int status = statusOf(*reply);
+        if ((status != 200 && status != 206) || !reply->isOpen())
+            continue;
+        // A 200 means that the server ignored the range and sends everything.
+        if (!std::exchange(started, true) && status == 200)
+            part.resize(0);
+        if (part.write(reply->readAll()) < 0 || !part.flush())
+            throw failure("cannot write this file", toPath(part.fileName()),
+                          "check the free disk space");
+        if (part.size() > file.bytes)
+            return {};
+    }
+    return outcomeOf(*reply);
+}
+
+Error unavailable(const HubFile& file, const std::string& why)
+{
+    return {Error::Kind::Offline, std::format("cannot download {} ({})", file.repository, why)};
+}
+
+void download(const Hub& hub, const HubFile& file, const Path& partPath, const Monitor& monitor)
+{
+    QNetworkProxyFactory::setUseSystemConfiguration(true);
+    QFile part(partPath);
+    if (!part.open(QIODevice::Append))
+        throw failure("cannot write this file", partPath, "check the folder's permissions");
+
+    Bytes furthest = part.size();
+    for (int attempts = 1; part.size() < file.bytes; ++attempts) {
+        const Outcome outcome = transfer(hub.urlOf(file), file, part, monitor);
+        if (outcome.error.empty())
+            return;
+        if (part.size() > furthest) {
+            furthest = part.size();
+            attempts = 1;
+        }
+        if (!outcome.worthRetrying || attempts == maxAttemptsWithoutProgress)
+            throw unavailable(file, outcome.error);
+        for (const QDeadlineTimer wait(hub.firstRetryDelay * (1 << (attempts - 1)));
+             !wait.hasExpired(); QThread::sleep(10ms))
+            monitor.advance({"Waiting to try the download again", part.size(), file.bytes});
+    }
+}
+
+bool isIntact(const Path& path, const HubFile& file)
+{
+    return fs::exists(path) && sha256OfFile(path) == file.sha256;
+}
+
+} // namespace
+
+Hub Hub::fromEnvironment()
+{
+    const QString mirror = qEnvironmentVariable("HF_ENDPOINT");
+    const QString switchedOff = qEnvironmentVariable("HF_HUB_OFFLINE").toLower();
+    return {.endpoint = mirror.isEmpty() ? "https://huggingface.co" : mirror.toStdString(),
+            .folder = cacheFolder() / "weights",
+            .offline = QStringList{"1", "on", "true", "yes"}.contains(switchedOff)};
+}
+
+std::string Hub::urlOf(const HubFile& file) const
+{
+    return std::format("{}{}{}/resolve/{}/{}", endpoint, endpoint.ends_with('/') ? "" : "/",
+                       file.repository, file.revision, file.name);
+}
+
+Path Hub::pathOf(const HubFile& file) const
+{
+    return absolutePath(folder / file.repository / file.name);
+}
+
+Path Hub::fetch(const HubFile& file, const Monitor& monitor) const
+{
+    Path target = pathOf(file);
+    if (isIntact(target, file))
+        return target;
+    if (offline)
+        throw unavailable(file, "HF_HUB_OFFLINE forbids using the network");
+
+    createFolder(target.parent_path());
+    std::optional<FileLock> lock;
+    while (!(lock = FileLock::acquire(Path(target) += ".lock", 200ms)))
+        monitor.advance({"Waiting for another download of " + file.repository});
+    if (isIntact(target, file))
+        return target;
+
+    // The part that was there may be what is damaged, so a resumed download gets a second try.
+    const Path part = Path(target) += ".part";
+    for (int tries = fs::exists(part) ? 2 : 1; tries > 0; --tries) {
+        download(*this, file, part, monitor);
+        if (isIntact(part, file)) {
+            fs::rename(part, target);
+            return target;
+        }
+        fs::remove(part);
+    }
+    throw unavailable(file, "what arrived has the wrong SHA-256");
+}
+
+} // namespace headroom

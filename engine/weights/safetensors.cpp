@@ -1,0 +1,173 @@
+#include "engine/weights/safetensors.h"
+
+#include "engine/core/files.h"
+#include "engine/core/json.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <format>
+#include <limits>
+
+namespace headroom {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "safetensors is little-endian");
+
+using LengthField = std::array<char, 8>;
+constexpr Bytes lengthBytes = sizeof(LengthField);
+constexpr Bytes maxHeaderBytes = 100'000'000;
+
+Error notSafetensors(const std::string& why, const Path& file)
+{
+    return badInput(std::format("this is not a whole safetensors file ({})", why), file);
+}
+
+Bytes elementBytes(const std::string& type)
+{
+    static const std::map<std::string, Bytes> sizes{
+        {"BOOL", 1}, {"U8", 1},  {"I8", 1},  {"F8_E4M3", 1}, {"F8_E5M2", 1},
+        {"U16", 2},  {"I16", 2}, {"F16", 2}, {"BF16", 2},    {"U32", 4},
+        {"I32", 4},  {"F32", 4}, {"U64", 8}, {"I64", 8},     {"F64", 8}};
+    const auto found = sizes.find(type);
+    return found == sizes.end() ? -1 : found->second;
+}
+
+/// Negative for an unknown type or an impossible shape.
+Bytes byteCount(const TensorLayout& layout)
+{
+    Bytes count = elementBytes(layout.type);
+    for (const std::int64_t length : layout.shape) {
+        if (count < 0 || length < 0 ||
+            (length > 0 && count > std::numeric_limits<Bytes>::max() / length))
+            return -1;
+        count *= length;
+    }
+    return count;
+}
+
+} // namespace
+
+SafetensorsReader::SafetensorsReader(Path file) : m_path(std::move(file))
+{
+    requireFile(m_path);
+    m_input.open(m_path, std::ios::binary);
+    if (!m_input)
+        throw badInput("cannot open this file", m_path, "check its permissions");
+    try {
+        readHeader();
+    } catch (const Json::exception&) {
+        throw notSafetensors("its header is malformed", m_path);
+    }
+}
+
+void SafetensorsReader::readHeader()
+{
+    // The size comes from the open stream: a training run may rename a new file into place.
+    const Bytes fileBytes = m_input.seekg(0, std::ios::end).tellg();
+    LengthField field{};
+    m_input.seekg(0).read(field.data(), lengthBytes);
+    if (std::string_view(field.data(), 4) == "PK\3\4")
+        throw badInput("this is a zip or a PyTorch pickle, which only Python can load", m_path,
+                       "use the model's .safetensors file");
+    const auto headerBytes = std::bit_cast<Bytes>(field);
+    if (!m_input || headerBytes < 2 ||
+        headerBytes > std::min(maxHeaderBytes, fileBytes - lengthBytes))
+        throw notSafetensors("it has no header", m_path);
+
+    std::string text(static_cast<std::size_t>(headerBytes), '\0');
+    m_input.read(text.data(), headerBytes);
+    m_dataStart = lengthBytes + headerBytes;
+    const Json header = Json::parse(text);
+    for (const auto& [name, value] : header.get_ref<const Json::object_t&>()) {
+        if (name == "__metadata__") {
+            value.get_to(m_metadata);
+            continue;
+        }
+        Entry parsed;
+        value.at("dtype").get_to(parsed.layout.type);
+        value.at("shape").get_to(parsed.layout.shape);
+        value.at("data_offsets").at(0).get_to(parsed.begin);
+        value.at("data_offsets").at(1).get_to(parsed.end);
+        if (parsed.begin < 0 || parsed.end < parsed.begin ||
+            parsed.end - parsed.begin != byteCount(parsed.layout))
+            throw notSafetensors(std::format("'{}' has an impossible type or size", name), m_path);
+        m_entries.emplace(name, std::move(parsed));
+    }
+    requireGapFree(fileBytes - m_dataStart);
+}
+
+void SafetensorsReader::requireGapFree(Bytes dataBytes) const
+{
+    std::vector<std::pair<Bytes, Bytes>> ranges;
+    ranges.reserve(m_entries.size());
+    for (const auto& [name, tensor] : m_entries)
+        ranges.emplace_back(tensor.begin, tensor.end);
+    std::ranges::sort(ranges);
+    Bytes covered = 0;
+    for (const auto& [begin, end] : ranges) {
+        if (begin != covered)
+            throw notSafetensors("its tensors overlap or leave gaps", m_path);
+        covered = end;
+    }
+    if (covered != dataBytes)
+        throw notSafetensors(
+            std::format("it has {} bytes of data instead of {}", dataBytes, covered), m_path);
+}
+
+std::vector<std::string> SafetensorsReader::names() const
+{
+    std::vector<std::string> result;
+    result.reserve(m_entries.size());
+    for (const auto& [name, tensor] : m_entries)
+        result.push_back(name);
+    return result;
+}
+
+const SafetensorsReader::Entry& SafetensorsReader::entry(const std::string& name) const
+{
+    const auto found = m_entries.find(name);
+    if (found == m_entries.end())
+        throw badInput(std::format("the tensor '{}' is missing", name), m_path);
+    return found->second;
+}
+
+void SafetensorsReader::read(const std::string& name, std::span<char> destination)
+{
+    const Entry& tensor = entry(name);
+    if (std::ssize(destination) != tensor.end - tensor.begin ||
+        !m_input.seekg(m_dataStart + tensor.begin)
+             .read(destination.data(), std::ssize(destination)))
+        throw failure(std::format("cannot read the tensor '{}'", name), m_path);
+}
+
+void writeSafetensors(const Path& file, const std::map<std::string, TensorLayout>& tensors,
+                      const Metadata& metadata,
+                      const std::function<std::span<const char>(const std::string&)>& dataOf)
+{
+    Json header{{"__metadata__", metadata}};
+    Bytes offset = 0;
+    for (const auto& [name, layout] : tensors) {
+        const Bytes end = offset + byteCount(layout);
+        header[name] = {
+            {"dtype", layout.type}, {"shape", layout.shape}, {"data_offsets", {offset, end}}};
+        offset = end;
+    }
+    std::string text = toText(header);
+    // Readers that map the file want aligned data.
+    text.resize((text.size() + 7) / 8 * 8, ' ');
+
+    AtomicFile output(file);
+    const auto field = std::bit_cast<LengthField>(Bytes{std::ssize(text)});
+    output.write({field.data(), field.size()});
+    output.write(text);
+    for (const auto& [name, layout] : tensors) {
+        const std::span<const char> data = dataOf(name);
+        if (std::ssize(data) != byteCount(layout))
+            throw failure(std::format("the data of '{}' does not match its shape", name), file);
+        output.write({data.data(), data.size()});
+    }
+    output.commit();
+}
+
+} // namespace headroom

@@ -1,0 +1,30 @@
+add_library(headroom_flags INTERFACE)
+target_include_directories(headroom_flags INTERFACE "${PROJECT_SOURCE_DIR}")
+if(MSVC)
+    target_compile_options(headroom_flags INTERFACE /W4 /utf-8 /permissive- /bigobj /Zc:preprocessor)
+    target_compile_definitions(headroom_flags INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
+else()
+    # Designated initialisers leave members to their defaults on purpose.
+    target_compile_options(headroom_flags INTERFACE
+        -Wall -Wextra -Wpedantic -Wshadow=local -Wnon-virtual-dtor -Woverloaded-virtual
+        -Wno-missing-field-initializers)
+endif()
+
+# Declares the static library headroom::<name> of one folder.
+function(headroom_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "AUTOMOC" "" "SOURCES;PUBLIC;PRIVATE")
+    add_library(headroom_${name} STATIC ${arg_SOURCES})
+    add_library(headroom::${name} ALIAS headroom_${name})
+    target_link_libraries(headroom_${name} PUBLIC headroom_flags ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    set_target_properties(headroom_${name} PROPERTIES AUTOMOC ${arg_AUTOMOC})
+endfunction()
+
+# Declares a program. On Windows its manifest turns on UTF-8 and long paths.
+function(headroom_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE headroom_flags ${arg_LINKS})
+    if(WIN32)
+        target_sources(${name} PRIVATE "${PROJECT_SOURCE_DIR}/resources/windows.manifest")
+    endif()
+endfunction()

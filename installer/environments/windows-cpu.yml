@@ -1,0 +1,16 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cmake>=3.28
+  - ninja
+  - ccache>=4.8
+  - libtorch=2.10.0=cpu_mkl*
+  - qt6-main=6.11
+  - libopencv=4.13
+  - nlohmann_json=3.12
+  - yaml-cpp=0.8
+  - pugixml=1.15
+  - cli11=2
+  - rapidcheck
+  - zlib
