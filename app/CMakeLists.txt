@@ -10,4 +10,7 @@ headroom_program(headroom
         cli/training_commands.cpp
     LINKS headroom::commands CLI11::CLI11 Qt6::Core)
 
-add_custom_target(programs DEPENDS headroom headroom-worker)
+headroom_program(headroom-gui SOURCES gui/main.cpp LINKS headroom::ui_shell Qt6::Svg)
+set_target_properties(headroom-gui PROPERTIES WIN32_EXECUTABLE ON)
+
+add_custom_target(programs DEPENDS headroom headroom-gui headroom-worker)

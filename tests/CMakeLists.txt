@@ -1,0 +1,30 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(rapidcheck REQUIRED)
+
+# Declares a Qt Test program, from <name>_test.cpp unless SOURCES are given. A FULL one is slow,
+# and runs only in `./run check-full`.
+function(headroom_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "FULL" "" "SOURCES;LINKS")
+    if(NOT arg_SOURCES)
+        set(arg_SOURCES ${name}_test.cpp)
+    endif()
+    # Beside the real programs, where the worker is looked for.
+    headroom_program(test-${name} SOURCES ${arg_SOURCES} LINKS headroom::test_support ${arg_LINKS})
+    set_target_properties(test-${name} PROPERTIES AUTOMOC ON)
+    target_compile_options(test-${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-O0>)
+    add_dependencies(test-${name} programs)
+
+    add_test(NAME ${name} COMMAND test-${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    if(arg_FULL)
+        set_tests_properties(${name} PROPERTIES LABELS full TIMEOUT 7200
+            ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=3600000")
+    endif()
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(engine)
+add_subdirectory(neural)
+add_subdirectory(system)
+add_subdirectory(ui)
+add_subdirectory(reference)

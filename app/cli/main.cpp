@@ -29,6 +29,8 @@ void addParameter(Binding& binding, const Parameter& parameter)
             : binding.parser->add_option_function<std::string>(
                   parameter.name, [&values](const std::string& value) { values = {value}; },
                   parameter.help);
+    option->check(
+        [](const std::string& value) { return value.empty() ? "the value is empty" : ""; });
     option->required(parameter.count != Parameter::Count::Optional)->type_name(parameter.valueName);
 }
 
@@ -104,6 +106,10 @@ ExitStatus runProgram(int argc, char** argv, Console& console)
 
 int main(int argc, char* argv[])
 {
+#ifndef Q_OS_WIN
+    // All text here is UTF-8, and under any other locale Qt would say so on standard error.
+    qputenv("LC_ALL", "C.UTF-8");
+#endif
     // Qt gets no arguments, since it would take out those that it believes to be its own.
     int qtArgumentCount = 1;
     const QCoreApplication application(qtArgumentCount, argv);

@@ -17,8 +17,8 @@ ImportReport importDataset(const ImportRequest& request, const Path& project,
 
     Imported imported = readDataset(request, monitor);
     monitor.advance({"Storing labels"});
-    const Project::Addition added =
-        Project::openOrCreate(project).add(std::move(imported.dataset), imported.problems);
+    Project target = Project::openOrCreate(project);
+    const Project::Addition added = target.add(std::move(imported.dataset), imported.problems);
 
     for (const Path& image : added.conflicts)
         imported.problems.push_back(
@@ -26,6 +26,9 @@ ImportReport importDataset(const ImportRequest& request, const Path& project,
     if (added.movedToVal > 0)
         monitor.notice(std::format("The labels name no val split, so {} set aside for it.",
                                    counted(added.movedToVal, "image was", "images were")));
+    if (!added.hasTrainImages)
+        monitor.notice(
+            "The project has no train images yet: all of these are named as val or test.");
     return {imported.format, added.images, added.boxes, std::move(imported.problems)};
 }
 

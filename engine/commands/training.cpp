@@ -1,5 +1,6 @@
 #include "engine/commands/training.h"
 
+#include "engine/core/file_lock.h"
 #include "engine/jobs/event_log.h"
 #include "engine/jobs/supervisor.h"
 #include "engine/options/config_file.h"

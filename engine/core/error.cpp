@@ -38,8 +38,13 @@ Error Error::from(const std::exception& exception)
 {
     if (const auto* error = dynamic_cast<const Error*>(&exception))
         return *error;
-    if (const auto* error = dynamic_cast<const fs::filesystem_error*>(&exception))
-        return failure(error->code().message(), error->path1());
+    if (const auto* error = dynamic_cast<const fs::filesystem_error*>(&exception)) {
+        const std::error_code& code = error->code();
+        const bool badPath = code == std::errc::filename_too_long ||
+                             code == std::errc::not_a_directory ||
+                             code == std::errc::too_many_symbolic_link_levels;
+        return {badPath ? Kind::BadInput : Kind::Failed, code.message(), error->path1()};
+    }
     // LibTorch and OpenCV put their stack traces on the lines after the first.
     const std::string text = exception.what();
     return failure(text.substr(0, text.find('\n')));

@@ -21,7 +21,8 @@ public:
     /// `cause` and `advice` are clauses: no capital, no full stop.
     Error(Kind kind, std::string cause, Path file = {}, std::string advice = {});
 
-    /// Any exception as an Error; those of other types count as `Failed`.
+    /// Any exception as an Error; those of other types count as `Failed`, unless a path is at
+    /// fault.
     static Error from(const std::exception& exception);
 
     Kind kind() const { return m_kind; }

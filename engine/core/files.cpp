@@ -5,7 +5,6 @@
 
 #include <QCryptographicHash>
 #include <QFile>
-#include <QLockFile>
 #include <QRegularExpression>
 #include <QSaveFile>
 #include <QStandardPaths>
@@ -18,6 +17,8 @@ namespace {
 
 Error cannotRead(const QFile& input, const Path& file)
 {
+    if (toPath(input.fileName()) != file)
+        return badInput("this file's name is not in UTF-8", file, "rename it");
     return badInput(std::format("cannot read this file ({})", input.errorString().toStdString()),
                     file);
 }
@@ -122,19 +123,6 @@ void writeFile(const Path& file, std::string_view bytes)
     AtomicFile output(file);
     output.write(bytes);
     output.commit();
-}
-
-std::optional<FileLock> FileLock::acquire(const Path& file, std::chrono::milliseconds wait)
-{
-    auto lock = std::make_shared<QLockFile>(pathToQString(file));
-    // Runs last for days, so age must not count as a sign that the holder is gone.
-    lock->setStaleLockTime(0);
-    if (lock->tryLock(wait))
-        return FileLock(std::move(lock));
-    if (lock->error() != QLockFile::LockFailedError)
-        throw failure("cannot write in this folder", file.parent_path(),
-                      "check the free disk space and the folder's permissions");
-    return std::nullopt;
 }
 
 Path cacheFolder()

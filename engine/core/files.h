@@ -2,15 +2,12 @@
 
 #include "engine/core/path.h"
 
-#include <chrono>
 #include <cstddef>
 #include <limits>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
-class QLockFile;
 class QSaveFile;
 
 namespace headroom {
@@ -49,18 +46,6 @@ private:
 };
 
 void writeFile(const Path& file, std::string_view bytes);
-
-/// A lock between processes. It passes on by itself when its holder dies.
-class FileLock {
-public:
-    /// Empty if another holder keeps the lock for longer than `wait`.
-    static std::optional<FileLock> acquire(const Path& file, std::chrono::milliseconds wait = {});
-
-private:
-    explicit FileLock(std::shared_ptr<QLockFile> lock) : m_lock(std::move(lock)) {}
-
-    std::shared_ptr<QLockFile> m_lock;
-};
 
 /// The per-user folder for downloads: `HEADROOM_CACHE`, or the system's place for caches.
 Path cacheFolder();

@@ -28,6 +28,7 @@ using Json = nlohmann::json;
 
 /// Parses `text`; a syntax error is reported against `file`.
 Json parseJson(std::string_view text, const Path& file);
+/// Also takes NaN and Infinity, as null.
 Json readJson(const Path& file);
 
 /// Serialises on one line, or indented. Bytes that are not UTF-8 become U+FFFD.

@@ -16,7 +16,10 @@ std::string nameOf(Split split)
 
 Split splitNamed(std::string_view name)
 {
-    const std::string word = folded(name.substr(0, name.find_last_not_of("0123456789_-") + 1));
+    // A year may follow, as in COCO's names. "test1" is more likely somebody's first try.
+    const std::size_t letters = name.find_last_not_of("0123456789_-") + 1;
+    const bool hasYear = name.size() >= letters + 4;
+    const std::string word = folded(hasYear ? name.substr(0, letters) : name);
     if (word == "train" || word == "training" || word == "trainval")
         return Split::Train;
     if (word == "val" || word == "valid" || word == "validation")

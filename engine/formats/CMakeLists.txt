@@ -10,5 +10,6 @@ headroom_library(formats
         split_lists.cpp
         voc.cpp
         yolo.cpp
+        yolo_classes.cpp
     PUBLIC headroom::dataset headroom::metrics
     PRIVATE headroom::imaging pugixml::pugixml yaml-cpp::yaml-cpp)

@@ -16,6 +16,8 @@ constexpr double overhangTolerance = 0.01;
 void applyTo(Annotation& annotation, const Transform& transform)
 {
     annotation.box = transform(annotation.box);
+    for (Keypoint& keypoint : annotation.parts.keypoints)
+        keypoint.position = transform(keypoint.position);
     for (Polygon& polygon : annotation.parts.polygons) {
         for (Point& point : polygon)
             point = transform(point);
@@ -39,6 +41,13 @@ std::string faultOf(const Box& box, Size size)
     return {};
 }
 
+/// A label's claim to be about an image.
+struct Claim {
+    Path file;
+    const StatedImage* stated = nullptr;
+    std::pair<bool, bool> strength;
+};
+
 class Assembler {
 public:
     Assembler(StatedLabels& labels, const Source& source, const ImageFinder& finder)
@@ -53,25 +62,46 @@ public:
         }
     }
 
-    void addLabelled(const StatedImage& stated)
+    /// Where several labels lead to one image, one that names it exactly beats one that found it
+    /// by a guess, and one with a split beats one without. Of equals, the first wins.
+    void claimImage(const StatedImage& stated)
     {
-        const Path file = locate(stated);
-        if (const auto [earlier, isNew] = m_labelFiles.emplace(file, stated.labelFile); !isNew)
-            throw badInput(std::format("'{}' is labelled in {} already, which was kept",
-                                       toUtf8(file.filename()), toUtf8(earlier->second)),
+        Claim claim{locate(stated)};
+        const std::string file = folded(toUtf8(claim.file));
+        const std::string name = '/' + folded(stated.names.front());
+        const bool exact = file.ends_with(name) || file.substr(0, file.rfind('.')).ends_with(name);
+        claim.strength = {exact, stated.split != Split::None};
+        claim.stated = &stated;
+        const auto [held, isNew] = m_winners.emplace(claim.file, claim);
+        if (claim.strength > held->second.strength)
+            held->second = claim;
+        m_claims.push_back(std::move(claim));
+    }
+
+    const std::vector<Claim>& claims() const { return m_claims; }
+
+    void addLabelled(const Claim& claim)
+    {
+        const StatedImage& stated = *claim.stated;
+        const Path& file = claim.file;
+        if (const StatedImage* winner = m_winners.at(file).stated; winner != &stated)
+            throw badInput(std::format("left out the labels for '{}', as {} has its own in {}",
+                                       stated.names.front(), toUtf8(file),
+                                       toUtf8(winner->labelFile)),
                            stated.labelFile);
         Image image = measure(file, stated.split);
         checkSize(stated, image);
         for (const StatedObject& object : stated.objects)
             addObject(object, stated, image);
         // An image that lost all of its boxes is not known to be empty.
-        image.labelled = stated.objects.empty() || !image.annotations.empty();
+        image.labelled =
+            !image.annotations.empty() || (stated.objects.empty() && !stated.lostObjects);
         m_dataset.images.push_back(std::move(image));
     }
 
     void addUnlessLabelled(const Path& file)
     {
-        if (m_labelFiles.contains(file))
+        if (m_winners.contains(file))
             return;
         m_dataset.images.push_back(measure(file, Split::None));
         m_problems.push_back({file, "this image has no labels, and counts as not labelled yet"});
@@ -175,7 +205,8 @@ private:
     SplitLists m_lists;
     Dataset m_dataset;
     std::map<std::string, ClassId> m_classIds;
-    std::map<Path, Path> m_labelFiles; ///< By image.
+    std::vector<Claim> m_claims;
+    std::map<Path, Claim> m_winners;
 };
 
 } // namespace
@@ -184,8 +215,10 @@ Dataset assembleDataset(StatedLabels& labels, const Source& source, const ImageF
                         const Monitor& monitor)
 {
     Assembler assembler(labels, source, finder);
-    forEachReporting(labels.images, "Reading images", monitor, labels.problems,
-                     [&](const StatedImage& image) { assembler.addLabelled(image); });
+    forEachReporting(labels.images, "Finding images", monitor, labels.problems,
+                     [&](const StatedImage& image) { assembler.claimImage(image); });
+    forEachReporting(assembler.claims(), "Reading images", monitor, labels.problems,
+                     [&](const Claim& claim) { assembler.addLabelled(claim); });
     forEachReporting(finder.chosenImages(), "Looking for unlabelled images", monitor,
                      labels.problems, [&](const Path& file) { assembler.addUnlessLabelled(file); });
     return assembler.finish();

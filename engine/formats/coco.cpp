@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <format>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace headroom {
@@ -30,11 +31,18 @@ bool looksLikeCoco(const Path& file)
 
 Split splitOf(const Path& file, const Source& source)
 {
-    for (const std::string& word : split(toUtf8(file.stem()), "_-. ")) {
+    // From the end: "test_tubes_train.json" is for training.
+    const std::vector<std::string> words = split(toUtf8(file.stem()), "_-. ");
+    for (const std::string& word : words | std::views::reverse) {
         if (const Split named = splitNamed(word); named != Split::None)
             return named;
     }
     return source.splitByFolder(file);
+}
+
+std::string classNameOf(const Json& category)
+{
+    return category.at("name").is_null() ? "" : idOf(category["name"]);
 }
 
 Parts partsOf(const Json& object)
@@ -86,13 +94,13 @@ public:
         for (const Json& image : listOf(m_document, "images", m_file))
             readImage(image);
         for (const Json& category : listOf(m_document, "categories", m_file))
-            m_classNames[idOf(category.at("id"))] = idOf(category.at("name"));
+            m_classNames[idOf(category.at("id"))] = classNameOf(category);
         for (const Json& object : listOf(m_document, "annotations", m_file))
             readAnnotation(object, labels.problems);
 
         for (const Json& category : m_document["categories"]) {
             if (!isPlaceholder(category))
-                labels.classes.push_back(idOf(category["name"]));
+                labels.classes.push_back(classNameOf(category));
         }
         std::ranges::move(m_images, std::back_inserter(labels.images));
     }
@@ -112,21 +120,26 @@ private:
 
     void readAnnotation(const Json& object, std::vector<Problem>& problems)
     {
+        StatedImage* image = nullptr;
         const auto leaveOut = [&](const std::string& why) {
             const std::string id = object.contains("id") ? idOf(object["id"]) : "without an id";
             problems.push_back({m_file, std::format("left out annotation {} ({})", id, why)});
+            if (image != nullptr)
+                image->lostObjects = true;
         };
         try {
             const std::string imageId = idOf(object.at("image_id"));
+            if (!m_imageIndex.contains(imageId)) {
+                leaveOut("there is no image " + imageId);
+                return;
+            }
+            image = &m_images[m_imageIndex[imageId]];
             const std::string classId = idOf(object.at("category_id"));
             m_usedClasses.insert(classId);
-            if (!m_imageIndex.contains(imageId))
-                leaveOut("there is no image " + imageId);
-            else if (!m_classNames.contains(classId))
-                leaveOut("there is no category " + classId);
+            if (m_classNames.contains(classId))
+                image->objects.push_back({m_classNames[classId], annotationOf(object)});
             else
-                m_images[m_imageIndex[imageId]].objects.push_back(
-                    {m_classNames[classId], annotationOf(object)});
+                leaveOut("there is no category " + classId);
         } catch (const Json::exception& exception) {
             leaveOut(describe(exception));
         }
@@ -137,7 +150,7 @@ private:
     {
         if (idOf(category["id"]) != "0" || m_usedClasses.contains("0"))
             return false;
-        const std::string name = folded(idOf(category["name"]));
+        const std::string name = folded(classNameOf(category));
         return name.find("background") != std::string::npos ||
                category.value("supercategory", Json()) == "none";
     }
@@ -168,9 +181,11 @@ public:
         return found;
     }
 
-    void read(const Path& file, const Source& source, StatedLabels& labels) const override
+    FileReader readerFor(const Source& source, StatedLabels& labels) const override
     {
-        readingJson(file, [&] { CocoReader(file, splitOf(file, source)).addTo(labels); });
+        return [&source, &labels](const Path& file) {
+            readingJson(file, [&] { CocoReader(file, splitOf(file, source)).addTo(labels); });
+        };
     }
 };
 

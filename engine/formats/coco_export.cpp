@@ -78,6 +78,7 @@ ExportCounts exportCoco(const Dataset& dataset, const Path& folder, const Monito
             monitor.advance(
                 {"Exporting " + nameOf(split), std::ssize(usedStems), std::ssize(images)});
             const Path name = unusedName(image->file, usedStems);
+            requireFile(image->file);
             fs::copy_file(image->file, imageFolder / name);
             document["images"].push_back({{"id", ++counts.images},
                                           {"file_name", name},

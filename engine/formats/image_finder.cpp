@@ -20,6 +20,14 @@ bool usuallyHoldsImages(const Path& folder)
     return names.contains(name) || splitNamed(name) != Split::None;
 }
 
+/// VOC keeps masks under the same names as its pictures.
+bool isPicture(const Path& file)
+{
+    const Path folder = file.parent_path().filename();
+    return hasImageExtension(file) && folder != "SegmentationClass" &&
+           folder != "SegmentationObject";
+}
+
 /// The image folders beside the root or, failing that, beside its parent.
 std::vector<Path> foldersNear(const Path& root)
 {
@@ -72,7 +80,7 @@ ImageFinder::ImageFinder(const Source& source, const std::optional<Path>& images
 
 void ImageFinder::index(const std::vector<Path>& files, bool chosen)
 {
-    for (const Path& file : files | std::views::filter(hasImageExtension)) {
+    for (const Path& file : files | std::views::filter(isPicture)) {
         m_byStem[folded(toUtf8(file.stem()))].push_back(file);
         if (chosen)
             m_chosen.push_back(file);

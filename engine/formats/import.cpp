@@ -75,9 +75,8 @@ Imported readDataset(const ImportRequest& request, const Monitor& monitor)
     const Choice choice = chooseFormat(source, request.format);
 
     StatedLabels labels;
-    choice.format->prepare(source, labels);
     forEachReporting(choice.survey.files, "Reading labels", monitor, labels.problems,
-                     [&](const Path& file) { choice.format->read(file, source, labels); });
+                     choice.format->readerFor(source, labels));
     if (labels.images.empty())
         throw nothingImported(source, labels.problems);
 

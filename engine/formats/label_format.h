@@ -4,6 +4,7 @@
 #include "engine/formats/source.h"
 
 #include <cmath>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct StatedImage {
     Split split = Split::None;
     bool normalised = false; ///< Coordinates are shares of the image's sides rather than pixels.
     std::vector<StatedObject> objects;
+    bool lostObjects = false; ///< The file had more, which could not be read.
 };
 
 /// Empty unless both are numbers that a size could be.
@@ -58,11 +60,12 @@ public:
     /// The files of `source` that this format would read.
     virtual Survey survey(const Source& source) const = 0;
 
-    /// Reads what applies to all label files, such as a list of classes.
-    virtual void prepare(const Source& /*source*/, StatedLabels& /*labels*/) const {}
+    /// Adds one file's content to the labels. What it throws costs that file only.
+    using FileReader = std::function<void(const Path& file)>;
 
-    /// Adds one file's content. What it throws costs that file only.
-    virtual void read(const Path& file, const Source& source, StatedLabels& labels) const = 0;
+    /// First reads what applies to all files, such as a list of classes. Both arguments must
+    /// outlive the result.
+    virtual FileReader readerFor(const Source& source, StatedLabels& labels) const = 0;
 };
 
 const LabelFormat& vocFormat();

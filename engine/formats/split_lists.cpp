@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 
 #include <algorithm>
+#include <format>
 
 namespace headroom {
 namespace {
@@ -57,10 +58,18 @@ SplitLists::SplitLists(const Source& source, const ImageFinder& finder, StatedLa
             continue;
         }
         try {
+            std::vector<std::string> unknown;
             for (const std::string& name : split(readText(path), "\n")) {
-                if (const auto images = finder.find(name, path, stated); images.size() == 1)
-                    m_images.emplace(images.front(), stated);
+                const std::vector<Path> images = finder.find(name, path, stated);
+                for (const Path& image : images)
+                    m_images.emplace(image, stated);
+                if (images.empty())
+                    unknown.push_back(name);
             }
+            if (!unknown.empty())
+                labels.problems.push_back(
+                    {path, std::format("cannot find {} in this list, such as '{}'",
+                                       counted(unknown.size(), "image"), unknown.front())});
         } catch (const Error& error) {
             labels.problems.push_back(toProblem(error));
         }

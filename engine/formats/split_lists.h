@@ -8,7 +8,7 @@
 namespace headroom {
 
 /// Whether `file` is named like VOC's and Darknet's lists of images: `train.txt`, `val2017.txt`.
-/// A YOLO label file that happens to be called `train_001.txt` is not one.
+/// A YOLO label file that happens to be called `train_0001.txt` is not one.
 bool isSplitList(const Path& file);
 
 /// The splits that a dataset states apart from its label files.

@@ -19,9 +19,11 @@ void readObject(const pugi::xml_node& object, StatedImage& image, std::vector<Pr
 {
     const std::string name = object.child_value("name");
     const std::string difficult = folded(trimmed(object.child_value("difficult")));
-    if (!object.child("bndbox"))
+    if (!object.child("bndbox")) {
         problems.push_back(
             {image.labelFile, std::format("left out a '{}' that has no <bndbox>", name)});
+        image.lostObjects = true;
+    }
     // Only direct children: the boxes of a person's <part>s are not objects.
     for (const pugi::xml_node& box : object.children("bndbox"))
         image.objects.push_back(
@@ -48,7 +50,13 @@ public:
         return found;
     }
 
-    void read(const Path& file, const Source& source, StatedLabels& labels) const override
+    FileReader readerFor(const Source& source, StatedLabels& labels) const override
+    {
+        return [&source, &labels](const Path& file) { read(file, source, labels); };
+    }
+
+private:
+    static void read(const Path& file, const Source& source, StatedLabels& labels)
     {
         const std::string text = readText(file);
         pugi::xml_document document;

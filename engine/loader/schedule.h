@@ -39,7 +39,7 @@ public:
         return static_cast<double>(samples) / static_cast<double>(m_samples);
     }
 
-    /// The share of the peak learning rate for the step that ends at `samples`.
+    /// The share of the peak learning rate at that point of the run.
     double rateFactor(std::int64_t samples) const
     {
         constexpr double finalShare = 0.02;

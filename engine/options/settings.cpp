@@ -10,7 +10,7 @@ double Settings::peakLearningRate() const
     // The usual rules: linear in the batch for SGD, its square root for Adam. Neither holds for
     // very large batches.
     const double growth = std::min(batch / 8.0, 8.0);
-    return learningRate.value_or(optimizer == "sgd" ? 0.02 * growth : 0.002 * std::sqrt(growth));
+    return learningRate.value_or(optimizer == "sgd" ? 0.01 * growth : 0.001 * std::sqrt(growth));
 }
 
 double Settings::effectiveWeightDecay() const

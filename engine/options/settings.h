@@ -24,7 +24,7 @@ struct Settings {
 
     std::string optimizer = "adamw";
     std::optional<double> learningRate;
-    double backboneRate = 0.3;
+    double backboneRate = 1;
     std::optional<double> weightDecay;
     double warmup = 0.08;
     double clipNorm = 5;

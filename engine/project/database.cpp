@@ -17,12 +17,15 @@ Error errorFrom(const QSqlError& error, const Path& file)
 {
     constexpr int busy = 5;
     constexpr int corrupt = 11;
+    constexpr int cannotOpen = 14;
     constexpr int notADatabase = 26;
     const std::string detail = " (" + error.databaseText().toStdString() + ")";
     // Extended result codes keep the primary one in their low byte.
     switch (error.nativeErrorCode().toInt() % 256) {
     case busy:
         return failure("another program is writing to this project", file, "try again shortly");
+    case cannotOpen:
+        return badInput("cannot open this project" + detail, file, "check its permissions");
     case corrupt:
     case notADatabase:
         return badInput("this is not a Headroom project, or it is damaged" + detail, file);

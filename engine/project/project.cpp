@@ -122,6 +122,8 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
             completeSplits(incoming.images, !existing.labelledImages(Split::Val).empty());
         addition.images = incoming.images.size();
         addition.boxes = incoming.boxCount();
+        addition.hasTrainImages = !existing.labelledImages(Split::Train).empty() ||
+                                  !incoming.labelledImages(Split::Train).empty();
         store(incoming.images);
 
         Statement insert =

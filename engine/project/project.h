@@ -22,6 +22,7 @@ public:
         std::size_t images = 0;
         std::size_t boxes = 0;
         std::size_t movedToVal = 0;
+        bool hasTrainImages = false; ///< The project as a whole, afterwards.
         /// The project has other labels for these, and keeps its own.
         std::vector<Path> conflicts;
     };

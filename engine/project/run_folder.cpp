@@ -1,5 +1,6 @@
 #include "engine/project/run_folder.h"
 
+#include "engine/core/file_lock.h"
 #include "engine/core/json.h"
 #include "engine/dataset/snapshot.h"
 #include "engine/options/config_file.h"

@@ -1,5 +1,6 @@
 #include "engine/weights/hub.h"
 
+#include "engine/core/file_lock.h"
 #include "engine/core/files.h"
 #include "engine/core/qt_strings.h"
 #include "engine/core/version.h"

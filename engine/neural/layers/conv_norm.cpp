@@ -21,7 +21,7 @@ ConvNorm::ConvNorm(ConvShape shape, Norm norm, double gain) : m_shape(shape), m_
     // The norm undoes the kernel's scale, so that scale only sets how fast Adam turns it.
     const auto fanIn = static_cast<double>(shape.in * shape.kernel * shape.kernel);
     m_weight = register_parameter("weight", randomKernel(shape, std::sqrt(1 / (3 * fanIn))));
-    if (norm == Norm::Group) {
+    if (norm != Norm::FrozenBatch) {
         m_normWeight = register_parameter("norm_weight", torch::full({shape.out}, gain));
         m_normBias = register_parameter("norm_bias", torch::zeros({shape.out}));
     } else {
@@ -34,9 +34,11 @@ ConvNorm::ConvNorm(ConvShape shape, Norm norm, double gain) : m_shape(shape), m_
 
 Tensor ConvNorm::forward(const Tensor& input) const
 {
-    if (m_norm == Norm::Group)
-        return torch::group_norm(convolve(input, m_weight, {}), m_shape.out / channelsPerGroup,
-                                 m_normWeight, m_normBias, epsilon);
+    if (m_norm != Norm::FrozenBatch) {
+        const std::int64_t groups = m_shape.out / (m_norm == Norm::Group ? channelsPerGroup : 1);
+        return torch::group_norm(convolve(input, m_weight, {}), groups, m_normWeight, m_normBias,
+                                 epsilon);
+    }
 
     // Folding saves an activation. It is done anew in each pass, because training the folded
     // weights would give every channel another learning rate.

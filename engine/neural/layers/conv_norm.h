@@ -11,9 +11,10 @@ struct ConvShape {
     std::int64_t stride = 1;
 };
 
-/// Neither kind looks at the other images of a batch, which is what makes micro-batches exact.
+/// No kind looks at the other images of a batch, which is what makes micro-batches exact.
 enum class Norm {
     Group,
+    Instance,    ///< GroupNorm with a group for each channel.
     FrozenBatch, ///< Pretrained BatchNorm, with its statistics, scale and shift held constant.
 };
 

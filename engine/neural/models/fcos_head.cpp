@@ -10,8 +10,8 @@ namespace {
 
 constexpr double priorScore = 0.01;
 constexpr double boxLossWeight = 2;
-/// Roughly what one object's qualities add up to, which keeps the loss near 1.
-constexpr double qualityPerObject = 4;
+/// How many background points one object weighs as.
+constexpr double objectWeight = 4;
 
 constexpr std::int64_t maxCandidates = 6000;
 constexpr std::size_t maxDetections = 1000;
@@ -42,20 +42,38 @@ Tensor decodeBoxes(const Tensor& raw, const Tensor& points, std::int64_t stride)
     return torch::cat({points - distances.slice(-1, 0, 2), points + distances.slice(-1, 2, 4)}, -1);
 }
 
-/// [P, classes] -> scalar
-Tensor qualityFocalLoss(const Tensor& logits, const Assignment& assignment)
+/// What an object of each class weighs: inversely to the square root of the class's count, and
+/// `objectWeight` on average. Unweighted, a rare class is learnt last. -> [classes]
+Tensor weightsOfClasses(const BatchCensus& batch, std::int64_t classes)
+{
+    double sumOfRoots = 0;
+    for (const auto& [label, count] : batch.objectsByLabel)
+        sumOfRoots += std::sqrt(count);
+    std::vector<double> weights(static_cast<std::size_t>(classes));
+    for (const auto& [label, count] : batch.objectsByLabel)
+        weights.at(static_cast<std::size_t>(label)) =
+            objectWeight * static_cast<double>(batch.objects) / sumOfRoots / std::sqrt(count);
+    return torch::tensor(weights, torch::kFloat);
+}
+
+/// Positives are damped by their error rather than by its square, so that they keep pulling.
+/// [P, classes], [P] -> scalar
+Tensor qualityFocalLoss(const Tensor& logits, const Assignment& assignment, const Tensor& weights)
 {
     const Tensor wanted = torch::zeros_like(logits).scatter_(1, assignment.labels.unsqueeze(1),
                                                              assignment.quality.unsqueeze(1));
     const Tensor entropy =
         torch::binary_cross_entropy_with_logits(logits, wanted, {}, {}, at::Reduction::None);
-    return ((entropy * (logits.sigmoid() - wanted).square()).sum(1) * assignment.judged).sum();
+    const Tensor error = (logits.sigmoid() - wanted).abs();
+    const Tensor focus = error * torch::where(wanted > 0, weights.unsqueeze(1), error);
+    return ((entropy * focus).sum(1) * assignment.judged).sum();
 }
 
-/// [P, 4] -> scalar
-Tensor boxLoss(const Tensor& boxes, const Assignment& assignment)
+/// [P, 4], [P] -> scalar
+Tensor boxLoss(const Tensor& boxes, const Assignment& assignment, const Tensor& weights)
 {
-    return ((1 - generalisedBoxIou(boxes, assignment.boxes)) * assignment.quality).sum();
+    return ((1 - generalisedBoxIou(boxes, assignment.boxes)) * assignment.alignment * weights)
+        .sum();
 }
 
 } // namespace
@@ -93,17 +111,21 @@ NamedTensors FcosHead::losses(const Features& features, std::span<const Target> 
                               const BatchCensus& batch)
 {
     const DensePrediction predictions = forward(features);
+    const Tensor classWeights =
+        weightsOfClasses(batch, predictions.logits.size(2)).to(predictions.logits.device());
     std::vector<Tensor> classLosses;
     std::vector<Tensor> boxLosses;
     for (const Target& target : targets) {
         const DensePrediction prediction = predictions.ofImage(std::ssize(classLosses));
         const Assignment assignment = assignTargets(prediction, target);
-        classLosses.push_back(qualityFocalLoss(prediction.logits, assignment));
-        boxLosses.push_back(boxLoss(prediction.boxes, assignment));
+        // An object's points share its weight, so a small one counts as much as a large one.
+        const Tensor weights = classWeights.index_select(0, assignment.labels) / assignment.support;
+        classLosses.push_back(qualityFocalLoss(prediction.logits, assignment, weights));
+        boxLosses.push_back(boxLoss(prediction.boxes, assignment, weights));
     }
     // Counting at least one object per image keeps a batch of backgrounds from being magnified.
     const double normaliser =
-        qualityPerObject * static_cast<double>(std::max(batch.objects, batch.images));
+        objectWeight * static_cast<double>(std::max(batch.objects, batch.images));
     return {{"class", torch::stack(classLosses).sum() / normaliser},
             {"box", torch::stack(boxLosses).sum() * (boxLossWeight / normaliser)}};
 }

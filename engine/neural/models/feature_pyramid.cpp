@@ -5,9 +5,11 @@ namespace headroom {
 FeaturePyramid::FeaturePyramid(const std::vector<std::int64_t>& inputChannels, std::int64_t width)
 {
     for (std::size_t level = 0; level < inputChannels.size(); ++level) {
+        // A backbone's channels have large offsets. Within a group, those would drown the faint
+        // differences from place to place that small objects make.
         m_laterals.push_back(addChild<ConvNorm>(*this, std::format("lateral{}", level),
                                                 ConvShape{inputChannels[level], width, 1},
-                                                Norm::Group));
+                                                Norm::Instance));
         m_outputs.push_back(addChild<ConvNorm>(*this, std::format("output{}", level),
                                                ConvShape{width, width}, Norm::Group));
     }

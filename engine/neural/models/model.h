@@ -11,6 +11,7 @@ namespace headroom {
 struct BatchCensus {
     std::int64_t images = 0;
     std::int64_t objects = 0;
+    std::map<int, std::int64_t> objectsByLabel;
 };
 
 /// What training and prediction need from a network. Images are 8-bit RGB, [N, H, W, 3], with

@@ -64,13 +64,11 @@ Tensor settleClaims(const Candidates& candidates, const Tensor& objectIndex,
     return strongest & (claimant == bestAtPoint(claimant, candidates.points, pointCount));
 }
 
-/// Alignment, scaled so that each object's best point aims for the best IoU that it has reached.
-/// -> [objects, K]
-Tensor qualityOf(const Candidates& candidates, const Tensor& won)
+/// Relative to each object's best point. -> [objects, K]
+Tensor alignmentOf(const Candidates& candidates, const Tensor& won)
 {
-    const Tensor alignment = candidates.logAlignment.masked_fill(~won, impossible);
-    const Tensor bestIou = (candidates.iou * won).amax(1, true);
-    return ((alignment - alignment.amax(1, true)).exp() * bestIou).masked_fill(~won, 0);
+    const Tensor logAlignment = candidates.logAlignment.masked_fill(~won, impossible);
+    return (logAlignment - logAlignment.amax(1, true)).exp().masked_fill(~won, 0);
 }
 
 void assignObjects(const DensePrediction& prediction, std::span<const LabelledBox> objects,
@@ -94,7 +92,11 @@ void assignObjects(const DensePrediction& prediction, std::span<const LabelledBo
     const Tensor points = candidates.points.flatten();
     const Tensor owner =
         torch::zeros_like(assignment.labels).scatter_add_(0, points, (objectIndex * won).flatten());
-    assignment.quality.scatter_add_(0, points, qualityOf(candidates, won).flatten());
+    const Tensor alignment = alignmentOf(candidates, won);
+    assignment.alignment.scatter_add_(0, points, alignment.flatten());
+    assignment.quality =
+        assignment.alignment * (candidates.iou * won).amax(1).index_select(0, owner);
+    assignment.support = alignment.sum(1).clamp_min(1).index_select(0, owner);
     assignment.labels = labels.index_select(0, owner);
     assignment.boxes = boxes.index_select(0, owner);
 }
@@ -109,15 +111,17 @@ Assignment assignTargets(const DensePrediction& prediction, const Target& target
     const std::int64_t chunk = std::max<std::int64_t>(1, pairsPerChunk / pointCount);
     const torch::TensorOptions options = prediction.boxes.options();
 
-    Assignment assignment{.labels = torch::zeros({pointCount}, options.dtype(torch::kLong)),
-                          .boxes = torch::zeros({pointCount, 4}, options),
+    Assignment assignment{.alignment = torch::zeros({pointCount}, options),
                           .quality = torch::zeros({pointCount}, options),
+                          .support = torch::ones({pointCount}, options),
+                          .labels = torch::zeros({pointCount}, options.dtype(torch::kLong)),
+                          .boxes = torch::zeros({pointCount, 4}, options),
                           .judged = torch::ones({pointCount}, options.dtype(torch::kBool))};
     if (!target.objects.empty())
         assignObjects(prediction, target.objects, chunk, assignment);
     for (const Tensor& regions : toCorners(target.ignored).to(options.device()).split(chunk))
         assignment.judged &= ~containsPoints(regions, prediction.points).any(0);
-    assignment.judged |= assignment.quality > 0;
+    assignment.judged |= assignment.alignment > 0;
     return assignment;
 }
 

@@ -20,10 +20,12 @@ struct DensePrediction {
 
 /// What each point of one image should have predicted.
 struct Assignment {
-    Tensor labels;  ///< [P]; of no meaning where `quality` is 0.
-    Tensor boxes;   ///< [P, 4]; likewise.
-    Tensor quality; ///< [P]; the score to aim for, and the weight of the box loss.
-    Tensor judged;  ///< [P]; false for background points in an ignored region.
+    Tensor alignment; ///< [P]; 1 for an object's best point, less for its others, 0 for background.
+    Tensor quality;   ///< [P]; the score to aim for: alignment times the object's best IoU.
+    Tensor support;   ///< [P]; the alignment of all the points of this point's object; at least 1.
+    Tensor labels;    ///< [P]; of no meaning for background.
+    Tensor boxes;     ///< [P, 4]; likewise.
+    Tensor judged;    ///< [P]; false for background in an ignored region.
 };
 
 /// Task-aligned assignment (Feng et al., 2021): each object takes the points inside it that

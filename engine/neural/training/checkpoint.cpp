@@ -3,6 +3,8 @@
 #include "engine/core/json.h"
 #include "engine/neural/models/tensor_file.h"
 
+#include <thread>
+
 namespace headroom {
 namespace {
 
@@ -44,7 +46,18 @@ void writeCheckpoint(const Path& file, const ModelDescription& description, Lear
     forEachField(position, [&json](const char* key, auto value) { json[key] = value; });
     Metadata metadata = description.toMetadata();
     metadata[positionKey] = toText(json);
-    writeTensors(file, tensorsOf(learner), metadata);
+
+    // Windows cannot replace a file while a prediction or a virus scanner has it open.
+    for (int triesLeft = 4;; --triesLeft) {
+        try {
+            writeTensors(file, tensorsOf(learner), metadata);
+            return;
+        } catch (const Error&) {
+            if (triesLeft == 0)
+                throw;
+        }
+        std::this_thread::sleep_for(std::chrono::seconds(1));
+    }
 }
 
 Position readCheckpoint(SafetensorsReader& file, Learner& learner)

@@ -27,8 +27,11 @@ std::vector<ParameterGroup> groupsOf(const Model& model, const Settings& setting
 BatchCensus censusOf(std::span<const Sample> batch)
 {
     BatchCensus census{.images = std::ssize(batch)};
-    for (const Sample& sample : batch)
+    for (const Sample& sample : batch) {
         census.objects += std::ssize(sample.target.objects);
+        for (const LabelledBox& object : sample.target.objects)
+            ++census.objectsByLabel[object.label];
+    }
     return census;
 }
 

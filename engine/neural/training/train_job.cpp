@@ -1,5 +1,6 @@
 #include "engine/neural/training/train_job.h"
 
+#include "engine/core/file_lock.h"
 #include "engine/core/system.h"
 #include "engine/jobs/event_log.h"
 #include "engine/jobs/history.h"
@@ -126,12 +127,15 @@ void runTrainJob(const TrainJob& job, const EventSink& sink,
 {
     const RunFolder run = RunFolder::open(job.run);
     std::optional<FileLock> lock = FileLock::acquire(run.workerLock());
-    if (!lock) {
-        sink(NoticeEvent{"Waiting for the run's previous worker to save and end."});
-        lock = FileLock::acquire(run.workerLock(), 5min);
-    }
     if (!lock)
-        throw failure("another worker is still training this run", run.path());
+        sink(NoticeEvent{"Waiting for the run's previous worker to save and end."});
+    while (!lock) {
+        if (stopRequested()) {
+            sink(EndEvent{RunStatus::Stopped, History::read(run.eventsFile()).lastStep()});
+            return;
+        }
+        lock = FileLock::acquire(run.workerLock(), 100ms);
+    }
     AtomicFile::removeLeftovers(run.lastCheckpoint());
     AtomicFile::removeLeftovers(run.bestCheckpoint());
 

@@ -7,6 +7,8 @@
 
 #include <opencv2/core.hpp>
 
+#include <numeric>
+
 namespace headroom {
 namespace {
 
@@ -87,7 +89,8 @@ void Trainer::step(std::span<const Sample> batch)
 {
     const Settings& settings = m_context.settings;
     const std::int64_t samples = m_position.samples + std::ssize(batch);
-    const double rate = settings.peakLearningRate() * m_schedule.rateFactor(samples);
+    const double rate = settings.peakLearningRate() *
+                        m_schedule.rateFactor(std::midpoint(samples, m_position.samples));
     const Gradient gradient = m_learner.computeGradient(batch, m_context.plan.microBatch);
     if (gradient.isFinite())
         m_learner.commit(gradient, rate, ++m_position.updates);

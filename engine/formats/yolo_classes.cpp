@@ -1,0 +1,134 @@
+#include "engine/formats/yolo_classes.h"
+
+#include "engine/core/text.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <format>
+#include <set>
+
+namespace headroom {
+namespace {
+
+bool isYaml(const Path& file)
+{
+    return hasExtension(file, ".yaml") || hasExtension(file, ".yml");
+}
+
+/// For labels that are imported without the folder above them.
+std::vector<Path> listsAbove(Path folder)
+{
+    std::vector<Path> lists;
+    for (int level = 0; level < 3 && lists.empty(); ++level, folder = folder.parent_path()) {
+        std::error_code ignored;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+            if (entry.is_regular_file(ignored) && listsYoloClasses(entry.path()))
+                lists.push_back(entry.path());
+        }
+    }
+    return lists;
+}
+
+std::vector<std::string> namesIn(const YAML::Node& names, const Path& file)
+{
+    if (!names.IsMap())
+        return names.as<std::vector<std::string>>();
+    std::vector<std::string> byIndex;
+    for (const auto& pair : names) {
+        const auto index = pair.first.as<std::size_t>();
+        if (index >= 100'000)
+            throw badInput(std::format("the class index {} is too large", index), file);
+        byIndex.resize(std::max(byIndex.size(), index + 1));
+        byIndex[index] = pair.second.as<std::string>();
+    }
+    return byIndex;
+}
+
+/// These paths are often stale, so the longest tail of one that exists beside the file is taken.
+std::optional<Path> locate(std::string stated, const Path& folder)
+{
+    std::ranges::replace(stated, '\\', '/');
+    std::vector<std::string> pieces = split(stated, "/");
+    std::erase(pieces, "..");
+    std::erase(pieces, ".");
+    for (std::error_code ignored; !pieces.empty(); pieces.erase(pieces.begin())) {
+        if (Path path = folder / pathFromUtf8(join(pieces, "/")); fs::exists(path, ignored))
+            return path;
+    }
+    return std::nullopt;
+}
+
+YoloScheme readDescription(const Path& file, StatedLabels& labels)
+{
+    try {
+        const YAML::Node root = YAML::Load(readText(file));
+        for (const Split split : allSplits) {
+            const YAML::Node entry = root[nameOf(split)];
+            if (!entry || entry.IsNull())
+                continue;
+            using Strings = std::vector<std::string>;
+            for (const std::string& stated :
+                 entry.IsSequence() ? entry.as<Strings>() : Strings{entry.as<std::string>()}) {
+                if (const std::optional<Path> path = locate(stated, file.parent_path()))
+                    labels.splitSources.emplace_back(*path, split);
+            }
+        }
+        return {namesIn(root["names"], file),
+                root["kpt_shape"] ? std::clamp(root["kpt_shape"][1].as<int>(), 2, 3) : 0};
+    } catch (const YAML::Exception& exception) {
+        throw badInput(std::format("cannot read the classes and splits in this file (line {}: {})",
+                                   exception.mark.line + 1, exception.msg),
+                       file);
+    }
+}
+
+} // namespace
+
+bool listsYoloClasses(const Path& file)
+{
+    static const std::set<std::string> names{"classes.txt", "names.txt", "labels.txt",
+                                             "_darknet.labels"};
+    return hasExtension(file, ".names") || names.contains(folded(toUtf8(file.filename()))) ||
+           (isYaml(file) && ('\n' + peekText(file)).find("\nnames") != std::string::npos);
+}
+
+YoloSchemes::YoloSchemes(const std::vector<Path>& files, const Path& root, StatedLabels& labels)
+{
+    std::vector<Path> lists;
+    std::ranges::copy_if(files, std::back_inserter(lists), listsYoloClasses);
+    if (lists.empty())
+        lists = listsAbove(root);
+    std::ranges::sort(lists, {}, [](const Path& file) {
+        return std::tuple(std::distance(file.begin(), file.end()), !isYaml(file), file);
+    });
+
+    for (const Path& file : lists) {
+        if (m_byFolder.contains(file.parent_path()))
+            continue;
+        m_byFolder[file.parent_path()] =
+            isYaml(file) ? readDescription(file, labels) : YoloScheme{split(readText(file), "\n")};
+        if (!isYaml(file) && !isInside(file, root))
+            labels.problems.push_back(
+                {file,
+                 "the class names come from this file, which is outside the imported folder"});
+    }
+    if (!lists.empty())
+        m_topmost = m_byFolder[lists.front().parent_path()];
+    labels.classes = m_topmost.classes;
+    if (labels.classes.empty())
+        labels.problems.push_back({root, "found no classes in a data.yaml, classes.txt or *.names, "
+                                         "so they are named by their numbers"});
+}
+
+const YoloScheme& YoloSchemes::of(const Path& labelFile) const
+{
+    for (Path folder = labelFile.parent_path(); folder.has_relative_path();
+         folder = folder.parent_path()) {
+        if (const auto found = m_byFolder.find(folder); found != m_byFolder.end())
+            return found->second;
+    }
+    return m_topmost;
+}
+
+} // namespace headroom

@@ -1,0 +1,123 @@
+<#
+.SYNOPSIS
+Sets up, builds and runs Headroom on Windows.
+
+.DESCRIPTION
+(none), gui [PROJECT]  set up, build and open the workbench
+build                  set up and build the programs into build\bin
+test [CTEST FLAGS]     set up, build and run the tests
+
+Dependencies go into $env:HEADROOM_CACHE (default: %LOCALAPPDATA%\cache\headroom).
+#>
+$ErrorActionPreference = 'Stop'
+$ProgressPreference = 'SilentlyContinue'
+
+function Stop-WithMessage([string]$Message, [int]$Status = 1) {
+    [Console]::Error.WriteLine("error: $Message")
+    exit $Status
+}
+
+# PowerShell goes on after a program fails unless it is told otherwise.
+function Invoke-Checked([string]$Program, [string[]]$Arguments) {
+    & $Program @Arguments | Out-Host
+    if ($LASTEXITCODE -ne 0) { Stop-WithMessage "$Program failed." $LASTEXITCODE }
+}
+
+function Enter-Msvc {
+    if ($env:VSCMD_ARG_TGT_ARCH -eq 'x64') { return }
+    $vswhere = "${env:ProgramFiles(x86)}\Microsoft Visual Studio\Installer\vswhere.exe"
+    $studio = if (Test-Path -LiteralPath $vswhere) {
+        & $vswhere -latest -products * -version 17 -property installationPath `
+            -requires Microsoft.VisualStudio.Component.VC.Tools.x86.x64
+    }
+    if (-not $studio) {
+        Stop-WithMessage ("MSVC's Build Tools, 2022 or later, are not installed. This installs them:`n" +
+            '  winget install Microsoft.VisualStudio.2022.BuildTools --override ' +
+            '"--passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended"')
+    }
+    & "$studio\Common7\Tools\Launch-VsDevShell.ps1" -Arch amd64 -HostArch amd64 -SkipAutomaticLocation |
+        Out-Null
+}
+
+function Find-PackageManager {
+    $installed = Get-Command micromamba, mamba, conda -CommandType Application -ErrorAction Ignore
+    if ($installed) { return @($installed)[0].Source }
+
+    $fetched = "$env:HEADROOM_CACHE\bin\micromamba.exe"
+    if (-not (Test-Path -LiteralPath $fetched)) {
+        $url = 'https://github.com/mamba-org/micromamba-releases/releases/download/2.3.3-0/micromamba-win-64.exe'
+        $sha256 = '90085767d811e08a0fe240f7cb7a713915e1e5f24e3b0acfad9b37daa64c98fe'
+        Write-Host 'Fetching micromamba'
+        New-Item -ItemType Directory -Force (Split-Path $fetched) | Out-Null
+        Invoke-WebRequest -UseBasicParsing $url -OutFile "$fetched.part"
+        if ((Get-FileHash -LiteralPath "$fetched.part").Hash -ne $sha256) {
+            Remove-Item -LiteralPath "$fetched.part"
+            Stop-WithMessage "the download from $url has the wrong SHA-256."
+        }
+        Move-Item -LiteralPath "$fetched.part" $fetched
+    }
+    $fetched
+}
+
+# The prefix carries the file's hash, so checkouts that pin different versions do not disturb each other.
+function Install-Environment([string]$Name) {
+    $file = "$PSScriptRoot\installer\environments\$Name.yml"
+    $hash = (Get-FileHash -LiteralPath $file).Hash.Substring(0, 10).ToLower()
+    $prefix = "$env:HEADROOM_CACHE\environments\$Name-$hash"
+    if (-not (Test-Path -LiteralPath "$prefix\.complete")) {
+        $manager = Find-PackageManager
+        Write-Host "Installing the $Name environment into $prefix"
+        if (Test-Path -LiteralPath $prefix) { Remove-Item -LiteralPath $prefix -Recurse -Force }
+        if (-not $env:MAMBA_ROOT_PREFIX) { $env:MAMBA_ROOT_PREFIX = "$env:HEADROOM_CACHE\mamba" }
+        Invoke-Checked $manager @('env', 'create', '--yes', '--quiet', '--prefix', $prefix, '--file', $file)
+        New-Item "$prefix\.complete" | Out-Null
+    }
+    $prefix
+}
+
+# Windows has no search path inside a program, so the libraries must lie beside it.
+function Add-Libraries([string]$Prefix) {
+    $bin = "$PSScriptRoot\build\bin"
+    New-Item -ItemType Directory -Force $bin | Out-Null
+    Get-ChildItem "$Prefix\*.dll", "$Prefix\Library\bin\*.dll" | Copy-Item -Destination $bin -Force
+    $plugins = "$Prefix\Library\lib\qt6\plugins" -replace '\\', '/'
+    [IO.File]::WriteAllText("$bin\qt.conf", "[Paths]`nPlugins = $plugins`n")
+}
+
+function Build-Target([string]$Target) {
+    Enter-Msvc
+    if (-not $env:HEADROOM_CACHE) { $env:HEADROOM_CACHE = "$env:LOCALAPPDATA\cache\headroom" }
+    $prefix = Install-Environment windows-cpu
+    $env:HEADROOM_ENVIRONMENT = $prefix -replace '\\', '/'
+    $env:PATH = "$prefix\Library\bin;$prefix;$env:PATH"
+
+    $stamp = "$PSScriptRoot\build\.configured"
+    $wanted = "$PSScriptRoot $prefix"
+    if (-not (Test-Path -LiteralPath $stamp) -or [IO.File]::ReadAllText($stamp) -ne $wanted) {
+        Invoke-Checked cmake @('-S', $PSScriptRoot, '--preset', 'windows', '--fresh')
+        Add-Libraries $prefix
+        [IO.File]::WriteAllText($stamp, $wanted)
+    }
+    # A LibTorch file takes the compiler up to 2 GiB, so memory can be scarcer than cores.
+    $freeKiB = (Get-CimInstance Win32_OperatingSystem).FreePhysicalMemory
+    $jobs = [Math]::Max(1, [Math]::Min([Environment]::ProcessorCount, [int]($freeKiB / 2MB)))
+    Invoke-Checked cmake @('--build', "$PSScriptRoot\build", '--parallel', $jobs, '--target', $Target)
+}
+
+$command = if ($args) { $args[0] } else { 'gui' }
+$rest = @($args | Select-Object -Skip 1)
+switch ($command) {
+    'gui' {
+        Build-Target programs
+        & "$PSScriptRoot\build\bin\headroom-gui.exe" @rest
+    }
+    'build' { Build-Target programs }
+    'test' {
+        if ($env:HEADROOM_DATA) { $env:HEADROOM_DATA = Convert-Path $env:HEADROOM_DATA }
+        Build-Target all
+        Push-Location -LiteralPath $PSScriptRoot
+        try { Invoke-Checked ctest (@('--preset', 'windows') + $rest) } finally { Pop-Location }
+    }
+    { $_ -in 'help', '-h', '--help' } { Get-Help $PSCommandPath }
+    default { Stop-WithMessage "there is no command '$command'; use gui, build or test." 2 }
+}

@@ -1,0 +1,8 @@
+headroom_test(core)
+headroom_test(weights)
+headroom_test(options)
+headroom_test(metrics)
+headroom_test(import)
+headroom_test(project)
+headroom_test(loader LINKS headroom::loader)
+headroom_test(runs LINKS headroom::planning)

@@ -1,0 +1,170 @@
+#include "engine/imaging/image_file.h"
+#include "engine/imaging/resize.h"
+#include "engine/loader/augmentation.h"
+#include "engine/loader/prefetcher.h"
+#include "engine/loader/sampler.h"
+#include "tests/support/qt_test.h"
+
+#include <opencv2/core.hpp>
+#include <rapidcheck/Assertions.h>
+
+#include <atomic>
+
+using namespace headroom;
+using namespace headroom::test;
+
+namespace {
+
+bool same(const Sample& a, const Sample& b)
+{
+    return a.target == b.target && cv::norm(a.rgb, b.rgb) == 0;
+}
+
+/// One black image with one white object, off centre.
+Dataset whiteOnBlack(const Scratch& scratch)
+{
+    cv::Mat rgb = cv::Mat::zeros(90, 120, CV_8UC3);
+    rgb(cv::Rect(15, 20, 40, 50)) = cv::Scalar::all(255);
+    writeImage(scratch / "a.png", rgb);
+    return {{{4, "white"}},
+            {{1, scratch / "a.png", sizeOf(rgb), Split::Train, true, {{4, {15, 20, 40, 50}}}}}};
+}
+
+/// The pixels that lie in any box of the target, after growing each by `margin`.
+cv::Mat maskOf(const Sample& sample, double margin)
+{
+    std::vector<Box> boxes = sample.target.ignored;
+    for (const LabelledBox& object : sample.target.objects)
+        boxes.push_back(object.box);
+    cv::Mat mask = cv::Mat::zeros(sample.rgb.size(), CV_8U);
+    for (const Box& box : boxes) {
+        const cv::Rect grown = cv::Rect2d(box.x - margin, box.y - margin, box.width + 2 * margin,
+                                          box.height + 2 * margin);
+        if (const cv::Rect visible = grown & cv::Rect({}, mask.size()); !visible.empty())
+            mask(visible) = 255;
+    }
+    return mask;
+}
+
+} // namespace
+
+class LoaderTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void boxesFollowTheirPixels()
+    {
+        const Scratch scratch;
+        const Dataset dataset = whiteOnBlack(scratch);
+        QVERIFY(holdsForAllSeeds([&](int seed) {
+            const Settings settings{
+                .size = 160, .seed = seed, .scale = 1, .crop = seed % 4 != 0, .colour = 0};
+            const Sample sample = Sampler(dataset, settings).sampleAt(0);
+            cv::Mat white;
+            cv::inRange(sample.rgb, cv::Scalar::all(160), cv::Scalar::all(255), white);
+            RC_ASSERT(cv::countNonZero(white & ~maskOf(sample, 1.5)) == 0);
+            RC_ASSERT(cv::countNonZero(maskOf(sample, -1.5) & ~white) == 0);
+            RC_ASSERT(settings.crop || !sample.target.objects.empty());
+        }));
+    }
+
+    void withoutAugmentationASampleIsWhatPredictionSees()
+    {
+        const Scratch scratch;
+        const Dataset dataset = whiteOnBlack(scratch);
+        const Settings plain{
+            .size = 60, .flip = 0, .scale = 0, .crop = false, .colour = 0, .mosaic = 0};
+        const Sample expected{padded(resized(readImage(scratch / "a.png"), {60, 45}), {64, 64}),
+                              {{{{7.5, 10, 20, 25}, 0}}}};
+        const auto staysPlain = [&](const Settings& settings) {
+            const Sampler sampler(dataset, settings);
+            return std::ranges::all_of(std::array{0, 1, 2, 3, 4, 5, 6, 7}, [&](int at) {
+                return same(sampler.sampleAt(at), expected);
+            });
+        };
+        QVERIFY(staysPlain(plain));
+        for (const auto amount :
+             {&Settings::flip, &Settings::scale, &Settings::colour, &Settings::mosaic}) {
+            Settings one = plain;
+            one.*amount = 0.8;
+            QVERIFY(!staysPlain(one));
+        }
+    }
+
+    void sliversAndCrowdsAreIgnoredRegions()
+    {
+        const Image image{.size = {100, 100},
+                          .annotations = {{1, {0, 0, 22, 10}},
+                                          {1, {10, 0, 20, 10}},
+                                          {1, {50, 50, 9, 9}, true},
+                                          {1, {0, 0, 5, 5}}}};
+        Target target;
+        placeLabels(image, {{{1, "a"}}}, {{0, 0, 64, 64}, {100, 100}, {-20, 0}}, target);
+        QCOMPARE(target, Target({{{0, 0, 10, 10}, 0}}, {{0, 0, 2, 10}, {30, 50, 9, 9}}));
+    }
+
+    void eachEpochShowsEveryTrainImageOnceInANewOrder()
+    {
+        const Scratch scratch;
+        Dataset dataset = smallDataset(scratch, 9, 2);
+        dataset.images[0].labelled = false;
+        const Sampler sampler(dataset, {});
+        std::array<std::vector<ImageId>, 2> epochs;
+        for (std::size_t at = 0; at < 16; ++at)
+            epochs.at(at / 8).push_back(sampler.imageAt(static_cast<std::int64_t>(at)).id);
+        QVERIFY(epochs[0] != epochs[1]);
+        for (const std::vector<ImageId>& ids : epochs)
+            QVERIFY(std::ranges::is_permutation(ids, std::array{2, 3, 4, 5, 6, 7, 8, 9}));
+    }
+
+    void threadsAndResumesGiveTheSameSamples()
+    {
+        const Scratch scratch;
+        const Dataset dataset = smallDataset(scratch, 5, 0);
+        const Sampler sampler(dataset, {.size = 64});
+        const auto source = [&](std::int64_t at) { return sampler.sampleAt(at); };
+        const std::vector<Sample> serial = Prefetcher(source, 0, 1, 1).take(20);
+        QVERIFY(std::ranges::equal(std::span(serial).subspan(7),
+                                   Prefetcher(source, 7, 4, 6).take(13), same));
+        QVERIFY(!same(serial[0], Sampler(dataset, {.size = 64, .seed = 1}).sampleAt(0)));
+    }
+
+    void prefetchingIsBoundedAndFailsInOrder()
+    {
+        std::atomic<std::int64_t> made = 0;
+        {
+            Prefetcher loader(
+                [&](std::int64_t at) {
+                    ++made;
+                    return at == 2 ? throw badInput("third") : Sample();
+                },
+                0, 3, 4);
+            QCOMPARE(loader.take(2).size(), 2U);
+            VERIFY_REFUSED("Third", loader.take(1));
+        }
+        QCOMPARE_LE(made.load(), 3 + 4);
+    }
+
+    void anImageThatChangedSizeIsRefused()
+    {
+        const Scratch scratch;
+        const Dataset dataset = whiteOnBlack(scratch);
+        scratch.writeImage("a.png", {60, 45});
+        VERIFY_REFUSED("a.png: this image is 60x45 now", Sampler(dataset, {}).sampleAt(0));
+    }
+
+    void theRateWarmsUpThenFalls()
+    {
+        const Schedule schedule({.epochs = 10, .batch = 8, .warmup = 0.1}, 100);
+        QCOMPARE(schedule.totalSteps(), 125);
+        QCOMPARE_LT(schedule.rateFactor(8), 0.1);
+        QCOMPARE_GT(schedule.rateFactor(100), 0.97);
+        QCOMPARE(schedule.rateFactor(500), 0.51);
+        QCOMPARE(schedule.rateFactor(1000), 0.02);
+        QCOMPARE(Schedule({.epochs = 1, .batch = 8}, 9).totalSteps(), 2);
+        QCOMPARE(Schedule({.steps = 7}, 9).totalSteps(), 7);
+    }
+};
+
+QTEST_GUILESS_MAIN(LoaderTest)
+#include "loader_test.moc"

@@ -1,0 +1,108 @@
+#include "engine/formats/coco_results.h"
+#include "engine/metrics/suppression.h"
+#include "tests/support/qt_test.h"
+
+using namespace headroom;
+using namespace headroom::test;
+
+namespace {
+
+Box squareAt(double x, double side = 50)
+{
+    return {x, 0, side, side};
+}
+
+Truth truthOf(const Box& box, int label = 0, bool crowd = false)
+{
+    return {box, label, box.area(), crowd};
+}
+
+Scores scoreOneImage(const std::vector<Truth>& truths, const std::vector<Detection>& detections)
+{
+    CocoScorer scorer({"a", "b"});
+    scorer.addImage(truths, detections);
+    return scorer.scores();
+}
+
+} // namespace
+
+class MetricsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void perfectDetectionsScoreOne()
+    {
+        const Scores scores = scoreOneImage({truthOf(squareAt(0))}, {{squareAt(0), 0, 0.9}});
+        QCOMPARE(scores.ap, 1.0);
+        QCOMPARE(scores.apMedium, 1.0);
+        QCOMPARE(scores.apSmall, notMeasured);
+        QCOMPARE(scores.classes[1].ap, notMeasured);
+    }
+
+    void aFalseAlarmLowersPrecisionAfterIt()
+    {
+        const Scores scores =
+            scoreOneImage({truthOf(squareAt(0)), truthOf(squareAt(100))},
+                          {{squareAt(0), 0, 0.9}, {squareAt(0), 0, 0.8}, {squareAt(100), 0, 0.7}});
+        QCOMPARE(scores.ap, (51 + 50 * 2.0 / 3) / 101);
+        QCOMPARE(scores.ar1, 0.5);
+        QCOMPARE(scores.ar10, 1.0);
+    }
+
+    void aLooseBoxCountsUpToItsIou()
+    {
+        const Scores scores =
+            scoreOneImage({truthOf({0, 0, 100, 100})}, {{{0, 0, 100, 72}, 0, 0.9}});
+        QCOMPARE(scores.ap, 0.5);
+        QCOMPARE(scores.ap50, 1.0);
+        QCOMPARE(scores.ap75, 0.0);
+    }
+
+    void aMissedClassHalvesTheMean()
+    {
+        QCOMPARE(
+            scoreOneImage({truthOf(squareAt(0)), truthOf(squareAt(0), 1)}, {{squareAt(0), 0, 0.9}})
+                .ap,
+            0.5);
+    }
+
+    void detectionsInACrowdAreNotJudged()
+    {
+        const Scores scores = scoreOneImage(
+            {truthOf(squareAt(0)), truthOf(squareAt(100, 500), 0, true)},
+            {{squareAt(200), 0, 0.9}, {squareAt(300), 0, 0.8}, {squareAt(0), 0, 0.7}});
+        QCOMPARE(scores.ap, 1.0);
+        QCOMPARE(scores.classes[0].boxes, 1U);
+    }
+
+    void suppressionStaysWithinAClass()
+    {
+        const std::vector<Detection> all{{squareAt(2), 0, 0.6},
+                                         {squareAt(0), 0, 0.9},
+                                         {squareAt(0), 1, 0.5},
+                                         {squareAt(40), 0, 0.4}};
+        QCOMPARE(suppressOverlaps(all, 0.6, 10), std::vector({all[1], all[2], all[3]}));
+        QCOMPARE(suppressOverlaps(all, 0.6, 1), std::vector({all[1]}));
+    }
+
+    void resultsFilesAreChecked()
+    {
+        const Scratch scratch;
+        const Path truth =
+            scratch.write("truth.json", R"({"images": [{"id": 5}], "categories": [{"id": 9}],
+            "annotations": [{"image_id": 5, "category_id": 9, "bbox": [0, 0, 50, 50], "area": 10}]})");
+        const auto score = [&](const char* text) {
+            return scoreCocoResults(truth, scratch.write("found.json", text));
+        };
+        QCOMPARE(score(R"([{"image_id": 5, "category_id": 9, "bbox": [0, 0, 50, 50], "score": 1}])")
+                     .apSmall,
+                 1.0);
+        QCOMPARE(score("[]").ap, 0.0);
+        VERIFY_REFUSED("found.json: a box refers to image 6", score(R"([{"image_id": 6}])"));
+        VERIFY_REFUSED("'category_id' not found", score(R"([{"image_id": 5}])"));
+        VERIFY_REFUSED("not a COCO results file", score("{}"));
+    }
+};
+
+QTEST_GUILESS_MAIN(MetricsTest)
+#include "metrics_test.moc"

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <format>
+#include <source_location>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// Tests that need LibTorch are plain functions, which neural_test.cpp runs under Qt Test.
+namespace headroom::test {
+
+struct Case {
+    const char* name;
+    void (*run)();
+};
+
+std::vector<Case> modelCases();
+std::vector<Case> learnerCases();
+std::vector<Case> trainerCases();
+
+inline void expect(bool condition, const std::string& detail = {},
+                   std::source_location where = std::source_location::current())
+{
+    if (!condition)
+        throw std::logic_error(
+            std::format("{}:{}: not as expected {}", where.file_name(), where.line(), detail));
+}
+
+inline void expectBelow(double value, double limit,
+                        std::source_location where = std::source_location::current())
+{
+    expect(value < limit, std::format("({} is not below {})", value, limit), where);
+}
+
+} // namespace headroom::test

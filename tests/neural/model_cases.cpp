@@ -1,0 +1,167 @@
+#include "engine/neural/layers/box_overlap.h"
+#include "engine/neural/layers/conv_norm.h"
+#include "engine/neural/models/factory.h"
+#include "engine/neural/models/task_aligned.h"
+#include "engine/neural/models/tensor_file.h"
+#include "engine/neural/prediction.h"
+#include "tests/neural/cases.h"
+#include "tests/neural/tensors.h"
+#include "tests/support/fixtures.h"
+
+namespace headroom::test {
+namespace {
+
+/// 16 by 16 points at stride 8, each predicting a random box around itself.
+DensePrediction randomPrediction()
+{
+    torch::manual_seed(1);
+    const Tensor axis = torch::arange(16) * 8 + 4.0;
+    const Tensor points = torch::cartesian_prod({axis, axis});
+    return {
+        torch::randn({256, 2}),
+        torch::cat(
+            {points - 2 - torch::rand({256, 2}) * 20, points + 2 + torch::rand({256, 2}) * 20}, 1),
+        points};
+}
+
+void foldingEqualsBatchNorm()
+{
+    const ConvNorm layer({8, 16, 3, 2}, Norm::FrozenBatch);
+    const auto norm = layer.named_buffers();
+    for (const auto& item : norm)
+        item.value().uniform_(0.5, 2);
+    const Tensor input = torch::randn({2, 8, 10, 10});
+    const Tensor weight = layer.named_parameters()["weight"];
+    const Tensor expected = torch::batch_norm(
+        torch::conv2d(input, weight, Tensor(), 2, 1), norm["norm_weight"], norm["norm_bias"],
+        norm["norm_running_mean"], norm["norm_running_var"], false, 0, 1e-5, false);
+    expectBelow(relativeError(layer.forward(input), expected), 1e-6);
+    expect(layer.parameters().size() == 1);
+}
+
+void overlapsHaveKnownValues()
+{
+    const Tensor square = torch::tensor({0.0, 0.0, 2.0, 2.0});
+    const Tensor others = toCorners(std::vector<Box>{{0, 0, 2, 2}, {1, 1, 2, 2}, {4, 0, 2, 2}});
+    expectBelow(relativeError(boxIou(square, others), torch::tensor({1.0, 1.0 / 7, 0.0})), 1e-6);
+    expectBelow(relativeError(generalisedBoxIou(square, others),
+                              torch::tensor({1.0, 1.0 / 7 - 2.0 / 9, -1.0 / 3})),
+                1e-6);
+}
+
+void theBestPredictionGetsTheHighestTarget()
+{
+    const DensePrediction prediction = randomPrediction();
+    const Target target{{{{20, 20, 50, 50}, 1}}};
+    const Tensor box = toCorners(std::vector{target.objects[0].box});
+    constexpr int point = 5 * 16 + 6;
+    prediction.boxes[point] = box[0];
+    prediction.logits[point] = 3;
+
+    const Assignment assignment = assignTargets(prediction, target);
+    const Tensor positive = assignment.quality > 0;
+    expect(positive.sum().item<int>() == 10);
+    expect(!(positive & ~containsPoints(box, prediction.points)[0]).any().item<bool>());
+    expect(assignment.quality.argmax().item<int>() == point &&
+           assignment.labels[point].item<int>() == 1);
+    expectBelow(1 - assignment.quality[point].item<double>(), 1e-5);
+}
+
+void anObjectBetweenThePointsIsAssigned()
+{
+    const Assignment assignment = assignTargets(randomPrediction(), {{{{22, 22, 1, 1}, 0}}});
+    expect((assignment.quality > 0).sum().item<int>() == 1);
+}
+
+void chunksDoNotChangeTheAssignment()
+{
+    Target crowd{.ignored = {{0, 0, 30, 30}, {90, 90, 30, 30}}};
+    for (int index = 0; index < 60; ++index)
+        crowd.objects.push_back({{index * 1.5, (index * 37) % 90 * 1.0, 25, 30}, index % 2});
+    crowd.objects.push_back(crowd.objects.front());
+    const Assignment whole = assignTargets(randomPrediction(), crowd);
+    const Assignment chunked = assignTargets(randomPrediction(), crowd, 1);
+    expect(whole.labels.equal(chunked.labels) && whole.boxes.equal(chunked.boxes) &&
+           whole.judged.equal(chunked.judged));
+    expectBelow(relativeError(chunked.quality, whole.quality), 1e-5);
+    // A point that two objects shared would add up to more.
+    expect(whole.quality.max().item<double>() <= 1);
+}
+
+void ignoredRegionsAreNotJudged()
+{
+    const Assignment assignment = assignTargets(randomPrediction(), {.ignored = {{0, 0, 16, 24}}});
+    expect((~assignment.judged).sum().item<int>() == 6);
+    expect(assignment.quality.sum().item<double>() == 0);
+}
+
+void predictionsAreInSourcePixels()
+{
+    struct Probe : Model {
+        NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
+                            const BatchCensus& /*batch*/) override
+        {
+            return {};
+        }
+
+        std::vector<Detection> detect(const Tensor& image, double /*threshold*/) override
+        {
+            expect(image.sizes() == torch::IntArrayRef{1, 64, 128, 3});
+            return {
+                {{10, 20, 30, 10}, 0, 0.9}, {{90, 40, 30, 20}, 0, 0.8}, {{0, 55, 9, 9}, 0, 0.7}};
+        }
+    } probe;
+    const std::vector<Detection> expected{{{40, 80, 120, 40}, 0, 0.9},
+                                          {{360, 160, 40, 40}, 0, 0.8}};
+    expect(predict(probe, cv::Mat::zeros(200, 400, CV_8UC3), 100, 0) == expected);
+}
+
+void theSeedDecidesTheWeights()
+{
+    const auto weights = [](int seed) {
+        return flattened(buildDetector({"fcos-nano", {"a"}}, seed)->state());
+    };
+    expect(weights(1).equal(weights(1)) && !weights(1).equal(weights(2)));
+}
+
+void resnetUsesTimmsNames()
+{
+    const auto detector = buildDetector({"fcos-resnet18", {"a"}, 64, true});
+    const Backbone& backbone = detector->backbone();
+    expect(backbone.publishedName("conv1.norm_running_var") == "bn1.running_var");
+    expect(backbone.publishedName("layer3.1.conv2.weight") == "layer3.1.conv2.weight");
+    expect(backbone.publishedName("layer2.0.downsample.weight") == "layer2.0.downsample.0.weight");
+    expect(backbone.publishedName("layer2.0.downsample.norm_bias") == "layer2.0.downsample.1.bias");
+}
+
+void unfitTensorsAreRefused()
+{
+    const Scratch scratch;
+    writeTensors(scratch / "w", {{"a", torch::ones({2, 3})}, {"b", torch::full({1}, std::nan(""))}},
+                 {});
+    SafetensorsReader file(scratch / "w");
+    const auto refusal = [&](const char* name, torch::IntArrayRef shape) {
+        return refusalOf([&] { readTensor(file, name, torch::empty(shape)); });
+    };
+    expect(contains(refusal("a", {3, 2}), "'a' has the shape [2, 3] instead of [3, 2]"));
+    expect(contains(refusal("b", {1}), "NaN"));
+    expect(contains(refusal("c", {1}), "'c' is missing"));
+}
+
+} // namespace
+
+std::vector<Case> modelCases()
+{
+    return {{"folding equals BatchNorm", foldingEqualsBatchNorm},
+            {"overlaps have known values", overlapsHaveKnownValues},
+            {"the best prediction gets the highest target", theBestPredictionGetsTheHighestTarget},
+            {"an object between the points is assigned", anObjectBetweenThePointsIsAssigned},
+            {"chunks do not change the assignment", chunksDoNotChangeTheAssignment},
+            {"ignored regions are not judged", ignoredRegionsAreNotJudged},
+            {"predictions are in source pixels", predictionsAreInSourcePixels},
+            {"the seed decides the weights", theSeedDecidesTheWeights},
+            {"ResNet uses timm's names", resnetUsesTimmsNames},
+            {"unfit tensors are refused", unfitTensorsAreRefused}};
+}
+
+} // namespace headroom::test

@@ -1,0 +1,32 @@
+#include "tests/neural/cases.h"
+
+#include <QTest>
+
+using namespace headroom::test;
+
+class NeuralTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void holds_data()
+    {
+        QTest::addColumn<Case>("test");
+        for (const auto cases : {modelCases, learnerCases, trainerCases}) {
+            for (const Case& test : cases())
+                QTest::newRow(test.name) << test;
+        }
+    }
+
+    void holds()
+    {
+        QFETCH(const Case, test);
+        try {
+            test.run();
+        } catch (const std::exception& exception) {
+            QFAIL(exception.what());
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(NeuralTest)
+#include "neural_test.moc"

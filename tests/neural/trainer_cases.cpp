@@ -1,0 +1,177 @@
+#include "engine/neural/training/trainer.h"
+#include "tests/neural/cases.h"
+#include "tests/support/fixtures.h"
+
+namespace headroom::test {
+namespace {
+
+/// One weight that falls at every update. A test decides when its loss is NaN and what it finds.
+class ScriptedModel : public Model {
+public:
+    NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
+                        const BatchCensus& /*batch*/) override
+    {
+        const bool training = torch::GradMode::is_enabled();
+        passes += training ? 1 : 0;
+        return {{"only", weight.sum() * (isBroken(passes, training) ? std::nan("") : 1)}};
+    }
+
+    std::vector<Detection> detect(const Tensor& /*image*/, double /*threshold*/) override
+    {
+        return finds(passes);
+    }
+
+    Tensor weight = register_parameter("weight", torch::zeros({1}));
+    int passes = 0;
+    std::function<bool(int pass, bool training)> isBroken = [](int, bool) { return false; };
+    std::function<std::vector<Detection>(int pass)> finds = [](int) {
+        return std::vector<Detection>();
+    };
+};
+
+/// A run of four train images and one val image, in which a step is half an epoch.
+struct Rig {
+    explicit Rig(Settings given) : settings(std::move(given))
+    {
+        settings.size = 128;
+        settings.batch = 2;
+    }
+
+    EndEvent train()
+    {
+        const Sampler sampler(dataset, settings);
+        Learner learner(model, settings);
+        Position position;
+        if (fs::exists(run.lastCheckpoint())) {
+            SafetensorsReader file(run.lastCheckpoint());
+            position = readCheckpoint(file, learner);
+        } else {
+            writeCheckpoint(run.lastCheckpoint(), description, learner, position);
+        }
+        const EventSink record = [this](const Event& event) { events.push_back(event); };
+        return Trainer({run,
+                        settings,
+                        dataset,
+                        sampler,
+                        description,
+                        {.microBatch = 2},
+                        record,
+                        stopRequested},
+                       learner, position)
+            .run();
+    }
+
+    Position positionIn(const Path& checkpoint) const
+    {
+        SafetensorsReader file(checkpoint);
+        Learner learner(std::make_shared<ScriptedModel>(), settings);
+        return readCheckpoint(file, learner);
+    }
+
+    template <typename Kind>
+    bool happenedAt(const std::vector<std::int64_t>& expected) const
+    {
+        std::vector<std::int64_t> steps;
+        for (const Event& event : events) {
+            if (const auto* found = std::get_if<Kind>(&event))
+                steps.push_back(found->step);
+        }
+        return steps == expected;
+    }
+
+    Settings settings;
+    Scratch scratch;
+    Dataset dataset = smallDataset(scratch, 4, 1);
+    RunFolder run = RunFolder::create(scratch / "run", settings, dataset, {}, {});
+    ModelDescription description{"scripted", dataset.classNames(), 128};
+    std::shared_ptr<ScriptedModel> model = std::make_shared<ScriptedModel>();
+    std::function<bool()> stopRequested = [] { return false; };
+    std::vector<Event> events;
+};
+
+void validatesEachEpochAndAtTheEnd()
+{
+    Rig rig({.steps = 5});
+    const EndEvent end = rig.train();
+    expect(end.status == RunStatus::Finished && end.steps == 5);
+    expect(rig.happenedAt<ValidationEvent>({2, 4, 5}) &&
+           rig.happenedAt<CheckpointEvent>({2, 4, 5}));
+}
+
+void savesByTheClockBetweenValidations()
+{
+    Rig rig({.steps = 3, .validateEvery = 100, .checkpointSeconds = 0});
+    rig.train();
+    expect(rig.happenedAt<CheckpointEvent>({1, 2, 3, 3}));
+}
+
+void keepsTheBestAndEndsWhenPatienceRunsOut()
+{
+    Rig rig({.epochs = 20, .patience = 2, .warmup = 0});
+    const Annotation& truth = rig.dataset.images.back().annotations.front();
+    const Detection hit{truth.box, rig.dataset.labelOf(truth.classId), 1};
+    rig.model->finds = [&](int pass) { return std::vector(pass == 4 ? 1 : 0, hit); };
+    const EndEvent end = rig.train();
+    expect(end.status == RunStatus::Finished && end.steps == 8 && contains(end.message, "early"));
+    expect(rig.positionIn(rig.run.bestCheckpoint()).step == 4);
+    expect(rig.train().steps == 8 && rig.model->passes == 8);
+}
+
+void aStopBeforeAValidationLeavesItDue()
+{
+    Rig rig({.steps = 4});
+    rig.stopRequested = [&] { return rig.model->passes == 2; };
+    expect(rig.train().status == RunStatus::Stopped && rig.happenedAt<ValidationEvent>({}));
+    rig.stopRequested = [] { return false; };
+    expect(rig.train().status == RunStatus::Finished);
+    expect(rig.happenedAt<ValidationEvent>({2, 4}) && rig.happenedAt<StepEvent>({1, 2, 3, 4}));
+}
+
+void aNonFiniteLossSkipsItsStep()
+{
+    Rig rig({.steps = 6});
+    rig.model->isBroken = [](int pass, bool training) {
+        return training && (pass == 2 || pass == 6);
+    };
+    expect(rig.train().status == RunStatus::Finished && rig.happenedAt<SkipEvent>({2, 6}));
+    const Position last = rig.positionIn(rig.run.lastCheckpoint());
+    expect(last.step == 6 && last.updates == 4 && rig.model->weight.item<double>() < 0);
+}
+
+void divergenceEndsWithAdviceAndASoundCheckpoint()
+{
+    for (const int steps : {5, 50}) {
+        Rig rig({.steps = steps, .checkpointSeconds = 0});
+        // The update of step 3 ruins the weights, though that step's own loss is still finite.
+        rig.model->isBroken = [](int pass, bool training) { return pass >= (training ? 4 : 3); };
+        const std::string message = errorOf([&] { rig.train(); }).value().what();
+        expect(contains(message, "keeps step 2") && contains(message, "--learning-rate"), message);
+        expect(rig.positionIn(rig.run.lastCheckpoint()).step == 2);
+        expect(rig.model->passes == std::min(steps, 13));
+    }
+}
+
+void aVanishedImageCostsNoStep()
+{
+    Rig rig({.steps = 4});
+    fs::remove(rig.dataset.images.back().file);
+    expect(contains(refusalOf([&] { rig.train(); }), "4.png"));
+    expect(rig.positionIn(rig.run.lastCheckpoint()).step == 2);
+}
+
+} // namespace
+
+std::vector<Case> trainerCases()
+{
+    return {
+        {"validates each epoch and at the end", validatesEachEpochAndAtTheEnd},
+        {"saves by the clock between validations", savesByTheClockBetweenValidations},
+        {"keeps the best and ends when patience runs out", keepsTheBestAndEndsWhenPatienceRunsOut},
+        {"a stop before a validation leaves it due", aStopBeforeAValidationLeavesItDue},
+        {"a non-finite loss skips its step", aNonFiniteLossSkipsItsStep},
+        {"divergence ends with advice and a sound checkpoint",
+         divergenceEndsWithAdviceAndASoundCheckpoint},
+        {"a vanished image costs no step", aVanishedImageCostsNoStep}};
+}
+
+} // namespace headroom::test

@@ -1,0 +1,12 @@
+headroom_test(layout)
+headroom_test(cli)
+headroom_test(released)
+headroom_test(real_data)
+headroom_test(accuracy FULL)
+if(UNIX)
+    headroom_test(interruption)
+endif()
+
+foreach(reader IN ITEMS test-layout test-released)
+    target_compile_definitions(${reader} PRIVATE HEADROOM_SOURCE="${PROJECT_SOURCE_DIR}")
+endforeach()

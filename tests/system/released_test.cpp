@@ -1,0 +1,72 @@
+#include "engine/core/files.h"
+#include "engine/core/text.h"
+#include "engine/project/database.h"
+#include "engine/weights/safetensors.h"
+#include "tests/support/cli.h"
+#include "tests/support/qt_test.h"
+
+#include <numeric>
+
+using namespace headroom;
+using namespace headroom::test;
+
+namespace {
+
+/// The repository holds no weights, so a checkpoint is kept as its header and filled in here.
+void restoreCheckpoint(const Path& headerFile, const Path& checkpoint)
+{
+    const Json header = readJson(headerFile);
+    std::map<std::string, TensorLayout> layouts;
+    for (const auto& [name, shape] : header.at("weights").items()) {
+        const TensorLayout layout{"F32", shape.get<std::vector<std::int64_t>>()};
+        layouts["weights." + name] = layout;
+        for (const Json& prefix :
+             name.starts_with("pixel_") ? Json::array() : header.at("per_parameter"))
+            layouts[prefix.get<std::string>() + name] = layout;
+    }
+    std::vector<float> values;
+    writeSafetensors(checkpoint, layouts, header.at("metadata").get<Metadata>(),
+                     [&](const std::string& name) {
+                         const std::vector<std::int64_t>& shape = layouts.at(name).shape;
+                         values.assign(std::accumulate(shape.begin(), shape.end(), std::size_t{1},
+                                                       std::multiplies()),
+                                       0.01F);
+                         return std::span(reinterpret_cast<const char*>(values.data()),
+                                          values.size() * sizeof(float));
+                     });
+}
+
+} // namespace
+
+/// What earlier releases stored must open for ever. The files under `released` never change.
+class ReleasedTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aProjectAndAStoppedRunOfVersion1Open()
+    {
+        const Scratch project;
+        const Path run = project / "run";
+        fs::copy(pathFromUtf8(HEADROOM_SOURCE) / "tests/system/released/1", project.path(),
+                 fs::copy_options::recursive);
+        for (const char* name : {"a.png", "b.png", "c.png"})
+            project.writeImage(name);
+        Database store(project / "project.sqlite");
+        for (const std::string& statement : split(readText(project / "project.sql"), ";"))
+            store.run(statement);
+        restoreCheckpoint(project / "checkpoint.json", run / "last.safetensors");
+
+        QCOMPARE(runCli({"info", project.path()}).json, Json::parse(R"({
+            "images": 3, "unlabelled": 1, "boxes": 3, "splits": {"train": 1, "val": 1, "test": 0},
+            "classes": [{"name": "cat", "boxes": 2}, {"name": "dog", "boxes": 1}]})"));
+
+        const Outcome resumed = runCli({"resume", run});
+        QVERIFY2(resumed.status == 0, resumed.errors.c_str());
+        QCOMPARE(loggedEvents(run, "start").back()["step"], 1);
+        QCOMPARE(resumed.json["steps"], 3);
+        QCOMPARE(runCli({"evaluate", run}).json.at("classes").at(0).at("boxes"), 1);
+    }
+};
+
+QTEST_GUILESS_MAIN(ReleasedTest)
+#include "released_test.moc"

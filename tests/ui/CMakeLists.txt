@@ -1,0 +1,1 @@
+headroom_test(window LINKS headroom::ui_shell)

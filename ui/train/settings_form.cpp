@@ -1,0 +1,137 @@
+#include "ui/train/settings_form.h"
+
+#include "engine/core/qt_strings.h"
+#include "ui/widgets/theme.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QToolButton>
+
+namespace headroom::ui {
+
+SettingsForm::SettingsForm(QWidget* parent) : QWidget(parent)
+{
+    auto* basic = new QFormLayout;
+    auto* advancedPart = new QWidget;
+    auto* advanced = new QFormLayout(advancedPart);
+    advanced->setContentsMargins({});
+    std::string group;
+    for (const Option& option : optionTable()) {
+        if (option.advanced && std::exchange(group, option.group) != option.group)
+            advanced->addRow(headingLabel(toQString(group), 1));
+        addField(option, option.advanced ? advanced : basic);
+    }
+
+    auto* reveal = new QCheckBox(tr("Show advanced settings"));
+    connect(reveal, &QCheckBox::toggled, advancedPart, &QWidget::setVisible);
+    advancedPart->hide();
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 6, 0);
+    column->addLayout(basic);
+    column->addSpacing(6);
+    column->addWidget(reveal);
+    column->addWidget(advancedPart);
+    column->addStretch();
+
+    connect(this, &SettingsForm::changed, this, &SettingsForm::validate);
+    setSettings({});
+}
+
+SettingsForm::Editor SettingsForm::makeEditor(const Option& option)
+{
+    if (!option.choices.empty())
+        return makeChoice(option);
+    if (option.isSwitch()) {
+        auto* box = new QCheckBox;
+        connect(box, &QCheckBox::toggled, this, &SettingsForm::changed);
+        return {box, [box] { return QString(box->isChecked() ? "on" : "off"); },
+                [box](const QString& text) { box->setChecked(text == "on"); }};
+    }
+    auto* edit = new QLineEdit;
+    connect(edit, &QLineEdit::textChanged, this, &SettingsForm::changed);
+    return {edit, [edit] { return edit->text(); },
+            [edit](const QString& text) { edit->setText(text); }};
+}
+
+SettingsForm::Editor SettingsForm::makeChoice(const Option& option)
+{
+    auto* box = new QComboBox;
+    for (const std::string& choice : option.choices)
+        box->addItem(toQString(choice));
+    box->setEditable(option.acceptsFile);
+    box->setInsertPolicy(QComboBox::NoInsert);
+    box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    connect(box, &QComboBox::currentTextChanged, this, &SettingsForm::changed);
+    return {box, [box] { return box->currentText(); },
+            [box](const QString& text) { box->setCurrentText(text); }};
+}
+
+void SettingsForm::addField(const Option& option, QFormLayout* form)
+{
+    const Editor editor = makeEditor(option);
+    editor.widget->setObjectName(toQString(option.key));
+    editor.widget->setAccessibleName(toQString(option.label));
+    editor.widget->setToolTip("<p>" + toQString(option.help).toHtmlEscaped() + "</p>");
+
+    auto* row = new QHBoxLayout;
+    row->addWidget(editor.widget, 1);
+    if (!option.unit.empty())
+        row->addWidget(quietLabel(toQString(option.unit)));
+    if (option.acceptsFile) {
+        auto* browse = new QToolButton;
+        browse->setText(tr("File…"));
+        connect(browse, &QToolButton::clicked, this, &SettingsForm::chooseWeightsFile);
+        row->addWidget(browse);
+    }
+    form->addRow(toQString(option.label), row);
+
+    QLabel* complaint = plainLabel(tr("Give %1.").arg(toQString(option.accepted())));
+    complaint->setWordWrap(true);
+    complaint->setStyleSheet("color: " + errorColour().name());
+    form->addRow(complaint);
+    m_fields.push_back({&option, editor, form, complaint});
+}
+
+void SettingsForm::setSettings(const Settings& settings)
+{
+    for (const Field& field : m_fields)
+        field.editor.write(toQString(field.option->get(settings)));
+}
+
+void SettingsForm::setValue(std::string_view key, const QString& text)
+{
+    std::ranges::find(m_fields, &optionNamed(key), &Field::option)->editor.write(text);
+}
+
+std::optional<Settings> SettingsForm::settings() const
+{
+    Settings settings;
+    for (const Field& field : m_fields) {
+        if (!field.option->trySet(settings, field.editor.read().toStdString()))
+            return std::nullopt;
+    }
+    return settings;
+}
+
+void SettingsForm::chooseWeightsFile()
+{
+    const QString file =
+        QFileDialog::getOpenFileName(this, tr("Choose weights"), {}, tr("Weights (*.safetensors)"));
+    if (!file.isEmpty())
+        setValue("weights", file);
+}
+
+void SettingsForm::validate()
+{
+    Settings scratch;
+    for (const Field& field : m_fields)
+        field.form->setRowVisible(
+            field.complaint, !field.option->trySet(scratch, field.editor.read().toStdString()));
+}
+
+} // namespace headroom::ui

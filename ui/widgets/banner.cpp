@@ -1,0 +1,77 @@
+#include "ui/widgets/banner.h"
+
+#include "ui/widgets/theme.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace headroom::ui {
+
+Banner::Banner(QWidget* parent) : QFrame(parent), m_text(plainLabel()), m_offers(new QHBoxLayout)
+{
+    m_text->setWordWrap(true);
+    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    auto* close = new QToolButton;
+    close->setText(tr("Dismiss"));
+    close->setAutoRaise(true);
+    connect(close, &QToolButton::clicked, this, &Banner::dismiss);
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(12, 6, 6, 6);
+    row->addWidget(m_text, 1);
+    row->addLayout(m_offers);
+    row->addWidget(close);
+    hide();
+}
+
+void Banner::showNotice(const QString& message)
+{
+    present(m_isError || text().isEmpty() ? message : text() + '\n' + message, false);
+}
+
+void Banner::showError(const QString& message)
+{
+    present(message, true);
+}
+
+void Banner::offer(const QString& label, const std::function<void()>& action)
+{
+    auto* button = new QPushButton(label);
+    connect(button, &QPushButton::clicked, this, [this, action] {
+        dismiss();
+        action();
+    });
+    m_offers->addWidget(button);
+}
+
+void Banner::dismiss()
+{
+    hide();
+    m_text->clear();
+    for (QPushButton* button : findChildren<QPushButton*>()) {
+        button->hide();
+        button->deleteLater();
+    }
+}
+
+QString Banner::text() const
+{
+    return m_text->text();
+}
+
+void Banner::present(const QString& message, bool isError)
+{
+    dismiss();
+    m_isError = isError;
+    m_text->setText(message);
+    // A translucent tint suits a light and a dark palette alike.
+    QColor tint = isError ? errorColour() : accentColour();
+    tint.setAlpha(45);
+    setStyleSheet(QStringLiteral("headroom--ui--Banner { background: %1; border-radius: 6px; }")
+                      .arg(tint.name(QColor::HexArgb)));
+    show();
+}
+
+} // namespace headroom::ui
