@@ -98,7 +98,9 @@ def main() -> int:
 
     options.cache.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output([options.clang_tidy, "--version"], text=True)
-    stamps = {unit: options.cache / fingerprint(unit, version) for unit in read_units(options.build)}
+    stamps = {
+        unit: options.cache / fingerprint(unit, version) for unit in read_units(options.build)
+    }
     due = [unit for unit, stamp in stamps.items() if not stamp.exists()]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda unit: check(unit, options.clang_tidy, stamps[unit]), due))

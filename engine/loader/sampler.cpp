@@ -10,8 +10,16 @@
 namespace headroom {
 namespace {
 
-/// The rest of a run sees plain images, as prediction will.
-constexpr double mosaicShareOfRun = 0.75;
+constexpr double calmShareOfRun = 0.25;
+
+/// A run ends on samples that are closer to what prediction will see.
+Settings calmed(Settings settings)
+{
+    settings.mosaic = 0;
+    settings.scale /= 2;
+    settings.colour /= 2;
+    return settings;
+}
 
 Size canvasFor(const std::vector<const Image*>& images, int inputSize)
 {
@@ -47,16 +55,18 @@ const Image& Sampler::imageAt(std::int64_t position) const
 
 Sample Sampler::sampleAt(std::int64_t position) const
 {
-    Random random{m_settings.seed, m_schedule.epochsDone(position), position};
+    const Settings settings =
+        m_schedule.progress(position) < 1 - calmShareOfRun ? m_settings : calmed(m_settings);
+    Random random{settings.seed, m_schedule.epochsDone(position), position};
     std::vector<cv::Rect> cells{{0, 0, m_canvas.width, m_canvas.height}};
-    if (random.chance(m_settings.mosaic) && m_schedule.progress(position) < mosaicShareOfRun)
+    if (random.chance(settings.mosaic))
         cells = drawMosaicCells(m_canvas, random);
 
     Sample sample{cv::Mat(m_canvas.height, m_canvas.width, CV_8UC3, cv::Scalar::all(paddingGrey))};
     for (const cv::Rect& cell : cells) {
         const Image& image =
             cell == cells.front() ? imageAt(position) : *m_images[random.index(m_images.size())];
-        const Placement placement = drawPlacement(image.size, cell, m_settings, random);
+        const Placement placement = drawPlacement(image.size, cell, settings, random);
         placePixels(readLabelledImage(image), placement, sample.rgb);
         placeLabels(image, m_dataset, placement, sample.target);
     }

@@ -91,7 +91,10 @@ Outcome transfer(const std::string& url, const HubFile& file, QFile& part, const
         if (part.size() > file.bytes)
             return {};
     }
-    return outcomeOf(*reply);
+    Outcome outcome = outcomeOf(*reply);
+    if (outcome.error.empty() && part.size() < file.bytes)
+        return {"the connection ended early", true};
+    return outcome;
 }
 
 Error unavailable(const HubFile& file, const std::string& why)

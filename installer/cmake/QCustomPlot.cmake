@@ -76,8 +76,14 @@ elseif(qcp_found)
     add_library(qcustomplot INTERFACE)
     target_link_libraries(qcustomplot INTERFACE "${qcp_include}/${qcp_name}")
     target_compile_definitions(qcustomplot INTERFACE QCUSTOMPLOT_USE_LIBRARY)
-    # An RPATH, unlike a RUNPATH, also decides which Qt that library loads.
-    target_link_options(qcustomplot INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
+    if(LINUX)
+        # That library was built on an older Qt. It must load ours, which takes an RPATH rather
+        # than a RUNPATH, yet keep its own instances of Qt's templates, whose ABI has changed:
+        # so the program exports nothing.
+        file(CONFIGURE OUTPUT "${qcp_include}/exports.map" CONTENT "{ local: *; };")
+        target_link_options(qcustomplot INTERFACE
+            "LINKER:--disable-new-dtags" "LINKER:--version-script=${qcp_include}/exports.map")
+    endif()
 else()
     message(FATAL_ERROR "QCustomPlot 2.1 is not installed and could not be fetched. Download its "
         "source from www.qcustomplot.com and set QCUSTOMPLOT_DIR to the unpacked folder.")

@@ -4,6 +4,7 @@ channels:
 dependencies:
   - clang-tools=22
   - clang-format=22
+  - clang-22  # for the compiler headers, which clang-tidy needs
   - python=3.12
   - ruff
   - mypy

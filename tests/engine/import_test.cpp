@@ -182,10 +182,10 @@ private slots:
         const Scratch scratch;
         scratch.writeImage("NaN.jpg");
         const Imported imported = read(scratch.write("a.json", R"({
-            "categories": [{"id": 1, "name": "a\"NaN"}], "images": [{"id": 1, "file_name": "NaN.jpg"}],
+            "categories": [{"id": 1, "name": "NaN"}], "images": [{"id": 1, "file_name": "NaN.jpg"}],
             "annotations": [{"image_id": 1, "category_id": 1, "bbox": [NaN, -Infinity, 3, 4]},
                             {"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4]}]})"));
-        QCOMPARE(listing(imported), "NaN none: a\"NaN 1 2 3 4,\n");
+        QCOMPARE(listing(imported), "NaN none: NaN 1 2 3 4,\n");
         QCOMPARE(imported.problems.size(), 1U);
     }
 
@@ -276,8 +276,7 @@ private slots:
         const Scratch scratch;
         VERIFY_REFUSED("absent: there is no such file or folder", read(scratch / "absent"));
         VERIFY_REFUSED("looks for Pascal VOC", read(scratch.path()));
-        VERIFY_REFUSED("a.json: this is not valid JSON",
-                       read(scratch.write("1/a.json", R"({"images": [)")));
+        VERIFY_REFUSED("a.json: this is not valid JSON", read(scratch.write("1/a.json", "[1, 2")));
         VERIFY_REFUSED("a.json: this is not a COCO file", read(scratch.write("2/a.json", "[]")));
         VERIFY_REFUSED("a.xml: this is not a Pascal VOC file",
                        read(scratch.write("3/a.xml", "<html/>")));

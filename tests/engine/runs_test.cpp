@@ -82,7 +82,7 @@ private slots:
     {
         const Scratch scratch;
         const std::string whole = toLine(WorkerEvent{7});
-        const Path file = scratch.write("events.jsonl", whole + R"({"event":"st)");
+        const Path file = scratch.write("events.jsonl", whole + whole.substr(0, 12));
         EventLog(file).append(WorkerEvent{7});
         QCOMPARE(readFile(file), whole + whole);
     }

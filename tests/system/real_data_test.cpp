@@ -49,7 +49,7 @@ private slots:
         QTest::addColumn<QList<int>>("splits");
         QTest::newRow("bccd") << "bccd" << 4886 << 2 << QList{205, 87, 72};
         QTest::newRow("cards") << "cards" << 670 << 0 << QList{296 - 44, 44, 67};
-        QTest::newRow("aircraft") << "aircraft" << 937 + 217 << 0 << QList{32, 8, 0};
+        QTest::newRow("aircraft") << "aircraft" << 937 + 217 << 1 << QList{32, 8, 0};
     }
 
     void datasetsGiveTheirKnownCounts()

@@ -21,7 +21,7 @@ using namespace headroom::ui;
 
 namespace {
 
-constexpr int patience = 120'000;
+constexpr int patience = 60'000;
 
 bool hasColour(const QImage& picture, const QColor& colour)
 {

@@ -45,9 +45,10 @@ ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* confirm = buttons->addButton(tr("Import"), QDialogButtonBox::AcceptRole);
+    form->addRow(buttons);
+    buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
     confirm->setDefault(true);
     confirm->setEnabled(false);
-    form->addRow(buttons);
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -4,4 +4,5 @@ headroom_library(ui_shell AUTOMOC
 
 set(icon_folder "${PROJECT_SOURCE_DIR}/resources/icons")
 qt_add_resources(headroom_ui_shell icons PREFIX /icons BASE "${icon_folder}"
-    FILES "${icon_folder}/dataset.svg" "${icon_folder}/headroom.svg" "${icon_folder}/train.svg")
+    FILES "${icon_folder}/dataset.svg" "${icon_folder}/headroom.svg"
+        "${icon_folder}/open.svg" "${icon_folder}/train.svg")

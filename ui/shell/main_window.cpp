@@ -75,20 +75,22 @@ void MainWindow::makeNavigation()
 
 void MainWindow::makeMenus()
 {
-    const auto add = [this](const char* name, const QString& text, const QString& tip,
-                            const QKeySequence& keys, const std::function<void()>& slot) {
-        QAction* action = m_projectActions->addAction(text);
+    const auto add = [this](const char* name, const QString& icon, const QString& text,
+                            const QString& tip, const QKeySequence& keys,
+                            const std::function<void()>& slot) {
+        QAction* action = m_projectActions->addAction(QIcon(icon), text);
         action->setObjectName(name);
         action->setStatusTip(tip);
         action->setShortcut(keys);
         connect(action, &QAction::triggered, this, slot);
     };
-    add("import", tr("&Import a dataset…"),
+    add("import", ":/icons/dataset.svg", tr("&Import a dataset…"),
         tr("Images labelled in Pascal VOC, COCO or YOLO format."), tr("Ctrl+I"),
         [this] { askForImport({}, m_project); });
-    add("open", tr("&Open a project…"), tr("Go on with a project that you made earlier."),
-        QKeySequence::Open, [this] { askForProject(); });
-    add("sample", tr("Try the &sample"),
+    add("open", ":/icons/open.svg", tr("&Open a project…"),
+        tr("Go on with a project that you made earlier."), QKeySequence::Open,
+        [this] { askForProject(); });
+    add("sample", ":/icons/train.svg", tr("Try the &sample"),
         tr("Generate a small dataset and watch a detector learn it, offline."), {},
         [this] { trySample(); });
 

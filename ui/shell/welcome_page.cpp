@@ -25,7 +25,8 @@ WelcomePage::WelcomePage(const QList<QAction*>& actions, QWidget* parent) : QWid
         auto* button = new QCommandLinkButton(action->iconText(), action->statusTip());
         button->setObjectName(action->objectName());
         button->setFixedWidth(70 * fontMetrics().horizontalAdvance('0'));
-        button->setIcon({});
+        button->setIcon(action->icon());
+        button->setIconSize({28, 28});
         connect(button, &QCommandLinkButton::clicked, action, &QAction::trigger);
         connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
         column->addWidget(button, 0, Qt::AlignHCenter);

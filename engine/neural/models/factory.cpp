@@ -19,7 +19,7 @@ struct FcosDesign {
 FcosDesign designOf(const CatalogueEntry& entry)
 {
     static const std::map<std::string, FcosDesign> designs{
-        {"fcos-resnet18", {{.blocks = {2, 2, 2, 2}}, 64, 2}},
+        {"fcos-resnet18", {{.blocks = {2, 2, 2, 2}}, 96, 2}},
         {"fcos-resnet50", {{.bottleneck = true, .blocks = {3, 4, 6, 3}}, 128, 2}},
         {"fcos-nano", {{.blocks = {1, 1, 2, 1}, .width = 32, .lightStem = true}, 64, 1}},
     };

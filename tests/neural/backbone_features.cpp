@@ -1,4 +1,4 @@
-// For compare.py: writes a backbone's features for a stored input.
+// For tests/reference/compare.py: writes a backbone's features for a stored input.
 
 #include "engine/core/error.h"
 #include "engine/neural/models/factory.h"
