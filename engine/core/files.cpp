@@ -94,7 +94,7 @@ AtomicFile::~AtomicFile() = default;
 
 void AtomicFile::write(std::string_view bytes)
 {
-    if (m_file->write(bytes.data(), std::ssize(bytes)) != std::ssize(bytes))
+    if (m_file->write(bytes.data(), static_cast<qint64>(bytes.size())) != std::ssize(bytes))
         throw cannotWrite(*m_file, m_path);
 }
 

@@ -35,7 +35,7 @@ struct Monitor {
 /// does not cost the others.
 template <typename Item, typename Work>
 void forEachReporting(const std::vector<Item>& items, const std::string& activity,
-                      const Monitor& monitor, std::vector<Problem>& problems, Work work)
+                      const Monitor& monitor, std::vector<Problem>& problems, const Work& work)
 {
     for (std::int64_t done = 0; const Item& item : items) {
         monitor.advance({activity, done++, std::ssize(items)});

@@ -2,25 +2,52 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 
 namespace headroom {
+namespace {
 
-std::vector<Detection> suppressOverlaps(std::vector<Detection> candidates, double maxIou,
-                                        std::size_t limit)
+bool overlap(const Detection& a, const Detection& b, double maxIou)
+{
+    return a.label == b.label && intersectionOverUnion(a.box, b.box) > maxIou;
+}
+
+/// The first of `ranked` is the survivor.
+Box votedBox(std::span<const Detection> ranked, double maxIou)
+{
+    Box sum;
+    double total = 0;
+    for (const Detection& voter : ranked) {
+        if (!overlap(ranked.front(), voter, maxIou))
+            continue;
+        const double weight = voter.score * voter.score;
+        sum = {sum.x + weight * voter.box.x, sum.y + weight * voter.box.y,
+               sum.width + weight * voter.box.width, sum.height + weight * voter.box.height};
+        total += weight;
+    }
+    return total > 0 ? Box{sum.x / total, sum.y / total, sum.width / total, sum.height / total}
+                     : ranked.front().box;
+}
+
+} // namespace
+
+std::vector<Detection> suppressOverlaps(std::vector<Detection> candidates, SuppressionLimits limits)
 {
     std::ranges::stable_sort(candidates, std::greater(), &Detection::score);
-    std::vector<Detection> kept;
-    for (const Detection& candidate : candidates) {
-        if (kept.size() == limit)
+    std::vector<Detection> survivors;
+    std::vector<Detection> voted;
+    for (std::span<const Detection> left = candidates; !left.empty(); left = left.subspan(1)) {
+        const Detection& candidate = left.front();
+        if (candidate.score < limits.leastScore || survivors.size() == limits.maxCount)
             break;
-        const auto suppresses = [&](const Detection& better) {
-            return better.label == candidate.label &&
-                   intersectionOverUnion(better.box, candidate.box) > maxIou;
-        };
-        if (std::ranges::none_of(kept, suppresses))
-            kept.push_back(candidate);
+        if (std::ranges::any_of(survivors, [&](const Detection& better) {
+                return overlap(better, candidate, limits.maxIou);
+            }))
+            continue;
+        survivors.push_back(candidate);
+        voted.push_back({votedBox(left, limits.maxIou), candidate.label, candidate.score});
     }
-    return kept;
+    return voted;
 }
 
 } // namespace headroom

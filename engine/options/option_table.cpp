@@ -2,6 +2,7 @@
 
 namespace headroom {
 
+// NOLINTNEXTLINE(readability-function-size): a table, with no logic.
 const std::vector<Option>& optionTable()
 {
     static const std::vector<Option> table{
@@ -97,7 +98,7 @@ const std::vector<Option>& optionTable()
          .label = "Backbone rate",
          .group = "Optimiser",
          .field = &Settings::backboneRate,
-         .help = "A pretrained backbone learns at this share of the learning rate.",
+         .help = "A pretrained backbone learns at this multiple of the learning rate.",
          .range = {0, 10}},
         {.key = "weight-decay",
          .label = "Weight decay",

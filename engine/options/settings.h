@@ -24,7 +24,7 @@ struct Settings {
 
     std::string optimizer = "adamw";
     std::optional<double> learningRate;
-    double backboneRate = 1;
+    double backboneRate = 2.5;
     std::optional<double> weightDecay;
     double warmup = 0.08;
     double clipNorm = 5;

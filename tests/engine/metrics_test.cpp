@@ -77,12 +77,21 @@ private slots:
 
     void suppressionStaysWithinAClass()
     {
-        const std::vector<Detection> all{{squareAt(2), 0, 0.6},
-                                         {squareAt(0), 0, 0.9},
-                                         {squareAt(0), 1, 0.5},
-                                         {squareAt(40), 0, 0.4}};
-        QCOMPARE(suppressOverlaps(all, 0.6, 10), std::vector({all[1], all[2], all[3]}));
-        QCOMPARE(suppressOverlaps(all, 0.6, 1), std::vector({all[1]}));
+        const std::vector<Detection> all{{squareAt(0), 0, 0.5},
+                                         {squareAt(0), 0, 1},
+                                         {squareAt(0), 1, 0.25},
+                                         {squareAt(40), 0, 0.125}};
+        QCOMPARE(suppressOverlaps(all, {0.6, 0, 10}), std::vector({all[1], all[2], all[3]}));
+        QCOMPARE(suppressOverlaps(all, {0.6, 0.25, 10}), std::vector({all[1], all[2]}));
+        QCOMPARE(suppressOverlaps(all, {0.6, 0, 1}), std::vector({all[1]}));
+    }
+
+    void suppressedBoxesVoteWhateverTheThreshold()
+    {
+        const std::vector<Detection> all{
+            {squareAt(0), 0, 1}, {squareAt(5), 0, 0.5}, {squareAt(9), 1, 0.5}};
+        QCOMPARE(suppressOverlaps(all, {0.6, 0.9, 10}),
+                 std::vector<Detection>({{squareAt(1), 0, 1}}));
     }
 
     void resultsFilesAreChecked()

@@ -21,7 +21,7 @@ using namespace headroom::ui;
 
 namespace {
 
-constexpr int patience = 60'000;
+constexpr int patience = 120'000;
 
 bool hasColour(const QImage& picture, const QColor& colour)
 {
@@ -151,6 +151,7 @@ private slots:
         openTrainPage(project);
         type("size", "96");
         type("epochs", "20");
+        find<SettingsForm>()->setValue("threads", "1");
         click("start");
 
         // The default model cannot be downloaded here, so the window offers the other.

@@ -145,13 +145,13 @@ std::vector<Detection> FcosHead::detect(const Features& features, double thresho
     const auto boxes = hostBoxes.accessor<float, 2>();
 
     std::vector<Detection> candidates;
-    for (std::int64_t rank = 0; rank < scores.size(0) && scores[rank] >= threshold; ++rank) {
+    for (std::int64_t rank = 0; rank < scores.size(0); ++rank) {
         const auto corners = boxes[indices[rank] / classes];
         const Box box{corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1]};
         if (box.width > 0 && box.height > 0)
             candidates.push_back({box, static_cast<int>(indices[rank] % classes), scores[rank]});
     }
-    return suppressOverlaps(std::move(candidates), suppressionIou, maxDetections);
+    return suppressOverlaps(std::move(candidates), {suppressionIou, threshold, maxDetections});
 }
 
 } // namespace headroom
