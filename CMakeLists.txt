@@ -12,6 +12,12 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/installer/cmake")
 include(CompilerCache)
 include(Targets)
 
+option(HEADROOM_GPU_CHECK_ONLY "Build gpu-check alone, which needs nothing but PyTorch" OFF)
+if(HEADROOM_GPU_CHECK_ONLY)
+    include(tests/neural/GpuCheck.cmake)
+    return()
+endif()
+
 find_package(Qt6 6.8 REQUIRED COMPONENTS Core Network Sql Widgets PrintSupport Svg)
 find_package(OpenCV 4.11 REQUIRED COMPONENTS core imgproc imgcodecs)
 find_package(nlohmann_json REQUIRED)

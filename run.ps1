@@ -7,6 +7,9 @@ Sets up, builds and runs Headroom on Windows.
 build                  set up and build the programs into build\bin
 test [CTEST FLAGS]     set up, build and run the tests
 
+gpu-check              check the CUDA back end on this machine's card
+
+The build has CUDA if there is an NVIDIA driver; --cuda or --cpu before the command decides it by hand.
 Dependencies go into $env:HEADROOM_CACHE (default: %LOCALAPPDATA%\cache\headroom).
 #>
 $ErrorActionPreference = 'Stop'
@@ -87,7 +90,7 @@ function Add-Libraries([string]$Prefix) {
 function Build-Target([string]$Target) {
     Enter-Msvc
     if (-not $env:HEADROOM_CACHE) { $env:HEADROOM_CACHE = "$env:LOCALAPPDATA\cache\headroom" }
-    $prefix = Install-Environment windows-cpu
+    $prefix = Install-Environment "windows-$flavour"
     $env:HEADROOM_ENVIRONMENT = $prefix -replace '\\', '/'
     $env:PATH = "$prefix\Library\bin;$prefix;$env:PATH"
 
@@ -104,8 +107,17 @@ function Build-Target([string]$Target) {
     Invoke-Checked cmake @('--build', "$PSScriptRoot\build", '--parallel', $jobs, '--target', $Target)
 }
 
-$command = if ($args) { $args[0] } else { 'gui' }
-$rest = @($args | Select-Object -Skip 1)
+$words = @($args)
+$flavour = if (Test-Path -LiteralPath "$env:SystemRoot\System32\nvcuda.dll") { 'cuda' } else { 'cpu' }
+if ($words -and $words[0] -in '--cuda', '--cpu') {
+    $flavour = $words[0].Substring(2)
+    $words = @($words | Select-Object -Skip 1)
+}
+# Lets the CUDA packages be installed where there is no driver, or an older one of CUDA 12.
+$env:CONDA_OVERRIDE_CUDA = '12.8'
+
+$command = if ($words) { $words[0] } else { 'gui' }
+$rest = @($words | Select-Object -Skip 1)
 switch ($command) {
     'gui' {
         Build-Target programs
@@ -118,6 +130,10 @@ switch ($command) {
         Push-Location -LiteralPath $PSScriptRoot
         try { Invoke-Checked ctest (@('--preset', 'windows') + $rest) } finally { Pop-Location }
     }
+    'gpu-check' {
+        $flavour = 'cuda'
+        Build-Target gpu-check
+    }
     { $_ -in 'help', '-h', '--help' } { Get-Help $PSCommandPath }
-    default { Stop-WithMessage "there is no command '$command'; use gui, build or test." 2 }
+    default { Stop-WithMessage "there is no command '$command'; use gui, build, test or gpu-check." 2 }
 }

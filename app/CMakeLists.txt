@@ -2,11 +2,13 @@ headroom_program(headroom-worker SOURCES worker/main.cpp LINKS headroom::neural)
 
 headroom_program(headroom
     SOURCES
+        cli/command.cpp
         cli/console.cpp
         cli/dataset_commands.cpp
         cli/inference_commands.cpp
         cli/inspection_commands.cpp
         cli/main.cpp
+        cli/planning_commands.cpp
         cli/training_commands.cpp
     LINKS headroom::commands CLI11::CLI11 Qt6::Core)
 

@@ -1,9 +1,9 @@
 # Each folder may link only to folders above it in this list.
 add_subdirectory(core)
+add_subdirectory(dataset)
 add_subdirectory(weights)
 add_subdirectory(catalogue)
 add_subdirectory(options)
-add_subdirectory(dataset)
 add_subdirectory(imaging)
 add_subdirectory(metrics)
 add_subdirectory(formats)

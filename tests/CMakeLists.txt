@@ -15,7 +15,9 @@ function(headroom_test name)
     add_dependencies(test-${name} programs)
 
     add_test(NAME ${name} COMMAND test-${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    # The quick tests keep their profiles out of the user's cache, and expect the CPU's exact results.
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900
+        ENVIRONMENT "QT_QPA_PLATFORM=offscreen;HEADROOM_CACHE=${PROJECT_BINARY_DIR}/cache;CUDA_VISIBLE_DEVICES=-1;QTEST_DISABLE_STACK_DUMP=1")
     if(arg_FULL)
         set_tests_properties(${name} PROPERTIES LABELS full TIMEOUT 7200
             ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=3600000")
@@ -28,3 +30,4 @@ add_subdirectory(neural)
 add_subdirectory(system)
 add_subdirectory(ui)
 add_subdirectory(reference)
+add_subdirectory(benchmarks)

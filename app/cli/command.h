@@ -11,7 +11,7 @@
 
 namespace headroom::cli {
 
-enum class ExitStatus { Done = 0, Failed = 1, BadInput = 2 };
+enum class ExitStatus { Done = 0, Failed = 1, BadInput = 2, DoesNotFit = 3 };
 
 /// A flag if its name starts with `--`, else a positional argument.
 struct Parameter {
@@ -43,7 +43,7 @@ struct Arguments {
 };
 
 struct Command {
-    enum class Flags { None, AllSettings, SettingsThatKeepTheResult };
+    enum class Flags { None, AllSettings, SettingsThatKeepTheResult, AdjustableSettings };
 
     std::string name;
     std::string summary;
@@ -52,7 +52,12 @@ struct Command {
     Flags flags = Flags::None;
 };
 
+Parameter configParameter();
+/// The defaults, then the file that `configParameter` names, then the flags.
+Settings settingsFrom(const Arguments& arguments);
+
 std::vector<Command> datasetCommands();
+std::vector<Command> planningCommands();
 std::vector<Command> trainingCommands();
 std::vector<Command> inferenceCommands();
 std::vector<Command> inspectionCommands();

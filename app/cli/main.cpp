@@ -57,7 +57,8 @@ void bind(Binding& binding, CLI::App& program, Console& console)
         addParameter(binding, parameter);
     for (const Option& setting : optionTable()) {
         if (command.flags == Command::Flags::AllSettings ||
-            (command.flags == Command::Flags::SettingsThatKeepTheResult && setting.keepsResult))
+            (command.flags == Command::Flags::SettingsThatKeepTheResult && setting.keepsResult) ||
+            (command.flags == Command::Flags::AdjustableSettings && setting.adjustable))
             addSetting(binding, setting);
     }
 }
@@ -82,8 +83,8 @@ ExitStatus runProgram(int argc, char** argv, Console& console)
     program.require_subcommand(1);
 
     std::list<Binding> bindings;
-    for (const auto commands :
-         {datasetCommands, trainingCommands, inferenceCommands, inspectionCommands}) {
+    for (const auto commands : {datasetCommands, planningCommands, trainingCommands,
+                                inferenceCommands, inspectionCommands}) {
         for (const Command& command : commands())
             bind(bindings.emplace_back(command), program, console);
     }
@@ -119,6 +120,8 @@ int main(int argc, char* argv[])
     } catch (const std::exception& exception) {
         const Error error = Error::from(exception);
         console.printError(error.what());
+        if (error.kind() == Error::Kind::OutOfMemory)
+            return static_cast<int>(ExitStatus::DoesNotFit);
         return static_cast<int>(error.kind() == Error::Kind::BadInput ? ExitStatus::BadInput
                                                                       : ExitStatus::Failed);
     }

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "engine/commands/training.h"
 #include "engine/core/overloaded.h"
-#include "engine/options/config_file.h"
+#include "engine/core/phrases.h"
 
 #include <format>
 
@@ -14,10 +14,13 @@ EventSink displayOn(Console& console)
     return [&console, total = std::int64_t{1}](const Event& event) mutable {
         const auto onStart = [&](const StartEvent& start) {
             total = start.totalSteps;
-            console.say(std::format("{} step {} of {} on {}, with {} threads and micro-batch {}.",
-                                    start.step == 0 ? "Starting at" : "Resuming after",
-                                    std::max<std::int64_t>(start.step, 1), total, start.device,
-                                    start.threads, start.microBatch));
+            console.say(std::format(
+                "{} step {} of {} on {} in {}, with {}, micro-batch {}{}: {} of a budget of {}.",
+                start.step == 0 ? "Starting at" : "Going on after",
+                std::max<std::int64_t>(start.step, 1), total, start.device, start.precision,
+                counted(static_cast<std::size_t>(start.threads), "thread"), start.microBatch,
+                start.recompute ? ", recomputing" : "", formatBytes(start.predictedPeak),
+                formatBytes(start.budget)));
         };
         const auto onStep = [&](const StepEvent& step) {
             console.showStatus(static_cast<double>(step.step) / static_cast<double>(total),
@@ -36,6 +39,18 @@ EventSink displayOn(Console& console)
     };
 }
 
+/// A run that does not fit has a result like one that ran out of memory later.
+EndEvent endOf(const std::function<EndEvent()>& training)
+{
+    try {
+        return training();
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::OutOfMemory)
+            throw;
+        return {.message = error.what(), .outOfMemory = true};
+    }
+}
+
 ExitStatus report(const EndEvent& end, const Path& run, Console& console)
 {
     const bool failed = end.status == RunStatus::Failed;
@@ -50,34 +65,45 @@ ExitStatus report(const EndEvent& end, const Path& run, Console& console)
                          {"run", absolutePath(run)},
                          {"steps", end.steps},
                          {"images_per_second", end.imagesPerSecond},
-                         {"predicted_peak_bytes", nullptr},
+                         {"predicted_peak_bytes", end.predictedPeak},
                          {"peak_bytes", end.peakMemory},
-                         {"recoveries", 0},
+                         {"recoveries", end.recoveries},
                          {"message", end.message}},
                         failed ? "" : text);
-    return failed ? ExitStatus::Failed : ExitStatus::Done;
+    if (!failed)
+        return ExitStatus::Done;
+    return end.outOfMemory ? ExitStatus::DoesNotFit : ExitStatus::Failed;
 }
 
 ExitStatus train(const Arguments& arguments, Console& console)
 {
-    const std::optional<Path> config = arguments.optionalPath("--config");
-    Settings settings = config ? readConfig(*config) : Settings();
-    // Flags win, and the file's steps would otherwise beat this flag.
-    if (arguments.settings.contains("epochs"))
-        settings.steps.reset();
-    settings = withOverrides(settings, arguments.settings);
-
+    const Settings settings = settingsFrom(arguments);
     const Path project = arguments.path("project");
     const Path run = arguments.optionalPath("--run").value_or(nextRunFolder(project));
-    return report(trainRun(project, run, settings, console.monitor(), displayOn(console)), run,
-                  console);
+    return report(endOf([&] {
+                      return trainRun(project, run, settings, console.monitor(),
+                                      displayOn(console));
+                  }),
+                  run, console);
 }
 
 ExitStatus resume(const Arguments& arguments, Console& console)
 {
     const Path run = arguments.path("run");
-    return report(resumeRun(run, arguments.settings, console.monitor(), displayOn(console)), run,
-                  console);
+    return report(endOf([&] {
+                      return resumeRun(run, arguments.settings, console.monitor(),
+                                       displayOn(console));
+                  }),
+                  run, console);
+}
+
+ExitStatus adjust(const Arguments& arguments, Console& console)
+{
+    const Path run = arguments.path("run");
+    const std::string message = adjustRun(run, arguments.settings, console.monitor());
+    console.printResult({{"run", absolutePath(run)}, {"message", message}},
+                        message + " This holds from the next step on.\n");
+    return ExitStatus::Done;
 }
 
 ExitStatus stop(const Arguments& arguments, Console& console)
@@ -100,8 +126,7 @@ std::vector<Command> trainingCommands()
          {{"project", "The project's folder."},
           {"--run", "A new or empty folder for the run. Default: PROJECT/runs/run-N.", Optional,
            "DIR"},
-          {"--config", "A YAML file with the settings below as keys. Flags win.", Optional,
-           "FILE"}},
+          configParameter()},
          train,
          Command::Flags::AllSettings},
         {"resume",
@@ -109,6 +134,11 @@ std::vector<Command> trainingCommands()
          {run},
          resume,
          Command::Flags::SettingsThatKeepTheResult},
+        {"adjust",
+         "Change a live run from its next step on.",
+         {run},
+         adjust,
+         Command::Flags::AdjustableSettings},
         {"stop", "Stop a live run, and wait until it has saved.", {run}, stop},
     };
 }

@@ -1,7 +1,7 @@
 // Carries out one job file for `headroom` or `headroom-gui`. Events leave as JSON lines on
 // standard output, and controls arrive on standard input.
 
-#include "engine/core/system.h"
+#include "engine/core/memory.h"
 #include "engine/neural/jobs.h"
 
 #include <atomic>
@@ -25,6 +25,7 @@ void watchForStop()
 #ifndef _WIN32
     std::signal(SIGHUP, [](int) { stopWanted = true; });
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN); // A limit on file sizes is then a full disk like any other.
 #endif
     std::thread([] {
         std::string line;
@@ -48,7 +49,7 @@ int main(int argc, char* argv[])
         std::cerr << "headroom and headroom-gui start this program themselves; use one of those.\n";
         return 2;
     }
-    keepFreedMemory();
+    keepHeapTight();
     watchForStop();
 
     int status = EXIT_SUCCESS;

@@ -1,3 +1,3 @@
 headroom_library(catalogue
     SOURCES catalogue.cpp model_description.cpp
-    PUBLIC headroom::weights)
+    PUBLIC headroom::dataset headroom::weights)

@@ -13,6 +13,7 @@ struct CatalogueEntry {
     std::string name;
     std::string summary;
     std::optional<HubFile> pretrainedBackbone;
+    std::string lighter; ///< The model to suggest when this one does not fit, if any.
 };
 
 /// The default model comes first.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/catalogue/view.h"
 #include "engine/weights/safetensors.h"
 
 #include <string>
@@ -11,8 +12,8 @@ namespace headroom {
 struct ModelDescription {
     std::string name;
     std::vector<std::string> classes; ///< Indexed by label.
-    int inputSize = 0;                ///< The longest side of the network's input, in pixels.
-    bool pretrainedBackbone = false;  ///< Frozen BatchNorm if so, else GroupNorm.
+    View view;
+    bool pretrainedBackbone = false; ///< Frozen BatchNorm if so, else GroupNorm.
 
     /// Throws for a file that is no checkpoint, or one in a newer format.
     static ModelDescription of(const SafetensorsReader& checkpoint);
@@ -20,5 +21,9 @@ struct ModelDescription {
 };
 
 bool isCheckpoint(const SafetensorsReader& file);
+
+/// Whether `model` has a pretrained backbone if it starts from that file: published weights, or a
+/// checkpoint that had one. Throws for a checkpoint of another model.
+bool givesPretrainedBackbone(const Path& weights, const std::string& model);
 
 } // namespace headroom

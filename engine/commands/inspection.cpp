@@ -7,22 +7,6 @@
 #include <QtVersion>
 
 namespace headroom {
-namespace {
-
-template <typename Answer>
-std::vector<Answer> askWorker(const Job& job)
-{
-    std::vector<Answer> answers;
-    const auto collect = [&answers](const Event& event) {
-        if (const auto* answer = std::get_if<Answer>(&event))
-            answers.push_back(*answer);
-    };
-    runInWorker(job, collect, [] { return false; });
-    return answers;
-}
-
-} // namespace
-
 std::vector<ModelListing> listModels()
 {
     std::vector<ModelListing> listings;
@@ -40,6 +24,7 @@ Diagnosis diagnose()
         for (SystemEvent& system : askWorker<SystemEvent>(SystemJob{})) {
             diagnosis.devices = std::move(system.devices);
             diagnosis.versions.merge(system.versions);
+            diagnosis.problems = std::move(system.problems);
         }
     } catch (const Error& error) {
         diagnosis.problems.emplace_back(error.what());

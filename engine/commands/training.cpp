@@ -1,8 +1,8 @@
 #include "engine/commands/training.h"
 
+#include "engine/commands/planning.h"
+#include "engine/commands/supervision.h"
 #include "engine/core/file_lock.h"
-#include "engine/jobs/event_log.h"
-#include "engine/jobs/supervisor.h"
 #include "engine/options/config_file.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
@@ -16,28 +16,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool hasObjects(const std::vector<const Image*>& images)
-{
-    return std::ranges::any_of(images, [](const Image* image) {
-        return !std::ranges::all_of(image->annotations, &Annotation::crowd);
-    });
-}
-
 void checkDataset(const Dataset& dataset, const Path& project, const Monitor& monitor)
 {
-    if (!hasObjects(dataset.labelledImages(Split::Train)))
-        throw badInput("the train split has no boxes to learn from", project,
-                       "import labelled training images first");
+    requireBoxes(dataset, project);
     for (const Split split : {Split::Train, Split::Val}) {
         for (const Image* image : dataset.labelledImages(split)) {
             if (!fs::exists(image->file))
                 throw badInput("this image of the project is missing", image->file, "put it back");
         }
     }
-    const std::vector<const Image*> val = dataset.labelledImages(Split::Val);
-    if (val.empty())
+    if (dataset.labelledImages(Split::Val).empty())
         monitor.notice("There are no val images, so AP is measured on the training images.");
-    else if (!hasObjects(val))
+    else if (!dataset.hasObjects(Split::Val))
         monitor.notice("The val images have no boxes, so AP cannot be measured.");
 }
 
@@ -75,54 +65,29 @@ std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monito
     return downloadWeights(*published, monitor);
 }
 
-/// The worker logs its own end, unless it dies.
-EndEvent logDeath(const RunFolder& run, const Error& error)
-{
-    const History history = History::read(run.eventsFile());
-    EndEvent end{.status = RunStatus::Failed,
-                 .steps = history.lastStep(),
-                 .message = std::format("{} Resume the run to continue from its last checkpoint.",
-                                        error.what())};
-    for (const StepEvent& step : history.steps)
-        end.peakMemory = std::max(end.peakMemory, step.memory);
-    if (const auto lock = FileLock::acquire(run.workerLock()))
-        EventLog(run.eventsFile()).append(end);
-    return end;
-}
-
-EndEvent supervise(const RunFolder& run, const Overrides& overrides, const Monitor& monitor,
-                   const EventSink& sink)
+FileLock takeCharge(const RunFolder& run)
 {
     // The wait covers a `stop` that holds the lock for a moment to see whether the run is live.
-    const std::optional<FileLock> lock = FileLock::acquire(run.supervisorLock(), 500ms);
+    std::optional<FileLock> lock = FileLock::acquire(run.supervisorLock(), 500ms);
     if (!lock)
         throw badInput("another program is training this run", run.path());
     fs::remove(run.stopRequest());
+    return std::move(*lock);
+}
 
-    bool started = false;
-    std::optional<EndEvent> end;
-    const auto relay = [&](const Event& event) {
-        started = started || std::holds_alternative<StartEvent>(event);
-        if (const auto* ending = std::get_if<EndEvent>(&event))
-            end = *ending;
-        else if (const auto* notice = std::get_if<NoticeEvent>(&event))
-            monitor.notice(notice->message);
-        else if (const auto* plan = std::get_if<PlanEvent>(&event))
-            monitor.notice(plan->message);
-        sink(event);
-    };
-    try {
-        runInWorker(TrainJob{run.path(), overrides}, relay,
-                    [&] { return monitor.stopRequested() || fs::exists(run.stopRequest()); });
-    } catch (const Error& error) {
-        if (!started && error.kind() == Error::Kind::BadInput)
-            throw;
-        if (!end)
-            relay(logDeath(run, error));
+void requireLive(const RunFolder& run, std::string advice = {})
+{
+    if (FileLock::acquire(run.supervisorLock()))
+        throw badInput("this run is not being trained", run.path(), std::move(advice));
+}
+
+void requireAll(const Overrides& overrides, bool Option::* quality, std::string_view otherwise)
+{
+    for (const auto& [key, value] : overrides) {
+        if (!(optionNamed(key).*quality))
+            throw badInput(std::format("the setting '{}' {}", key, otherwise), {},
+                           "start a new run for that");
     }
-    if (!end)
-        throw failure("the worker ended without a result", run.path());
-    return *end;
 }
 
 } // namespace
@@ -130,19 +95,25 @@ EndEvent supervise(const RunFolder& run, const Overrides& overrides, const Monit
 EndEvent trainRun(const Path& project, const Path& run, Settings settings, const Monitor& monitor,
                   const EventSink& sink)
 {
+    Assessment assessment;
     const RunFolder folder = [&] {
         Project opened = Project::open(project);
         const Dataset dataset = opened.dataset();
         RunFolder::requireVacant(run);
         checkDataset(dataset, project, monitor);
+        assessment = assessJob(dataset, settings, monitor);
+        requireFit(assessment);
         const std::optional<Path> weights = findInitialWeights(settings, monitor);
         return RunFolder::create(run, settings, dataset, opened.folder(), weights);
     }();
+    if (assessment.hasRemarks)
+        monitor.notice(assessment.explanation());
     if (!settings.learningRate && settings.batch != Settings().batch)
         monitor.notice(std::format("The learning rate is {:.3g}, rescaled for a batch of {}.",
                                    settings.peakLearningRate(), settings.batch));
     try {
-        return supervise(folder, {}, monitor, sink);
+        const FileLock lock = takeCharge(folder);
+        return superviseRun(folder, assessment, monitor, sink);
     } catch (const Error&) {
         if (!fs::exists(folder.lastCheckpoint()) && !fs::exists(folder.supervisorLock()))
             folder.discard();
@@ -154,20 +125,40 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
                    const EventSink& sink)
 {
     const RunFolder folder = RunFolder::open(run);
-    for (const auto& [key, value] : overrides) {
-        if (!optionNamed(key).keepsResult)
-            throw badInput(std::format("the setting '{}' would change the run's result", key), {},
-                           "start a new run for that");
-    }
-    withOverrides(folder.settings(), overrides); // Bad values are refused before a worker starts.
-    return supervise(folder, overrides, monitor, sink);
+    requireAll(overrides, &Option::keepsResult, "would change the run's result");
+    const FileLock lock = takeCharge(folder);
+    const Assessment assessment =
+        assessJob(folder.dataset(), settingsToGoOnWith(folder, overrides), monitor);
+    requireFit(assessment);
+    if (!overrides.empty())
+        folder.addAdjustments(overrides);
+    return superviseRun(folder, assessment, monitor, sink);
+}
+
+std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& monitor)
+{
+    const RunFolder folder = RunFolder::open(run);
+    requireAll(changes, &Option::adjustable, "cannot change while a run is live");
+    if (changes.empty())
+        throw badInput("there is nothing to adjust", {},
+                       "give --memory, --micro-batch, --recompute, --batch or --size");
+    const Settings settings = settingsToGoOnWith(folder, changes);
+    if (settings.tile > 0 && changes.contains("size"))
+        throw badInput("this run works on tiles, so its size has no effect", run);
+    requireLive(folder, "'headroom resume' takes a new budget or micro-batch");
+
+    const History history = History::read(folder.eventsFile());
+    requireFit(assessJob(folder.dataset(), settings, monitor,
+                         history.steps.empty() ? 0 : history.steps.back().memory));
+    const Settings before = adjusted(folder.settings(), folder.adjustments());
+    folder.addAdjustments(changes);
+    return describeAdjustment(before, adjusted(folder.settings(), folder.adjustments()));
 }
 
 void stopRun(const Path& run, const Monitor& monitor)
 {
     const RunFolder folder = RunFolder::open(run);
-    if (FileLock::acquire(folder.supervisorLock()))
-        throw badInput("this run is not being trained", run);
+    requireLive(folder);
     do {
         // Written again and again, because a supervisor that is just starting clears the file.
         writeFile(folder.stopRequest(), {});

@@ -1,6 +1,21 @@
 headroom_library(core
-    SOURCES error.cpp file_lock.cpp files.cpp json.cpp random.cpp system.cpp text.cpp units.cpp version.cpp
+    SOURCES
+        control_group.cpp
+        error.cpp
+        extents.cpp
+        file_lock.cpp
+        files.cpp
+        json.cpp
+        $<IF:$<PLATFORM_ID:Windows>,memory_windows.cpp,memory_linux.cpp>
+        page_pool.cpp
+        random.cpp
+        system.cpp
+        task_thread.cpp
+        text.cpp
+        units.cpp
+        version.cpp
+        $<$<PLATFORM_ID:Windows>:video_memory_windows.cpp>
     PUBLIC nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE Qt6::Core $<$<PLATFORM_ID:Windows>:psapi>)
+    PRIVATE Qt6::Core $<$<PLATFORM_ID:Windows>:psapi> $<$<PLATFORM_ID:Windows>:dxgi>)
 set_source_files_properties(version.cpp PROPERTIES
     COMPILE_DEFINITIONS HEADROOM_VERSION="${PROJECT_VERSION}")

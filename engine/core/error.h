@@ -16,6 +16,9 @@ public:
         BadInput, ///< A path, setting or file that the user gave is at fault.
         Offline,  ///< A download could not be made.
         Cancelled,
+        OutOfMemory, ///< The job does not fit, by its plan or in fact.
+        DiskFull,
+        WorkerLost, ///< It died, hung or broke its device. A new one may succeed.
     };
 
     /// `cause` and `advice` are clauses: no capital, no full stop.

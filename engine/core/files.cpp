@@ -10,6 +10,7 @@
 #include <QStandardPaths>
 
 #include <algorithm>
+#include <cerrno>
 #include <format>
 
 namespace headroom {
@@ -23,10 +24,24 @@ Error cannotRead(const QFile& input, const Path& file)
                     file);
 }
 
+bool isOutOfSpace(int code, const Path& file)
+{
+#ifdef EDQUOT
+    if (code == EDQUOT)
+        return true;
+#endif
+    // Windows sets no errno, so the disk is asked too.
+    std::error_code unknown;
+    return code == ENOSPC || code == EFBIG ||
+           fs::space(absolutePath(file).parent_path(), unknown).available < 1 << 20;
+}
+
 Error cannotWrite(const QSaveFile& output, const Path& file)
 {
-    return failure(std::format("cannot write this file ({})", output.errorString().toStdString()),
-                   file, "check the free disk space and the folder's permissions");
+    const bool full = isOutOfSpace(errno, file);
+    return {full ? Error::Kind::DiskFull : Error::Kind::Failed,
+            std::format("cannot write this file ({})", output.errorString().toStdString()), file,
+            full ? "free some space on its disk" : "check the folder's permissions"};
 }
 
 } // namespace

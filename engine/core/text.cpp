@@ -10,7 +10,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <format>
+#include <map>
 
 namespace headroom {
 namespace {
@@ -114,22 +116,6 @@ std::vector<std::string> lines(std::string_view text)
     return result;
 }
 
-std::string join(const std::vector<std::string>& pieces, std::string_view separator)
-{
-    std::string text;
-    for (std::size_t index = 0; index < pieces.size(); ++index)
-        text.append(index == 0 ? "" : separator).append(pieces[index]);
-    return text;
-}
-
-std::string counted(std::size_t count, std::string_view singular, std::string_view plural)
-{
-    if (count == 1)
-        return std::format("1 {}", singular);
-    return plural.empty() ? std::format("{} {}s", count, singular)
-                          : std::format("{} {}", count, plural);
-}
-
 std::optional<double> parseNumber(std::string_view text)
 {
     std::string digits(trimmed(text));
@@ -141,6 +127,20 @@ std::optional<double> parseNumber(std::string_view text)
     if (error != std::errc() || stop != end)
         return std::nullopt;
     return value;
+}
+
+std::optional<Bytes> parseBytes(std::string_view text)
+{
+    static const std::map<std::string, double> units{
+        {"", 1},         {"b", 1},        {"kb", 1e3},     {"mb", 1e6},    {"gb", 1e9},
+        {"tb", 1e12},    {"k", 0x1p10},   {"m", 0x1p20},   {"g", 0x1p30},  {"t", 0x1p40},
+        {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
+    const std::size_t digits = text.find_last_of("0123456789") + 1;
+    const auto unit = units.find(folded(trimmed(text.substr(digits))));
+    const std::optional<double> number = parseNumber(text.substr(0, digits));
+    const double bytes = number && unit != units.end() ? *number * unit->second : 0;
+    return bytes >= 1e6 && bytes < 0x1p60 ? std::optional<Bytes>(std::llround(bytes))
+                                          : std::nullopt;
 }
 
 } // namespace headroom

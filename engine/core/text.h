@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/core/path.h"
+#include "engine/core/phrases.h"
+#include "engine/core/units.h"
 
 #include <optional>
 #include <string>
@@ -29,12 +31,11 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 /// Every line, trimmed, so that line N is at index N - 1.
 std::vector<std::string> lines(std::string_view text);
 
-std::string join(const std::vector<std::string>& pieces, std::string_view separator);
-
-/// "1 image", "2 images". Give `plural` where adding an s is wrong.
-std::string counted(std::size_t count, std::string_view singular, std::string_view plural = {});
-
 /// A number with a decimal point or comma and an optional exponent, in any locale.
 std::optional<double> parseNumber(std::string_view text);
+
+/// "2GiB", "1.5 GB", "512M" (binary), or a plain number of bytes. Empty below one megabyte, since
+/// a plain "4" is surely not meant as bytes.
+std::optional<Bytes> parseBytes(std::string_view text);
 
 } // namespace headroom

@@ -1,3 +1,3 @@
 headroom_library(dataset
-    SOURCES dataset.cpp snapshot.cpp splits.cpp
+    SOURCES dataset.cpp snapshot.cpp splits.cpp tiling.cpp
     PUBLIC headroom::core)

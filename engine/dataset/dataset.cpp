@@ -62,6 +62,19 @@ std::vector<const Image*> Dataset::labelledImages(Split split) const
     return found;
 }
 
+std::vector<const Image*> Dataset::validationImages() const
+{
+    const std::vector<const Image*> val = labelledImages(Split::Val);
+    return val.empty() ? labelledImages(Split::Train) : val;
+}
+
+bool Dataset::hasObjects(Split split) const
+{
+    return std::ranges::any_of(labelledImages(split), [](const Image* image) {
+        return !std::ranges::all_of(image->annotations, &Annotation::crowd);
+    });
+}
+
 std::size_t Dataset::boxCount() const
 {
     std::size_t count = 0;

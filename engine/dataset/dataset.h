@@ -78,7 +78,11 @@ struct Dataset {
     std::vector<std::string> classNames() const;
     /// The images of a split that may be trained or scored on.
     std::vector<const Image*> labelledImages(Split split) const;
+    /// Those of the val split, or of the train split if there are none.
+    std::vector<const Image*> validationImages() const;
     std::size_t boxCount() const;
+    /// Whether a split's labelled images have any box that is no crowd.
+    bool hasObjects(Split split) const;
 
     bool operator==(const Dataset&) const = default;
 };

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <cstdint>
 #include <vector>
 
 namespace headroom {
@@ -10,8 +12,33 @@ struct Size {
     int height = 0;
 
     int longestSide() const { return std::max(width, height); }
+    std::int64_t pixels() const { return std::int64_t{width} * height; }
     bool operator==(const Size&) const = default;
 };
+
+/// `size` times `factor`, each side rounded to the nearest pixel and at least one.
+inline Size scaled(Size size, double factor)
+{
+    const auto scale = [factor](int side) {
+        return std::max(1, static_cast<int>(std::lround(side * factor)));
+    };
+    return {scale(size.width), scale(size.height)};
+}
+
+/// The same shape with the given longest side.
+inline Size fitted(Size size, int longestSide)
+{
+    return scaled(size, static_cast<double>(longestSide) / size.longestSide());
+}
+
+/// Each side rounded up to a multiple of `alignment`.
+inline Size aligned(Size size, int alignment)
+{
+    const auto align = [alignment](int side) {
+        return (side + alignment - 1) / alignment * alignment;
+    };
+    return {align(size.width), align(size.height)};
+}
 
 struct Point {
     double x = 0;

@@ -34,15 +34,14 @@ cv::Mat readImage(const Path& file)
     cv::Mat image;
     try {
         image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()),
-                             cv::IMREAD_COLOR);
+                             cv::IMREAD_COLOR_RGB);
     } catch (const cv::Exception& exception) {
-        throw Error(exception.code == cv::Error::StsNoMem ? Error::Kind::Failed
+        throw Error(exception.code == cv::Error::StsNoMem ? Error::Kind::OutOfMemory
                                                           : Error::Kind::BadInput,
                     "cannot decode this image (" + exception.err + ")", file);
     }
     if (image.empty())
         throw badInput("this is not an image, or it is damaged", file);
-    cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
     return image;
 }
 

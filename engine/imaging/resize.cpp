@@ -2,30 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include <cmath>
-
 namespace headroom {
-
-Size scaled(Size size, double factor)
-{
-    const auto scale = [factor](int side) {
-        return std::max(1, static_cast<int>(std::lround(side * factor)));
-    };
-    return {scale(size.width), scale(size.height)};
-}
-
-Size fitted(Size size, int longestSide)
-{
-    return scaled(size, static_cast<double>(longestSide) / size.longestSide());
-}
-
-Size aligned(Size size, int alignment)
-{
-    const auto align = [alignment](int side) {
-        return (side + alignment - 1) / alignment * alignment;
-    };
-    return {align(size.width), align(size.height)};
-}
 
 cv::Mat resized(const cv::Mat& image, Size size)
 {

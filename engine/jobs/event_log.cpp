@@ -5,27 +5,36 @@ namespace {
 
 void cutUnfinishedLine(const Path& file)
 {
-    if (!fs::exists(file))
+    std::error_code error;
+    std::uintmax_t length = fs::file_size(file, error);
+    if (error)
         return;
-    std::uintmax_t length = fs::file_size(file);
     for (std::ifstream input(file, std::ios::binary); length > 0; --length) {
         if (input.seekg(static_cast<std::streamoff>(length - 1)).get() == '\n' || !input)
             break;
     }
-    fs::resize_file(file, length);
+    fs::resize_file(file, length, error);
 }
 
 } // namespace
 
-EventLog::EventLog(const Path& file)
+EventLog::EventLog(Path file) : m_file(std::move(file))
 {
-    cutUnfinishedLine(file);
-    m_output.open(file, std::ios::binary | std::ios::app);
+    open();
+}
+
+void EventLog::open()
+{
+    m_output.close();
+    cutUnfinishedLine(m_file);
+    m_output.open(m_file, std::ios::binary | std::ios::app);
 }
 
 void EventLog::append(const Event& event)
 {
-    m_output.clear();
+    // A full disk may have taken half of the last line.
+    if (!m_output)
+        open();
     m_output << toLine(event) << std::flush;
 }
 

@@ -10,12 +10,15 @@ namespace headroom {
 class EventLog {
 public:
     /// Cuts off a last line that a crash left unfinished.
-    explicit EventLog(const Path& file);
+    explicit EventLog(Path file);
 
     /// Does not throw: a log that cannot be written is no reason to end a run.
     void append(const Event& event);
 
 private:
+    void open();
+
+    Path m_file;
     std::ofstream m_output;
 };
 

@@ -2,6 +2,7 @@
 
 #include "engine/dataset/dataset_json.h"
 #include "engine/jobs/tagged_json.h"
+#include "engine/planning/profile_json.h"
 
 namespace headroom {
 namespace {
@@ -20,6 +21,10 @@ void describeFields(StartEvent& event, auto field)
     field("device", event.device);
     field("micro_batch", event.microBatch);
     field("threads", event.threads);
+    field("precision", event.precision);
+    field("recompute", event.recompute);
+    field("budget_bytes", event.budget);
+    field("predicted_peak_bytes", event.predictedPeak);
 }
 
 void describeFields(StepEvent& event, auto field)
@@ -34,6 +39,7 @@ void describeFields(StepEvent& event, auto field)
     field("memory_bytes", event.memory);
     field("seconds", event.seconds);
     field("seconds_left", event.secondsLeft);
+    field("budget_bytes", event.budget);
 }
 
 void describeFields(SkipEvent& event, auto field)
@@ -56,6 +62,30 @@ void describeFields(CheckpointEvent& event, auto field)
     field("step", event.step);
 }
 
+void describeFields(RecoveryEvent& event, auto field)
+{
+    field("step", event.step);
+    field("cause", event.cause);
+    field("action", event.action);
+}
+
+void describeFields(AdjustEvent& event, auto field)
+{
+    field("step", event.step);
+    field("message", event.message);
+}
+
+void describeFields(PauseEvent& event, auto field)
+{
+    field("step", event.step);
+    field("message", event.message);
+}
+
+void describeFields(ProfileEvent& event, auto field)
+{
+    field("profile", event.profile);
+}
+
 void describeFields(PlanEvent& event, auto field)
 {
     field("message", event.message);
@@ -72,6 +102,9 @@ void describeFields(EndEvent& event, auto field)
     field("steps", event.steps);
     field("images_per_second", event.imagesPerSecond);
     field("peak_bytes", event.peakMemory);
+    field("predicted_peak_bytes", event.predictedPeak);
+    field("recoveries", event.recoveries);
+    field("out_of_memory", event.outOfMemory);
     field("message", event.message);
 }
 
@@ -100,11 +133,12 @@ void describeFields(SystemEvent& event, auto field)
 {
     field("devices", event.devices);
     field("versions", event.versions);
+    field("problems", event.problems);
 }
 
 void describeFields(ErrorEvent& event, auto field)
 {
-    field("bad_input", event.badInput);
+    field("kind", event.kind);
     field("cause", event.cause);
     field("file", event.file);
     field("advice", event.advice);
@@ -128,7 +162,12 @@ void to_json(Json& json, Type value)
 template <Described Type>
 void from_json(const Json& json, Type& value)
 {
-    describeFields(value, [&json](const char* key, auto& member) { json.at(key).get_to(member); });
+    // Keys are only ever added at the end of a type's list, and an older log lacks those.
+    bool first = true;
+    describeFields(value, [&](const char* key, auto& member) {
+        if (std::exchange(first, false) || json.contains(key))
+            json.at(key).get_to(member);
+    });
 }
 
 std::string nameOf(RunStatus status)
@@ -138,12 +177,12 @@ std::string nameOf(RunStatus status)
 
 ErrorEvent ErrorEvent::from(const Error& error)
 {
-    return {error.kind() == Error::Kind::BadInput, error.cause(), error.file(), error.advice()};
+    return {error.kind(), error.cause(), error.file(), error.advice()};
 }
 
 Error ErrorEvent::toError() const
 {
-    return {badInput ? Error::Kind::BadInput : Error::Kind::Failed, cause, file, advice};
+    return {kind, cause, file, advice};
 }
 
 std::string toLine(const Event& event)

@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/core/units.h"
 #include "engine/dataset/detection.h"
+#include "engine/planning/profile.h"
 
 #include <functional>
 #include <map>
@@ -20,7 +21,8 @@ struct WorkerEvent {
     std::int64_t pid = 0;
 };
 
-/// Training begins or resumes after `step`. Earlier events for later steps are void.
+/// Training begins, or goes on with other settings, after `step`. Earlier events for later steps
+/// are void.
 struct StartEvent {
     static constexpr std::string_view name = "start";
     std::int64_t step = 0;
@@ -28,6 +30,10 @@ struct StartEvent {
     std::string device;
     int microBatch = 0;
     int threads = 0;
+    std::string precision;
+    bool recompute = false;
+    Bytes budget = 0;
+    Bytes predictedPeak = 0;
 };
 
 struct StepEvent {
@@ -42,6 +48,7 @@ struct StepEvent {
     Bytes memory = 0;
     double seconds = 0;
     double secondsLeft = 0;
+    Bytes budget = 0;
 };
 
 /// A step that changed nothing, because its loss or gradient was not finite.
@@ -65,7 +72,34 @@ struct CheckpointEvent {
     std::int64_t step = 0;
 };
 
-/// A resumed run is carried out in another way than before.
+/// Work has failed and is done again.
+struct RecoveryEvent {
+    static constexpr std::string_view name = "recovery";
+    std::int64_t step = 0;
+    std::string cause;
+    std::string action;
+};
+
+/// The user's changes hold from `step` on.
+struct AdjustEvent {
+    static constexpr std::string_view name = "adjust";
+    std::int64_t step = 0;
+    std::string message;
+};
+
+/// The run waits for room on its disk.
+struct PauseEvent {
+    static constexpr std::string_view name = "pause";
+    std::int64_t step = 0;
+    std::string message;
+};
+
+/// The worker does not hang. Only its supervisor sees this.
+struct PulseEvent {
+    static constexpr std::string_view name = "pulse";
+};
+
+/// The steps are carried out in another way than before.
 struct PlanEvent {
     static constexpr std::string_view name = "plan";
     std::string message;
@@ -86,6 +120,9 @@ struct EndEvent {
     double imagesPerSecond = 0;
     Bytes peakMemory = 0;
     std::string message;
+    Bytes predictedPeak = 0;
+    int recoveries = 0;
+    bool outOfMemory = false; ///< That is why it failed.
 };
 
 struct DetectionsEvent {
@@ -101,6 +138,11 @@ struct ModelEvent {
     std::int64_t parameters = 0;
 };
 
+struct ProfileEvent {
+    static constexpr std::string_view name = "profile";
+    Profile profile;
+};
+
 struct DeviceInfo {
     std::string name;
     std::string description;
@@ -112,12 +154,13 @@ struct SystemEvent {
     static constexpr std::string_view name = "system";
     std::vector<DeviceInfo> devices;
     std::map<std::string, std::string> versions;
+    std::vector<std::string> problems;
 };
 
 /// An `Error` on its way from the worker to its supervisor.
 struct ErrorEvent {
     static constexpr std::string_view name = "error";
-    bool badInput = false;
+    Error::Kind kind = Error::Kind::Failed;
     std::string cause;
     Path file;
     std::string advice;
@@ -126,9 +169,10 @@ struct ErrorEvent {
     Error toError() const;
 };
 
-using Event = std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent,
-                           CheckpointEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent,
-                           ModelEvent, SystemEvent, ErrorEvent>;
+using Event =
+    std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent, CheckpointEvent,
+                 RecoveryEvent, AdjustEvent, PauseEvent, PulseEvent, PlanEvent, NoticeEvent,
+                 EndEvent, DetectionsEvent, ModelEvent, ProfileEvent, SystemEvent, ErrorEvent>;
 using EventSink = std::function<void(const Event&)>;
 
 /// One line of JSON, with its line end.

@@ -3,10 +3,12 @@
 #include "engine/core/files.h"
 #include "engine/core/version.h"
 #include "engine/jobs/tagged_json.h"
+#include "engine/planning/profile_json.h"
 
 namespace headroom {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainJob, run, overrides)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainJob, run, profile, stepsDown, recoveries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeJob, subject, cpuWillDo)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictJob, checkpoint, images, threshold)
 
 void writeJob(const Path& file, const Job& job)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/path.h"
-#include "engine/options/option.h"
+#include "engine/planning/profile.h"
 
 #include <string>
 #include <string_view>
@@ -14,7 +14,16 @@ namespace headroom {
 struct TrainJob {
     static constexpr std::string_view name = "train";
     Path run;
-    Overrides overrides; ///< Only settings that keep the result.
+    Profile profile;    ///< It also names the devices and threads.
+    int stepsDown = 0;  ///< Plans to leave out, for workers that the system killed for memory.
+    int recoveries = 0; ///< So far.
+};
+
+/// Answers with a `ProfileEvent`.
+struct ProbeJob {
+    static constexpr std::string_view name = "probe";
+    Subject subject;
+    bool cpuWillDo = false; ///< If the subject's card turns out to be unusable.
 };
 
 /// Answers with one `DetectionsEvent` per image, in order.
@@ -35,7 +44,7 @@ struct SystemJob {
     static constexpr std::string_view name = "system";
 };
 
-using Job = std::variant<TrainJob, PredictJob, ModelsJob, SystemJob>;
+using Job = std::variant<TrainJob, ProbeJob, PredictJob, ModelsJob, SystemJob>;
 
 void writeJob(const Path& file, const Job& job);
 Job readJob(const Path& file);

@@ -1,6 +1,7 @@
 #include "engine/jobs/supervisor.h"
 
 #include "engine/core/qt_strings.h"
+#include "engine/core/stopwatch.h"
 #include "engine/core/system.h"
 #include "engine/core/text.h"
 
@@ -14,18 +15,47 @@
 namespace headroom {
 namespace {
 
+class Watchdog {
+public:
+    explicit Watchdog(SilenceLimit limit) : m_limit(limit) {}
+
+    void hear()
+    {
+        m_limit.expectedSeconds = std::max(m_limit.expectedSeconds, std::exchange(m_silence, 0));
+    }
+
+    /// To be called several times a second.
+    void check()
+    {
+        // A longer gap means that this program was suspended too.
+        m_silence += std::min(m_sinceCheck.seconds(), 0.5);
+        m_sinceCheck.restart();
+        if (m_silence > (m_limit.seconds ? *m_limit.seconds : 60 + 20 * m_limit.expectedSeconds))
+            throw Error(Error::Kind::WorkerLost,
+                        "the worker showed no progress for " + formatDuration(m_silence));
+    }
+
+private:
+    SilenceLimit m_limit;
+    Stopwatch m_sinceCheck;
+    double m_silence = 0;
+};
+
 void start(QProcess& worker, const Path& jobFile)
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     // Idle OpenMP threads would spin for 200 ms, on cores that the loader and the window need.
     if (!environment.contains("KMP_BLOCKTIME"))
         environment.insert("KMP_BLOCKTIME", "1");
+    // Loading all kernels at once would take a gigabyte of the card. This order is NVML's.
+    environment.insert("CUDA_MODULE_LOADING", "LAZY");
+    environment.insert("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     worker.setProcessEnvironment(environment);
 #ifndef Q_OS_WIN
     // Ctrl+C reaches the whole process group, perhaps while the worker still loads its libraries.
     worker.setChildProcessModifier([] { std::signal(SIGINT, SIG_IGN); });
 #endif
-    const Path program = programFolder() / "headroom-worker";
+    const Path program = workerProgram();
     worker.start(pathToQString(program), {pathToQString(jobFile)});
     if (!worker.waitForStarted(-1))
         throw failure(
@@ -40,16 +70,25 @@ Error deathOf(const QProcess& worker, const QByteArray& errorOutput)
         lastWords.empty() ? "" : " after printing '" + lastWords.back() + "'";
 #ifndef Q_OS_WIN
     if (worker.exitStatus() == QProcess::CrashExit && worker.exitCode() == SIGKILL)
-        return failure("the worker was killed, by another program or by the system for lack of "
-                       "memory");
+        return {Error::Kind::WorkerLost, "the worker was killed"};
 #endif
-    return failure(
-        std::format("the worker ended unexpectedly with code {}{}", worker.exitCode(), detail));
+    return {Error::Kind::WorkerLost,
+            std::format("the worker ended unexpectedly with code {}{}", worker.exitCode(), detail)};
 }
 
 } // namespace
 
-void runInWorker(const Job& job, const EventSink& sink, const std::function<bool()>& stopRequested)
+Path workerProgram()
+{
+#ifdef Q_OS_WIN
+    return programFolder() / "headroom-worker.exe";
+#else
+    return programFolder() / "headroom-worker";
+#endif
+}
+
+void runInWorker(const Job& job, const EventSink& sink, const std::function<bool()>& stopRequested,
+                 SilenceLimit silence)
 {
     const QTemporaryDir scratch;
     if (!scratch.isValid())
@@ -67,17 +106,22 @@ void runInWorker(const Job& job, const EventSink& sink, const std::function<bool
 
     std::optional<ErrorEvent> error;
     QByteArray errorOutput;
+    Watchdog watchdog(silence);
     for (bool running = true, stopSent = false; running;) {
         worker.waitForReadyRead(50);
         running = worker.state() != QProcess::NotRunning;
         errorOutput = (errorOutput + worker.readAllStandardError()).right(4096);
         while (worker.canReadLine()) {
             const std::optional<Event> event = parseEvent(worker.readLine().toStdString());
-            if (event && std::holds_alternative<ErrorEvent>(*event))
+            if (!event)
+                continue;
+            watchdog.hear();
+            if (std::holds_alternative<ErrorEvent>(*event))
                 error = std::get<ErrorEvent>(*event);
-            else if (event)
+            else if (!std::holds_alternative<PulseEvent>(*event))
                 sink(*event);
         }
+        watchdog.check();
         if (running && !stopSent && stopRequested()) {
             worker.write(QByteArrayView(stopMessage).toByteArray() + '\n');
             stopSent = true;

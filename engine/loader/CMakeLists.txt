@@ -1,4 +1,4 @@
 headroom_library(loader
-    SOURCES augmentation.cpp prefetcher.cpp sampler.cpp
+    SOURCES augmentation.cpp feed.cpp image_cache.cpp prefetcher.cpp sampler.cpp speed.cpp
     PUBLIC headroom::imaging headroom::options
-    PRIVATE opencv_imgproc)
+    PRIVATE opencv_imgcodecs opencv_imgproc)

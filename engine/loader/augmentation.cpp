@@ -11,6 +11,7 @@ namespace {
 
 /// An object with less than this in view can no longer be told for what it is.
 constexpr double leastVisibleShare = 0.3;
+constexpr double shareOfTilesOnObjects = 0.7;
 
 /// Brightness, contrast and saturation as one affine map of RGB.
 cv::Matx34d colourMatrix(const Placement& placement)
@@ -27,16 +28,27 @@ cv::Matx34d colourMatrix(const Placement& placement)
     return matrix;
 }
 
+Placement withRandomLook(Placement placement, const Settings& settings, Random& random)
+{
+    const auto jitter = [&](double amount) { return random.uniform(1 - amount, 1 + amount); };
+    placement.mirrored = random.chance(settings.flip);
+    placement.brightness = jitter(settings.colour);
+    placement.contrast = jitter(settings.colour * 2 / 3);
+    placement.saturation = jitter(std::min(1.0, settings.colour * 4 / 3));
+    return placement;
+}
+
 } // namespace
 
-Transform Placement::transform(Size source) const
+Transform Placement::transform() const
 {
-    Transform result = Transform::resizing(source, scaledSize);
-    result.shift = {static_cast<double>(origin.x), static_cast<double>(origin.y)};
+    Transform result = Transform::resizing({window.width, window.height}, scaledSize);
+    result.shift = {-window.x * result.scale.x, -window.y * result.scale.y};
     if (mirrored) {
         result.scale.x = -result.scale.x;
-        result.shift.x += scaledSize.width;
+        result.shift.x = scaledSize.width - result.shift.x;
     }
+    result.shift = {result.shift.x + origin.x, result.shift.y + origin.y};
     return result;
 }
 
@@ -52,16 +64,32 @@ Placement drawPlacement(Size source, cv::Rect cell, const Settings& settings, Ra
         const double share = random.uniform();
         return settings.crop ? cvRound(share * slack) : 0;
     };
-    const auto jitter = [&](double amount) { return random.uniform(1 - amount, 1 + amount); };
     const Size size = scaled(source, factor);
-    return {.cell = cell,
-            .scaledSize = size,
-            .origin = cell.tl() +
-                      cv::Point{offset(cell.width - size.width), offset(cell.height - size.height)},
-            .mirrored = random.chance(settings.flip),
-            .brightness = jitter(settings.colour),
-            .contrast = jitter(settings.colour * 2 / 3),
-            .saturation = jitter(std::min(1.0, settings.colour * 4 / 3))};
+    const cv::Point shift{offset(cell.width - size.width), offset(cell.height - size.height)};
+    return withRandomLook({cell, {0, 0, source.width, source.height}, size, cell.tl() + shift},
+                          settings, random);
+}
+
+Placement drawTilePlacement(const Image& image, cv::Rect cell, const Settings& settings,
+                            Random& random)
+{
+    const double factor = std::pow(1 + settings.scale, random.uniform(-1, 1));
+    const Size wanted = scaled({cell.width, cell.height}, 1 / factor);
+    const Size size{std::min(wanted.width, image.size.width),
+                    std::min(wanted.height, image.size.height)};
+
+    Box focus = Box::covering(image.size);
+    if (!image.annotations.empty() && random.chance(shareOfTilesOnObjects))
+        focus = image.annotations[random.index(image.annotations.size())].box;
+    // The window lies within a focus that is larger than itself, and around a smaller one.
+    const auto start = [&random](double first, double last, int side, int length) {
+        return std::clamp(cvRound(std::lerp(first, last - side, random.uniform())), 0,
+                          length - side);
+    };
+    const cv::Rect window{start(focus.x, focus.right(), size.width, image.size.width),
+                          start(focus.y, focus.bottom(), size.height, image.size.height),
+                          size.width, size.height};
+    return withRandomLook({cell, window, scaled(size, factor), cell.tl()}, settings, random);
 }
 
 std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random)
@@ -78,7 +106,7 @@ std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random)
 
 void placePixels(const cv::Mat& rgb, const Placement& placement, cv::Mat& canvas)
 {
-    cv::Mat image = resized(rgb, placement.scaledSize);
+    cv::Mat image = resized(rgb(placement.window), placement.scaledSize);
     if (placement.mirrored)
         cv::flip(image, image, 1);
     const cv::Rect visible = cv::Rect(placement.origin, image.size()) & placement.cell;
@@ -88,8 +116,10 @@ void placePixels(const cv::Mat& rgb, const Placement& placement, cv::Mat& canvas
 void placeLabels(const Image& image, const Dataset& dataset, const Placement& placement,
                  Target& target)
 {
-    const Transform toCanvas = placement.transform(image.size);
-    const cv::Rect2d cell = placement.cell;
+    const Transform toCanvas = placement.transform();
+    const cv::Rect2d cell =
+        placement.cell & cv::Rect(placement.origin, cv::Size(placement.scaledSize.width,
+                                                             placement.scaledSize.height));
     for (const Annotation& annotation : image.annotations) {
         const Box whole = toCanvas(annotation.box);
         const Box visible = intersection(whole, {cell.x, cell.y, cell.width, cell.height});

@@ -9,19 +9,25 @@ namespace headroom {
 
 /// Where one image goes on the canvas, and in which colours. Drawn without looking at pixels.
 struct Placement {
-    cv::Rect cell; ///< The part of the canvas that this image may cover.
+    cv::Rect cell;   ///< The part of the canvas that this image may cover.
+    cv::Rect window; ///< The part of the image that is scaled: all of it, or a tile.
     Size scaledSize;
-    cv::Point origin; ///< Of the scaled image, which may overhang the cell.
+    cv::Point origin; ///< Of the scaled window, which may overhang the cell.
     bool mirrored = false;
     double brightness = 1;
     double contrast = 1;
     double saturation = 1;
 
-    /// From pixels of an image of size `source` to pixels of the canvas.
-    Transform transform(Size source) const;
+    /// From pixels of the image to pixels of the canvas.
+    Transform transform() const;
 };
 
 Placement drawPlacement(Size source, cv::Rect cell, const Settings& settings, Random& random);
+
+/// Fills the cell with a part of the image at about its own resolution. Most such tiles hold a
+/// randomly chosen object; the rest lie anywhere, so that background is learnt too.
+Placement drawTilePlacement(const Image& image, cv::Rect cell, const Settings& settings,
+                            Random& random);
 
 /// Four cells that meet at a random point near the middle.
 std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random);

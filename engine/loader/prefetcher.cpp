@@ -11,15 +11,12 @@ Prefetcher::Prefetcher(Source source, std::int64_t firstPosition, int threads, i
         m_threads.emplace_back([this](const std::stop_token& stop) { work(stop); });
 }
 
-std::vector<Sample> Prefetcher::take(int count)
+Sample Prefetcher::take()
 {
-    std::vector<Sample> samples(static_cast<std::size_t>(count));
-    for (Sample& sample : samples)
-        sample = takeOne().get();
-    return samples;
+    return takeFuture().get();
 }
 
-std::future<Sample> Prefetcher::takeOne()
+std::future<Sample> Prefetcher::takeFuture()
 {
     std::unique_lock lock(m_mutex);
     m_changed.wait(lock, [this] { return !m_queue.empty(); });

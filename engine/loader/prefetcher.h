@@ -20,12 +20,12 @@ public:
     /// Never holds more than `depth` samples, finished or not.
     Prefetcher(Source source, std::int64_t firstPosition, int threads, int depth);
 
-    /// Blocks for the next `count` samples. Rethrows what the source threw for one of them.
-    std::vector<Sample> take(int count);
+    /// Blocks for the next sample. Rethrows what the source threw for it.
+    Sample take();
 
 private:
     void work(const std::stop_token& stop);
-    std::future<Sample> takeOne();
+    std::future<Sample> takeFuture();
 
     Source m_source;
     std::int64_t m_nextPosition;

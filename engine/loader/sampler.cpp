@@ -1,11 +1,6 @@
 #include "engine/loader/sampler.h"
 
-#include "engine/core/error.h"
-#include "engine/imaging/image_file.h"
 #include "engine/imaging/resize.h"
-#include "engine/loader/augmentation.h"
-
-#include <format>
 
 namespace headroom {
 namespace {
@@ -21,11 +16,23 @@ Settings calmed(Settings settings)
     return settings;
 }
 
-Size canvasFor(const std::vector<const Image*>& images, int inputSize)
+std::vector<const Image*> epochOf(const Dataset& dataset, const Settings& settings)
+{
+    std::vector<const Image*> epoch;
+    for (const Image* image : dataset.labelledImages(Split::Train)) {
+        const std::int64_t tile = settings.view().inputFor(image->size).pixels();
+        const std::int64_t samples =
+            settings.tile > 0 ? (image->size.pixels() + tile - 1) / tile : 1;
+        epoch.insert(epoch.end(), static_cast<std::size_t>(samples), image);
+    }
+    return epoch;
+}
+
+Size canvasFor(const std::vector<const Image*>& images, View view)
 {
     Size canvas;
     for (const Image* image : images) {
-        const Size size = fitted(image->size, inputSize);
+        const Size size = view.inputFor(image->size);
         canvas = {std::max(canvas.width, size.width), std::max(canvas.height, size.height)};
     }
     return aligned(canvas, inputAlignment);
@@ -33,12 +40,12 @@ Size canvasFor(const std::vector<const Image*>& images, int inputSize)
 
 } // namespace
 
-Sampler::Sampler(const Dataset& dataset, Settings settings)
+Sampler::Sampler(const Dataset& dataset, Settings settings, Schedule::Point from)
     : m_dataset(dataset),
       m_settings(std::move(settings)),
-      m_images(dataset.labelledImages(Split::Train)),
-      m_schedule(m_settings, m_images.size()),
-      m_canvas(canvasFor(m_images, m_settings.size))
+      m_epoch(epochOf(dataset, m_settings)),
+      m_schedule(m_settings, m_epoch.size(), from),
+      m_canvas(canvasFor(m_epoch, m_settings.view()))
 {
 }
 
@@ -47,13 +54,13 @@ const Image& Sampler::imageAt(std::int64_t position) const
     const std::int64_t epoch = m_schedule.epochsDone(position);
     const std::scoped_lock lock(m_orderMutex);
     if (m_orderEpoch != epoch) {
-        m_order = Random{m_settings.seed, epoch}.permutation(m_images.size());
+        m_order = Random{m_settings.seed, epoch}.permutation(m_epoch.size());
         m_orderEpoch = epoch;
     }
-    return *m_images[m_order[static_cast<std::size_t>(position) % m_images.size()]];
+    return *m_epoch[m_order[static_cast<std::size_t>(position) % m_epoch.size()]];
 }
 
-Sample Sampler::sampleAt(std::int64_t position) const
+std::vector<Sampler::Part> Sampler::layoutAt(std::int64_t position) const
 {
     const Settings settings =
         m_schedule.progress(position) < 1 - calmShareOfRun ? m_settings : calmed(m_settings);
@@ -62,25 +69,42 @@ Sample Sampler::sampleAt(std::int64_t position) const
     if (random.chance(settings.mosaic))
         cells = drawMosaicCells(m_canvas, random);
 
-    Sample sample{cv::Mat(m_canvas.height, m_canvas.width, CV_8UC3, cv::Scalar::all(paddingGrey))};
+    const Image& leader = imageAt(position);
+    std::vector<Part> parts;
     for (const cv::Rect& cell : cells) {
-        const Image& image =
-            cell == cells.front() ? imageAt(position) : *m_images[random.index(m_images.size())];
-        const Placement placement = drawPlacement(image.size, cell, settings, random);
-        placePixels(readLabelledImage(image), placement, sample.rgb);
-        placeLabels(image, m_dataset, placement, sample.target);
+        // A mosaic of tiles stays within one image, since decoding it is most of the work.
+        if (settings.tile > 0) {
+            parts.push_back({&leader, drawTilePlacement(leader, cell, settings, random)});
+        } else {
+            const Image* image = parts.empty() ? &leader : m_epoch[random.index(m_epoch.size())];
+            parts.push_back({image, drawPlacement(image->size, cell, settings, random)});
+        }
     }
-    return sample;
+    return parts;
 }
 
-cv::Mat readLabelledImage(const Image& image)
+Target Sampler::targetAt(std::int64_t position) const
 {
-    cv::Mat rgb = readImage(image.file);
-    if (sizeOf(rgb) != image.size)
-        throw badInput(std::format("this image is {}x{} now, but was labelled at {}x{}", rgb.cols,
-                                   rgb.rows, image.size.width, image.size.height),
-                       image.file, "put the original back");
-    return rgb;
+    Target target;
+    for (const auto& [image, placement] : layoutAt(position))
+        placeLabels(*image, m_dataset, placement, target);
+    return target;
+}
+
+Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
+{
+    Sample sample{cv::Mat(m_canvas.height, m_canvas.width, CV_8UC3, cv::Scalar::all(paddingGrey))};
+    const Image* decoded = nullptr;
+    cv::Mat rgb;
+    for (const auto& [image, placement] : layoutAt(position)) {
+        if (std::exchange(decoded, image) != image) {
+            rgb.release(); // The plan has room for one at a time.
+            rgb = cache.read(*image);
+        }
+        placePixels(rgb, placement, sample.rgb);
+        placeLabels(*image, m_dataset, placement, sample.target);
+    }
+    return sample;
 }
 
 } // namespace headroom

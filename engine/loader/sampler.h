@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/dataset/dataset.h"
-#include "engine/loader/sample.h"
+#include "engine/loader/augmentation.h"
+#include "engine/loader/image_cache.h"
 #include "engine/loader/schedule.h"
 
 #include <mutex>
@@ -10,23 +10,34 @@ namespace headroom {
 
 /// Makes the training sample at any position of a run's stream. A sample depends on the seed and
 /// its position alone. Thread-safe.
+///
+/// In an epoch, each image leads one sample; with tiles, as many as would cover its area.
 class Sampler {
 public:
     /// `dataset` must outlive the sampler and have labelled train images.
-    Sampler(const Dataset& dataset, Settings settings);
+    Sampler(const Dataset& dataset, Settings settings, Schedule::Point from = {});
 
     const Schedule& schedule() const { return m_schedule; }
-    /// The smallest aligned size that holds any training image once it is resized.
+    /// The smallest aligned size that holds any training image once it is resized, or a tile of it.
     Size canvas() const { return m_canvas; }
 
-    /// The image that leads the sample at `position`; each leads one per epoch.
+    /// The image that leads the sample at `position`.
     const Image& imageAt(std::int64_t position) const;
-    Sample sampleAt(std::int64_t position) const;
+    /// The sample's labels, for which no image is read.
+    Target targetAt(std::int64_t position) const;
+    Sample sampleAt(std::int64_t position, ImageCache& cache) const;
 
 private:
+    struct Part {
+        const Image* image = nullptr;
+        Placement placement;
+    };
+
+    std::vector<Part> layoutAt(std::int64_t position) const;
+
     const Dataset& m_dataset;
     Settings m_settings;
-    std::vector<const Image*> m_images;
+    std::vector<const Image*> m_epoch;
     Schedule m_schedule;
     Size m_canvas;
 
@@ -34,8 +45,5 @@ private:
     mutable std::int64_t m_orderEpoch = -1;
     mutable std::vector<std::size_t> m_order;
 };
-
-/// Decodes an image of a dataset, and throws if it no longer has the size that its labels assume.
-cv::Mat readLabelledImage(const Image& image);
 
 } // namespace headroom

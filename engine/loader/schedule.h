@@ -15,14 +15,22 @@ namespace headroom {
 /// is full, no image is dropped, and a single number says where a run stands.
 class Schedule {
 public:
-    Schedule(const Settings& settings, std::size_t trainImages)
-        : m_epochSamples(static_cast<std::int64_t>(trainImages)),
-          m_steps(settings.steps.value_or(0)),
-          m_warmup(settings.warmup)
+    struct Point {
+        std::int64_t step = 0;
+        std::int64_t samples = 0;
+    };
+
+    /// `from` is a point that the run has reached. It matters only if the batch was adjusted on the
+    /// way there: the run then keeps its length in epochs or in steps, whichever it was given.
+    Schedule(const Settings& settings, std::size_t epochSamples, Point from)
+        : m_epochSamples(static_cast<std::int64_t>(epochSamples)), m_warmup(settings.warmup)
     {
-        if (!settings.steps)
-            m_steps = (settings.epochs * m_epochSamples + settings.batch - 1) / settings.batch;
-        m_samples = m_steps * settings.batch;
+        const std::int64_t samplesLeft =
+            std::max<std::int64_t>(settings.epochs * m_epochSamples - from.samples, 0);
+        m_steps = settings.steps ? *settings.steps
+                                 : from.step + (samplesLeft + settings.batch - 1) / settings.batch;
+        m_samples = from.samples + (m_steps - from.step) * settings.batch;
+        m_lead = settings.steps ? from.step * settings.batch - from.samples : 0;
     }
 
     std::int64_t totalSteps() const { return m_steps; }
@@ -36,7 +44,7 @@ public:
 
     double progress(std::int64_t samples) const
     {
-        return static_cast<double>(samples) / static_cast<double>(m_samples);
+        return static_cast<double>(samples + m_lead) / static_cast<double>(m_samples + m_lead);
     }
 
     /// The share of the peak learning rate at that point of the run.
@@ -50,8 +58,9 @@ public:
 
 private:
     std::int64_t m_epochSamples;
-    std::int64_t m_steps;
+    std::int64_t m_steps = 0;
     std::int64_t m_samples = 0;
+    std::int64_t m_lead = 0;
     double m_warmup;
 };
 

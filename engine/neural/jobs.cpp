@@ -4,10 +4,15 @@
 #include "engine/core/system.h"
 #include "engine/core/text.h"
 #include "engine/imaging/image_file.h"
+#include "engine/imaging/image_memory.h"
+#include "engine/loader/speed.h"
+#include "engine/neural/device/fault.h"
 #include "engine/neural/models/factory.h"
 #include "engine/neural/prediction.h"
+#include "engine/neural/stepping/probe.h"
 #include "engine/neural/training/checkpoint.h"
 #include "engine/neural/training/train_job.h"
+#include "engine/planning/cards.h"
 
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
@@ -16,6 +21,42 @@
 
 namespace headroom {
 namespace {
+
+Hardware openHardware(const Subject& subject, std::optional<Bytes> context = {})
+{
+    at::set_num_threads(subject.threadsPerReplica());
+    const auto freeBytes = [](int index) {
+        const std::vector<Card> cards = listCards();
+        return index < std::ssize(cards)
+                   ? std::optional(cards[static_cast<std::size_t>(index)].free)
+                   : std::nullopt;
+    };
+    return Hardware::open(subject.devices, &imagePool(), {freeBytes, context});
+}
+
+Profile runProbeJob(ProbeJob job)
+{
+    Subject& subject = job.subject;
+    std::string remark;
+    Hardware hardware;
+    try {
+        hardware = openHardware(subject);
+    } catch (const Error& error) {
+        if (!job.cpuWillDo || error.kind() != Error::Kind::BadInput)
+            throw;
+        remark = std::format("The CPU is used: {}; {}.", error.cause(), error.advice());
+        subject.devices = {"cpu"};
+        hardware = openHardware(subject);
+    }
+
+    // First, so that the code which it loads counts as part of the program.
+    const LoaderSpeed speed = measureLoaderSpeed();
+    Profile profile = probe(subject, std::bind_front(buildSubject, subject), hardware);
+    profile.remark = remark;
+    profile.secondsPerDecodedPixel = speed.secondsPerDecodedPixel;
+    profile.secondsPerPlacedPixel = speed.secondsPerPlacedPixel;
+    return profile;
+}
 
 void runPredictJob(const PredictJob& job, const EventSink& sink,
                    const std::function<bool()>& stopRequested)
@@ -26,14 +67,17 @@ void runPredictJob(const PredictJob& job, const EventSink& sink,
     readTrainedWeights(*checkpoint, model->state());
     checkpoint.reset(); // A live run may want to replace the file, which Windows would refuse.
 
+    const auto pulse = [&sink] { sink(PulseEvent{}); };
     for (const Path& file : job.images) {
         if (stopRequested())
             return;
         DetectionsEvent event;
         try {
             const cv::Mat rgb = readImage(file);
-            event = {sizeOf(rgb), predict(*model, rgb, description.inputSize, job.threshold)};
+            event = {sizeOf(rgb), predict(*model, rgb, description.view, job.threshold, pulse)};
         } catch (const Error& error) {
+            if (error.kind() != Error::Kind::BadInput)
+                throw;
             event.problem = error.cause();
         }
         sink(event);
@@ -65,8 +109,19 @@ SystemEvent describeSystem()
     const std::string cpu =
         std::format("{}, {}", counted(static_cast<std::size_t>(usableCores()), "core"),
                     at::get_cpu_capability());
-    return {{{"cpu", cpu, memory.total, memory.available}},
-            {{"libtorch", TORCH_VERSION}, {"opencv", cv::getVersionString()}}};
+    SystemEvent system{
+        {{"cpu", cpu, memory.total, memory.available}},
+        {{"libtorch", TORCH_VERSION}, {"cuda", cudaVersion()}, {"opencv", cv::getVersionString()}}};
+    for (int index = 0; const Card& card : listCards()) {
+        system.devices.push_back({std::format("cuda:{}", index), card.name, card.total, card.free});
+        system.versions["driver"] = card.driver;
+        try {
+            openCard(index++, {});
+        } catch (const Error& error) {
+            system.problems.emplace_back(error.what());
+        }
+    }
+    return system;
 }
 
 } // namespace
@@ -79,12 +134,21 @@ void runJob(const Job& job, const EventSink& sink, const std::function<bool()>& 
     // The loader has threads of its own.
     cv::setNumThreads(0);
 
-    std::visit(
-        Overloaded{[&](const TrainJob& train) { runTrainJob(train, sink, stopRequested); },
-                   [&](const PredictJob& predict) { runPredictJob(predict, sink, stopRequested); },
-                   [&](const ModelsJob&) { countParameters(sink); },
-                   [&](const SystemJob&) { sink(describeSystem()); }},
-        job);
+    const auto onTrain = [&](const TrainJob& train) {
+        runTrainJob(train, openHardware(train.profile.subject, train.profile.context), sink,
+                    stopRequested);
+    };
+    try {
+        std::visit(
+            Overloaded{
+                onTrain, [&](const ProbeJob& probe) { sink(ProfileEvent{runProbeJob(probe)}); },
+                [&](const PredictJob& predict) { runPredictJob(predict, sink, stopRequested); },
+                [&](const ModelsJob&) { countParameters(sink); },
+                [&](const SystemJob&) { sink(describeSystem()); }},
+            job);
+    } catch (const std::exception& exception) {
+        throw errorFrom(exception);
+    }
 }
 
 } // namespace headroom

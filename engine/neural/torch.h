@@ -4,6 +4,7 @@
 // The part of LibTorch that Headroom uses, and the precompiled header. It has a guard because
 // GCC loses track of `#pragma once` when a cached precompiled header serves another checkout.
 
+#include <ATen/record_function.h>
 #include <torch/nn/init.h>
 #include <torch/nn/module.h>
 #include <torch/types.h>

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <format>
 #include <numeric>
+#include <regex>
 
 namespace headroom {
 namespace {
@@ -20,6 +21,17 @@ template <typename Value>
 std::string spell(const Value& value)
 {
     return std::format("{}", value);
+}
+
+/// Exactly, in the largest unit that allows it.
+std::string spell(Bytes size)
+{
+    for (const auto& [unit, name] :
+         {std::pair{gibibyte, "GiB"}, {mebibyte, "MiB"}, {1'000'000, "MB"}}) {
+        if (size % unit == 0)
+            return std::format("{}{}", size / unit, name);
+    }
+    return std::to_string(size);
 }
 
 template <typename Number>
@@ -39,7 +51,8 @@ bool parse(const Option& option, std::string_view text, double& value)
 {
     const std::optional<double> number = folded(text) == "off" ? 0 : parseNumber(text);
     value = number.value_or(0);
-    return number && value >= option.range.least && value <= option.range.most;
+    return number && ((value >= option.range.least && value <= option.range.most) ||
+                      (option.range.orOff && value == 0));
 }
 
 bool parse(const Option& option, std::string_view text, int& value)
@@ -53,9 +66,17 @@ bool parse(const Option& option, std::string_view text, int& value)
     return true;
 }
 
+bool parse(const Option& /*option*/, std::string_view text, Bytes& value)
+{
+    value = parseBytes(text).value_or(0);
+    return value > 0;
+}
+
 bool parse(const Option& option, std::string_view text, std::string& value)
 {
-    const bool isChoice = std::ranges::count(option.choices, folded(text)) > 0;
+    const bool isChoice =
+        std::ranges::count(option.choices, folded(text)) > 0 ||
+        (!option.pattern.empty() && std::regex_match(folded(text), std::regex(option.pattern)));
     value = isChoice ? folded(text) : std::string(text);
     return isChoice || (option.acceptsFile && !text.empty());
 }
@@ -86,7 +107,9 @@ std::size_t editDistance(std::string_view from, std::string_view to)
 
 std::string Option::get(const Settings& settings) const
 {
-    return std::visit([&](auto member) { return spell(settings.*member); }, field);
+    const std::string text =
+        std::visit([&](auto member) { return spell(settings.*member); }, field);
+    return range.orOff && text == "0" ? "off" : text;
 }
 
 bool Option::trySet(Settings& settings, std::string_view text) const
@@ -116,13 +139,17 @@ std::string Option::accepted() const
     const std::string real = std::format("a number from {} to {}", range.least, range.most);
     return std::visit(Overloaded{
                           [](bool Settings::*) { return std::string("on or off"); },
-                          [&](int Settings::*) { return std::string(whole); },
+                          [&](int Settings::*) { return whole + (range.orOff ? ", or off" : ""); },
                           [&](double Settings::*) { return std::string(real); },
                           [&](std::optional<int> Settings::*) { return whole + ", or auto"; },
                           [&](std::optional<double> Settings::*) { return real + ", or auto"; },
+                          [](std::optional<Bytes> Settings::*) {
+                              return std::string("a size such as 2GiB or 1500MB, or auto");
+                          },
                           [this](std::string Settings::*) {
                               return "one of " + join(choices, ", ") +
-                                     (acceptsFile ? ", or a file" : "");
+                                     (acceptsFile ? ", or a file" : "") +
+                                     (pattern.empty() ? "" : ", or " + patternInWords);
                           },
                       },
                       field);

@@ -14,13 +14,14 @@ namespace headroom {
 /// One setting as the user meets it. Flags, `--help`, the YAML file, the form in the window and
 /// the reference page are all made from these.
 struct Option {
-    using Field =
-        std::variant<bool Settings::*, int Settings::*, double Settings::*, std::string Settings::*,
-                     std::optional<int> Settings::*, std::optional<double> Settings::*>;
+    using Field = std::variant<bool Settings::*, int Settings::*, double Settings::*,
+                               std::string Settings::*, std::optional<int> Settings::*,
+                               std::optional<double> Settings::*, std::optional<Bytes> Settings::*>;
 
     struct Range {
         double least = 0;
         double most = 0;
+        bool orOff = false; ///< 0 is allowed too, and is spelled "off".
     };
 
     std::string key; ///< The flag without its dashes, and the YAML key.
@@ -31,9 +32,12 @@ struct Option {
     Range range;
     std::string unit;
     std::vector<std::string> choices;
+    std::string pattern; ///< A regular expression for values besides the choices.
+    std::string patternInWords;
     bool acceptsFile = false; ///< A path will do as well as one of the choices.
     bool advanced = true;
     bool keepsResult = false; ///< Changes only how a step is carried out, so a resume may set it.
+    bool adjustable = false;  ///< A live run can change it.
 
     /// The value as it would be typed.
     std::string get(const Settings& settings) const;

@@ -5,12 +5,17 @@
 
 namespace headroom {
 
-double Settings::peakLearningRate() const
+double Settings::batchRateFactor() const
 {
     // The usual rules: linear in the batch for SGD, its square root for Adam. Neither holds for
     // very large batches.
     const double growth = std::min(batch / 8.0, 8.0);
-    return learningRate.value_or(optimizer == "sgd" ? 0.01 * growth : 0.001 * std::sqrt(growth));
+    return optimizer == "sgd" ? growth : std::sqrt(growth);
+}
+
+double Settings::peakLearningRate() const
+{
+    return learningRate.value_or((optimizer == "sgd" ? 0.01 : 0.001) * batchRateFactor());
 }
 
 double Settings::effectiveWeightDecay() const

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/catalogue/catalogue.h"
+#include "engine/catalogue/view.h"
+#include "engine/core/units.h"
 
 #include <optional>
 #include <string>
@@ -13,6 +15,7 @@ struct Settings {
     std::string model = catalogue().front().name;
     std::string weights = "auto";
     int size = 640;
+    int tile = 0;
 
     int epochs = 50;
     std::optional<int> steps;
@@ -37,16 +40,25 @@ struct Settings {
     double colour = 0.3;
     double mosaic = 0.5;
 
+    std::optional<Bytes> memory;
     std::string device = "auto";
     std::string precision = "auto";
     std::optional<int> microBatch;
+    std::string recompute = "auto";
+    std::string offload = "auto";
     std::optional<int> threads;
     std::optional<int> loaderThreads;
+    std::optional<int> hangSeconds;
+
+    View view() const { return {size, tile}; }
 
     /// What `auto` comes to.
     double peakLearningRate() const;
     double effectiveWeightDecay() const;
     int effectivePatience() const;
+
+    /// What the learning rate is multiplied by for a batch other than the default.
+    double batchRateFactor() const;
 
     bool operator==(const Settings&) const = default;
 };

@@ -1,3 +1,13 @@
 headroom_library(planning
-    SOURCES plan.cpp
-    PUBLIC headroom::dataset headroom::options)
+    SOURCES
+        advice.cpp
+        cards.cpp
+        forecast.cpp
+        governor.cpp
+        plan.cpp
+        plan_file.cpp
+        planner.cpp
+        profile.cpp
+        workload.cpp
+    PUBLIC headroom::dataset headroom::options
+    PRIVATE headroom::loader Qt6::Core)

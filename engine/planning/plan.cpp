@@ -1,85 +1,54 @@
 #include "engine/planning/plan.h"
 
-#include "engine/core/files.h"
-#include "engine/core/json.h"
-
-#include <algorithm>
 #include <format>
 
 namespace headroom {
 namespace {
 
-constexpr int formatVersion = 1;
-
-/// A pass over more pixels than this takes more memory and is hardly faster on a CPU.
-constexpr int pixelsPerPass = 8 * 320 * 320;
-
-int microBatchFor(int batch, Size canvas)
+std::vector<std::pair<std::string, std::string>> leversOf(const Plan& plan)
 {
-    const int most = std::clamp(pixelsPerPass / (canvas.width * canvas.height), 1, batch);
-    const int passes = (batch + most - 1) / most;
-    return (batch + passes - 1) / passes;
+    return {{"device", plan.device},
+            {"precision", plan.precision},
+            {"micro-batch", std::to_string(plan.microBatch)},
+            {"recomputation", plan.recompute ? "on" : "off"},
+            {"offloading", nameOf(plan.offload)},
+            {"threads", std::to_string(plan.threads)},
+            {"loader threads", std::to_string(plan.loaderThreads)},
+            {"loader depth", std::to_string(plan.loaderDepth)},
+            {"the image cache", formatBytes(plan.cache)}};
 }
 
 } // namespace
 
-Plan choosePlan(const Settings& settings, Size canvas, int cores)
+std::string nameOf(Offload offload)
 {
-    return {.microBatch =
-                std::min(settings.microBatch.value_or(microBatchFor(settings.batch, canvas)),
-                         settings.batch),
-            .threads = settings.threads.value_or(cores),
-            .loaderThreads = settings.loaderThreads.value_or(std::clamp(cores / 2, 1, 8))};
+    if (offload == Offload::Off)
+        return "off";
+    return offload == Offload::Average ? "average" : "all";
 }
 
-Plan revisePlan(Plan stored, const Settings& settings, const Overrides& overrides, Size canvas,
-                int cores)
+std::string describe(const Plan& plan)
 {
-    const Plan fresh = choosePlan(settings, canvas, cores);
-    if (overrides.contains("micro-batch"))
-        stored.microBatch = fresh.microBatch;
-    if (overrides.contains("loader-threads"))
-        stored.loaderThreads = fresh.loaderThreads;
-    if (overrides.contains("threads") || (stored.threads > cores && stored.threads > fresh.threads))
-        stored.threads = fresh.threads;
-    return stored;
+    std::string text =
+        std::format("{}, {}, micro-batch {}", plan.device, plan.precision, plan.microBatch);
+    if (plan.recompute)
+        text += ", recomputing";
+    if (plan.offload != Offload::Off)
+        text += plan.offload == Offload::All ? ", optimiser offloaded" : ", average offloaded";
+    if (plan.cache > 0)
+        text += std::format(", {} of images cached", formatBytes(plan.cache));
+    return text;
 }
 
 std::vector<std::string> describeChanges(const Plan& before, const Plan& after)
 {
+    const auto earlier = leversOf(before);
     std::vector<std::string> changes;
-    const auto compare = [&](std::string_view name, auto member) {
-        if (before.*member != after.*member)
-            changes.push_back(std::format("{} from {} to {}", name, before.*member, after.*member));
-    };
-    compare("device", &Plan::device);
-    compare("precision", &Plan::precision);
-    compare("micro-batch", &Plan::microBatch);
-    compare("threads", &Plan::threads);
-    compare("loader threads", &Plan::loaderThreads);
+    for (std::size_t index = 0; const auto& [name, value] : leversOf(after)) {
+        if (const std::string& was = earlier[index++].second; was != value)
+            changes.push_back(std::format("{} from {} to {}", name, was, value));
+    }
     return changes;
-}
-
-void writePlan(const Path& file, const Plan& plan)
-{
-    const Json json{{"version", formatVersion},    {"device", plan.device},
-                    {"precision", plan.precision}, {"micro_batch", plan.microBatch},
-                    {"threads", plan.threads},     {"loader_threads", plan.loaderThreads}};
-    writeFile(file, toText(json, 2) + '\n');
-}
-
-Plan readPlan(const Path& file)
-{
-    const Json json = readJson(file);
-    return readingJson(file, [&] {
-        requireKnownVersion(json.at("version").get<int>(), formatVersion, file);
-        Plan plan{json.at("device").get<std::string>(), json.at("precision").get<std::string>(),
-                  json.at("micro_batch").get<int>(), json.at("threads").get<int>(),
-                  json.at("loader_threads").get<int>()};
-        if (std::min({plan.microBatch, plan.threads, plan.loaderThreads}) < 1)
-            throw badInput("this plan holds a count below 1", file, "delete it to plan anew");
-        return plan;
-    });
 }
 
 } // namespace headroom

@@ -1,38 +1,38 @@
 #pragma once
 
-#include "engine/core/path.h"
-#include "engine/dataset/geometry.h"
-#include "engine/options/option.h"
+#include "engine/core/units.h"
 
 #include <string>
 #include <vector>
 
 namespace headroom {
 
+/// What is kept in the host's memory rather than on the card.
+enum class Offload { Off, Average, All };
+
+/// As the `offload` setting spells it.
+std::string nameOf(Offload offload);
+
 /// How a run's steps are carried out. No part of it changes the result beyond rounding, but a
 /// resumed run keeps its plan, because only the same plan also rounds the same way.
 struct Plan {
-    std::string device = "cpu";
+    std::string device = "cpu"; ///< One, or several between commas.
     std::string precision = "fp32";
     int microBatch = 1;
+    bool recompute = false;
+    Offload offload = Offload::Off;
     int threads = 1;
     int loaderThreads = 1;
+    int loaderDepth = 1; ///< Samples that are made ahead.
+    Bytes cache = 0;     ///< For decoded images.
 
     bool operator==(const Plan&) const = default;
 };
 
-/// Takes what `settings` fix and chooses the rest.
-Plan choosePlan(const Settings& settings, Size canvas, int cores);
-
-/// The plan for a resumed run: `stored`, but for what `overrides` ask and for threads that were
-/// chosen for more cores than there are now. `settings` already include the overrides.
-Plan revisePlan(Plan stored, const Settings& settings, const Overrides& overrides, Size canvas,
-                int cores);
+/// Such as "cpu, fp32, micro-batch 2, recomputing".
+std::string describe(const Plan& plan);
 
 /// One phrase per difference, such as "threads from 8 to 2".
 std::vector<std::string> describeChanges(const Plan& before, const Plan& after);
-
-void writePlan(const Path& file, const Plan& plan);
-Plan readPlan(const Path& file);
 
 } // namespace headroom

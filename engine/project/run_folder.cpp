@@ -15,6 +15,7 @@ namespace {
 constexpr int formatVersion = 1;
 constexpr const char* manifestName = "run.json";
 constexpr const char* configName = "config.yaml";
+constexpr const char* adjustmentsName = "adjustments.json";
 constexpr const char* snapshotName = "dataset.jsonl";
 /// Marks a folder whose few files are ours to overwrite, should its creation be cut short.
 constexpr const char* unfinishedName = "run.creating";
@@ -112,6 +113,29 @@ void RunFolder::discard() const
 Settings RunFolder::settings() const
 {
     return readConfig(m_path / configName);
+}
+
+Overrides RunFolder::adjustments() const
+{
+    const Path file = m_path / adjustmentsName;
+    if (!fs::exists(file))
+        return {};
+    const Json json = readJson(file);
+    return readingJson(file, [&] {
+        requireKnownVersion(json.at("version").get<int>(), formatVersion, file);
+        return json.at("settings").get<Overrides>();
+    });
+}
+
+void RunFolder::addAdjustments(Overrides changes) const
+{
+    const std::optional<FileLock> lock =
+        FileLock::acquire(m_path / "adjustments.lock", std::chrono::seconds(10));
+    if (!lock)
+        throw failure("another program is adjusting this run", m_path);
+    changes.merge(adjustments());
+    writeFile(m_path / adjustmentsName,
+              toText({{"version", formatVersion}, {"settings", changes}}, 2) + '\n');
 }
 
 Dataset RunFolder::dataset() const

@@ -2,7 +2,7 @@
 
 #include "engine/core/files.h"
 #include "engine/dataset/dataset.h"
-#include "engine/options/settings.h"
+#include "engine/options/adjustments.h"
 
 #include <optional>
 #include <vector>
@@ -29,7 +29,11 @@ public:
 
     const Path& path() const { return m_path; }
     const std::optional<Path>& initialWeights() const { return m_initialWeights; }
+    /// As the run was started. See `adjusted`.
     Settings settings() const;
+    /// What `adjust` and `resume` have set since.
+    Overrides adjustments() const;
+    void addAdjustments(Overrides changes) const;
     Dataset dataset() const;
 
     Path planFile() const { return m_path / "plan.json"; }

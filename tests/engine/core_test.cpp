@@ -1,7 +1,6 @@
 #include "engine/core/file_lock.h"
 #include "engine/core/files.h"
 #include "engine/core/random.h"
-#include "engine/core/system.h"
 #include "engine/core/text.h"
 #include "tests/support/qt_test.h"
 
@@ -90,15 +89,6 @@ private slots:
                  4U);
         // SplitMix64's published first output for the state 0.
         QCOMPARE(first({}), static_cast<double>(0xE220A8397B1DCDAFU) * 0x1p-64);
-    }
-
-    void residentMemoryFollowsAllocations()
-    {
-        const Bytes before = processMemory().resident;
-        const std::string block(64 * mebibyte, 'x');
-        QCOMPARE_GE(processMemory().resident - before, std::ssize(block) * 9 / 10);
-        QCOMPARE_GE(processMemory().peakResident, std::ssize(block));
-        QCOMPARE_GT(hostMemory().total, hostMemory().available);
     }
 
     void amountsAreReadable()

@@ -1,8 +1,7 @@
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/resize.h"
 #include "engine/loader/augmentation.h"
-#include "engine/loader/prefetcher.h"
-#include "engine/loader/sampler.h"
+#include "engine/loader/feed.h"
 #include "tests/support/qt_test.h"
 
 #include <opencv2/core.hpp>
@@ -18,6 +17,12 @@ namespace {
 bool same(const Sample& a, const Sample& b)
 {
     return a.target == b.target && cv::norm(a.rgb, b.rgb) == 0;
+}
+
+Sample sampleOf(const Dataset& dataset, const Settings& settings, std::int64_t position = 0)
+{
+    ImageCache cache;
+    return Sampler(dataset, settings).sampleAt(position, cache);
 }
 
 /// One black image with one white object, off centre.
@@ -57,9 +62,14 @@ private slots:
         const Scratch scratch;
         const Dataset dataset = whiteOnBlack(scratch);
         QVERIFY(holdsForAllSeeds([&](int seed) {
-            const Settings settings{
-                .size = 160, .seed = seed, .scale = 1, .crop = seed % 4 != 0, .colour = 0};
-            const Sample sample = Sampler(dataset, settings).sampleAt(0);
+            const Settings settings{.size = 160,
+                                    .tile = seed % 4 == 1 ? 64 : 0,
+                                    .seed = seed,
+                                    .scale = 1,
+                                    .crop = seed % 4 != 0,
+                                    .colour = 0};
+            const Sample sample = sampleOf(dataset, settings);
+            RC_ASSERT(Sampler(dataset, settings).targetAt(0) == sample.target);
             cv::Mat white;
             cv::inRange(sample.rgb, cv::Scalar::all(160), cv::Scalar::all(255), white);
             RC_ASSERT(cv::countNonZero(white & ~maskOf(sample, 1.5)) == 0);
@@ -77,9 +87,8 @@ private slots:
         const Sample expected{padded(resized(readImage(scratch / "a.png"), {60, 45}), {64, 64}),
                               {{{{7.5, 10, 20, 25}, 0}}}};
         const auto staysPlain = [&](const Settings& settings) {
-            const Sampler sampler(dataset, settings);
             return std::ranges::all_of(std::array{0, 1, 2, 3, 4, 5, 6, 7}, [&](int at) {
-                return same(sampler.sampleAt(at), expected);
+                return same(sampleOf(dataset, settings, at), expected);
             });
         };
         QVERIFY(staysPlain(plain));
@@ -99,7 +108,8 @@ private slots:
                                           {1, {50, 50, 9, 9}, true},
                                           {1, {0, 0, 5, 5}}}};
         Target target;
-        placeLabels(image, {{{1, "a"}}}, {{0, 0, 64, 64}, {100, 100}, {-20, 0}}, target);
+        placeLabels(image, {{{1, "a"}}}, {{0, 0, 64, 64}, {0, 0, 100, 100}, {100, 100}, {-20, 0}},
+                    target);
         QCOMPARE(target, Target({{{0, 0, 10, 10}, 0}}, {{0, 0, 2, 10}, {30, 50, 9, 9}}));
     }
 
@@ -121,12 +131,11 @@ private slots:
     {
         const Scratch scratch;
         const Dataset dataset = smallDataset(scratch, 5, 0);
-        const Sampler sampler(dataset, {.size = 64});
-        const auto source = [&](std::int64_t at) { return sampler.sampleAt(at); };
-        const std::vector<Sample> serial = Prefetcher(source, 0, 1, 1).take(20);
-        QVERIFY(std::ranges::equal(std::span(serial).subspan(7),
-                                   Prefetcher(source, 7, 4, 6).take(13), same));
-        QVERIFY(!same(serial[0], Sampler(dataset, {.size = 64, .seed = 1}).sampleAt(0)));
+        Feed feed(dataset, {.size = 64}, {});
+        feed.configure(4, 6, gibibyte);
+        for (const int position : {7, 8, 9, 10, 11, 7, 8, 0, 1})
+            QVERIFY(same(feed.take(position), sampleOf(dataset, {.size = 64}, position)));
+        QVERIFY(!same(feed.take(0), sampleOf(dataset, {.size = 64, .seed = 1})));
     }
 
     void prefetchingIsBoundedAndFailsInOrder()
@@ -139,8 +148,9 @@ private slots:
                     return at == 2 ? throw badInput("third") : Sample();
                 },
                 0, 3, 4);
-            QCOMPARE(loader.take(2).size(), 2U);
-            VERIFY_REFUSED("Third", loader.take(1));
+            loader.take();
+            loader.take();
+            VERIFY_REFUSED("Third", loader.take());
         }
         QCOMPARE_LE(made.load(), 3 + 4);
     }
@@ -150,19 +160,28 @@ private slots:
         const Scratch scratch;
         const Dataset dataset = whiteOnBlack(scratch);
         scratch.writeImage("a.png", {60, 45});
-        VERIFY_REFUSED("a.png: this image is 60x45 now", Sampler(dataset, {}).sampleAt(0));
+        VERIFY_REFUSED("a.png: this image is 60x45 now", sampleOf(dataset, {}));
     }
 
     void theRateWarmsUpThenFalls()
     {
-        const Schedule schedule({.epochs = 10, .batch = 8, .warmup = 0.1}, 100);
+        const Schedule schedule({.epochs = 10, .batch = 8, .warmup = 0.1}, 100, {});
         QCOMPARE(schedule.totalSteps(), 125);
         QCOMPARE_LT(schedule.rateFactor(8), 0.1);
         QCOMPARE_GT(schedule.rateFactor(100), 0.97);
         QCOMPARE(schedule.rateFactor(500), 0.51);
         QCOMPARE(schedule.rateFactor(1000), 0.02);
-        QCOMPARE(Schedule({.epochs = 1, .batch = 8}, 9).totalSteps(), 2);
-        QCOMPARE(Schedule({.steps = 7}, 9).totalSteps(), 7);
+        QCOMPARE(Schedule({.epochs = 1, .batch = 8}, 9, {}).totalSteps(), 2);
+        QCOMPARE(Schedule({.steps = 7}, 9, {}).totalSteps(), 7);
+    }
+
+    void aChangeOfBatchKeepsTheLengthAndThePlace()
+    {
+        // Ten steps of eight have been made.
+        const Schedule byEpochs({.epochs = 2, .batch = 20}, 100, {10, 80});
+        QVERIFY(byEpochs.totalSteps() == 16 && byEpochs.progress(80) == 0.4);
+        const Schedule bySteps({.steps = 40, .batch = 20}, 100, {10, 80});
+        QVERIFY(bySteps.totalSteps() == 40 && bySteps.progress(80) == 0.25);
     }
 };
 

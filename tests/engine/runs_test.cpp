@@ -1,6 +1,6 @@
 #include "engine/jobs/event_log.h"
 #include "engine/jobs/history.h"
-#include "engine/planning/plan.h"
+#include "engine/planning/plan_file.h"
 #include "engine/project/run_folder.h"
 #include "tests/support/qt_test.h"
 
@@ -55,11 +55,13 @@ private slots:
     {
         const Scratch scratch;
         const RunFolder run = RunFolder::create(scratch / "run", {}, {}, {}, {});
-        for (const char* name : {"run/run.json", "run/dataset.jsonl", "run/plan.json"})
+        for (const char* name :
+             {"run/run.json", "run/dataset.jsonl", "run/plan.json", "run/adjustments.json"})
             scratch.write(name, R"({"version": 2})");
         VERIFY_REFUSED("run.json: a newer Headroom", RunFolder::open(run.path()));
         VERIFY_REFUSED("dataset.jsonl: a newer Headroom", run.dataset());
-        VERIFY_REFUSED("plan.json: a newer Headroom", readPlan(run.planFile()));
+        VERIFY_REFUSED("plan.json: a newer Headroom", readPlanIfAny(run.planFile()));
+        VERIFY_REFUSED("adjustments.json: a newer Headroom", run.adjustments());
     }
 
     void aResumeVoidsRepeatedSteps()
@@ -94,24 +96,12 @@ private slots:
             QVERIFY2(!parseEvent(line), line);
     }
 
-    void aStoredPlanLastsWhileItFits()
+    void aPlanIsStoredWhole()
     {
-        const Size canvas{640, 640};
-        const Plan stored{.microBatch = 3, .threads = 4, .loaderThreads = 2};
-        QCOMPARE(revisePlan(stored, {}, {}, canvas, 64), stored);
-        QCOMPARE(revisePlan(stored, {.threads = 4}, {}, canvas, 2), stored);
-        QCOMPARE(describeChanges(stored, revisePlan(stored, {}, {}, canvas, 2)),
-                 std::vector<std::string>{"threads from 4 to 2"});
-        QCOMPARE(describeChanges(stored, revisePlan(stored, {.microBatch = 1},
-                                                    {{"micro-batch", "1"}}, canvas, 4)),
-                 std::vector<std::string>{"micro-batch from 3 to 1"});
-    }
-
-    void theMicroBatchShrinksAsImagesGrow()
-    {
-        QCOMPARE(choosePlan({.batch = 4, .microBatch = 9}, {64, 64}, 2).microBatch, 4);
-        QCOMPARE(choosePlan({.batch = 16}, {64, 64}, 2).microBatch, 16);
-        QCOMPARE(choosePlan({.batch = 16}, {2048, 2048}, 2).microBatch, 1);
+        const Scratch scratch;
+        const Plan plan{"cuda:0,cuda:1", "bf16", 3, true, Offload::Average, 4, 2, 7, gibibyte};
+        writePlan(scratch / "plan.json", plan);
+        QCOMPARE(readPlanIfAny(scratch / "plan.json"), plan);
     }
 };
 

@@ -1,8 +1,8 @@
 // For tests/reference/compare.py: writes a backbone's features for a stored input.
 
 #include "engine/core/error.h"
-#include "engine/neural/models/factory.h"
-#include "engine/neural/models/tensor_file.h"
+#include "engine/neural/training/network.h"
+#include "engine/neural/training/tensor_file.h"
 
 #include <iostream>
 

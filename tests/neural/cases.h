@@ -17,6 +17,8 @@ struct Case {
 std::vector<Case> modelCases();
 std::vector<Case> learnerCases();
 std::vector<Case> trainerCases();
+std::vector<Case> cardCases();
+std::vector<Case> faultCases();
 
 inline void expect(bool condition, const std::string& detail = {},
                    std::source_location where = std::source_location::current())

@@ -1,5 +1,6 @@
 #include "engine/loader/sampler.h"
 #include "engine/neural/models/factory.h"
+#include "engine/neural/stepping/probe.h"
 #include "engine/neural/training/checkpoint.h"
 #include "tests/neural/cases.h"
 #include "tests/neural/tensors.h"
@@ -13,107 +14,175 @@
 namespace headroom::test {
 namespace {
 
-const ModelDescription nano{"fcos-nano", {"a", "b", "c"}, 128};
+const ModelDescription nano{"fcos-nano", {"a", "b", "c"}, {128}};
+
+const Hardware& cpu()
+{
+    static const Hardware hardware = Hardware::open({"cpu"});
+    return hardware;
+}
+
+Learner learnerOf(const ModelDescription& description, const Settings& settings = {},
+                  const Hardware& hardware = cpu())
+{
+    return {[&] { return buildDetector(description, settings.seed); }, hardware, settings};
+}
 
 /// Eight samples with uneven numbers of boxes, one of them with none.
-std::vector<Sample> unevenBatch()
+std::vector<Sample> unevenSamples()
 {
     const Scratch scratch;
     const Dataset dataset = smallDataset(scratch, 8, 0);
     const Sampler sampler(dataset, {.size = 128});
-    std::vector<Sample> batch(8);
-    std::ranges::generate(batch, [&sampler, at = 0]() mutable { return sampler.sampleAt(at++); });
-    batch[2].target = {};
-    batch[5].target.objects.resize(1);
+    ImageCache cache;
+    std::vector<Sample> samples(8);
+    std::ranges::generate(samples, [&, at = 0]() mutable { return sampler.sampleAt(at++, cache); });
+    samples[2].target = {};
+    samples[5].target.objects.resize(1);
+    return samples;
+}
+
+Batch batchOf(const std::vector<Sample>& samples = unevenSamples())
+{
+    Batch batch{{samples[0].rgb.cols, samples[0].rgb.rows}};
+    for (const Sample& sample : samples)
+        batch.census.add(sample.target);
+    batch.load = [samples](std::size_t index, const Tensor& image) {
+        image.copy_(torch::from_blob(samples[index].rgb.data, image.sizes(), torch::kByte));
+        return samples[index].target;
+    };
     return batch;
 }
 
-Tensor gradientOf(const Model& model)
-{
-    NamedTensors gradients = model.trainable();
-    for (auto& [name, tensor] : gradients)
-        tensor = tensor.grad();
-    return flattened(gradients);
-}
-
-void train(Learner& learner, std::span<const Sample> batch, int steps)
+void train(Learner& learner, const Batch& batch, int steps)
 {
     for (int step = 1; step <= steps; ++step)
-        learner.commit(learner.computeGradient(batch, 8), 1e-3, step);
+        learner.commit(learner.computeGradient(batch, {.microBatch = 8}), 1e-3, step);
 }
 
-void expectInvariance(const ModelDescription& description, const std::vector<Sample>& batch)
+/// The largest relative error that any other plan gives in the gradient.
+double spreadOfPlans(Learner& learner, const Batch& batch, std::initializer_list<Plan> plans)
 {
-    Learner learner(buildDetector(description), {});
+    const double loss = learner.computeGradient(batch, {.microBatch = 8}).loss;
+    const Tensor whole = gradientOf(learner.model());
+    double worst = 0;
+    for (const Plan& plan : plans) {
+        expectBelow(std::abs(learner.computeGradient(batch, plan).loss / loss - 1), 1e-5);
+        worst = std::max(worst, relativeError(gradientOf(learner.model()), whole));
+    }
+    return worst;
+}
+
+void expectInvariance(const ModelDescription& description, const Batch& batch)
+{
+    Learner learner = learnerOf(description);
     // At the start, residual branches are switched off and have no gradient.
     train(learner, batch, 2);
-    const double loss = learner.computeGradient(batch, 8).loss;
-    const Tensor whole = gradientOf(learner.model());
-    for (const int microBatch : {1, 3}) {
-        expectBelow(std::abs(learner.computeGradient(batch, microBatch).loss / loss - 1), 1e-5);
-        const double error = relativeError(gradientOf(learner.model()), whole);
-        std::cout << std::format(
-            "{}, {} norm, micro-batch {}: relative error {:.1e}\n", description.name,
-            description.pretrainedBackbone ? "frozen" : "group", microBatch, error);
+    const double error =
+        spreadOfPlans(learner, batch,
+                      {{.microBatch = 1}, {.microBatch = 3}, {.microBatch = 3, .recompute = true}});
+    std::cout << std::format("{}, {} norm: gradients within {:.1e}\n", description.name,
+                             description.pretrainedBackbone ? "frozen" : "group", error);
+    expectBelow(error, 1e-4);
+}
+
+void everyPlanGivesTheSameGradient()
+{
+    const Batch batch = batchOf();
+    for (const CatalogueEntry& entry : catalogue()) {
+        expectInvariance({entry.name, nano.classes, {128}, false}, batch);
+        if (entry.pretrainedBackbone)
+            expectInvariance({entry.name, nano.classes, {128}, true}, batch);
+    }
+}
+
+void plansAndDevicesAgreeFromThreeCheckpoints()
+{
+    const Scratch scratch;
+    const Batch batch = batchOf();
+    const Hardware pair = Hardware::open({"cpu", "cpu"});
+    Learner one = learnerOf(nano);
+    Learner two = learnerOf(nano, {.seed = 1}, pair);
+    for (const int steps : {2, 8, 20}) {
+        train(one, batch, steps);
+        writeCheckpoint(scratch / "c", nano, one, {});
+        SafetensorsReader file(scratch / "c");
+        readCheckpoint(file, two);
+
+        double error = spreadOfPlans(one, batch,
+                                     {{.microBatch = 1},
+                                      {.microBatch = 1, .recompute = true},
+                                      {.microBatch = 8, .recompute = true}});
+        for (const bool recompute : {false, true}) {
+            two.computeGradient(batch, {.microBatch = 3, .recompute = recompute});
+            error =
+                std::max(error, relativeError(gradientOf(two.model()), gradientOf(one.model())));
+        }
+        std::cout << std::format("after {} more steps: gradients within {:.1e}\n", steps, error);
         expectBelow(error, 1e-4);
     }
 }
 
-void microBatchesGiveTheSameGradient()
+void recomputingSavesOverAThirdOfTheActivations()
 {
-    const std::vector<Sample> batch = unevenBatch();
-    for (const CatalogueEntry& entry : catalogue()) {
-        expectInvariance({entry.name, nano.classes, 128, false}, batch);
-        if (entry.pretrainedBackbone)
-            expectInvariance({entry.name, nano.classes, 128, true}, batch);
-    }
+    const Subject subject{"fcos-resnet18", true, 1};
+    const Profile profile = probe(subject, std::bind_front(buildSubject, subject), cpu());
+    constexpr std::int64_t pixels = std::int64_t{640} * 640;
+    const double kept =
+        profile.recomputing.activations.at(pixels) / profile.plain.activations.at(pixels);
+    std::cout << std::format(
+        "recomputing keeps {:.0f}% of the activations; a pass peaks at {} against {}\n", 100 * kept,
+        formatBytes(profile.recomputing.peakAt(pixels)), formatBytes(profile.plain.peakAt(pixels)));
+    expectBelow(kept, 0.65);
 }
 
 void aBatchWithoutBoxesTrains()
 {
-    std::vector<Sample> batch = unevenBatch();
-    for (Sample& sample : batch)
+    std::vector<Sample> samples = unevenSamples();
+    for (Sample& sample : samples)
         sample.target = {};
-    Learner learner(buildDetector(nano), {});
-    const Gradient before = learner.computeGradient(batch, 3);
+    const Batch batch = batchOf(samples);
+    Learner learner = learnerOf(nano);
+    const Gradient before = learner.computeGradient(batch, {.microBatch = 3});
     expect(before.isFinite() && before.norm > 0 && before.losses.at("box") == 0);
     train(learner, batch, 3);
-    expectBelow(learner.computeGradient(batch, 3).loss, before.loss);
+    expectBelow(learner.computeGradient(batch, {.microBatch = 3}).loss, before.loss);
 }
 
 void aStepCanBeThrownAway()
 {
-    const std::vector<Sample> batch = unevenBatch();
-    Learner plain(buildDetector(nano), {});
-    Learner retried(buildDetector(nano), {});
-    retried.computeGradient(std::span(batch).last(3), 2);
-    train(plain, batch, 1);
-    train(retried, batch, 1);
+    Learner plain = learnerOf(nano);
+    Learner retried = learnerOf(nano);
+    retried.computeGradient(batchOf({unevenSamples().back()}), {});
+    train(plain, batchOf(), 1);
+    train(retried, batchOf(), 1);
     expect(flattened(plain.model().state()).equal(flattened(retried.model().state())));
 }
 
 void frozenStagesStayAndHaveNoState()
 {
-    const auto detector = buildDetector({"fcos-resnet18", nano.classes, 128, true});
-    detector->backbone().freezeStages(2);
-    NamedTensors before = detector->state();
-    for (auto& [name, tensor] : before)
-        tensor = tensor.clone();
-    Learner learner(detector, {}, Detector::backbonePrefix);
-    train(learner, unevenBatch(), 1);
+    const auto makeModel = std::bind_front(buildSubject, Subject{"fcos-resnet18", true, 2, 3});
+    const NamedTensors before = makeModel()->state();
+    Learner learner(makeModel, cpu(), {}, Detector::backbonePrefix);
+    learner.commit(learner.computeGradient(batchOf(), {.microBatch = 8, .recompute = true}), 1e-3,
+                   1);
     for (const std::string layer : {"conv1", "layer1.1.conv2", "layer2.0.conv1"}) {
         const std::string name = std::format("backbone.{}.weight", layer);
+        const Tensor weight = learner.model().state().at(name);
         const bool frozen = !layer.starts_with("layer2");
-        expect(before.at(name).equal(detector->state().at(name)) == frozen, name);
+        expect(before.at(name).equal(weight) == frozen, name);
+        expect(frozen || weight.grad().norm().item<double>() > 0, name);
         expect(learner.optimizer().state().contains("momentum." + name) != frozen, name);
     }
 }
 
 void clippingLimitsTheGradient()
 {
-    Learner learner(buildDetector(nano), {.clipNorm = 0.01});
-    train(learner, unevenBatch(), 1);
-    expectBelow(std::abs(gradientOf(learner.model()).norm().item<double>() - 0.01), 1e-6);
+    Learner learner = learnerOf(nano, {.clipNorm = 0.01});
+    train(learner, batchOf(), 1);
+    expectBelow(
+        std::abs(gradientOf(learner.model()).to(torch::kDouble).norm().item<double>() - 0.01),
+        1e-6);
 }
 
 template <typename Reference, typename Options>
@@ -121,7 +190,7 @@ void expectSameUpdates(Optimizer::Kind kind, Options options)
 {
     const Tensor ours = torch::randn({4, 8, 3, 3}).contiguous(torch::MemoryFormat::ChannelsLast);
     const Tensor theirs = ours.contiguous().requires_grad_();
-    Optimizer optimizer(kind, {{{{"w", ours}}, 0.5, 0.1}});
+    Optimizer optimizer(kind, {{{{"w", ours}}, 0.5, 0.1}}, *cpu().host);
     Reference reference(std::vector{theirs}, options.weight_decay(0.1));
     for (int step = 1; step <= 5; ++step) {
         ours.mutable_grad() = torch::randn_like(ours);
@@ -143,7 +212,7 @@ void optimisersMatchLibTorchs()
 void theAverageTrailsAndSwapsBack()
 {
     const Tensor weight = torch::zeros({1}).requires_grad_();
-    WeightAverage average({{"w", weight}});
+    WeightAverage average({{"w", weight}}, *cpu().host);
     weight.detach().fill_(10);
     average.update(91);
     {
@@ -156,13 +225,13 @@ void theAverageTrailsAndSwapsBack()
 void aCheckpointRestoresEverything()
 {
     const Scratch scratch;
-    Learner saved(buildDetector(nano, 1), {});
-    train(saved, unevenBatch(), 2);
+    Learner saved = learnerOf(nano, {.seed = 1});
+    train(saved, batchOf(), 2);
     const Position position{5, 40, 4, 1, true, 1.0 / 3, 2};
     writeCheckpoint(scratch / "c", nano, saved, position);
 
     SafetensorsReader file(scratch / "c");
-    Learner restored(buildDetector(ModelDescription::of(file), 2), {});
+    Learner restored = learnerOf(ModelDescription::of(file), {.seed = 2});
     expect(readCheckpoint(file, restored) == position);
     expect(flattened(restored.model().state()).equal(flattened(saved.model().state())));
     expect(flattened(restored.average().state()).equal(flattened(saved.average().state())));
@@ -176,7 +245,11 @@ void aCheckpointRestoresEverything()
 
 std::vector<Case> learnerCases()
 {
-    return {{"micro-batches give the same gradient", microBatchesGiveTheSameGradient},
+    return {{"every plan gives the same gradient", everyPlanGivesTheSameGradient},
+            {"plans and devices agree from three checkpoints",
+             plansAndDevicesAgreeFromThreeCheckpoints},
+            {"recomputing saves over a third of the activations",
+             recomputingSavesOverAThirdOfTheActivations},
             {"a batch without boxes trains", aBatchWithoutBoxesTrains},
             {"a step can be thrown away", aStepCanBeThrownAway},
             {"frozen stages stay and have no state", frozenStagesStayAndHaveNoState},

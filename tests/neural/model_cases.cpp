@@ -1,9 +1,11 @@
 #include "engine/neural/layers/box_overlap.h"
 #include "engine/neural/layers/conv_norm.h"
-#include "engine/neural/models/factory.h"
+#include "engine/neural/layers/exact_kernels.h"
+#include "engine/neural/layers/pass_mode.h"
 #include "engine/neural/models/task_aligned.h"
-#include "engine/neural/models/tensor_file.h"
 #include "engine/neural/prediction.h"
+#include "engine/neural/training/network.h"
+#include "engine/neural/training/tensor_file.h"
 #include "tests/neural/cases.h"
 #include "tests/neural/tensors.h"
 #include "tests/support/fixtures.h"
@@ -113,7 +115,62 @@ void predictionsAreInSourcePixels()
     } probe;
     const std::vector<Detection> expected{{{40, 80, 120, 40}, 0, 0.9},
                                           {{360, 160, 40, 40}, 0, 0.8}};
-    expect(predict(probe, cv::Mat::zeros(200, 400, CV_8UC3), 100, 0) == expected);
+    expect(predict(probe, cv::Mat::zeros(200, 400, CV_8UC3), {100}, 0) == expected);
+}
+
+void tilesGiveBoxesOfTheWholeImage()
+{
+    // It finds whatever is white.
+    struct Finder : Model {
+        NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
+                            const BatchCensus& /*batch*/) override
+        {
+            return {};
+        }
+
+        std::vector<Detection> detect(const Tensor& image, double /*threshold*/) override
+        {
+            const Tensor white = (image[0].select(2, 0) == 255).nonzero().to(torch::kDouble);
+            if (white.numel() == 0)
+                return {};
+            const auto corner = [](const Tensor& yx) {
+                return Point{yx[1].item<double>(), yx[0].item<double>()};
+            };
+            return {{Box::spanning(corner(white.amin(0)), corner(white.amax(0) + 1)), 0, 0.9}};
+        }
+    } finder;
+    cv::Mat rgb = cv::Mat::zeros(200, 300, CV_8UC3);
+    rgb(cv::Rect(70, 90, 150, 40)) = cv::Scalar::all(255);
+    expect(predict(finder, rgb, {.tile = 100}, 0.5) ==
+           std::vector<Detection>{{{70, 90, 150, 40}, 0, 0.9}});
+}
+
+void theExactNormIsLibTorchsAndIgnoresOtherImages()
+{
+    torch::manual_seed(1);
+    const Tensor input = (torch::randn({3, 16, 37, 41}) + 2)
+                             .contiguous(torch::MemoryFormat::ChannelsLast)
+                             .requires_grad_();
+    const Tensor weight = torch::randn({16}).requires_grad_();
+    const Tensor bias = torch::randn({16}).requires_grad_();
+    const Tensor slope = torch::randn(input.sizes());
+    const auto valueAndGradients = [&] {
+        const Tensor output = groupNorm(input, 2, weight, bias, 1e-5);
+        (output * slope).sum().backward();
+        const auto taken = [](const Tensor& leaf) {
+            return std::exchange(leaf.mutable_grad(), {});
+        };
+        return NamedTensors{{"output", output},
+                            {"input", taken(input)},
+                            {"weight", taken(weight)},
+                            {"bias", taken(bias)}};
+    };
+    const NamedTensors expected = valueAndGradients();
+    const PassScope scope({});
+    const NamedTensors actual = valueAndGradients();
+    for (const auto& [name, tensor] : actual)
+        expectBelow(relativeError(tensor, expected.at(name)), 1e-4);
+    expect(groupNorm(input.slice(0, 1, 2), 2, weight, bias, 1e-5)[0].equal(actual.at("output")[1]));
 }
 
 void theSeedDecidesTheWeights()
@@ -126,7 +183,7 @@ void theSeedDecidesTheWeights()
 
 void resnetUsesTimmsNames()
 {
-    const auto detector = buildDetector({"fcos-resnet18", {"a"}, 64, true});
+    const auto detector = buildDetector({"fcos-resnet18", {"a"}, {64}, true});
     const Backbone& backbone = detector->backbone();
     expect(backbone.publishedName("conv1.norm_running_var") == "bn1.running_var");
     expect(backbone.publishedName("layer3.1.conv2.weight") == "layer3.1.conv2.weight");
@@ -159,6 +216,9 @@ std::vector<Case> modelCases()
             {"chunks do not change the assignment", chunksDoNotChangeTheAssignment},
             {"ignored regions are not judged", ignoredRegionsAreNotJudged},
             {"predictions are in source pixels", predictionsAreInSourcePixels},
+            {"tiles give boxes of the whole image", tilesGiveBoxesOfTheWholeImage},
+            {"the exact norm is LibTorch's and ignores other images",
+             theExactNormIsLibTorchsAndIgnoresOtherImages},
             {"the seed decides the weights", theSeedDecidesTheWeights},
             {"ResNet uses timm's names", resnetUsesTimmsNames},
             {"unfit tensors are refused", unfitTensorsAreRefused}};

@@ -11,7 +11,7 @@ private slots:
     void holds_data()
     {
         QTest::addColumn<Case>("test");
-        for (const auto cases : {modelCases, learnerCases, trainerCases}) {
+        for (const auto cases : {modelCases, learnerCases, trainerCases, cardCases, faultCases}) {
             for (const Case& test : cases())
                 QTest::newRow(test.name) << test;
         }

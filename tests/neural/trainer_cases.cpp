@@ -1,6 +1,5 @@
-#include "engine/neural/training/trainer.h"
 #include "tests/neural/cases.h"
-#include "tests/support/fixtures.h"
+#include "tests/neural/rig.h"
 
 namespace headroom::test {
 namespace {
@@ -29,69 +28,32 @@ public:
     };
 };
 
-/// A run of four train images and one val image, in which a step is half an epoch.
-struct Rig {
-    explicit Rig(Settings given) : settings(std::move(given))
+/// A step is half an epoch.
+struct ScriptedRig : Rig {
+    explicit ScriptedRig(const Settings& given)
+        : Rig(withOverrides(given, {{"size", "128"}, {"batch", "2"}}))
     {
-        settings.size = 128;
-        settings.batch = 2;
     }
 
     EndEvent train()
     {
-        const Sampler sampler(dataset, settings);
-        Learner learner(model, settings);
-        Position position;
-        if (fs::exists(run.lastCheckpoint())) {
-            SafetensorsReader file(run.lastCheckpoint());
-            position = readCheckpoint(file, learner);
-        } else {
-            writeCheckpoint(run.lastCheckpoint(), description, learner, position);
-        }
-        const EventSink record = [this](const Event& event) { events.push_back(event); };
-        return Trainer({run,
-                        settings,
-                        dataset,
-                        sampler,
-                        description,
-                        {.microBatch = 2},
-                        record,
-                        stopRequested},
-                       learner, position)
-            .run();
+        return Rig::train([this] { return model; }, hardware);
     }
 
     Position positionIn(const Path& checkpoint) const
     {
         SafetensorsReader file(checkpoint);
-        Learner learner(std::make_shared<ScriptedModel>(), settings);
-        return readCheckpoint(file, learner);
+        Learner reader([] { return std::make_shared<ScriptedModel>(); }, hardware, settings);
+        return readCheckpoint(file, reader);
     }
 
-    template <typename Kind>
-    bool happenedAt(const std::vector<std::int64_t>& expected) const
-    {
-        std::vector<std::int64_t> steps;
-        for (const Event& event : events) {
-            if (const auto* found = std::get_if<Kind>(&event))
-                steps.push_back(found->step);
-        }
-        return steps == expected;
-    }
-
-    Settings settings;
-    Scratch scratch;
-    Dataset dataset = smallDataset(scratch, 4, 1);
-    RunFolder run = RunFolder::create(scratch / "run", settings, dataset, {}, {});
-    ModelDescription description{"scripted", dataset.classNames(), 128};
+    Hardware hardware = Hardware::open({"cpu"});
     std::shared_ptr<ScriptedModel> model = std::make_shared<ScriptedModel>();
-    std::function<bool()> stopRequested = [] { return false; };
-    std::vector<Event> events;
 };
 
 void validatesEachEpochAndAtTheEnd()
 {
-    Rig rig({.steps = 5});
+    ScriptedRig rig({.steps = 5});
     const EndEvent end = rig.train();
     expect(end.status == RunStatus::Finished && end.steps == 5);
     expect(rig.happenedAt<ValidationEvent>({2, 4, 5}) &&
@@ -100,14 +62,14 @@ void validatesEachEpochAndAtTheEnd()
 
 void savesByTheClockBetweenValidations()
 {
-    Rig rig({.steps = 3, .validateEvery = 100, .checkpointSeconds = 0});
+    ScriptedRig rig({.steps = 3, .validateEvery = 100, .checkpointSeconds = 0});
     rig.train();
     expect(rig.happenedAt<CheckpointEvent>({1, 2, 3, 3}));
 }
 
 void keepsTheBestAndEndsWhenPatienceRunsOut()
 {
-    Rig rig({.epochs = 20, .patience = 2, .warmup = 0});
+    ScriptedRig rig({.epochs = 20, .patience = 2, .warmup = 0});
     const Annotation& truth = rig.dataset.images.back().annotations.front();
     const Detection hit{truth.box, rig.dataset.labelOf(truth.classId), 1};
     rig.model->finds = [&](int pass) { return std::vector(pass == 4 ? 1 : 0, hit); };
@@ -119,7 +81,7 @@ void keepsTheBestAndEndsWhenPatienceRunsOut()
 
 void aStopBeforeAValidationLeavesItDue()
 {
-    Rig rig({.steps = 4});
+    ScriptedRig rig({.steps = 4});
     rig.stopRequested = [&] { return rig.model->passes == 2; };
     expect(rig.train().status == RunStatus::Stopped && rig.happenedAt<ValidationEvent>({}));
     rig.stopRequested = [] { return false; };
@@ -129,7 +91,7 @@ void aStopBeforeAValidationLeavesItDue()
 
 void aNonFiniteLossSkipsItsStep()
 {
-    Rig rig({.steps = 6});
+    ScriptedRig rig({.steps = 6});
     rig.model->isBroken = [](int pass, bool training) {
         return training && (pass == 2 || pass == 6);
     };
@@ -141,7 +103,7 @@ void aNonFiniteLossSkipsItsStep()
 void divergenceEndsWithAdviceAndASoundCheckpoint()
 {
     for (const int steps : {5, 50}) {
-        Rig rig({.steps = steps, .checkpointSeconds = 0});
+        ScriptedRig rig({.steps = steps, .checkpointSeconds = 0});
         // The update of step 3 ruins the weights, though that step's own loss is still finite.
         rig.model->isBroken = [](int pass, bool training) { return pass >= (training ? 4 : 3); };
         const std::string message = errorOf([&] { rig.train(); }).value().what();
@@ -153,7 +115,7 @@ void divergenceEndsWithAdviceAndASoundCheckpoint()
 
 void aVanishedImageCostsNoStep()
 {
-    Rig rig({.steps = 4});
+    ScriptedRig rig({.steps = 4});
     fs::remove(rig.dataset.images.back().file);
     expect(contains(refusalOf([&] { rig.train(); }), "4.png"));
     expect(rig.positionIn(rig.run.lastCheckpoint()).step == 2);

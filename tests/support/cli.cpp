@@ -55,11 +55,16 @@ bool Cli::waitUntil(const std::function<bool()>& condition)
 {
     const QDeadlineTimer deadline(std::chrono::minutes(2));
     while (!condition()) {
-        if (m_process.waitForFinished(1) || m_process.state() == QProcess::NotRunning ||
-            deadline.hasExpired())
+        if (!isRunningAfter(std::chrono::milliseconds(1)) || deadline.hasExpired())
             return false;
     }
     return true;
+}
+
+bool Cli::isRunningAfter(std::chrono::milliseconds wait)
+{
+    return !m_process.waitForFinished(static_cast<int>(wait.count())) &&
+           m_process.state() != QProcess::NotRunning;
 }
 
 Outcome runCli(const Words& words, const QMap<QString, QString>& environment)

@@ -31,6 +31,9 @@ public:
     /// Polls every millisecond. False if the program ends first, or after two minutes.
     bool waitUntil(const std::function<bool()>& condition);
 
+    /// Waits that long for the program to end.
+    bool isRunningAfter(std::chrono::milliseconds wait);
+
     qint64 pid() const { return m_process.processId(); }
 
 private:

@@ -3,8 +3,11 @@ headroom_test(cli)
 headroom_test(released)
 headroom_test(real_data)
 headroom_test(accuracy FULL)
-if(UNIX)
+# These watch the worker through /proc.
+if(LINUX)
+    headroom_test(budget)
     headroom_test(interruption)
+    headroom_test(recovery)
 endif()
 
 foreach(reader IN ITEMS test-layout test-released)

@@ -38,7 +38,7 @@ private slots:
         QCOMPARE(result["status"], "finished");
         QCOMPARE(result["steps"], 24);
         QVERIFY(result["images_per_second"] > 0 && result["peak_bytes"] > 50 * mebibyte);
-        QVERIFY(result.contains("predicted_peak_bytes") && result["recoveries"] == 0);
+        QVERIFY(result["predicted_peak_bytes"] > 0 && result["recoveries"] == 0);
 
         const std::vector<Json> steps = loggedEvents(m_run, "step");
         QCOMPARE(steps.size(), 24U);

@@ -1,7 +1,7 @@
 #include "engine/core/files.h"
 #include "engine/core/random.h"
-#include "tests/support/cli.h"
 #include "tests/support/qt_test.h"
+#include "tests/support/watched_run.h"
 
 #include <csignal>
 #include <format>
@@ -10,11 +10,6 @@ using namespace headroom;
 using namespace headroom::test;
 
 namespace {
-
-pid_t workerOf(const Path& run)
-{
-    return loggedEvents(run, "worker").back().at("pid").get<pid_t>();
-}
 
 /// To the program and its worker, as a terminal sends it.
 void signalGroup(const Cli& program, int signal)
@@ -94,19 +89,16 @@ private slots:
 
     void killsWhileSavingChangeNothing()
     {
+        Cli program(train(m_run) + Words{"--checkpoint-seconds", "0"});
         for (std::size_t kills = 0; kills < 4; ++kills) {
-            Cli program(kills == 0 ? train(m_run)
-                                   : Words{"resume", m_run, "--checkpoint-seconds", "0"});
             QVERIFY(waitForMore(program, "worker", 1) && waitForMore(program, "step", kills));
             const pid_t worker = workerOf(m_run);
             QVERIFY(program.waitUntil([&] { return isSaving(worker, m_run); }));
             kill(worker, SIGKILL);
-
-            const Outcome outcome = program.finish();
-            QCOMPARE(outcome.status, 1);
-            QCOMPARE(outcome.json["status"], "failed");
-            VERIFY_CONTAINS(outcome.errors, "was killed");
         }
+        const Outcome outcome = program.finish();
+        QVERIFY2(outcome.status == 0 && outcome.json["recoveries"] == 4, outcome.errors.c_str());
+        VERIFY_CONTAINS(loggedEvents(m_run, "recovery").at(0)["cause"], "was killed");
         verifyResumesToTheSameWeights();
     }
 

@@ -168,7 +168,7 @@ private slots:
 
         openWindow();
         openTrainPage(project);
-        QCOMPARE(find<LiveChart>("memoryChart")->valueCount("RAM"), stoppedAt);
+        QCOMPARE(find<LiveChart>("memoryChart")->valueCount("used"), stoppedAt);
         QCOMPARE(find<SettingsForm>()->settings().value().size, 96);
         click("resume");
         QTRY_VERIFY_WITH_TIMEOUT(isUsable("start"), patience);

@@ -104,7 +104,10 @@ void RunView::plot(const StepEvent& step)
     m_lossChart->append(tr("total"), step.step, step.loss);
     for (const auto& [name, loss] : step.losses)
         m_lossChart->append(toQString(name), step.step, loss);
-    m_memoryChart->append(tr("RAM"), step.step, static_cast<double>(step.memory) / mebibyte);
+    m_memoryChart->append(tr("used"), step.step, static_cast<double>(step.memory) / mebibyte);
+    // A budget that is far above the use would flatten its curve, and is no worry.
+    if (step.budget > 0 && step.budget < 4 * step.memory)
+        m_memoryChart->append(tr("budget"), step.step, static_cast<double>(step.budget) / mebibyte);
 }
 
 void RunView::plot(const ValidationEvent& validation)

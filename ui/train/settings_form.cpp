@@ -63,7 +63,7 @@ SettingsForm::Editor SettingsForm::makeChoice(const Option& option)
     auto* box = new QComboBox;
     for (const std::string& choice : option.choices)
         box->addItem(toQString(choice));
-    box->setEditable(option.acceptsFile);
+    box->setEditable(option.acceptsFile || !option.pattern.empty());
     box->setInsertPolicy(QComboBox::NoInsert);
     box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     connect(box, &QComboBox::currentTextChanged, this, &SettingsForm::changed);

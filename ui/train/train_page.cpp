@@ -122,7 +122,7 @@ void TrainPage::launch(const Launch& command)
 void TrainPage::receive(const Event& event)
 {
     m_view->addEvent(event);
-    if (std::holds_alternative<WorkerEvent>(event)) {
+    if (std::holds_alternative<WorkerEvent>(event) || std::holds_alternative<StartEvent>(event)) {
         refresh();
     } else if (const auto* skip = std::get_if<SkipEvent>(&event)) {
         m_banner->showError(

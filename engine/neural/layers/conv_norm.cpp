@@ -1,5 +1,7 @@
 #include "engine/neural/layers/conv_norm.h"
 
+#include "engine/neural/layers/exact_kernels.h"
+
 #include <cmath>
 
 namespace headroom {
@@ -36,20 +38,15 @@ Tensor ConvNorm::forward(const Tensor& input) const
 {
     if (m_norm != Norm::FrozenBatch) {
         const std::int64_t groups = m_shape.out / (m_norm == Norm::Group ? channelsPerGroup : 1);
-        return torch::group_norm(convolve(input, m_weight, {}), groups, m_normWeight, m_normBias,
-                                 epsilon);
+        return groupNorm(convolution(input, m_weight, {}, m_shape.stride), groups, m_normWeight,
+                         m_normBias, epsilon);
     }
 
     // Folding saves an activation. It is done anew in each pass, because training the folded
     // weights would give every channel another learning rate.
     const Tensor scale = m_normWeight * (m_runningVariance + epsilon).rsqrt();
-    return convolve(input, m_weight * scale.view({-1, 1, 1, 1}),
-                    m_normBias - m_runningMean * scale);
-}
-
-Tensor ConvNorm::convolve(const Tensor& input, const Tensor& weight, const Tensor& bias) const
-{
-    return torch::conv2d(input, weight, bias, m_shape.stride, m_shape.kernel / 2);
+    return convolution(input, m_weight * scale.view({-1, 1, 1, 1}),
+                       m_normBias - m_runningMean * scale, m_shape.stride);
 }
 
 Projection::Projection(std::int64_t in, std::int64_t out, double weightDeviation, double bias)
@@ -60,7 +57,7 @@ Projection::Projection(std::int64_t in, std::int64_t out, double weightDeviation
 
 Tensor Projection::forward(const Tensor& input) const
 {
-    return torch::conv2d(input, m_weight, m_bias, 1, 1).permute({0, 2, 3, 1}).flatten(1, 2);
+    return convolution(input, m_weight, m_bias, 1).permute({0, 2, 3, 1}).flatten(1, 2);
 }
 
 } // namespace headroom

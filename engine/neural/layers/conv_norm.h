@@ -28,8 +28,6 @@ public:
     Tensor forward(const Tensor& input) const;
 
 private:
-    Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias) const;
-
     ConvShape m_shape;
     Norm m_norm;
     Tensor m_weight;

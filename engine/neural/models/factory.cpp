@@ -4,7 +4,6 @@
 #include "engine/neural/models/fcos_head.h"
 #include "engine/neural/models/feature_pyramid.h"
 #include "engine/neural/models/resnet.h"
-#include "engine/neural/models/tensor_file.h"
 
 namespace headroom {
 namespace {
@@ -38,14 +37,6 @@ std::shared_ptr<Detector> buildDetector(const ModelDescription& description, int
     auto head =
         std::make_shared<FcosHead>(design.width, design.headDepth, std::ssize(description.classes));
     return std::make_shared<Detector>(std::move(backbone), std::move(neck), std::move(head));
-}
-
-void loadPublishedWeights(Backbone& backbone, SafetensorsReader& file)
-{
-    for (const auto& items : {backbone.named_parameters(), backbone.named_buffers()}) {
-        for (const auto& item : items)
-            readTensor(file, backbone.publishedName(item.key()), item.value());
-    }
 }
 
 } // namespace headroom

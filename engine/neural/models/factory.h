@@ -8,7 +8,4 @@ namespace headroom {
 /// Builds a model of the catalogue. The seed alone decides its random weights.
 std::shared_ptr<Detector> buildDetector(const ModelDescription& description, int seed = 0);
 
-/// Fills a backbone with frozen BatchNorm from its published weights.
-void loadPublishedWeights(Backbone& backbone, SafetensorsReader& file);
-
 } // namespace headroom

@@ -2,6 +2,7 @@
 
 #include "engine/metrics/suppression.h"
 #include "engine/neural/layers/box_overlap.h"
+#include "engine/neural/layers/pass_mode.h"
 
 #include <cmath>
 
@@ -16,13 +17,6 @@ constexpr double objectWeight = 4;
 constexpr std::int64_t maxCandidates = 6000;
 constexpr std::size_t maxDetections = 1000;
 constexpr double suppressionIou = 0.6;
-
-Tensor through(const std::vector<std::shared_ptr<ConvNorm>>& tower, Tensor features)
-{
-    for (const auto& layer : tower)
-        features = layer->forward(features).relu_();
-    return features;
-}
 
 /// The centres of a feature map's cells, in pixels. -> [H * W, 2]
 Tensor cellCentres(const Tensor& map, std::int64_t stride)
@@ -91,6 +85,17 @@ FcosHead::FcosHead(std::int64_t width, int depth, std::int64_t classes)
     m_regressor = addChild<Projection>(*this, "regressor", width, 4, 0.001, 0.0);
 }
 
+Tensor FcosHead::branch(const Tower& tower, const Projection& projection, const Tensor& map) const
+{
+    const auto segment = [&tower, &projection](Tensor features) {
+        for (const auto& layer : tower)
+            features = layer->forward(features).relu_();
+        return projection.forward(features);
+    };
+    // Boxes and losses need all of fp32.
+    return recomputable(*this, map, segment).to(torch::kFloat);
+}
+
 DensePrediction FcosHead::forward(const Features& features) const
 {
     std::vector<Tensor> logits;
@@ -99,9 +104,8 @@ DensePrediction FcosHead::forward(const Features& features) const
     std::int64_t stride = finestStride;
     for (const Tensor& map : features) {
         points.push_back(cellCentres(map, stride));
-        logits.push_back(m_classifier->forward(through(m_classTower, map)));
-        boxes.push_back(
-            decodeBoxes(m_regressor->forward(through(m_boxTower, map)), points.back(), stride));
+        logits.push_back(branch(m_classTower, *m_classifier, map));
+        boxes.push_back(decodeBoxes(branch(m_boxTower, *m_regressor, map), points.back(), stride));
         stride *= 2;
     }
     return {torch::cat(logits, 1), torch::cat(boxes, 1), torch::cat(points)};
@@ -111,6 +115,7 @@ NamedTensors FcosHead::losses(const Features& features, std::span<const Target> 
                               const BatchCensus& batch)
 {
     const DensePrediction predictions = forward(features);
+    RECORD_USER_SCOPE("loss");
     const Tensor classWeights =
         weightsOfClasses(batch, predictions.logits.size(2)).to(predictions.logits.device());
     std::vector<Tensor> classLosses;

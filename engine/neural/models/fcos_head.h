@@ -22,6 +22,8 @@ public:
 private:
     using Tower = std::vector<std::shared_ptr<ConvNorm>>;
 
+    /// [N, width, H, W] -> [N, H * W, out]
+    Tensor branch(const Tower& tower, const Projection& projection, const Tensor& map) const;
     DensePrediction forward(const Features& features) const;
 
     Tower m_classTower;

@@ -1,5 +1,7 @@
 #include "engine/neural/models/feature_pyramid.h"
 
+#include "engine/neural/layers/pass_mode.h"
+
 namespace headroom {
 
 FeaturePyramid::FeaturePyramid(const std::vector<std::int64_t>& inputChannels, std::int64_t width)
@@ -20,10 +22,14 @@ Features FeaturePyramid::forward(const Features& features)
     Features levels(features.size());
     Tensor coarser;
     for (std::size_t level = features.size(); level-- > 0;) {
-        Tensor merged = m_laterals[level]->forward(features[level]);
+        Tensor merged = recomputable(*this, features[level], [this, level](const Tensor& input) {
+            return m_laterals[level]->forward(input);
+        });
         if (coarser.defined())
             merged.add_(torch::upsample_nearest2d(coarser, {merged.size(2), merged.size(3)}));
-        levels[level] = m_outputs[level]->forward(merged).relu_();
+        levels[level] = recomputable(*this, merged, [this, level](const Tensor& input) {
+            return m_outputs[level]->forward(input).relu_();
+        });
         coarser = merged;
     }
     return levels;

@@ -1,18 +1,10 @@
 #pragma once
 
 #include "engine/dataset/detection.h"
-#include "engine/loader/sample.h"
+#include "engine/loader/target.h"
 #include "engine/neural/torch.h"
 
 namespace headroom {
-
-/// All that a loss may know about the whole batch. It comes from the labels alone, so it is the
-/// same for every way of cutting the batch into micro-batches.
-struct BatchCensus {
-    std::int64_t images = 0;
-    std::int64_t objects = 0;
-    std::map<int, std::int64_t> objectsByLabel;
-};
 
 /// What training and prediction need from a network. Images are 8-bit RGB, [N, H, W, 3], with
 /// H and W multiples of `inputAlignment`.
@@ -20,11 +12,19 @@ class Model : public torch::nn::Module {
 public:
     /// These images' share of each of the batch's losses. The shares of its micro-batches must
     /// add up to the same value however the batch is cut.
+    ///
+    /// Work whose operators depend on the labels goes inside `RECORD_USER_SCOPE("loss")`.
     virtual NamedTensors losses(const Tensor& images, std::span<const Target> targets,
                                 const BatchCensus& batch) = 0;
 
     /// The final detections for a batch of one image, best first, in that input's pixels.
     virtual std::vector<Detection> detect(const Tensor& image, double threshold) = 0;
+
+    torch::Device place() const
+    {
+        const std::vector<Tensor> all = parameters();
+        return all.empty() ? torch::kCPU : all.front().device();
+    }
 
     /// Parameters and buffers.
     NamedTensors state() const

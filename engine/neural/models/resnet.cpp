@@ -1,5 +1,7 @@
 #include "engine/neural/models/resnet.h"
 
+#include "engine/neural/layers/pass_mode.h"
+
 namespace headroom {
 
 class ResidualBlock : public torch::nn::Module {
@@ -71,13 +73,15 @@ ResNet::ResNet(const ResNetDesign& design, Norm norm) : m_pools(!design.lightSte
 
 Features ResNet::forward(const Tensor& images)
 {
-    Tensor current = m_stem->forward(images).relu_();
-    if (m_pools)
-        current = torch::max_pool2d(current, 3, 2, 1);
+    Tensor current = recomputable(*m_stem, images, [this](const Tensor& input) {
+        const Tensor stem = m_stem->forward(input).relu_();
+        return m_pools ? torch::max_pool2d(stem, 3, 2, 1) : stem;
+    });
     Features features;
     for (const auto& stage : m_stages) {
         for (const auto& block : stage)
-            current = block->forward(current);
+            current = recomputable(*block, current,
+                                   std::bind_front(&ResidualBlock::forward, block.get()));
         if (&stage != &m_stages.front())
             features.push_back(current);
     }

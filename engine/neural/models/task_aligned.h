@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/loader/sample.h"
+#include "engine/loader/target.h"
 #include "engine/neural/torch.h"
 
 namespace headroom {
@@ -34,6 +34,6 @@ struct Assignment {
 /// Objects are compared with points a chunk at a time, `pairsPerChunk` pairs at most, so a crowded
 /// image takes more time but no more memory. The result does not depend on the chunk size.
 Assignment assignTargets(const DensePrediction& prediction, const Target& target,
-                         std::int64_t pairsPerChunk = 262'144);
+                         std::int64_t pairsPerChunk = 131'072);
 
 } // namespace headroom

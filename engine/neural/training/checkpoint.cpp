@@ -1,7 +1,7 @@
 #include "engine/neural/training/checkpoint.h"
 
 #include "engine/core/json.h"
-#include "engine/neural/models/tensor_file.h"
+#include "engine/neural/training/tensor_file.h"
 
 #include <thread>
 
@@ -52,12 +52,20 @@ void writeCheckpoint(const Path& file, const ModelDescription& description, Lear
         try {
             writeTensors(file, tensorsOf(learner), metadata);
             return;
-        } catch (const Error&) {
-            if (triesLeft == 0)
+        } catch (const Error& error) {
+            if (triesLeft == 0 || error.kind() == Error::Kind::DiskFull)
                 throw;
         }
         std::this_thread::sleep_for(std::chrono::seconds(1));
     }
+}
+
+Bytes checkpointBytes(Learner& learner)
+{
+    Bytes bytes = 0;
+    for (const auto& [name, tensor] : tensorsOf(learner))
+        bytes += static_cast<Bytes>(tensor.nbytes());
+    return bytes;
 }
 
 Position readCheckpoint(SafetensorsReader& file, Learner& learner)

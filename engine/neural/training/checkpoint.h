@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/catalogue/model_description.h"
-#include "engine/neural/training/learner.h"
+#include "engine/neural/stepping/learner.h"
 
 namespace headroom {
 
@@ -20,6 +20,9 @@ struct Position {
 
 void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
                      const Position& position);
+
+/// The size of its checkpoint, without the header.
+Bytes checkpointBytes(Learner& learner);
 
 /// Restores the learner, matching every tensor by name and shape.
 Position readCheckpoint(SafetensorsReader& file, Learner& learner);

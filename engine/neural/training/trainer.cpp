@@ -1,11 +1,8 @@
 #include "engine/neural/training/trainer.h"
 
-#include "engine/core/system.h"
-#include "engine/loader/prefetcher.h"
-#include "engine/metrics/coco_scorer.h"
+#include "engine/core/phrases.h"
 #include "engine/neural/prediction.h"
-
-#include <opencv2/core.hpp>
+#include "engine/planning/plan_file.h"
 
 #include <numeric>
 
@@ -14,35 +11,94 @@ namespace {
 
 constexpr int maxSkipsInARow = 10;
 
-std::vector<const Image*> validationImages(const Dataset& dataset)
-{
-    const std::vector<const Image*> images = dataset.labelledImages(Split::Val);
-    return images.empty() ? dataset.labelledImages(Split::Train) : images;
-}
-
 } // namespace
 
-Trainer::Trainer(TrainingContext context, Learner& learner, Position position)
-    : m_context(std::move(context)),
+Trainer::Trainer(TrainingContext context, ModelDescription description, Learner& learner,
+                 Position position)
+    : m_context(context),
+      m_link(context.link),
+      m_description(std::move(description)),
       m_learner(learner),
-      m_schedule(m_context.sampler.schedule()),
       m_position(position),
       m_saved(position),
+      m_adjustments(context.run.adjustments()),
+      m_settings(adjusted(context.run.settings(), m_adjustments)),
+      m_feed(std::in_place, context.dataset, m_settings,
+             Schedule::Point{position.step, position.samples}),
+      m_keeper(
+          firstGovernor(), context.hardware, [this](const Plan& plan) { adopt(plan); },
+          [this](const Event& event) { m_link.emit(event); }),
       m_firstSample(position.samples)
 {
+    m_description.view = m_settings.view();
+}
+
+Planner Trainer::planner() const
+{
+    return {m_context.profile, workloadOf(m_context.dataset, m_settings), m_settings};
+}
+
+Governor Trainer::firstGovernor() const
+{
+    const std::optional<Plan> stored = readPlanIfAny(m_context.run.planFile());
+    Governor governor(planner(), m_context.hardware.supply(),
+                      m_context.stepsDown > 0 ? std::nullopt : stored);
+    governor.stepDownForLong(m_context.stepsDown);
+    if (stored && *stored != governor.plan())
+        m_link.emit(PlanEvent{std::format("Changed {}; only rounding can differ.",
+                                          join(describeChanges(*stored, governor.plan()), ", "))});
+    return governor;
+}
+
+void Trainer::adopt(const Plan& plan)
+{
+    m_feed->configure(plan.loaderThreads, plan.loaderDepth, plan.cache);
+    m_learner.setOffload(plan.offload);
+    m_predictedPeak = std::max(m_predictedPeak, m_keeper.forecast().peak.device);
+    m_link.persist(m_position.step, m_context.run.path(), mebibyte,
+                   [&] { writePlan(m_context.run.planFile(), plan); });
+}
+
+void Trainer::announce()
+{
+    const Plan& plan = m_keeper.plan();
+    m_link.emit(StartEvent{m_position.step, schedule().totalSteps(), plan.device, plan.microBatch,
+                           plan.threads, plan.precision, plan.recompute, m_keeper.budget(),
+                           m_keeper.forecast().peak.device});
+}
+
+void Trainer::takeAdjustments()
+{
+    Overrides adjustments = m_context.run.adjustments();
+    if (adjustments == m_adjustments)
+        return;
+    // A resume takes the adjustments from its first step on, so it must start here or later.
+    save();
+    m_adjustments = std::move(adjustments);
+    const Settings before =
+        std::exchange(m_settings, adjusted(m_context.run.settings(), m_adjustments));
+    m_description.view = m_settings.view();
+    m_feed.emplace(m_context.dataset, m_settings,
+                   Schedule::Point{m_position.step, m_position.samples});
+    m_keeper.replace(planner());
+    m_link.emit(AdjustEvent{m_position.step + 1, describeAdjustment(before, m_settings)});
+    announce();
 }
 
 EndEvent Trainer::run()
 {
-    const Plan& plan = m_context.plan;
-    m_context.emit(StartEvent{m_position.step, m_schedule.totalSteps(), plan.device,
-                              plan.microBatch, plan.threads});
+    announce();
     EndEvent end;
     try {
-        end.status = loop();
-    } catch (const Error&) {
-        // Our own errors, such as an image that has gone, arise between steps.
-        save();
+        const bool canResume = fs::exists(m_context.run.lastCheckpoint()) ||
+                               write(m_context.run.lastCheckpoint(), m_position);
+        end.status = canResume ? loop() : RunStatus::Stopped;
+    } catch (const Error& error) {
+        // These leave the learner between two steps. With its device lost, it is beyond saving.
+        if (error.kind() != Error::Kind::WorkerLost) {
+            m_keeper.relax();
+            save();
+        }
         throw;
     }
     save();
@@ -51,96 +107,137 @@ EndEvent Trainer::run()
     if (m_secondsInSteps > 0)
         end.imagesPerSecond =
             static_cast<double>(m_position.samples - m_firstSample) / m_secondsInSteps;
-    end.peakMemory = processMemory().peakResident;
-    if (ranOutOfPatience() && m_position.samples < m_schedule.totalSamples())
+    end.peakMemory = m_context.hardware.peak();
+    end.predictedPeak = std::max(m_predictedPeak, m_keeper.forecast().peak.device);
+    if (m_saved != m_position) {
+        end.status = RunStatus::Stopped;
+        end.message = std::format(
+            "The latest steps could not be saved, so the run will resume after step {}.",
+            m_saved.step);
+    } else if (ranOutOfPatience() && m_position.samples < schedule().totalSamples()) {
         end.message = std::format("Ended early: AP has not improved in the last {} validations.",
                                   m_position.validationsSinceBest);
+    }
     return end;
 }
 
 RunStatus Trainer::loop()
 {
-    const int batch = m_context.settings.batch;
-    Prefetcher loader([this](std::int64_t at) { return m_context.sampler.sampleAt(at); },
-                      m_position.samples, m_context.plan.loaderThreads,
-                      batch + m_context.plan.loaderThreads);
     while (m_position.validationDue ||
-           (m_position.samples < m_schedule.totalSamples() && !ranOutOfPatience())) {
-        if (m_context.stopRequested())
+           (m_position.samples < schedule().totalSamples() && !ranOutOfPatience())) {
+        if (m_link.stopRequested())
             return RunStatus::Stopped;
         if (m_position.validationDue) {
             validate();
-        } else {
-            m_sinceStepBegan.restart();
-            step(loader.take(batch));
-            saveIfDue();
+            continue;
         }
+        takeAdjustments();
+        m_keeper.follow();
+        step();
+        if (saveIsDue())
+            save();
     }
     return RunStatus::Finished;
 }
 
 bool Trainer::ranOutOfPatience() const
 {
-    const int patience = m_context.settings.effectivePatience();
+    const int patience = m_settings.effectivePatience();
     return patience > 0 && m_position.validationsSinceBest >= patience;
 }
 
-void Trainer::step(std::span<const Sample> batch)
+Batch Trainer::nextBatch()
 {
-    const Settings& settings = m_context.settings;
-    const std::int64_t samples = m_position.samples + std::ssize(batch);
-    const double rate = settings.peakLearningRate() *
-                        m_schedule.rateFactor(std::midpoint(samples, m_position.samples));
-    const Gradient gradient = m_learner.computeGradient(batch, m_context.plan.microBatch);
-    if (gradient.isFinite())
-        m_learner.commit(gradient, rate, ++m_position.updates);
+    const auto load = [this](std::int64_t index, const Tensor& image) {
+        m_link.pulse();
+        Sample sample = m_feed->take(m_position.samples + index);
+        image.copy_(torch::from_blob(sample.rgb.data, image.sizes(), torch::kByte));
+        return std::move(sample.target);
+    };
+    return {m_feed->sampler().canvas(), m_feed->censusOf(m_position.samples, m_settings.batch),
+            load};
+}
+
+void Trainer::step()
+{
+    const Stopwatch stopwatch;
+    const std::int64_t samples = m_position.samples + m_settings.batch;
+    const double rate = m_settings.peakLearningRate() *
+                        schedule().rateFactor(std::midpoint(samples, m_position.samples));
+    Gradient gradient;
+    m_keeper.attempt(m_position.step + 1, "the step", [&] {
+        gradient = m_learner.computeGradient(nextBatch(), m_keeper.plan());
+        if (gradient.isFinite())
+            m_learner.commit(gradient, rate, m_position.updates + 1);
+    });
 
     const auto validationsBy = [&](std::int64_t at) {
-        return m_schedule.epochsDone(at) / settings.validateEvery;
+        return schedule().epochsDone(at) / m_settings.validateEvery;
     };
-    m_position.validationDue = samples >= m_schedule.totalSamples() ||
+    m_position.validationDue = samples >= schedule().totalSamples() ||
                                validationsBy(samples) > validationsBy(m_position.samples);
     m_position.samples = samples;
+    m_position.updates += gradient.isFinite() ? 1 : 0;
     m_position.skipsInARow = gradient.isFinite() ? 0 : m_position.skipsInARow + 1;
     ++m_position.step;
-    const double seconds = m_sinceStepBegan.seconds();
-    m_secondsInSteps += seconds;
+    m_lastStepSeconds = stopwatch.seconds();
+    m_secondsInSteps += m_lastStepSeconds;
 
-    if (gradient.isFinite()) {
-        m_context.emit(StepEvent{m_position.step, m_schedule.epochs(samples), gradient.loss,
-                                 gradient.losses, rate, gradient.norm, m_context.plan.microBatch,
-                                 processMemory().resident, seconds, secondsLeft()});
-        return;
-    }
-    m_context.emit(SkipEvent{m_position.step, std::isfinite(gradient.loss)
-                                                  ? "the gradient is not finite"
-                                                  : "the loss is not finite"});
+    report(gradient, rate);
     if (m_position.skipsInARow >= maxSkipsInARow)
         throw divergence();
+}
+
+void Trainer::report(const Gradient& gradient, double rate)
+{
+    if (!gradient.isFinite()) {
+        m_link.emit(SkipEvent{m_position.step, std::isfinite(gradient.loss)
+                                                   ? "the gradient is not finite"
+                                                   : "the loss is not finite"});
+        return;
+    }
+    const double secondsLeft = m_sinceStart.seconds() /
+                               static_cast<double>(m_position.samples - m_firstSample) *
+                               static_cast<double>(schedule().totalSamples() - m_position.samples);
+    m_link.emit(StepEvent{m_position.step, schedule().epochs(m_position.samples), gradient.loss,
+                          gradient.losses, rate, gradient.norm, m_keeper.plan().microBatch,
+                          m_context.hardware.used(), m_lastStepSeconds, secondsLeft,
+                          m_keeper.budget()});
 }
 
 void Trainer::validate()
 {
     if (!weightsAreSound()) {
-        if (m_position.samples >= m_schedule.totalSamples())
+        if (m_position.samples >= schedule().totalSamples())
             throw divergence();
         m_position.validationDue = false;
-        return;
+    } else if (const std::optional<Scores> scores = score()) {
+        record(scores->ap, scores->ap50);
     }
+}
 
-    CocoScorer scorer(m_context.description.classes);
-    for (const Image* image : validationImages(m_context.dataset)) {
+std::optional<Scores> Trainer::score()
+{
+    m_feed->rest(); // The plan counts the loader's images or those of a validation, not both.
+    CocoScorer scorer(m_description.classes);
+    const std::vector<const Image*> images = m_context.dataset.validationImages();
+    for (auto next = images.begin(); next != images.end();) {
         // The validation stays due, so a resumed run starts with it.
-        if (m_context.stopRequested())
-            return;
-        saveIfDue();
-        const WeightAverage::Applied averaged(m_learner.average());
-        scorer.addImage(truthsOf(*image, m_context.dataset),
-                        predict(m_learner.model(), readLabelledImage(*image),
-                                m_context.description.inputSize, scoringThreshold));
+        if (m_link.stopRequested())
+            return std::nullopt;
+        if (saveIsDue())
+            save();
+        m_keeper.attempt(m_position.step, "validation", [&] {
+            const WeightAverage::Applied averaged(m_learner.average());
+            do {
+                scorer.addImage(truthsOf(**next, m_context.dataset),
+                                predict(m_learner.model(), readLabelledImage(**next),
+                                        m_description.view, scoringThreshold,
+                                        [this] { m_link.pulse(); }));
+            } while (++next != images.end() && !saveIsDue() && !m_link.stopRequested());
+        });
     }
-    const Scores scores = scorer.scores();
-    record(scores.ap, scores.ap50);
+    return scorer.scores();
 }
 
 void Trainer::record(double ap, double ap50)
@@ -151,50 +248,54 @@ void Trainer::record(double ap, double ap50)
     const bool best = ap >= next.bestAp;
     if (ap > next.bestAp)
         next.validationsSinceBest = 0;
-    else if (ap != notMeasured && m_schedule.progress(next.samples) > m_context.settings.warmup)
+    else if (ap != notMeasured && schedule().progress(next.samples) > m_settings.warmup)
         ++next.validationsSinceBest;
     next.bestAp = std::max(ap, next.bestAp);
 
     // Best goes first: a crash between the two repeats this validation and writes it again.
-    if (best)
-        writeCheckpoint(m_context.run.bestCheckpoint(), m_context.description, m_learner, next);
+    if (best && !write(m_context.run.bestCheckpoint(), next))
+        return;
     m_position = next;
-    m_context.emit(ValidationEvent{next.step, m_schedule.epochs(next.samples), ap, ap50, best});
+    m_link.emit(ValidationEvent{next.step, schedule().epochs(next.samples), ap, ap50, best});
     save();
-}
-
-double Trainer::secondsLeft() const
-{
-    return m_sinceStart.seconds() / static_cast<double>(m_position.samples - m_firstSample) *
-           static_cast<double>(m_schedule.totalSamples() - m_position.samples);
 }
 
 bool Trainer::weightsAreSound()
 {
-    // Noise rather than a sample, so that this also works when the images have gone.
-    Sample probe{cv::Mat(2 * inputAlignment, 2 * inputAlignment, CV_8UC3)};
-    cv::RNG(1).fill(probe.rgb, cv::RNG::UNIFORM, 0, 256);
-    return m_position.skipsInARow < maxSkipsInARow && m_learner.givesFiniteLoss(probe);
+    bool sound = false;
+    if (m_position.skipsInARow < maxSkipsInARow)
+        m_keeper.attempt(m_position.step, "checking the weights",
+                         [&] { sound = m_learner.givesFiniteLoss(); });
+    return sound;
+}
+
+bool Trainer::write(const Path& file, const Position& position)
+{
+    return m_link.persist(position.step, m_context.run.path(), checkpointBytes(m_learner), [&] {
+        m_keeper.attempt(position.step, "saving",
+                         [&] { writeCheckpoint(file, m_description, m_learner, position); });
+    });
 }
 
 void Trainer::save()
 {
     // During a run of skipped steps, it is not yet known whether the weights are to blame.
     const bool inDoubt =
-        m_position.skipsInARow > 0 && m_position.samples < m_schedule.totalSamples();
+        m_position.skipsInARow > 0 && m_position.samples < schedule().totalSamples();
     if (m_position == m_saved || inDoubt || !weightsAreSound())
         return;
     m_sinceSave.restart();
-    writeCheckpoint(m_context.run.lastCheckpoint(), m_context.description, m_learner, m_position);
+    if (!write(m_context.run.lastCheckpoint(), m_position))
+        return;
     m_saved = m_position;
-    m_context.emit(CheckpointEvent{m_position.step});
+    m_link.emit(CheckpointEvent{m_position.step});
 }
 
-void Trainer::saveIfDue()
+bool Trainer::saveIsDue() const
 {
     // Waiting for the end of another step must not overshoot the interval.
-    if (m_sinceSave.seconds() + m_sinceStepBegan.seconds() >= m_context.settings.checkpointSeconds)
-        save();
+    return m_position != m_saved &&
+           m_sinceSave.seconds() + m_lastStepSeconds >= m_settings.checkpointSeconds;
 }
 
 Error Trainer::divergence() const
@@ -205,7 +306,7 @@ Error Trainer::divergence() const
         m_context.run.path(),
         std::format("last.safetensors keeps step {}, from which a new run can start with --weights "
                     "and a --learning-rate below {:g}",
-                    m_saved.step, m_context.settings.peakLearningRate()));
+                    m_saved.step, m_settings.peakLearningRate()));
 }
 
 } // namespace headroom

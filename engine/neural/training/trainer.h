@@ -1,10 +1,11 @@
 #pragma once
 
 #include "engine/core/stopwatch.h"
-#include "engine/jobs/events.h"
-#include "engine/loader/sampler.h"
+#include "engine/loader/feed.h"
+#include "engine/metrics/coco_scorer.h"
+#include "engine/neural/stepping/budget_keeper.h"
 #include "engine/neural/training/checkpoint.h"
-#include "engine/planning/plan.h"
+#include "engine/neural/training/run_link.h"
 #include "engine/project/run_folder.h"
 
 namespace headroom {
@@ -12,50 +13,66 @@ namespace headroom {
 /// What a trainer works with. All of it must outlive the trainer.
 struct TrainingContext {
     const RunFolder& run;
-    const Settings& settings;
     const Dataset& dataset;
-    const Sampler& sampler;
-    const ModelDescription& description;
-    Plan plan;
-    EventSink emit;
-    std::function<bool()> stopRequested;
+    const Hardware& hardware;
+    const Profile& profile;
+    RunLink& link;
+    int stepsDown = 0; ///< See `TrainJob`.
 };
 
 /// The training loop: steps, validations and checkpoints, until the run ends or is stopped.
 class Trainer {
 public:
-    /// The run's last checkpoint must hold `learner` at `position`.
-    Trainer(TrainingContext context, Learner& learner, Position position);
+    /// The run's last checkpoint, if it has one, must hold `learner` at `position`.
+    Trainer(TrainingContext context, ModelDescription description, Learner& learner,
+            Position position);
 
     /// Returns for a run that finished or was stopped, and throws for one that failed. Either
     /// way, the last checkpoint is as recent as a sound one can be.
     EndEvent run();
 
 private:
+    const Schedule& schedule() const { return m_feed->sampler().schedule(); }
+    Planner planner() const;
+    Governor firstGovernor() const;
+    void adopt(const Plan& plan);
+    void announce();
+    void takeAdjustments();
+
     RunStatus loop();
     bool ranOutOfPatience() const;
-    void step(std::span<const Sample> batch);
+    Batch nextBatch();
+    void step();
+    void report(const Gradient& gradient, double rate);
     void validate();
+    std::optional<Scores> score();
     void record(double ap, double ap50);
-    double secondsLeft() const;
 
     bool weightsAreSound();
+    bool write(const Path& file, const Position& position);
     void save();
-    void saveIfDue();
+    bool saveIsDue() const;
     Error divergence() const;
 
     TrainingContext m_context;
+    RunLink& m_link;
+    ModelDescription m_description;
     Learner& m_learner;
-    const Schedule& m_schedule;
     Position m_position;
     Position m_saved;
     Stopwatch m_sinceSave;
 
-    // Of this worker alone, for the speed and the time left.
+    Overrides m_adjustments;
+    Settings m_settings; ///< With the adjustments.
+    std::optional<Feed> m_feed;
+    BudgetKeeper m_keeper;
+
+    // Of this worker alone.
     Stopwatch m_sinceStart;
-    Stopwatch m_sinceStepBegan;
     std::int64_t m_firstSample;
     double m_secondsInSteps = 0;
+    double m_lastStepSeconds = 0;
+    Bytes m_predictedPeak = 0;
 };
 
 } // namespace headroom

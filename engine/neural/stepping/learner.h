@@ -1,15 +1,15 @@
 #pragma once
 
-#include "engine/neural/models/model.h"
-#include "engine/neural/training/optimizer.h"
-#include "engine/neural/training/weight_average.h"
+#include "engine/neural/stepping/optimizer.h"
+#include "engine/neural/stepping/replica_set.h"
+#include "engine/neural/stepping/weight_average.h"
 #include "engine/options/settings.h"
 
 namespace headroom {
 
 /// What one batch's forward and backward passes came to.
 struct Gradient {
-    std::map<std::string, double> losses;
+    Losses losses;
     double loss = 0;
     double norm = 0;
 
@@ -19,32 +19,36 @@ struct Gradient {
 /// A model with its optimiser and weight average.
 ///
 /// A step is a transaction in two parts. `computeGradient` changes nothing that lasts, so it may
-/// fail, be thrown away or be repeated; only `commit` moves the weights.
+/// fail, be thrown away or be repeated. Only `commit` moves the weights, and if memory runs out
+/// there, it does so before any has moved.
 class Learner {
 public:
     /// Parameters whose names start with `pretrainedPrefix`, if given, learn at the backbone rate.
-    Learner(std::shared_ptr<Model> model, const Settings& settings,
+    /// `hardware` must outlive the learner.
+    Learner(const ModelMaker& makeModel, const Hardware& hardware, const Settings& settings,
             std::optional<std::string_view> pretrainedPrefix = {});
 
-    /// Leaves the whole batch's gradient in the parameters, whatever `microBatch` is.
-    Gradient computeGradient(std::span<const Sample> batch, int microBatch);
+    /// Leaves the whole batch's gradient in the parameters, whatever the plan is.
+    Gradient computeGradient(const Batch& batch, const Plan& plan);
     void commit(const Gradient& gradient, double learningRate, std::int64_t updateNumber);
+    void setOffload(Offload offload);
 
     /// Weights can all be finite and still be large enough to overflow the network.
-    bool givesFiniteLoss(const Sample& sample);
+    bool givesFiniteLoss();
 
-    Model& model() { return *m_model; }
+    Model& model() { return m_replicas.lead().model(); }
     WeightAverage& average() { return m_average; }
     const Optimizer& optimizer() const { return m_optimizer; }
 
 private:
-    NamedTensors lossesOf(std::span<const Sample> samples, const BatchCensus& batch);
+    Gradient gradientAt(double lossScale, const Batch& batch, const Plan& plan);
 
-    std::shared_ptr<Model> m_model;
-    std::vector<Tensor> m_gradients;
+    ReplicaSet m_replicas;
     Optimizer m_optimizer;
     WeightAverage m_average;
     double m_clipNorm;
+    double m_lossScale = initialLossScale("fp16");
+    int m_stepsAtThisScale = 0;
 };
 
 } // namespace headroom

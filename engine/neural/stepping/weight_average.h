@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/neural/torch.h"
+#include "engine/neural/stepping/shadow.h"
 
 namespace headroom {
 
@@ -8,13 +8,14 @@ namespace headroom {
 /// 5,000 at most, so that it suits a run of any length.
 class WeightAverage {
 public:
-    explicit WeightAverage(NamedTensors parameters);
+    WeightAverage(NamedTensors parameters, const Device& device);
 
-    /// `updateNumber` counts from 1.
+    /// Allocates nothing. `updateNumber` counts from 1.
     void update(std::int64_t updateNumber);
-    const NamedTensors& state() const { return m_averages; }
+    const NamedTensors& state() const { return m_averages.tensors(); }
+    void setOffloaded(bool offloaded) { m_averages.setOffloaded(offloaded); }
 
-    /// While one of these lives, the model computes with the averages. Nothing is copied.
+    /// While one of these lives, the model computes with the averages. It allocates nothing.
     class Applied {
     public:
         explicit Applied(WeightAverage& average) : m_average(average) { m_average.exchange(); }
@@ -30,7 +31,8 @@ private:
     void exchange();
 
     NamedTensors m_parameters;
-    NamedTensors m_averages;
+    Shadow m_averages;
+    Staging m_staging;
 };
 
 } // namespace headroom

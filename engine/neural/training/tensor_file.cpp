@@ -1,4 +1,4 @@
-#include "engine/neural/models/tensor_file.h"
+#include "engine/neural/training/tensor_file.h"
 
 #include "engine/core/error.h"
 
@@ -30,18 +30,22 @@ void readTensor(SafetensorsReader& file, const std::string& name, const Tensor& 
 
     const Tensor stored = torch::empty(layout.shape, types.at(layout.type));
     file.read(name, bytesOf(stored));
-    if (!stored.isfinite().all().item<bool>())
+    // Unlike `isfinite`, this makes no copies. NaN carries over into both.
+    const auto [least, most] = stored.aminmax();
+    if (!std::isfinite(least.item<double>()) || !std::isfinite(most.item<double>()))
         throw unfit("holds NaN or infinity");
     destination.detach().copy_(stored);
 }
 
 void writeTensors(const Path& file, const NamedTensors& tensors, const Metadata& metadata)
 {
+    RECORD_USER_SCOPE("saving");
     std::map<std::string, TensorLayout> layouts;
     for (const auto& [name, tensor] : tensors)
         layouts[name] = {"F32", tensor.sizes().vec()};
     Tensor staged;
     writeSafetensors(file, layouts, metadata, [&](const std::string& name) {
+        staged.reset();
         staged = tensors.at(name).detach().to(torch::kCPU, torch::kFloat).contiguous();
         return bytesOf(staged);
     });

@@ -1,0 +1,86 @@
+#include "app/cli/command.h"
+#include "engine/commands/planning.h"
+#include "engine/core/text.h"
+
+#include <format>
+
+namespace headroom::cli {
+namespace {
+
+Json toJson(const Assessment& assessment, bool estimate)
+{
+    const Plan& plan = assessment.plan;
+    const Forecast& forecast = assessment.forecast;
+    Json json{{"fits", assessment.fits},
+              {"estimate", estimate},
+              {"budget_bytes", assessment.budget.device},
+              {"peak_bytes", forecast.peak.device},
+              {"host_peak_bytes", forecast.peak.host},
+              {"minimum_bytes", assessment.minimum},
+              {"device", plan.device},
+              {"precision", plan.precision},
+              {"micro_batch", plan.microBatch},
+              {"recompute", plan.recompute},
+              {"offload", nameOf(plan.offload)},
+              {"cache_bytes", plan.cache},
+              {"seconds", estimate ? Json() : Json(forecast.seconds)},
+              {"message", assessment.message},
+              {"suggestions", Json::array()}};
+    for (const auto& [name, bytes] : forecast.parts.named())
+        json["parts"][name] = bytes;
+    for (const auto& [options, peak, cost] : assessment.suggestions)
+        json["suggestions"].push_back({{"options", options}, {"peak_bytes", peak}, {"cost", cost}});
+    return json;
+}
+
+std::string toTable(const Assessment& assessment, bool estimate)
+{
+    const Forecast& forecast = assessment.forecast;
+    std::string text =
+        std::format("{} plan: {}.\n", assessment.fits ? "The fastest" : "The smallest",
+                    describe(assessment.plan));
+    const auto addRow = [&text](std::string_view name, const std::string& value) {
+        text += std::format("  {:<14}{:>11}\n", name, value);
+    };
+    for (const auto& [name, bytes] : forecast.parts.named())
+        addRow(name, formatBytes(bytes));
+    addRow("peak", formatBytes(forecast.peak.device));
+    if (assessment.profile.onCard)
+        addRow("host memory", formatBytes(forecast.peak.host));
+    addRow("least budget", formatBytes(assessment.minimum));
+    if (!estimate)
+        addRow("duration", formatDuration(forecast.seconds));
+    return text + assessment.explanation() + '\n';
+}
+
+ExitStatus plan(const Arguments& arguments, Console& console)
+{
+    std::optional<Bytes> card;
+    if (const std::optional<std::string> text = arguments.text("--for-card")) {
+        card = parseBytes(*text);
+        if (!card)
+            throw badInput(std::format("--for-card cannot be '{}'", *text), {},
+                           "give a size such as 4GiB");
+    }
+    const Assessment assessment =
+        planRun(arguments.path("project"), settingsFrom(arguments), card, console.monitor());
+    console.printResult(toJson(assessment, card.has_value()),
+                        toTable(assessment, card.has_value()));
+    return assessment.fits ? ExitStatus::Done : ExitStatus::DoesNotFit;
+}
+
+} // namespace
+
+std::vector<Command> planningCommands()
+{
+    return {{"plan",
+             "Tell whether a run would fit in memory, and how long it would take.",
+             {{"project", "The project's folder."},
+              configParameter(),
+              {"--for-card", "Estimate for a card that is not here, with this much memory free.",
+               Parameter::Count::Optional, "SIZE"}},
+             plan,
+             Command::Flags::AllSettings}};
+}
+
+} // namespace headroom::cli

@@ -1,0 +1,111 @@
+#include "engine/commands/profiles.h"
+
+#include "engine/catalogue/model_description.h"
+#include "engine/core/files.h"
+#include "engine/core/memory.h"
+#include "engine/core/system.h"
+#include "engine/core/text.h"
+#include "engine/jobs/supervisor.h"
+#include "engine/planning/cards.h"
+#include "engine/planning/profile_json.h"
+
+namespace headroom {
+namespace {
+
+std::string cardName(std::ptrdiff_t index)
+{
+    return std::format("cuda:{}", index);
+}
+
+std::size_t indexOf(const std::string& card)
+{
+    return std::stoul(card.substr(card.find(':') + 1));
+}
+
+std::vector<std::string> devicesFor(const std::string& setting, const std::vector<Card>& cards)
+{
+    if (setting == "auto")
+        return {cards.empty()
+                    ? "cpu"
+                    : cardName(std::ranges::max_element(cards, {}, &Card::free) - cards.begin())};
+
+    std::vector<std::string> devices = split(setting, ",");
+    for (std::string& device : devices) {
+        if (device == "cpu")
+            continue;
+        const std::size_t index = device == "cuda" ? 0 : indexOf(device);
+        device = cardName(static_cast<std::ptrdiff_t>(index));
+        if (index >= cards.size())
+            throw badInput(std::format("there is no {}, as NVIDIA's driver shows {}", device,
+                                       counted(cards.size(), "card")),
+                           {}, "'headroom doctor' lists the devices");
+        if (std::ranges::count(devices, device) > 1)
+            throw badInput(std::format("the setting 'device' names {} twice", device));
+    }
+    return devices;
+}
+
+bool hasPretrainedBackbone(const Settings& settings)
+{
+    if (settings.weights == "auto" || settings.weights == "pretrained")
+        return catalogueEntry(settings.model).pretrainedBackbone.has_value();
+    return settings.weights != "none" &&
+           givesPretrainedBackbone(absolutePath(pathFromUtf8(settings.weights)), settings.model);
+}
+
+Path cacheFileFor(const ProbeJob& job, const std::vector<Card>& cards)
+{
+    std::error_code missing;
+    Json key{job.subject, job.cpuWillDo, workerProgram(), fs::file_size(workerProgram(), missing),
+             fs::last_write_time(workerProgram(), missing).time_since_epoch().count()};
+    for (const Card& card : cards)
+        key.push_back(card.uuid + card.driver);
+    return cacheFolder() / "profiles" /
+           std::format("{:016x}.json", std::hash<std::string>()(toText(key)));
+}
+
+Profile measure(const ProbeJob& job, const Path& cacheFile, const Monitor& monitor)
+{
+    monitor.advance({"Measuring " + job.subject.model});
+    Profile profile = askWorker<ProfileEvent>(job).at(0).profile;
+    try {
+        createFolder(cacheFile.parent_path());
+        writeFile(cacheFile, toText(profile));
+    } catch (const Error& error) {
+        monitor.notice(std::format("{} The model will be measured again next time.", error.what()));
+    }
+    return profile;
+}
+
+} // namespace
+
+Profile profileFor(const Settings& settings, int classes, const Monitor& monitor)
+{
+    const std::vector<Card> cards =
+        settings.device.starts_with("cpu") ? std::vector<Card>() : listCards();
+    const bool pretrained = hasPretrainedBackbone(settings);
+    const ProbeJob job{{settings.model, pretrained, pretrained ? settings.freeze : 0, classes,
+                        devicesFor(settings.device, cards), settings.precision,
+                        settings.threads.value_or(usableCores())},
+                       settings.device == "auto" && !cards.empty()};
+    const Path file = cacheFileFor(job, cards);
+    try {
+        return readJson(file).get<Profile>();
+    } catch (const std::exception&) {
+        return measure(job, file, monitor); // The file is missing or damaged.
+    }
+}
+
+Memory supplyFor(const Profile& profile)
+{
+    const Bytes host = hostMemory().available;
+    if (!profile.onCard)
+        return {host, host};
+    const std::vector<Card> cards = listCards();
+    Bytes least = std::numeric_limits<Bytes>::max();
+    for (const std::string& device : profile.subject.devices)
+        least = std::min(least, cards.at(indexOf(device)).free);
+    return {least, host};
+}
+
+} // namespace headroom

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/dataset/geometry.h"
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace headroom {
+
+struct LabelledBox {
+    Box box;
+    int label = 0;
+
+    bool operator==(const LabelledBox&) const = default;
+};
+
+/// What the network should find in one input, in that input's pixels.
+struct Target {
+    std::vector<LabelledBox> objects;
+    /// Crowds and slivers of cut-off objects: neither objects nor background.
+    std::vector<Box> ignored;
+
+    bool operator==(const Target&) const = default;
+};
+
+/// All that a loss may know about the whole batch. It comes from the labels alone, so it is the
+/// same for every way of cutting the batch into micro-batches.
+struct BatchCensus {
+    std::int64_t images = 0;
+    std::int64_t objects = 0;
+    std::map<int, std::int64_t> objectsByLabel;
+
+    void add(const Target& target)
+    {
+        ++images;
+        objects += std::ssize(target.objects);
+        for (const LabelledBox& object : target.objects)
+            ++objectsByLabel[object.label];
+    }
+};
+
+} // namespace headroom

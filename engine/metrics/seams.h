@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/dataset/detection.h"
+
+#include <span>
+
+namespace headroom {
+
+/// What a model found in one tile. All boxes are in the whole image's pixels.
+struct TileDetections {
+    Box tile;
+    std::vector<Detection> detections;
+};
+
+/// Joins the tiles' detections into the image's, best first.
+///
+/// A box that a tile's edge cuts off is dropped if another tile shows all of it. Boxes of one class
+/// are one object if they agree where their tiles overlap. Each of that object's sides comes from
+/// the best box that was not cut there, so it may be larger than any tile.
+std::vector<Detection> mergeAtSeams(std::span<const TileDetections> tiles, Size image);
+
+} // namespace headroom

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/core/units.h"
+#include "engine/neural/torch.h"
+
+namespace headroom {
+
+/// A place to compute, with the memory that belongs to it. Planning and recovery know no more of
+/// the CPU or a card than this.
+///
+/// Amounts are counted as the budget counts them: the resident size of the process on the CPU, and
+/// the context plus the allocator's reserve on a card.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    virtual torch::Device place() const = 0;
+    /// Whether its memory is apart from the host's.
+    virtual bool isCard() const = 0;
+    /// The reduced precisions that it has fast kernels for, best first.
+    virtual std::vector<std::string> fastPrecisions() const { return {}; }
+
+    virtual Bytes used() const = 0;
+    virtual Bytes peak() const = 0;
+    /// What is used, plus what is free for this process to take.
+    virtual Bytes supply() const = 0;
+    /// The part of what is used that no allocator of ours holds.
+    virtual Bytes overhead() const = 0;
+    /// An allocation that would take more than this fails.
+    virtual void setLimit(Bytes limit) = 0;
+    /// Gives back what the allocator keeps for reuse.
+    virtual void release() = 0;
+
+    /// The live tensors, as they were requested.
+    virtual Bytes tensorBytes() const = 0;
+    /// The most that those came to since the last call.
+    virtual Bytes takeTensorPeak() = 0;
+
+    /// Zeros with the shape, type and layout of `like`, in the host's memory.
+    virtual Tensor zerosOnHost(const Tensor& like) const
+    {
+        return torch::zeros_like(like, like.options().device(torch::kCPU));
+    }
+    /// Bytes to be filled on the host, which then reach the device fastest.
+    virtual Tensor uploadBuffer(torch::IntArrayRef shape) const
+    {
+        return torch::empty(shape, torch::kByte);
+    }
+    /// Waits for all the work that was queued.
+    virtual void synchronise() {}
+};
+
+} // namespace headroom

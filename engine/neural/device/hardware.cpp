@@ -1,0 +1,48 @@
+#include "engine/neural/device/hardware.h"
+
+#include "engine/neural/device/cpu_device.h"
+
+#include <ranges>
+
+namespace headroom {
+
+Hardware Hardware::open(const std::vector<std::string>& names, PagePool* images,
+                        const CardHints& hints)
+{
+    Hardware hardware{std::make_shared<CpuDevice>(images)};
+    for (const std::string& name : names)
+        hardware.devices.push_back(name == "cpu" ? hardware.host
+                                                 : openCard(torch::Device(name).index(), hints));
+    return hardware;
+}
+
+Memory Hardware::supply() const
+{
+    return {std::ranges::min(devices | std::views::transform(&Device::supply)), host->supply()};
+}
+
+Bytes Hardware::used() const
+{
+    return std::ranges::max(devices | std::views::transform(&Device::used));
+}
+
+Bytes Hardware::peak() const
+{
+    return std::ranges::max(devices | std::views::transform(&Device::peak));
+}
+
+void Hardware::setLimit(Memory limit) const
+{
+    host->setLimit(limit.host);
+    for (const auto& device : devices)
+        device->setLimit(limit.device);
+}
+
+void Hardware::release() const
+{
+    host->release();
+    for (const auto& device : devices)
+        device->release();
+}
+
+} // namespace headroom

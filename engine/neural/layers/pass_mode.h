@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/neural/torch.h"
+
+#include <functional>
+
+namespace headroom {
+
+/// How a training pass is carried out. A model need not know: it only marks its `recomputable`
+/// parts.
+struct PassMode {
+    torch::DeviceType device = torch::kCPU;
+    torch::Dtype precision = torch::kFloat;
+    bool recompute = false;
+};
+
+/// For "fp32", "fp16" or "bf16".
+torch::Dtype precisionNamed(const std::string& name);
+
+/// While one of these lives, the forward passes of this thread follow its mode.
+class PassScope {
+public:
+    explicit PassScope(const PassMode& mode);
+    PassScope(const PassScope&) = delete;
+    PassScope& operator=(const PassScope&) = delete;
+    ~PassScope();
+
+    /// Empty outside a training pass.
+    static const std::optional<PassMode>& current();
+
+private:
+    std::optional<PassMode> m_outer;
+};
+
+using Segment = std::function<Tensor(const Tensor&)>;
+
+/// `segment(input)`. When recomputing, only `input` is kept, and the backward pass calls `segment`
+/// again. So it must give the same result twice, leave its input alone, and use no parameters but
+/// those of `owner`, which must outlive the backward pass.
+Tensor recomputable(const torch::nn::Module& owner, const Tensor& input, Segment segment);
+
+} // namespace headroom

@@ -1,0 +1,114 @@
+#include "engine/neural/stepping/budget_keeper.h"
+
+#include "engine/core/phrases.h"
+#include "engine/neural/device/fault.h"
+
+#include <thread>
+
+namespace headroom {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// At the smallest plan, only another program can still make room.
+constexpr std::array waitsBeforeRetries{0ms, 250ms, 750ms, 2000ms};
+
+} // namespace
+
+BudgetKeeper::BudgetKeeper(Governor governor, const Hardware& hardware, Adopt adopt, EventSink emit)
+    : m_governor(std::move(governor)),
+      m_hardware(hardware),
+      m_adopt(std::move(adopt)),
+      m_emit(std::move(emit))
+{
+    applyLimit(hardware.supply());
+}
+
+void BudgetKeeper::follow()
+{
+    const Plan before = plan();
+    const Memory supply = m_hardware.supply();
+    m_governor.follow(supply);
+    applyLimit(supply);
+    if (plan() != before)
+        m_emit(PlanEvent{
+            std::format("Changed {}, to suit the memory that is free; only rounding can differ.",
+                        join(describeChanges(before, plan()), ", "))});
+}
+
+void BudgetKeeper::replace(Planner planner)
+{
+    const Memory supply = m_hardware.supply();
+    m_governor = Governor(std::move(planner), supply);
+    applyLimit(supply);
+    m_adopted.reset();
+}
+
+void BudgetKeeper::relax()
+{
+    constexpr Bytes boundless = 1024 * 1024 * gibibyte;
+    applyLimit({boundless, boundless});
+}
+
+void BudgetKeeper::attempt(std::int64_t step, const std::string& activity,
+                           const std::function<void()>& work)
+{
+    bool doubted = false;
+    for (std::size_t retries = 0;;) {
+        std::string cause;
+        try {
+            settle();
+            work();
+            return;
+        } catch (const std::exception& exception) {
+            const Fault fault = faultOf(exception);
+            if (fault == Fault::DeviceLost)
+                throw errorFrom(exception);
+            if (fault == Fault::Other ||
+                (fault == Fault::PerhapsMemory && std::exchange(doubted, true)))
+                throw;
+            cause =
+                (fault == Fault::OutOfMemory ? "out of memory in " : "cuDNN found no engine in ") +
+                activity;
+        }
+
+        // Only out here is all gone that the exception and its unwinding held.
+        const std::vector<std::string> changes = stepDown();
+        if (changes.empty()) {
+            if (retries == waitsBeforeRetries.size())
+                throw Error(Error::Kind::OutOfMemory,
+                            std::format("{} at step {}, even with the smallest plan", cause, step));
+            std::this_thread::sleep_for(waitsBeforeRetries.at(retries++));
+        }
+        m_emit(RecoveryEvent{step, cause,
+                             changes.empty() ? "tried again"
+                                             : "tried again with " + join(changes, ", ")});
+        applyLimit(m_hardware.supply());
+    }
+}
+
+void BudgetKeeper::applyLimit(Memory supply)
+{
+    m_limit = m_governor.planner().limitFrom(supply);
+    m_hardware.setLimit(m_limit);
+}
+
+void BudgetKeeper::settle()
+{
+    if (m_adopted == plan())
+        return;
+    m_hardware.release();
+    m_adopt(plan());
+    m_hardware.release();
+    m_adopted = plan();
+}
+
+std::vector<std::string> BudgetKeeper::stepDown()
+{
+    const Plan before = plan();
+    m_governor.stepDown();
+    m_adopted.reset();
+    return describeChanges(before, plan());
+}
+
+} // namespace headroom

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/neural/stepping/shadow.h"
+
+namespace headroom {
+
+struct ParameterGroup {
+    NamedTensors parameters;
+    double rateShare = 1;
+    double weightDecay = 0;
+};
+
+/// AdamW, or SGD with Nesterov momentum, on LibTorch's fused kernels.
+///
+/// Unlike `torch::optim`, it allocates all of its state at once and keys it by parameter name.
+class Optimizer {
+public:
+    enum class Kind { AdamW, Sgd };
+
+    Optimizer(Kind kind, std::vector<ParameterGroup> groups, const Device& device);
+
+    /// Applies the parameters' gradients, which must be laid out as they are. If memory runs out,
+    /// it does so before anything has changed. `updateNumber` counts from 1.
+    void step(double learningRate, std::int64_t updateNumber);
+
+    /// Named "<slot>.<parameter>".
+    const NamedTensors& state() const { return m_state.tensors(); }
+    void setOffloaded(bool offloaded) { m_state.setOffloaded(offloaded); }
+
+private:
+    struct Operands {
+        std::vector<Tensor> parameters;
+        std::vector<Tensor> gradients;
+        std::vector<Tensor> momentum;
+        std::vector<Tensor> variance;
+    };
+
+    NamedTensors slots() const;
+    void add(Operands& operands, const std::string& name, const Tensor& parameter,
+             const Tensor& gradient) const;
+    void update(const Operands& operands, double rate, double weightDecay,
+                const Tensor& count) const;
+
+    Kind m_kind;
+    std::vector<ParameterGroup> m_groups;
+    const Device& m_device;
+    Shadow m_state;
+    Staging m_parameterStaging;
+    Staging m_gradientStaging;
+};
+
+} // namespace headroom

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/neural/device/device.h"
+
+namespace headroom {
+
+/// Tensors that accompany parameters, such as their momentum, and that can be kept off the card.
+class Shadow {
+public:
+    /// Zeros in the shapes of `parameters`. On a card they start offloaded, which always fits.
+    Shadow(const NamedTensors& parameters, const Device& device);
+
+    const NamedTensors& tensors() const { return m_tensors; }
+    bool isOffloaded() const { return m_offloaded; }
+    /// Moves all of them or, if it throws, none. Without a card it does nothing.
+    void setOffloaded(bool offloaded);
+
+private:
+    const Device& m_device;
+    NamedTensors m_tensors;
+    bool m_offloaded;
+};
+
+/// Room on the host for any one parameter, so that working with offloaded tensors allocates
+/// nothing.
+class Staging {
+public:
+    Staging(const NamedTensors& parameters, const Device& device);
+
+    /// A copy in the same layout, which lasts until the next call.
+    Tensor copyOf(const Tensor& parameter) const;
+
+private:
+    Tensor m_room;
+};
+
+} // namespace headroom

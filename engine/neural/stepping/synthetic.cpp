@@ -1,0 +1,45 @@
+#include "engine/neural/stepping/synthetic.h"
+
+#include "engine/core/random.h"
+
+namespace headroom {
+namespace {
+
+Target randomTarget(Size canvas, std::int64_t objects, Random& random)
+{
+    Target target;
+    for (std::int64_t index = 0; index < objects; ++index) {
+        const double width = random.uniform(0.1, 0.4) * canvas.width;
+        const double height = random.uniform(0.1, 0.4) * canvas.height;
+        target.objects.push_back({{random.uniform(0, canvas.width - width),
+                                   random.uniform(0, canvas.height - height), width, height}});
+    }
+    return target;
+}
+
+} // namespace
+
+Batch syntheticBatch(Size canvas, std::int64_t images, std::int64_t objectsPerImage,
+                     std::int64_t seed)
+{
+    const auto load = [=](std::int64_t index, const Tensor& image) {
+        Random random{seed, index};
+        // A short pattern, repeated, keeps this from costing more than a pass on a card does.
+        std::array<std::uint8_t, 4099> noise{};
+        for (std::uint8_t& byte : noise)
+            byte = static_cast<std::uint8_t>(random.index(256));
+        for (std::span left(image.data_ptr<std::uint8_t>(), image.nbytes()); !left.empty();) {
+            const std::size_t count = std::min(left.size(), noise.size());
+            std::copy_n(noise.begin(), count, left.begin());
+            left = left.subspan(count);
+        }
+        return randomTarget(canvas, objectsPerImage, random);
+    };
+    const std::int64_t objects = images * objectsPerImage;
+    BatchCensus census{images, objects};
+    if (objects > 0)
+        census.objectsByLabel[0] = objects;
+    return {canvas, census, load};
+}
+
+} // namespace headroom

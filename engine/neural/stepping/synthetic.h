@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/neural/stepping/replica.h"
+
+namespace headroom {
+
+/// Noise with boxes of class 0 at random places, for measuring and checking without any file.
+/// The same arguments give the same batch.
+Batch syntheticBatch(Size canvas, std::int64_t images, std::int64_t objectsPerImage,
+                     std::int64_t seed = 0);
+
+} // namespace headroom

@@ -1,0 +1,275 @@
+#include "engine/planning/advice.h"
+
+#include "engine/core/phrases.h"
+#include "engine/options/option.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+namespace headroom {
+namespace {
+
+constexpr int allStages = 5;
+constexpr int leastUsefulSide = 96;
+constexpr double tinySide = 8;
+constexpr double smallSide = 32;
+
+/// The share of the training boxes that are under `side` once resized, by the root of their area.
+double shareBelow(double side, const Dataset& dataset, View view)
+{
+    double below = 0;
+    double all = 0;
+    for (const Image* image : dataset.labelledImages(Split::Train)) {
+        const double factor =
+            view.tile > 0 ? 1 : static_cast<double>(view.size) / image->size.longestSide();
+        for (const Annotation& annotation : image->annotations) {
+            below += std::sqrt(annotation.box.area()) * factor < side ? 1 : 0;
+            ++all;
+        }
+    }
+    return below / std::max(all, 1.0);
+}
+
+std::vector<Overrides> lighterModels(const Settings& settings)
+{
+    std::vector<Overrides> changes;
+    for (std::string name = catalogueEntry(settings.model).lighter; !name.empty();
+         name = catalogueEntry(name).lighter) {
+        changes.push_back({{"model", name}});
+        if (settings.weights != "auto" && settings.weights != "none")
+            changes.back()["weights"] = "auto";
+    }
+    return changes;
+}
+
+class Adviser {
+public:
+    Adviser(const Dataset& dataset, const Settings& settings, Memory supply,
+            const ProfileSource& profileOf)
+        : m_dataset(dataset), m_settings(settings), m_supply(supply), m_profileOf(profileOf)
+    {
+    }
+
+    Assessment assess()
+    {
+        const Planner planner = plannerWith({});
+        m_result.profile = planner.profile();
+        m_result.budget = planner.budgetFrom(m_supply);
+        const std::optional<Plan> fastest = planner.fastestWithin(m_result.budget);
+        m_result.fits = fastest.has_value();
+        m_result.plan = fastest.value_or(planner.smallest());
+        m_result.forecast = planner.forecast(m_result.plan);
+        m_result.minimum = planner.forecast(planner.smallest()).need.device;
+
+        if (fastest) {
+            say(std::format("This fits: it peaks at {} of a budget of {}.",
+                            formatBytes(m_result.forecast.peak.device),
+                            formatBytes(m_result.budget.device)));
+            warnOfTinyBoxes();
+        } else {
+            explainShortage();
+            suggestWaysToFit(planner.profile().subject);
+        }
+        if (m_settings.memory > m_result.budget.device)
+            say(std::format("The budget is under the {} asked for, because no more is free.",
+                            formatBytes(*m_settings.memory)));
+        if (!m_result.profile.remark.empty())
+            say(m_result.profile.remark);
+        return m_result;
+    }
+
+private:
+    Planner plannerWith(const Overrides& change) const
+    {
+        const Settings settings = withOverrides(m_settings, change);
+        return {m_profileOf(settings), workloadOf(m_dataset, settings), settings};
+    }
+
+    std::optional<Forecast> forecastWith(const Overrides& change) const
+    {
+        const Planner planner = plannerWith(change);
+        const std::optional<Plan> plan = planner.fastestWithin(planner.budgetFrom(m_supply));
+        return plan ? std::optional(planner.forecast(*plan)) : std::nullopt;
+    }
+
+    void say(const std::string& sentence)
+    {
+        m_result.hasRemarks = !m_result.message.empty();
+        m_result.message += (m_result.hasRemarks ? " " : "") + sentence;
+    }
+
+    bool suggest(const Overrides& change, std::string cost)
+    {
+        const std::optional<Forecast> forecast = forecastWith(change);
+        if (!forecast)
+            return false;
+        Suggestion suggestion{.peak = forecast->peak.device, .cost = std::move(cost)};
+        for (const auto& [key, value] : change)
+            suggestion.options.insert(suggestion.options.end(), {"--" + key, value});
+        m_result.suggestions.push_back(std::move(suggestion));
+        return true;
+    }
+
+    /// The largest aligned value of `key` that fits along with `change`, up to `most`.
+    std::optional<int> largestSide(Overrides change, const std::string& key, int most) const
+    {
+        std::optional<int> found;
+        for (int low = leastUsefulSide / inputAlignment, high = most / inputAlignment;
+             low <= high;) {
+            const int middle = (low + high) / 2;
+            change[key] = std::to_string(middle * inputAlignment);
+            if (forecastWith(change)) {
+                found = middle * inputAlignment;
+                low = middle + 1;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return found;
+    }
+
+    void suggestLowerResolution(Overrides change, const std::string& otherCost = {})
+    {
+        const std::optional<int> size =
+            m_settings.tile > 0 ? std::nullopt : largestSide(change, "size", m_settings.size);
+        if (!size)
+            return;
+        change["size"] = std::to_string(*size);
+        suggest(change,
+                std::format(
+                    "{}less detail: {:.0f}% of the boxes would be under {} px, against {:.0f}% now",
+                    otherCost, 100 * shareBelow(tinySide, m_dataset, {*size}), tinySide,
+                    100 * shareBelow(tinySide, m_dataset, m_settings.view())));
+    }
+
+    void suggestTiles()
+    {
+        constexpr int usualTile = 512;
+        const std::optional<int> tile = largestSide(
+            {}, "tile",
+            m_settings.tile > 0 ? m_settings.tile : std::min(usualTile, m_settings.size));
+        if (!tile)
+            return;
+        const Overrides change{{"tile", std::to_string(*tile)}};
+        suggest(change,
+                std::format(
+                    "full detail but less context, and {:.1f} times the time for the same settings",
+                    forecastWith(change)->seconds / m_result.forecast.seconds));
+    }
+
+    void warnOfTinyBoxes()
+    {
+        const auto gain = [this](double side) {
+            return shareBelow(side, m_dataset, m_settings.view()) -
+                   shareBelow(side, m_dataset, {.tile = 1});
+        };
+        const double side = gain(tinySide) >= 0.1 ? tinySide : smallSide;
+        if (side == smallSide && gain(smallSide) < 0.5)
+            return;
+        say(std::format("Resizing to {} px leaves {:.0f}% of the boxes under {} px; tiles would "
+                        "keep their size.",
+                        m_settings.size, 100 * shareBelow(side, m_dataset, m_settings.view()),
+                        side));
+        suggestTiles();
+    }
+
+    void explainShortage()
+    {
+        const auto& [parts, need] = std::pair(m_result.forecast.parts, m_result.forecast.need);
+        if (need.device <= m_result.budget.device) {
+            say(std::format("This does not fit: besides the card, it needs {} of the computer's "
+                            "own memory, of which {} can be had.",
+                            formatBytes(need.host), formatBytes(m_result.budget.host)));
+            return;
+        }
+        say(std::format("This does not fit: it needs at least {}, and the budget is {}.",
+                        formatBytes(m_result.minimum), formatBytes(m_result.budget.device)));
+
+        const Bytes state = parts.weights + parts.gradients + parts.optimiser;
+        const Bytes pass = parts.activations + parts.loss + parts.workspace;
+        const Planner tiniest =
+            plannerWith({{"size", "32"}, {"tile", "off"}, {"micro-batch", "1"}});
+        const Bytes floor =
+            tiniest.forecast(tiniest.smallest(Planner::Pins::Yielding)).need.device - parts.loader;
+        if (floor > m_result.budget.device)
+            say(std::format("The weights, their gradients and the optimiser's state take {} beside "
+                            "the runtime's {}, so a smaller batch or resolution cannot help.",
+                            formatBytes(state), formatBytes(parts.runtime)));
+        else if (parts.loader > pass)
+            say(std::format("The loader is too large: images and labels take {}.",
+                            formatBytes(parts.loader)));
+        else
+            say(std::format("The activations are too large: with their workspace they take {} at "
+                            "micro-batch {}.",
+                            formatBytes(pass), m_result.plan.microBatch));
+    }
+
+    void suggestWaysToFit(const Subject& subject)
+    {
+        Overrides unpinned;
+        for (const char* key : {"micro-batch", "recompute", "offload", "loader-threads"}) {
+            if (optionNamed(key).get(m_settings) != "auto")
+                unpinned[key] = "auto";
+        }
+        suggest(unpinned, "the same result, perhaps more slowly");
+        const Bytes enough = (m_result.minimum + mebibyte - 1) / mebibyte;
+        suggest({{"memory", std::format("{}MiB", enough)}},
+                "the same result, as that much is free");
+
+        suggestTiles();
+        suggestLowerResolution({});
+        if (subject.pretrainedBackbone)
+            suggest(
+                {{"freeze", std::to_string(allStages)}},
+                "the backbone does not learn, which costs most on images unlike everyday photos");
+        suggest({{"optimizer", "sgd"}}, "usually needs more epochs than adamw");
+        for (const Overrides& lighter : lighterModels(m_settings)) {
+            if (!suggest(lighter, "a smaller model, which is usually less accurate"))
+                suggestLowerResolution(lighter, "a smaller model, and ");
+        }
+    }
+
+    const Dataset& m_dataset;
+    const Settings& m_settings;
+    Memory m_supply;
+    const ProfileSource& m_profileOf;
+    Assessment m_result;
+};
+
+} // namespace
+
+std::string Assessment::explanation() const
+{
+    std::string text = message;
+    if (!suggestions.empty())
+        text += fits ? " This would fit too:" : " Each of these would fit:";
+    return text + listOfSuggestions();
+}
+
+std::string Assessment::listOfSuggestions() const
+{
+    std::string text;
+    for (const Suggestion& suggestion : suggestions)
+        text += std::format("\n  {} ({}): {}.", join(suggestion.options, " "),
+                            formatBytes(suggestion.peak), suggestion.cost);
+    return text;
+}
+
+std::vector<Settings> alternativesTo(const Settings& settings, const Subject& subject)
+{
+    std::vector<Settings> alternatives;
+    if (subject.pretrainedBackbone)
+        alternatives.emplace_back(settings).freeze = allStages;
+    for (const Overrides& lighter : lighterModels(settings))
+        alternatives.push_back(withOverrides(settings, lighter));
+    return alternatives;
+}
+
+Assessment assess(const Dataset& dataset, const Settings& settings, Memory supply,
+                  const ProfileSource& profileOf)
+{
+    return Adviser(dataset, settings, supply, profileOf).assess();
+}
+
+} // namespace headroom

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/planning/planner.h"
+
+#include <functional>
+
+namespace headroom {
+
+/// A change of settings that fits.
+struct Suggestion {
+    std::vector<std::string> options; ///< Flags and their values, to be added to the command.
+    Bytes peak = 0;
+    std::string cost; ///< A clause.
+};
+
+/// The answer to "will this fit?"
+struct Assessment {
+    bool fits = false;
+    Profile profile;
+    Memory budget;
+    Bytes minimum = 0; ///< The least budget that fits.
+    Plan plan;         ///< The fastest that fits, else the smallest.
+    Forecast forecast;
+    std::string message;
+    bool hasRemarks = false; ///< The message says more than that it fits.
+    std::vector<Suggestion> suggestions;
+
+    /// The message, then a line per suggestion.
+    std::string explanation() const;
+    std::string listOfSuggestions() const;
+};
+
+/// The profile for the model and frozen stages of some settings.
+using ProfileSource = std::function<Profile(const Settings&)>;
+
+/// The settings besides `settings` whose profiles an assessment may ask for.
+std::vector<Settings> alternativesTo(const Settings& settings, const Subject& subject);
+
+/// `supply` is all that the job could have. Suggests changes if the job does not fit, and tiles if
+/// resizing would make the boxes tiny.
+Assessment assess(const Dataset& dataset, const Settings& settings, Memory supply,
+                  const ProfileSource& profileOf);
+
+} // namespace headroom

@@ -1,0 +1,172 @@
+#include "engine/planning/forecast.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace headroom {
+namespace {
+
+/// A card's allocator cannot give back a segment of which any part is in use.
+constexpr double fragmentationOfPasses = 0.2;
+constexpr double fragmentationOfState = 0.05;
+constexpr Bytes partlyUsedSegments = 24 * mebibyte;
+
+/// Of a modest PCIe link and the host's arithmetic together. It only has to rank plans.
+constexpr double offloadedBytesPerSecond = 2e9;
+
+/// Beyond these, the kernel cache is full and forgets as much as it learns.
+constexpr std::int64_t mostFurtherShapes = 30;
+
+Bytes share(double factor, Bytes bytes)
+{
+    return std::llround(factor * static_cast<double>(bytes));
+}
+
+Bytes withMargin(Bytes peak)
+{
+    return peak + share(0.02, peak) + 8 * mebibyte;
+}
+
+class Forecaster {
+public:
+    Forecaster(const Plan& plan, const Profile& profile, const Workload& work,
+               const Settings& settings)
+        : m_plan(plan), m_profile(profile), m_work(work), m_settings(settings)
+    {
+    }
+
+    Forecast forecast() const
+    {
+        Forecast result{.parts = tensorsOnDevice()};
+        MemoryParts& parts = result.parts;
+        if (m_profile.onCard) {
+            parts.runtime = m_profile.context;
+            parts.workspace +=
+                share(fragmentationOfPasses, parts.activations + parts.loss + parts.workspace) +
+                share(fragmentationOfState, parts.weights + parts.gradients + parts.optimiser) +
+                partlyUsedSegments;
+            // All state starts on the host, and pinned batches are rounded up to a power of two.
+            result.peak.host = program() + loader() + m_profile.weights + state(Offload::Off) +
+                               5 * m_profile.largestTensor +
+                               4 * m_replicas * m_plan.microBatch * sampleBytes();
+        } else {
+            parts.runtime = program();
+            parts.loader = loader();
+            result.peak.host = parts.total();
+        }
+        result.peak.device = parts.total();
+        result.need = {withMargin(result.peak.device), withMargin(result.peak.host)};
+        result.passSeconds = m_pass.seconds.at(m_pixels);
+        result.stepSeconds = stepSeconds();
+        result.seconds = static_cast<double>(m_work.steps) * result.stepSeconds +
+                         static_cast<double>(m_work.validation.count) * validationSeconds();
+        return result;
+    }
+
+private:
+    Bytes sampleBytes() const { return 3 * m_work.canvas.pixels(); }
+
+    /// What stays on the device with that much offloaded.
+    Bytes state(Offload offload) const
+    {
+        const int slots = m_settings.optimizer == "sgd" ? 1 : 2;
+        return m_profile.trainable * ((offload == Offload::All ? 0 : slots) +
+                                      (offload == Offload::Off && m_settings.average ? 1 : 0));
+    }
+
+    MemoryParts tensorsOnDevice() const
+    {
+        const Bytes sharers = m_profile.onCard ? 1 : m_replicas;
+        const Bytes crowd =
+            m_profile.perObject * std::max<std::int64_t>(m_work.mostObjects - Profile::objects, 0);
+        const Bytes training = sharers * (m_pass.peakAt(m_pixels) + crowd);
+        const Bytes transient =
+            std::max({training, m_profile.prediction.peakAt(m_work.validation.mostPixels),
+                      2 * m_profile.largestTensor});
+
+        MemoryParts parts{.weights = sharers * m_profile.weights,
+                          .gradients = sharers * m_profile.trainable,
+                          .optimiser = state(m_plan.offload),
+                          .activations = sharers * std::llround(m_pass.activations.at(m_pixels)),
+                          .loss = sharers * (std::llround(m_pass.loss.at(m_pixels)) + crowd)};
+        parts.workspace = std::max<Bytes>(transient - parts.activations - parts.loss, 0);
+        return parts;
+    }
+
+    Bytes program() const
+    {
+        const bool remainder = m_settings.batch % m_plan.microBatch != 0;
+        return m_profile.program + (remainder ? m_profile.perTrainingShape : 0) +
+               std::clamp<std::int64_t>(m_work.validation.shapes - 1, 0, mostFurtherShapes) *
+                   m_profile.perPredictionShape;
+    }
+
+    Bytes loader() const
+    {
+        return m_work.labels + m_plan.cache + (m_plan.loaderDepth + 1) * sampleBytes() +
+               m_plan.loaderThreads * m_work.loading;
+    }
+
+    double stepSeconds() const
+    {
+        const std::int64_t passes = (m_settings.batch + m_plan.microBatch - 1) / m_plan.microBatch;
+        const std::int64_t rounds = (passes + m_replicas - 1) / m_replicas;
+        const auto pixels = static_cast<double>(m_settings.batch * m_work.canvas.pixels());
+        const double compute =
+            static_cast<double>(rounds) * (m_pass.seconds.fixed + m_pass.seconds.perPixel * pixels /
+                                                                      static_cast<double>(passes)) +
+            m_profile.secondsPerWeightByte * static_cast<double>(m_profile.trainable) +
+            static_cast<double>(state(Offload::Off) - state(m_plan.offload)) /
+                offloadedBytesPerSecond;
+
+        const double misses = 1 - static_cast<double>(m_plan.cache) /
+                                      static_cast<double>(std::max<Bytes>(m_work.cacheable, 1));
+        const double load =
+            m_settings.batch * m_work.decodedPixels * misses * m_profile.secondsPerDecodedPixel +
+            pixels * m_profile.secondsPerPlacedPixel;
+        if (m_plan.loaderDepth <= m_plan.microBatch)
+            return compute + load;
+        return std::max(compute + (m_profile.onCard ? 0 : load / m_plan.threads),
+                        load / m_plan.loaderThreads);
+    }
+
+    double validationSeconds() const
+    {
+        const Workload::Validation& validation = m_work.validation;
+        const Line& pass = m_profile.prediction.seconds;
+        return pass.fixed * static_cast<double>(validation.passes) +
+               pass.perPixel * static_cast<double>(validation.pixels) +
+               m_profile.secondsPerDecodedPixel * static_cast<double>(validation.decodedPixels);
+    }
+
+    const Plan& m_plan;
+    const Profile& m_profile;
+    const Workload& m_work;
+    const Settings& m_settings;
+    const PassProfile& m_pass = m_plan.recompute ? m_profile.recomputing : m_profile.plain;
+    std::int64_t m_pixels = m_plan.microBatch * m_work.canvas.pixels();
+    std::int64_t m_replicas = std::ssize(m_profile.subject.devices);
+};
+
+} // namespace
+
+std::vector<std::pair<std::string, Bytes>> MemoryParts::named() const
+{
+    return {{"runtime", runtime},         {"weights", weights},
+            {"gradients", gradients},     {"optimiser", optimiser},
+            {"activations", activations}, {"loss", loss},
+            {"workspace", workspace},     {"loader", loader}};
+}
+
+Bytes MemoryParts::total() const
+{
+    return runtime + weights + gradients + optimiser + activations + loss + workspace + loader;
+}
+
+Forecast forecastOf(const Plan& plan, const Profile& profile, const Workload& work,
+                    const Settings& settings)
+{
+    return Forecaster(plan, profile, work, settings).forecast();
+}
+
+} // namespace headroom

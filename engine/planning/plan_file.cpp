@@ -1,0 +1,50 @@
+#include "engine/planning/plan_file.h"
+
+#include "engine/core/files.h"
+#include "engine/core/json.h"
+
+#include <algorithm>
+
+namespace headroom {
+namespace {
+
+constexpr int formatVersion = 1;
+
+} // namespace
+
+void writePlan(const Path& file, const Plan& plan)
+{
+    const Json json{{"version", formatVersion},         {"device", plan.device},
+                    {"precision", plan.precision},      {"micro_batch", plan.microBatch},
+                    {"recompute", plan.recompute},      {"offload", nameOf(plan.offload)},
+                    {"threads", plan.threads},          {"loader_threads", plan.loaderThreads},
+                    {"loader_depth", plan.loaderDepth}, {"cache_bytes", plan.cache}};
+    writeFile(file, toText(json, 2) + '\n');
+}
+
+std::optional<Plan> readPlanIfAny(const Path& file)
+{
+    if (!fs::exists(file))
+        return std::nullopt;
+    const Json json = readJson(file);
+    return readingJson(file, [&] {
+        requireKnownVersion(json.at("version").get<int>(), formatVersion, file);
+        Plan plan{.device = json.at("device").get<std::string>(),
+                  .precision = json.at("precision").get<std::string>(),
+                  .microBatch = json.at("micro_batch").get<int>(),
+                  .recompute = json.value("recompute", false),
+                  .threads = json.at("threads").get<int>(),
+                  .loaderThreads = json.at("loader_threads").get<int>(),
+                  .loaderDepth = json.value("loader_depth", 1),
+                  .cache = json.value("cache_bytes", Bytes{0})};
+        for (const Offload offload : {Offload::Average, Offload::All}) {
+            if (json.value("offload", "") == nameOf(offload))
+                plan.offload = offload;
+        }
+        if (std::min({plan.microBatch, plan.threads, plan.loaderThreads, plan.loaderDepth}) < 1)
+            throw badInput("this plan holds a count below 1", file, "delete it to plan anew");
+        return plan;
+    });
+}
+
+} // namespace headroom

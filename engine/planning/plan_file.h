@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/core/path.h"
+#include "engine/planning/plan.h"
+
+#include <optional>
+
+namespace headroom {
+
+void writePlan(const Path& file, const Plan& plan);
+std::optional<Plan> readPlanIfAny(const Path& file);
+
+} // namespace headroom

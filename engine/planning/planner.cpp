@@ -1,0 +1,159 @@
+#include "engine/planning/planner.h"
+
+#include "engine/core/phrases.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace headroom {
+namespace {
+
+/// A pass over more pixels than this takes more memory and is hardly faster.
+constexpr std::int64_t ampleOnCpu = std::int64_t{8} * 320 * 320;
+constexpr std::int64_t ampleOnCard = std::int64_t{32} * 640 * 640;
+
+/// `values` run from most memory to least.
+template <typename Value, typename Name>
+std::vector<Value> allowed(std::vector<Value> values, const std::string& pin, Planner::Pins pins,
+                           Name name)
+{
+    const auto pinned = std::ranges::find(values, pin, name);
+    if (pinned == values.end())
+        return values;
+    return {pinned, pins == Planner::Pins::Kept ? pinned + 1 : values.end()};
+}
+
+} // namespace
+
+Planner::Planner(Profile profile, const Workload& work, Settings settings)
+    : m_profile(std::move(profile)), m_work(work), m_settings(std::move(settings))
+{
+}
+
+Memory Planner::budgetFrom(Memory supply) const
+{
+    return within(supply, m_settings.memory ? 0.5 : 1);
+}
+
+Memory Planner::limitFrom(Memory supply) const
+{
+    return within(supply, 0.25);
+}
+
+Memory Planner::within(Memory supply, double marginShare) const
+{
+    const auto lessMargin = [marginShare](Bytes free) {
+        const auto margin = static_cast<double>(std::clamp(free / 12, 64 * mebibyte, 2 * gibibyte));
+        return std::max<Bytes>(free - std::llround(marginShare * margin), 0);
+    };
+    const Bytes device =
+        std::min(lessMargin(supply.device), m_settings.memory.value_or(supply.device));
+    return {device, m_profile.onCard ? lessMargin(supply.host) : device};
+}
+
+Forecast Planner::forecast(const Plan& plan) const
+{
+    return forecastOf(plan, m_profile, m_work, m_settings);
+}
+
+bool Planner::allows(const Plan& plan) const
+{
+    const auto keeps = [](const std::string& pin, const std::string& value) {
+        return pin == "auto" || pin == value;
+    };
+    return plan.device == join(m_profile.subject.devices, ",") &&
+           plan.precision == m_profile.precision && plan.threads == m_profile.subject.threads &&
+           plan.microBatch ==
+               std::min(m_settings.batch, m_settings.microBatch.value_or(plan.microBatch)) &&
+           plan.loaderThreads == m_settings.loaderThreads.value_or(plan.loaderThreads) &&
+           keeps(m_settings.recompute, plan.recompute ? "on" : "off") &&
+           keeps(m_profile.onCard ? m_settings.offload : "off", nameOf(plan.offload));
+}
+
+std::optional<Plan> Planner::fastestWithin(Memory budget, Pins pins) const
+{
+    std::optional<Plan> fastest;
+    for (Plan plan : candidates(pins)) {
+        plan.cache = cacheFor(plan, budget);
+        if (fits(plan, budget) &&
+            (!fastest || forecast(plan).stepSeconds < forecast(*fastest).stepSeconds))
+            fastest = plan;
+    }
+    return fastest;
+}
+
+Plan Planner::smallest(Pins pins) const
+{
+    return std::ranges::min(candidates(pins), {}, [this](const Plan& plan) {
+        const Memory need = forecast(plan).need;
+        return std::pair(need.device, need.host);
+    });
+}
+
+std::vector<int> Planner::microBatches(Pins pins) const
+{
+    const int batch = m_settings.batch;
+    const int replicas = static_cast<int>(m_profile.subject.devices.size());
+    const std::int64_t ample =
+        (m_profile.onCard ? ampleOnCard : ampleOnCpu) / m_work.canvas.pixels();
+    const int most = std::min(
+        batch, m_settings.microBatch.value_or(static_cast<int>(std::max<std::int64_t>(ample, 1))));
+
+    std::vector<int> sizes;
+    if (m_settings.microBatch)
+        sizes.push_back(most);
+    // Only the smallest size for each number of passes is worth its memory.
+    for (int passes = replicas; passes < batch + replicas; passes += replicas) {
+        const int size = (batch + passes - 1) / passes;
+        if (sizes.empty() ? size <= most : size < sizes.back())
+            sizes.push_back(size);
+    }
+    if (m_settings.microBatch && pins == Pins::Kept)
+        sizes.resize(1);
+    return sizes;
+}
+
+std::vector<Plan> Planner::candidates(Pins pins) const
+{
+    const Subject& subject = m_profile.subject;
+    const int loaderThreads =
+        m_settings.loaderThreads.value_or(std::clamp(subject.threads / 2, 1, 8));
+    const int leastLoaderThreads = pins == Pins::Kept ? m_settings.loaderThreads.value_or(1) : 1;
+    const auto recomputes =
+        allowed<std::string>({"off", "on"}, m_settings.recompute, pins, std::identity());
+    const std::vector<Offload> offloads =
+        m_profile.onCard
+            ? allowed<Offload>({Offload::Off, Offload::Average, Offload::All}, m_settings.offload,
+                               pins, [](Offload offload) { return nameOf(offload); })
+            : std::vector{Offload::Off};
+
+    std::vector<Plan> plans;
+    const std::string device = join(subject.devices, ",");
+    for (const int microBatch : microBatches(pins)) {
+        const int round = microBatch * static_cast<int>(subject.devices.size());
+        for (const std::string& recompute : recomputes) {
+            for (const Offload offload : offloads) {
+                for (const auto& [threads, depth] :
+                     {std::pair{loaderThreads, round + loaderThreads},
+                      {leastLoaderThreads, round + leastLoaderThreads},
+                      {leastLoaderThreads, leastLoaderThreads}})
+                    plans.push_back({device, m_profile.precision, microBatch, recompute == "on",
+                                     offload, subject.threads, threads, depth});
+            }
+        }
+    }
+    return plans;
+}
+
+Bytes Planner::cacheFor(const Plan& plan, Memory budget) const
+{
+    // Memory that the user has not set aside is shared with their other programs.
+    const double share = m_settings.memory && !m_profile.onCard ? 0.98 : 0.5;
+    const Bytes spare =
+        std::llround(share * static_cast<double>(budget.host - forecast(plan).need.host));
+    if (spare >= m_work.cacheable)
+        return m_work.cacheable;
+    return std::max<Bytes>(spare - spare % m_work.cacheUnit, 0);
+}
+
+} // namespace headroom

@@ -1,0 +1,54 @@
+#include "engine/planning/profile.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace headroom {
+
+Line Line::through(double pixelsA, double valueA, double pixelsB, double valueB)
+{
+    const double slope = std::max(0.0, (valueB - valueA) / (pixelsB - pixelsA));
+    return {valueB - slope * pixelsB, slope};
+}
+
+Bytes PassProfile::peakAt(std::int64_t pixels) const
+{
+    double peak = 0;
+    for (const Line& moment : moments)
+        peak = std::max(peak, moment.at(pixels));
+    return std::llround(peak);
+}
+
+std::vector<Line> upperEnvelope(std::vector<Line> lines)
+{
+    std::ranges::sort(lines, std::greater(),
+                      [](const Line& line) { return std::pair(line.fixed, line.perPixel); });
+    const auto crossing = [](const Line& flatter, const Line& steeper) {
+        return (flatter.fixed - steeper.fixed) / (steeper.perPixel - flatter.perPixel);
+    };
+    std::vector<Line> envelope;
+    for (const Line& line : lines) {
+        if (!envelope.empty() && line.perPixel <= envelope.back().perPixel)
+            continue;
+        while (envelope.size() > 1 &&
+               crossing(envelope.back(), line) <= crossing(envelope.end()[-2], envelope.back()))
+            envelope.pop_back();
+        envelope.push_back(line);
+    }
+    return envelope;
+}
+
+int Subject::threadsPerReplica() const
+{
+    return std::max(1, threads / static_cast<int>(devices.size()));
+}
+
+Profile estimatedForCard(Profile cpu)
+{
+    cpu.subject.devices = {"cuda:0"};
+    cpu.onCard = true;
+    cpu.context = 500 * mebibyte;
+    return cpu;
+}
+
+} // namespace headroom

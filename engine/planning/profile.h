@@ -1,0 +1,84 @@
+#pragma once
+
+#include "engine/core/units.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace headroom {
+
+/// A quantity that grows in step with the pixels of a pass.
+struct Line {
+    double fixed = 0;
+    double perPixel = 0;
+
+    static Line through(double pixelsA, double valueA, double pixelsB, double valueB);
+    double at(std::int64_t pixels) const { return fixed + perPixel * static_cast<double>(pixels); }
+};
+
+/// One kind of pass through a network. Bytes are those of its own tensors, without the weights'.
+struct PassProfile {
+    /// What is in use at each moment that can be the peak. Which one is depends on the input: a
+    /// weight's gradient for a small one, the first layers' activations for a large one.
+    std::vector<Line> moments;
+    Line activations; ///< Held when the loss begins.
+    Line loss;        ///< What the loss adds to that at most.
+    Line seconds;
+
+    Bytes peakAt(std::int64_t pixels) const;
+};
+
+/// The lines that are the highest of `lines` for some number of pixels.
+std::vector<Line> upperEnvelope(std::vector<Line> lines);
+
+/// All that a profile depends on. Batch, image size, dataset and budget are not among it.
+struct Subject {
+    std::string model;
+    bool pretrainedBackbone = false;
+    int freeze = 0;
+    int classes = 1;
+    std::vector<std::string> devices{"cpu"};
+    std::string precision = "auto";
+    int threads = 1;
+
+    /// Replicas share the threads.
+    int threadsPerReplica() const;
+};
+
+/// What a model was measured to cost on a device. Every forecast is arithmetic on this.
+struct Profile {
+    Subject subject;
+    std::string precision = "fp32"; ///< What the subject's came to.
+    bool onCard = false;            ///< The device has memory of its own.
+
+    std::string remark; ///< A sentence, if the device is not the one that was asked for.
+
+    Bytes context = 0; ///< What the driver takes on a card.
+    /// The process without its tensors and images, after one shape of training and of prediction.
+    Bytes program = 0;
+    /// Kernels are compiled, and kept, for each further shape of input.
+    Bytes perTrainingShape = 0;
+    Bytes perPredictionShape = 0;
+
+    Bytes weights = 0;
+    Bytes trainable = 0;
+    Bytes largestTensor = 0;
+
+    PassProfile plain;
+    PassProfile recomputing;
+    PassProfile prediction;
+    /// The passes are measured with this many objects per image, and more add `perObject` each.
+    static constexpr std::int64_t objects = 1500;
+    Bytes perObject = 0;
+
+    double secondsPerWeightByte = 0; ///< Of an update.
+    double secondsPerDecodedPixel = 0;
+    double secondsPerPlacedPixel = 0;
+};
+
+/// Takes a CPU's tensors to be those of a card that is not there, in fp32 and with a typical
+/// context.
+Profile estimatedForCard(Profile cpu);
+
+} // namespace headroom

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/core/units.h"
+#include "engine/dataset/dataset.h"
+#include "engine/options/settings.h"
+
+namespace headroom {
+
+/// What a dataset and its augmentation ask of a run. Sizes are those of the worst case, and
+/// amounts of work those of the average.
+struct Workload {
+    Size canvas;
+    std::int64_t steps = 0;
+    std::int64_t mostObjects = 0; ///< In one sample.
+
+    Bytes labels = 0;         ///< The dataset, and the detections that a validation gathers.
+    Bytes loading = 0;        ///< What one thread holds while it makes a sample.
+    Bytes cacheable = 0;      ///< The decoded images that are worth keeping.
+    Bytes cacheUnit = 1;      ///< One of them.
+    double decodedPixels = 0; ///< Per sample, with no cache.
+
+    struct Validation {
+        std::int64_t count = 0; ///< In the run.
+        std::int64_t passes = 0;
+        std::int64_t pixels = 0; ///< Of all passes.
+        std::int64_t decodedPixels = 0;
+        std::int64_t mostPixels = 0; ///< Of one pass.
+        std::int64_t shapes = 0;
+    } validation;
+};
+
+/// `dataset` must have labelled train images. Reads the headers of a few of the largest files.
+Workload workloadOf(const Dataset& dataset, const Settings& settings);
+
+} // namespace headroom

@@ -1,0 +1,192 @@
+#include "engine/core/random.h"
+#include "engine/options/adjustments.h"
+#include "engine/planning/advice.h"
+#include "engine/planning/governor.h"
+#include "tests/support/qt_test.h"
+
+#include <rapidcheck/Assertions.h>
+
+using namespace headroom;
+using namespace headroom::test;
+
+namespace {
+
+constexpr Memory plenty{64 * gibibyte, 64 * gibibyte};
+
+/// Round figures near those of the real models.
+Profile profileOf(const Settings& settings)
+{
+    const bool nano = settings.model == "fcos-nano";
+    const Bytes weights = (nano ? 7 : 48) * mebibyte;
+    return {.subject = {settings.model, !nano},
+            .program = 150 * mebibyte,
+            .weights = weights,
+            .trainable = settings.freeze == 5 ? weights / 10 : weights,
+            .plain = {.moments = {{0, 400}}, .activations = {0, 300}, .seconds = {0.02, 1e-6}},
+            .recomputing = {
+                .moments = {{0, 250}}, .activations = {0, 100}, .seconds = {0.026, 1.3e-6}}};
+}
+
+Planner plannerFor(const Settings& settings, bool onCard = false)
+{
+    const Profile profile = profileOf(settings);
+    return {onCard ? estimatedForCard(profile) : profile,
+            {.canvas = {settings.size, settings.size}},
+            settings};
+}
+
+/// Two images of 2560 px with a box of 24 px. Their files need not exist.
+Dataset largeImages()
+{
+    const Image image{.size = {2560, 2560},
+                      .split = Split::Train,
+                      .labelled = true,
+                      .annotations = {{1, {100, 100, 24, 24}}}};
+    return {{{1, "a"}}, {image, image}};
+}
+
+std::string flagsOf(const Assessment& assessment)
+{
+    std::string flags;
+    for (const Suggestion& suggestion : assessment.suggestions)
+        flags += suggestion.options.front() + ' ';
+    return flags;
+}
+
+} // namespace
+
+class PlanningTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theEnvelopeIsTheHighestLine()
+    {
+        QVERIFY(holdsForAllSeeds([](int seed) {
+            Random random{seed};
+            std::vector<Line> lines(30);
+            for (Line& line : lines)
+                line = {std::floor(random.uniform(0, 20)) * 100, std::floor(random.uniform(0, 20))};
+            const auto pixels = static_cast<std::int64_t>(random.index(1000));
+            RC_ASSERT(PassProfile{upperEnvelope(lines)}.peakAt(pixels) ==
+                      PassProfile{lines}.peakAt(pixels));
+        }));
+    }
+
+    void aPlanFitsAndMoreMemoryIsNeverSlower()
+    {
+        QVERIFY(holdsForAllSeeds([](int seed) {
+            Random random{seed};
+            const Planner planner = plannerFor({.size = 32 * static_cast<int>(4 + random.index(30)),
+                                                .batch = static_cast<int>(1 + random.index(40))},
+                                               random.chance(0.5));
+            const Memory least = planner.forecast(planner.smallest()).need;
+            RC_ASSERT(!planner.fastestWithin({least.device - 1, plenty.host}));
+            double seconds = 1e9;
+            for (Bytes budget = least.device; budget < 8 * gibibyte; budget += budget / 3) {
+                const Forecast forecast =
+                    planner.forecast(planner.fastestWithin({budget, plenty.host}).value());
+                RC_ASSERT(forecast.need.device <= budget &&
+                          forecast.stepSeconds <= std::exchange(seconds, forecast.stepSeconds));
+            }
+        }));
+    }
+
+    void whatTheUserFixesStaysFixed()
+    {
+        const Planner planner =
+            plannerFor({.microBatch = 3, .recompute = "on", .offload = "average"}, true);
+        const Plan plan = planner.fastestWithin(plenty).value();
+        QVERIFY(plan.microBatch == 3 && plan.recompute && plan.offload == Offload::Average);
+        QCOMPARE(planner.smallest().microBatch, 3);
+    }
+
+    void aCardsPlanBoundsTheHostToo()
+    {
+        const Planner planner = plannerFor({}, true);
+        QVERIFY(!planner.fastestWithin({plenty.device, 200 * mebibyte}));
+    }
+
+    void aStoredPlanLastsWhileItFits()
+    {
+        const Plan stored{.microBatch = 3, .loaderDepth = 2};
+        QCOMPARE(Governor(plannerFor({}), plenty, stored).plan(), stored);
+        QCOMPARE(Governor(plannerFor({.microBatch = 1}), plenty, stored).plan().microBatch, 1);
+        QCOMPARE_LT(
+            Governor(plannerFor({.memory = 600 * mebibyte}), plenty, stored).plan().microBatch, 3);
+    }
+
+    void steppingDownEndsAtTheSmallestPlan()
+    {
+        Governor governor(plannerFor({.batch = 64}, true), plenty);
+        const auto need = [&] { return governor.planner().forecast(governor.plan()).need.device; };
+        int steps = 0;
+        for (Bytes before = plenty.device; need() < before; governor.stepDown(), ++steps)
+            before = need();
+        QCOMPARE(need(), governor.planner().forecast(governor.planner().smallest()).need.device);
+        QCOMPARE_GT(steps, 4);
+    }
+
+    void steppingUpWaitsLongerAfterEachFailure()
+    {
+        Governor governor(plannerFor({.size = 320}), plenty);
+        const Plan best = governor.plan();
+        const auto stepsUntilBack = [&] {
+            governor.stepDown();
+            int steps = 0;
+            for (; governor.plan() != best && steps < 100; ++steps)
+                governor.follow(plenty);
+            return steps;
+        };
+        QCOMPARE(stepsUntilBack(), 9);
+        QCOMPARE(stepsUntilBack(), 17);
+    }
+
+    void everySuggestionFits()
+    {
+        const Settings settings{.size = 1280, .memory = 700 * mebibyte};
+        const Assessment assessment = assess(largeImages(), settings, plenty, profileOf);
+        VERIFY_CONTAINS(assessment.message, "activations are too large");
+        for (const char* flag : {"--memory", "--tile", "--size", "--model"})
+            VERIFY_CONTAINS(flagsOf(assessment), flag);
+        for (const Suggestion& suggestion : assessment.suggestions) {
+            Overrides change;
+            for (std::size_t word = 0; word < suggestion.options.size(); word += 2)
+                change[suggestion.options[word].substr(2)] = suggestion.options[word + 1];
+            const Assessment changed =
+                assess(largeImages(), withOverrides(settings, change), plenty, profileOf);
+            QVERIFY(changed.fits && changed.forecast.peak.device == suggestion.peak);
+        }
+    }
+
+    void whenWeightsAreTheProblemResolutionIsNoAnswer()
+    {
+        Dataset dataset = largeImages();
+        for (Image& image : dataset.images)
+            image.size = {320, 320};
+        const Assessment assessment =
+            assess(dataset, {.size = 320, .memory = 390 * mebibyte}, plenty, profileOf);
+        VERIFY_CONTAINS(assessment.message, "batch or resolution cannot help");
+        QCOMPARE(flagsOf(assessment), "--memory --freeze --optimizer --model ");
+    }
+
+    void tilesAreSuggestedForBoxesThatResizingMakesTiny()
+    {
+        const Assessment shrunk = assess(largeImages(), {}, plenty, profileOf);
+        VERIFY_CONTAINS(shrunk.message, "100% of the boxes under 8 px");
+        QVERIFY(shrunk.fits && flagsOf(shrunk) == "--tile ");
+        QVERIFY(!assess(largeImages(), {.tile = 512}, plenty, profileOf).hasRemarks);
+    }
+
+    void aGivenLearningRateFollowsAnAdjustedBatch()
+    {
+        const Settings before{.batch = 4, .learningRate = 0.002};
+        const Settings after = adjusted(before, {{"batch", "16"}});
+        QCOMPARE(after.peakLearningRate(), 0.004);
+        QCOMPARE(
+            describeAdjustment(before, after),
+            "Adjusted batch from 4 to 16. The peak learning rate is rescaled from 0.002 to 0.004.");
+    }
+};
+
+QTEST_GUILESS_MAIN(PlanningTest)
+#include "planning_test.moc"

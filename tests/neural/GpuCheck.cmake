@@ -1,0 +1,35 @@
+# gpu-check on its own, for a machine that has nothing but PyTorch, CMake and CUDA's toolkit.
+if(NOT Torch_DIR AND NOT CMAKE_PREFIX_PATH)
+    find_package(Python3 REQUIRED COMPONENTS Interpreter)
+    execute_process(COMMAND "${Python3_EXECUTABLE}" -c "import torch; print(torch.utils.cmake_prefix_path)"
+        OUTPUT_VARIABLE CMAKE_PREFIX_PATH OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endif()
+find_package(Threads REQUIRED)
+find_package(Torch REQUIRED)
+include(engine/neural/portable.cmake)
+
+headroom_program(test-gpu
+    SOURCES
+        ${portable_neural_sources}
+        engine/catalogue/catalogue.cpp
+        engine/core/error.cpp
+        engine/core/extents.cpp
+        $<IF:$<PLATFORM_ID:Windows>,engine/core/memory_windows.cpp,engine/core/memory_linux.cpp>
+        $<IF:$<PLATFORM_ID:Windows>,engine/core/video_memory_windows.cpp,engine/core/control_group.cpp>
+        engine/core/page_pool.cpp
+        engine/core/random.cpp
+        engine/core/task_thread.cpp
+        engine/core/units.cpp
+        engine/metrics/suppression.cpp
+        engine/options/settings.cpp
+        engine/planning/forecast.cpp
+        engine/planning/governor.cpp
+        engine/planning/plan.cpp
+        engine/planning/planner.cpp
+        engine/planning/profile.cpp
+        tests/neural/device_checks.cpp
+        tests/neural/gpu_check.cpp
+    LINKS torch Threads::Threads $<$<PLATFORM_ID:Windows>:psapi> $<$<PLATFORM_ID:Windows>:dxgi>)
+target_precompile_headers(test-gpu PRIVATE engine/neural/torch.h)
+target_link_options(test-gpu PRIVATE ${portable_neural_link_options})
+add_custom_target(gpu-check COMMAND test-gpu USES_TERMINAL)

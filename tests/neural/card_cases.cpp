@@ -1,0 +1,169 @@
+#include "engine/neural/device/fault.h"
+#include "engine/neural/stepping/probe.h"
+#include "engine/neural/stepping/synthetic.h"
+#include "tests/neural/cases.h"
+#include "tests/neural/device_checks.h"
+#include "tests/neural/rig.h"
+#include "tests/neural/simulated_card.h"
+#include "tests/neural/tensors.h"
+
+namespace headroom::test {
+namespace {
+
+const Subject nano{.model = "fcos-nano", .classes = 3};
+const ModelMaker makeNano = std::bind_front(buildSubject, nano);
+
+/// As `--for-card` makes it: measured on the CPU, with no card in sight.
+const Profile& estimate()
+{
+    static const Profile profile = estimatedForCard(probe(nano, makeNano, Hardware::open({"cpu"})));
+    return profile;
+}
+
+void capsHold()
+{
+    checkCap(Hardware::open({"cpu"}));
+    checkCap(SimulatedMachine());
+}
+
+void onlyWhollyFreeSegmentsGoBack()
+{
+    const SimulatedMachine machine;
+    const Bytes idle = machine.used();
+    std::vector<Tensor> blocks(8);
+    for (Tensor& block : blocks)
+        block = torch::empty({5 * mebibyte}, torch::kByte);
+    blocks = {blocks.front(), blocks.back()};
+    machine.release();
+    expect(machine.used() - idle == 40 * mebibyte);
+    blocks.pop_back();
+    machine.release();
+    expect(machine.used() - idle == 20 * mebibyte);
+}
+
+void anEstimateHoldsOnACard()
+{
+    const Profile& profile = estimate();
+    checkForecasts(SimulatedMachine(), profile, 384);
+}
+
+void aStepRecoversOnACard()
+{
+    const Profile& profile = estimate();
+    checkRecovery(SimulatedMachine(), profile, 384);
+}
+
+void offloadingMovesStateAndKeepsTheResult()
+{
+    const SimulatedMachine machine;
+    const Batch batch = syntheticBatch({64, 64}, 2, 3);
+    const auto trained = [&](Offload offload, Bytes copiesOnCard) {
+        const Bytes before = machine.card().tensorBytes();
+        Learner learner(makeNano, machine, {});
+        for (int step = 1; step <= 3; ++step) {
+            learner.setOffload(step == 2 ? Offload::Off : offload);
+            learner.commit(learner.computeGradient(batch, {}), 1e-3, step);
+        }
+        const Bytes onCard = machine.card().tensorBytes() - before;
+        expect(onCard / static_cast<Bytes>(gradientOf(learner.model()).nbytes()) == copiesOnCard);
+        const Tensor own = flattened(learner.model().trainable());
+        const WeightAverage::Applied averaged(learner.average());
+        return torch::cat({own, flattened(learner.model().trainable())});
+    };
+    const Tensor expected = trained(Offload::Off, 5);
+    expect(trained(Offload::Average, 4).equal(expected));
+    expect(trained(Offload::All, 2).equal(expected));
+}
+
+void aRunGivesWayToAnotherProgramAndComesBack()
+{
+    const Profile& profile = estimate();
+    const SimulatedMachine machine(gibibyte);
+    Rig rig({.size = 256, .steps = 15, .validateEvery = 99});
+    rig.onEvent = [&](const Event& event) {
+        if (const auto* step = std::get_if<StepEvent>(&event))
+            machine.card().setForeignBytes(step->step == 1 || step->step == 2 ? 380 * mebibyte : 0);
+    };
+    expect(rig.train(makeNano, machine, profile).status == RunStatus::Finished);
+    const std::vector<StepEvent> steps = rig.all<StepEvent>();
+    expect(steps.front().microBatch == 8 && steps[1].microBatch < 8 &&
+           steps.back().microBatch == 8);
+    expect(steps[1].memory <= gibibyte - 380 * mebibyte && rig.all<PlanEvent>().size() == 2);
+}
+
+void withNothingLeftARunSavesAndEnds()
+{
+    const Profile& profile = estimate();
+    const SimulatedMachine machine(gibibyte);
+    Rig rig({.size = 640, .steps = 3, .batch = 2, .validateEvery = 99});
+    rig.onEvent = [&](const Event& event) {
+        if (std::holds_alternative<StepEvent>(event) && rig.all<StepEvent>().size() == 1)
+            machine.card().setForeignBytes(470 * mebibyte);
+    };
+    const std::optional<Error> error = errorOf([&] { rig.train(makeNano, machine, profile); });
+    expect(error && error->kind() == Error::Kind::OutOfMemory &&
+           contains(error->what(), "at step 2"));
+    expect(rig.happenedAt<CheckpointEvent>({1}));
+
+    machine.card().setForeignBytes(0);
+    machine.setLimit(machine.supply());
+    expect(rig.train(makeNano, machine, profile).status == RunStatus::Finished &&
+           rig.happenedAt<StepEvent>({1, 2, 3}));
+}
+
+void mixedPrecisionLearnsAlike()
+{
+    const Hardware hardware = Hardware::open({"cpu"});
+    for (const char* precision : {"bf16", "fp16"})
+        checkPrecision(hardware, nano, precision, 64, 4);
+}
+
+/// Its gradient is 200 in a layer that runs in the pass's precision, as is its loss.
+struct Steep : Model {
+    NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
+                        const BatchCensus& /*batch*/) override
+    {
+        return {
+            {"only", torch::mm(weight, torch::full({1, 1}, input)).to(torch::kFloat).sum() * 200}};
+    }
+
+    std::vector<Detection> detect(const Tensor& /*image*/, double /*threshold*/) override
+    {
+        return {};
+    }
+
+    Tensor weight = register_parameter("weight", torch::ones({1, 1}));
+    double input = 1;
+};
+
+void anOverflowInFp16RepeatsTheStep()
+{
+    const Hardware hardware = Hardware::open({"cpu"});
+    const auto model = std::make_shared<Steep>();
+    Learner learner([&] { return model; }, hardware, {});
+    const Batch batch = syntheticBatch({32, 32}, 1, 0);
+    expect(learner.computeGradient(batch, {.precision = "fp16"}).norm == 200);
+    model->input = 1e5; // Beyond fp16 at any scale.
+    expect(learner.computeGradient(batch, {.precision = "fp16"}).norm == 2e7);
+
+    Replica replica(model, *hardware.host);
+    expect(!passesSelfCheck(replica, "fp16") && passesSelfCheck(replica, "bf16"));
+}
+
+} // namespace
+
+std::vector<Case> cardCases()
+{
+    return {{"caps hold", capsHold},
+            {"only wholly free segments go back", onlyWhollyFreeSegmentsGoBack},
+            {"an estimate holds on a card", anEstimateHoldsOnACard},
+            {"a step recovers on a card", aStepRecoversOnACard},
+            {"offloading moves state and keeps the result", offloadingMovesStateAndKeepsTheResult},
+            {"a run gives way to another program and comes back",
+             aRunGivesWayToAnotherProgramAndComesBack},
+            {"with nothing left a run saves and ends", withNothingLeftARunSavesAndEnds},
+            {"mixed precision learns alike", mixedPrecisionLearnsAlike},
+            {"an overflow in fp16 repeats the step", anOverflowInFp16RepeatsTheStep}};
+}
+
+} // namespace headroom::test
