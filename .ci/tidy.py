@@ -14,12 +14,14 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE_FOLDERS = ("app", "engine", "tests", "ui")
+TORCH_HEADER = ROOT / "engine/neural/torch.h"
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 # Outputs, and GCC's precompiled header, which clang cannot read.
@@ -76,8 +78,20 @@ def fingerprint(unit: Unit, tool_version: str) -> str:
     return hashlib.sha256("\0".join(parts).replace(str(ROOT), "").encode()).hexdigest()
 
 
-def check(unit: Unit, tool: str, stamp: Path) -> bool:
-    flags = [*unit.flags, *standard_library_flags(unit.compiler)]
+def precompile_torch(units: list[Unit], tool: str, output: Path) -> dict[Unit, list[str]]:
+    """The extra flags of the units that include LibTorch, whose parsing is most of their time."""
+    users = [unit for unit in units if TORCH_HEADER in with_headers(unit.file)]
+    if users:
+        clang = [str(Path(tool).with_name("clang-22")), "--driver-mode=g++", "-x", "c++-header"]
+        flags = [*users[0].flags, *standard_library_flags(users[0].compiler)]
+        subprocess.run(
+            [*clang, TORCH_HEADER, "-fpch-instantiate-templates", "-o", output, *flags], check=True
+        )
+    return {unit: ["-include-pch", str(output)] for unit in users}
+
+
+def check(unit: Unit, tool: str, extra_flags: list[str], stamp: Path) -> bool:
+    flags = [*unit.flags, *standard_library_flags(unit.compiler), *extra_flags]
     result = subprocess.run(
         [tool, "--quiet", unit.file, "--", *flags], capture_output=True, text=True, check=False
     )
@@ -102,8 +116,15 @@ def main() -> int:
         unit: options.cache / fingerprint(unit, version) for unit in read_units(options.build)
     }
     due = [unit for unit, stamp in stamps.items() if not stamp.exists()]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(lambda unit: check(unit, options.clang_tidy, stamps[unit]), due))
+    tool = options.clang_tidy
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
+    ):
+        extra = precompile_torch(due, tool, Path(scratch) / "torch.pch")
+        passed = list(
+            pool.map(lambda unit: check(unit, tool, extra.get(unit, []), stamps[unit]), due)
+        )
     print(f"{len(stamps)} files: {len(due)} checked, {passed.count(False)} with findings")
     return 0 if stamps and all(passed) else 1
 

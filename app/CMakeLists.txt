@@ -5,10 +5,12 @@ headroom_program(headroom
         cli/command.cpp
         cli/console.cpp
         cli/dataset_commands.cpp
+        cli/editing_commands.cpp
         cli/inference_commands.cpp
         cli/inspection_commands.cpp
         cli/main.cpp
         cli/planning_commands.cpp
+        cli/run_commands.cpp
         cli/training_commands.cpp
     LINKS headroom::commands CLI11::CLI11 Qt6::Core)
 

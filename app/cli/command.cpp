@@ -1,8 +1,36 @@
 #include "app/cli/command.h"
 
+#include "engine/core/text.h"
 #include "engine/options/config_file.h"
 
 namespace headroom::cli {
+
+std::vector<Path> Arguments::paths(const std::string& name) const
+{
+    std::vector<Path> all;
+    std::ranges::transform(values.at(name), std::back_inserter(all), pathFromUtf8);
+    return all;
+}
+
+Split Arguments::split(const std::string& name) const
+{
+    const std::string& typed = values.at(name).back();
+    if (splitNamed(typed) == Split::None)
+        throw badInput(std::format("there is no split named '{}'", typed), {},
+                       "choose train, val or test");
+    return splitNamed(typed);
+}
+
+std::optional<double> Arguments::threshold() const
+{
+    const std::optional<std::string> typed = text("--threshold");
+    if (!typed)
+        return std::nullopt;
+    if (const std::optional<double> number = parseNumber(*typed); number >= 0 && number <= 1)
+        return number;
+    throw badInput(std::format("the threshold cannot be '{}'", *typed), {},
+                   "give a number from 0 to 1");
+}
 
 Parameter configParameter()
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/console.h"
+#include "engine/dataset/dataset.h"
 #include "engine/options/option.h"
 
 #include <functional>
@@ -40,6 +41,10 @@ struct Arguments {
     }
 
     Path path(const std::string& name) const { return pathFromUtf8(values.at(name).back()); }
+    std::vector<Path> paths(const std::string& name) const;
+    Split split(const std::string& name) const;
+    /// The value of `--threshold`, if it was given.
+    std::optional<double> threshold() const;
 };
 
 struct Command {
@@ -57,6 +62,8 @@ Parameter configParameter();
 Settings settingsFrom(const Arguments& arguments);
 
 std::vector<Command> datasetCommands();
+std::vector<Command> editingCommands();
+std::vector<Command> runCommands();
 std::vector<Command> planningCommands();
 std::vector<Command> trainingCommands();
 std::vector<Command> inferenceCommands();

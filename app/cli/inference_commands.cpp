@@ -45,12 +45,8 @@ ExitStatus printScores(const Scores& scores, Console& console)
 
 ExitStatus evaluate(const Arguments& arguments, Console& console)
 {
-    const std::string name = arguments.text("--split").value_or("val");
-    if (splitNamed(name) == Split::None)
-        throw badInput(std::format("there is no split named '{}'", name), {},
-                       "choose train, val or test");
-    return printScores(evaluateRun(arguments.path("run"), splitNamed(name), console.monitor()),
-                       console);
+    const Split split = arguments.text("--split") ? arguments.split("--split") : Split::Val;
+    return printScores(evaluateRun(arguments.path("run"), split, console.monitor()), console);
 }
 
 ExitStatus score(const Arguments& arguments, Console& console)
@@ -61,18 +57,9 @@ ExitStatus score(const Arguments& arguments, Console& console)
 
 PredictRequest requestFrom(const Arguments& arguments)
 {
-    PredictRequest request{.run = arguments.path("run"),
-                           .drawInto = arguments.optionalPath("--draw")};
-    for (const std::string& input : arguments.values.at("images"))
-        request.inputs.push_back(pathFromUtf8(input));
-    if (const std::optional<std::string> text = arguments.text("--threshold")) {
-        const std::optional<double> threshold = parseNumber(*text);
-        if (!threshold)
-            throw badInput(std::format("the threshold cannot be '{}'", *text), {},
-                           "give a number from 0 to 1");
-        request.threshold = *threshold;
-    }
-    return request;
+    return {arguments.path("run"), arguments.paths("images"),
+            arguments.threshold().value_or(PredictRequest().threshold),
+            arguments.optionalPath("--draw")};
 }
 
 ExitStatus predict(const Arguments& arguments, Console& console)

@@ -83,8 +83,9 @@ ExitStatus runProgram(int argc, char** argv, Console& console)
     program.require_subcommand(1);
 
     std::list<Binding> bindings;
-    for (const auto commands : {datasetCommands, planningCommands, trainingCommands,
-                                inferenceCommands, inspectionCommands}) {
+    for (const auto commands :
+         {datasetCommands, editingCommands, planningCommands, trainingCommands, inferenceCommands,
+          runCommands, inspectionCommands}) {
         for (const Command& command : commands())
             bind(bindings.emplace_back(command), program, console);
     }

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "engine/commands/runs.h"
 #include "engine/commands/training.h"
 #include "engine/core/overloaded.h"
 #include "engine/core/phrases.h"
@@ -106,6 +107,15 @@ ExitStatus adjust(const Arguments& arguments, Console& console)
     return ExitStatus::Done;
 }
 
+ExitStatus pause(bool paused, const Arguments& arguments, Console& console)
+{
+    const Path run = arguments.path("run");
+    pauseRun(run, paused);
+    console.printResult({{"run", absolutePath(run)}},
+                        paused ? "The run pauses after its step.\n" : "The run goes on.\n");
+    return ExitStatus::Done;
+}
+
 ExitStatus stop(const Arguments& arguments, Console& console)
 {
     const Path run = arguments.path("run");
@@ -139,6 +149,11 @@ std::vector<Command> trainingCommands()
          {run},
          adjust,
          Command::Flags::AdjustableSettings},
+        {"pause",
+         "Have a live run save and wait, keeping its memory.",
+         {run},
+         std::bind_front(pause, true)},
+        {"unpause", "Have a paused run go on.", {run}, std::bind_front(pause, false)},
         {"stop", "Stop a live run, and wait until it has saved.", {run}, stop},
     };
 }

@@ -1,11 +1,13 @@
 #include "engine/core/qt_strings.h"
 #include "engine/core/version.h"
 #include "ui/shell/main_window.h"
-#include "ui/widgets/theme.h"
+#include "ui/shell/preferences.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QStandardPaths>
+#include <QStyleHints>
+#include <QTranslator>
 
 #include <iostream>
 
@@ -15,11 +17,15 @@ using ui::MainWindow;
 int main(int argc, char* argv[])
 {
     const QApplication application(argc, argv);
+    QApplication::setOrganizationName("Headroom");
     QApplication::setApplicationName("Headroom");
     QApplication::setApplicationVersion(toQString(productVersion()));
 
     const QMap<QString, MainWindow::Page> pages{{"dataset", MainWindow::Page::Dataset},
-                                                {"train", MainWindow::Page::Train}};
+                                                {"annotate", MainWindow::Page::Annotate},
+                                                {"train", MainWindow::Page::Train},
+                                                {"review", MainWindow::Page::Review},
+                                                {"export", MainWindow::Page::Export}};
     const QCommandLineOption pageOption(
         "page", "The page to open: " + pages.keys().join(", ") + ".", "name", "dataset");
     QCommandLineParser parser;
@@ -42,11 +48,20 @@ int main(int argc, char* argv[])
         return badUsage;
     }
 
-    ui::applyTheme();
+    QTranslator translator;
+    if (translator.load(QLocale(), "headroom", "_",
+                        QApplication::applicationDirPath() + "/translations"))
+        QApplication::installTranslator(&translator);
+    const auto followTheme = [] { ui::applyTheme(ui::preferredTheme()); };
+    followTheme();
+    QObject::connect(QApplication::styleHints(), &QStyleHints::colorSchemeChanged, &application,
+                     followTheme, Qt::QueuedConnection);
     MainWindow window(toPath(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)) /
                       "Headroom");
     window.show();
     if (const QStringList projects = parser.positionalArguments(); !projects.isEmpty())
         window.openProject(toPath(projects.first()), pages[page]);
+    else if (const std::vector<Path> recent = ui::recentProjects(); !recent.empty())
+        window.openProject(recent.front(), pages[page]);
     return QApplication::exec();
 }

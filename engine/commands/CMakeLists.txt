@@ -1,12 +1,15 @@
 headroom_library(commands
     SOURCES
         datasets.cpp
+        editing.cpp
         inference.cpp
         inspection.cpp
+        outlook.cpp
         planning.cpp
         profiles.cpp
+        runs.cpp
         sample.cpp
         supervision.cpp
         training.cpp
-    PUBLIC headroom::formats headroom::jobs headroom::metrics headroom::options headroom::project
+    PUBLIC headroom::formats headroom::jobs headroom::loader headroom::metrics headroom::options headroom::project
     PRIVATE headroom::imaging headroom::weights Qt6::Core)

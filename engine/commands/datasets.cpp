@@ -40,7 +40,7 @@ bool isProject(const Path& folder)
 ProjectContents openProject(const Path& project)
 {
     Project opened = Project::open(project);
-    return {opened.folder(), opened.dataset(), opened.importProblems()};
+    return {opened.folder(), opened.dataset(), opened.lastClassId()};
 }
 
 DatasetSummary summarise(const Dataset& dataset)

@@ -21,7 +21,7 @@ ImportReport importDataset(const ImportRequest& request, const Path& project,
 struct ProjectContents {
     Path folder;
     Dataset dataset;
-    std::vector<Problem> importProblems;
+    ClassId lastClassId = 0;
 };
 
 bool isProject(const Path& folder);

@@ -86,9 +86,9 @@ void drawCopy(const ImagePrediction& image, const std::vector<std::string>& clas
     writeImage(copy, rgb);
 }
 
-} // namespace
-
-Scores evaluateRun(const Path& run, Split split, const Monitor& monitor)
+/// Calls `begin` with the classes, then `receive` for each image of the split.
+void examine(const Path& run, Split split, const Monitor& monitor, const auto& begin,
+             const auto& receive)
 {
     PredictJob job{.checkpoint = checkpointOf(run, monitor), .threshold = scoringThreshold};
     const Dataset dataset = RunFolder::open(job.checkpoint.parent_path()).dataset();
@@ -101,7 +101,7 @@ Scores evaluateRun(const Path& run, Split split, const Monitor& monitor)
     for (const Image* image : images)
         job.images.push_back(image->file);
 
-    CocoScorer scorer(dataset.classNames());
+    begin(dataset.classNames());
     detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
         const Image& image = *images.at(index);
         // Leaving an image out would change the score unnoticed.
@@ -109,9 +109,73 @@ Scores evaluateRun(const Path& run, Split split, const Monitor& monitor)
             throw badInput(result.problem, image.file);
         if (result.size != image.size)
             throw badInput("this image has changed size since it was labelled", image.file);
-        scorer.addImage(truthsOf(image, dataset), result.detections);
+        receive(image, Examined{truthsOf(image, dataset), result.detections});
     });
-    return scorer.scores();
+}
+
+} // namespace
+
+Scores evaluateRun(const Path& run, Split split, const Monitor& monitor)
+{
+    std::optional<CocoScorer> scorer;
+    examine(
+        run, split, monitor,
+        [&](const std::vector<std::string>& classes) { scorer.emplace(classes); },
+        [&](const Image& /*source*/, const Examined& image) {
+            scorer->addImage(image.truths, image.detections);
+        });
+    return scorer->scores();
+}
+
+Examination examineRun(const Path& run, Split split, const Monitor& monitor)
+{
+    Examination result;
+    examine(
+        run, split, monitor,
+        [&](const std::vector<std::string>& classes) { result.classes = classes; },
+        [&](const Image& source, Examined image) {
+            result.files.push_back(source.file);
+            result.sizes.push_back(source.size);
+            result.images.push_back(std::move(image));
+        });
+    return result;
+}
+
+ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
+                                const std::vector<ImageId>& ids)
+{
+    ProposalRequest request{run, dataset.classes};
+    for (const ImageId id : ids)
+        request.images.emplace_back(id, dataset.imageWithId(id).file);
+    return request;
+}
+
+Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor)
+{
+    constexpr std::size_t mostPerImage = 300;
+    PredictJob job{.checkpoint = checkpointOf(request.run, monitor), .threshold = weakestProposal};
+    for (const auto& [id, file] : request.images)
+        job.images.push_back(file);
+    std::vector<std::optional<ClassId>> classIds;
+    for (const std::string& name :
+         ModelDescription::of(SafetensorsReader(job.checkpoint)).classes) {
+        if (!classIds.emplace_back(Dataset{request.classes}.classNamed(name)))
+            monitor.notice(
+                std::format("The project has no class named '{}', so none is suggested.", name));
+    }
+
+    Proposals proposals;
+    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+        if (!result.problem.empty())
+            monitor.notice(badInput(result.problem, job.images[index], "it was skipped").what());
+        std::vector<Proposal>& found = proposals[request.images[index].first];
+        for (const auto& [box, label, score] : result.detections) {
+            if (const std::optional<ClassId> id = classIds.at(static_cast<std::size_t>(label));
+                id && found.size() < mostPerImage)
+                found.push_back({*id, box, score});
+        }
+    });
+    return proposals;
 }
 
 Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
@@ -138,7 +202,7 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
             monitor.notice(badInput(result.problem, image.file, "it was skipped").what());
             return;
         }
-        predictions.images.push_back({image.file, image.name, result.detections});
+        predictions.images.push_back({image.file, image.name, result.detections, result.size});
         if (request.drawInto)
             drawCopy(predictions.images.back(), predictions.classes, *request.drawInto);
     });

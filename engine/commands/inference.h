@@ -2,7 +2,9 @@
 
 #include "engine/core/monitor.h"
 #include "engine/formats/coco_results.h"
+#include "engine/metrics/review.h"
 
+#include <map>
 #include <optional>
 
 // In these commands, `run` is a run's folder, which stands for its best checkpoint, or one of
@@ -11,6 +13,33 @@ namespace headroom {
 
 /// Scores a run on a split of the labels that it froze when it started.
 Scores evaluateRun(const Path& run, Split split, const Monitor& monitor);
+
+/// What a run finds in a split of its labels, for `reviewOf`.
+struct Examination {
+    std::vector<std::string> classes;
+    std::vector<Path> files;
+    std::vector<Size> sizes;
+    std::vector<Examined> images;
+};
+
+Examination examineRun(const Path& run, Split split, const Monitor& monitor);
+
+/// It holds copies, so that the dataset may be edited while it is answered.
+struct ProposalRequest {
+    Path run;
+    std::vector<ObjectClass> classes;
+    std::vector<std::pair<ImageId, Path>> images;
+};
+
+ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
+                                const std::vector<ImageId>& ids);
+
+using Proposals = std::map<ImageId, std::vector<Proposal>>;
+inline constexpr double weakestProposal = 0.05;
+
+/// For `setProposals`. The run's classes are matched by name, and those that the project lacks are
+/// left out with a notice. It computes on the CPU, and so leaves a training's card alone.
+Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor);
 
 struct PredictRequest {
     Path run;
@@ -23,6 +52,7 @@ struct ImagePrediction {
     Path file;
     Path name; ///< Below the folder that was given, or the file's own name; unique in a request.
     std::vector<Detection> detections;
+    Size size;
 };
 
 struct Predictions {

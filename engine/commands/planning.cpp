@@ -78,7 +78,7 @@ void requireBoxes(const Dataset& dataset, const Path& project)
 {
     if (!dataset.hasObjects(Split::Train))
         throw badInput("the train split has no boxes to learn from", project,
-                       "import labelled training images first");
+                       "label some images, or import labels");
 }
 
 } // namespace headroom

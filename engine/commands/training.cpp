@@ -3,7 +3,7 @@
 #include "engine/commands/planning.h"
 #include "engine/commands/supervision.h"
 #include "engine/core/file_lock.h"
-#include "engine/options/config_file.h"
+#include "engine/jobs/history.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
 #include "engine/weights/safetensors.h"
@@ -72,6 +72,7 @@ FileLock takeCharge(const RunFolder& run)
     if (!lock)
         throw badInput("another program is training this run", run.path());
     fs::remove(run.stopRequest());
+    fs::remove(run.pauseRequest());
     return std::move(*lock);
 }
 
@@ -126,6 +127,9 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
 {
     const RunFolder folder = RunFolder::open(run);
     requireAll(overrides, &Option::keepsResult, "would change the run's result");
+    if (fs::exists(folder.bestCheckpoint()) && !fs::exists(folder.lastCheckpoint()))
+        throw badInput("this run has no last checkpoint to resume from", run,
+                       "start a new run with its best.safetensors as --weights");
     const FileLock lock = takeCharge(folder);
     const Assessment assessment =
         assessJob(folder.dataset(), settingsToGoOnWith(folder, overrides), monitor);
@@ -167,24 +171,14 @@ void stopRun(const Path& run, const Monitor& monitor)
     fs::remove(folder.stopRequest());
 }
 
-TrainingOverview trainingOverview(const Path& project, const Monitor& monitor)
+void pauseRun(const Path& run, bool paused)
 {
-    try {
-        if (const std::vector<Path> runs = RunFolder::runsOf(project); !runs.empty()) {
-            const RunFolder run = RunFolder::open(runs.back());
-            return {RunRecord{run.path(), History::read(run.eventsFile())}, run.settings()};
-        }
-        if (const Path file = project / "settings.yaml"; fs::exists(file))
-            return {std::nullopt, readConfig(file)};
-    } catch (const Error& error) {
-        monitor.notice(error.what());
-    }
-    return {};
-}
-
-Path nextRunFolder(const Path& project)
-{
-    return RunFolder::nextRunOf(project);
+    const RunFolder folder = RunFolder::open(run);
+    requireLive(folder);
+    if (paused)
+        writeFile(folder.pauseRequest(), {});
+    else
+        fs::remove(folder.pauseRequest());
 }
 
 } // namespace headroom

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/jobs/history.h"
+#include "engine/jobs/events.h"
 #include "engine/options/option.h"
 
 namespace headroom {
@@ -26,20 +26,7 @@ std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& 
 /// Stops a run that another program is training, and waits until it has saved.
 void stopRun(const Path& run, const Monitor& monitor);
 
-struct RunRecord {
-    Path folder;
-    History history;
-};
-
-/// Where a project's training stands, for a window that has just opened it.
-struct TrainingOverview {
-    std::optional<RunRecord> latestRun;
-    /// Those of the latest run, else the project's `settings.yaml`, else the defaults.
-    Settings settings;
-};
-
-/// A run or settings file that cannot be read is a notice: it must not keep the project shut.
-TrainingOverview trainingOverview(const Path& project, const Monitor& monitor);
-Path nextRunFolder(const Path& project);
+/// Has a live run save and wait after its step, keeping its memory, or go on again.
+void pauseRun(const Path& run, bool paused);
 
 } // namespace headroom

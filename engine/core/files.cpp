@@ -98,6 +98,14 @@ bool isVacant(const Path& folder)
     return !fs::exists(folder, error) || (fs::is_directory(folder) && fs::is_empty(folder));
 }
 
+Path unusedFolder(const Path& parent, const std::string& name)
+{
+    Path folder = parent / pathFromUtf8(name);
+    for (int number = 2; !isVacant(folder); ++number)
+        folder = parent / pathFromUtf8(std::format("{} {}", name, number));
+    return folder;
+}
+
 AtomicFile::AtomicFile(Path file)
     : m_path(std::move(file)), m_file(std::make_unique<QSaveFile>(pathToQString(m_path)))
 {

@@ -27,6 +27,9 @@ void createFolder(const Path& folder);
 /// True if there is nothing at `folder`, or only an empty folder.
 bool isVacant(const Path& folder);
 
+/// `parent/name`, numbered if that is taken.
+Path unusedFolder(const Path& parent, const std::string& name);
+
 /// Writes aside, syncs and renames: after a crash the file is wholly old or wholly new.
 class AtomicFile {
 public:

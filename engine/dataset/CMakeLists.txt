@@ -1,3 +1,11 @@
 headroom_library(dataset
-    SOURCES dataset.cpp snapshot.cpp splits.cpp tiling.cpp
+    SOURCES
+        class_edits.cpp
+        dataset.cpp
+        edit.cpp
+        health.cpp
+        image_edits.cpp
+        snapshot.cpp
+        splits.cpp
+        tiling.cpp
     PUBLIC headroom::core)

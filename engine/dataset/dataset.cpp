@@ -43,6 +43,34 @@ std::optional<ClassId> Dataset::classNamed(std::string_view name) const
     return found == classes.end() ? std::nullopt : std::optional(found->id);
 }
 
+const ObjectClass& Dataset::classWithId(ClassId id) const
+{
+    return classes[static_cast<std::size_t>(labelOf(id))];
+}
+
+const Image* Dataset::findImage(ImageId id) const
+{
+    const auto found = std::ranges::lower_bound(images, id, {}, &Image::id);
+    return found != images.end() && found->id == id ? &*found : nullptr;
+}
+
+const Image& Dataset::imageWithId(ImageId id) const
+{
+    if (const Image* image = findImage(id))
+        return *image;
+    throw failure(std::format("image {} does not exist", id));
+}
+
+std::vector<ImageId> Dataset::unlabelledIds() const
+{
+    std::vector<ImageId> ids;
+    for (const Image& image : images) {
+        if (!image.labelled)
+            ids.push_back(image.id);
+    }
+    return ids;
+}
+
 std::vector<std::string> Dataset::classNames() const
 {
     std::vector<std::string> names;

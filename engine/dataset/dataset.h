@@ -25,6 +25,7 @@ Split splitNamed(std::string_view name);
 struct ObjectClass {
     ClassId id = 0; ///< Never changes and is never reused within a project.
     std::string name;
+    std::optional<std::uint32_t> colour; ///< 0xRRGGBB, if the user has chosen one.
 
     bool operator==(const ObjectClass&) const = default;
 };
@@ -56,6 +57,15 @@ struct Annotation {
     bool operator==(const Annotation&) const = default;
 };
 
+/// A box that a model suggests. It is no label, and is never trained on, until it is accepted.
+struct Proposal {
+    ClassId classId = 0;
+    Box box;
+    double score = 0;
+
+    bool operator==(const Proposal&) const = default;
+};
+
 struct Image {
     ImageId id = 0;
     Path file;
@@ -64,6 +74,8 @@ struct Image {
     /// With no annotations, this tells "checked and empty" from "not labelled yet".
     bool labelled = false;
     std::vector<Annotation> annotations;
+    bool reviewed = false;
+    std::vector<Proposal> proposals; ///< Best first.
 
     bool operator==(const Image&) const = default;
 };
@@ -75,6 +87,11 @@ struct Dataset {
     /// The position of a class in `classes`, which is what a model calls it.
     int labelOf(ClassId id) const;
     std::optional<ClassId> classNamed(std::string_view name) const;
+    const ObjectClass& classWithId(ClassId id) const;
+    /// For a project's dataset, whose images are sorted by id. Null if there is no such image.
+    const Image* findImage(ImageId id) const;
+    const Image& imageWithId(ImageId id) const;
+    std::vector<ImageId> unlabelledIds() const;
     std::vector<std::string> classNames() const;
     /// The images of a split that may be trained or scored on.
     std::vector<const Image*> labelledImages(Split split) const;

@@ -42,6 +42,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Keypoint, position, visibility)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parts, polygons, keypoints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectClass, id, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proposal, classId, box, score)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detection, box, label, score)
 
 inline void to_json(Json& json, const Annotation& annotation)

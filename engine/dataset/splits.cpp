@@ -7,9 +7,28 @@
 
 namespace headroom {
 
+namespace {
+
+constexpr double valShare = 0.15;
+
+} // namespace
+
+SplitChooser::SplitChooser(const Dataset& dataset)
+    : m_train(dataset.labelledImages(Split::Train).size()),
+      m_val(dataset.labelledImages(Split::Val).size())
+{
+}
+
+Split SplitChooser::next()
+{
+    const bool valIsShort =
+        static_cast<double>(m_val) + 0.5 <= valShare * static_cast<double>(m_train + m_val + 1);
+    ++(valIsShort ? m_val : m_train);
+    return valIsShort ? Split::Val : Split::Train;
+}
+
 std::size_t completeSplits(std::span<Image> added, bool projectHasVal)
 {
-    constexpr double valShare = 0.15;
     const bool hasVal = projectHasVal || std::ranges::any_of(added, [](const Image& image) {
                             return image.labelled && image.split == Split::Val;
                         });

@@ -11,4 +11,15 @@ namespace headroom {
 /// without a split. Returns how many it moved.
 std::size_t completeSplits(std::span<Image> added, bool projectHasVal);
 
+/// Deals newly labelled images out to train and val, so that val comes to hold 15% of the two.
+class SplitChooser {
+public:
+    explicit SplitChooser(const Dataset& dataset);
+    Split next();
+
+private:
+    std::size_t m_train;
+    std::size_t m_val;
+};
+
 } // namespace headroom

@@ -40,6 +40,8 @@ void describeFields(StepEvent& event, auto field)
     field("seconds", event.seconds);
     field("seconds_left", event.secondsLeft);
     field("budget_bytes", event.budget);
+    field("predicted_peak_bytes", event.predictedPeak);
+    field("other_programs_bytes", event.foreign);
 }
 
 void describeFields(SkipEvent& event, auto field)
@@ -55,6 +57,15 @@ void describeFields(ValidationEvent& event, auto field)
     field("ap", event.ap);
     field("ap50", event.ap50);
     field("best", event.best);
+}
+
+void describeFields(PreviewEvent& event, auto field)
+{
+    field("step", event.step);
+    field("file", event.file);
+    field("size", event.size);
+    field("detections", event.detections);
+    field("classes", event.classes);
 }
 
 void describeFields(CheckpointEvent& event, auto field)

@@ -49,6 +49,8 @@ struct StepEvent {
     double seconds = 0;
     double secondsLeft = 0;
     Bytes budget = 0;
+    Bytes predictedPeak = 0;
+    Bytes foreign = 0; ///< What other programs hold on the device.
 };
 
 /// A step that changed nothing, because its loss or gradient was not finite.
@@ -65,6 +67,16 @@ struct ValidationEvent {
     double ap = 0;
     double ap50 = 0;
     bool best = false;
+};
+
+/// What a validation found in one of its first few images.
+struct PreviewEvent {
+    static constexpr std::string_view name = "preview";
+    std::int64_t step = 0;
+    Path file;
+    Size size;
+    std::vector<Detection> detections;
+    std::vector<std::string> classes; ///< Of each detection.
 };
 
 struct CheckpointEvent {
@@ -87,7 +99,7 @@ struct AdjustEvent {
     std::string message;
 };
 
-/// The run waits for room on its disk.
+/// The run waits for room on its disk, or for the user.
 struct PauseEvent {
     static constexpr std::string_view name = "pause";
     std::int64_t step = 0;
@@ -169,10 +181,10 @@ struct ErrorEvent {
     Error toError() const;
 };
 
-using Event =
-    std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent, CheckpointEvent,
-                 RecoveryEvent, AdjustEvent, PauseEvent, PulseEvent, PlanEvent, NoticeEvent,
-                 EndEvent, DetectionsEvent, ModelEvent, ProfileEvent, SystemEvent, ErrorEvent>;
+using Event = std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent,
+                           PreviewEvent, CheckpointEvent, RecoveryEvent, AdjustEvent, PauseEvent,
+                           PulseEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent,
+                           ModelEvent, ProfileEvent, SystemEvent, ErrorEvent>;
 using EventSink = std::function<void(const Event&)>;
 
 /// One line of JSON, with its line end.

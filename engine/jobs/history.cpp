@@ -26,19 +26,27 @@ History History::read(const Path& eventsFile)
 
 void History::add(const Event& event)
 {
-    std::visit(Overloaded{[this](const StartEvent& start) {
-                              totalSteps = start.totalSteps;
-                              dropAfter(steps, start.step);
-                              dropAfter(validations, start.step);
-                              end.reset();
-                          },
-                          [this](const StepEvent& step) { steps.push_back(step); },
-                          [this](const ValidationEvent& validation) {
-                              dropAfter(validations, validation.step - 1);
-                              validations.push_back(validation);
-                          },
-                          [this](const EndEvent& ending) { end = ending; }, [](const auto&) {}},
-               event);
+    std::visit(
+        Overloaded{
+            [this](const StartEvent& start) {
+                totalSteps = start.totalSteps;
+                device = start.device;
+                dropAfter(steps, start.step);
+                dropAfter(validations, start.step);
+                end.reset();
+            },
+            [this](const StepEvent& step) { steps.push_back(step); },
+            [this](const ValidationEvent& validation) {
+                dropAfter(validations, validation.step - 1);
+                validations.push_back(validation);
+            },
+            [this](const RecoveryEvent& recovery) {
+                marks.push_back({recovery.step, recovery.cause + "; " + recovery.action});
+            },
+            [this](const AdjustEvent& adjust) { marks.push_back({adjust.step, adjust.message}); },
+            [this](const PreviewEvent& preview) { previews[preview.file] = preview; },
+            [this](const EndEvent& ending) { end = ending; }, [](const auto&) {}},
+        event);
 }
 
 std::optional<ValidationEvent> History::best() const

@@ -6,7 +6,16 @@ namespace headroom {
 
 /// What a run's events add up to. Steps that a resume repeated count once.
 struct History {
+    /// A recovery or an adjustment.
+    struct Mark {
+        std::int64_t step = 0;
+        std::string text;
+    };
+
     std::int64_t totalSteps = 0;
+    std::string device;
+    std::vector<Mark> marks;
+    std::map<Path, PreviewEvent> previews; ///< The latest of each image.
     std::vector<StepEvent> steps;
     std::vector<ValidationEvent> validations;
     std::optional<EndEvent> end; ///< Empty while the run is live, and after it was killed.

@@ -53,8 +53,13 @@ Settings settingsFrom(const YAML::Node& root, const Path& file)
 
 Settings readConfig(const Path& file)
 {
+    return parseConfig(readText(file), file);
+}
+
+Settings parseConfig(const std::string& text, const Path& file)
+{
     try {
-        return settingsFrom(YAML::Load(readText(file)), file);
+        return settingsFrom(YAML::Load(text), file);
     } catch (const YAML::Exception& exception) {
         throw badInput(std::format("this is not valid YAML (line {}: {})", exception.mark.line + 1,
                                    exception.msg),

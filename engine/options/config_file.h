@@ -11,6 +11,9 @@ namespace headroom {
 /// file's folder.
 Settings readConfig(const Path& file);
 
+/// The same for text, as if it were in `file`.
+Settings parseConfig(const std::string& text, const Path& file = {});
+
 /// Every setting, so that the file keeps its meaning should a default change.
 std::string toYaml(const Settings& settings);
 

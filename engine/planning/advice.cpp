@@ -1,7 +1,6 @@
 #include "engine/planning/advice.h"
 
 #include "engine/core/phrases.h"
-#include "engine/options/option.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,22 +13,6 @@ constexpr int allStages = 5;
 constexpr int leastUsefulSide = 96;
 constexpr double tinySide = 8;
 constexpr double smallSide = 32;
-
-/// The share of the training boxes that are under `side` once resized, by the root of their area.
-double shareBelow(double side, const Dataset& dataset, View view)
-{
-    double below = 0;
-    double all = 0;
-    for (const Image* image : dataset.labelledImages(Split::Train)) {
-        const double factor =
-            view.tile > 0 ? 1 : static_cast<double>(view.size) / image->size.longestSide();
-        for (const Annotation& annotation : image->annotations) {
-            below += std::sqrt(annotation.box.area()) * factor < side ? 1 : 0;
-            ++all;
-        }
-    }
-    return below / std::max(all, 1.0);
-}
 
 std::vector<Overrides> lighterModels(const Settings& settings)
 {
@@ -139,8 +122,8 @@ private:
         suggest(change,
                 std::format(
                     "{}less detail: {:.0f}% of the boxes would be under {} px, against {:.0f}% now",
-                    otherCost, 100 * shareBelow(tinySide, m_dataset, {*size}), tinySide,
-                    100 * shareBelow(tinySide, m_dataset, m_settings.view())));
+                    otherCost, 100 * shareOfBoxesBelow(tinySide, m_dataset, {*size}), tinySide,
+                    100 * shareOfBoxesBelow(tinySide, m_dataset, m_settings.view())));
     }
 
     void suggestTiles()
@@ -161,16 +144,16 @@ private:
     void warnOfTinyBoxes()
     {
         const auto gain = [this](double side) {
-            return shareBelow(side, m_dataset, m_settings.view()) -
-                   shareBelow(side, m_dataset, {.tile = 1});
+            return shareOfBoxesBelow(side, m_dataset, m_settings.view()) -
+                   shareOfBoxesBelow(side, m_dataset, {.tile = 1});
         };
         const double side = gain(tinySide) >= 0.1 ? tinySide : smallSide;
         if (side == smallSide && gain(smallSide) < 0.5)
             return;
         say(std::format("Resizing to {} px leaves {:.0f}% of the boxes under {} px; tiles would "
                         "keep their size.",
-                        m_settings.size, 100 * shareBelow(side, m_dataset, m_settings.view()),
-                        side));
+                        m_settings.size,
+                        100 * shareOfBoxesBelow(side, m_dataset, m_settings.view()), side));
         suggestTiles();
     }
 
@@ -238,6 +221,29 @@ private:
 };
 
 } // namespace
+
+Overrides Suggestion::change() const
+{
+    Overrides result;
+    for (std::size_t word = 0; word + 1 < options.size(); word += 2)
+        result[options[word].substr(2)] = options[word + 1];
+    return result;
+}
+
+double shareOfBoxesBelow(double side, const Dataset& dataset, View view)
+{
+    double below = 0;
+    double all = 0;
+    for (const Image* image : dataset.labelledImages(Split::Train)) {
+        const double factor =
+            view.tile > 0 ? 1 : static_cast<double>(view.size) / image->size.longestSide();
+        for (const Annotation& annotation : image->annotations) {
+            below += std::sqrt(annotation.box.area()) * factor < side ? 1 : 0;
+            ++all;
+        }
+    }
+    return below / std::max(all, 1.0);
+}
 
 std::string Assessment::explanation() const
 {

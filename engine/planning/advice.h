@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/options/option.h"
 #include "engine/planning/planner.h"
 
 #include <functional>
@@ -11,7 +12,12 @@ struct Suggestion {
     std::vector<std::string> options; ///< Flags and their values, to be added to the command.
     Bytes peak = 0;
     std::string cost; ///< A clause.
+
+    Overrides change() const;
 };
+
+/// The share of the training boxes that are under `side` once resized, by the root of their area.
+double shareOfBoxesBelow(double side, const Dataset& dataset, View view);
 
 /// The answer to "will this fit?"
 struct Assessment {

@@ -1,6 +1,5 @@
 #include "engine/project/database.h"
 
-#include "engine/core/error.h"
 #include "engine/core/overloaded.h"
 #include "engine/core/qt_strings.h"
 
@@ -13,8 +12,11 @@
 namespace headroom {
 namespace {
 
+constexpr const char* violation = "this change breaks a rule of the project";
+
 Error errorFrom(const QSqlError& error, const Path& file)
 {
+    constexpr int constraint = 19;
     constexpr int busy = 5;
     constexpr int corrupt = 11;
     constexpr int cannotOpen = 14;
@@ -24,6 +26,8 @@ Error errorFrom(const QSqlError& error, const Path& file)
     switch (error.nativeErrorCode().toInt() % 256) {
     case busy:
         return failure("another program is writing to this project", file, "try again shortly");
+    case constraint:
+        return failure(violation + detail, file);
     case cannotOpen:
         return badInput("cannot open this project" + detail, file, "check its permissions");
     case corrupt:
@@ -48,6 +52,11 @@ QSqlDatabase connectionNamed(const std::string& name)
 }
 
 } // namespace
+
+bool isConstraintViolation(const Error& error)
+{
+    return error.cause().starts_with(violation);
+}
 
 Statement::Statement(std::unique_ptr<QSqlQuery> query, Path file)
     : m_query(std::move(query)), m_file(std::move(file))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/path.h"
+#include "engine/core/error.h"
 
 #include <cstdint>
 #include <functional>
@@ -12,6 +12,9 @@
 class QSqlQuery;
 
 namespace headroom {
+
+/// Whether a write was refused by a rule of the schema.
+bool isConstraintViolation(const Error& error);
 
 /// A prepared statement. It must not outlive its database.
 class Statement {

@@ -1,8 +1,8 @@
 #include "engine/project/project.h"
 
 #include "engine/core/files.h"
-#include "engine/dataset/dataset_json.h"
 #include "engine/dataset/splits.h"
+#include "engine/project/rows.h"
 #include "engine/project/schema.h"
 
 #include <map>
@@ -13,23 +13,77 @@ namespace {
 
 constexpr const char* storeName = "project.sqlite";
 
-/// Takes out of `incoming` the images that have nothing to add to `existing`.
+/// Takes out of `incoming` the images that have nothing to add to `existing`. The others get the id
+/// that they have there, or 0.
 std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& existing)
 {
     std::unordered_map<Path, const Image*> known;
     for (const Image& image : existing.images)
         known.emplace(image.file, &image);
     std::vector<Path> conflicts;
-    std::erase_if(incoming, [&](const Image& image) {
+    std::vector<Image> kept;
+    for (Image& image : incoming) {
         const auto found = known.find(image.file);
-        if (found == known.end())
-            return false;
-        const Image& held = *found->second;
-        if (held.labelled && image.labelled && held.annotations != image.annotations)
+        const Image* held = found == known.end() ? nullptr : found->second;
+        image.id = held ? held->id : 0;
+        if (held && held->labelled && image.labelled && held->annotations != image.annotations)
             conflicts.push_back(image.file);
-        return held.labelled || !image.labelled;
-    });
+        if (!held || (!held->labelled && image.labelled))
+            kept.push_back(std::move(image));
+    }
+    incoming = std::move(kept);
     return conflicts;
+}
+
+Dataset allOf(Rows& rows)
+{
+    return {rows.classes(), rows.images(0, std::numeric_limits<ImageId>::max())};
+}
+
+void adoptClasses(Dataset& incoming, const Dataset& existing, Rows& rows)
+{
+    std::map<ClassId, ClassId> projectIds;
+    for (const ObjectClass& objectClass : incoming.classes) {
+        const std::optional<ClassId> known = existing.classNamed(objectClass.name);
+        projectIds[objectClass.id] = known ? *known : rows.put(ObjectClass{0, objectClass.name});
+    }
+    for (Image& image : incoming.images) {
+        for (Annotation& annotation : image.annotations)
+            annotation.classId = projectIds.at(annotation.classId);
+    }
+}
+
+template <typename Item>
+bool startsFrom(const Change<Item>& change, const std::vector<Item>& stored)
+{
+    const auto found = std::ranges::find(stored, change.id(), &Item::id);
+    return found == stored.end() ? !change.before : change.before == *found;
+}
+
+bool startsFrom(const Edit& edit, Rows& rows)
+{
+    return std::ranges::all_of(edit.classes,
+                               [classes = rows.classes()](const auto& change) {
+                                   return startsFrom(change, classes);
+                               }) &&
+           std::ranges::all_of(edit.images, [&](const auto& change) {
+               return startsFrom(change, rows.images(change.id(), change.id()));
+           });
+}
+
+void store(const Edit& edit, Rows& rows)
+{
+    // No box may lack its class at any time.
+    for (const auto& [before, after] : edit.classes) {
+        if (after)
+            rows.put(*after);
+    }
+    for (const auto& [before, after] : edit.images)
+        after ? rows.put(*after) : rows.removeImage(before->id);
+    for (const auto& [before, after] : edit.classes) {
+        if (!after)
+            rows.removeClass(before->id);
+    }
 }
 
 } // namespace
@@ -65,41 +119,35 @@ Project::Project(const Path& folder)
 Dataset Project::dataset()
 {
     Dataset result;
-    m_database.read([&] { result = readDataset(); });
+    m_database.read([&] {
+        Rows rows(m_database, m_folder);
+        result = allOf(rows);
+    });
     return result;
 }
 
-Dataset Project::readDataset()
+ClassId Project::lastClassId()
 {
-    Dataset dataset;
-    for (Statement row = m_database.run("SELECT id, name FROM classes ORDER BY id"); row.next();)
-        dataset.classes.push_back({row.integer(0), row.text(1)});
+    return m_database.integer("SELECT seq FROM sqlite_sequence WHERE name = 'classes'");
+}
 
-    std::unordered_map<ImageId, std::size_t> positions;
-    for (Statement row = m_database.run(
-             "SELECT id, file, width, height, split, labelled FROM images ORDER BY id");
-         row.next();) {
-        positions[row.integer(0)] = dataset.images.size();
-        dataset.images.push_back(
-            {.id = row.integer(0),
-             .file = m_folder / pathFromUtf8(row.text(1)),
-             .size = {static_cast<int>(row.integer(2)), static_cast<int>(row.integer(3))},
-             .split = splitNamed(row.text(4)),
-             .labelled = row.integer(5) != 0});
+bool Project::apply(const Edit& edit)
+{
+    bool applies = false;
+    try {
+        m_database.write([&] {
+            Rows rows(m_database, m_folder);
+            applies = startsFrom(edit, rows);
+            if (applies)
+                store(edit, rows);
+        });
+    } catch (const Error& error) {
+        // The other program has taken that name or file, or has used or deleted that class.
+        if (!isConstraintViolation(error))
+            throw;
+        return false;
     }
-
-    for (Statement row = m_database.run("SELECT image_id, class_id, x, y, width, height, crowd, "
-                                        "difficult, parts FROM annotations ORDER BY id");
-         row.next();) {
-        const std::string parts = row.text(8);
-        dataset.images[positions.at(row.integer(0))].annotations.push_back(
-            {.classId = row.integer(1),
-             .box = {row.real(2), row.real(3), row.real(4), row.real(5)},
-             .crowd = row.integer(6) != 0,
-             .difficult = row.integer(7) != 0,
-             .parts = parts.empty() ? Parts{} : parseJson(parts, m_database.file()).get<Parts>()});
-    }
-    return dataset;
+    return applies;
 }
 
 std::vector<Problem> Project::importProblems()
@@ -115,8 +163,9 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
 {
     Addition addition;
     m_database.write([&] {
-        const Dataset existing = readDataset();
-        adoptClasses(incoming, existing);
+        Rows rows(m_database, m_folder);
+        const Dataset existing = allOf(rows);
+        adoptClasses(incoming, existing, rows);
         addition.conflicts = dropKnownImages(incoming.images, existing);
         addition.movedToVal =
             completeSplits(incoming.images, !existing.labelledImages(Split::Val).empty());
@@ -124,7 +173,8 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
         addition.boxes = incoming.boxCount();
         addition.hasTrainImages = !existing.labelledImages(Split::Train).empty() ||
                                   !incoming.labelledImages(Split::Train).empty();
-        store(incoming.images);
+        for (const Image& image : incoming.images)
+            rows.put(image);
 
         Statement insert =
             m_database.prepare("INSERT OR IGNORE INTO import_problems VALUES (?, ?)");
@@ -132,46 +182,6 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
             insert.run({toUtf8(problem.file), problem.message});
     });
     return addition;
-}
-
-void Project::adoptClasses(Dataset& incoming, const Dataset& existing)
-{
-    Statement insert = m_database.prepare("INSERT INTO classes (name) VALUES (?)");
-    std::map<ClassId, ClassId> projectIds;
-    for (const ObjectClass& objectClass : incoming.classes) {
-        const std::optional<ClassId> known = existing.classNamed(objectClass.name);
-        if (!known)
-            insert.run({objectClass.name});
-        projectIds[objectClass.id] = known ? *known : insert.insertedId();
-    }
-    for (Image& image : incoming.images) {
-        for (Annotation& annotation : image.annotations)
-            annotation.classId = projectIds.at(annotation.classId);
-    }
-}
-
-void Project::store(const std::vector<Image>& images)
-{
-    Statement upsertImage = m_database.prepare(
-        "INSERT INTO images (file, width, height, split, labelled) VALUES (?, ?, ?, ?, ?) "
-        "ON CONFLICT (file) DO UPDATE SET width = excluded.width, height = excluded.height, "
-        "split = excluded.split, labelled = excluded.labelled RETURNING id");
-    Statement insertAnnotation = m_database.prepare(
-        "INSERT INTO annotations (image_id, class_id, x, y, width, height, crowd, difficult, "
-        "parts) VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))");
-
-    for (const Image& image : images) {
-        // Images inside the project's folder move with it.
-        const Path stored =
-            isInside(image.file, m_folder) ? image.file.lexically_relative(m_folder) : image.file;
-        upsertImage.run({toUtf8(stored), image.size.width, image.size.height, nameOf(image.split),
-                         image.labelled});
-        upsertImage.next();
-        const ImageId id = upsertImage.integer(0);
-        for (const auto& [classId, box, crowd, difficult, parts] : image.annotations)
-            insertAnnotation.run({id, classId, box.x, box.y, box.width, box.height, crowd,
-                                  difficult, parts.empty() ? "" : toText(parts)});
-    }
 }
 
 } // namespace headroom

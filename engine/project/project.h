@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/error.h"
-#include "engine/dataset/dataset.h"
+#include "engine/dataset/edit.h"
 #include "engine/project/database.h"
 
 namespace headroom {
@@ -31,12 +31,17 @@ public:
     /// is labelled already stays as it is. New labelled images are given a split.
     Addition add(Dataset incoming, const std::vector<Problem>& problems);
 
+    /// Stores all of an edit, and is on disk when it returns. False, with nothing stored, if
+    /// another program has changed what the edit starts from.
+    [[nodiscard]] bool apply(const Edit& edit);
+
+    /// The highest that any class has had.
+    ClassId lastClassId();
+    /// Differs from the last answer if another connection has written since.
+    std::int64_t foreignVersion() { return m_database.integer("PRAGMA data_version"); }
+
 private:
     explicit Project(const Path& folder);
-
-    Dataset readDataset();
-    void adoptClasses(Dataset& incoming, const Dataset& existing);
-    void store(const std::vector<Image>& images);
 
     Path m_folder;
     Database m_database;

@@ -102,12 +102,30 @@ Path RunFolder::nextRunOf(const Path& project)
     }
 }
 
+std::vector<Path> RunFolder::files() const
+{
+    return {m_path / manifestName,    m_path / configName, m_path / snapshotName,
+            m_path / adjustmentsName, planFile(),          eventsFile(),
+            lastCheckpoint(),         bestCheckpoint()};
+}
+
 void RunFolder::discard() const
 {
     std::error_code ignored;
-    for (const Path& path : {m_path / manifestName, m_path / configName, m_path / snapshotName,
-                             planFile(), eventsFile(), m_path})
+    for (const Path& file : files())
+        fs::remove(file, ignored);
+    for (const Path& path : {stopRequest(), pauseRequest(), workerLock(), m_path})
         fs::remove(path, ignored);
+}
+
+void RunFolder::copyTo(const Path& folder, const Dataset& dataset, const Path& project) const
+{
+    createFolder(folder);
+    for (const Path& file : files()) {
+        if (fs::exists(file))
+            fs::copy_file(file, folder / file.filename());
+    }
+    writeSnapshot(folder / snapshotName, dataset, project);
 }
 
 Settings RunFolder::settings() const

@@ -24,8 +24,10 @@ public:
     static std::vector<Path> runsOf(const Path& project);
     static Path nextRunOf(const Path& project);
 
-    /// Takes back `create`, for a run that turned out not to start.
+    /// Deletes the run's own files, and its folder if that leaves it empty.
     void discard() const;
+    /// Into a new folder of `project`. `dataset` is this run's, with its images where they are now.
+    void copyTo(const Path& folder, const Dataset& dataset, const Path& project) const;
 
     const Path& path() const { return m_path; }
     const std::optional<Path>& initialWeights() const { return m_initialWeights; }
@@ -48,7 +50,11 @@ public:
     /// Another program creates this file to ask the supervisor for a stop.
     Path stopRequest() const { return m_path / "stop.request"; }
 
+    /// The worker waits for as long as this file is there.
+    Path pauseRequest() const { return m_path / "pause.request"; }
+
 private:
+    std::vector<Path> files() const;
     RunFolder(Path path, std::optional<Path> initialWeights);
 
     Path m_path;

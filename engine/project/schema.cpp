@@ -44,6 +44,11 @@ constexpr std::array migrations{R"sql(
         message TEXT NOT NULL,
         UNIQUE (file, message)
     );
+)sql",
+                                R"sql(
+    ALTER TABLE classes ADD COLUMN colour INTEGER;
+    ALTER TABLE images ADD COLUMN reviewed INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE images ADD COLUMN proposals TEXT;
 )sql"};
 
 std::size_t versionOf(Database& database)

@@ -89,7 +89,7 @@ class ForecastsTest : public QObject {
 private slots:
     void initTestCase()
     {
-        const Outcome outcome = train(m_plain, {"--size", "64"});
+        const WatchedRun outcome = train(m_plain, {"--size", "64"});
         if (contains(outcome.errors, "Cannot download"))
             QSKIP(outcome.errors.c_str());
     }

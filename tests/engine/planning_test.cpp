@@ -149,11 +149,9 @@ private slots:
         for (const char* flag : {"--memory", "--tile", "--size", "--model"})
             VERIFY_CONTAINS(flagsOf(assessment), flag);
         for (const Suggestion& suggestion : assessment.suggestions) {
-            Overrides change;
-            for (std::size_t word = 0; word < suggestion.options.size(); word += 2)
-                change[suggestion.options[word].substr(2)] = suggestion.options[word + 1];
-            const Assessment changed =
-                assess(largeImages(), withOverrides(settings, change), plenty, profileOf);
+
+            const Assessment changed = assess(
+                largeImages(), withOverrides(settings, suggestion.change()), plenty, profileOf);
             QVERIFY(changed.fits && changed.forecast.peak.device == suggestion.peak);
         }
     }

@@ -139,7 +139,7 @@ struct Steep : Model {
 void anOverflowInFp16RepeatsTheStep()
 {
     const Hardware hardware = Hardware::open({"cpu"});
-    const auto model = std::make_shared<Steep>();
+    auto model = std::make_shared<Steep>();
     Learner learner([&] { return model; }, hardware, {});
     const Batch batch = syntheticBatch({32, 32}, 1, 0);
     expect(learner.computeGradient(batch, {.precision = "fp16"}).norm == 200);

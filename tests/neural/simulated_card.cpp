@@ -172,6 +172,11 @@ Bytes SimulatedCard::peak() const
     return context + books().mostReserved;
 }
 
+Bytes SimulatedCard::capacity() const
+{
+    return books().total;
+}
+
 Bytes SimulatedCard::supply() const
 {
     return books().total - books().foreign;

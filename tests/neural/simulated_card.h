@@ -23,6 +23,7 @@ public:
     bool isCard() const override { return true; }
     Bytes used() const override;
     Bytes peak() const override;
+    Bytes capacity() const override;
     Bytes supply() const override;
     Bytes overhead() const override { return context; }
     void setLimit(Bytes limit) override;

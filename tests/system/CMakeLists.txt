@@ -1,5 +1,6 @@
 headroom_test(layout)
 headroom_test(cli)
+headroom_test(loop)
 headroom_test(released)
 headroom_test(real_data)
 headroom_test(accuracy FULL)

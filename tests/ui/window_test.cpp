@@ -1,190 +1,276 @@
 #include "engine/commands/datasets.h"
-#include "tests/support/qt_test.h"
-#include "ui/dataset/image_list_model.h"
-#include "ui/dataset/image_view.h"
-#include "ui/dataset/import_dialog.h"
-#include "ui/shell/main_window.h"
+#include "engine/core/files.h"
+#include "tests/support/watched_run.h"
+#include "tests/ui/driver.h"
+#include "ui/annotate/annotate_page.h"
+#include "ui/review/trial_panel.h"
+#include "ui/train/plan_panel.h"
 #include "ui/train/run_view.h"
+#include "ui/train/settings_editor.h"
 #include "ui/train/settings_form.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/live_chart.h"
-#include "ui/widgets/theme.h"
+#include "ui/widgets/bar_chart.h"
+#include "ui/widgets/chart.h"
 
-#include <QAbstractItemModelTester>
-#include <QLineEdit>
-#include <QListView>
+#include <QDoubleSpinBox>
+#include <QInputDialog>
+#include <QMessageBox>
+#include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSlider>
+#include <QTimer>
+
+#include <csignal>
 
 using namespace headroom;
 using namespace headroom::test;
 using namespace headroom::ui;
 
-namespace {
-
-constexpr int patience = 120'000;
-
-bool hasColour(const QImage& picture, const QColor& colour)
-{
-    for (int y = 0; y < picture.height(); ++y) {
-        for (int x = 0; x < picture.width(); ++x) {
-            if (picture.pixelColor(x, y) == colour)
-                return true;
-        }
-    }
-    return false;
-}
-
-} // namespace
-
 class WindowTest : public QObject {
     Q_OBJECT
 
-    std::unique_ptr<Scratch> m_scratch;
-    std::unique_ptr<MainWindow> m_window;
+    std::unique_ptr<Driver> m_user;
 
-    template <typename Widget>
-    Widget* find(QAnyStringView name = {}) const
+    const History& history() const { return m_user->find<RunView>()->history(); }
+    const Image& image() const { return *m_user->find<AnnotatePage>()->editor().image(); }
+    Settings settings() const { return m_user->find<SettingsEditor>()->settings().value(); }
+    int rowsOf(const char* view) const
     {
-        return m_window->findChild<Widget*>(name);
+        return m_user->find<QAbstractItemView>(view)->model()->rowCount();
+    }
+    bool hasEnded(RunStatus status) const
+    {
+        return history().end && history().end->status == status && !m_user->isUsable("stop");
     }
 
-    bool isUsable(const char* button) const
+    void chooseSmallRun(const char* steps) const
     {
-        return find<QPushButton>(button)->isVisible() && find<QPushButton>(button)->isEnabled();
+        m_user->find<SettingsEditor>()->change({{"model", "fcos-nano"},
+                                                {"steps", steps},
+                                                {"threads", "1"},
+                                                {"validate-every", "10"},
+                                                {"device", "cpu"}});
+        m_user->type("size", "96");
+        m_user->type("batch", "4");
     }
 
-    void click(const char* button) const
+    void labelSixImages(const Dataset& truth) const
     {
-        QTest::mouseClick(find<QPushButton>(button), Qt::LeftButton);
+        m_user->press("Ctrl+2");
+        for (const ObjectClass& one : truth.classes) {
+            m_user->type("newClass", toQString(one.name));
+            m_user->press("Return");
+        }
+        for (const Image& scene : std::span(truth.images).first(6)) {
+            AWAIT(m_user->canvas()->hasPicture() && image().file == scene.file);
+            for (const Annotation& annotation : scene.annotations) {
+                m_user->press("W");
+                m_user->drag({annotation.box.x, annotation.box.y},
+                             {annotation.box.right(), annotation.box.bottom()});
+                m_user->press(std::to_string(truth.labelOf(annotation.classId) + 1).c_str());
+            }
+            QCOMPARE(image().annotations.size(), scene.annotations.size());
+            m_user->press("N");
+        }
+        QCOMPARE(m_user->dataset().labelledImages(Split::Val).size(), 1U);
     }
 
-    void type(const char* field, const QString& text) const
+    void trainAndReduce() const
     {
-        find<QLineEdit>(field)->selectAll();
-        QTest::keyClicks(find<QLineEdit>(field), text);
+        m_user->press("Ctrl+3");
+        chooseSmallRun("160");
+        m_user->click("start");
+        AWAIT(history().lastStep() > 0);
+        // Paused, the run cannot end before the click arrives.
+        m_user->click("pause");
+        AWAIT(m_user->isUsable("reduceBatch"));
+        VERIFY_CONTAINS(
+            m_user->find<QPushButton>("reduceBatch")->accessibleDescription().toStdString(),
+            "the same result");
+        m_user->click("reduceBatch");
+        AWAIT(fs::exists(m_user->window->document().folder() / "runs/run-1/adjustments.json"));
+        m_user->click("resume");
+        AWAIT(hasEnded(RunStatus::Finished));
+        QVERIFY(history().steps.front().microBatch == 4 && history().steps.back().microBatch == 2);
+        QCOMPARE(m_user->find<Chart>("memoryChart")->markCount(), 1);
+        QCOMPARE(rowsOf("predictions"), 1);
     }
 
-    const History& history() const { return find<RunView>()->history(); }
-
-    Banner* bannerWith(const QString& text) const
+    void acceptSuggestions() const
     {
-        const QList<Banner*> banners = m_window->findChildren<Banner*>();
-        const auto found = std::ranges::find_if(banners, [&](const Banner* banner) {
-            return banner->isVisible() && banner->text().contains(text);
-        });
-        return found == banners.end() ? nullptr : *found;
+        m_user->press("Ctrl+2");
+        m_user->find<QSlider>("confidence")->setValue(0);
+        m_user->press("Shift+S");
+        AWAIT(!image().proposals.empty());
+        QVERIFY(!image().labelled && image().annotations.empty());
+        const std::size_t offered = image().proposals.size();
+        m_user->press("X");
+        m_user->press("Shift+Y");
+        QVERIFY(image().annotations.size() == offered - 1 && image().proposals.empty());
     }
 
-    void openWindow()
+    void reviewMistakes() const
     {
-        m_window.reset();
-        m_window = std::make_unique<MainWindow>(*m_scratch / "projects");
-        m_window->show();
-        QVERIFY(QTest::qWaitForWindowExposed(m_window.get()));
-    }
-
-    void openTrainPage(const Path& project)
-    {
-        m_window->openProject(project, MainWindow::Page::Train);
-        QTRY_VERIFY_WITH_TIMEOUT(isUsable("start"), patience);
+        m_user->press("Ctrl+4");
+        AWAIT(m_user->find<BarChart>("classScores")->isVisible());
+        QCOMPARE(m_user->find<BarChart>("classScores")->bars().size(), 3);
+        m_user->find<TrialPanel>()->tryOn({m_user->scratch / "images"});
+        AWAIT(rowsOf("trial") == 8);
+        m_user->clickTab("reviewTabs", 1);
+        m_user->find<QDoubleSpinBox>("threshold")->setValue(0.99);
+        const Image& val = *m_user->dataset().labelledImages(Split::Val).at(0);
+        AWAIT(rowsOf("findings") == std::ssize(val.annotations));
+        m_user->clickRow("findings", 0);
+        QVERIFY(m_user->canvas()->isVisible() && image().id == val.id);
     }
 
 private slots:
-    void initTestCase()
+    void initTestCase() { qputenv("HF_HUB_OFFLINE", "1"); }
+    void init() { m_user = std::make_unique<Driver>(); }
+    void cleanup() { m_user.reset(); }
+
+    void fromAnEmptyProjectToAReview()
     {
-        applyTheme();
-        qputenv("HF_HUB_OFFLINE", "1");
+        const Dataset truth = smallDataset(m_user->scratch, 8, 0);
+        m_user->click("new");
+        QTest::keyClick(m_user->find<QInputDialog>(), Qt::Key_Return);
+        AWAIT(m_user->window->document().isOpen());
+        m_user->window->activateWindow();
+        m_user->drop(m_user->scratch / "images");
+        AWAIT(rowsOf("images") == 8 && m_user->window->isActiveWindow());
+
+        for (const auto& stage : std::vector<std::function<void()>>{
+                 [&] { labelSixImages(truth); }, [this] { trainAndReduce(); },
+                 [this] { acceptSuggestions(); }, [this] { reviewMistakes(); }}) {
+            if (!QTest::currentTestFailed())
+                stage();
+        }
     }
 
-    void init()
+    void anImportShowsImagesAndLinksItsProblems()
     {
-        m_scratch = std::make_unique<Scratch>();
-        qputenv("HEADROOM_CACHE", toUtf8(*m_scratch / "cache"));
-        openWindow();
-    }
+        exportDataset(smallProject(m_user->scratch), "coco", m_user->scratch / "parts", {});
+        m_user->drop(m_user->scratch / "parts");
+        QTest::keyClick(m_user->find<QLineEdit>("source"), Qt::Key_Return);
+        AWAIT(rowsOf("images") == 15 && m_user->bannerWith("Images added: 15"));
 
-    void cleanup() { m_window.reset(); }
-
-    void anImportShowsImagesWithTheirBoxes()
-    {
-        exportDataset(smallProject(*m_scratch), "coco", *m_scratch / "parts", {});
-        const QAbstractItemModelTester tester(find<ImageListModel>());
-        click("import");
-        find<QLineEdit>("source")->setText(pathToQString(*m_scratch / "parts"));
-        QTest::keyClick(find<QLineEdit>("source"), Qt::Key_Return);
-
-        QTRY_VERIFY_WITH_TIMEOUT(find<ImageView>()->hasPicture(), patience);
-        QVERIFY(isProject(*m_scratch / "projects/parts"));
-        QVERIFY(bannerWith("Images added: 15"));
-        QCOMPARE(find<ImageListModel>()->rowCount({}), 15);
-        const Image& first =
-            find<ImageListModel>()->imageAt(find<QListView>("images")->currentIndex());
-        QVERIFY(hasColour(find<ImageView>()->grab().toImage(),
-                          colourOfClass(static_cast<int>(first.annotations.at(0).classId) - 1)));
-
-        fs::remove(find<ImageListModel>()->imageAt(find<ImageListModel>()->index(1)).file);
-        QTest::keyClick(find<QListView>("images"), Qt::Key_Right);
-        QTRY_VERIFY_WITH_TIMEOUT(!find<ImageView>()->hasPicture(), patience);
+        const Image gone = m_user->dataset().images.back();
+        fs::remove(gone.file);
+        m_user->clickTab("datasetTabs", 2);
+        AWAIT(rowsOf("problems") > 0);
+        m_user->clickRow("problems", rowsOf("problems") - 1);
+        QVERIFY(m_user->canvas()->isVisible() && image().id == gone.id);
     }
 
     void aBadProjectIsExplained()
     {
-        m_window->openProject(*m_scratch / "<b>nowhere");
-        QTRY_VERIFY_WITH_TIMEOUT(bannerWith("<b>nowhere: there is no Headroom project"), patience);
-        QVERIFY(isUsable("sample"));
+        m_user->window->openProject(m_user->scratch / "<b>nowhere");
+        AWAIT(m_user->bannerWith("<b>nowhere: there is no Headroom project"));
+        QVERIFY(m_user->isUsable("sample"));
     }
 
-    void aBadSettingBlocksTheStart()
+    void formYamlAndPlanStayInStep()
     {
-        openTrainPage(smallProject(*m_scratch));
-        QVERIFY(find<SettingsForm>()->settings() == Settings());
-        type("batch", "0");
-        QVERIFY(!isUsable("start"));
-        type("batch", "3");
-        QVERIFY(isUsable("start"));
-        QCOMPARE(find<SettingsForm>()->settings().value().batch, 3);
+        m_user->open(smallProject(m_user->scratch), MainWindow::Page::Train);
+        auto* yaml = m_user->find<QPlainTextEdit>("yaml");
+        m_user->type("batch", "0");
+        QVERIFY(!m_user->isUsable("start"));
+        m_user->type("batch", "3");
+        QVERIFY(m_user->isUsable("start") && yaml->toPlainText().contains("\nbatch: 3\n"));
+        yaml->setPlainText("size: big");
+        QVERIFY(!m_user->isUsable("start"));
+        yaml->setPlainText("model: fcos-nano\nsize: 2048\nmemory: 400MiB\nthreads: 1\ndevice: cpu");
+
+        const std::optional<Outlook>& outlook = m_user->find<PlanPanel>()->outlook();
+        AWAIT(outlook && !outlook->assessment.fits);
+        m_user->click("reduceResolution");
+        QCOMPARE(settings().size, 1632);
+        m_user->click("undoReduction");
+        QVERIFY(settings().size == 2048 && !settings().microBatch);
+        m_user->click("suggestion");
+        AWAIT(outlook && outlook->assessment.fits);
+        m_user->click("fit");
+        QVERIFY(!settings().memory);
+        m_user->clickTab("trainTabs", 1);
+        AWAIT(rowsOf("samples") == 12);
     }
 
-    void aRunIsChartedStoppedAndResumedInANewWindow()
+    void aRunIsStoppedAndOfferedAgainInANewWindow()
     {
-        const Path project = smallProject(*m_scratch);
-        openTrainPage(project);
-        type("size", "96");
-        type("epochs", "20");
-        find<SettingsForm>()->setValue("threads", "1");
-        click("start");
+        const Path project = smallProject(m_user->scratch);
+        m_user->open(project, MainWindow::Page::Train);
+        chooseSmallRun("60");
+        m_user->click("start");
+        AWAIT(history().lastStep() > 1);
+        QTimer::singleShot(
+            0, [this] { m_user->find<QMessageBox>()->button(QMessageBox::No)->click(); });
+        QVERIFY(!m_user->window->close());
+        m_user->click("stop");
+        AWAIT(hasEnded(RunStatus::Stopped));
+        const std::int64_t stoppedAt = history().lastStep();
 
-        // The default model cannot be downloaded here, so the window offers the other.
-        QTRY_VERIFY_WITH_TIMEOUT(bannerWith("Cannot download"), patience);
-        QTest::mouseClick(bannerWith("Cannot download")->findChildren<QPushButton*>().last(),
-                          Qt::LeftButton);
-        QTRY_COMPARE_GE_WITH_TIMEOUT(find<LiveChart>("lossChart")->valueCount("total"), 2,
-                                     patience);
-        QVERIFY(!isUsable("start"));
-        click("stop");
-        QTRY_VERIFY_WITH_TIMEOUT(isUsable("resume"), patience);
-        QCOMPARE(history().end.value().status, RunStatus::Stopped);
-        const auto stoppedAt = static_cast<int>(history().lastStep());
-
-        openWindow();
-        openTrainPage(project);
-        QCOMPARE(find<LiveChart>("memoryChart")->valueCount("used"), stoppedAt);
-        QCOMPARE(find<SettingsForm>()->settings().value().size, 96);
-        click("resume");
-        QTRY_VERIFY_WITH_TIMEOUT(isUsable("start"), patience);
-        QCOMPARE(history().end.value().status, RunStatus::Finished);
-        QCOMPARE(find<LiveChart>("lossChart")->valueCount("total"), 30);
-        QVERIFY(!isUsable("resume"));
+        m_user->restart();
+        m_user->click("recent");
+        AWAIT(m_user->bannerWith("run-1 did not finish"));
+        QVERIFY(m_user->find<Chart>("memoryChart")->valueCount("used") == stoppedAt &&
+                settings().size == 96);
+        QTest::mouseClick(m_user->bannerWith("run-1")->findChild<QPushButton*>(), Qt::LeftButton);
+        AWAIT(hasEnded(RunStatus::Finished));
+        QCOMPARE(m_user->find<Chart>("lossChart")->toCsv().count("\"total\""), 60);
     }
 
-    void theSampleStartsTrainingAndClosingSavesIt()
+    void runsAreQueuedComparedAndTrainedMore()
     {
-        click("sample");
-        QTRY_VERIFY_WITH_TIMEOUT(history().lastStep() > 0, patience);
-        m_window.reset();
-        const History logged =
-            History::read(*m_scratch / "projects/Sample/runs/run-1/events.jsonl");
-        QCOMPARE(logged.end.value().status, RunStatus::Stopped);
+        const Path project = smallProject(m_user->scratch);
+        m_user->open(project, MainWindow::Page::Train);
+        chooseSmallRun("2");
+        m_user->click("start");
+        m_user->type("batch", "2");
+        m_user->click("start");
+        QCOMPARE(rowsOf("queue"), 1);
+        AWAIT(fs::exists(project / "runs/run-2") && hasEnded(RunStatus::Finished));
+
+        m_user->clickTab("trainTabs", 3);
+        AWAIT(rowsOf("runs") == 2);
+        m_user->find<QAbstractItemView>("runs")->selectAll();
+        QCOMPARE(rowsOf("differences"), 1);
+        m_user->clickRow("runs", 1);
+        m_user->click("trainMore");
+        AWAIT(fs::exists(project / "runs/run-3") && hasEnded(RunStatus::Finished));
+        VERIFY_CONTAINS(readFile(project / "runs/run-3/config.yaml"), "run-1/best.safetensors");
+    }
+
+    void withNoNetworkTheOtherModelIsOffered()
+    {
+        const QByteArray cache = qgetenv("HEADROOM_CACHE");
+        qputenv("HEADROOM_CACHE", toUtf8(m_user->scratch / "cache"));
+        const auto restore = qScopeGuard([cache] { qputenv("HEADROOM_CACHE", cache); });
+        m_user->open(smallProject(m_user->scratch), MainWindow::Page::Train);
+        m_user->type("size", "96");
+        m_user->click("start");
+        AWAIT(m_user->bannerWith("Cannot download"));
+        QTest::mouseClick(
+            m_user->bannerWith("Cannot download")->findChildren<QPushButton*>().last(),
+            Qt::LeftButton);
+        AWAIT(history().lastStep() > 0);
+        QCOMPARE(settings().model, "fcos-nano");
+    }
+
+    void theSampleOutlivesItsWorkerAndIsSavedOnClosing()
+    {
+        m_user->click("sample");
+        AWAIT(history().lastStep() > 0);
+        const Path run = m_user->scratch / "projects/Sample/runs/run-1";
+#ifndef Q_OS_WIN
+        kill(workerOf(run), SIGKILL);
+        AWAIT(m_user->bannerWith("was killed") && loggedEvents(run, "start").size() == 2);
+#endif
+        m_user->press("Ctrl+2");
+        AWAIT(m_user->canvas()->hasPicture());
+        m_user->press("Space");
+        QVERIFY(image().reviewed);
+        m_user->window.reset();
+        QCOMPARE(History::read(run / "events.jsonl").end.value().status, RunStatus::Stopped);
     }
 };
 

@@ -1,4 +1,9 @@
 headroom_library(ui_dataset AUTOMOC
-    SOURCES dataset_page.cpp image_list_model.cpp image_view.cpp import_dialog.cpp labelled_picture.cpp
-    PUBLIC headroom::commands headroom::ui_widgets
-    PRIVATE headroom::imaging)
+    SOURCES
+        class_panel.cpp
+        dataset_page.cpp
+        filter_bar.cpp
+        import_dialog.cpp
+        problem_panel.cpp
+        statistics_panel.cpp
+    PUBLIC headroom::ui_document)

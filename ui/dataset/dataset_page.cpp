@@ -1,172 +1,115 @@
 #include "ui/dataset/dataset_page.h"
 
-#include "engine/core/qt_strings.h"
-#include "ui/dataset/image_list_model.h"
-#include "ui/dataset/image_view.h"
-#include "ui/widgets/theme.h"
+#include "engine/dataset/image_edits.h"
+#include "ui/dataset/class_panel.h"
+#include "ui/dataset/filter_bar.h"
+#include "ui/dataset/problem_panel.h"
+#include "ui/dataset/statistics_panel.h"
+#include "ui/widgets/controls.h"
 
-#include <QBoxLayout>
-#include <QComboBox>
-#include <QLabel>
-#include <QListWidget>
-#include <QLocale>
+#include <QMenu>
 #include <QSplitter>
 #include <QTabWidget>
 
 namespace headroom::ui {
-namespace {
 
-QString number(std::size_t count)
-{
-    return QLocale().toString(qulonglong{count});
-}
-
-QIcon swatchOf(int label)
-{
-    QPixmap swatch(12, 12);
-    swatch.fill(colourOfClass(label));
-    return swatch;
-}
-
-} // namespace
-
-DatasetPage::DatasetPage(QWidget* parent)
+DatasetPage::DatasetPage(Document& document, ImageListModel& images,
+                         const QList<QAction*>& addActions, QWidget* parent)
     : QWidget(parent),
-      m_model(new ImageListModel(this)),
-      m_counts(headingLabel({}, 1)),
-      m_split(new QComboBox),
-      m_grid(new QListView),
-      m_caption(plainLabel()),
-      m_view(new ImageView),
-      m_tabs(new QTabWidget),
-      m_classes(new QListWidget),
-      m_problems(new QListWidget)
+      m_document(document),
+      m_images(images),
+      m_grid(new Gallery(&images, digits(20))),
+      m_counts(yielding(headingLabel({}, 1.1))),
+      m_selectionButton(makeSelectionButton())
 {
-    auto* splitter = new QSplitter;
-    splitter->addWidget(makeBrowser());
-    splitter->addWidget(makeDetails());
-    splitter->setChildrenCollapsible(false);
-    splitter->setHandleWidth(12);
-    splitter->setSizes({1000, 1000});
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addWidget(splitter);
-
-    connect(m_split, &QComboBox::activated, this, &DatasetPage::showSplit);
-    connect(m_grid->selectionModel(), &QItemSelectionModel::currentChanged, this,
-            &DatasetPage::showImage);
-}
-
-QWidget* DatasetPage::makeBrowser()
-{
-    m_split->setAccessibleName(tr("Split"));
-    m_split->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_grid->setObjectName("images");
     m_grid->setAccessibleName(tr("Images"));
-    m_grid->setModel(m_model);
-    m_grid->setViewMode(QListView::IconMode);
-    m_grid->setMovement(QListView::Static);
-    m_grid->setResizeMode(QListView::Adjust);
-    m_grid->setUniformItemSizes(true);
-    m_grid->setTextElideMode(Qt::ElideMiddle);
-    m_grid->setGridSize(ImageListModel::thumbnailSize + QSize(12, fontMetrics().height() + 14));
+    m_grid->setSelectionMode(QAbstractItemView::ExtendedSelection);
+    m_grid->setContextMenuPolicy(Qt::ActionsContextMenu);
+    setFocusProxy(m_grid);
 
-    auto* header = new QHBoxLayout;
-    header->addWidget(m_counts, 1);
-    header->addWidget(m_split);
-    auto* browser = new QWidget;
-    auto* column = new QVBoxLayout(browser);
-    column->setContentsMargins({});
-    column->addLayout(header);
-    column->addWidget(m_grid);
-    return browser;
+    QBoxLayout* header = row({{m_counts, 1}});
+    for (QAction* add : addActions)
+        header->addWidget(buttonFor(add));
+    header->addWidget(m_selectionButton);
+    QSplitter* splitter = sideBySide(
+        "datasetSplitter", holding(column({header, new FilterBar(document, images), {m_grid, 1}})),
+        makeSidePanel(), digits(40));
+    setLayout(column({splitter}));
+
+    connect(m_grid, &QListView::activated, this,
+            [this](const QModelIndex& index) { emit imageChosen(m_images.idAt(index.row())); });
+    connect(m_grid->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            [this](const QModelIndex& index) {
+                if (index.isValid() && isVisible())
+                    emit currentImageChanged(m_images.idAt(index.row()));
+            });
+    connect(m_grid->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &DatasetPage::refresh);
+    connect(&images, &ImageListModel::modelReset, this, &DatasetPage::refresh);
+    connect(&document, &Document::opened, this, &DatasetPage::refresh);
+    connect(&document, &Document::edited, this, &DatasetPage::refresh);
 }
 
-QWidget* DatasetPage::makeDetails()
+QWidget* DatasetPage::makeSelectionButton()
 {
-    m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    m_caption->setMinimumHeight(m_split->sizeHint().height());
-    m_classes->setSelectionMode(QAbstractItemView::NoSelection);
-    m_classes->setWrapping(true);
-    m_classes->setResizeMode(QListView::Adjust);
-    m_classes->setSpacing(2);
-    m_problems->setWordWrap(true);
-    m_tabs->addTab(m_classes, {});
-    m_tabs->addTab(m_problems, {});
-    m_tabs->setFixedHeight(9 * fontMetrics().height());
-
-    auto* details = new QWidget;
-    auto* column = new QVBoxLayout(details);
-    column->setContentsMargins({});
-    column->addWidget(m_caption);
-    column->addWidget(m_view, 1);
-    column->addWidget(m_tabs);
-    return details;
+    auto* menu = new QMenu(this);
+    const auto add = [&](const QString& text, const QList<QKeySequence>& keys, auto make) {
+        menu->addAction(action(m_grid, text, keys, [this, text, make] {
+            m_document.perform(text, make(m_document.dataset(), selection()));
+        }));
+    };
+    for (const Split split : allSplits)
+        add(tr("Move to %1").arg(toQString(nameOf(split))), {},
+            [split](const Dataset& dataset, const auto& ids) {
+                return assignSplit(dataset, ids, split);
+            });
+    for (const bool reviewed : {true, false})
+        add(reviewed ? tr("Mark as reviewed") : tr("Mark as not reviewed"), {},
+            [reviewed](const Dataset& dataset, const auto& ids) {
+                return markReviewed(dataset, ids, reviewed);
+            });
+    add(tr("Remove from the project"), {QKeySequence::Delete}, removeImages);
+    auto* opener = new QPushButton(tr("Selected images"));
+    opener->setMenu(menu);
+    return opener;
 }
 
-void DatasetPage::setProject(const std::shared_ptr<const ProjectContents>& project)
+QWidget* DatasetPage::makeSidePanel()
 {
-    m_dataset = {project, &project->dataset};
-    showSummary(summarise(*m_dataset));
-    showProblems(project->importProblems);
-    showSplit();
+    auto* problems = new ProblemPanel(m_document);
+    connect(problems, &ProblemPanel::imageChosen, this, &DatasetPage::imageChosen);
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("datasetTabs");
+    tabs->addTab(new StatisticsPanel(m_document), tr("Overview"));
+    tabs->addTab(holding(column({new ClassPanel(m_document, false)}), 8), tr("Classes"));
+    tabs->addTab(problems, tr("Problems"));
+    return tabs;
 }
 
-void DatasetPage::showSummary(const DatasetSummary& summary)
+void DatasetPage::reveal(ImageId id)
 {
-    m_counts->setText(
-        tr("Images: %1    Boxes: %2").arg(number(summary.images), number(summary.boxes)));
-    m_split->clear();
-    m_split->addItem(tr("All splits"));
-    for (const auto& [split, images] : summary.splits)
-        m_split->addItem(tr("%1 (%2)").arg(toQString(nameOf(split)), number(images)),
-                         static_cast<int>(split));
-    if (summary.unlabelled > 0)
-        m_split->addItem(tr("not labelled yet (%1)").arg(number(summary.unlabelled)),
-                         static_cast<int>(Split::None));
-
-    m_classes->clear();
-    for (const auto& [name, boxes] : summary.classes)
-        m_classes->addItem(new QListWidgetItem(swatchOf(m_classes->count()),
-                                               tr("%1 (%2)").arg(toQString(name), number(boxes))));
-    m_tabs->setTabText(0, tr("Classes (%1)").arg(number(summary.classes.size())));
+    m_grid->setCurrentIndex(m_images.index(m_images.rowOf(id)));
 }
 
-void DatasetPage::showProblems(const std::vector<Problem>& problems)
+std::vector<ImageId> DatasetPage::selection() const
 {
-    m_problems->clear();
-    for (const Problem& problem : problems)
-        m_problems->addItem(
-            tr("%1: %2").arg(pathToQString(problem.file.filename()), toQString(problem.message)));
-    m_tabs->setTabText(1, tr("Import problems (%1)").arg(number(problems.size())));
-    m_tabs->setTabVisible(1, !problems.empty());
+    std::vector<ImageId> ids;
+    for (const QModelIndex& index : m_grid->selectionModel()->selectedIndexes())
+        ids.push_back(m_images.idAt(index.row()));
+    return ids;
 }
 
-void DatasetPage::showSplit()
+void DatasetPage::refresh()
 {
-    const QVariant chosen = m_split->currentData();
-    m_model->show(m_dataset, chosen.isValid() ? std::optional(static_cast<Split>(chosen.toInt()))
-                                              : std::nullopt);
-    m_caption->clear();
-    m_view->showMessage(m_model->rowCount({}) == 0
-                            ? tr("There are no images here. Import a dataset to add some.")
-                            : QString());
-    m_grid->setCurrentIndex(m_model->index(0));
-}
-
-void DatasetPage::showImage(const QModelIndex& index)
-{
-    if (!index.isValid())
-        return;
-    const Image& image = m_model->imageAt(index);
-    const QString labels =
-        image.labelled ? tr("%1  ·  Boxes: %2")
-                             .arg(toQString(nameOf(image.split)), number(image.annotations.size()))
-                       : tr("not labelled yet");
-    m_caption->setText(tr("%1  ·  %2 × %3  ·  %4")
-                           .arg(index.data().toString(), QString::number(image.size.width),
-                                QString::number(image.size.height), labels));
-    m_view->showImage(m_dataset, image);
+    const std::size_t all = m_document.dataset().images.size();
+    m_counts->setText(std::cmp_equal(all, m_images.rowCount())
+                          ? tr("Images: %L1").arg(all)
+                          : tr("Images: %L1 of %L2").arg(m_images.rowCount()).arg(all));
+    m_grid->setHint(
+        all == 0 ? tr("There are no images yet. Add some, import a dataset, or drop either here.")
+                 : tr("No image passes the filters above."));
+    m_selectionButton->setEnabled(m_grid->selectionModel()->hasSelection());
 }
 
 } // namespace headroom::ui

@@ -1,49 +1,42 @@
 #pragma once
 
-#include "engine/commands/datasets.h"
+#include "ui/document/image_list_model.h"
 
-#include <QWidget>
-
-#include <memory>
-
-class QComboBox;
 class QLabel;
-class QListView;
-class QListWidget;
-class QTabWidget;
 
 namespace headroom::ui {
 
-class ImageListModel;
-class ImageView;
-
-/// A project's images with their boxes, its classes, and what its imports reported.
+/// A project's images with their boxes, and its classes, statistics and problems.
 class DatasetPage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit DatasetPage(QWidget* parent = nullptr);
+    /// `addActions` bring in more images.
+    DatasetPage(Document& document, ImageListModel& images, const QList<QAction*>& addActions,
+                QWidget* parent = nullptr);
 
-    void setProject(const std::shared_ptr<const ProjectContents>& project);
+    /// Makes it the grid's current image, if it is listed.
+    void reveal(ImageId id);
+
+signals:
+    /// The user wants to annotate it.
+    void imageChosen(headroom::ImageId id);
+    void currentImageChanged(headroom::ImageId id);
+
+protected:
+    void showEvent(QShowEvent* /*event*/) override { m_images.refilter(); }
 
 private:
-    QWidget* makeBrowser();
-    QWidget* makeDetails();
-    void showSummary(const DatasetSummary& summary);
-    void showProblems(const std::vector<Problem>& problems);
-    void showSplit();
-    void showImage(const QModelIndex& index);
+    QWidget* makeSelectionButton();
+    QWidget* makeSidePanel();
+    std::vector<ImageId> selection() const;
+    void refresh();
 
-    std::shared_ptr<const Dataset> m_dataset;
-    ImageListModel* m_model;
+    Document& m_document;
+    ImageListModel& m_images;
+    Gallery* m_grid;
     QLabel* m_counts;
-    QComboBox* m_split;
-    QListView* m_grid;
-    QLabel* m_caption;
-    ImageView* m_view;
-    QTabWidget* m_tabs;
-    QListWidget* m_classes;
-    QListWidget* m_problems;
+    QWidget* m_selectionButton;
 };
 
 } // namespace headroom::ui

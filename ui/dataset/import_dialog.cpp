@@ -14,14 +14,6 @@
 
 namespace headroom::ui {
 
-Path unusedFolder(const Path& parent, const QString& name)
-{
-    Path folder = parent / toPath(name);
-    for (int number = 2; !isVacant(folder); ++number)
-        folder = parent / toPath(name + ' ' + QString::number(number));
-    return folder;
-}
-
 ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
     : QDialog(parent), m_projectsFolder(std::move(projectsFolder)), m_format(new QComboBox)
 {
@@ -88,7 +80,7 @@ void ImportDialog::proposeProject()
 {
     if (m_project->text() != m_proposed)
         return;
-    const QString name = pathToQString(absolutePath(toPath(m_source->text())).stem());
+    const std::string name = toUtf8(absolutePath(toPath(m_source->text())).stem());
     m_proposed = QDir::toNativeSeparators(pathToQString(unusedFolder(m_projectsFolder, name)));
     m_project->setText(m_proposed);
 }

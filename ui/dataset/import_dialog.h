@@ -38,7 +38,4 @@ private:
     QComboBox* m_format;
 };
 
-/// `parent/name`, numbered if that is taken.
-Path unusedFolder(const Path& parent, const QString& name);
-
 } // namespace headroom::ui

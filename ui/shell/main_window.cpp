@@ -1,105 +1,136 @@
 #include "ui/shell/main_window.h"
 
-#include "engine/commands/sample.h"
-#include "engine/core/qt_strings.h"
 #include "engine/core/version.h"
+#include "ui/annotate/annotate_page.h"
 #include "ui/dataset/dataset_page.h"
-#include "ui/dataset/import_dialog.h"
-#include "ui/shell/task_indicator.h"
+#include "ui/export/export_page.h"
+#include "ui/review/review_page.h"
+#include "ui/shell/preferences.h"
+#include "ui/shell/project_actions.h"
 #include "ui/shell/welcome_page.h"
 #include "ui/train/train_page.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/task_indicator.h"
 
 #include <QActionGroup>
 #include <QCloseEvent>
-#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QStackedWidget>
 #include <QToolBar>
-#include <QVBoxLayout>
 
 namespace headroom::ui {
 
 MainWindow::MainWindow(Path projectsFolder, QWidget* parent)
     : QMainWindow(parent),
-      m_projectsFolder(std::move(projectsFolder)),
-      m_projectActions(new QActionGroup(this)),
+      m_images(m_document),
+      m_banner(new Banner),
+      m_projectActions(new ProjectActions(m_document, std::move(projectsFolder), *m_banner, this)),
       m_pageActions(new QActionGroup(this)),
       m_navigation(new QToolBar(tr("Pages"))),
-      m_banner(new Banner),
       m_pages(new QStackedWidget),
-      m_datasetPage(new DatasetPage),
-      m_trainPage(new TrainPage)
+      m_datasetPage(new DatasetPage(m_document, m_images, m_projectActions->adders())),
+      m_annotatePage(new AnnotatePage(m_document, m_images)),
+      m_trainPage(new TrainPage(m_document))
 {
     setWindowTitle(tr("Headroom"));
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
-    resize(1280, 700);
+    resize(1340, 700);
     makeNavigation();
-    makeMenus();
+    makeFileMenu();
+    makeOtherMenus();
     makeBody();
+    reportStoring();
+    restoreLayout(*this);
 
-    connect(&m_task, &BackgroundTask::runningChanged, this, &MainWindow::updateActions);
-    connect(m_trainPage, &TrainPage::trainingChanged, this, &MainWindow::updateActions);
-    // What the banner offers would change the project under the run.
-    connect(m_trainPage, &TrainPage::trainingChanged, m_banner, &Banner::dismiss);
-    connect(&m_task, &BackgroundTask::noticed, m_banner, &Banner::showNotice);
-    connect(&m_task, &BackgroundTask::failed, this, [this](const QString& message) {
-        m_banner->showError(message);
-        if (m_retry)
-            m_banner->offer(tr("Change and try again…"), m_retry);
-    });
-    updateActions();
+    connect(m_projectActions, &ProjectActions::switched, this, &MainWindow::enterProject);
+    connect(&m_trainPage->control(), &RunControl::changed, this,
+            [this] { m_projectActions->setLocked(m_trainPage->control().isTraining()); });
+    connect(&m_document, &Document::problem, m_banner, &Banner::showError);
+    connect(m_datasetPage, &DatasetPage::imageChosen, this,
+            [this](ImageId id) { annotate(id, std::nullopt); });
+    connect(m_datasetPage, &DatasetPage::currentImageChanged, this,
+            [this](ImageId id) { m_annotatePage->showImage(id); });
+}
+
+MainWindow::~MainWindow()
+{
+    // These use the document, which as a member would go before them.
+    delete m_projectActions;
+    delete takeCentralWidget();
 }
 
 void MainWindow::makeNavigation()
 {
-    const auto add = [this](Page page, const QString& icon, const QString& text) {
-        QAction* action = m_pageActions->addAction(QIcon(icon), text);
-        action->setCheckable(true);
-        action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(static_cast<int>(page) + 1)));
-        connect(action, &QAction::triggered, this, [this, page] { showPage(page); });
-    };
-    add(Page::Dataset, ":/icons/dataset.svg", tr("&Dataset"));
-    add(Page::Train, ":/icons/train.svg", tr("&Train"));
-
+    const QList<std::pair<QString, QString>> pages{{"dataset", tr("&Dataset")},
+                                                   {"annotate", tr("&Annotate")},
+                                                   {"train", tr("&Train")},
+                                                   {"review", tr("&Review")},
+                                                   {"export", tr("&Export")}};
+    for (int number = 0; const auto& [icon, text] : pages) {
+        QAction* page = m_pageActions->addAction(QIcon(":/icons/" + icon + ".svg"), text);
+        page->setCheckable(true);
+        connect(page, &QAction::triggered, this,
+                [this, number] { showPage(static_cast<Page>(number)); });
+        page->setShortcut(QKeySequence(QString("Ctrl+%1").arg(++number)));
+    }
+    m_pageActions->setEnabled(false);
     m_navigation->addActions(m_pageActions->actions());
+    for (QAction* page : m_pageActions->actions())
+        m_navigation->widgetForAction(page)->setMinimumSize(digits(9), 60);
     m_navigation->setMovable(false);
     m_navigation->setIconSize({28, 28});
     m_navigation->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
-    m_navigation->setStyleSheet("QToolButton { min-width: 60px; padding: 6px 0; }");
     addToolBar(Qt::LeftToolBarArea, m_navigation);
+    m_navigation->hide();
 }
 
-void MainWindow::makeMenus()
+void MainWindow::makeFileMenu()
 {
-    const auto add = [this](const char* name, const QString& icon, const QString& text,
-                            const QString& tip, const QKeySequence& keys,
-                            const std::function<void()>& slot) {
-        QAction* action = m_projectActions->addAction(QIcon(icon), text);
-        action->setObjectName(name);
-        action->setStatusTip(tip);
-        action->setShortcut(keys);
-        connect(action, &QAction::triggered, this, slot);
-    };
-    add("import", ":/icons/dataset.svg", tr("&Import a dataset…"),
-        tr("Images labelled in Pascal VOC, COCO or YOLO format."), tr("Ctrl+I"),
-        [this] { askForImport({}, m_project); });
-    add("open", ":/icons/open.svg", tr("&Open a project…"),
-        tr("Go on with a project that you made earlier."), QKeySequence::Open,
-        [this] { askForProject(); });
-    add("sample", ":/icons/train.svg", tr("Try the &sample"),
-        tr("Generate a small dataset and watch a detector learn it, offline."), {},
-        [this] { trySample(); });
-
     QMenu* file = menuBar()->addMenu(tr("&File"));
-    file->addActions(m_projectActions->actions());
+    file->addActions(m_projectActions->starters());
+    QMenu* recent = file->addMenu(tr("&Recent projects"));
+    connect(file, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const Path& project : recentProjects())
+            recent->addAction(pathToQString(project).replace('&', "&&"), this,
+                              [this, project] { openProject(project); });
+        recent->setEnabled(!recent->isEmpty());
+    });
+    file->addSeparator();
+    file->addActions(m_projectActions->adders().first(2));
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence::Quit, this, &QWidget::close);
-    menuBar()->addMenu(tr("&View"))->addActions(m_pageActions->actions());
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Headroom"), this, [this] {
+}
+
+void MainWindow::makeOtherMenus()
+{
+    QAction* undo = m_document.undoStack().createUndoAction(this);
+    QAction* redo = m_document.undoStack().createRedoAction(this);
+    undo->setShortcut(QKeySequence::Undo);
+    redo->setShortcuts({tr("Ctrl+Y"), tr("Ctrl+Shift+Z")});
+    menuBar()->addMenu(tr("&Edit"))->addActions({undo, redo});
+
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    view->addActions(m_pageActions->actions());
+    view->addSeparator();
+    auto* themes = new QActionGroup(this);
+    for (const auto& [theme, text] : {std::pair(Theme::System, tr("The &system's theme")),
+                                      {Theme::Light, tr("&Light theme")},
+                                      {Theme::Dark, tr("Dar&k theme")}}) {
+        QAction* choice = themes->addAction(
+            view->addAction(text, this, std::bind_front(setPreferredTheme, theme)));
+        choice->setCheckable(true);
+        choice->setChecked(theme == preferredTheme());
+    }
+
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Keys"), QKeySequence::HelpContents, m_annotatePage,
+                    &AnnotatePage::showKeys);
+    help->addAction(tr("&About Headroom"), this, [this] {
         QMessageBox::about(
             this, tr("About Headroom"),
             tr("Headroom %1\n\nFree software under the GNU General Public License, "
@@ -110,119 +141,101 @@ void MainWindow::makeMenus()
 
 void MainWindow::makeBody()
 {
-    // In the order of `Page`.
-    m_pages->addWidget(m_datasetPage);
-    m_pages->addWidget(m_trainPage);
-    m_pages->setCurrentIndex(m_pages->addWidget(new WelcomePage(m_projectActions->actions())));
+    auto* review = new ReviewPage(m_document);
+    connect(review, &ReviewPage::placeChosen, this, &MainWindow::annotate);
+    auto* welcome = new WelcomePage(m_projectActions->starters(), recentProjects());
+    connect(welcome, &WelcomePage::projectChosen, this,
+            [this](const Path& project) { openProject(project); });
 
-    setCentralWidget(new QWidget);
-    auto* column = new QVBoxLayout(centralWidget());
-    column->setContentsMargins(12, 10, 12, 12);
-    column->addWidget(m_banner);
-    column->addWidget(m_pages, 1);
-    column->addWidget(new TaskIndicator(m_task));
+    // In the order of `Page`.
+    for (QWidget* page :
+         std::initializer_list<QWidget*>{m_datasetPage, m_annotatePage, m_trainPage, review,
+                                         new ExportPage(m_document), welcome})
+        m_pages->addWidget(page);
+    m_pages->setCurrentWidget(welcome);
+    setCentralWidget(
+        holding(column({m_banner, {m_pages, 1}, new TaskIndicator(m_projectActions->task())}), 10));
+}
+
+void MainWindow::reportStoring()
+{
+    auto* warning = new Banner;
+    static_cast<QBoxLayout*>(centralWidget()->layout())->insertWidget(0, warning);
+    connect(&m_document, &Document::storingFailed, warning, [warning](const QString& message) {
+        warning->showError(
+            tr("Your latest changes are not stored yet, and Headroom keeps trying. %1")
+                .arg(message));
+    });
+    connect(&m_document, &Document::stored, warning, &Banner::dismiss);
 }
 
 void MainWindow::openProject(const Path& folder, Page page)
 {
-    load(folder, [](const Monitor&) {}, [this, page] { showPage(page); });
+    m_firstPage = page;
+    m_projectActions->open(folder);
+}
+
+void MainWindow::enterProject(const TrainingOverview& overview, bool isSample)
+{
+    setWindowTitle(tr("%1 – Headroom").arg(pathToQString(m_document.folder().filename())));
+    addRecentProject(m_document.folder());
+    m_pageActions->setEnabled(true);
+    m_navigation->show();
+    m_trainPage->setOverview(overview);
+    showPage(isSample ? Page::Train : std::exchange(m_firstPage, Page::Dataset));
+    if (isSample)
+        m_trainPage->startRun();
+
+    if (const std::optional<RunRecord>& run = overview.latestRun; run && run->canResume()) {
+        m_banner->showNotice(tr("%2 did not finish. It can go on from about step %L1.")
+                                 .arg(run->history.lastStep())
+                                 .arg(pathToQString(run->folder.filename())));
+        m_banner->offer(tr("Resume it"), [this] {
+            showPage(Page::Train);
+            m_trainPage->resumeRun();
+        });
+        connect(&m_trainPage->control(), &RunControl::changed, m_banner, &Banner::dismiss,
+                Qt::SingleShotConnection);
+    }
 }
 
 void MainWindow::showPage(Page page)
 {
     m_pages->setCurrentIndex(static_cast<int>(page));
     m_pageActions->actions().at(static_cast<int>(page))->setChecked(true);
+    m_pages->currentWidget()->setFocus();
+    if (const Image* image = m_annotatePage->editor().image(); image && page == Page::Dataset)
+        m_datasetPage->reveal(image->id);
 }
 
-void MainWindow::askForProject()
+void MainWindow::annotate(ImageId id, const std::optional<Box>& place)
 {
-    const QString folder = QFileDialog::getExistingDirectory(this, tr("Open a project"),
-                                                             pathToQString(m_projectsFolder));
-    if (!folder.isEmpty())
-        openProject(toPath(folder));
-}
-
-void MainWindow::askForImport(const ImportRequest& request, const std::optional<Path>& project)
-{
-    auto* dialog = new ImportDialog(m_projectsFolder, this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setRequest(request);
-    if (project)
-        dialog->setProject(*project);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        const ImportRequest chosen = dialog->request();
-        const Path target = dialog->project();
-        const auto work = [chosen, target](const Monitor& monitor) {
-            const ImportReport report = importDataset(chosen, target, monitor);
-            monitor.notice(tr("Images added: %L1. Boxes added: %L2. Problems: %L3.")
-                               .arg(report.images)
-                               .arg(report.boxes)
-                               .arg(report.problems.size())
-                               .toStdString());
-        };
-        load(target, work, [this] { showPage(Page::Dataset); });
-        m_retry = [this, chosen, target] { askForImport(chosen, target); };
-    });
-    dialog->open();
-}
-
-void MainWindow::trySample()
-{
-    const Path folder = unusedFolder(m_projectsFolder, tr("Sample"));
-    load(
-        folder, [folder](const Monitor& monitor) { createSampleProject(folder, monitor); },
-        [this] {
-            showPage(Page::Train);
-            m_trainPage->startRun();
-        });
-}
-
-void MainWindow::load(const Path& folder, const BackgroundTask::Work& prepare,
-                      const std::function<void()>& onShown)
-{
-    const auto contents = std::make_shared<ProjectContents>();
-    const auto overview = std::make_shared<TrainingOverview>();
-    const auto work = [=](const Monitor& monitor) {
-        prepare(monitor);
-        monitor.progress({tr("Opening the project").toStdString()});
-        *contents = headroom::openProject(folder);
-        *overview = trainingOverview(contents->folder, monitor);
-    };
-    m_retry = {};
-    m_banner->dismiss();
-    m_task.start(work, [this, contents, overview, onShown] {
-        // After an import into the open project, the settings in the form are still the user's.
-        if (m_project != contents->folder)
-            m_trainPage->setProject(contents->folder, *overview);
-        m_project = contents->folder;
-        m_datasetPage->setProject(contents);
-        setWindowTitle(tr("%1 – Headroom").arg(pathToQString(contents->folder.filename())));
-        updateActions();
-        onShown();
-    });
-}
-
-void MainWindow::updateActions()
-{
-    m_projectActions->setEnabled(!m_task.isRunning() && !m_trainPage->isTraining());
-    m_trainPage->setEnabled(!m_task.isRunning());
-    m_pageActions->setEnabled(m_project.has_value());
-    m_navigation->setVisible(m_project.has_value());
+    showPage(Page::Annotate);
+    m_annotatePage->showImage(id, place);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    if (m_trainPage->isTraining())
-        event->setAccepted(
-            QMessageBox::question(this, tr("Headroom"),
-                                  tr("Stop the run and quit? It is saved, and you can "
-                                     "resume it later.")) == QMessageBox::Yes);
+    const auto agrees = [this](const QString& question) {
+        return QMessageBox::question(this, tr("Headroom"), question,
+                                     QMessageBox::Yes | QMessageBox::No,
+                                     QMessageBox::No) == QMessageBox::Yes;
+    };
+    const RunControl& runs = m_trainPage->control();
+    event->setAccepted(
+        (m_document.isStored() ||
+         agrees(tr("Some changes are not stored yet, and may be lost. Quit even so?"))) &&
+        (!runs.isTraining() ||
+         agrees(tr("Stop the run and quit? It is saved, and you can resume it later.") +
+                (runs.queue().empty() ? QString() : ' ' + tr("The queue is not kept.")))));
+    saveLayout(*this);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 {
     const QList<QUrl> urls = event->mimeData()->urls();
-    if (m_projectActions->isEnabled() && urls.size() == 1 && urls.first().isLocalFile())
+    if (!m_projectActions->task().isRunning() && !urls.isEmpty() &&
+        std::ranges::all_of(urls, &QUrl::isLocalFile))
         event->accept();
 }
 
@@ -231,11 +244,10 @@ void MainWindow::dropEvent(QDropEvent* event)
     // A "move" would tell the file manager to delete what was dropped.
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    const Path dropped = toPath(event->mimeData()->urls().first().toLocalFile());
-    if (isProject(dropped))
-        openProject(dropped);
-    else
-        askForImport({dropped}, m_project);
+    std::vector<Path> dropped;
+    for (const QUrl& url : event->mimeData()->urls())
+        dropped.push_back(toPath(url.toLocalFile()));
+    m_projectActions->take(dropped);
 }
 
 } // namespace headroom::ui

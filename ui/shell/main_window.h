@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/formats/import.h"
-#include "ui/widgets/background_task.h"
+#include "ui/document/image_list_model.h"
 
 #include <QMainWindow>
 
@@ -9,24 +8,32 @@ class QActionGroup;
 class QStackedWidget;
 class QToolBar;
 
+namespace headroom {
+struct TrainingOverview;
+}
+
 namespace headroom::ui {
 
+class AnnotatePage;
 class Banner;
 class DatasetPage;
+class ProjectActions;
 class TrainPage;
 
-/// The workbench: menus, the pages, and which project is open.
+/// The workbench: menus, the pages, and the ways from one page to another.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    enum class Page { Dataset, Train };
+    enum class Page { Dataset, Annotate, Train, Review, Export };
 
     /// New projects, the sample among them, are proposed inside `projectsFolder`.
     explicit MainWindow(Path projectsFolder, QWidget* parent = nullptr);
+    ~MainWindow() override;
 
     void openProject(const Path& folder, Page page = Page::Dataset);
     void showPage(Page page);
+    const Document& document() const { return m_document; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -34,29 +41,25 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void makeMenus();
     void makeNavigation();
+    void makeFileMenu();
+    void makeOtherMenus();
     void makeBody();
+    void reportStoring();
+    void enterProject(const TrainingOverview& overview, bool isSample);
+    void annotate(ImageId id, const std::optional<Box>& place);
 
-    void askForProject();
-    void askForImport(const ImportRequest& request, const std::optional<Path>& project);
-    void trySample();
-    /// Runs `prepare` and then reads the project, both in the background.
-    void load(const Path& folder, const BackgroundTask::Work& prepare,
-              const std::function<void()>& onShown);
-    void updateActions();
-
-    Path m_projectsFolder;
-    std::optional<Path> m_project;
-    std::function<void()> m_retry; ///< Offered if the current task fails.
-    QActionGroup* m_projectActions;
+    Document m_document;
+    ImageListModel m_images;
+    Page m_firstPage = Page::Dataset; ///< Of the project that is being opened.
+    Banner* m_banner;
+    ProjectActions* m_projectActions;
     QActionGroup* m_pageActions;
     QToolBar* m_navigation;
-    Banner* m_banner;
     QStackedWidget* m_pages;
     DatasetPage* m_datasetPage;
+    AnnotatePage* m_annotatePage;
     TrainPage* m_trainPage;
-    BackgroundTask m_task;
 };
 
 } // namespace headroom::ui

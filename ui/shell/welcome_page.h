@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/path.h"
+
 #include <QWidget>
 
 namespace headroom::ui {
@@ -10,7 +12,11 @@ class WelcomePage : public QWidget {
 
 public:
     /// Each action becomes a button, with its status tip as the explanation.
-    explicit WelcomePage(const QList<QAction*>& actions, QWidget* parent = nullptr);
+    WelcomePage(const QList<QAction*>& actions, const std::vector<Path>& recent,
+                QWidget* parent = nullptr);
+
+signals:
+    void projectChosen(const headroom::Path& project);
 };
 
 } // namespace headroom::ui

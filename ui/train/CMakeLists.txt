@@ -1,3 +1,12 @@
 headroom_library(ui_train AUTOMOC
-    SOURCES run_view.cpp settings_form.cpp train_page.cpp
-    PUBLIC headroom::commands headroom::ui_widgets)
+    SOURCES
+        memory_bar.cpp
+        plan_panel.cpp
+        previews.cpp
+        run_control.cpp
+        run_table.cpp
+        run_view.cpp
+        settings_editor.cpp
+        settings_form.cpp
+        train_page.cpp
+    PUBLIC headroom::ui_document)

@@ -1,61 +1,40 @@
 #include "ui/train/run_view.h"
 
 #include "engine/core/qt_strings.h"
-#include "ui/widgets/live_chart.h"
-#include "ui/widgets/theme.h"
+#include "ui/widgets/chart.h"
+#include "ui/widgets/controls.h"
 
-#include <QGridLayout>
-#include <QLabel>
-#include <QLocale>
 #include <QProgressBar>
 
 namespace headroom::ui {
 
 RunView::RunView(QWidget* parent)
     : QWidget(parent),
-      m_heading(headingLabel({}, 1.2)),
+      m_heading(yielding(headingLabel({}, 1.1))),
+      m_figures(plainLabel()),
       m_progress(new QProgressBar),
-      m_lossChart(new LiveChart(tr("Loss"), LiveChart::Marks::None)),
-      m_memoryChart(new LiveChart(tr("Memory (MiB)"), LiveChart::Marks::None)),
-      m_scoreChart(new LiveChart(tr("Validation"), LiveChart::Marks::Dots))
+      m_lossChart(new Chart(tr("Loss"), tr("step"))),
+      m_scoreChart(new Chart(tr("Validation"), tr("step"))),
+      m_memoryChart(new Chart({}, tr("step"))),
+      m_rateChart(new Chart(tr("Learning rate"), tr("step")))
 {
-    m_heading->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     m_progress->setTextVisible(false);
-    m_progress->setFixedHeight(8);
+    m_progress->setFixedHeight(6);
     m_lossChart->setObjectName("lossChart");
     m_memoryChart->setObjectName("memoryChart");
 
-    auto* grid = new QGridLayout(this);
-    grid->setContentsMargins({});
-    grid->setSpacing(10);
-    grid->addWidget(m_heading, 0, 0, 1, 2);
-    grid->addWidget(m_progress, 1, 0, 1, 2);
-    grid->addLayout(makeFigures(), 2, 0, 1, 2);
-    grid->addWidget(m_lossChart, 3, 0, 1, 2);
-    grid->addWidget(m_memoryChart, 4, 0);
-    grid->addWidget(m_scoreChart, 4, 1);
-    grid->setRowStretch(3, 1);
-    grid->setRowStretch(4, 1);
+    auto* grid = new QGridLayout;
+    grid->setHorizontalSpacing(14);
+    for (int place = 0; Chart* chart : {m_lossChart, m_scoreChart, m_memoryChart, m_rateChart}) {
+        grid->addWidget(chart, place / 2, place % 2);
+        grid->setRowStretch(place / 2, 1);
+        ++place;
+    }
+    grid->setColumnStretch(0, 3);
+    grid->setColumnStretch(1, 2);
+    setLayout(column({row({{m_heading, 1}, m_figures}), m_progress, {grid, 1}}));
+    layout()->setContentsMargins(8, 8, 8, 8);
     redraw();
-}
-
-QLayout* RunView::makeFigures()
-{
-    auto* figures = new QGridLayout;
-    figures->setVerticalSpacing(0);
-    auto add = [figures, column = 0](const QString& name) mutable {
-        QLabel* value = headingLabel({}, 1.4);
-        figures->addWidget(quietLabel(name), 0, column);
-        figures->addWidget(value, 1, column);
-        figures->setColumnStretch(column++, 1);
-        return value;
-    };
-    m_step = add(tr("Step"));
-    m_loss = add(tr("Loss"));
-    m_best = add(tr("Best AP / AP50"));
-    m_memory = add(tr("Memory"));
-    m_timeLeft = add(tr("Time left"));
-    return figures;
 }
 
 void RunView::setHistory(History history)
@@ -67,13 +46,19 @@ void RunView::setHistory(History history)
 void RunView::addEvent(const Event& event)
 {
     const std::size_t validations = m_history.validations.size();
+    const std::size_t marks = m_history.marks.size();
+    const bool continues = !m_history.steps.empty();
+    const std::pair extent(m_history.lastStep(), m_history.totalSteps);
     m_history.add(event);
-    if (std::holds_alternative<StartEvent>(event))
+    if (std::holds_alternative<StartEvent>(event) &&
+        (!continues || extent != std::pair(m_history.lastStep(), m_history.totalSteps)))
         redraw();
     else if (const auto* step = std::get_if<StepEvent>(&event))
         plot(*step);
     else if (m_history.validations.size() > validations)
         plot(m_history.validations.back());
+    else if (m_history.marks.size() > marks)
+        plot(m_history.marks.back());
     updateFigures();
 }
 
@@ -90,50 +75,70 @@ void RunView::showActivity(const QString& activity, int percent)
 
 void RunView::redraw()
 {
-    for (LiveChart* chart : {m_lossChart, m_memoryChart, m_scoreChart})
-        chart->reset(m_history.totalSteps > 0 ? m_history.totalSteps : 100);
-    for (const StepEvent& step : m_history.steps)
-        plot(step);
-    for (const ValidationEvent& validation : m_history.validations)
-        plot(validation);
+    m_memoryChart->setTitle(m_history.device.starts_with("cuda") ? tr("VRAM (MiB)")
+                                                                 : tr("RAM (MiB)"));
+    for (Chart* chart : {m_lossChart, m_scoreChart, m_memoryChart, m_rateChart})
+        chart->reset(m_history.totalSteps > 0 ? static_cast<double>(m_history.totalSteps) : 100);
+    const auto plotAll = [this](const auto& items) {
+        for (const auto& item : items)
+            plot(item);
+    };
+    plotAll(m_history.steps);
+    plotAll(m_history.validations);
+    plotAll(m_history.marks);
     updateFigures();
 }
 
 void RunView::plot(const StepEvent& step)
 {
-    m_lossChart->append(tr("total"), step.step, step.loss);
+    using enum Series::Style;
+    static const std::array names{tr("total"),     tr("rate"),   tr("used"),
+                                  tr("predicted"), tr("budget"), tr("other programs")};
+    const auto x = static_cast<double>(step.step);
+    m_lossChart->append(names[0], x, step.loss, Noisy);
     for (const auto& [name, loss] : step.losses)
-        m_lossChart->append(toQString(name), step.step, loss);
-    m_memoryChart->append(tr("used"), step.step, static_cast<double>(step.memory) / mebibyte);
-    // A budget that is far above the use would flatten its curve, and is no worry.
-    if (step.budget > 0 && step.budget < 4 * step.memory)
-        m_memoryChart->append(tr("budget"), step.step, static_cast<double>(step.budget) / mebibyte);
+        m_lossChart->append(toQString(name), x, loss, Noisy);
+    m_rateChart->append(names[1], x, step.learningRate);
+
+    const std::array amounts{std::pair{step.memory, Line}, std::pair{step.predictedPeak, Dotted},
+                             std::pair{step.budget, Dashed}, std::pair{step.foreign, Line}};
+    for (std::size_t index = 0; index < amounts.size(); ++index) {
+        // Many free gigabytes of RAM would flatten the other lines, and are no worry.
+        if (const auto [bytes, style] = amounts[index]; bytes > 0 && bytes < 8 * step.memory)
+            m_memoryChart->append(names[2 + index], x, static_cast<double>(bytes) / mebibyte, style,
+                                  colourOfSeries(static_cast<int>(index)));
+    }
 }
 
 void RunView::plot(const ValidationEvent& validation)
 {
-    m_scoreChart->append(tr("AP"), validation.step, validation.ap);
-    m_scoreChart->append(tr("AP50"), validation.step, validation.ap50);
+    if (validation.ap < 0)
+        return;
+    m_scoreChart->append(tr("AP"), static_cast<double>(validation.step), validation.ap,
+                         Series::Style::WithDots);
+    m_scoreChart->append(tr("AP50"), static_cast<double>(validation.step), validation.ap50,
+                         Series::Style::WithDots);
+}
+
+void RunView::plot(const History::Mark& mark)
+{
+    for (Chart* chart : {m_lossChart, m_memoryChart, m_rateChart})
+        chart->addMark(static_cast<double>(mark.step), toQString(mark.text));
 }
 
 void RunView::updateFigures()
 {
-    for (QLabel* figure : {m_step, m_loss, m_best, m_memory, m_timeLeft})
-        figure->setText("–");
-    m_progress->setValue(0);
-    if (m_history.steps.empty())
-        return;
-
-    const StepEvent& last = m_history.steps.back();
+    QStringList figures;
     m_progress->setValue(
-        static_cast<int>(100 * last.step / std::max(m_history.totalSteps, last.step)));
-    m_step->setText(tr("%L1 of %L2").arg(last.step).arg(m_history.totalSteps));
-    m_loss->setText(locale().toString(last.loss, 'f', 3));
-    m_memory->setText(toQString(formatBytes(last.memory)));
-    if (!m_history.end)
-        m_timeLeft->setText(toQString(formatDuration(last.secondsLeft)));
+        static_cast<int>(100 * m_history.lastStep() /
+                         std::max({m_history.totalSteps, m_history.lastStep(), std::int64_t{1}})));
+    if (!m_history.steps.empty())
+        figures << tr("Step %L1 of %L2").arg(m_history.lastStep()).arg(m_history.totalSteps);
     if (const std::optional<ValidationEvent> best = m_history.best(); best && best->ap >= 0)
-        m_best->setText(tr("%L1 / %L2").arg(best->ap, 0, 'f', 3).arg(best->ap50, 0, 'f', 3));
+        figures << tr("Best AP %L1, AP50 %L2").arg(best->ap, 0, 'f', 3).arg(best->ap50, 0, 'f', 3);
+    if (!m_history.steps.empty() && !m_history.end)
+        figures << tr("%1 left").arg(toQString(formatDuration(m_history.steps.back().secondsLeft)));
+    m_figures->setText(figures.join("  ·  "));
 }
 
 } // namespace headroom::ui

@@ -5,14 +5,13 @@
 #include <QWidget>
 
 class QLabel;
-class QLayout;
 class QProgressBar;
 
 namespace headroom::ui {
 
-class LiveChart;
+class Chart;
 
-/// A run's headline figures and its charts of loss, memory and AP.
+/// A run's headline figures and its charts of loss, AP, memory and learning rate.
 class RunView : public QWidget {
     Q_OBJECT
 
@@ -22,29 +21,25 @@ public:
     const History& history() const { return m_history; }
     void setHistory(History history);
     void addEvent(const Event& event);
-
     void setHeading(const QString& heading);
     /// For what comes before the first step, such as a download.
     void showActivity(const QString& activity, int percent);
 
 private:
-    QLayout* makeFigures();
     void redraw();
     void plot(const StepEvent& step);
     void plot(const ValidationEvent& validation);
+    void plot(const History::Mark& mark);
     void updateFigures();
 
     History m_history;
     QLabel* m_heading;
+    QLabel* m_figures;
     QProgressBar* m_progress;
-    QLabel* m_step = nullptr;
-    QLabel* m_loss = nullptr;
-    QLabel* m_best = nullptr;
-    QLabel* m_memory = nullptr;
-    QLabel* m_timeLeft = nullptr;
-    LiveChart* m_lossChart;
-    LiveChart* m_memoryChart;
-    LiveChart* m_scoreChart;
+    Chart* m_lossChart;
+    Chart* m_scoreChart;
+    Chart* m_memoryChart;
+    Chart* m_rateChart;
 };
 
 } // namespace headroom::ui

@@ -31,7 +31,7 @@ SettingsForm::SettingsForm(QWidget* parent) : QWidget(parent)
     advancedPart->hide();
 
     auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 6, 0);
+    column->setContentsMargins(8, 8, 8, 8);
     column->addLayout(basic);
     column->addSpacing(6);
     column->addWidget(reveal);
@@ -66,6 +66,7 @@ SettingsForm::Editor SettingsForm::makeChoice(const Option& option)
     box->setEditable(option.acceptsFile || !option.pattern.empty());
     box->setInsertPolicy(QComboBox::NoInsert);
     box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(box, &QComboBox::currentTextChanged, this, &SettingsForm::changed);
     return {box, [box] { return box->currentText(); },
             [box](const QString& text) { box->setCurrentText(text); }};
@@ -99,8 +100,11 @@ void SettingsForm::addField(const Option& option, QFormLayout* form)
 
 void SettingsForm::setSettings(const Settings& settings)
 {
+    QSignalBlocker quiet(this);
     for (const Field& field : m_fields)
         field.editor.write(toQString(field.option->get(settings)));
+    quiet.unblock();
+    emit changed();
 }
 
 void SettingsForm::setValue(std::string_view key, const QString& text)

@@ -1,138 +1,177 @@
 #include "ui/train/train_page.h"
 
-#include "engine/core/qt_strings.h"
+#include "ui/train/plan_panel.h"
+#include "ui/train/previews.h"
+#include "ui/train/run_table.h"
 #include "ui/train/run_view.h"
+#include "ui/train/settings_editor.h"
 #include "ui/train/settings_form.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/theme.h"
+#include "ui/widgets/controls.h"
 
-#include <QGridLayout>
-#include <QLabel>
-#include <QPushButton>
-#include <QScrollArea>
+#include <QListWidget>
+#include <QTabWidget>
 
 namespace headroom::ui {
 
-TrainPage::TrainPage(QWidget* parent)
+TrainPage::TrainPage(Document& document, QWidget* parent)
     : QWidget(parent),
+      m_document(document),
       m_banner(new Banner),
-      m_form(new SettingsForm),
+      m_settings(new SettingsEditor),
+      m_plan(new PlanPanel),
       m_view(new RunView),
-      m_start(new QPushButton(tr("&Start a new run"))),
-      m_stop(new QPushButton(tr("St&op"))),
-      m_resume(new QPushButton(tr("&Resume")))
+      m_samples(new SamplePreview(document)),
+      m_predictions(new ExhibitList(this))
 {
-    auto* row = new QHBoxLayout;
-    row->setSpacing(18);
-    row->addWidget(makeControls());
-    row->addWidget(m_view, 1);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->addWidget(m_banner);
-    column->addLayout(row, 1);
+    QBoxLayout* body = row({makeControls(), {column({m_plan, {makeTabs(), 1}}), 1}});
+    body->setSpacing(16);
+    body->itemAt(1)->layout()->setSpacing(6);
+    setLayout(column({m_banner, {body, 1}}));
 
-    connect(m_start, &QPushButton::clicked, this, &TrainPage::startRun);
-    connect(m_stop, &QPushButton::clicked, this, &TrainPage::stopRun);
-    connect(m_resume, &QPushButton::clicked, this, &TrainPage::resumeRun);
-    connect(m_form, &SettingsForm::changed, this, &TrainPage::refresh);
-    connect(&m_task, &BackgroundTask::runningChanged, this, &TrainPage::refresh);
-    connect(&m_task, &BackgroundTask::runningChanged, this, &TrainPage::trainingChanged);
-    connect(&m_task, &BackgroundTask::progressed, m_view, &RunView::showActivity);
-    connect(&m_task, &BackgroundTask::noticed, m_banner, &Banner::showNotice);
-    connect(&m_task, &BackgroundTask::failed, this, &TrainPage::showFailure);
+    m_planTimer.setSingleShot(true);
+    m_planTimer.setInterval(40);
+    connect(&m_planTimer, &QTimer::timeout, this, &TrainPage::updatePlan);
+    connect(m_settings, &SettingsEditor::changed, this, &TrainPage::refresh);
+    connect(&document, &Document::opened, this, &TrainPage::refresh);
+    connect(&document, &Document::stored, this, &TrainPage::refresh);
+    connect(&document, &Document::runsChanged, this, &TrainPage::refresh);
+    connect(m_plan, &PlanPanel::changeWanted, this, [this](const Overrides& change) {
+        m_control.isLive() ? m_control.adjust(change) : m_settings->change(change);
+        m_planTimer.start();
+    });
+    connectControl();
     refresh();
 }
 
 QWidget* TrainPage::makeControls()
 {
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(m_form);
-    scroller->setWidgetResizable(true);
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-
-    m_start->setObjectName("start");
-    m_stop->setObjectName("stop");
-    m_resume->setObjectName("resume");
-    m_start->setDefault(true);
+    m_start = button("start", {}, this, [this] { startRun(); });
+    m_pause = button("pause", tr("&Pause"), this, [this] { m_control.setPaused(true); });
+    m_resume = button("resume", tr("&Resume"), this, [this] { resumeRun(); });
+    m_stop = button("stop", tr("St&op"), this, [this] { m_control.stop(); });
     m_start->setMinimumHeight(2 * fontMetrics().height());
 
-    auto* controls = new QWidget;
-    controls->setFixedWidth(44 * fontMetrics().horizontalAdvance('0'));
-    auto* grid = new QGridLayout(controls);
-    grid->setContentsMargins({});
-    grid->addWidget(headingLabel(tr("Settings"), 1.2), 0, 0, 1, 2);
-    grid->addWidget(scroller, 1, 0, 1, 2);
-    grid->addWidget(m_start, 2, 0, 1, 2);
-    grid->addWidget(m_stop, 3, 0);
-    grid->addWidget(m_resume, 3, 1);
+    m_queue = new QListWidget;
+    m_queue->setObjectName("queue");
+    m_queue->setAccessibleName(tr("Queued runs"));
+    m_queue->setToolTip(tr("These start in turn. Delete takes one out."));
+    m_queue->setMaximumHeight(4 * fontMetrics().height());
+    m_queue->setContextMenuPolicy(Qt::ActionsContextMenu);
+    action(m_queue, tr("Take out of the queue"), {QKeySequence::Delete},
+           [this] { m_control.dequeue(static_cast<std::size_t>(m_queue->currentRow())); });
+
+    QWidget* controls =
+        holding(column({{m_settings, 1}, m_queue, m_start, row({m_pause, m_resume, m_stop})}));
+    controls->setFixedWidth(digits(43));
     return controls;
 }
 
-void TrainPage::setProject(const Path& project, const TrainingOverview& overview)
+QWidget* TrainPage::makeTabs()
 {
-    const std::optional<RunRecord>& latest = overview.latestRun;
-    m_project = project;
-    m_run = latest ? std::optional(latest->folder) : std::nullopt;
+    auto* predictions = new Gallery(m_predictions, digits(36));
+    predictions->setObjectName("predictions");
+    predictions->setAccessibleName(tr("Predictions"));
+    predictions->setHint(
+        tr("After each validation, this shows what the run finds in a few val images."));
+    auto* runs = new RunTable(m_document);
+    connect(runs, &RunTable::showWanted, this, [this](const RunRecord& run) {
+        if (!m_control.isTraining())
+            showRun(run);
+        else if (run.folder != m_run)
+            m_banner->showNotice(
+                tr("The charts stay with the run in training. Select runs here to compare them."));
+        m_tabs->setCurrentWidget(run.folder == m_run ? m_view : m_tabs->currentWidget());
+    });
+    connect(runs, &RunTable::moreWanted, this, [this](const Settings& settings) {
+        m_settings->form().setSettings(settings);
+        startRun();
+    });
+
+    m_tabs = new QTabWidget;
+    m_tabs->setObjectName("trainTabs");
+    m_tabs->addTab(m_view, tr("Charts"));
+    m_tabs->addTab(m_samples, tr("Samples"));
+    m_tabs->addTab(holding(column({predictions}), 8), tr("Predictions"));
+    m_tabs->addTab(runs, tr("Runs"));
+    return m_tabs;
+}
+
+void TrainPage::connectControl()
+{
+    connect(&m_control, &RunControl::changed, this, &TrainPage::refresh);
+    connect(&m_control, &RunControl::eventArrived, this, &TrainPage::receive);
+    connect(&m_control, &RunControl::newRunBegan, this, [this] {
+        showRun(std::nullopt);
+        m_run = m_control.run();
+        m_tabs->setCurrentWidget(m_view);
+    });
+    connect(&m_control, &RunControl::adjustmentFailed, m_banner, &Banner::showError);
+    connect(&m_control, &RunControl::adjustmentFailed, this, &TrainPage::refresh);
+    connect(&m_control.task(), &BackgroundTask::progressed, m_view, &RunView::showActivity);
+    connect(&m_control.task(), &BackgroundTask::failed, this, &TrainPage::showFailure);
+    connect(&m_control.task(), &BackgroundTask::runningChanged, &m_document,
+            &Document::runsChanged);
+}
+
+void TrainPage::setOverview(const TrainingOverview& overview)
+{
     m_banner->dismiss();
-    m_form->setSettings(overview.settings);
-    m_view->setHistory(latest ? latest->history : History());
+    m_plan->startAfresh();
+    while (!m_control.queue().empty())
+        m_control.dequeue(0);
+    m_settings->form().setSettings(overview.settings);
+    showRun(overview.latestRun);
+}
+
+void TrainPage::showRun(const std::optional<RunRecord>& run)
+{
+    m_run = run ? std::optional(run->folder) : std::nullopt;
+    m_view->setHistory(run ? run->history : History());
+    m_predictions->setExhibits(exhibitsOf(m_view->history(), m_document.dataset()));
     refresh();
 }
 
 void TrainPage::startRun()
 {
-    const std::optional<Settings> settings = m_form->settings();
-    if (!settings || isTraining())
-        return;
-    m_run = nextRunFolder(m_project);
-    m_view->setHistory({});
-    launch([project = m_project, run = *m_run, settings = *settings](const Monitor& monitor,
-                                                                     const EventSink& sink) {
-        trainRun(project, run, settings, monitor, sink);
-    });
+    m_banner->dismiss();
+    if (!m_document.isStored())
+        m_banner->showError(tr("Some labels are still being stored. Start the run when they are."));
+    else if (const std::optional<Settings> settings = m_settings->settings())
+        m_control.enqueue(m_document.folder(), *settings);
 }
 
 void TrainPage::resumeRun()
 {
-    if (m_run)
-        launch([run = *m_run](const Monitor& monitor, const EventSink& sink) {
-            headroom::resumeRun(run, {}, monitor, sink);
-        });
-}
-
-void TrainPage::stopRun()
-{
-    m_stopping = true;
-    m_task.requestStop();
-    refresh();
-}
-
-void TrainPage::launch(const Launch& command)
-{
     m_banner->dismiss();
-    m_stopping = false;
-    m_task.start([this, command](const Monitor& monitor) {
-        command(monitor, [this](const Event& event) {
-            QMetaObject::invokeMethod(this, [this, event] { receive(event); });
-        });
-    });
+    if (m_control.isPaused())
+        m_control.setPaused(false);
+    else if (m_run)
+        m_control.resume(*m_run);
 }
 
 void TrainPage::receive(const Event& event)
 {
     m_view->addEvent(event);
-    if (std::holds_alternative<WorkerEvent>(event) || std::holds_alternative<StartEvent>(event)) {
-        refresh();
-    } else if (const auto* skip = std::get_if<SkipEvent>(&event)) {
+    const auto* pause = std::get_if<PauseEvent>(&event);
+    if (std::holds_alternative<PreviewEvent>(event))
+        m_predictions->setExhibits(exhibitsOf(m_view->history(), m_document.dataset()));
+    else if (std::holds_alternative<ValidationEvent>(event))
+        emit m_document.runsChanged();
+    else if (std::holds_alternative<NoticeEvent>(event))
+        m_banner->dismiss();
+    else if (pause && !m_control.isPaused())
+        m_banner->showError(toQString(pause->message));
+    else if (const auto* recovery = std::get_if<RecoveryEvent>(&event))
+        m_banner->showNotice(tr("At step %L1: %2; %3.")
+                                 .arg(recovery->step)
+                                 .arg(toQString(recovery->cause), toQString(recovery->action)));
+    else if (const auto* skip = std::get_if<SkipEvent>(&event))
         m_banner->showError(
-            tr("Skipped step %1, as %2.").arg(skip->step).arg(toQString(skip->cause)));
-    } else if (const auto* end = std::get_if<EndEvent>(&event); end && !end->message.empty()) {
-        if (end->status == RunStatus::Failed)
-            m_banner->showError(toQString(end->message));
-        else
-            m_banner->showNotice(toQString(end->message));
-    }
+            tr("Skipped step %L1, as %2.").arg(skip->step).arg(toQString(skip->cause)));
+    else if (const auto* end = std::get_if<EndEvent>(&event); end && !end->message.empty())
+        end->status == RunStatus::Failed ? m_banner->showError(toQString(end->message))
+                                         : m_banner->showNotice(toQString(end->message));
 }
 
 void TrainPage::showFailure(const QString& message, Error::Kind kind)
@@ -140,26 +179,63 @@ void TrainPage::showFailure(const QString& message, Error::Kind kind)
     m_banner->showError(message);
     if (kind != Error::Kind::Offline)
         return;
-    m_banner->offer(tr("Choose a weights file…"), [this] { m_form->chooseWeightsFile(); });
+    m_banner->offer(tr("Choose a weights file…"),
+                    [this] { m_settings->form().chooseWeightsFile(); });
     m_banner->offer(tr("Train fcos-nano instead"), [this] {
-        m_form->setValue("model", "fcos-nano");
-        m_form->setValue("weights", "auto");
+        m_settings->change({{"model", "fcos-nano"}, {"weights", "auto"}});
         startRun();
     });
 }
 
+void TrainPage::updatePlan()
+{
+    if (!isVisible() || !m_document.isOpen())
+        return;
+    const std::optional<Settings> settings = m_settings->settings();
+    if (settings)
+        m_samples->setSettings(*settings);
+    if (m_control.isLive()) {
+        const std::vector<StepEvent>& steps = m_view->history().steps;
+        m_plan->ask(std::bind_front(outlookOfLiveRun, m_control.run(),
+                                    steps.empty() ? 0 : steps.back().memory),
+                    true);
+    } else if (m_control.isTraining()) {
+        m_plan->setEnabled(false);
+        return;
+    } else if (settings) {
+        m_plan->ask(std::bind_front(outlookOfNewRun, m_document.folder(), *settings), false);
+    } else {
+        m_plan->showProblem(tr("Mend the setting that is marked on the left."));
+    }
+    m_plan->setEnabled(true);
+}
+
 void TrainPage::refresh()
 {
-    // A run that could not start leaves no folder.
-    if (std::error_code ignored; m_run && !isTraining() && !fs::exists(*m_run, ignored))
-        m_run.reset();
+    const bool training = m_control.isTraining();
+    if (std::exchange(m_wasTraining, training) != training)
+        m_plan->startAfresh();
+    // A run that could not start leaves no folder, and neither does a deleted one.
+    if (std::error_code ignored; m_run && !training && !fs::exists(*m_run, ignored)) {
+        showRun(std::nullopt);
+        return;
+    }
     const std::optional<EndEvent>& end = m_view->history().end;
-    const bool finished = end && end->status == RunStatus::Finished;
-    m_form->setEnabled(!isTraining());
-    m_start->setEnabled(!isTraining() && m_form->settings());
-    m_stop->setEnabled(isTraining() && !m_stopping);
-    m_resume->setEnabled(!isTraining() && m_run && !finished);
+    m_start->setText(training ? tr("Add to the &queue") : tr("&Start a new run"));
+    m_start->setEnabled(m_settings->settings().has_value());
+    m_pause->setEnabled(m_control.isLive() && !m_control.isPaused());
+    m_resume->setEnabled(m_control.isPaused() ||
+                         (!training && m_run && (!end || end->status != RunStatus::Finished)));
+    m_stop->setEnabled(training && !m_control.isStopping());
     m_view->setHeading(heading());
+
+    m_queue->clear();
+    for (const Settings& queued : m_control.queue())
+        m_queue->addItem(tr("Queued: %1, %2 px")
+                             .arg(toQString(queued.model))
+                             .arg(queued.tile > 0 ? queued.tile : queued.size));
+    m_queue->setVisible(m_queue->count() > 0);
+    m_planTimer.start();
 }
 
 QString TrainPage::heading() const
@@ -167,8 +243,11 @@ QString TrainPage::heading() const
     if (!m_run)
         return tr("No run yet. Check the settings and start one.");
     const QString name = pathToQString(m_run->filename());
-    if (isTraining())
-        return (m_stopping ? tr("%1 is saving and stopping…") : tr("%1 is training")).arg(name);
+    if (m_control.isTraining())
+        return (m_control.isStopping() ? tr("%1 is saving and stopping…")
+                : m_control.isPaused() ? tr("%1 is paused")
+                                       : tr("%1 is training"))
+            .arg(name);
     const std::optional<EndEvent>& end = m_view->history().end;
     if (!end)
         return tr("%1 has not ended. Resume it to go on.").arg(name);

@@ -1,54 +1,70 @@
 #pragma once
 
-#include "engine/commands/training.h"
-#include "ui/widgets/background_task.h"
+#include "engine/commands/runs.h"
+#include "ui/document/document.h"
+#include "ui/train/run_control.h"
 
+#include <QTimer>
 #include <QWidget>
 
+class QListWidget;
 class QPushButton;
+class QTabWidget;
 
 namespace headroom::ui {
 
 class Banner;
+class ExhibitList;
+class PlanPanel;
 class RunView;
-class SettingsForm;
+class SamplePreview;
+class SettingsEditor;
 
-/// The settings, the buttons that start, stop and resume a run, and that run's progress.
+/// The settings with their plan, the buttons that control runs, and the run on show.
 class TrainPage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TrainPage(QWidget* parent = nullptr);
+    explicit TrainPage(Document& document, QWidget* parent = nullptr);
 
-    void setProject(const Path& project, const TrainingOverview& overview);
+    /// For a project that has just been opened.
+    void setOverview(const TrainingOverview& overview);
     void startRun();
-    bool isTraining() const { return m_task.isRunning(); }
+    void resumeRun();
+    const RunControl& control() const { return m_control; }
 
-signals:
-    void trainingChanged(bool training);
+protected:
+    void showEvent(QShowEvent* /*event*/) override { m_planTimer.start(); }
 
 private:
-    using Launch = std::function<void(const Monitor&, const EventSink&)>;
-
     QWidget* makeControls();
-    void resumeRun();
-    void stopRun();
-    void launch(const Launch& command);
+    QWidget* makeTabs();
+    void connectControl();
+
+    void showRun(const std::optional<RunRecord>& run);
     void receive(const Event& event);
     void showFailure(const QString& message, Error::Kind kind);
+    void updatePlan();
     void refresh();
     QString heading() const;
 
-    Path m_project;
+    Document& m_document;
     std::optional<Path> m_run; ///< The run on show.
-    bool m_stopping = false;
+    bool m_wasTraining = false;
     Banner* m_banner;
-    SettingsForm* m_form;
+    SettingsEditor* m_settings;
+    PlanPanel* m_plan;
     RunView* m_view;
-    QPushButton* m_start;
-    QPushButton* m_stop;
-    QPushButton* m_resume;
-    BackgroundTask m_task; ///< Last, so that its thread ends before anything that it uses.
+    SamplePreview* m_samples;
+    ExhibitList* m_predictions;
+    QTabWidget* m_tabs = nullptr;
+    QListWidget* m_queue = nullptr;
+    QPushButton* m_start = nullptr;
+    QPushButton* m_pause = nullptr;
+    QPushButton* m_resume = nullptr;
+    QPushButton* m_stop = nullptr;
+    QTimer m_planTimer;
+    RunControl m_control; ///< Last, so that its thread ends before anything that it uses.
 };
 
 } // namespace headroom::ui

@@ -1,4 +1,15 @@
 headroom_library(ui_widgets AUTOMOC
-    SOURCES background_task.cpp banner.cpp live_chart.cpp theme.cpp
-    PUBLIC headroom::core Qt6::Widgets
+    SOURCES
+        background_task.cpp
+        banner.cpp
+        bar_chart.cpp
+        chart.cpp
+        controls.cpp
+        gallery.cpp
+        picture.cpp
+        picture_cache.cpp
+        series.cpp
+        task_indicator.cpp
+        theme.cpp
+    PUBLIC headroom::dataset Qt6::Widgets
     PRIVATE headroom::imaging qcustomplot)

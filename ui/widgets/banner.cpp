@@ -4,6 +4,7 @@
 
 #include <QHBoxLayout>
 #include <QLabel>
+#include <QPainter>
 #include <QPushButton>
 #include <QToolButton>
 
@@ -28,7 +29,8 @@ Banner::Banner(QWidget* parent) : QFrame(parent), m_text(plainLabel()), m_offers
 
 void Banner::showNotice(const QString& message)
 {
-    present(m_isError || text().isEmpty() ? message : text() + '\n' + message, false);
+    present(m_isError || text().isEmpty() ? message : text().section('\n', -2) + '\n' + message,
+            false);
 }
 
 void Banner::showError(const QString& message)
@@ -66,12 +68,20 @@ void Banner::present(const QString& message, bool isError)
     dismiss();
     m_isError = isError;
     m_text->setText(message);
-    // A translucent tint suits a light and a dark palette alike.
-    QColor tint = isError ? errorColour() : accentColour();
-    tint.setAlpha(45);
-    setStyleSheet(QStringLiteral("headroom--ui--Banner { background: %1; border-radius: 6px; }")
-                      .arg(tint.name(QColor::HexArgb)));
     show();
+    update();
+}
+
+void Banner::paintEvent(QPaintEvent* /*event*/)
+{
+    // A translucent tint suits a light and a dark palette alike.
+    QColor tint = m_isError ? errorColour() : accentColour();
+    tint.setAlpha(50);
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(tint);
+    painter.drawRoundedRect(rect(), 6, 6);
 }
 
 } // namespace headroom::ui

@@ -16,7 +16,7 @@ class Banner : public QFrame {
 public:
     explicit Banner(QWidget* parent = nullptr);
 
-    /// Adds a line to the notices on show, or replaces an error.
+    /// Adds a line to the last few notices on show, or replaces an error.
     void showNotice(const QString& message);
     void showError(const QString& message);
     /// A way on from the current message. Choosing it dismisses the message.
@@ -26,6 +26,7 @@ public:
     QString text() const;
 
 private:
+    void paintEvent(QPaintEvent* event) override;
     void present(const QString& message, bool isError);
 
     QLabel* m_text;

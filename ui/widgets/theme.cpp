@@ -5,18 +5,45 @@
 #include <QApplication>
 #include <QIcon>
 #include <QLabel>
+#include <QStyleHints>
 
 namespace headroom::ui {
 
-void applyTheme()
+namespace {
+
+QPalette paletteOf(bool dark)
 {
-    QApplication::setStyle("Fusion");
-    QApplication::setWindowIcon(QIcon(":/icons/headroom.svg"));
-    QPalette palette;
+    const auto either = [dark](QRgb light, QRgb other) { return QColor(dark ? other : light); };
+    QPalette palette(either(0xF0F1F3, 0x3A3D43), either(0xF4F5F7, 0x2B2D31));
+    for (const QPalette::ColorRole role :
+         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, either(0x1D2025, 0xE6E8EB));
+        palette.setColor(QPalette::Disabled, role, either(0x92969D, 0x80848C));
+    }
+    palette.setColor(QPalette::PlaceholderText, either(0x646A73, 0xA3A8B0));
+    palette.setColor(QPalette::Base, either(0xFFFFFF, 0x1F2124));
+    palette.setColor(QPalette::AlternateBase, either(0xF4F5F7, 0x26282C));
+    palette.setColor(QPalette::ToolTipBase, palette.color(QPalette::Base));
     palette.setColor(QPalette::Accent, accentColour());
     palette.setColor(QPalette::Highlight, accentColour());
     palette.setColor(QPalette::HighlightedText, Qt::white);
-    QApplication::setPalette(palette);
+    return palette;
+}
+
+} // namespace
+
+void applyTheme(Theme theme)
+{
+    QApplication::setStyle("Fusion");
+    QApplication::setWindowIcon(QIcon(":/icons/headroom.svg"));
+    // This also turns the title bar and the system's dialogs, where the system allows it.
+    QStyleHints* hints = QApplication::styleHints();
+    hints->setColorScheme(theme == Theme::System ? Qt::ColorScheme::Unknown
+                          : theme == Theme::Dark ? Qt::ColorScheme::Dark
+                                                 : Qt::ColorScheme::Light);
+    QApplication::setPalette(
+        paletteOf(theme == Theme::Dark ||
+                  (theme == Theme::System && hints->colorScheme() == Qt::ColorScheme::Dark)));
 }
 
 QColor accentColour()
@@ -29,9 +56,23 @@ QColor errorColour()
     return {0xD5, 0x3E, 0x00};
 }
 
-QColor colourOfClass(int label)
+QColor colourOfLabel(int label)
 {
     return QColor::fromRgb(classColour(label));
+}
+
+QColor colourOf(const ObjectClass& objectClass)
+{
+    return QColor::fromRgb(
+        objectClass.colour.value_or(classColour(static_cast<int>(objectClass.id - 1))));
+}
+
+QColor colourOfSeries(int index)
+{
+    // Okabe and Ito's, with one blue between their two, and grey for their yellow.
+    constexpr std::array<QRgb, 6> palette{0x2F8FCB, 0xE69F00, 0x009E73,
+                                          0xCC79A7, 0xD55E00, 0x8A8F98};
+    return palette.at(static_cast<std::size_t>(index) % palette.size());
 }
 
 QLabel* plainLabel(const QString& text)
@@ -54,11 +95,7 @@ QLabel* headingLabel(const QString& text, double scale)
 QLabel* quietLabel(const QString& text)
 {
     QLabel* label = plainLabel(text);
-    QColor faded = label->palette().color(QPalette::WindowText);
-    faded.setAlpha(170);
-    QPalette palette;
-    palette.setColor(QPalette::WindowText, faded);
-    label->setPalette(palette);
+    label->setForegroundRole(QPalette::PlaceholderText);
     return label;
 }
 

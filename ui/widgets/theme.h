@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/dataset/dataset.h"
+
 #include <QColor>
 #include <QString>
 
@@ -7,13 +9,19 @@ class QLabel;
 
 namespace headroom::ui {
 
-/// Sets the application's style, accent and icon. Light or dark follows the system.
-void applyTheme();
+enum class Theme { System, Light, Dark };
+
+/// Sets the application's style, palette and icon.
+void applyTheme(Theme theme = Theme::System);
 
 QColor accentColour();
 QColor errorColour();
 /// The same colour as on the images that `headroom predict` draws.
-QColor colourOfClass(int label);
+QColor colourOfLabel(int label);
+/// The user's choice, else one that the class keeps whatever happens to the others.
+QColor colourOf(const ObjectClass& objectClass);
+/// For thin lines, on a light or a dark ground.
+QColor colourOfSeries(int index);
 
 /// A label that never takes its text for markup, which names from a user's files might look like.
 QLabel* plainLabel(const QString& text = {});

@@ -20,6 +20,7 @@ public:
 
     Bytes used() const override { return residentBytes(); }
     Bytes peak() const override { return peakResidentBytes(); }
+    Bytes capacity() const override { return hostMemory().total; }
     Bytes supply() const override { return used() + hostMemory().available; }
     Bytes overhead() const override;
     void setLimit(Bytes limit) override;

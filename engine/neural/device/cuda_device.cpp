@@ -54,6 +54,7 @@ public:
 
     Bytes used() const override { return m_context + reserve().current; }
     Bytes peak() const override { return m_context + std::max(m_peakReserve, reserve().peak); }
+    Bytes capacity() const override { return static_cast<Bytes>(m_properties.totalGlobalMem); }
     Bytes overhead() const override { return measureContext(); }
 
     Bytes supply() const override
@@ -120,9 +121,8 @@ private:
     Bytes measureContext() const
     {
         const std::optional<Bytes> freeNow = m_hints.freeBytes(m_index);
-        const Bytes taken = m_freeAtFirst && freeNow
-                                ? *m_freeAtFirst - *freeNow
-                                : static_cast<Bytes>(m_properties.totalGlobalMem) - freeByCuda();
+        const Bytes taken =
+            m_freeAtFirst && freeNow ? *m_freeAtFirst - *freeNow : capacity() - freeByCuda();
         return std::clamp(taken - reserve().current, leastContext, mostContext);
     }
 

@@ -22,6 +22,7 @@ public:
 
     virtual Bytes used() const = 0;
     virtual Bytes peak() const = 0;
+    virtual Bytes capacity() const = 0;
     /// What is used, plus what is free for this process to take.
     virtual Bytes supply() const = 0;
     /// The part of what is used that no allocator of ours holds.

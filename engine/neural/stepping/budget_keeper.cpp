@@ -46,7 +46,7 @@ void BudgetKeeper::replace(Planner planner)
 
 void BudgetKeeper::relax()
 {
-    constexpr Bytes boundless = 1024 * 1024 * gibibyte;
+    constexpr Bytes boundless = gibibyte * 1024 * 1024;
     applyLimit({boundless, boundless});
 }
 

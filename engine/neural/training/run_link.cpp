@@ -2,6 +2,7 @@
 
 #include <format>
 #include <thread>
+#include <utility>
 
 namespace headroom {
 
@@ -13,6 +14,15 @@ void RunLink::pulse()
         return;
     m_sincePulse.restart();
     emit(PulseEvent{});
+}
+
+void RunLink::holdWhile(std::int64_t step, const Path& request)
+{
+    emit(PauseEvent{step, "The run is paused."});
+    while (fs::exists(request) && !stopRequested()) {
+        pulse();
+        std::this_thread::sleep_for(100ms);
+    }
 }
 
 bool RunLink::persist(std::int64_t step, const Path& folder, Bytes bytes,

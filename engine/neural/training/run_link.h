@@ -18,6 +18,9 @@ public:
     /// Says that the work goes on. Cheap enough to call for each image.
     void pulse();
 
+    /// Waits for as long as `request` exists and the run is not stopped.
+    void holdWhile(std::int64_t step, const Path& request);
+
     /// Runs `write`. While the disk is full, pauses the run and tries again. False if the run was
     /// stopped before there was room. `bytes` is roughly what has to be free in `folder`.
     bool persist(std::int64_t step, const Path& folder, Bytes bytes,

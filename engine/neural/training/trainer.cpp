@@ -10,6 +10,21 @@ namespace headroom {
 namespace {
 
 constexpr int maxSkipsInARow = 10;
+constexpr int imagesToPreview = 6;
+
+PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const Detection> detections,
+                       const std::vector<std::string>& classes)
+{
+    PreviewEvent preview{step, image.file, image.size};
+    for (const Detection& detection :
+         detections.first(std::min<std::size_t>(detections.size(), 50))) {
+        if (detection.score >= 0.25) {
+            preview.detections.push_back(detection);
+            preview.classes.push_back(classes.at(static_cast<std::size_t>(detection.label)));
+        }
+    }
+    return preview;
+}
 
 } // namespace
 
@@ -127,6 +142,13 @@ RunStatus Trainer::loop()
            (m_position.samples < schedule().totalSamples() && !ranOutOfPatience())) {
         if (m_link.stopRequested())
             return RunStatus::Stopped;
+        if (fs::exists(m_context.run.pauseRequest())) {
+            save();
+            const Stopwatch pause;
+            m_link.holdWhile(m_position.step, m_context.run.pauseRequest());
+            m_secondsPaused += pause.seconds();
+            continue;
+        }
         if (m_position.validationDue) {
             validate();
             continue;
@@ -196,13 +218,15 @@ void Trainer::report(const Gradient& gradient, double rate)
                                                    : "the loss is not finite"});
         return;
     }
-    const double secondsLeft = m_sinceStart.seconds() /
+    const Device& device = *m_context.hardware.devices.front();
+    const double secondsLeft = (m_sinceStart.seconds() - m_secondsPaused) /
                                static_cast<double>(m_position.samples - m_firstSample) *
                                static_cast<double>(schedule().totalSamples() - m_position.samples);
     m_link.emit(StepEvent{m_position.step, schedule().epochs(m_position.samples), gradient.loss,
                           gradient.losses, rate, gradient.norm, m_keeper.plan().microBatch,
                           m_context.hardware.used(), m_lastStepSeconds, secondsLeft,
-                          m_keeper.budget()});
+                          m_keeper.budget(), m_keeper.forecast().peak.device,
+                          std::max<Bytes>(device.capacity() - device.supply(), 0)});
 }
 
 void Trainer::validate()
@@ -230,10 +254,12 @@ std::optional<Scores> Trainer::score()
         m_keeper.attempt(m_position.step, "validation", [&] {
             const WeightAverage::Applied averaged(m_learner.average());
             do {
-                scorer.addImage(truthsOf(**next, m_context.dataset),
-                                predict(m_learner.model(), readLabelledImage(**next),
-                                        m_description.view, scoringThreshold,
-                                        [this] { m_link.pulse(); }));
+                const std::vector<Detection> found =
+                    predict(m_learner.model(), readLabelledImage(**next), m_description.view,
+                            scoringThreshold, [this] { m_link.pulse(); });
+                scorer.addImage(truthsOf(**next, m_context.dataset), found);
+                if (next - images.begin() < imagesToPreview)
+                    m_link.emit(previewOf(m_position.step, **next, found, m_description.classes));
             } while (++next != images.end() && !saveIsDue() && !m_link.stopRequested());
         });
     }

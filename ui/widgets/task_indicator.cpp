@@ -1,4 +1,4 @@
-#include "ui/shell/task_indicator.h"
+#include "ui/widgets/task_indicator.h"
 
 #include "ui/widgets/background_task.h"
 #include "ui/widgets/theme.h"
@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QTimer>
 
 namespace headroom::ui {
 
@@ -22,7 +23,14 @@ TaskIndicator::TaskIndicator(BackgroundTask& task, QWidget* parent) : QWidget(pa
     row->addWidget(cancel);
 
     connect(cancel, &QPushButton::clicked, &task, &BackgroundTask::requestStop);
-    connect(&task, &BackgroundTask::runningChanged, this, &QWidget::setVisible);
+    connect(cancel, &QPushButton::clicked, this, &TaskIndicator::cancelled);
+    auto* delay = new QTimer(this);
+    delay->setSingleShot(true);
+    connect(delay, &QTimer::timeout, this, &QWidget::show);
+    connect(&task, &BackgroundTask::runningChanged, this, [this, delay](bool running) {
+        hide();
+        running ? delay->start(250) : delay->stop();
+    });
     connect(&task, &BackgroundTask::progressed, this,
             [label, bar](const QString& activity, int percent) {
                 label->setText(activity);

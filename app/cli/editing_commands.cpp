@@ -1,0 +1,171 @@
+#include "app/cli/command.h"
+#include "engine/commands/editing.h"
+#include "engine/commands/inference.h"
+#include "engine/core/phrases.h"
+#include "engine/project/project.h"
+
+#include <regex>
+
+namespace headroom::cli {
+namespace {
+
+using Maker = std::function<Edit(const Dataset&, ClassId)>;
+
+ExitStatus perform(const Arguments& arguments, Console& console, const Maker& make)
+{
+    const Edit edit = editProject(arguments.path("project"), make);
+    console.printResult({{"images", edit.images.size()}, {"classes", edit.classes.size()}},
+                        std::format("Changed {} and {}.\n", counted(edit.images.size(), "image"),
+                                    counted(edit.classes.size(), "class", "classes")));
+    return ExitStatus::Done;
+}
+
+ExitStatus add(const Arguments& arguments, Console& console)
+{
+    const std::vector<Image> images = gatherImages(arguments.paths("images"), console.monitor());
+    if (!Project::existsAt(arguments.path("project")))
+        createProject(arguments.path("project"));
+    return perform(arguments, console,
+                   [&](const Dataset& dataset, ClassId) { return addImages(dataset, images); });
+}
+
+ExitStatus remove(const Arguments& arguments, Console& console)
+{
+    return perform(arguments, console, [&](const Dataset& dataset, ClassId) {
+        return removeImages(dataset, imagesAt(dataset, arguments.paths("images")));
+    });
+}
+
+ExitStatus setSplit(const Arguments& arguments, Console& console)
+{
+    const Split split = arguments.split("split");
+    return perform(arguments, console, [&](const Dataset& dataset, ClassId) {
+        return assignSplit(dataset, imagesAt(dataset, arguments.paths("images")), split);
+    });
+}
+
+Edit classEdit(const Arguments& arguments, const Dataset& dataset, ClassId freeId)
+{
+    const auto named = [&](const std::string& name) {
+        if (const std::optional<ClassId> id = dataset.classNamed(name))
+            return *id;
+        throw badInput(std::format("there is no class named '{}'", name), {},
+                       "'headroom info' lists them");
+    };
+    const std::string action = *arguments.text("action");
+    const std::string name = *arguments.text("name");
+    const std::optional<std::string> value = arguments.text("value");
+    if (action == "add" && !value)
+        return addClass(dataset, freeId, name);
+    if (action == "delete" && !value)
+        return deleteClass(dataset, named(name));
+    if (action == "rename" && value)
+        return renameClass(dataset, named(name), *value);
+    if (action == "merge" && value)
+        return mergeClasses(dataset, named(name), named(*value));
+    if (action == "colour" && value && std::regex_match(*value, std::regex("#?[0-9A-Fa-f]{6}")))
+        return recolourClass(
+            dataset, named(name),
+            static_cast<std::uint32_t>(std::stoul(value->substr(value->size() - 6), nullptr, 16)));
+    throw badInput(
+        std::format("'{}' cannot be done with these words", action), {},
+        "give add NAME, delete NAME, rename NAME NEW, merge NAME INTO or colour NAME RRGGBB");
+}
+
+ExitStatus editClass(const Arguments& arguments, Console& console)
+{
+    return perform(arguments, console, std::bind_front(classEdit, std::cref(arguments)));
+}
+
+ExitStatus suggest(const Arguments& arguments, Console& console)
+{
+    const Dataset dataset = Project::open(arguments.path("project")).dataset();
+    const Proposals found =
+        proposeBoxes(proposalRequest(arguments.path("run"), dataset, dataset.unlabelledIds()),
+                     console.monitor());
+    return perform(arguments, console,
+                   [&](const Dataset& now, ClassId) { return setProposals(now, found); });
+}
+
+ExitStatus decide(Decision decision, const Arguments& arguments, Console& console)
+{
+    const double threshold = decision == Decision::Accept ? arguments.threshold().value() : 0;
+    return perform(arguments, console, [&](const Dataset& dataset, ClassId) {
+        std::vector<ImageId> ids;
+        for (const Image& image : dataset.images) {
+            if (std::ranges::any_of(image.proposals, [&](const Proposal& proposal) {
+                    return proposal.score >= threshold;
+                }))
+                ids.push_back(image.id);
+        }
+        return decideAll(dataset, ids, threshold, decision);
+    });
+}
+
+ExitStatus check(const Arguments& arguments, Console& console)
+{
+    Json problems = Json::array();
+    std::string text;
+    for (const Problem& problem : checkProject(arguments.path("project"), console.monitor())) {
+        problems.push_back({{"file", problem.file}, {"message", problem.message}});
+        text += std::format("{}\n", badInput(problem.message, problem.file).what());
+    }
+    console.printResult({{"problems", problems}},
+                        text + std::format("Found {}.\n", counted(problems.size(), "problem")));
+    return ExitStatus::Done;
+}
+
+ExitStatus backUp(const Arguments& arguments, Console& console)
+{
+    const std::size_t images =
+        backUpProject(arguments.path("project"), arguments.path("--out"), console.monitor());
+    console.printResult({{"images", images}},
+                        std::format("Copied the project, with {}.\n", counted(images, "image")));
+    return ExitStatus::Done;
+}
+
+} // namespace
+
+std::vector<Command> editingCommands()
+{
+    using enum Parameter::Count;
+    const Parameter project{"project", "The project's folder."};
+    const Parameter images{"images", "Images, or folders of them.", Many};
+    return {
+        {"add-images",
+         "Add unlabelled images to a project, creating it if need be.",
+         {project, images},
+         add},
+        {"remove-images",
+         "Take images and their labels out of a project. The files stay.",
+         {project, images},
+         remove},
+        {"set-split",
+         "Move images to a split.",
+         {project, {"split", "train, val or test."}, images},
+         setSplit},
+        {"class",
+         "Add, delete, rename, merge or recolour a class.",
+         {project,
+          {"action", "add, delete, rename, merge or colour."},
+          {"name", "The class."},
+          {"value", "The new name, the class to merge into, or RRGGBB.", Optional}},
+         editClass},
+        {"suggest",
+         "Have a run suggest boxes for the unlabelled images. They are not labels yet.",
+         {project, {"run", "The run's folder."}},
+         suggest},
+        {"accept",
+         "Make labels of the suggestions that reach a score.",
+         {project, {"--threshold", "The lowest score to accept.", One, "X"}},
+         std::bind_front(decide, Decision::Accept)},
+        {"reject", "Drop all suggestions.", {project}, std::bind_front(decide, Decision::Reject)},
+        {"check", "List what imports reported, and what would spoil a training.", {project}, check},
+        {"backup",
+         "Copy a project with its images and runs, so that it depends on nothing outside it.",
+         {project, {"--out", "A new or empty folder.", One, "DIR"}},
+         backUp},
+    };
+}
+
+} // namespace headroom::cli

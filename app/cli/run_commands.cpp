@@ -1,0 +1,108 @@
+#include "app/cli/command.h"
+#include "engine/commands/inference.h"
+#include "engine/commands/runs.h"
+#include "engine/dataset/dataset_json.h"
+
+#include <format>
+
+namespace headroom::cli {
+namespace {
+
+ExitStatus runs(const Arguments& arguments, Console& console)
+{
+    Json json = Json::array();
+    std::string text = "Status       Steps     AP       Disk  Run\n";
+    for (const RunRecord& run : listRuns(arguments.path("project"), console.monitor())) {
+        const double ap = run.history.best() ? run.history.best()->ap : notMeasured;
+        json.push_back({{"run", run.folder},
+                        {"model", run.settings.model},
+                        {"status", run.status()},
+                        {"steps", run.history.lastStep()},
+                        {"ap", ap},
+                        {"bytes", run.bytes}});
+        text += std::format("{:<11}{:7}  {:>5}  {:>9}  {}\n", run.status(), run.history.lastStep(),
+                            ap < 0 ? "-" : std::format("{:.3f}", ap), formatBytes(run.bytes),
+                            toUtf8(run.folder));
+    }
+    console.printResult(json, text);
+    return ExitStatus::Done;
+}
+
+ExitStatus prune(Pruning pruning, const Arguments& arguments, Console& console)
+{
+    const Bytes freed = pruneRun(arguments.path("run"), pruning);
+    console.printResult({{"freed_bytes", freed}}, std::format("Freed {}.\n", formatBytes(freed)));
+    return ExitStatus::Done;
+}
+
+ExitStatus review(const Arguments& arguments, Console& console)
+{
+    const Examination examination = examineRun(
+        arguments.path("run"), arguments.text("--split") ? arguments.split("--split") : Split::Val,
+        console.monitor());
+    const Review result = reviewOf(examination.images, examination.classes, arguments.threshold());
+    const auto name = [&](int label) {
+        return label == Finding::none
+                   ? Json()
+                   : Json(examination.classes.at(static_cast<std::size_t>(label)));
+    };
+    Json json{{"suggested_threshold", result.suggested.threshold},
+              {"threshold", result.threshold},
+              {"confusion", result.confusion},
+              {"classes", Json::array()},
+              {"findings", Json::array()}};
+    for (std::size_t label = 0; const ClassScores& scores : result.scores.classes) {
+        Json curve = Json::array();
+        for (const auto& [threshold, precision, recall] : result.curves[label++])
+            curve.push_back(
+                {{"threshold", threshold}, {"precision", precision}, {"recall", recall}});
+        json["classes"].push_back(
+            {{"name", scores.name}, {"ap", scores.ap}, {"ap50", scores.ap50}, {"curve", curve}});
+    }
+    std::map<std::string, int> counts;
+    for (const auto& [kind, image, box, labelled, predicted, score] : result.findings) {
+        ++counts[nameOf(kind)];
+        json["findings"].push_back({{"kind", nameOf(kind)},
+                                    {"file", examination.files[image]},
+                                    {"bbox", box},
+                                    {"labelled", name(labelled)},
+                                    {"predicted", name(predicted)},
+                                    {"score", score}});
+    }
+    std::string text = std::format("The best threshold is {:.2f}: precision {:.2f}, recall "
+                                   "{:.2f}.\nAt {:.2f} (--json lists each):\n",
+                                   result.suggested.threshold, result.suggested.precision,
+                                   result.suggested.recall, result.threshold);
+    for (const auto& [kind, count] : counts)
+        text += std::format("{:8}  {}\n", count, kind);
+    console.printResult(json, text);
+    return ExitStatus::Done;
+}
+
+} // namespace
+
+std::vector<Command> runCommands()
+{
+    using enum Parameter::Count;
+    const Parameter run{"run", "The run's folder."};
+    return {{"runs",
+             "List a project's runs, with their scores and disk use.",
+             {{"project", "The project's folder."}},
+             runs},
+            {"prune",
+             "Delete a run's last checkpoint. It predicts as before, but cannot be resumed.",
+             {run},
+             std::bind_front(prune, Pruning::KeepBest)},
+            {"delete-run",
+             "Delete a run, with its weights.",
+             {run},
+             std::bind_front(prune, Pruning::Everything)},
+            {"review",
+             "Find where a run goes wrong, and its best threshold.",
+             {run,
+              {"--split", "train, val or test. Default: val.", Optional, "NAME"},
+              {"--threshold", "The score to count mistakes at. Default: the best.", Optional, "X"}},
+             review}};
+}
+
+} // namespace headroom::cli

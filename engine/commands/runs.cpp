@@ -1,0 +1,113 @@
+#include "engine/commands/runs.h"
+
+#include "engine/core/file_lock.h"
+#include "engine/options/config_file.h"
+#include "engine/project/project.h"
+#include "engine/project/run_folder.h"
+
+namespace headroom {
+namespace {
+
+Bytes bytesIn(const Path& folder)
+{
+    Bytes bytes = 0;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        const std::uintmax_t size = entry.file_size(ignored);
+        bytes += ignored ? 0 : static_cast<Bytes>(size);
+    }
+    return bytes;
+}
+
+std::optional<Path> weightsOf(const RunFolder& run)
+{
+    for (const Path& checkpoint : {run.bestCheckpoint(), run.lastCheckpoint()}) {
+        if (fs::exists(checkpoint))
+            return checkpoint;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::string RunRecord::status() const
+{
+    if (isLive)
+        return "training";
+    return history.end ? nameOf(history.end->status) : "interrupted";
+}
+
+bool RunRecord::canResume() const
+{
+    return !isLive && status() != "finished" && (hasLastCheckpoint || !weights);
+}
+
+RunRecord readRun(const Path& run)
+{
+    const RunFolder folder = RunFolder::open(run);
+    return {folder.path(),
+            adjusted(folder.settings(), folder.adjustments()),
+            History::read(folder.eventsFile()),
+            bytesIn(run),
+            fs::exists(folder.supervisorLock()) && !FileLock::acquire(folder.supervisorLock()),
+            fs::exists(folder.lastCheckpoint()),
+            weightsOf(folder)};
+}
+
+std::vector<RunRecord> listRuns(const Path& project, const Monitor& monitor)
+{
+    std::vector<RunRecord> records;
+    std::vector<Problem> problems;
+    forEachReporting(RunFolder::runsOf(Project::open(project).folder()), "Reading runs", monitor,
+                     problems, [&](const Path& run) { records.push_back(readRun(run)); });
+    for (const Problem& problem : problems)
+        monitor.notice(badInput(problem.message, problem.file).what());
+    return records;
+}
+
+std::vector<Path> trainedRuns(const Path& project)
+{
+    std::vector<Path> runs = RunFolder::runsOf(project);
+    std::erase_if(runs, [](const Path& run) {
+        try {
+            return !weightsOf(RunFolder::open(run));
+        } catch (const Error&) {
+            return true;
+        }
+    });
+    std::ranges::reverse(runs);
+    return runs;
+}
+
+Bytes pruneRun(const Path& run, Pruning pruning)
+{
+    const RunFolder folder = RunFolder::open(run);
+    const Bytes before = bytesIn(run);
+    if (const std::optional<FileLock> lock = FileLock::acquire(folder.supervisorLock()); !lock)
+        throw badInput("this run is being trained", run, "stop it first");
+    if (pruning == Pruning::Everything)
+        folder.discard();
+    else if (fs::exists(folder.bestCheckpoint()))
+        fs::remove(folder.lastCheckpoint());
+    return before - bytesIn(run);
+}
+
+TrainingOverview trainingOverview(const Path& project, const Monitor& monitor)
+{
+    try {
+        if (const std::vector<Path> runs = RunFolder::runsOf(project); !runs.empty())
+            return {readRun(runs.back()), RunFolder::open(runs.back()).settings()};
+        if (const Path file = project / "settings.yaml"; fs::exists(file))
+            return {std::nullopt, readConfig(file)};
+    } catch (const Error& error) {
+        monitor.notice(error.what());
+    }
+    return {};
+}
+
+Path nextRunFolder(const Path& project)
+{
+    return RunFolder::nextRunOf(project);
+}
+
+} // namespace headroom

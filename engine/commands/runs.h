@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/jobs/history.h"
+#include "engine/options/settings.h"
+
+// A project's runs, as things to look at and to tidy away.
+namespace headroom {
+
+struct RunRecord {
+    Path folder;
+    Settings settings; ///< With its adjustments.
+    History history;
+    Bytes bytes = 0;
+    bool isLive = false;
+    bool hasLastCheckpoint = false;
+    std::optional<Path> weights; ///< What it predicts with, if it has a checkpoint.
+
+    /// "finished", "stopped", "failed", "training" or "interrupted".
+    std::string status() const;
+    bool canResume() const;
+};
+
+RunRecord readRun(const Path& run);
+/// Oldest first. One that cannot be read is a notice.
+std::vector<RunRecord> listRuns(const Path& project, const Monitor& monitor);
+/// The folders of those with a checkpoint, newest first. Reads no log.
+std::vector<Path> trainedRuns(const Path& project);
+
+enum class Pruning { KeepBest, Everything };
+/// Deletes the last checkpoint, after which the run predicts as before but cannot be resumed, or
+/// all of the run's own files. Refuses a live run. Returns the bytes that were freed.
+Bytes pruneRun(const Path& run, Pruning pruning);
+
+/// Where a project's training stands, for a window that has just opened it.
+struct TrainingOverview {
+    std::optional<RunRecord> latestRun;
+    /// Those of the latest run, else the project's `settings.yaml`, else the defaults.
+    Settings settings;
+};
+
+/// A run or settings file that cannot be read is a notice: it must not keep the project shut.
+TrainingOverview trainingOverview(const Path& project, const Monitor& monitor);
+Path nextRunFolder(const Path& project);
+
+} // namespace headroom

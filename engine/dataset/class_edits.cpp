@@ -1,0 +1,78 @@
+#include "engine/dataset/class_edits.h"
+
+#include "engine/core/error.h"
+#include "engine/core/text.h"
+
+namespace headroom {
+namespace {
+
+std::string freeName(const Dataset& dataset, ClassId id, std::string_view typed)
+{
+    std::string name(trimmed(typed));
+    if (name.empty())
+        throw badInput("a class needs a name");
+    if (dataset.classNamed(name).value_or(id) != id)
+        throw badInput(std::format("there is a class named '{}' already", name), {},
+                       "choose another name, or merge the two");
+    return name;
+}
+
+Edit replacing(const ObjectClass& before, const ObjectClass& after)
+{
+    return before == after ? Edit() : Edit{{{before, after}}};
+}
+
+/// `treat` is given an image's annotations, and then its proposals.
+Edit removing(const Dataset& dataset, ClassId id, const auto& treat)
+{
+    Edit edit{{{dataset.classWithId(id), std::nullopt}}};
+    for (const Image& image : dataset.images) {
+        if (std::ranges::count(image.annotations, id, &Annotation::classId) +
+                std::ranges::count(image.proposals, id, &Proposal::classId) ==
+            0)
+            continue;
+        Image after = image;
+        treat(after.annotations);
+        treat(after.proposals);
+        edit.change(image, std::move(after));
+    }
+    return edit;
+}
+
+} // namespace
+
+Edit addClass(const Dataset& dataset, ClassId id, std::string_view name)
+{
+    return {{{std::nullopt, ObjectClass{id, freeName(dataset, id, name)}}}};
+}
+
+Edit renameClass(const Dataset& dataset, ClassId id, std::string_view name)
+{
+    const ObjectClass& before = dataset.classWithId(id);
+    return replacing(before, {id, freeName(dataset, id, name), before.colour});
+}
+
+Edit recolourClass(const Dataset& dataset, ClassId id, std::uint32_t colour)
+{
+    const ObjectClass& before = dataset.classWithId(id);
+    return replacing(before, {id, before.name, colour});
+}
+
+Edit mergeClasses(const Dataset& dataset, ClassId from, ClassId into)
+{
+    if (dataset.classWithId(into).id == from)
+        throw badInput("a class cannot be merged into itself");
+    return removing(dataset, from, [=](auto& boxes) {
+        for (auto& box : boxes)
+            box.classId = box.classId == from ? into : box.classId;
+    });
+}
+
+Edit deleteClass(const Dataset& dataset, ClassId id)
+{
+    return removing(dataset, id, [id](auto& boxes) {
+        std::erase_if(boxes, [id](const auto& box) { return box.classId == id; });
+    });
+}
+
+} // namespace headroom

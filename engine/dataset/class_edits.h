@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/dataset/edit.h"
+
+// A name is trimmed, and is refused if it is empty or taken.
+namespace headroom {
+
+/// `id` must be higher than any that the project has had.
+Edit addClass(const Dataset& dataset, ClassId id, std::string_view name);
+Edit renameClass(const Dataset& dataset, ClassId id, std::string_view name);
+Edit recolourClass(const Dataset& dataset, ClassId id, std::uint32_t colour);
+/// Gives the boxes of `from` to `into`, and removes `from`.
+Edit mergeClasses(const Dataset& dataset, ClassId from, ClassId into);
+/// With its boxes. Their images stay labelled, so those objects count as background.
+Edit deleteClass(const Dataset& dataset, ClassId id);
+
+} // namespace headroom

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/dataset/edit.h"
+
+#include <map>
+#include <span>
+
+// An image that one of these labels for the first time joins a split. No other image moves.
+namespace headroom {
+
+/// Gives ids to `images`, and leaves out the files that the dataset has.
+Edit addImages(const Dataset& dataset, std::vector<Image> images);
+Edit removeImages(const Dataset& dataset, std::span<const ImageId> ids);
+Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split split);
+
+/// An image that loses its last box is "not labelled yet" again.
+Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations);
+/// Drops the image's boxes and proposals, and has it trained on as background.
+Edit markEmpty(const Dataset& dataset, ImageId id);
+/// Reviewing an image without boxes says that it is empty.
+Edit markReviewed(const Dataset& dataset, std::span<const ImageId> ids, bool reviewed);
+
+/// Replaces those images' proposals. Leaves out any that repeats a label or whose class is gone.
+Edit setProposals(const Dataset& dataset,
+                  const std::map<ImageId, std::vector<Proposal>>& proposals);
+
+enum class Decision { Accept, Reject };
+/// On the proposal at `index`.
+Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision decision);
+/// On the proposals that reach `threshold`. The weaker ones are dropped.
+Edit decideAll(const Dataset& dataset, std::span<const ImageId> ids, double threshold,
+               Decision decision);
+
+/// With another box, which its polygons and keypoints follow.
+Annotation fittedTo(Annotation annotation, const Box& box);
+
+/// How unsure the model was of an image: each proposal adds 1 at a score of a half, and nothing at
+/// 0 or 1.
+double uncertaintyOf(const Image& image);
+
+} // namespace headroom

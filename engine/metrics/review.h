@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/metrics/coco_scorer.h"
+
+namespace headroom {
+
+/// One image's labels, and what a model found in it, best first.
+struct Examined {
+    std::vector<Truth> truths;
+    std::vector<Detection> detections;
+};
+
+struct CurvePoint {
+    double threshold = 0;
+    double precision = 0;
+    double recall = 0;
+};
+
+/// A place where model and labels disagree.
+struct Finding {
+    enum class Kind { Miss, FalseAlarm, WrongClass, LikelyLabelMistake };
+    static constexpr int none = -1;
+
+    Kind kind = Kind::Miss;
+    std::size_t image = 0;
+    Box box;
+    int labelled = none;
+    int predicted = none;
+    double score = 0;
+};
+
+/// As JSON spells it, such as "false_alarm".
+std::string nameOf(Finding::Kind kind);
+
+/// Where a model goes wrong. Apart from `scores`, a detection is right from an IoU of 0.5.
+struct Review {
+    Scores scores;
+    std::vector<std::vector<CurvePoint>> curves; ///< For each class, by falling threshold.
+    CurvePoint suggested; ///< The threshold with the best F1 over all classes.
+    double threshold = 0; ///< What the rest is counted at.
+    /// [labelled][predicted], with one more of each for background.
+    std::vector<std::vector<std::size_t>> confusion;
+    std::vector<Finding> findings; ///< The most confident first.
+};
+
+/// At `threshold`, or else at the suggested one.
+Review reviewOf(std::span<const Examined> images, const std::vector<std::string>& classes,
+                std::optional<double> threshold = {});
+
+} // namespace headroom

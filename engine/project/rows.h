@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/dataset/dataset.h"
+#include "engine/project/database.h"
+
+#include <map>
+
+namespace headroom {
+
+/// A dataset's items as rows of the store. The caller holds a transaction.
+class Rows {
+public:
+    /// Images inside `folder` are stored by relative path, and move with it.
+    Rows(Database& database, Path folder) : m_database(database), m_folder(std::move(folder)) {}
+
+    std::vector<ObjectClass> classes();
+    /// Those with an id in that range, in order.
+    std::vector<Image> images(ImageId first, ImageId last);
+
+    /// These replace the item with the same id. A class or image with the id 0 gets a new one.
+    ClassId put(const ObjectClass& objectClass);
+    void put(const Image& image);
+    void removeClass(ClassId id);
+    void removeImage(ImageId id);
+
+private:
+    Statement& run(const char* sql, std::initializer_list<Statement::Value> values = {});
+
+    Database& m_database;
+    Path m_folder;
+    std::map<const char*, Statement> m_prepared;
+};
+
+} // namespace headroom

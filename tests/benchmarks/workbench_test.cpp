@@ -1,0 +1,195 @@
+#include "engine/core/memory.h"
+#include "engine/core/random.h"
+#include "engine/core/stopwatch.h"
+#include "engine/imaging/image_file.h"
+#include "engine/imaging/resize.h"
+#include "engine/imaging/sample_images.h"
+#include "engine/project/project.h"
+#include "tests/ui/driver.h"
+#include "ui/train/run_view.h"
+#include "ui/widgets/chart.h"
+
+#include <QProcess>
+#include <QTimer>
+
+#include <format>
+
+using namespace headroom;
+using namespace headroom::test;
+using namespace headroom::ui;
+
+namespace {
+
+/// Without Qt Test's own waiting, which sleeps for milliseconds at a time.
+double secondsUntil(const std::function<bool()>& condition, const Stopwatch& since)
+{
+    while (!condition() && since.seconds() < 60)
+        QCoreApplication::processEvents(QEventLoop::AllEvents, 1);
+    QCoreApplication::processEvents();
+    return since.seconds();
+}
+
+double framesPerSecond(const std::function<void(int)>& frame)
+{
+    constexpr int frames = 100;
+    const Stopwatch stopwatch;
+    for (int number = 0; number < frames; ++number) {
+        frame(number);
+        QCoreApplication::processEvents();
+    }
+    return frames / stopwatch.seconds();
+}
+
+/// By SQL, so that this process has not held it before it is measured.
+Path hugeProject(const Scratch& scratch)
+{
+    Project::openOrCreate(scratch / "huge").add({{{1, "a"}, {2, "b"}}}, {});
+    Database store(scratch / "huge/project.sqlite");
+    store.run("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) "
+              "INSERT INTO images (file, width, height, split, labelled) SELECT 'images/line "
+              "3/photo-' || i || '.jpg', 2000, 2000, 'train', 1 FROM n");
+    store.run(
+        "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 999999) "
+        "INSERT INTO annotations (image_id, class_id, x, y, width, height, crowd, difficult) "
+        "SELECT 1 + i / 10, 1 + i % 2, i % 1900 + 0.5, i % 1700 + 0.5, 40.25, 30.25, 0, 0 FROM n");
+    return scratch / "huge";
+}
+
+/// Photos of four megapixels, each with 2,000 boxes.
+Path crowdedProject(const Scratch& scratch)
+{
+    Random random{1};
+    Dataset dataset{{{1, "a"}, {2, "b"}}};
+    for (int index = 0; index < 10; ++index) {
+        Image& image =
+            dataset.images.emplace_back(Image{.file = scratch / std::format("{}.jpg", index),
+                                              .size = {2400, 1700},
+                                              .labelled = true});
+        writeImage(image.file, resized(drawSampleScene(index).rgb, image.size));
+        for (int box = 0; box < 2000; ++box)
+            image.annotations.push_back(
+                {1 + box % 2, {random.uniform(0, 2300), random.uniform(0, 1600), 60, 50}});
+    }
+    Project::openOrCreate(scratch / "crowded").add(dataset, {});
+    return scratch / "crowded";
+}
+
+} // namespace
+
+/// How quickly the workbench answers, at 1920 by 1080, drawn without a display.
+class WorkbenchTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<Driver> m_user;
+
+private slots:
+    void init()
+    {
+        m_user = std::make_unique<Driver>();
+        m_user->window->resize(1920, 1080);
+    }
+
+    void cleanup() { m_user.reset(); }
+
+    /// What `theWindowIsUpWithinASecond` has a new process do.
+    void aWindowShows() { QVERIFY(QTest::qWaitForWindowExposed(m_user->window.get())); }
+
+    void theWindowIsUpWithinASecond()
+    {
+        const Stopwatch stopwatch;
+        QCOMPARE(
+            QProcess::execute(QCoreApplication::applicationFilePath(), {"aWindowShows", "-silent"}),
+            0);
+        qInfo("a process shows the window and ends in %.2f s", stopwatch.seconds());
+        QCOMPARE_LT(stopwatch.seconds(), 1);
+    }
+
+    void aHugeProjectOpens()
+    {
+        const Path project = hugeProject(m_user->scratch);
+        const Stopwatch stopwatch;
+        m_user->window->openProject(project);
+        const double seconds =
+            secondsUntil([&] { return m_user->window->document().isOpen(); }, stopwatch);
+        qInfo("opened in %.2f s, with a peak of %.0f MB", seconds,
+              static_cast<double>(peakResidentBytes()) / 1e6);
+        QCOMPARE(m_user->dataset().boxCount(), 1'000'000U);
+        QVERIFY(seconds < 2 && peakResidentBytes() < 400'000'000);
+    }
+
+    void theNextImageShowsAtOnce()
+    {
+        m_user->open(crowdedProject(m_user->scratch), MainWindow::Page::Annotate);
+        double worst = 0;
+        for (int image = 1; image < 10; ++image) {
+            QTest::qWait(300); // A glance.
+            const Stopwatch stopwatch;
+            m_user->press("D");
+            worst = std::max(
+                worst, secondsUntil([&] { return m_user->canvas()->hasPicture(); }, stopwatch));
+        }
+        qInfo("the next image within %.0f ms", 1000 * worst);
+        QCOMPARE_LT(worst, 0.05);
+    }
+
+    void draggingAmongManyBoxesIsSmooth()
+    {
+        m_user->open(crowdedProject(m_user->scratch), MainWindow::Page::Annotate);
+        const std::vector<Annotation> before = m_user->dataset().images[0].annotations;
+        const QPoint start = m_user->onCanvas({before[0].box.x + 30, before[0].box.y + 25});
+        QTest::mousePress(m_user->canvas(), Qt::LeftButton, {}, start);
+        const double rate = framesPerSecond(
+            [&](int frame) { QTest::mouseMove(m_user->canvas(), start + QPoint(frame, frame)); });
+        QTest::mouseRelease(m_user->canvas(), Qt::LeftButton, {}, start + QPoint(99, 99));
+        qInfo("dragging at %.0f frames a second", rate);
+        QVERIFY(rate >= 30 && m_user->dataset().images[0].annotations != before);
+    }
+
+    void aMillionStepsChartSmoothly()
+    {
+        Chart chart("Loss", "step");
+        chart.resize(1000, 500);
+        chart.show();
+        chart.reset(1e6);
+        Random random{1};
+        const auto addStep = [&](int step) {
+            for (const char* series : {"total", "class", "box"})
+                chart.append(series, step, random.uniform(), Series::Style::Noisy);
+        };
+        for (int step = 0; step < 1'000'000; ++step)
+            addStep(step);
+        const double rate = framesPerSecond([&](int frame) {
+            addStep(1'000'000 + frame);
+            chart.redraw();
+        });
+        qInfo("charting at %.0f frames a second", rate);
+        QCOMPARE_GE(rate, 30);
+    }
+
+    void trainingNeverStallsTheWindow()
+    {
+        m_user->click("sample");
+        const History& history = m_user->find<RunView>()->history();
+        AWAIT(history.lastStep() > 0);
+        double worst = 0;
+        Stopwatch sinceTick;
+        QTimer ticker;
+        ticker.callOnTimeout([&] {
+            worst = std::max(worst, sinceTick.seconds());
+            sinceTick.restart();
+        });
+        ticker.start(2);
+        // Through validations and saves, half on the charts and half annotating.
+        AWAIT(history.lastStep() > 70);
+        m_user->press("Ctrl+2");
+        while (history.lastStep() < 140) {
+            QTest::qWait(150);
+            m_user->press(history.lastStep() % 2 == 0 ? "B" : "D");
+        }
+        qInfo("the longest stall was %.0f ms", 1000 * worst);
+        QCOMPARE_LT(worst, 0.1);
+    }
+};
+
+QTEST_MAIN(WorkbenchTest)
+#include "workbench_test.moc"

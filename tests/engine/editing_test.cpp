@@ -1,0 +1,124 @@
+#include "engine/commands/editing.h"
+#include "engine/dataset/health.h"
+#include "engine/metrics/review.h"
+#include "engine/project/project.h"
+#include "tests/support/qt_test.h"
+
+#include <format>
+
+using namespace headroom;
+using namespace headroom::test;
+
+class EditingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void newlyLabelledImagesJoinASplitAndNoOtherMoves()
+    {
+        Dataset dataset{{{1, "a"}}};
+        for (int id = 1; id <= 40; ++id)
+            dataset.images.push_back({.id = id});
+        for (int id = 1; id <= 40; ++id) {
+            const Edit edit = setBoxes(dataset, id, {{1, {0, 0, 5, 5}}});
+            QCOMPARE(edit.images.size(), 1U);
+            apply(edit, dataset);
+        }
+        QVERIFY(dataset.labelledImages(Split::Val).size() == 6 &&
+                dataset.labelledImages(Split::Train).size() == 34);
+        QCOMPARE(setBoxes(dataset, 4, {{1, {1, 1, 5, 5}}}).images.at(0).after->split,
+                 dataset.images[3].split);
+    }
+
+    void suggestionsStayApartUntilAccepted()
+    {
+        Dataset dataset{
+            {{1, "a"}},
+            {{.id = 1}, {.id = 2, .labelled = true, .annotations = {{1, {0, 0, 10, 10}}}}}};
+        const std::vector<Proposal> found{
+            {1, {0, 0, 10, 11}, 0.9}, {1, {20, 0, 5, 5}, 0.2}, {7, {40, 0, 5, 5}, 0.2}};
+        apply(setProposals(dataset, {{1, found}, {2, found}, {3, found}}), dataset);
+        QVERIFY(dataset.images[0].proposals.size() == 2 && !dataset.images[0].labelled &&
+                dataset.images[1].proposals.size() == 1);
+        apply(decideAll(dataset, std::array<ImageId, 1>{1}, 0.5, Decision::Accept), dataset);
+        QVERIFY(dataset.images[0].labelled && dataset.images[0].proposals.empty());
+        QCOMPARE(dataset.images[0].annotations, std::vector<Annotation>({{1, {0, 0, 10, 11}}}));
+    }
+
+    void polygonsFollowTheirBox()
+    {
+        const Annotation moved = fittedTo(
+            {1, {10, 10, 10, 10}, false, false, {{{{10, 10}, {20, 15}}}}}, {0, 30, 20, 10});
+        QCOMPARE(moved.parts.polygons.at(0), Polygon({{0, 30}, {20, 35}}));
+    }
+
+    void classNamesAreCheckedAndIdsNotReused()
+    {
+        const Scratch scratch;
+        const Path project = smallProject(scratch, 2, 1);
+        const Dataset dataset = Project::open(project).dataset();
+        VERIFY_REFUSED("'nut' already", renameClass(dataset, 1, " nut "));
+        VERIFY_REFUSED("needs a name", addClass(dataset, 9, " "));
+        VERIFY_REFUSED("into itself", mergeClasses(dataset, 1, 1));
+        editProject(project, [](const Dataset& now, ClassId) { return deleteClass(now, 3); });
+        QCOMPARE(editProject(project, [](const Dataset& now,
+                                         ClassId id) { return addClass(now, id, "bolt"); })
+                     .classes.at(0)
+                     .id(),
+                 4);
+    }
+
+    void aClassThatAnotherProgramUsesIsNotDeleted()
+    {
+        const Scratch scratch;
+        Project project = Project::open(smallProject(scratch, 2, 1));
+        QVERIFY(project.apply(addClass(project.dataset(), 4, "bolt")));
+        const Edit deletion = deleteClass(project.dataset(), 4);
+        QVERIFY(project.apply(setBoxes(project.dataset(), 1, {{4, {0, 0, 5, 5}}})));
+        const Dataset before = project.dataset();
+        QVERIFY(!project.apply(deletion) && project.dataset() == before);
+    }
+
+    void healthNamesWhatIsWrong()
+    {
+        const Dataset dataset{{{1, "Red car"}, {2, "red_car"}},
+                              {{1,
+                                "/missing.png",
+                                {},
+                                Split::Train,
+                                true,
+                                std::vector(12, Annotation{1, {0, 0, 1, 9}})}}};
+        std::string all;
+        for (const Problem& problem : healthOf(dataset, {}))
+            all += problem.message + '\n';
+        for (const char* part :
+             {"'Red car' has no box in val", "'red_car' has only 0 boxes", "may be one",
+              "is missing", "11 boxes lie on top", "12 boxes are under 2 px"})
+            QVERIFY2(contains(all, part), part);
+    }
+
+    void aReviewSortsMistakesIntoKinds()
+    {
+        const auto at = [](double x) { return Box{x, 0, 10, 10}; };
+        const Examined image{
+            {{at(0), 0, 100}, {at(20), 0, 100}, {at(40), 1, 100}, {at(100), 0, 100, true}},
+            {{at(60), 1, 0.95},
+             {at(0), 0, 0.9},
+             {at(100), 0, 0.8},
+             {at(40), 0, 0.55},
+             {at(1), 0, 0.52},
+             {at(20), 0, 0.1}}};
+        const Review review = reviewOf({&image, 1}, {"a", "b"}, 0.5);
+        std::string kinds;
+        for (const Finding& finding : review.findings)
+            kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.box.x);
+        QCOMPARE(kinds,
+                 "likely_label_mistake at 60; wrong_class at 40; false_alarm at 1; miss at 20; ");
+        QCOMPARE(review.confusion,
+                 (std::vector<std::vector<std::size_t>>{{1, 0, 1}, {1, 0, 0}, {1, 1, 0}}));
+        QVERIFY(review.curves[0].front().precision == 1 && review.curves[0].back().recall == 1);
+        QVERIFY(review.suggested.threshold == 0.1 && review.suggested.precision == 0.4);
+    }
+};
+
+QTEST_GUILESS_MAIN(EditingTest)
+#include "editing_test.moc"

@@ -1,0 +1,249 @@
+#include "ui/annotate/annotate_page.h"
+
+#include "ui/annotate/canvas.h"
+#include "ui/annotate/key_sheet.h"
+#include "ui/annotate/object_list.h"
+#include "ui/annotate/suggestion_panel.h"
+#include "ui/dataset/class_panel.h"
+#include "ui/widgets/controls.h"
+
+#include <QSlider>
+#include <QSplitter>
+
+namespace headroom::ui {
+
+AnnotatePage::AnnotatePage(Document& document, ImageListModel& images, QWidget* parent)
+    : QWidget(parent),
+      m_document(document),
+      m_images(images),
+      m_editor(document),
+      m_canvas(new Canvas(m_editor)),
+      m_classes(new ClassPanel(document, true)),
+      m_title(yielding(headingLabel({}, 1))),
+      m_detail(yielding(quietLabel()))
+{
+    setFocusProxy(m_canvas);
+    m_canvas->setHint(
+        tr("There is no image to annotate. Add some on the Dataset page, or loosen its filters."));
+    QLayout* navigation = makeNavigation();
+    makeEditingActions();
+    QWidget* work = holding(column({navigation, {m_canvas, 1}, makeViewControls()}));
+    setLayout(column({sideBySide("annotateSplitter", work, makeSidePanel(), digits(36))}));
+
+    connect(&m_editor, &ImageEditor::changed, this, &AnnotatePage::refresh);
+    connect(m_canvas, &Canvas::pictureShown, this, &AnnotatePage::refresh, Qt::QueuedConnection);
+    connect(&images, &ImageListModel::modelReset, this, &AnnotatePage::refresh,
+            Qt::QueuedConnection);
+    connect(m_classes, &ClassPanel::chosen, this, [this](ClassId id) {
+        m_editor.setClass(id);
+        m_canvas->setFocus();
+    });
+    connect(&document, &Document::revisited, this, [this](ImageId id) {
+        if (!m_editor.image() || m_editor.image()->id != id)
+            showImage(id);
+    });
+}
+
+QLayout* AnnotatePage::makeNavigation()
+{
+    QAction* previous =
+        action(this, tr("Previous image"), {tr("A"), Qt::Key_PageUp}, [this] { step(-1); });
+    QAction* next =
+        action(this, tr("Next image"), {tr("D"), Qt::Key_PageDown}, [this] { step(1); });
+    QAction* unlabelled =
+        action(this, tr("Next unlabelled"), {tr("N")}, [this] { showNextUnlabelled(); });
+    m_reviewed =
+        action(this, tr("Reviewed"), {Qt::Key_Space}, [this] { m_editor.toggleReviewed(); });
+    m_empty = action(this, tr("Checked and empty"), {tr("E")}, [this] {
+        m_editor.markAsEmpty();
+        refresh();
+    });
+    previous->setIconText(tr("‹ Previous"));
+    next->setIconText(tr("Next ›"));
+    m_reviewed->setCheckable(true);
+    m_empty->setCheckable(true);
+
+    QBoxLayout* titles = column({m_title, m_detail});
+    titles->setSpacing(0);
+    return row({{titles, 1},
+                buttonFor(m_empty),
+                buttonFor(m_reviewed),
+                buttonFor(previous),
+                buttonFor(next),
+                buttonFor(unlabelled)});
+}
+
+void AnnotatePage::makeEditingActions()
+{
+    const auto onEditor = [this](void (ImageEditor::*slot)()) {
+        return std::bind_front(slot, &m_editor);
+    };
+    action(this, tr("Draw the next box even on top of another"), {tr("W"), tr("R")},
+           [this] { m_canvas->armDrawing(); });
+    action(this, tr("Add a box in the middle"), {tr("B")}, [this] { addCentredBox(); });
+    action(this, tr("Select the previous box"), {tr(",")}, [this] { stepSelection(-1); });
+    action(this, tr("Select the next box"), {tr(".")}, [this] { stepSelection(1); });
+    action(this, tr("Select all boxes"), {QKeySequence::SelectAll}, [this] {
+        Selection all;
+        while (m_editor.image() && all.size() < m_editor.image()->annotations.size())
+            all.insert(all.size());
+        m_editor.select(all);
+    });
+    action(this, tr("Cancel, or select nothing"), {Qt::Key_Escape}, [this] {
+        m_canvas->cancel();
+        m_canvas->setFocus();
+    });
+    action(this, tr("Delete the selection"), {Qt::Key_Delete, Qt::Key_Backspace},
+           onEditor(&ImageEditor::deleteSelection));
+    action(this, tr("Duplicate the selection"), {tr("Ctrl+D")}, onEditor(&ImageEditor::duplicate));
+    action(this, tr("Copy the selection, or all boxes"), {QKeySequence::Copy},
+           onEditor(&ImageEditor::copy));
+    action(this, tr("Paste"), {QKeySequence::Paste}, onEditor(&ImageEditor::paste));
+    action(this, tr("Copy the previous image's boxes"), {tr("P")}, [this] {
+        if (currentRow() > 0)
+            m_editor.copyFrom(m_document.dataset().imageWithId(m_images.idAt(currentRow() - 1)));
+    });
+    for (int place = 0; place < 10; ++place)
+        action(this, {}, {QString::number((place + 1) % 10)},
+               [this, place] { m_classes->choose(place); });
+}
+
+QLayout* AnnotatePage::makeViewControls()
+{
+    const auto makeSlider = [](const QString& name) {
+        auto* slider = new QSlider(Qt::Horizontal);
+        slider->setAccessibleName(name);
+        slider->setRange(-20, 20);
+        slider->setFixedWidth(digits(14));
+        slider->setFocusPolicy(Qt::TabFocus);
+        return slider;
+    };
+    QSlider* brightness = makeSlider(tr("Brightness"));
+    QSlider* contrast = makeSlider(tr("Contrast"));
+    for (const QSlider* slider : {brightness, contrast})
+        connect(slider, &QSlider::valueChanged, this, [=, this] {
+            m_canvas->changeView([=](Viewport& view) {
+                view.setTone(brightness->value() / 20.0, contrast->value() / 20.0);
+            });
+        });
+    QAction* reset = action(this, tr("Reset"), {}, [=] {
+        brightness->setValue(0);
+        contrast->setValue(0);
+    });
+
+    const auto zoomBy = [this](double factor) {
+        return [this, factor] {
+            m_canvas->changeView(
+                [&](Viewport& view) { view.zoomAt(m_canvas->rect().center(), factor); });
+        };
+    };
+    action(this, tr("Zoom in"), {tr("+"), tr("=")}, zoomBy(1.5));
+    action(this, tr("Zoom out"), {tr("-")}, zoomBy(1 / 1.5));
+    QAction* fit = action(this, tr("Fit the window"), {tr("F"), tr("Ctrl+F")},
+                          [this] { m_canvas->changeView(&Viewport::fit); });
+    QAction* keys = action(this, tr("Keys"), {tr("?")}, [this] { showKeys(); });
+    return row({plainLabel(tr("Brightness")),
+                brightness,
+                plainLabel(tr("Contrast")),
+                contrast,
+                buttonFor(reset),
+                {},
+                buttonFor(fit),
+                buttonFor(keys)});
+}
+
+QWidget* AnnotatePage::makeSidePanel()
+{
+    return holding(column({{m_classes, 1},
+                           headingLabel(tr("Objects"), 1),
+                           {new ObjectList(m_editor), 1},
+                           new SuggestionPanel(m_document, m_images, m_editor, this)}));
+}
+
+void AnnotatePage::showImage(ImageId id, const std::optional<Box>& place)
+{
+    m_editor.setImage(id);
+    if (place)
+        m_canvas->highlight(*place);
+}
+
+void AnnotatePage::showKeys()
+{
+    (new KeySheet(actions(), window()))->show();
+}
+
+int AnnotatePage::currentRow() const
+{
+    return m_editor.image() ? m_images.rowOf(m_editor.image()->id) : -1;
+}
+
+void AnnotatePage::step(int by)
+{
+    if (const int line = std::max(currentRow() + by, 0);
+        line < m_images.rowCount() && line != currentRow())
+        showImage(m_images.idAt(line));
+}
+
+void AnnotatePage::showNextUnlabelled()
+{
+    const int first = currentRow() + 1;
+    for (int ahead = 0; ahead < m_images.rowCount(); ++ahead) {
+        if (const ImageId id = m_images.idAt((first + ahead) % m_images.rowCount());
+            !m_document.dataset().imageWithId(id).labelled) {
+            showImage(id);
+            return;
+        }
+    }
+    m_detail->setText(tr("Every listed image is labelled."));
+}
+
+void AnnotatePage::stepSelection(int by)
+{
+    if (!m_editor.image() || m_editor.image()->annotations.empty())
+        return;
+    const std::size_t count = m_editor.image()->annotations.size();
+    const Selection& now = m_editor.selection();
+    m_editor.select({now.empty() ? 0 : (*now.begin() + (by > 0 ? 1 : count - 1)) % count});
+}
+
+void AnnotatePage::addCentredBox()
+{
+    const Viewport& view = m_canvas->viewport();
+    const QPointF centre = m_canvas->rect().center();
+    m_editor.addBox(Box::spanning(view.toImage(centre - QPointF(40, 40)),
+                                  view.toImage(centre + QPointF(40, 40))));
+}
+
+void AnnotatePage::refresh()
+{
+    if (!isVisible())
+        return;
+    const Image* image = m_editor.image();
+    // Just after an edit, the list may still hold images that are gone.
+    const auto imageAt = [this](int line) {
+        return line >= 0 && line < m_images.rowCount()
+                   ? m_document.dataset().findImage(m_images.idAt(line))
+                   : nullptr;
+    };
+    if (!image && imageAt(0)) {
+        showImage(imageAt(0)->id);
+        return;
+    }
+    const int line = currentRow();
+    m_reviewed->setChecked(image && image->reviewed);
+    m_empty->setChecked(image && image->labelled && image->annotations.empty());
+    m_title->setText(image ? pathToQString(image->file.filename()) : QString());
+    m_detail->setText(image ? (line < 0 ? tr("Not in the filtered list")
+                                        : tr("%L1 of %L2").arg(line + 1).arg(m_images.rowCount())) +
+                                  " · " + ImageListModel::describe(*image)
+                            : QString());
+
+    if (!m_canvas->hasPicture())
+        return; // Its neighbours would be served before it.
+    for (const Image* near : {imageAt(line - 1), imageAt(line + 1)}) {
+        if (near)
+            m_canvas->prefetch(*near);
+    }
+}
+
+} // namespace headroom::ui

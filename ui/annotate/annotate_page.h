@@ -1,0 +1,52 @@
+#pragma once
+
+#include "ui/annotate/image_editor.h"
+#include "ui/document/image_list_model.h"
+
+class QLabel;
+
+namespace headroom::ui {
+
+class Canvas;
+class ClassPanel;
+
+/// One image at a time, in the order of the image list, with all that it takes to label it.
+class AnnotatePage : public QWidget {
+    Q_OBJECT
+
+public:
+    AnnotatePage(Document& document, ImageListModel& images, QWidget* parent = nullptr);
+
+    const ImageEditor& editor() const { return m_editor; }
+    /// `place`, if given, is pointed at.
+    void showImage(ImageId id, const std::optional<Box>& place = {});
+    void showKeys();
+
+protected:
+    void showEvent(QShowEvent* /*event*/) override { refresh(); }
+
+private:
+    QLayout* makeNavigation();
+    QLayout* makeViewControls();
+    void makeEditingActions();
+    QWidget* makeSidePanel();
+
+    int currentRow() const;
+    void step(int by);
+    void showNextUnlabelled();
+    void stepSelection(int by);
+    void addCentredBox();
+    void refresh();
+
+    Document& m_document;
+    ImageListModel& m_images;
+    ImageEditor m_editor;
+    Canvas* m_canvas;
+    ClassPanel* m_classes;
+    QLabel* m_title;
+    QLabel* m_detail;
+    QAction* m_reviewed = nullptr;
+    QAction* m_empty = nullptr;
+};
+
+} // namespace headroom::ui

@@ -1,0 +1,86 @@
+#include "ui/annotate/box_painter.h"
+
+#include "ui/widgets/theme.h"
+
+namespace headroom::ui {
+namespace {
+
+constexpr std::size_t mostCaptions = 30;
+constexpr std::size_t mostThickLines = 300;
+
+} // namespace
+
+BoxPainter::BoxPainter(QPaintDevice* device, const QRect& area, const ImageEditor& editor,
+                       const QTransform& view)
+    : m_painter(device), m_area(area), m_editor(editor), m_image(*editor.image()), m_view(view)
+{
+}
+
+Outline BoxPainter::outlineOf(const Annotation& annotation, bool captioned) const
+{
+    const ObjectClass& objectClass = m_editor.dataset().classWithId(annotation.classId);
+    return {annotation.box, colourOf(objectClass),
+            captioned ? toQString(objectClass.name) : QString(),
+            annotation.crowd ? Qt::DotLine : Qt::SolidLine};
+}
+
+void BoxPainter::paintResting()
+{
+    const std::vector<Annotation>& boxes = m_image.annotations;
+    const std::size_t proposals = m_editor.shownProposals();
+    const bool captioned =
+        boxes.size() + proposals <= mostCaptions && m_editor.dataset().classes.size() > 1;
+    for (std::size_t index = 0; index < boxes.size(); ++index) {
+        if (!m_editor.selection().contains(index))
+            paint(outlineOf(boxes[index], captioned), boxes.size() > mostThickLines ? 1 : 2);
+    }
+    for (std::size_t index = proposals; index-- > 0;) {
+        const Proposal& proposal = m_image.proposals[index];
+        const bool isNext = index == m_editor.proposal();
+        Outline outline = outlineOf({proposal.classId, proposal.box}, captioned || isNext);
+        if (!outline.caption.isEmpty())
+            outline.caption += QString("? %L1").arg(proposal.score, 0, 'f', 2);
+        outline.style = Qt::DashLine;
+        paint(outline, isNext ? 4 : 2);
+    }
+}
+
+void BoxPainter::paintMoving(const std::optional<Drag>& drag)
+{
+    const bool few = m_editor.selection().size() <= mostCaptions;
+    for (const std::size_t index : m_editor.selection()) {
+        const Outline outline = outlineOf((drag ? drag->boxes() : m_image.annotations)[index], few);
+        const QRectF box = m_view.mapRect(toRect(outline.box));
+        m_painter.fillRect(box, QColor(255, 255, 255, 45));
+        paint(outline, few ? 2 : 1);
+        if (!few)
+            continue;
+        m_painter.setPen(Qt::black);
+        m_painter.setBrush(Qt::white);
+        for (const QPointF corner :
+             {box.topLeft(), box.topRight(), box.bottomLeft(), box.bottomRight()})
+            m_painter.drawRect(QRectF(corner - QPointF(3, 3), QSizeF(6, 6)));
+    }
+
+    if (drag && drag->kind() == Drag::Kind::Draw && m_editor.activeClass())
+        paint(outlineOf({*m_editor.activeClass(), drag->span()}, false), 2);
+    else if (drag && (drag->kind() == Drag::Kind::Draw || drag->kind() == Drag::Kind::Band))
+        paint({drag->span(), Qt::white, {}, Qt::DashLine}, 1);
+}
+
+void BoxPainter::paintHighlight(const Box& box)
+{
+    paint({box, Qt::white, {}, Qt::DashLine}, 3);
+}
+
+void BoxPainter::paintCrosshair(QPointF position)
+{
+    // Dashes on a dark line show on any ground.
+    for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 0), QPen(Qt::white, 0, Qt::DashLine)}) {
+        m_painter.setPen(pen);
+        m_painter.drawLine(QLineF(0, position.y(), m_area.width(), position.y()));
+        m_painter.drawLine(QLineF(position.x(), 0, position.x(), m_area.height()));
+    }
+}
+
+} // namespace headroom::ui

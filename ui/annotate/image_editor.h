@@ -1,0 +1,69 @@
+#pragma once
+
+#include "engine/dataset/image_edits.h"
+#include "ui/annotate/box_tool.h"
+#include "ui/document/document.h"
+
+namespace headroom::ui {
+
+/// The image that is being annotated, what is selected in it, and each thing that can be done to
+/// it, as one edit. Without an image, those do nothing.
+class ImageEditor : public QObject {
+    Q_OBJECT
+
+public:
+    explicit ImageEditor(Document& document, QObject* parent = nullptr);
+
+    const Dataset& dataset() const { return m_document.dataset(); }
+    /// Null if there is none. It lasts until the next edit.
+    const Image* image() const { return dataset().findImage(m_id); }
+    void setImage(ImageId id);
+
+    const Selection& selection() const { return m_selection; }
+    void select(Selection selection);
+    /// The proposals on show are the first that many, which reach the threshold.
+    std::size_t shownProposals() const;
+    /// The one that a decision is about: the chosen one, else the best.
+    std::optional<std::size_t> proposal() const;
+    void chooseProposal(std::size_t index);
+    void setThreshold(double threshold);
+
+    /// New boxes get this class, and so do the selected ones.
+    void setClass(ClassId id);
+    std::optional<ClassId> activeClass() const;
+
+    /// In a project with no class, it also makes one.
+    void addBox(const Box& box);
+    void replaceBoxes(const QString& title, std::vector<Annotation> boxes,
+                      Document::Merging merging = Document::Merging::Never);
+    void nudge(Point by, bool resizing);
+    void deleteSelection();
+    void duplicate();
+    /// The selection or, with none, all boxes.
+    void copy();
+    void paste();
+    void copyFrom(const Image& other);
+    void toggleReviewed();
+    void markAsEmpty();
+    void decide(Decision decision, bool all);
+
+signals:
+    void imageChanged();
+    /// Anything on show has changed.
+    void changed();
+
+private:
+    void follow(const Edit& edit);
+    std::vector<Annotation> selected() const;
+    void append(const QString& title, const std::vector<Annotation>& more);
+
+    Document& m_document;
+    ImageId m_id = 0;
+    Selection m_selection;
+    std::size_t m_proposal = 0;
+    double m_threshold = 0;
+    ClassId m_class = 0;
+    std::vector<Annotation> m_clipboard;
+};
+
+} // namespace headroom::ui

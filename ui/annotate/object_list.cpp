@@ -1,0 +1,107 @@
+#include "ui/annotate/object_list.h"
+
+#include "ui/dataset/class_panel.h"
+#include "ui/widgets/theme.h"
+
+#include <QScopedValueRollback>
+
+namespace headroom::ui {
+
+class ObjectList::Model : public QAbstractListModel {
+public:
+    Model(const ImageEditor& editor, QObject* parent) : QAbstractListModel(parent), m_editor(editor)
+    {
+    }
+
+    void refresh()
+    {
+        const Image* image = m_editor.image();
+        const int rows =
+            image ? static_cast<int>(image->annotations.size() + m_editor.shownProposals()) : 0;
+        if (rows != m_rows) {
+            beginResetModel();
+            m_rows = rows;
+            endResetModel();
+        } else if (rows > 0) {
+            emit dataChanged(index(0), index(rows - 1));
+        }
+    }
+
+    int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : m_rows; }
+
+    QVariant data(const QModelIndex& index, int role) const override
+    {
+        const Image* image = m_editor.image();
+        const auto row = static_cast<std::size_t>(index.row());
+        if (!image || row >= image->annotations.size() + image->proposals.size() ||
+            (role != Qt::DisplayRole && role != Qt::DecorationRole))
+            return {};
+        const Proposal* proposal = row < image->annotations.size()
+                                       ? nullptr
+                                       : &image->proposals[row - image->annotations.size()];
+        const ObjectClass& objectClass = m_editor.dataset().classWithId(
+            proposal ? proposal->classId : image->annotations[row].classId);
+        if (role == Qt::DecorationRole)
+            return swatchOf(colourOf(objectClass));
+        if (proposal)
+            return ObjectList::tr("%1?  suggested at %L2")
+                .arg(toQString(objectClass.name))
+                .arg(proposal->score, 0, 'f', 2);
+        const auto& box = image->annotations[row].box;
+        return ObjectList::tr("%1  ·  %2 × %3")
+            .arg(toQString(objectClass.name), QString::number(qRound(box.width)),
+                 QString::number(qRound(box.height)));
+    }
+
+private:
+    const ImageEditor& m_editor;
+    int m_rows = 0;
+};
+
+ObjectList::ObjectList(ImageEditor& editor, QWidget* parent)
+    : QListView(parent), m_editor(editor), m_model(new Model(editor, this))
+{
+    setAccessibleName(tr("Objects"));
+    setModel(m_model);
+    setUniformItemSizes(true);
+    setSelectionMode(ExtendedSelection);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(&editor, &ImageEditor::changed, this, &ObjectList::followEditor);
+    connect(selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &ObjectList::tellEditor);
+}
+
+void ObjectList::followEditor()
+{
+    if (m_isInStep)
+        return;
+    const QScopedValueRollback guard(m_isInStep, true);
+    m_model->refresh();
+    QItemSelection rows;
+    for (const std::size_t place : m_editor.selection()) {
+        const QModelIndex index = m_model->index(static_cast<int>(place));
+        const bool continues = !rows.isEmpty() && rows.last().bottom() + 1 == index.row();
+        rows.select(continues ? QModelIndex(rows.takeLast().topLeft()) : index, index);
+    }
+    selectionModel()->select(rows, QItemSelectionModel::ClearAndSelect);
+    if (!rows.isEmpty())
+        scrollTo(rows.first().topLeft());
+}
+
+void ObjectList::tellEditor()
+{
+    if (m_isInStep || !m_editor.image())
+        return;
+    const QScopedValueRollback guard(m_isInStep, true);
+    const std::size_t boxes = m_editor.image()->annotations.size();
+    Selection selection;
+    for (const QModelIndex& index : selectedIndexes()) {
+        if (const auto row = static_cast<std::size_t>(index.row()); row < boxes)
+            selection.insert(row);
+        else
+            m_editor.chooseProposal(row - boxes);
+    }
+    m_editor.select(selection);
+}
+
+} // namespace headroom::ui

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/annotate/image_editor.h"
+
+#include <QListView>
+
+namespace headroom::ui {
+
+/// The image's boxes and then its suggestions, with the same selection as the canvas.
+class ObjectList : public QListView {
+    Q_OBJECT
+
+public:
+    explicit ObjectList(ImageEditor& editor, QWidget* parent = nullptr);
+
+private:
+    class Model;
+
+    void followEditor();
+    void tellEditor();
+
+    ImageEditor& m_editor;
+    Model* m_model;
+    bool m_isInStep = false; ///< One of the two is being made to follow the other.
+};
+
+} // namespace headroom::ui

@@ -1,0 +1,169 @@
+#include "ui/dataset/class_panel.h"
+
+#include "engine/dataset/class_edits.h"
+#include "ui/widgets/controls.h"
+
+#include <QColorDialog>
+#include <QHeaderView>
+#include <QInputDialog>
+#include <QMenu>
+#include <QMessageBox>
+#include <QTreeWidget>
+
+namespace headroom::ui {
+
+QIcon swatchOf(const QColor& colour)
+{
+    QPixmap swatch(12, 12);
+    swatch.fill(colour);
+    QIcon icon(swatch);
+    icon.addPixmap(swatch, QIcon::Selected);
+    return icon;
+}
+
+ClassPanel::ClassPanel(Document& document, bool showsKeys, QWidget* parent)
+    : QWidget(parent),
+      m_document(document),
+      m_showsKeys(showsKeys),
+      m_list(new QTreeWidget),
+      m_newName(new QLineEdit),
+      m_editButton(makeEditButton())
+{
+    m_list->setObjectName("classes");
+    m_list->setAccessibleName(tr("Classes"));
+    m_list->setHeaderLabels({tr("Class"), tr("Boxes"), tr("Key")});
+    m_list->setColumnHidden(2, !showsKeys);
+    m_list->setRootIsDecorated(false);
+    m_list->setUniformRowHeights(true);
+    m_list->header()->setStretchLastSection(false);
+    m_list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    m_list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
+    m_newName->setObjectName("newClass");
+    m_newName->setPlaceholderText(tr("Add a class, then Enter"));
+    m_newName->setAccessibleName(tr("New class"));
+    setLayout(column({{m_list, 1}, row({{m_newName, 1}, m_editButton})}));
+
+    connect(m_newName, &QLineEdit::returnPressed, this, &ClassPanel::add);
+    connect(m_list, &QTreeWidget::clicked, this,
+            [this](const QModelIndex& index) { choose(index.row()); });
+    connect(&document, &Document::opened, this, &ClassPanel::refresh);
+    connect(&document, &Document::edited, this, &ClassPanel::refresh);
+}
+
+QWidget* ClassPanel::makeEditButton()
+{
+    auto* menu = new QMenu(this);
+    const auto addEntry = [&](const QString& text, void (ClassPanel::*slot)(const ObjectClass&)) {
+        m_list->addAction(menu->addAction(text, this, [this, slot] {
+            // A copy, since the dataset may change while a dialog is open.
+            if (const std::optional<ClassId> id = current())
+                (this->*slot)(ObjectClass(m_document.dataset().classWithId(*id)));
+        }));
+    };
+    addEntry(tr("&Rename…"), &ClassPanel::rename);
+    addEntry(tr("Change &colour…"), &ClassPanel::recolour);
+    addEntry(tr("&Merge into…"), &ClassPanel::merge);
+    addEntry(tr("&Delete"), &ClassPanel::remove);
+    auto* opener = new QPushButton(tr("Edit"));
+    opener->setMenu(menu);
+    return opener;
+}
+
+std::optional<ClassId> ClassPanel::current() const
+{
+    const QTreeWidgetItem* item = m_list->currentItem();
+    return item ? std::optional<ClassId>(item->data(0, Qt::UserRole).toLongLong()) : std::nullopt;
+}
+
+void ClassPanel::choose(int row)
+{
+    if (QTreeWidgetItem* item = m_list->topLevelItem(row)) {
+        m_list->setCurrentItem(item);
+        emit chosen(*current());
+    }
+}
+
+void ClassPanel::refresh()
+{
+    const std::optional<ClassId> before = current();
+    const std::vector<ObjectClass>& classes = m_document.dataset().classes;
+    while (m_list->topLevelItemCount() > std::ssize(classes))
+        delete m_list->topLevelItem(0);
+    for (int line = 0; const ObjectClass& one : classes) {
+        QTreeWidgetItem* item = line < m_list->topLevelItemCount() ? m_list->topLevelItem(line)
+                                                                   : new QTreeWidgetItem(m_list);
+        item->setData(0, Qt::UserRole, qint64{one.id});
+        item->setIcon(0, swatchOf(colourOf(one)));
+        item->setText(0, toQString(one.name));
+        item->setText(1, locale().toString(m_document.boxesOf(one.id)));
+        item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+        item->setTextAlignment(2, Qt::AlignCenter);
+        item->setText(2, ++line <= 10 && m_showsKeys ? QString::number(line % 10) : QString());
+        if (one.id == before || !m_list->currentItem())
+            m_list->setCurrentItem(item);
+    }
+    m_editButton->setEnabled(!classes.empty());
+}
+
+void ClassPanel::add()
+{
+    const ClassId id = m_document.freeClassId();
+    m_document.attempt(tr("Add a class"), [&] {
+        return addClass(m_document.dataset(), id, m_newName->text().toStdString());
+    });
+    if (m_document.freeClassId() == id)
+        return;
+    m_newName->clear();
+    choose(m_list->topLevelItemCount() - 1);
+}
+
+void ClassPanel::rename(const ObjectClass& objectClass)
+{
+    bool accepted = false;
+    const QString name =
+        QInputDialog::getText(this, tr("Rename a class"), tr("New name:"), QLineEdit::Normal,
+                              toQString(objectClass.name), &accepted);
+    if (accepted)
+        m_document.attempt(tr("Rename a class"), [&] {
+            return renameClass(m_document.dataset(), objectClass.id, name.toStdString());
+        });
+}
+
+void ClassPanel::recolour(const ObjectClass& objectClass)
+{
+    if (const QColor colour = QColorDialog::getColor(colourOf(objectClass), this); colour.isValid())
+        m_document.attempt(tr("Recolour a class"), [&] {
+            return recolourClass(m_document.dataset(), objectClass.id, colour.rgb() & RGB_MASK);
+        });
+}
+
+void ClassPanel::merge(const ObjectClass& objectClass)
+{
+    QStringList others;
+    for (const ObjectClass& other : m_document.dataset().classes) {
+        if (other.id != objectClass.id)
+            others << toQString(other.name);
+    }
+    bool accepted = false;
+    const QString into = QInputDialog::getItem(this, tr("Merge classes"), tr("Give its boxes to:"),
+                                               others, 0, false, &accepted);
+    if (const std::optional<ClassId> id = m_document.dataset().classNamed(into.toStdString());
+        accepted && id)
+        m_document.attempt(tr("Merge classes"),
+                           [&] { return mergeClasses(m_document.dataset(), objectClass.id, *id); });
+}
+
+void ClassPanel::remove(const ObjectClass& objectClass)
+{
+    const qsizetype boxes = m_document.boxesOf(objectClass.id);
+    if (boxes == 0 ||
+        QMessageBox::question(
+            this, tr("Delete a class"),
+            tr("Delete this class with its boxes (%L1)? You can undo this.").arg(boxes)) ==
+            QMessageBox::Yes)
+        m_document.attempt(tr("Delete a class"),
+                           [&] { return deleteClass(m_document.dataset(), objectClass.id); });
+}
+
+} // namespace headroom::ui

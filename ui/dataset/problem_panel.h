@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ui/document/document.h"
+
+#include <QWidget>
+
+class QLabel;
+class QListWidget;
+
+namespace headroom::ui {
+
+/// What imports reported and what is unhealthy now. Checked in the background, only while shown.
+class ProblemPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ProblemPanel(Document& document, QWidget* parent = nullptr);
+
+signals:
+    void imageChosen(headroom::ImageId id);
+
+protected:
+    void showEvent(QShowEvent* /*event*/) override { check(); }
+
+private:
+    void check();
+    void list(std::vector<Problem> problems);
+    void openImageOf(int row);
+
+    Document& m_document;
+    QLabel* m_summary;
+    QListWidget* m_list;
+    std::vector<Problem> m_problems;
+    LatestAnswer<std::vector<Problem>> m_check;
+};
+
+} // namespace headroom::ui

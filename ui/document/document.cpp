@@ -1,0 +1,122 @@
+#include "ui/document/document.h"
+
+namespace headroom::ui {
+
+class Document::Command : public QUndoCommand {
+public:
+    Command(Document& document, const QString& title, Edit edit, Merging merging)
+        : QUndoCommand(title), m_document(document), m_edit(std::move(edit)), m_merging(merging)
+    {
+    }
+
+    void undo() override { run(m_edit.inverse()); }
+    void redo() override { run(m_edit); }
+    int id() const override { return m_merging == Merging::WithItsKind && isOfOneImage() ? 1 : -1; }
+
+    bool mergeWith(const QUndoCommand* other) override
+    {
+        const Change<Image>& next = static_cast<const Command*>(other)->m_edit.images.front();
+        if (other->text() != text() || next.id() != m_edit.images.front().id())
+            return false;
+        m_edit.images.front().after = next.after;
+        return true;
+    }
+
+private:
+    bool isOfOneImage() const { return m_edit.images.size() == 1 && !m_edit.addsOrRemovesImages(); }
+
+    void run(Edit edit)
+    {
+        m_document.apply(std::move(edit));
+        if (!std::exchange(m_isNew, false) && isOfOneImage())
+            emit m_document.revisited(m_edit.images.front().id());
+    }
+
+    Document& m_document;
+    Edit m_edit;
+    Merging m_merging;
+    bool m_isNew = true;
+};
+
+Document::Document(QObject* parent)
+    : QObject(parent),
+      m_reload(
+          [this](ProjectContents contents) {
+              m_isStale = false;
+              if (contents.dataset != dataset())
+                  open(std::move(contents));
+          },
+          [this](const QString& message) { emit problem(message); })
+{
+    m_undoStack.setUndoLimit(1000);
+}
+
+void Document::open(ProjectContents contents)
+{
+    m_reload.cancel();
+    m_isStale = false;
+    if (!m_writer || contents.folder != folder()) {
+        m_writer = std::make_unique<EditWriter>(contents.folder);
+        connect(m_writer.get(), &EditWriter::failed, this, &Document::storingFailed);
+        connect(m_writer.get(), &EditWriter::caughtUp, this, &Document::stored);
+        connect(m_writer.get(), &EditWriter::caughtUp, this, &Document::reloadIfStale);
+        connect(m_writer.get(), &EditWriter::changedElsewhere, this, [this](bool conflict) {
+            if (conflict)
+                emit problem(tr("Another program had just changed the same labels, so your last "
+                                "change was not stored. Please make it again."));
+            m_isStale = true;
+            reloadIfStale();
+        });
+    }
+    m_contents = std::move(contents);
+    m_undoStack.clear();
+    m_boxes.clear();
+    for (const Image& image : dataset().images)
+        count(image, 1);
+    emit opened();
+}
+
+void Document::perform(const QString& title, Edit edit, Merging merging)
+{
+    if (!edit.empty())
+        m_undoStack.push(new Command(*this, title, std::move(edit), merging));
+}
+
+void Document::attempt(const QString& title, const std::function<Edit()>& make)
+{
+    try {
+        perform(title, make());
+    } catch (const Error& error) {
+        emit problem(QString::fromUtf8(error.what()));
+    }
+}
+
+void Document::apply(Edit edit)
+{
+    m_reload.cancel(); // What it is reading lacks this edit.
+    headroom::apply(edit, m_contents.dataset);
+    for (const auto& [before, after] : edit.images) {
+        if (before)
+            count(*before, -1);
+        if (after)
+            count(*after, 1);
+    }
+    for (const Change<ObjectClass>& change : edit.classes)
+        m_contents.lastClassId = std::max(m_contents.lastClassId, change.id());
+    emit edited(edit);
+    m_writer->store(std::move(edit));
+}
+
+void Document::count(const Image& image, int sign)
+{
+    for (const Annotation& annotation : image.annotations)
+        m_boxes[annotation.classId] += sign;
+}
+
+void Document::reloadIfStale()
+{
+    if (m_isStale && isStored())
+        m_reload.ask([project = folder()](const Monitor&) { return openProject(project); });
+}
+
+} // namespace headroom::ui

@@ -1,0 +1,83 @@
+#include "ui/document/image_list_model.h"
+
+#include "ui/widgets/theme.h"
+
+namespace headroom::ui {
+
+ImageListModel::ImageListModel(Document& document, QObject* parent)
+    : ExhibitModel(parent), m_document(document)
+{
+    connect(&document, &Document::opened, this, [this] {
+        const bool isAnother = std::exchange(m_project, m_document.folder()) != m_document.folder();
+        setFilter(isAnother ? ImageFilter() : m_filter);
+    });
+    connect(&document, &Document::edited, this, [this](const Edit& edit) {
+        if (edit.images.size() > 1 || edit.addsOrRemovesImages() || !edit.classes.empty())
+            setFilter(m_filter);
+        if (!m_ids.empty())
+            emit dataChanged(index(0), index(rowCount() - 1));
+    });
+}
+
+void ImageListModel::setFilter(const ImageFilter& filter)
+{
+    m_filter = filter;
+    if (m_filter.classId &&
+        std::ranges::count(m_document.dataset().classes, *m_filter.classId, &ObjectClass::id) == 0)
+        m_filter.classId.reset();
+    refilter();
+    emit filterChanged();
+}
+
+void ImageListModel::refilter()
+{
+    std::vector<ImageId> ids = m_filter.select(m_document.dataset());
+    if (ids == m_ids)
+        return;
+    beginResetModel();
+    m_ids = std::move(ids);
+    endResetModel();
+}
+
+int ImageListModel::rowOf(ImageId id) const
+{
+    const auto found = std::ranges::find(m_ids, id);
+    return found == m_ids.end() ? -1 : static_cast<int>(found - m_ids.begin());
+}
+
+int ImageListModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_ids.size());
+}
+
+Exhibit ImageListModel::exhibitAt(int row) const
+{
+    const Dataset& dataset = m_document.dataset();
+    const Image* image = dataset.findImage(idAt(row));
+    if (!image)
+        return {}; // It has just been removed, and the reset is under way.
+    Exhibit exhibit{.file = image->file,
+                    .part = Box::covering(image->size),
+                    .title = pathToQString(image->file.filename()),
+                    .detail = describe(*image)};
+    for (const Annotation& annotation : image->annotations)
+        exhibit.outlines.push_back({annotation.box,
+                                    colourOf(dataset.classWithId(annotation.classId)),
+                                    {},
+                                    annotation.crowd ? Qt::DotLine : Qt::SolidLine});
+    return exhibit;
+}
+
+QString ImageListModel::describe(const Image& image)
+{
+    if (!image.labelled)
+        return image.proposals.empty() ? tr("not labelled yet") : tr("has suggestions");
+    QStringList parts{toQString(nameOf(image.split))};
+    const std::size_t boxes = image.annotations.size();
+    parts << (boxes == 0 ? tr("empty") : boxes == 1 ? tr("1 box") : tr("%L1 boxes").arg(boxes));
+    if (image.reviewed)
+        parts << tr("reviewed");
+    return parts.join(" · ");
+}
+
+} // namespace headroom::ui

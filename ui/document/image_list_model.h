@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/document/document.h"
+#include "ui/document/image_filter.h"
+#include "ui/widgets/gallery.h"
+
+namespace headroom::ui {
+
+/// The images that pass a filter. Dataset shows them, and Annotate steps through them.
+///
+/// Editing one image does not filter anew, so that it stays where it is while it is worked on.
+class ImageListModel : public ExhibitModel {
+    Q_OBJECT
+
+public:
+    explicit ImageListModel(Document& document, QObject* parent = nullptr);
+
+    const ImageFilter& filter() const { return m_filter; }
+    void setFilter(const ImageFilter& filter);
+    void refilter();
+
+    ImageId idAt(int row) const { return m_ids.at(static_cast<std::size_t>(row)); }
+    /// -1 if it is not listed.
+    int rowOf(ImageId id) const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    Exhibit exhibitAt(int row) const override;
+
+    /// Such as "train · 3 boxes · reviewed".
+    static QString describe(const Image& image);
+
+signals:
+    void filterChanged();
+
+private:
+    Document& m_document;
+    Path m_project;
+    ImageFilter m_filter;
+    std::vector<ImageId> m_ids;
+};
+
+} // namespace headroom::ui

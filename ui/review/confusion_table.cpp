@@ -1,0 +1,54 @@
+#include "ui/review/confusion_table.h"
+
+#include "engine/core/qt_strings.h"
+#include "ui/widgets/controls.h"
+
+#include <QHeaderView>
+
+#include <numeric>
+
+namespace headroom::ui {
+
+ConfusionTable::ConfusionTable(QWidget* parent) : QTableWidget(parent)
+{
+    setAccessibleName(tr("Confusion matrix"));
+    setEditTriggers(NoEditTriggers);
+    setSelectionMode(NoSelection);
+    setTabKeyNavigation(false);
+    horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    horizontalHeader()->setMinimumSectionSize(digits(8));
+    horizontalHeader()->setTextElideMode(Qt::ElideRight);
+    verticalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    verticalHeader()->setMaximumWidth(digits(20));
+}
+
+void ConfusionTable::setReview(const Review& review)
+{
+    QStringList names;
+    for (const ClassScores& scores : review.scores.classes)
+        names << toQString(scores.name);
+    const int background = static_cast<int>(names.size());
+    clear();
+    setRowCount(background + 1);
+    setColumnCount(background + 1);
+    setHorizontalHeaderLabels(names + QStringList(tr("missed")));
+    setVerticalHeaderLabels(names + QStringList(tr("no label")));
+
+    for (int labelled = 0; const std::vector<std::size_t>& counts : review.confusion) {
+        const auto all = static_cast<double>(std::reduce(counts.begin(), counts.end()));
+        for (int predicted = 0; const std::size_t count : counts) {
+            if (count > 0) {
+                auto* cell = new QTableWidgetItem(locale().toString(qulonglong{count}));
+                QColor shade = colourOfSeries(labelled == predicted ? 0 : 1);
+                shade.setAlpha(30 + qRound(140 * static_cast<double>(count) / all));
+                cell->setBackground(shade);
+                cell->setTextAlignment(Qt::AlignCenter);
+                setItem(labelled, predicted, cell);
+            }
+            ++predicted;
+        }
+        ++labelled;
+    }
+}
+
+} // namespace headroom::ui

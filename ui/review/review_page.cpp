@@ -1,0 +1,176 @@
+#include "ui/review/review_page.h"
+
+#include "ui/document/run_picker.h"
+#include "ui/review/confusion_table.h"
+#include "ui/review/findings_panel.h"
+#include "ui/review/trial_panel.h"
+#include "ui/widgets/bar_chart.h"
+#include "ui/widgets/chart.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/task_indicator.h"
+
+#include <QDoubleSpinBox>
+#include <QScrollArea>
+#include <QStackedWidget>
+#include <QTabWidget>
+
+namespace headroom::ui {
+
+ReviewPage::ReviewPage(Document& document, QWidget* parent)
+    : QWidget(parent),
+      m_document(document),
+      m_run(new RunPicker(document)),
+      m_split(new QComboBox),
+      m_threshold(new QDoubleSpinBox),
+      m_summary(yielding(headingLabel({}, 1.1))),
+      m_hint(hintLabel()),
+      m_body(new QStackedWidget),
+      m_classScores(new BarChart),
+      m_curves(new Chart(tr("Precision by recall"), tr("recall"))),
+      m_confusion(new ConfusionTable),
+      m_findings(new FindingsPanel),
+      m_trial(new TrialPanel),
+      m_answer(std::bind_front(&ReviewPage::present, this),
+               std::bind_front(&ReviewPage::showHint, this))
+{
+    m_body->addWidget(m_hint);
+    m_body->addWidget(makeResults());
+    auto* indicator = new TaskIndicator(m_answer.task());
+    setLayout(column({makeHeader(), indicator, {m_body, 1}}));
+
+    connect(indicator, &TaskIndicator::cancelled, this, [this] {
+        m_asked.reset();
+        showHint(tr("Cancelled. Choose a run or a split to review it."));
+    });
+    connect(m_run, &RunPicker::changed, this, &ReviewPage::examineIfStale);
+    connect(m_split, &QComboBox::activated, this, &ReviewPage::examineIfStale);
+    connect(m_findings, &FindingsPanel::chosen, this, &ReviewPage::openPlace);
+    connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this](double threshold) {
+        m_answer.ask([examination = m_examination, threshold](const Monitor&) {
+            return Result{examination,
+                          reviewOf(examination->images, examination->classes, threshold)};
+        });
+    });
+}
+
+QLayout* ReviewPage::makeHeader()
+{
+    for (const Split split : {Split::Val, Split::Test, Split::Train})
+        m_split->addItem(toQString(nameOf(split)), static_cast<int>(split));
+    m_split->setAccessibleName(tr("Split"));
+    m_threshold->setObjectName("threshold");
+    m_threshold->setAccessibleName(tr("Threshold"));
+    m_threshold->setRange(0, 0.99);
+    m_threshold->setSingleStep(0.05);
+    m_threshold->setKeyboardTracking(false);
+    return row({{m_summary, 1}, plainLabel(tr("Threshold")), m_threshold, m_run, m_split});
+}
+
+QWidget* ReviewPage::makeResults()
+{
+    m_classScores->setObjectName("classScores");
+    auto* scroller = new QScrollArea;
+    scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setWidgetResizable(true);
+    scroller->setWidget(holding(column({m_classScores, {}}), 6));
+    QBoxLayout* tables = column({headingLabel(tr("AP by class"), 1),
+                                 {scroller, 2},
+                                 headingLabel(tr("Labelled (rows) against predicted (columns)"), 1),
+                                 {m_confusion, 3}});
+    QBoxLayout* scores = row({{tables, 1}, {m_curves, 1}});
+    scores->setSpacing(14);
+
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("reviewTabs");
+    tabs->addTab(holding(scores, 10), tr("Scores"));
+    tabs->addTab(m_findings, tr("Mistakes"));
+    tabs->addTab(m_trial, tr("Try it"));
+    return tabs;
+}
+
+void ReviewPage::examineIfStale()
+{
+    if (!isVisible())
+        return;
+    const std::optional<Path> run = m_run->run();
+    if (!run) {
+        m_asked.reset();
+        m_answer.cancel();
+        showHint(tr("There is nothing to review yet. Train a run on the Train page."));
+        return;
+    }
+    std::error_code none;
+    const std::tuple wanted(*run, fs::last_write_time(*run / "best.safetensors", none),
+                            m_split->currentData().toInt());
+    if (std::exchange(m_asked, wanted) == wanted)
+        return;
+    showHint(tr("Running the model on the %1 images…").arg(m_split->currentText()));
+    m_trial->setRun(*run);
+    m_answer.ask([run, split = static_cast<Split>(std::get<int>(wanted))](const Monitor& monitor) {
+        const auto examination =
+            std::make_shared<const Examination>(examineRun(*run, split, monitor));
+        return Result{examination, reviewOf(examination->images, examination->classes)};
+    });
+}
+
+void ReviewPage::showHint(const QString& hint)
+{
+    m_hint->setText(hint);
+    m_body->setCurrentWidget(m_hint);
+    m_summary->clear();
+    m_threshold->setEnabled(false);
+}
+
+void ReviewPage::present(Result result)
+{
+    const Review& review = result.review;
+    m_examination = result.examination;
+    m_summary->setText(
+        tr("AP %L1  ·  AP50 %L2  ·  Suggested threshold %L3, for precision %L4 and recall %L5")
+            .arg(std::max(review.scores.ap, 0.0), 0, 'f', 3)
+            .arg(std::max(review.scores.ap50, 0.0), 0, 'f', 3)
+            .arg(review.suggested.threshold, 0, 'f', 2)
+            .arg(review.suggested.precision, 0, 'f', 2)
+            .arg(review.suggested.recall, 0, 'f', 2));
+    const QSignalBlocker quiet(m_threshold);
+    m_threshold->setValue(review.threshold);
+    m_threshold->setEnabled(true);
+    presentScores(review);
+    m_confusion->setReview(review);
+    m_trial->setThreshold(review.threshold);
+    m_findings->setFindings(m_examination, std::move(result.review.findings));
+    m_body->setCurrentIndex(1);
+}
+
+void ReviewPage::presentScores(const Review& review)
+{
+    QList<BarChart::Bar> bars;
+    m_curves->reset(1);
+    for (int label = 0; const ClassScores& scores : review.scores.classes) {
+        const QString name = toQString(scores.name);
+        const QColor colour = colourOfSeries(label);
+        bars << BarChart::Bar{
+            name, scores.ap,
+            scores.ap == notMeasured
+                ? tr("no boxes")
+                : tr("%L1  (AP50 %L2)").arg(scores.ap, 0, 'f', 2).arg(scores.ap50, 0, 'f', 2),
+            colour};
+        for (const CurvePoint& point : review.curves.at(static_cast<std::size_t>(label)))
+            m_curves->append(name, point.recall, point.precision,
+                             label < 6 ? Series::Style::Line : Series::Style::Dashed, colour);
+        ++label;
+    }
+    m_classScores->setBars(bars, 1);
+}
+
+void ReviewPage::openPlace(const Path& file, const Box& box)
+{
+    const std::vector<Image>& images = m_document.dataset().images;
+    if (const auto found = std::ranges::find(images, file, &Image::file); found != images.end())
+        emit placeChosen(found->id, box);
+    else
+        emit m_document.problem(
+            tr("%1 is no longer in the project.").arg(pathToQString(file.filename())));
+}
+
+} // namespace headroom::ui

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "engine/commands/inference.h"
+#include "ui/document/document.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QDoubleSpinBox;
+class QLabel;
+class QStackedWidget;
+
+namespace headroom::ui {
+
+class BarChart;
+class Chart;
+class ConfusionTable;
+class FindingsPanel;
+class RunPicker;
+class TrialPanel;
+
+/// How good a run is, and where it goes wrong, on the labels that it was trained with.
+class ReviewPage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ReviewPage(Document& document, QWidget* parent = nullptr);
+
+signals:
+    void placeChosen(headroom::ImageId id, const headroom::Box& box);
+
+protected:
+    void showEvent(QShowEvent* /*event*/) override { examineIfStale(); }
+
+private:
+    struct Result {
+        std::shared_ptr<const Examination> examination;
+        Review review;
+    };
+
+    QLayout* makeHeader();
+    QWidget* makeResults();
+    void examineIfStale();
+    void showHint(const QString& hint);
+    void present(Result result);
+    void presentScores(const Review& review);
+    void openPlace(const Path& file, const Box& box);
+
+    Document& m_document;
+    /// The checkpoint, its time and the split that were last asked about.
+    std::optional<std::tuple<Path, fs::file_time_type, int>> m_asked;
+    std::shared_ptr<const Examination> m_examination;
+    RunPicker* m_run;
+    QComboBox* m_split;
+    QDoubleSpinBox* m_threshold;
+    QLabel* m_summary;
+    QLabel* m_hint;
+    QStackedWidget* m_body;
+    BarChart* m_classScores;
+    Chart* m_curves;
+    ConfusionTable* m_confusion;
+    FindingsPanel* m_findings;
+    TrialPanel* m_trial;
+    LatestAnswer<Result> m_answer;
+};
+
+} // namespace headroom::ui

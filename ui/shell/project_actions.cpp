@@ -1,0 +1,213 @@
+#include "ui/shell/project_actions.h"
+
+#include "engine/commands/editing.h"
+#include "engine/commands/sample.h"
+#include "engine/core/files.h"
+#include "ui/dataset/import_dialog.h"
+#include "ui/widgets/banner.h"
+
+#include <QAction>
+#include <QFileDialog>
+#include <QInputDialog>
+
+namespace headroom::ui {
+
+ProjectActions::ProjectActions(Document& document, Path projectsFolder, Banner& banner,
+                               QWidget* window)
+    : QObject(window),
+      m_document(document),
+      m_projectsFolder(std::move(projectsFolder)),
+      m_banner(banner),
+      m_window(window),
+      m_new(makeAction("new", "annotate", tr("&New project…"),
+                       tr("Start from your own images, and label them here."), QKeySequence::New,
+                       [this] { askForName({}); })),
+      m_import(makeAction("import", "dataset", tr("&Import a dataset…"),
+                          tr("Images labelled in Pascal VOC, COCO or YOLO format."), tr("Ctrl+I"),
+                          [this] { askForImport({}, current()); })),
+      m_open(
+          makeAction("open", "open", tr("&Open a project…"),
+                     tr("Go on with a project that you made earlier."), QKeySequence::Open,
+                     [this] {
+                         if (const QString folder = QFileDialog::getExistingDirectory(
+                                 m_window, tr("Open a project"), pathToQString(m_projectsFolder));
+                             !folder.isEmpty())
+                             open(toPath(folder));
+                     })),
+      m_sample(makeAction(
+          "sample", "train", tr("Try the &sample"),
+          tr("Generate a small dataset and watch a detector learn it, offline."), {},
+          [this] {
+              const Path folder = unusedFolder(m_projectsFolder, tr("Sample").toStdString());
+              load(folder, std::bind_front(createSampleProject, folder), {}, true);
+          })),
+      m_addFolder(makeAction("addFolder", {}, tr("Add a &folder…"), {}, {},
+                             [this] {
+                                 if (const QString folder = QFileDialog::getExistingDirectory(
+                                         m_window, tr("Add a folder of images"));
+                                     !folder.isEmpty())
+                                     addImagesFrom({toPath(folder)});
+                             })),
+      m_addFiles(makeAction("addFiles", {}, tr("&Add images…"), {}, {}, [this] {
+          std::vector<Path> files;
+          std::ranges::transform(QFileDialog::getOpenFileNames(m_window, tr("Add images")),
+                                 std::back_inserter(files), toPath);
+          addImagesFrom(files);
+      }))
+{
+
+    connect(&m_task, &BackgroundTask::runningChanged, this, &ProjectActions::refresh);
+    connect(&document, &Document::opened, this, &ProjectActions::refresh);
+    connect(&m_task, &BackgroundTask::noticed, &banner, &Banner::showNotice);
+    connect(&m_task, &BackgroundTask::failed, this, [this](const QString& message) {
+        m_banner.showError(message);
+        if (m_retry)
+            m_banner.offer(tr("Change and try again…"), m_retry);
+    });
+    refresh();
+}
+
+QAction* ProjectActions::makeAction(const char* name, const QString& icon, const QString& text,
+                                    const QString& tip, const QKeySequence& keys,
+                                    const std::function<void()>& slot)
+{
+    auto* action =
+        new QAction(icon.isEmpty() ? QIcon() : QIcon(":/icons/" + icon + ".svg"), text, this);
+    action->setObjectName(name);
+    action->setStatusTip(tip);
+    action->setShortcut(keys);
+    action->setIconVisibleInMenu(false);
+    connect(action, &QAction::triggered, this, slot);
+    return action;
+}
+
+void ProjectActions::setLocked(bool locked)
+{
+    m_locked = locked;
+    refresh();
+}
+
+void ProjectActions::refresh()
+{
+    for (QAction* action : starters())
+        action->setEnabled(!m_task.isRunning() && (!m_locked || action == m_import));
+    for (QAction* action : {m_addFolder, m_addFiles})
+        action->setEnabled(!m_task.isRunning() && m_document.isOpen());
+}
+
+std::optional<Path> ProjectActions::current() const
+{
+    return m_document.isOpen() ? std::optional(m_document.folder()) : std::nullopt;
+}
+
+void ProjectActions::open(const Path& folder)
+{
+    load(folder, [](const Monitor&) {});
+}
+
+void ProjectActions::take(const std::vector<Path>& dropped)
+{
+    if (dropped.size() == 1 && isProject(dropped.front()))
+        open(dropped.front());
+    else if (dropped.size() == 1 && mayHoldLabels(dropped.front()))
+        askForImport({dropped.front()}, current());
+    else if (m_document.isOpen())
+        addImagesFrom(dropped);
+    else
+        askForName(dropped);
+}
+
+void ProjectActions::askForName(const std::vector<Path>& images)
+{
+    auto* dialog = new QInputDialog(m_window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("New project"));
+    dialog->setLabelText(tr("A name for its folder in %1, or a whole path:")
+                             .arg(QDir::toNativeSeparators(pathToQString(m_projectsFolder))));
+    dialog->setTextValue(
+        pathToQString(unusedFolder(m_projectsFolder, tr("My project").toStdString()).filename()));
+    connect(dialog, &QInputDialog::textValueSelected, this, [this, images](const QString& name) {
+        if (name.trimmed().isEmpty())
+            return;
+        const Path folder = m_projectsFolder / toPath(name.trimmed());
+        load(
+            folder, [folder](const Monitor&) { createProject(folder); },
+            [this, images] { addImagesFrom(images); });
+        m_retry = [this, images] { askForName(images); };
+    });
+    dialog->open();
+}
+
+void ProjectActions::askForImport(const ImportRequest& request, const std::optional<Path>& project)
+{
+    auto* dialog = new ImportDialog(m_projectsFolder, m_window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setRequest(request);
+    if (project)
+        dialog->setProject(*project);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        const ImportRequest chosen = dialog->request();
+        const Path target = dialog->project();
+        load(target, [chosen, target](const Monitor& monitor) {
+            const ImportReport report = importDataset(chosen, target, monitor);
+            monitor.notice(tr("Images added: %L1. Boxes added: %L2. Problems: %L3.")
+                               .arg(report.images)
+                               .arg(report.boxes)
+                               .arg(report.problems.size())
+                               .toStdString());
+        });
+        m_retry = [this, chosen, target] { askForImport(chosen, target); };
+    });
+    dialog->open();
+}
+
+void ProjectActions::addImagesFrom(const std::vector<Path>& inputs)
+{
+    if (inputs.empty() || m_task.isRunning())
+        return;
+    m_retry = {};
+    m_banner.dismiss();
+    const auto images = std::make_shared<std::vector<Image>>();
+    m_task.start(
+        [images, inputs](const Monitor& monitor) { *images = gatherImages(inputs, monitor); },
+        [this, images] {
+            Edit edit = addImages(m_document.dataset(), std::move(*images));
+            if (edit.empty())
+                m_banner.showNotice(tr("The project has all of these images already."));
+            m_document.perform(tr("Add images"), std::move(edit));
+        });
+}
+
+void ProjectActions::load(const Path& folder, const BackgroundTask::Work& prepare,
+                          const std::function<void()>& then, bool isSample)
+{
+    std::error_code unknown;
+    const bool isAnother =
+        !m_document.isOpen() || !fs::equivalent(folder, m_document.folder(), unknown);
+    if (m_task.isRunning() || !m_document.isStored() || (m_locked && isAnother)) {
+        m_banner.showError(
+            m_locked && isAnother
+                ? tr("Stop the run before you open another project.")
+                : tr("Headroom is still busy with this project. Try again shortly."));
+        return;
+    }
+    const auto contents = std::make_shared<ProjectContents>();
+    const auto overview = std::make_shared<TrainingOverview>();
+    const auto work = [=](const Monitor& monitor) {
+        prepare(monitor);
+        monitor.progress({tr("Opening the project").toStdString()});
+        *contents = openProject(folder);
+        *overview = isAnother ? trainingOverview(contents->folder, monitor) : TrainingOverview();
+    };
+    m_retry = {};
+    m_banner.dismiss();
+    m_task.start(work, [=, this] {
+        m_document.open(std::move(*contents));
+        if (isAnother)
+            emit switched(*overview, isSample);
+        if (then)
+            then();
+    });
+}
+
+} // namespace headroom::ui

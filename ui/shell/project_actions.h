@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/commands/runs.h"
+#include "ui/document/document.h"
+
+#include <QWidget>
+
+namespace headroom::ui {
+
+class Banner;
+
+/// The ways to get a project and to get images into it, with their dialogs and background work.
+class ProjectActions : public QObject {
+    Q_OBJECT
+
+public:
+    /// New projects, the sample among them, are proposed inside `projectsFolder`.
+    ProjectActions(Document& document, Path projectsFolder, Banner& banner, QWidget* window);
+
+    /// Those that need no open project, and those that add to one.
+    QList<QAction*> starters() const { return {m_new, m_import, m_open, m_sample}; }
+    QList<QAction*> adders() const { return {m_addFolder, m_addFiles, m_import}; }
+    BackgroundTask& task() { return m_task; }
+    /// While locked, the open project cannot be left.
+    void setLocked(bool locked);
+
+    void open(const Path& folder);
+    /// Opens a project, imports labels, or adds images, by what these are.
+    void take(const std::vector<Path>& dropped);
+
+signals:
+    /// Another project is open now.
+    void switched(const headroom::TrainingOverview& overview, bool isSample);
+
+private:
+    QAction* makeAction(const char* name, const QString& icon, const QString& text,
+                        const QString& tip, const QKeySequence& keys,
+                        const std::function<void()>& slot);
+    void askForName(const std::vector<Path>& images);
+    void askForImport(const ImportRequest& request, const std::optional<Path>& project);
+    void addImagesFrom(const std::vector<Path>& inputs);
+    /// Runs `prepare` and then reads the project, both in the background.
+    void load(const Path& folder, const BackgroundTask::Work& prepare,
+              const std::function<void()>& then = {}, bool isSample = false);
+    std::optional<Path> current() const;
+    void refresh();
+
+    Document& m_document;
+    Path m_projectsFolder;
+    Banner& m_banner;
+    QWidget* m_window;
+    bool m_locked = false;
+    std::function<void()> m_retry; ///< Offered if the current task fails.
+    QAction* m_new;
+    QAction* m_import;
+    QAction* m_open;
+    QAction* m_sample;
+    QAction* m_addFolder;
+    QAction* m_addFiles;
+    BackgroundTask m_task;
+};
+
+} // namespace headroom::ui

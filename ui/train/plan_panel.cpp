@@ -1,0 +1,156 @@
+#include "ui/train/plan_panel.h"
+
+#include "ui/train/memory_bar.h"
+#include "ui/widgets/controls.h"
+
+namespace headroom::ui {
+namespace {
+
+QString sizeText(Bytes bytes)
+{
+    return toQString(formatBytes(bytes));
+}
+
+QString effectOf(const Reduction& reduction)
+{
+    if (reduction.change.empty())
+        return toQString(reduction.cost) + '.';
+    const QString saving = reduction.saving >= 0 ? PlanPanel::tr("Saves %1. %2.")
+                                                 : PlanPanel::tr("Takes %1 more. %2.");
+    return saving.arg(sizeText(std::abs(reduction.saving)), toQString(reduction.cost));
+}
+
+} // namespace
+
+PlanPanel::PlanPanel(QWidget* parent)
+    : QWidget(parent),
+      m_headline(yielding(headingLabel({}, 1.1))),
+      m_message(plainLabel()),
+      m_bar(new MemoryBar),
+      m_undoButton(button("undoReduction", tr("Undo"), this,
+                          [this] {
+                              const Overrides before = m_undo.back();
+                              m_undo.pop_back();
+                              withdraw();
+                              emit changeWanted(before);
+                          })),
+      m_suggestions(holding(row({}))),
+      m_answer(std::bind_front(&PlanPanel::present, this),
+               std::bind_front(&PlanPanel::showProblem, this))
+{
+    m_message->setWordWrap(true);
+    m_undoButton->setToolTip(tr("Take back the last one-click change"));
+    setLayout(column(
+        {row({{m_headline, 1}, m_undoButton}), m_bar, m_message, m_suggestions,
+         row({{makeOffer("reduceBatch", tr("Reduce &batch"), &Outlook::batch), 1},
+              {makeOffer("reduceResolution", tr("Reduce reso&lution"), &Outlook::resolution), 1},
+              {makeOffer("fit", tr("Fit to &my card"), &Outlook::fit), 1}})}));
+    connect(&m_answer.task(), &BackgroundTask::progressed, this,
+            [this](const QString& activity) { m_headline->setText(activity + "…"); });
+    showProblem({});
+}
+
+QLayout* PlanPanel::makeOffer(const char* name, const QString& text, Reduction Outlook::* reduction)
+{
+    const Offer& offer = m_offers.emplace_back(
+        reduction,
+        button(name, text, this, [this, reduction] { choose(((*m_outlook).*reduction).change); }),
+        quietLabel());
+    offer.effect->setWordWrap(true);
+    offer.effect->setAlignment(Qt::AlignTop | Qt::AlignHCenter);
+    offer.effect->setMinimumHeight(2 * fontMetrics().height());
+    QBoxLayout* stack = column({offer.button, {offer.effect, 1}});
+    stack->setSpacing(2);
+    return stack;
+}
+
+void PlanPanel::ask(LatestAnswer<Outlook>::Question question, bool isLive)
+{
+    m_isLive = isLive;
+    withdraw();
+    m_answer.ask(std::move(question));
+}
+
+void PlanPanel::startAfresh()
+{
+    m_undo.clear();
+    m_undoButton->setEnabled(false);
+}
+
+void PlanPanel::withdraw()
+{
+    m_outlook.reset();
+    for (const Offer& offer : m_offers)
+        offer.button->setEnabled(false);
+    m_suggestions->setEnabled(false);
+    m_undoButton->setEnabled(!m_undo.empty());
+}
+
+void PlanPanel::showProblem(const QString& message)
+{
+    m_answer.cancel();
+    withdraw();
+    m_headline->setText(tr("No plan yet"));
+    m_message->setText(message);
+    m_message->show();
+    m_bar->setForecast({}, 0);
+    m_suggestions->hide();
+    for (const Offer& offer : m_offers)
+        offer.effect->clear();
+}
+
+void PlanPanel::present(Outlook outlook)
+{
+    const Assessment& assessment = m_outlook.emplace(std::move(outlook)).assessment;
+    const QString how = toQString(describe(assessment.plan));
+    if (!assessment.fits)
+        m_headline->setText(
+            tr("Does not fit: needs %1 of %2")
+                .arg(sizeText(assessment.minimum), sizeText(assessment.budget.device)));
+    else if (m_isLive)
+        m_headline->setText(
+            tr("This run peaks at %1  ·  %2").arg(sizeText(assessment.forecast.peak.device), how));
+    else
+        m_headline->setText(tr("Fits: %1 at most, about %2  ·  %3")
+                                .arg(sizeText(assessment.forecast.peak.device),
+                                     toQString(formatDuration(assessment.forecast.seconds)), how));
+    m_bar->setForecast(assessment.forecast.parts, assessment.budget.device);
+    // Its first sentence is the headline.
+    m_message->setText(toQString(assessment.message).section(". ", 1));
+    m_message->setVisible(assessment.hasRemarks && !m_isLive);
+    presentSuggestions(assessment);
+    for (const auto& [reduction, control, effect] : m_offers) {
+        control->setEnabled(!((*m_outlook).*reduction).change.empty());
+        effect->setText(effectOf((*m_outlook).*reduction));
+        control->setAccessibleDescription(effect->text());
+    }
+}
+
+void PlanPanel::presentSuggestions(const Assessment& assessment)
+{
+    qDeleteAll(m_suggestions->findChildren<QPushButton*>());
+    for (const Suggestion& suggestion : assessment.suggestions) {
+        QStringList words;
+        for (const auto& [key, value] : suggestion.change())
+            words << toQString(optionNamed(key).label + ": " + value);
+        QPushButton* offer = button("suggestion", words.join(", "), this,
+                                    [this, change = suggestion.change()] { choose(change); });
+        offer->setToolTip(
+            tr("Peaks at %1; %2.").arg(sizeText(suggestion.peak), toQString(suggestion.cost)));
+        offer->setMinimumWidth(digits(8));
+        m_suggestions->layout()->addWidget(offer);
+    }
+    m_suggestions->setEnabled(true);
+    m_suggestions->setVisible(!assessment.suggestions.empty() && !m_isLive);
+}
+
+void PlanPanel::choose(const Overrides& change)
+{
+    Overrides& before = m_undo.emplace_back();
+    for (const auto& [key, value] : change)
+        before[key] = optionNamed(key).get(m_outlook->settings);
+    emit changeWanted(change);
+    withdraw(); // Last, since `change` belongs to the outlook.
+}
+
+} // namespace headroom::ui

@@ -1,0 +1,101 @@
+#include "ui/train/run_control.h"
+
+#include "engine/commands/runs.h"
+
+namespace headroom::ui {
+
+RunControl::RunControl(QObject* parent) : QObject(parent)
+{
+    connect(&m_task, &BackgroundTask::runningChanged, this, [this](bool running) {
+        m_isPaused = false;
+        emit changed();
+        if (!running && !m_isStopping)
+            QMetaObject::invokeMethod(this, &RunControl::startNext, Qt::QueuedConnection);
+    });
+    connect(&m_adjuster, &BackgroundTask::failed, this, &RunControl::adjustmentFailed);
+    connect(
+        &m_adjuster, &BackgroundTask::runningChanged, this, [this] { adjust({}); },
+        Qt::QueuedConnection);
+}
+
+void RunControl::enqueue(const Path& project, const Settings& settings)
+{
+    if (std::exchange(m_project, project) != project)
+        m_queue.clear();
+    m_queue.insert(isTraining() ? m_queue.end() : m_queue.begin(), settings);
+    startNext();
+    emit changed();
+}
+
+void RunControl::dequeue(std::size_t place)
+{
+    if (place < m_queue.size())
+        m_queue.erase(m_queue.begin() + static_cast<std::ptrdiff_t>(place));
+    emit changed();
+}
+
+void RunControl::startNext()
+{
+    if (isTraining() || m_queue.empty())
+        return;
+    m_run = nextRunFolder(m_project);
+    const Settings settings = m_queue.front();
+    m_queue.pop_front();
+    emit newRunBegan();
+    launch(std::bind_front(trainRun, m_project, m_run, settings));
+}
+
+void RunControl::resume(const Path& run)
+{
+    if (isTraining())
+        return;
+    m_run = run;
+    launch(std::bind_front(resumeRun, run, Overrides()));
+}
+
+void RunControl::launch(const std::function<void(const Monitor&, const EventSink&)>& command)
+{
+    m_hasStarted = m_isStopping = false;
+    const auto receive = [this](const Event& event) {
+        const bool starts = std::holds_alternative<StartEvent>(event);
+        m_hasStarted = m_hasStarted || starts;
+        emit eventArrived(event);
+        if (starts)
+            emit changed();
+    };
+    m_task.start([this, command, receive](const Monitor& monitor) {
+        command(monitor, [&](const Event& event) {
+            QMetaObject::invokeMethod(this, [receive, event] { receive(event); });
+        });
+    });
+}
+
+void RunControl::setPaused(bool paused)
+{
+    try {
+        pauseRun(m_run, paused);
+        m_isPaused = paused;
+    } catch (const std::exception& exception) {
+        emit adjustmentFailed(QString::fromUtf8(Error::from(exception).what()));
+    }
+    emit changed();
+}
+
+void RunControl::adjust(const Overrides& change)
+{
+    for (const auto& [key, value] : change)
+        m_waitingChange[key] = value;
+    if (!m_adjuster.isRunning() && !m_waitingChange.empty())
+        m_adjuster.start([run = m_run, all = std::exchange(m_waitingChange, {})](
+                             const Monitor& monitor) { adjustRun(run, all, monitor); },
+                         [this] { emit changed(); });
+}
+
+void RunControl::stop()
+{
+    m_isStopping = true;
+    m_task.requestStop();
+    emit changed();
+}
+
+} // namespace headroom::ui

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "ui/widgets/picture.h"
+#include "ui/widgets/picture_cache.h"
+
+#include <QAbstractListModel>
+#include <QListView>
+
+namespace headroom::ui {
+
+/// A picture in a gallery: part or all of an image, with boxes on it and two lines below.
+struct Exhibit {
+    Path file;
+    Box part; ///< In the image's pixels, as the outlines are.
+    bool isCrop = false;
+    QImage picture; ///< If there is no file.
+    std::vector<Outline> outlines;
+    QString title;
+    QString detail;
+};
+
+/// A gallery's model makes its exhibits as they are drawn, so a long one costs nothing.
+class ExhibitModel : public QAbstractListModel {
+public:
+    using QAbstractListModel::QAbstractListModel;
+
+    virtual Exhibit exhibitAt(int row) const = 0;
+    QVariant data(const QModelIndex& index, int role) const override;
+};
+
+class ExhibitList : public ExhibitModel {
+public:
+    using ExhibitModel::ExhibitModel;
+
+    void setExhibits(std::vector<Exhibit> exhibits);
+    int rowCount(const QModelIndex& parent = {}) const override
+    {
+        return parent.isValid() ? 0 : static_cast<int>(m_exhibits.size());
+    }
+    Exhibit exhibitAt(int row) const override
+    {
+        return m_exhibits.at(static_cast<std::size_t>(row));
+    }
+
+private:
+    std::vector<Exhibit> m_exhibits;
+};
+
+/// A grid of exhibits that fills its width. Pictures load in the background.
+class Gallery : public QListView {
+    Q_OBJECT
+
+public:
+    /// Pictures are about `leastWidth` wide, or wider.
+    Gallery(ExhibitModel* model, int leastWidth, QWidget* parent = nullptr);
+
+    /// Shown while there are no exhibits.
+    void setHint(const QString& hint);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    int m_leastWidth;
+    QString m_hint;
+    PictureCache m_pictures{48};
+};
+
+} // namespace headroom::ui

@@ -1,0 +1,62 @@
+#include "ui/widgets/picture.h"
+
+#include "engine/core/error.h"
+#include "engine/imaging/image_file.h"
+#include "engine/imaging/resize.h"
+
+#include <QPainter>
+
+namespace headroom::ui {
+
+QImage toPicture(const cv::Mat& rgb)
+{
+    return QImage(rgb.data, rgb.cols, rgb.rows, static_cast<qsizetype>(rgb.step),
+                  QImage::Format_RGB888)
+        .convertToFormat(QImage::Format_RGB32);
+}
+
+QImage loadPicture(const Path& file, int longestSide, const std::optional<Box>& part)
+{
+    cv::Mat rgb = readImage(file);
+    if (part) {
+        const cv::Rect window = cv::Rect(cv::Rect2d(part->x, part->y, part->width, part->height)) &
+                                cv::Rect({}, rgb.size());
+        if (window.empty())
+            throw badInput("this image has changed size", file);
+        rgb = rgb(window);
+    }
+    return toPicture(sizeOf(rgb).longestSide() > longestSide
+                         ? resized(rgb, fitted(sizeOf(rgb), longestSide))
+                         : rgb);
+}
+
+QTransform fitting(const QRectF& source, const QRectF& area)
+{
+    const double zoom = std::min(area.width() / source.width(), area.height() / source.height());
+    const QPointF shift = area.center() - source.center() * zoom;
+    return {zoom, 0, 0, zoom, shift.x(), shift.y()};
+}
+
+void paintOutline(QPainter& painter, const QTransform& view, const Outline& outline,
+                  const QRectF& bounds, int width)
+{
+    const QRectF box = view.mapRect(toRect(outline.box));
+    if (!box.intersects(bounds))
+        return;
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(QPen(outline.colour, width, outline.style, Qt::FlatCap, Qt::MiterJoin));
+    painter.drawRect(box);
+    if (outline.caption.isEmpty())
+        return;
+
+    QRectF plate(QPointF(),
+                 painter.fontMetrics().size(Qt::TextSingleLine, outline.caption) + QSize(8, 0));
+    plate.moveBottomLeft(box.topLeft() - QPointF(1, 0));
+    plate.moveTop(std::max(plate.top(), bounds.top()));
+    plate.moveLeft(std::max(std::min(plate.left(), bounds.right() - plate.width()), bounds.left()));
+    painter.fillRect(plate, outline.colour);
+    painter.setPen(qGray(outline.colour.rgb()) < 120 ? Qt::white : Qt::black);
+    painter.drawText(plate, Qt::AlignCenter, outline.caption);
+}
+
+} // namespace headroom::ui

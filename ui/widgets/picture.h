@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/core/path.h"
+#include "engine/dataset/geometry.h"
+
+#include <QColor>
+#include <QImage>
+#include <QTransform>
+
+#include <optional>
+
+class QPainter;
+
+namespace cv {
+class Mat;
+}
+
+namespace headroom::ui {
+
+QImage toPicture(const cv::Mat& rgb);
+
+/// Decodes an image as the trainer does, cuts out `part` if given, and shrinks the result to
+/// `longestSide` if it is larger. Throws the engine's error. Safe on any thread.
+QImage loadPicture(const Path& file, int longestSide, const std::optional<Box>& part = {});
+
+inline QRectF toRect(const Box& box)
+{
+    return {box.x, box.y, box.width, box.height};
+}
+
+/// Maps `source` to the middle of `area`, as large as fits.
+QTransform fitting(const QRectF& source, const QRectF& area);
+
+/// A box as it is drawn.
+struct Outline {
+    Box box;
+    QColor colour;
+    QString caption;
+    Qt::PenStyle style = Qt::SolidLine;
+};
+
+/// `view` maps the box to the painter. The caption is kept within `bounds`.
+void paintOutline(QPainter& painter, const QTransform& view, const Outline& outline,
+                  const QRectF& bounds, int width = 2);
+
+} // namespace headroom::ui
