@@ -11,6 +11,7 @@ namespace {
 
 constexpr int allStages = 5;
 constexpr int leastUsefulSide = 96;
+constexpr int usualTile = 512;
 constexpr double tinySide = 8;
 constexpr double smallSide = 32;
 
@@ -128,7 +129,7 @@ private:
 
     void suggestTiles()
     {
-        constexpr int usualTile = 512;
+
         const std::optional<int> tile = largestSide(
             {}, "tile",
             m_settings.tile > 0 ? m_settings.tile : std::min(usualTile, m_settings.size));
@@ -148,7 +149,8 @@ private:
                    shareOfBoxesBelow(side, m_dataset, {.tile = 1});
         };
         const double side = gain(tinySide) >= 0.1 ? tinySide : smallSide;
-        if (side == smallSide && gain(smallSide) < 0.5)
+        // Boxes that are merely small at a low size are better served by a higher one.
+        if (side == smallSide && (gain(smallSide) < 0.5 || m_settings.size < usualTile))
             return;
         say(std::format("Resizing to {} px leaves {:.0f}% of the boxes under {} px; tiles would "
                         "keep their size.",

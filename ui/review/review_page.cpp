@@ -16,6 +16,19 @@
 
 namespace headroom::ui {
 
+namespace {
+
+/// As AP counts it: at each recall, the best precision that can be had with at least that much.
+std::vector<CurvePoint> envelopeOf(std::vector<CurvePoint> curve)
+{
+    curve.insert(curve.begin(), CurvePoint());
+    for (std::size_t index = curve.size() - 1; index-- > 0;)
+        curve[index].precision = std::max(curve[index].precision, curve[index + 1].precision);
+    return curve;
+}
+
+} // namespace
+
 ReviewPage::ReviewPage(Document& document, QWidget* parent)
     : QWidget(parent),
       m_document(document),
@@ -148,16 +161,19 @@ void ReviewPage::presentScores(const Review& review)
     m_curves->reset(1);
     for (int label = 0; const ClassScores& scores : review.scores.classes) {
         const QString name = toQString(scores.name);
-        const QColor colour = colourOfSeries(label);
+        const std::optional<ClassId> id = m_document.dataset().classNamed(scores.name);
+        const QColor colour =
+            id ? colourOf(m_document.dataset().classWithId(*id)) : colourOfLabel(label);
         bars << BarChart::Bar{
             name, scores.ap,
             scores.ap == notMeasured
                 ? tr("no boxes")
                 : tr("%L1  (AP50 %L2)").arg(scores.ap, 0, 'f', 2).arg(scores.ap50, 0, 'f', 2),
             colour};
-        for (const CurvePoint& point : review.curves.at(static_cast<std::size_t>(label)))
+        for (const CurvePoint& point :
+             envelopeOf(review.curves.at(static_cast<std::size_t>(label))))
             m_curves->append(name, point.recall, point.precision,
-                             label < 6 ? Series::Style::Line : Series::Style::Dashed, colour);
+                             label < 7 ? Series::Style::Line : Series::Style::Dashed, colour);
         ++label;
     }
     m_classScores->setBars(bars, 1);

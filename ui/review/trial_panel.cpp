@@ -75,6 +75,7 @@ void TrialPanel::present()
                          .arg(toQString(m_predictions.classes.at(static_cast<std::size_t>(label))))
                          .arg(score, 0, 'f', 2)});
         }
+        std::ranges::reverse(exhibit.outlines); // The best is drawn last, on top.
         exhibit.detail = tr("Objects: %L1").arg(exhibit.outlines.size());
     }
     m_exhibits->setExhibits(std::move(exhibits));

@@ -34,7 +34,7 @@ PlanPanel::PlanPanel(QWidget* parent)
                               withdraw();
                               emit changeWanted(before);
                           })),
-      m_suggestions(holding(row({}))),
+      m_suggestions(holding(row({headingLabel(tr("Try:"), 1), {}}))),
       m_answer(std::bind_front(&PlanPanel::present, this),
                std::bind_front(&PlanPanel::showProblem, this))
 {
@@ -129,6 +129,7 @@ void PlanPanel::present(Outlook outlook)
 void PlanPanel::presentSuggestions(const Assessment& assessment)
 {
     qDeleteAll(m_suggestions->findChildren<QPushButton*>());
+    auto* line = static_cast<QBoxLayout*>(m_suggestions->layout());
     for (const Suggestion& suggestion : assessment.suggestions) {
         QStringList words;
         for (const auto& [key, value] : suggestion.change())
@@ -138,7 +139,7 @@ void PlanPanel::presentSuggestions(const Assessment& assessment)
         offer->setToolTip(
             tr("Peaks at %1; %2.").arg(sizeText(suggestion.peak), toQString(suggestion.cost)));
         offer->setMinimumWidth(digits(8));
-        m_suggestions->layout()->addWidget(offer);
+        line->insertWidget(line->count() - 1, offer);
     }
     m_suggestions->setEnabled(true);
     m_suggestions->setVisible(!assessment.suggestions.empty() && !m_isLive);

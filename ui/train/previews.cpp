@@ -81,8 +81,9 @@ std::vector<Exhibit> exhibitsOf(const History& history, const Dataset& dataset)
                                           .detail = SamplePreview::tr("%L1 found at step %L2")
                                                         .arg(preview.detections.size())
                                                         .arg(preview.step)});
-        for (std::size_t index = 0;
-             index < std::min(preview.detections.size(), preview.classes.size()); ++index) {
+        // The best is drawn last, on top.
+        for (std::size_t index = std::min(preview.detections.size(), preview.classes.size());
+             index-- > 0;) {
             const auto& [box, label, score] = preview.detections[index];
             const std::optional<ClassId> id = dataset.classNamed(preview.classes[index]);
             exhibit.outlines.push_back(

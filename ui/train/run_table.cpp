@@ -19,6 +19,7 @@ QTreeWidget* makeTable(const char* name, const QString& spoken)
     table->setRootIsDecorated(false);
     table->setTextElideMode(Qt::ElideLeft);
     table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table->header()->setMinimumSectionSize(digits(9));
     table->header()->setMaximumSectionSize(digits(24));
     return table;
 }

@@ -127,6 +127,7 @@ void TrainPage::setOverview(const TrainingOverview& overview)
 void TrainPage::showRun(const std::optional<RunRecord>& run)
 {
     m_run = run ? std::optional(run->folder) : std::nullopt;
+    m_isTrainedElsewhere = run && run->isLive;
     m_view->setHistory(run ? run->history : History());
     m_predictions->setExhibits(exhibitsOf(m_view->history(), m_document.dataset()));
     refresh();
@@ -249,6 +250,8 @@ QString TrainPage::heading() const
                                        : tr("%1 is training"))
             .arg(name);
     const std::optional<EndEvent>& end = m_view->history().end;
+    if (!end && m_isTrainedElsewhere)
+        return tr("%1 was in training elsewhere").arg(name);
     if (!end)
         return tr("%1 has not ended. Resume it to go on.").arg(name);
     if (end->status == RunStatus::Stopped)

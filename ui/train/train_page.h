@@ -50,6 +50,7 @@ private:
 
     Document& m_document;
     std::optional<Path> m_run; ///< The run on show.
+    bool m_isTrainedElsewhere = false;
     bool m_wasTraining = false;
     Banner* m_banner;
     SettingsEditor* m_settings;

@@ -14,13 +14,15 @@ namespace {
 QPalette paletteOf(bool dark)
 {
     const auto either = [dark](QRgb light, QRgb other) { return QColor(dark ? other : light); };
-    QPalette palette(either(0xF0F1F3, 0x3A3D43), either(0xF4F5F7, 0x2B2D31));
+    QPalette palette(either(0xF0F1F3, 0x2E3136), either(0xF4F5F7, 0x2B2D31));
     for (const QPalette::ColorRole role :
          {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, either(0x1D2025, 0xE6E8EB));
         palette.setColor(QPalette::Disabled, role, either(0x92969D, 0x80848C));
     }
     palette.setColor(QPalette::PlaceholderText, either(0x646A73, 0xA3A8B0));
+    palette.setColor(QPalette::Disabled, QPalette::Light,
+                     Qt::transparent); // Or disabled text is etched.
     palette.setColor(QPalette::Base, either(0xFFFFFF, 0x1F2124));
     palette.setColor(QPalette::AlternateBase, either(0xF4F5F7, 0x26282C));
     palette.setColor(QPalette::ToolTipBase, palette.color(QPalette::Base));

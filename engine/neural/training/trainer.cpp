@@ -18,7 +18,7 @@ PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const De
     PreviewEvent preview{step, image.file, image.size};
     for (const Detection& detection :
          detections.first(std::min<std::size_t>(detections.size(), 50))) {
-        if (detection.score >= 0.25) {
+        if (detection.score >= 0.35) {
             preview.detections.push_back(detection);
             preview.classes.push_back(classes.at(static_cast<std::size_t>(detection.label)));
         }
