@@ -19,7 +19,7 @@ ProblemPanel::ProblemPanel(Document& document, QWidget* parent)
     m_list->setObjectName("problems");
     m_list->setAccessibleName(tr("Problems"));
     m_list->setWordWrap(true);
-    m_list->setAlternatingRowColors(true);
+    m_list->setSpacing(5);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setLayout(column({m_summary, m_list}));
     layout()->setContentsMargins(8, 8, 8, 8);

@@ -105,7 +105,7 @@ void PlanPanel::present(Outlook outlook)
     const QString how = toQString(describe(assessment.plan));
     if (!assessment.fits)
         m_headline->setText(
-            tr("Does not fit: needs %1 of %2")
+            tr("Does not fit: it needs %1, and the budget is %2")
                 .arg(sizeText(assessment.minimum), sizeText(assessment.budget.device)));
     else if (m_isLive)
         m_headline->setText(
