@@ -1,7 +1,10 @@
 headroom_program(headroom-worker SOURCES worker/main.cpp LINKS headroom::neural)
 
+headroom_program(headroom-video SOURCES video/main.cpp LINKS headroom::imaging opencv_imgproc opencv_videoio Qt6::Core)
+
 headroom_program(headroom
     SOURCES
+        cli/checking_commands.cpp
         cli/command.cpp
         cli/console.cpp
         cli/dataset_commands.cpp
@@ -17,4 +20,4 @@ headroom_program(headroom
 headroom_program(headroom-gui SOURCES gui/main.cpp LINKS headroom::ui_shell Qt6::Svg)
 set_target_properties(headroom-gui PROPERTIES WIN32_EXECUTABLE ON)
 
-add_custom_target(programs DEPENDS headroom headroom-gui headroom-worker)
+add_custom_target(programs DEPENDS headroom headroom-gui headroom-video headroom-worker)

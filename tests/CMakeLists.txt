@@ -26,6 +26,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(engine)
+add_subdirectory(fuzz)
 add_subdirectory(neural)
 add_subdirectory(system)
 add_subdirectory(ui)

@@ -21,6 +21,18 @@ Split Arguments::split(const std::string& name) const
     return splitNamed(typed);
 }
 
+std::optional<int> Arguments::integer(const std::string& name, int least) const
+{
+    const std::optional<std::string> typed = text(name);
+    if (!typed)
+        return std::nullopt;
+    if (const double number = numberOrNan(*typed);
+        number >= least && number <= 1e9 && number == std::floor(number))
+        return static_cast<int>(number);
+    throw badInput(std::format("{} cannot be '{}'", name, *typed), {},
+                   std::format("give a whole number from {}", least));
+}
+
 std::optional<double> Arguments::threshold() const
 {
     const std::optional<std::string> typed = text("--threshold");
@@ -30,6 +42,14 @@ std::optional<double> Arguments::threshold() const
         return number;
     throw badInput(std::format("the threshold cannot be '{}'", *typed), {},
                    "give a number from 0 to 1");
+}
+
+Json toJson(const std::vector<Problem>& problems)
+{
+    Json json = Json::array();
+    for (const Problem& problem : problems)
+        json.push_back({{"file", problem.file}, {"message", problem.message}});
+    return json;
 }
 
 Parameter configParameter()

@@ -43,6 +43,9 @@ struct Arguments {
     Path path(const std::string& name) const { return pathFromUtf8(values.at(name).back()); }
     std::vector<Path> paths(const std::string& name) const;
     Split split(const std::string& name) const;
+    /// A whole number of at least `least`, if it was given.
+    std::optional<int> integer(const std::string& name, int least) const;
+
     /// The value of `--threshold`, if it was given.
     std::optional<double> threshold() const;
 };
@@ -57,12 +60,15 @@ struct Command {
     Flags flags = Flags::None;
 };
 
+Json toJson(const std::vector<Problem>& problems);
+
 Parameter configParameter();
 /// The defaults, then the file that `configParameter` names, then the flags.
 Settings settingsFrom(const Arguments& arguments);
 
 std::vector<Command> datasetCommands();
 std::vector<Command> editingCommands();
+std::vector<Command> checkingCommands();
 std::vector<Command> runCommands();
 std::vector<Command> planningCommands();
 std::vector<Command> trainingCommands();

@@ -39,7 +39,8 @@ void Console::printResult(const Json& json, const std::string& text)
 void Console::printError(const std::string& message)
 {
     say("error: " + message);
-    printResult({{"error", message}}, "");
+    m_error["error"] = message;
+    printResult(m_error, "");
 }
 
 void Console::say(const std::string& line)

@@ -18,6 +18,8 @@ public:
     bool& wantsJson() { return m_json; }
     void printResult(const Json& json, const std::string& text);
     void printError(const std::string& message);
+    /// A further key for the JSON of an error, should one follow.
+    void addToError(const std::string& key, Json value) { m_error[key] = std::move(value); }
 
     void say(const std::string& line);
     void showStatus(double share, const std::string& text);
@@ -28,6 +30,7 @@ public:
 private:
     void clearStatus();
 
+    Json m_error;
     bool m_json = false;
     bool m_terminal;
     std::size_t m_statusLength = 0;

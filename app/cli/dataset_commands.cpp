@@ -1,9 +1,11 @@
 #include "app/cli/command.h"
 #include "engine/commands/datasets.h"
+#include "engine/commands/importing.h"
 #include "engine/commands/sample.h"
 #include "engine/core/text.h"
 
 #include <format>
+#include <ranges>
 
 namespace headroom::cli {
 namespace {
@@ -13,34 +15,49 @@ std::string imagesAndBoxes(std::size_t images, std::size_t boxes)
     return counted(images, "image") + " and " + counted(boxes, "box", "boxes");
 }
 
+ImportRequest requestFrom(const Arguments& arguments)
+{
+    const auto hint = [&arguments](const char* name) { return arguments.text(name).value_or(""); };
+    return {arguments.path("path"),
+            arguments.optionalPath("--images"),
+            arguments.text("--format"),
+            {hint("--encoding"), hint("--boxes"), hint("--frame")},
+            arguments.integer("--labels", 1),
+            arguments.integer("--every", 1),
+            arguments.text("--split") ? arguments.split("--split") : Split::None};
+}
+
 ExitStatus importLabels(const Arguments& arguments, Console& console)
 {
     constexpr std::size_t maxProblemsShown = 20;
-    const ImportReport report = importDataset(
-        {arguments.path("path"), arguments.optionalPath("--images"), arguments.text("--format")},
-        arguments.path("--project"), console.monitor());
+    ImportRequest request = requestFrom(arguments);
+    request.offerLabelSets = [&console](const std::vector<std::string>& sets) {
+        console.addToError("label_sets", sets);
+    };
+    const ImportReport report =
+        importDataset(request, arguments.path("--project"), console.monitor());
 
-    Json problems = Json::array();
-    for (const Problem& problem : report.problems) {
-        problems.push_back({{"file", problem.file}, {"message", problem.message}});
-        if (problems.size() <= maxProblemsShown)
-            console.say(std::format("warning: {}: {}", toUtf8(problem.file), problem.message));
-    }
-    if (problems.size() > maxProblemsShown)
+    for (const Problem& problem : report.problems | std::views::take(maxProblemsShown))
+        console.say(std::format("warning: {}: {}", toUtf8(problem.file), problem.message));
+    if (report.problems.size() > maxProblemsShown)
         console.say(std::format("... and {} more, which --json lists.",
-                                problems.size() - maxProblemsShown));
-    console.printResult({{"format", report.format},
-                         {"images", report.images},
-                         {"boxes", report.boxes},
-                         {"problems", problems}},
-                        std::format("Added {} from {} labels.\n",
-                                    imagesAndBoxes(report.images, report.boxes), report.format));
+                                report.problems.size() - maxProblemsShown));
+    console.printResult(
+        {{"format", report.format},
+         {"images", report.images},
+         {"boxes", report.boxes},
+         {"problems", toJson(report.problems)}},
+        report.format == "images"
+            ? std::format("Added {}, not labelled yet.\n", counted(report.images, "image"))
+            : std::format("Added {} from {} labels.\n", imagesAndBoxes(report.images, report.boxes),
+                          report.format));
     return ExitStatus::Done;
 }
 
 ExitStatus printSummary(const Path& project, Console& console, const std::string& closing = {})
 {
-    const DatasetSummary summary = summarise(openProject(project).dataset);
+    const Dataset dataset = openProject(project).dataset;
+    const DatasetSummary summary = summarise(dataset);
     Json json{{"images", summary.images},
               {"unlabelled", summary.unlabelled},
               {"boxes", summary.boxes},
@@ -56,6 +73,10 @@ ExitStatus printSummary(const Path& project, Console& console, const std::string
     for (const auto& [name, boxes] : summary.classes) {
         json["classes"].push_back({{"name", name}, {"boxes", boxes}});
         text += std::format("{:8}  {}\n", boxes, name);
+    }
+    if (dataset.levels) {
+        json["levels"] = {{"black", dataset.levels->black}, {"white", dataset.levels->white}};
+        text += std::format("\nImages of more than 8 bits have {}.\n", dataset.levels->describe());
     }
     console.printResult(json, text + closing);
     return ExitStatus::Done;
@@ -77,11 +98,12 @@ ExitStatus sample(const Arguments& arguments, Console& console)
 
 ExitStatus exportLabels(const Arguments& arguments, Console& console)
 {
-    const ExportCounts counts =
+    const ExportReport counts =
         exportDataset(arguments.path("project"), arguments.text("--format").value_or("coco"),
                       arguments.path("--out"), console.monitor());
-    console.printResult({{"images", counts.images}, {"boxes", counts.boxes}},
-                        std::format("Exported {}.\n", imagesAndBoxes(counts.images, counts.boxes)));
+    console.printResult(
+        {{"images", counts.images}, {"boxes", counts.boxes}, {"remarks", counts.remarks}},
+        std::format("Exported {}.\n", imagesAndBoxes(counts.images, counts.boxes)));
     return ExitStatus::Done;
 }
 
@@ -94,11 +116,23 @@ std::vector<Command> datasetCommands()
     return {
         {"import",
          "Add a dataset to a project, creating the project if need be.",
-         {{"path", "A folder or a label file."},
+         {{"path", "A folder, a zip, a label file or a video."},
           {"--project", "The project's folder.", One, "DIR"},
-          {"--images", "Where the images are, if not near the labels.", Optional, "DIR"},
+          {"--images", "A folder, zip or video with the images, if they are not near the labels.",
+           Optional, "DIR"},
           {"--format", "One of " + join(importFormatNames(), ", ") + ". Detected unless given.",
-           Optional, "NAME"}},
+           Optional, "NAME"},
+          {"--labels", "Which set of labels, where there are several.", Optional, "N"},
+          {"--split", "Put all images into train, val or test.", Optional, "NAME"},
+          {"--encoding", "Of text that is not UTF-8, such as Windows-1252 or GB2312.", Optional,
+           "NAME"},
+          {"--frame",
+           "upright or stored: how photos with an EXIF rotation were labelled, where the labels do "
+           "not show it.",
+           Optional, "NAME"},
+          {"--boxes", "xyxy, xywh or cxcywh: what the four numbers in one CSV column are.",
+           Optional, "NAME"},
+          {"--every", "Take every Nth frame of a video. Default: two a second.", Optional, "N"}},
          importLabels},
         {"sample",
          "Create a small project of generated images to try Headroom on.",
@@ -108,7 +142,8 @@ std::vector<Command> datasetCommands()
         {"export-dataset",
          "Write a project's labels and copies of its images.",
          {project,
-          {"--format", "The format to write: coco.", Optional, "NAME"},
+          {"--format", "One of " + join(exportFormatNames(), ", ") + ". Default: coco.", Optional,
+           "NAME"},
           {"--out", "A new or empty folder.", One, "DIR"}},
          exportLabels},
     };

@@ -22,11 +22,12 @@ ExitStatus perform(const Arguments& arguments, Console& console, const Maker& ma
 
 ExitStatus add(const Arguments& arguments, Console& console)
 {
-    const std::vector<Image> images = gatherImages(arguments.paths("images"), console.monitor());
+    const Gathered gathered = gatherImages(arguments.paths("images"), console.monitor());
     if (!Project::existsAt(arguments.path("project")))
         createProject(arguments.path("project"));
-    return perform(arguments, console,
-                   [&](const Dataset& dataset, ClassId) { return addImages(dataset, images); });
+    return perform(arguments, console, [&](const Dataset& dataset, ClassId) {
+        return addImages(dataset, gathered.images, gathered.levels);
+    });
 }
 
 ExitStatus remove(const Arguments& arguments, Console& console)
@@ -102,19 +103,6 @@ ExitStatus decide(Decision decision, const Arguments& arguments, Console& consol
     });
 }
 
-ExitStatus check(const Arguments& arguments, Console& console)
-{
-    Json problems = Json::array();
-    std::string text;
-    for (const Problem& problem : checkProject(arguments.path("project"), console.monitor())) {
-        problems.push_back({{"file", problem.file}, {"message", problem.message}});
-        text += std::format("{}\n", badInput(problem.message, problem.file).what());
-    }
-    console.printResult({{"problems", problems}},
-                        text + std::format("Found {}.\n", counted(problems.size(), "problem")));
-    return ExitStatus::Done;
-}
-
 ExitStatus backUp(const Arguments& arguments, Console& console)
 {
     const std::size_t images =
@@ -160,7 +148,7 @@ std::vector<Command> editingCommands()
          {project, {"--threshold", "The lowest score to accept.", One, "X"}},
          std::bind_front(decide, Decision::Accept)},
         {"reject", "Drop all suggestions.", {project}, std::bind_front(decide, Decision::Reject)},
-        {"check", "List what imports reported, and what would spoil a training.", {project}, check},
+
         {"backup",
          "Copy a project with its images and runs, so that it depends on nothing outside it.",
          {project, {"--out", "A new or empty folder.", One, "DIR"}},

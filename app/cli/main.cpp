@@ -84,8 +84,8 @@ ExitStatus runProgram(int argc, char** argv, Console& console)
 
     std::list<Binding> bindings;
     for (const auto commands :
-         {datasetCommands, editingCommands, planningCommands, trainingCommands, inferenceCommands,
-          runCommands, inspectionCommands}) {
+         {datasetCommands, editingCommands, checkingCommands, planningCommands, trainingCommands,
+          inferenceCommands, runCommands, inspectionCommands}) {
         for (const Command& command : commands())
             bind(bindings.emplace_back(command), program, console);
     }

@@ -1,11 +1,11 @@
 #include "engine/catalogue/model_description.h"
 
-#include "engine/core/json.h"
+#include "engine/dataset/dataset_json.h"
 
 namespace headroom {
 namespace {
 
-constexpr int checkpointVersion = 1;
+constexpr int checkpointVersion = 2;
 constexpr const char* metadataKey = "headroom";
 
 } // namespace
@@ -32,12 +32,13 @@ ModelDescription ModelDescription::of(const SafetensorsReader& checkpoint)
     if (!isCheckpoint(checkpoint))
         throw badInput("this is not a Headroom checkpoint", checkpoint.path());
     return readingJson(checkpoint.path(), [&] {
-        const Json json = Json::parse(checkpoint.metadata().at(metadataKey));
+        const Json json = parseJson(checkpoint.metadata().at(metadataKey), checkpoint.path());
         requireKnownVersion(json.at("version").get<int>(), checkpointVersion, checkpoint.path());
         return ModelDescription{json.at("model").get<std::string>(),
                                 json.at("classes").get<std::vector<std::string>>(),
                                 {json.at("size").get<int>(), json.value("tile", 0)},
-                                json.at("pretrained_backbone").get<bool>()};
+                                json.at("pretrained_backbone").get<bool>(),
+                                levelsIn(json)};
     });
 }
 
@@ -48,6 +49,7 @@ Metadata ModelDescription::toMetadata() const
                                   {"classes", classes},
                                   {"size", view.size},
                                   {"tile", view.tile},
+                                  {"levels", toJson(levels)},
                                   {"pretrained_backbone", pretrainedBackbone}})}};
 }
 

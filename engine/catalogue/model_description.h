@@ -1,8 +1,10 @@
 #pragma once
 
 #include "engine/catalogue/view.h"
+#include "engine/dataset/levels.h"
 #include "engine/weights/safetensors.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,7 @@ struct ModelDescription {
     std::vector<std::string> classes; ///< Indexed by label.
     View view;
     bool pretrainedBackbone = false; ///< Frozen BatchNorm if so, else GroupNorm.
+    std::optional<Levels> levels;    ///< Of the project that it was trained on.
 
     /// Throws for a file that is no checkpoint, or one in a newer format.
     static ModelDescription of(const SafetensorsReader& checkpoint);

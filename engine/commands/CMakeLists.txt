@@ -1,7 +1,9 @@
 headroom_library(commands
     SOURCES
+        checking.cpp
         datasets.cpp
         editing.cpp
+        importing.cpp
         inference.cpp
         inspection.cpp
         outlook.cpp

@@ -1,22 +1,10 @@
 #pragma once
 
-#include "engine/formats/coco_export.h"
-#include "engine/formats/import.h"
+#include "engine/formats/export.h"
 
 #include <map>
 
 namespace headroom {
-
-struct ImportReport {
-    std::string format;
-    std::size_t images = 0; ///< New to the project, or labelled for the first time.
-    std::size_t boxes = 0;
-    std::vector<Problem> problems;
-};
-
-/// Adds a dataset to a project, which is created if need be. All or nothing.
-ImportReport importDataset(const ImportRequest& request, const Path& project,
-                           const Monitor& monitor);
 
 struct ProjectContents {
     Path folder;
@@ -43,7 +31,7 @@ struct DatasetSummary {
 DatasetSummary summarise(const Dataset& dataset);
 
 /// Writes into a new or empty folder, and leaves nothing behind if it fails.
-ExportCounts exportDataset(const Path& project, const std::string& format, const Path& folder,
+ExportReport exportDataset(const Path& project, const std::string& format, const Path& folder,
                            const Monitor& monitor);
 
 } // namespace headroom

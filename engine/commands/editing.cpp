@@ -1,9 +1,9 @@
 #include "engine/commands/editing.h"
 
 #include "engine/core/phrases.h"
-#include "engine/dataset/health.h"
 #include "engine/formats/source.h"
 #include "engine/imaging/image_file.h"
+#include "engine/imaging/inspector.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
 
@@ -11,12 +11,6 @@
 
 namespace headroom {
 namespace {
-
-void requireVacant(const Path& folder)
-{
-    if (!isVacant(folder))
-        throw badInput("something is here already", folder, "choose a new or empty folder");
-}
 
 /// Copies each image once, and keeps its name unless another has taken that.
 class ImageCopier {
@@ -67,7 +61,7 @@ void copyProject(const Path& project, Dataset dataset, const Path& target, const
         run.copyTo(target / "runs" / path.filename(), frozen, target);
     }
     // Last, so that a backup which was cut short is no project.
-    Edit everything;
+    Edit everything{.levels = {std::nullopt, dataset.levels}};
     for (ObjectClass& objectClass : dataset.classes)
         everything.classes.push_back({std::nullopt, std::move(objectClass)});
     for (Image& image : dataset.images)
@@ -93,23 +87,7 @@ Edit editProject(const Path& project, const std::function<Edit(const Dataset&, C
     return edit;
 }
 
-bool mayHoldLabels(const Path& path)
-{
-    std::error_code ignored;
-    if (!fs::is_directory(path, ignored))
-        return !hasImageExtension(path);
-    // A window waits for this, so a folder that is too large to tell is taken to have labels.
-    int left = 5000;
-    for (fs::recursive_directory_iterator entry(path, ignored); entry != end(entry);
-         entry.increment(ignored)) {
-        if (--left == 0 || hasExtension(*entry, ".xml") || hasExtension(*entry, ".json") ||
-            hasExtension(*entry, ".txt"))
-            return true;
-    }
-    return false;
-}
-
-std::vector<Image> gatherImages(const std::vector<Path>& inputs, const Monitor& monitor)
+Gathered gatherImages(const std::vector<Path>& inputs, const Monitor& monitor)
 {
     std::vector<Path> files;
     for (const Path& input : inputs) {
@@ -120,19 +98,26 @@ std::vector<Image> gatherImages(const std::vector<Path>& inputs, const Monitor& 
             files.push_back(input);
         }
     }
+    for (Path& file : files)
+        file = fs::weakly_canonical(absolutePath(file));
+    Inspector inspector;
+    inspector.inspect(files, monitor);
     std::vector<Image> images;
     std::vector<Problem> problems;
-    forEachReporting(files, "Reading images", monitor, problems, [&](const Path& file) {
-        images.push_back(
-            {.file = fs::weakly_canonical(absolutePath(file)), .size = sizeOf(readImage(file))});
-    });
+    for (const Path& file : files) {
+        if (const Inspection& inspection = inspector.of(file); inspection.failure.empty())
+            images.push_back({.file = file, .size = inspection.size});
+        else
+            problems.push_back({file, inspection.failure});
+    }
     if (images.empty())
         throw problems.empty() ? badInput("there are no images here", inputs.at(0))
                                : badInput(problems[0].message, problems[0].file);
     if (!problems.empty())
         monitor.notice(std::format("Left out {} that cannot be read, such as {}.",
                                    counted(problems.size(), "image"), toUtf8(problems[0].file)));
-    return images;
+    const std::optional<Levels> levels = inspector.levelsFor(images);
+    return {std::move(images), levels};
 }
 
 std::vector<ImageId> imagesAt(const Dataset& dataset, const std::vector<Path>& inputs)
@@ -153,29 +138,14 @@ std::vector<ImageId> imagesAt(const Dataset& dataset, const std::vector<Path>& i
     return {ids.begin(), ids.end()};
 }
 
-std::vector<Problem> checkProject(const Path& project, const Monitor& monitor)
-{
-    Project opened = Project::open(project);
-    std::vector<Problem> problems = opened.importProblems();
-    std::ranges::move(healthOf(opened.dataset(), monitor), std::back_inserter(problems));
-    return problems;
-}
-
 std::size_t backUpProject(const Path& project, const Path& folder, const Monitor& monitor)
 {
     Project opened = Project::open(project);
     Dataset dataset = opened.dataset();
     const std::size_t count = dataset.images.size();
-    requireVacant(folder);
-    createFolder(folder);
-    try {
+    fillFolder(folder, [&] {
         copyProject(opened.folder(), std::move(dataset), fs::canonical(folder), monitor);
-    } catch (const std::exception&) {
-        std::error_code ignored;
-        for (const char* part : {"images", "runs", "project.sqlite"})
-            fs::remove_all(folder / part, ignored);
-        throw;
-    }
+    });
     return count;
 }
 

@@ -13,18 +13,17 @@ void createProject(const Path& folder);
 Edit editProject(const Path& project,
                  const std::function<Edit(const Dataset&, ClassId freeId)>& make);
 
-/// False for an image, and for a folder with no file that is named like a label file.
-bool mayHoldLabels(const Path& path);
+struct Gathered {
+    std::vector<Image> images;
+    std::optional<Levels> levels;
+};
 
 /// The images at or below `inputs`, unlabelled and ready for `addImages`. One that cannot be read
 /// is a notice; this throws if there are none.
-std::vector<Image> gatherImages(const std::vector<Path>& inputs, const Monitor& monitor);
+Gathered gatherImages(const std::vector<Path>& inputs, const Monitor& monitor);
 
 /// The images that are, or lie below, one of `inputs`. A bare file name will do too.
 std::vector<ImageId> imagesAt(const Dataset& dataset, const std::vector<Path>& inputs);
-
-/// What imports reported, then what `healthOf` finds.
-std::vector<Problem> checkProject(const Path& project, const Monitor& monitor);
 
 /// Copies labels, images and runs into a new or empty folder, as a project that depends on nothing
 /// outside it. Returns the number of images.

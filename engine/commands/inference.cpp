@@ -19,12 +19,12 @@ Path checkpointOf(const Path& run, const Monitor& monitor)
     if (fs::is_regular_file(run))
         return absolutePath(run);
     const RunFolder folder = RunFolder::open(run);
-    if (fs::exists(folder.bestCheckpoint()))
-        return folder.bestCheckpoint();
-    if (!fs::exists(folder.lastCheckpoint()))
+    const std::optional<Path> weights = folder.weights();
+    if (!weights)
         throw badInput("this run has no checkpoint yet", run, "resume it first");
-    monitor.notice("This run has not been validated yet, so its last checkpoint is used.");
-    return folder.lastCheckpoint();
+    if (weights != folder.bestCheckpoint())
+        monitor.notice("This run has not been validated yet, so its last checkpoint is used.");
+    return *weights;
 }
 
 /// Calls `receive` with each image's index and result, in order.
@@ -74,11 +74,10 @@ std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
     return images;
 }
 
-void drawCopy(const ImagePrediction& image, const std::vector<std::string>& classes,
-              const Path& folder)
+void drawCopy(const ImagePrediction& image, const Predictions& predictions, const Path& folder)
 {
-    cv::Mat rgb = readImage(image.file);
-    drawDetections(rgb, image.detections, classes);
+    cv::Mat rgb = readImage(image.file, predictions.levels);
+    drawDetections(rgb, image.detections, predictions.classes);
     Path copy = folder / image.name;
     if (!hasExtension(copy, ".jpg") && !hasExtension(copy, ".jpeg") && !hasExtension(copy, ".png"))
         copy += ".png";
@@ -86,7 +85,7 @@ void drawCopy(const ImagePrediction& image, const std::vector<std::string>& clas
     writeImage(copy, rgb);
 }
 
-/// Calls `begin` with the classes, then `receive` for each image of the split.
+/// Calls `begin` with the run's dataset, then `receive` for each image of the split.
 void examine(const Path& run, Split split, const Monitor& monitor, const auto& begin,
              const auto& receive)
 {
@@ -101,7 +100,7 @@ void examine(const Path& run, Split split, const Monitor& monitor, const auto& b
     for (const Image* image : images)
         job.images.push_back(image->file);
 
-    begin(dataset.classNames());
+    begin(dataset);
     detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
         const Image& image = *images.at(index);
         // Leaving an image out would change the score unnoticed.
@@ -119,8 +118,7 @@ Scores evaluateRun(const Path& run, Split split, const Monitor& monitor)
 {
     std::optional<CocoScorer> scorer;
     examine(
-        run, split, monitor,
-        [&](const std::vector<std::string>& classes) { scorer.emplace(classes); },
+        run, split, monitor, [&](const Dataset& dataset) { scorer.emplace(dataset.classNames()); },
         [&](const Image& /*source*/, const Examined& image) {
             scorer->addImage(image.truths, image.detections);
         });
@@ -132,7 +130,7 @@ Examination examineRun(const Path& run, Split split, const Monitor& monitor)
     Examination result;
     examine(
         run, split, monitor,
-        [&](const std::vector<std::string>& classes) { result.classes = classes; },
+        [&](const Dataset& dataset) { result = {dataset.classNames(), dataset.levels}; },
         [&](const Image& source, Examined image) {
             result.files.push_back(source.file);
             result.sizes.push_back(source.size);
@@ -183,13 +181,13 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
     if (std::isnan(request.threshold) || request.threshold < 0 || request.threshold > 1)
         throw badInput(std::format("the threshold cannot be {}", request.threshold), {},
                        "give a number from 0 to 1");
-    if (request.drawInto && !isVacant(*request.drawInto))
-        throw badInput("something is here already", *request.drawInto,
-                       "draw into a new or empty folder");
+    if (request.drawInto)
+        requireVacant(*request.drawInto);
 
     PredictJob job{.checkpoint = checkpointOf(request.run, monitor),
                    .threshold = request.threshold};
-    Predictions predictions{ModelDescription::of(SafetensorsReader(job.checkpoint)).classes};
+    const ModelDescription model = ModelDescription::of(SafetensorsReader(job.checkpoint));
+    Predictions predictions{model.classes, model.levels};
     const std::vector<ImagePrediction> images = listImages(request.inputs);
     for (const ImagePrediction& image : images)
         job.images.push_back(absolutePath(image.file));
@@ -204,7 +202,7 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
         }
         predictions.images.push_back({image.file, image.name, result.detections, result.size});
         if (request.drawInto)
-            drawCopy(predictions.images.back(), predictions.classes, *request.drawInto);
+            drawCopy(predictions.images.back(), predictions, *request.drawInto);
     });
     return predictions;
 }

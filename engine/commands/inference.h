@@ -17,6 +17,7 @@ Scores evaluateRun(const Path& run, Split split, const Monitor& monitor);
 /// What a run finds in a split of its labels, for `reviewOf`.
 struct Examination {
     std::vector<std::string> classes;
+    std::optional<Levels> levels;
     std::vector<Path> files;
     std::vector<Size> sizes;
     std::vector<Examined> images;
@@ -57,6 +58,7 @@ struct ImagePrediction {
 
 struct Predictions {
     std::vector<std::string> classes;
+    std::optional<Levels> levels;
     std::vector<ImagePrediction> images;
 };
 

@@ -19,15 +19,6 @@ Bytes bytesIn(const Path& folder)
     return bytes;
 }
 
-std::optional<Path> weightsOf(const RunFolder& run)
-{
-    for (const Path& checkpoint : {run.bestCheckpoint(), run.lastCheckpoint()}) {
-        if (fs::exists(checkpoint))
-            return checkpoint;
-    }
-    return std::nullopt;
-}
-
 } // namespace
 
 std::string RunRecord::status() const
@@ -46,12 +37,12 @@ RunRecord readRun(const Path& run)
 {
     const RunFolder folder = RunFolder::open(run);
     return {folder.path(),
-            adjusted(folder.settings(), folder.adjustments()),
+            folder.adjustedSettings(),
             History::read(folder.eventsFile()),
             bytesIn(run),
             fs::exists(folder.supervisorLock()) && !FileLock::acquire(folder.supervisorLock()),
             fs::exists(folder.lastCheckpoint()),
-            weightsOf(folder)};
+            folder.weights()};
 }
 
 std::vector<RunRecord> listRuns(const Path& project, const Monitor& monitor)
@@ -70,7 +61,7 @@ std::vector<Path> trainedRuns(const Path& project)
     std::vector<Path> runs = RunFolder::runsOf(project);
     std::erase_if(runs, [](const Path& run) {
         try {
-            return !weightsOf(RunFolder::open(run));
+            return !RunFolder::open(run).weights();
         } catch (const Error&) {
             return true;
         }
@@ -92,17 +83,29 @@ Bytes pruneRun(const Path& run, Pruning pruning)
     return before - bytesIn(run);
 }
 
-TrainingOverview trainingOverview(const Path& project, const Monitor& monitor)
+Settings latestSettings(const Path& project, const Monitor& monitor)
 {
     try {
         if (const std::vector<Path> runs = RunFolder::runsOf(project); !runs.empty())
-            return {readRun(runs.back()), RunFolder::open(runs.back()).settings()};
+            return RunFolder::open(runs.back()).settings();
         if (const Path file = project / "settings.yaml"; fs::exists(file))
-            return {std::nullopt, readConfig(file)};
+            return readConfig(file);
     } catch (const Error& error) {
         monitor.notice(error.what());
     }
     return {};
+}
+
+TrainingOverview trainingOverview(const Path& project, const Monitor& monitor)
+{
+    try {
+        const std::vector<Path> runs = RunFolder::runsOf(project);
+        return {runs.empty() ? std::nullopt : std::optional(readRun(runs.back())),
+                latestSettings(project, monitor)};
+    } catch (const Error& error) {
+        monitor.notice(error.what());
+        return {};
+    }
 }
 
 Path nextRunFolder(const Path& project)

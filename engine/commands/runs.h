@@ -35,9 +35,12 @@ Bytes pruneRun(const Path& run, Pruning pruning);
 /// Where a project's training stands, for a window that has just opened it.
 struct TrainingOverview {
     std::optional<RunRecord> latestRun;
-    /// Those of the latest run, else the project's `settings.yaml`, else the defaults.
-    Settings settings;
+    Settings settings; ///< See `latestSettings`.
 };
+
+/// Those of the latest run, else the project's `settings.yaml`, else the defaults. A file that
+/// cannot be read is a notice.
+Settings latestSettings(const Path& project, const Monitor& monitor);
 
 /// A run or settings file that cannot be read is a notice: it must not keep the project shut.
 TrainingOverview trainingOverview(const Path& project, const Monitor& monitor);

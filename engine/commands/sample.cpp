@@ -29,8 +29,7 @@ Settings sampleSettings()
 
 void createSampleProject(const Path& folder, const Monitor& monitor)
 {
-    if (!isVacant(folder))
-        throw badInput("something is here already", folder, "choose a new or empty folder");
+    requireVacant(folder);
     createFolder(folder / "images");
     const Path images = fs::canonical(folder) / "images";
 

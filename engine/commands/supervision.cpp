@@ -181,7 +181,7 @@ EndEvent superviseRun(const RunFolder& run, const Assessment& assessment, const 
 
 Settings settingsToGoOnWith(const RunFolder& run, const Overrides& overrides)
 {
-    Settings settings = withOverrides(adjusted(run.settings(), run.adjustments()), overrides);
+    Settings settings = withOverrides(run.adjustedSettings(), overrides);
     const std::optional<Path> weights =
         fs::exists(run.lastCheckpoint()) ? run.lastCheckpoint() : run.initialWeights();
     settings.weights = weights ? toUtf8(*weights) : "none";

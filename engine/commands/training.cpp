@@ -22,7 +22,9 @@ void checkDataset(const Dataset& dataset, const Path& project, const Monitor& mo
     for (const Split split : {Split::Train, Split::Val}) {
         for (const Image* image : dataset.labelledImages(split)) {
             if (!fs::exists(image->file))
-                throw badInput("this image of the project is missing", image->file, "put it back");
+                throw badInput("this image of the project is missing", image->file,
+                               "put it back, or show its new folder with 'headroom relink' or File "
+                               "> Find moved images");
         }
     }
     if (dataset.labelledImages(Split::Val).empty())
@@ -154,9 +156,9 @@ std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& 
     const History history = History::read(folder.eventsFile());
     requireFit(assessJob(folder.dataset(), settings, monitor,
                          history.steps.empty() ? 0 : history.steps.back().memory));
-    const Settings before = adjusted(folder.settings(), folder.adjustments());
+    const Settings before = folder.adjustedSettings();
     folder.addAdjustments(changes);
-    return describeAdjustment(before, adjusted(folder.settings(), folder.adjustments()));
+    return describeAdjustment(before, folder.adjustedSettings());
 }
 
 void stopRun(const Path& run, const Monitor& monitor)

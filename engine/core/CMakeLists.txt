@@ -8,6 +8,7 @@ headroom_library(core
         json.cpp
         $<IF:$<PLATFORM_ID:Windows>,memory_windows.cpp,memory_linux.cpp>
         page_pool.cpp
+        parallel.cpp
         random.cpp
         system.cpp
         task_thread.cpp

@@ -19,6 +19,7 @@ public:
         OutOfMemory, ///< The job does not fit, by its plan or in fact.
         DiskFull,
         WorkerLost, ///< It died, hung or broke its device. A new one may succeed.
+        Conflict,   ///< A write breaks a rule of the project's store.
     };
 
     /// `cause` and `advice` are clauses: no capital, no full stop.

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <format>
+#include <utility>
 
 namespace headroom {
 namespace {
@@ -58,6 +59,16 @@ void requireFile(const Path& file)
         throw badInput(std::format("cannot reach this file ({})", error.message()), file);
 }
 
+void requireAtMost(Bytes limit, const Path& file)
+{
+    std::error_code unknown;
+    if (const std::uintmax_t size = fs::file_size(file, unknown);
+        !unknown && std::cmp_greater(size, limit))
+        throw badInput(std::format("this file has {}, over the limit of {}",
+                                   formatBytes(static_cast<Bytes>(size)), formatBytes(limit)),
+                       file);
+}
+
 std::string readFile(const Path& file, std::size_t maxBytes)
 {
     requireFile(file);
@@ -96,6 +107,29 @@ bool isVacant(const Path& folder)
 {
     std::error_code error;
     return !fs::exists(folder, error) || (fs::is_directory(folder) && fs::is_empty(folder));
+}
+
+void requireVacant(const Path& folder)
+{
+    if (!isVacant(folder))
+        throw badInput("something is here already", folder, "choose a new or empty folder");
+}
+
+void fillFolder(const Path& folder, const std::function<void()>& fill)
+{
+    requireVacant(folder);
+    const bool existed = fs::exists(folder);
+    createFolder(folder);
+    try {
+        fill();
+    } catch (const std::exception&) {
+        std::error_code ignored;
+        for (const Path& entry : std::vector<Path>(fs::directory_iterator(folder, ignored), {}))
+            fs::remove_all(entry, ignored);
+        if (!existed)
+            fs::remove(folder, ignored);
+        throw;
+    }
 }
 
 Path unusedFolder(const Path& parent, const std::string& name)

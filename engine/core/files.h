@@ -1,8 +1,10 @@
 #pragma once
 
 #include "engine/core/path.h"
+#include "engine/core/units.h"
 
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <string>
@@ -15,6 +17,9 @@ namespace headroom {
 /// Throws unless `file` is an existing file rather than a folder or nothing.
 void requireFile(const Path& file);
 
+/// Throws for a larger file, before any of it is read.
+void requireAtMost(Bytes limit, const Path& file);
+
 std::string readFile(const Path& file,
                      std::size_t maxBytes = std::numeric_limits<std::size_t>::max());
 
@@ -26,6 +31,10 @@ void createFolder(const Path& folder);
 
 /// True if there is nothing at `folder`, or only an empty folder.
 bool isVacant(const Path& folder);
+void requireVacant(const Path& folder);
+
+/// Has `fill` write into a vacant folder, and leaves it as it was if that throws.
+void fillFolder(const Path& folder, const std::function<void()>& fill);
 
 /// `parent/name`, numbered if that is taken.
 Path unusedFolder(const Path& parent, const std::string& name);

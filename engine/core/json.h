@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -26,13 +27,21 @@ namespace headroom {
 
 using Json = nlohmann::json;
 
-/// Parses `text`; a syntax error is reported against `file`.
+/// Parses `text`. A syntax error, or nesting deeper than 200, is reported against `file`.
 Json parseJson(std::string_view text, const Path& file);
 /// Also takes NaN and Infinity, as null.
-Json readJson(const Path& file);
+Json readJson(const Path& file, const std::string& legacyEncoding = {});
+
+/// For files too large to hold as a tree. Hands over each object of the top-level list, with an
+/// empty key, or of the lists in the top-level object. Returns the document without them.
+Json readJsonItems(const Path& file, const std::string& legacyEncoding,
+                   const std::function<void(const std::string& key, Json& item)>& take);
 
 /// Serialises on one line, or indented. Bytes that are not UTF-8 become U+FFFD.
 std::string toText(const Json& json, int indent = -1);
+
+/// The same with all else escaped, for Python tools that open files in the system's code page.
+std::string toAscii(const Json& json, int indent = -1);
 
 /// The library's message without its error code.
 std::string describe(const Json::exception& exception);

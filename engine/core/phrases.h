@@ -15,6 +15,11 @@ inline std::string join(const std::vector<std::string>& pieces, std::string_view
     return text;
 }
 
+inline bool contains(std::string_view text, std::string_view part)
+{
+    return text.find(part) != std::string_view::npos;
+}
+
 /// "1 image", "2 images". Give `plural` where adding an s is wrong.
 inline std::string counted(std::size_t count, std::string_view singular,
                            std::string_view plural = {})

@@ -13,6 +13,7 @@
 #include <cmath>
 #include <format>
 #include <map>
+#include <numeric>
 
 namespace headroom {
 namespace {
@@ -30,6 +31,11 @@ std::string encodingOf(std::string_view bytes)
     return declared.toStdString();
 }
 
+bool isKnownLegacyEncoding(const std::string& encoding)
+{
+    return encoding != "UTF-8" && QStringDecoder(encoding.c_str()).isValid();
+}
+
 void unifyLineEnds(std::string& text)
 {
     std::size_t kept = 0;
@@ -44,22 +50,35 @@ void unifyLineEnds(std::string& text)
 
 } // namespace
 
-std::string readText(const Path& file)
+std::optional<std::string> decoded(std::string_view bytes, const std::string& encoding)
 {
+    QStringDecoder decoder(encoding.c_str(), QStringDecoder::Flag::Stateless);
+    if (!decoder.isValid())
+        throw badInput(std::format("there is no text encoding named '{}'", encoding), {},
+                       "give one such as Windows-1252, GB2312 or Shift_JIS");
+    const QString text = decoder(bytes);
+    return decoder.hasError() ? std::nullopt : std::optional(text.toStdString());
+}
+
+std::string readText(const Path& file, const std::string& legacyEncoding)
+{
+    requireAtMost(2 * gibibyte, file);
     std::string text = readFile(file);
-    const std::string encoding = encodingOf(text);
-    bool valid = false;
-    if (encoding == "UTF-8") {
-        if (text.starts_with("\xEF\xBB\xBF"))
-            text.erase(0, 3);
-        valid = QByteArrayView(text).isValidUtf8();
-    } else if (QStringDecoder decoder(encoding.c_str()); decoder.isValid()) {
-        text = QString(decoder(text)).toStdString();
-        valid = !decoder.hasError();
+    std::string encoding = encodingOf(text);
+    bool valid = encoding == "UTF-8" && QByteArrayView(text).isValidUtf8();
+    if (valid && text.starts_with("\xEF\xBB\xBF"))
+        text.erase(0, 3);
+    if (!valid && !legacyEncoding.empty() && !isKnownLegacyEncoding(encoding))
+        encoding = legacyEncoding;
+    if (!valid && QStringDecoder(encoding.c_str()).isValid()) {
+        std::optional<std::string> converted = decoded(text, encoding);
+        valid = converted.has_value();
+        text = std::move(converted).value_or("");
     }
     if (!valid || text.find('\0') != std::string::npos)
         throw badInput(std::format("cannot read this as {} text", encoding), file,
-                       "if it is in a legacy encoding such as Windows-1252, save it as UTF-8");
+                       "if it is in a legacy encoding such as Windows-1252 or GB2312, save it as "
+                       "UTF-8, or name that encoding when importing (--encoding)");
     unifyLineEnds(text);
     return text;
 }
@@ -91,6 +110,21 @@ std::string_view trimmed(std::string_view text)
 std::string folded(std::string_view text)
 {
     return toQString(text).normalized(QString::NormalizationForm_C).toLower().toStdString();
+}
+
+std::size_t editDistance(std::string_view from, std::string_view to)
+{
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t column = 1; column < row.size(); ++column) {
+            const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
+            diagonal = row[column];
+            row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+        }
+    }
+    return row.back();
 }
 
 std::vector<std::string> split(std::string_view text, std::string_view separators)
@@ -127,6 +161,17 @@ std::optional<double> parseNumber(std::string_view text)
     if (error != std::errc() || stop != end)
         return std::nullopt;
     return value;
+}
+
+double numberOrNan(std::string_view text)
+{
+    return parseNumber(text).value_or(std::nan(""));
+}
+
+bool meansYes(std::string_view text)
+{
+    const std::string word = text.size() > 1 ? folded(trimmed(text)) : std::string(text);
+    return word == "true" || word == "yes" || parseNumber(word) == 1;
 }
 
 std::optional<Bytes> parseBytes(std::string_view text)

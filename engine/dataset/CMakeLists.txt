@@ -5,6 +5,7 @@ headroom_library(dataset
         edit.cpp
         health.cpp
         image_edits.cpp
+        levels.cpp
         snapshot.cpp
         splits.cpp
         tiling.cpp

@@ -29,6 +29,41 @@ Split splitNamed(std::string_view name)
     return Split::None;
 }
 
+void Annotation::map(const std::function<Point(Point)>& mapping)
+{
+    box = Box::spanning(mapping({box.x, box.y}), mapping({box.right(), box.bottom()}));
+    for (Polygon& polygon : parts.polygons)
+        std::ranges::transform(polygon, polygon.begin(), mapping);
+    for (Keypoint& keypoint : parts.keypoints)
+        keypoint.position =
+            keypoint.visibility > 0 ? mapping(keypoint.position) : keypoint.position;
+}
+
+bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>& b,
+                 double tolerance)
+{
+    const auto same = [tolerance](const Annotation& one, const Annotation& other) {
+        return one.classId == other.classId &&
+               std::max({std::abs(one.box.x - other.box.x), std::abs(one.box.y - other.box.y),
+                         std::abs(one.box.right() - other.box.right()),
+                         std::abs(one.box.bottom() - other.box.bottom())}) <= tolerance;
+    };
+    return std::ranges::is_permutation(a, b, same);
+}
+
+std::vector<Path> filesOf(const std::vector<Image>& images)
+{
+    std::vector<Path> files;
+    files.reserve(images.size());
+    std::ranges::transform(images, std::back_inserter(files), &Image::file);
+    return files;
+}
+
+bool Dataset::hasClass(ClassId id) const
+{
+    return std::ranges::find(classes, id, &ObjectClass::id) != classes.end();
+}
+
 int Dataset::labelOf(ClassId id) const
 {
     const auto found = std::ranges::find(classes, id, &ObjectClass::id);

@@ -2,9 +2,11 @@
 
 #include "engine/core/path.h"
 #include "engine/dataset/geometry.h"
+#include "engine/dataset/levels.h"
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,8 +56,15 @@ struct Annotation {
     bool difficult = false;
     Parts parts;
 
+    /// Moves the box and its parts. `mapping` must keep boxes upright.
+    void map(const std::function<Point(Point)>& mapping);
+
     bool operator==(const Annotation&) const = default;
 };
+
+/// Whether both hold the same classes and boxes, in any order and within `tolerance` pixels.
+bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>& b,
+                 double tolerance);
 
 /// A box that a model suggests. It is no label, and is never trained on, until it is accepted.
 struct Proposal {
@@ -80,13 +89,17 @@ struct Image {
     bool operator==(const Image&) const = default;
 };
 
+std::vector<Path> filesOf(const std::vector<Image>& images);
+
 struct Dataset {
     std::vector<ObjectClass> classes;
     std::vector<Image> images;
+    std::optional<Levels> levels; ///< Set once it has an image of more than 8 bits.
 
     /// The position of a class in `classes`, which is what a model calls it.
     int labelOf(ClassId id) const;
     std::optional<ClassId> classNamed(std::string_view name) const;
+    bool hasClass(ClassId id) const;
     const ObjectClass& classWithId(ClassId id) const;
     /// For a project's dataset, whose images are sorted by id. Null if there is no such image.
     const Image* findImage(ImageId id) const;

@@ -45,6 +45,25 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectClass, id, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proposal, classId, box, score)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detection, box, label, score)
 
+inline Json toJson(const std::optional<Levels>& levels)
+{
+    return levels
+               ? Json{{"black", levels->black}, {"white", levels->white}, {"rigid", levels->rigid}}
+               : Json();
+}
+
+/// From the key "levels" of a snapshot or checkpoint, which version 1 of either lacks.
+inline std::optional<Levels> levelsIn(const Json& header)
+{
+    if (!header.contains("levels"))
+        return Levels{0, 65'535, true};
+    const Json& json = header["levels"];
+    if (json.is_null())
+        return std::nullopt;
+    return Levels{json.at("black").get<double>(), json.at("white").get<double>(),
+                  json.at("rigid").get<bool>()};
+}
+
 inline void to_json(Json& json, const Annotation& annotation)
 {
     json = {{"class", annotation.classId}, {"box", annotation.box}};

@@ -40,6 +40,7 @@ bool Edit::addsOrRemovesImages() const
 Edit Edit::inverse() const
 {
     Edit result = *this;
+    result.levels.before.swap(result.levels.after);
     for (auto& [before, after] : result.classes)
         before.swap(after);
     for (auto& [before, after] : result.images)
@@ -57,6 +58,8 @@ void apply(const Edit& edit, Dataset& dataset)
 {
     applyAll(edit.classes, dataset.classes);
     applyAll(edit.images, dataset.images);
+    if (edit.changesLevels())
+        dataset.levels = edit.levels.after;
 }
 
 } // namespace headroom

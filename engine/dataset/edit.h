@@ -17,8 +17,10 @@ struct Change {
 struct Edit {
     std::vector<Change<ObjectClass>> classes;
     std::vector<Change<Image>> images;
+    Change<Levels> levels;
 
-    bool empty() const { return classes.empty() && images.empty(); }
+    bool changesLevels() const { return levels.before != levels.after; }
+    bool empty() const { return classes.empty() && images.empty() && !changesLevels(); }
     bool addsOrRemovesImages() const;
     Edit inverse() const;
     /// Does nothing if the two are equal.

@@ -9,12 +9,12 @@ namespace {
 
 constexpr double twinIou = 0.95;
 constexpr double leastSide = 2;
+constexpr double leastResizedSide = 8;
 constexpr std::size_t fewestToLearnFrom = 10;
 
 void checkImage(const Image& image, std::vector<Problem>& problems)
 {
-    if (std::error_code ignored; !fs::exists(image.file, ignored))
-        problems.push_back({image.file, "this image is missing"});
+
     std::size_t twins = 0;
     std::size_t specks = 0;
     for (auto one = image.annotations.begin(); one != image.annotations.end(); ++one) {
@@ -40,7 +40,7 @@ void checkClasses(const Dataset& dataset, std::vector<Problem>& problems)
         for (const Annotation& annotation : image.annotations)
             ++boxes[{annotation.classId, image.split}];
     }
-    std::map<std::string, std::string> spellings;
+
     for (const ObjectClass& one : dataset.classes) {
         if (const std::size_t count = boxes[{one.id, Split::Train}]; count < fewestToLearnFrom)
             problems.push_back({{},
@@ -50,20 +50,82 @@ void checkClasses(const Dataset& dataset, std::vector<Problem>& problems)
             problems.push_back(
                 {{},
                  std::format("the class '{}' has no box in val, so it is not scored", one.name)});
-        if (const auto [other, isNew] =
-                spellings.emplace(join(split(folded(one.name), " _-"), ""), one.name);
-            !isNew)
-            problems.push_back(
-                {{}, std::format("the classes '{}' and '{}' may be one", other->second, one.name)});
     }
+    for (const auto& [rarer, commoner] : twinClasses(dataset))
+        problems.push_back(
+            {{},
+             std::format("the classes '{}' and '{}' may be one; if so, merge them",
+                         dataset.classWithId(rarer).name, dataset.classWithId(commoner).name)});
+}
+
+/// One problem per class, filed under the first image that has it.
+void checkResolution(const Dataset& dataset, int size, std::vector<Problem>& problems)
+{
+    std::map<ClassId, std::pair<std::size_t, Path>> tiny;
+    for (const Image& image : dataset.images) {
+        const double factor = size > 0 ? static_cast<double>(size) / image.size.longestSide() : 1;
+        for (const Annotation& annotation : image.annotations) {
+            if (std::sqrt(annotation.box.area()) * factor < leastResizedSide)
+                ++tiny.try_emplace(annotation.classId, 0, image.file).first->second.first;
+        }
+    }
+    for (const auto& [id, found] : tiny)
+        problems.push_back(
+            {found.second,
+             std::format(
+                 "the class '{}' has {} too small to learn, here and elsewhere: under {} px {}",
+                 dataset.classWithId(id).name, counted(found.first, "box", "boxes"),
+                 leastResizedSide,
+                 size > 0 ? std::format("at size {}; raise the size, or use tiles", size)
+                          : "even in tiles")});
+}
+
+/// Both are folded, with no separators.
+bool areAlike(const std::string& shorter, const std::string& longer)
+{
+    if (longer == shorter || longer == shorter + "s" || longer == shorter + "es")
+        return true;
+    // In short names and in codes, one letter is the whole difference.
+    return shorter.size() >= 6 && longer.size() <= shorter.size() + 1 &&
+           shorter.back() == longer.back() &&
+           (shorter + longer).find_first_not_of("abcdefghijklmnopqrstuvwxyz") ==
+               std::string::npos &&
+           editDistance(shorter, longer) == 1;
 }
 
 } // namespace
 
-std::vector<Problem> healthOf(const Dataset& dataset, const Monitor& monitor)
+std::vector<std::pair<ClassId, ClassId>> twinClasses(const Dataset& dataset)
+{
+    std::vector<std::pair<std::string, ClassId>> names;
+    names.reserve(dataset.classes.size());
+    for (const ObjectClass& one : dataset.classes)
+        names.emplace_back(join(split(folded(one.name), " _-"), ""), one.id);
+    std::ranges::stable_sort(names, {}, [](const auto& name) { return name.first.size(); });
+
+    std::map<ClassId, std::size_t> boxes;
+    for (const Image& image : dataset.images) {
+        for (const Annotation& annotation : image.annotations)
+            ++boxes[annotation.classId];
+    }
+    std::vector<std::pair<ClassId, ClassId>> twins;
+    for (auto one = names.begin(); one != names.end(); ++one) {
+        for (auto other = one + 1; other != names.end(); ++other) {
+            if (!areAlike(one->first, other->first))
+                continue;
+            auto& [rarer, commoner] = twins.emplace_back(other->second, one->second);
+            if (boxes[rarer] > boxes[commoner])
+                std::swap(rarer, commoner);
+        }
+    }
+    return twins;
+}
+
+std::vector<Problem> healthOf(const Dataset& dataset, int size, const Monitor& monitor)
 {
     std::vector<Problem> problems;
     checkClasses(dataset, problems);
+    checkResolution(dataset, size, problems);
     forEachReporting(dataset.images, "Checking images", monitor, problems,
                      [&](const Image& image) { checkImage(image, problems); });
     return problems;

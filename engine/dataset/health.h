@@ -5,8 +5,12 @@
 
 namespace headroom {
 
-/// What would spoil a training, as far as it shows without decoding an image. A problem of a class
-/// has no file.
-std::vector<Problem> healthOf(const Dataset& dataset, const Monitor& monitor);
+/// Pairs of classes whose names differ only in case, spaces, a plural or a slip of one letter. The
+/// one with fewer boxes comes first.
+std::vector<std::pair<ClassId, ClassId>> twinClasses(const Dataset& dataset);
+
+/// What would spoil a training, as far as the labels show it. `size` is the longest side that
+/// images are resized to, or 0 for none. A problem of a class has no file.
+std::vector<Problem> healthOf(const Dataset& dataset, int size, const Monitor& monitor);
 
 } // namespace headroom

@@ -29,12 +29,15 @@ Edit altering(const Dataset& dataset, std::span<const ImageId> ids, const auto& 
 
 } // namespace
 
-Edit addImages(const Dataset& dataset, std::vector<Image> images)
+Edit addImages(const Dataset& dataset, std::vector<Image> images,
+               const std::optional<Levels>& levels)
 {
     std::unordered_set<Path> known;
     for (const Image& image : dataset.images)
         known.insert(image.file);
     Edit edit;
+    if (!dataset.levels)
+        edit.levels.after = levels;
     ImageId last = dataset.images.empty() ? 0 : dataset.images.back().id;
     for (Image& image : images) {
         if (known.insert(image.file).second) {
@@ -94,7 +97,7 @@ Edit setProposals(const Dataset& dataset, const std::map<ImageId, std::vector<Pr
     return altering(dataset, ids, [&](Image& image) {
         image.proposals = proposals.at(image.id);
         std::erase_if(image.proposals, [&](const Proposal& proposal) {
-            return std::ranges::count(dataset.classes, proposal.classId, &ObjectClass::id) == 0 ||
+            return !dataset.hasClass(proposal.classId) ||
                    std::ranges::any_of(image.annotations, [&](const Annotation& label) {
                        return intersectionOverUnion(label.box, proposal.box) > sameObjectIou;
                    });
@@ -125,13 +128,10 @@ Edit decideAll(const Dataset& dataset, std::span<const ImageId> ids, double thre
 
 Annotation fittedTo(Annotation annotation, const Box& box)
 {
-    const Box old = std::exchange(annotation.box, box);
+    const Box old = annotation.box;
     const Point scale{box.width / old.width, box.height / old.height};
-    const Transform follow{scale, {box.x - old.x * scale.x, box.y - old.y * scale.y}};
-    for (Polygon& polygon : annotation.parts.polygons)
-        std::ranges::transform(polygon, polygon.begin(), follow);
-    for (Keypoint& keypoint : annotation.parts.keypoints)
-        keypoint.position = keypoint.visibility > 0 ? follow(keypoint.position) : keypoint.position;
+    annotation.map(Transform{scale, {box.x - old.x * scale.x, box.y - old.y * scale.y}});
+    annotation.box = box;
     return annotation;
 }
 

@@ -8,8 +8,10 @@
 // An image that one of these labels for the first time joins a split. No other image moves.
 namespace headroom {
 
-/// Gives ids to `images`, and leaves out the files that the dataset has.
-Edit addImages(const Dataset& dataset, std::vector<Image> images);
+/// Gives ids to `images`, and leaves out the files that the dataset has. It takes `levels` unless
+/// it has some.
+Edit addImages(const Dataset& dataset, std::vector<Image> images,
+               const std::optional<Levels>& levels = {});
 Edit removeImages(const Dataset& dataset, std::span<const ImageId> ids);
 Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split split);
 

@@ -8,7 +8,7 @@
 namespace headroom {
 namespace {
 
-constexpr int formatVersion = 1;
+constexpr int formatVersion = 2;
 
 } // namespace
 
@@ -18,6 +18,7 @@ void writeSnapshot(const Path& file, const Dataset& dataset, const Path& base)
     AtomicFile output(file);
     output.write(toText({{"version", formatVersion},
                          {"classes", dataset.classes},
+                         {"levels", toJson(dataset.levels)},
                          {"images", dataset.images.size()}}) +
                  '\n');
     for (Image image : dataset.images) {
@@ -41,7 +42,7 @@ Dataset readSnapshot(const Path& file)
     return readingJson(file, [&] {
         const Json header = nextLine();
         requireKnownVersion(header.at("version").get<int>(), formatVersion, file);
-        Dataset dataset{header.at("classes").get<std::vector<ObjectClass>>()};
+        Dataset dataset{header.at("classes").get<std::vector<ObjectClass>>(), {}, levelsIn(header)};
         for (int left = header.at("images").get<int>(); left > 0; --left) {
             Image& image = dataset.images.emplace_back(nextLine().get<Image>());
             image.file = (folder / image.file).lexically_normal();

@@ -1,15 +1,36 @@
 headroom_library(formats
     SOURCES
+        readers/coco.cpp
+        readers/create_ml.cpp
+        readers/csv.cpp
+        readers/csv_columns.cpp
+        readers/cvat.cpp
+        readers/dota.cpp
+        readers/label_me.cpp
+        readers/label_studio.cpp
+        readers/voc.cpp
+        readers/yolo.cpp
+        readers/yolo_classes.cpp
+        writers/coco.cpp
+        writers/csv.cpp
+        writers/cvat.cpp
+        writers/label_me.cpp
+        writers/voc.cpp
+        writers/yolo.cpp
+        archive.cpp
         assembly.cpp
-        coco.cpp
-        coco_export.cpp
         coco_results.cpp
+        csv_table.cpp
+        export.cpp
         image_finder.cpp
         import.cpp
+        label_sets.cpp
+        placing.cpp
+        recognition.cpp
+        shapes.cpp
         source.cpp
         split_lists.cpp
-        voc.cpp
-        yolo.cpp
-        yolo_classes.cpp
-    PUBLIC headroom::dataset headroom::metrics
-    PRIVATE headroom::imaging pugixml::pugixml yaml-cpp::yaml-cpp)
+        video.cpp
+        xml.cpp
+    PUBLIC headroom::dataset headroom::imaging headroom::metrics
+    PRIVATE libzip::zip pugixml::pugixml yaml-cpp::yaml-cpp Qt6::Core)

@@ -1,227 +1,217 @@
 #include "engine/formats/assembly.h"
 
+#include "engine/core/files.h"
 #include "engine/core/text.h"
 #include "engine/formats/split_lists.h"
-#include "engine/imaging/image_file.h"
+#include "engine/imaging/image_header.h"
 
-#include <format>
-#include <map>
+#include <ranges>
 
 namespace headroom {
+
 namespace {
 
-/// Less than this beyond an edge is rounding, such as that of YOLO's six decimals.
-constexpr double overhangTolerance = 0.01;
-
-void applyTo(Annotation& annotation, const Transform& transform)
+void append(std::vector<Problem>& problems, const std::vector<Problem>& more)
 {
-    annotation.box = transform(annotation.box);
-    for (Keypoint& keypoint : annotation.parts.keypoints)
-        keypoint.position = transform(keypoint.position);
-    for (Polygon& polygon : annotation.parts.polygons) {
-        for (Point& point : polygon)
-            point = transform(point);
-    }
+    problems.insert(problems.end(), more.begin(), more.end());
 }
 
-double overhang(const Box& box, Size size)
+std::vector<std::string> listedClasses(const Source& source)
 {
-    return std::max({-box.x, -box.y, box.right() - size.width, box.bottom() - size.height});
+    const Path list = source.root() / classListName;
+    std::vector<std::string> names =
+        fs::is_regular_file(list) ? split(source.text(list), "\n") : std::vector<std::string>();
+    std::erase(names, "_background_");
+    std::erase(names, "__ignore__");
+    return names;
 }
-
-/// Empty if the box can be kept.
-std::string faultOf(const Box& box, Size size)
-{
-    if (!std::isfinite(box.right()) || !std::isfinite(box.bottom()))
-        return "has a coordinate that is missing or not a number";
-    if (box.area() <= 0)
-        return "has no area";
-    if (intersection(box, Box::covering(size)).area() <= 0)
-        return "lies outside the image";
-    return {};
-}
-
-/// A label's claim to be about an image.
-struct Claim {
-    Path file;
-    const StatedImage* stated = nullptr;
-    std::pair<bool, bool> strength;
-};
-
-class Assembler {
-public:
-    Assembler(StatedLabels& labels, const Source& source, const ImageFinder& finder)
-        : m_problems(labels.problems),
-          m_source(source),
-          m_finder(finder),
-          m_lists(source, finder, labels)
-    {
-        for (const std::string& name : labels.classes) {
-            if (!trimmed(name).empty())
-                classIdOf(name);
-        }
-    }
-
-    /// Where several labels lead to one image, one that names it exactly beats one that found it
-    /// by a guess, and one with a split beats one without. Of equals, the first wins.
-    void claimImage(const StatedImage& stated)
-    {
-        Claim claim{locate(stated)};
-        const std::string file = folded(toUtf8(claim.file));
-        const std::string name = '/' + folded(stated.names.front());
-        const bool exact = file.ends_with(name) || file.substr(0, file.rfind('.')).ends_with(name);
-        claim.strength = {exact, stated.split != Split::None};
-        claim.stated = &stated;
-        const auto [held, isNew] = m_winners.emplace(claim.file, claim);
-        if (claim.strength > held->second.strength)
-            held->second = claim;
-        m_claims.push_back(std::move(claim));
-    }
-
-    const std::vector<Claim>& claims() const { return m_claims; }
-
-    void addLabelled(const Claim& claim)
-    {
-        const StatedImage& stated = *claim.stated;
-        const Path& file = claim.file;
-        if (const StatedImage* winner = m_winners.at(file).stated; winner != &stated)
-            throw badInput(std::format("left out the labels for '{}', as {} has its own in {}",
-                                       stated.names.front(), toUtf8(file),
-                                       toUtf8(winner->labelFile)),
-                           stated.labelFile);
-        Image image = measure(file, stated.split);
-        checkSize(stated, image);
-        for (const StatedObject& object : stated.objects)
-            addObject(object, stated, image);
-        // An image that lost all of its boxes is not known to be empty.
-        image.labelled =
-            !image.annotations.empty() || (stated.objects.empty() && !stated.lostObjects);
-        m_dataset.images.push_back(std::move(image));
-    }
-
-    void addUnlessLabelled(const Path& file)
-    {
-        if (m_winners.contains(file))
-            return;
-        m_dataset.images.push_back(measure(file, Split::None));
-        m_problems.push_back({file, "this image has no labels, and counts as not labelled yet"});
-    }
-
-    Dataset finish()
-    {
-        std::map<std::string, std::string> spellings;
-        for (const ObjectClass& objectClass : m_dataset.classes) {
-            if (const auto [twin, isNew] =
-                    spellings.emplace(folded(objectClass.name), objectClass.name);
-                !isNew)
-                m_problems.push_back(
-                    {m_source.path(), std::format("the classes '{}' and '{}' differ only in case",
-                                                  twin->second, objectClass.name)});
-        }
-        return std::move(m_dataset);
-    }
-
-private:
-    Path locate(const StatedImage& stated) const
-    {
-        for (const std::string& name : stated.names) {
-            const std::vector<Path> found = m_finder.find(name, stated.labelFile, stated.split);
-            if (found.size() == 1)
-                return found.front();
-            if (found.size() > 1)
-                throw badInput(std::format("'{}' could mean {} or {}", name, toUtf8(found[0]),
-                                           toUtf8(found[1])),
-                               stated.labelFile, "name the right folder with --images");
-        }
-        throw badInput(std::format("cannot find the image '{}'", stated.names.front()),
-                       stated.labelFile, "if it is elsewhere, name its folder with --images");
-    }
-
-    Image measure(const Path& file, Split statedSplit) const
-    {
-        Image image{.file = file, .size = sizeOf(readImage(file))};
-        for (const Split split :
-             {m_lists.splitOf(file), statedSplit, m_source.splitByFolder(file)}) {
-            if (image.split == Split::None)
-                image.split = split;
-        }
-        return image;
-    }
-
-    void checkSize(const StatedImage& stated, const Image& image)
-    {
-        if (!stated.size || *stated.size == image.size)
-            return;
-        const bool turned = *stated.size == Size{image.size.height, image.size.width};
-        m_problems.push_back(
-            {stated.labelFile,
-             std::format("'{}' is {}x{}, not {}x{} as declared{}", toUtf8(image.file.filename()),
-                         image.size.width, image.size.height, stated.size->width,
-                         stated.size->height,
-                         turned ? "; if it was labelled without its EXIF rotation, its boxes are "
-                                  "misplaced"
-                                : "")});
-    }
-
-    void addObject(const StatedObject& object, const StatedImage& stated, Image& image)
-    {
-        const auto report = [&](std::string_view what) {
-            m_problems.push_back(
-                {stated.labelFile,
-                 std::format("box {} ('{}') of '{}' {}", &object - stated.objects.data() + 1,
-                             trimmed(object.className), toUtf8(image.file.filename()), what)});
-        };
-        Annotation annotation = object.annotation;
-        if (stated.normalised)
-            applyTo(annotation, Transform::resizing({1, 1}, image.size));
-        const std::string fault = trimmed(object.className).empty()
-                                      ? "has no class"
-                                      : faultOf(annotation.box, image.size);
-        if (!fault.empty()) {
-            report(fault + ", and was left out");
-            return;
-        }
-        if (const double excess = overhang(annotation.box, image.size); excess > 1e-9) {
-            if (excess > overhangTolerance)
-                report("reaches outside the image, and was clipped");
-            annotation.box = intersection(annotation.box, Box::covering(image.size));
-        }
-        annotation.classId = classIdOf(object.className);
-        image.annotations.push_back(std::move(annotation));
-    }
-
-    ClassId classIdOf(std::string_view statedName)
-    {
-        const std::string name(trimmed(statedName));
-        const auto [entry, isNew] = m_classIds.emplace(name, std::ssize(m_classIds) + 1);
-        if (isNew)
-            m_dataset.classes.push_back({entry->second, name});
-        return entry->second;
-    }
-
-    std::vector<Problem>& m_problems;
-    const Source& m_source;
-    const ImageFinder& m_finder;
-    SplitLists m_lists;
-    Dataset m_dataset;
-    std::map<std::string, ClassId> m_classIds;
-    std::vector<Claim> m_claims;
-    std::map<Path, Claim> m_winners;
-};
 
 } // namespace
 
-Dataset assembleDataset(StatedLabels& labels, const Source& source, const ImageFinder& finder,
-                        const Monitor& monitor)
+void Assembler::read(const FormatFiles& files)
 {
-    Assembler assembler(labels, source, finder);
-    forEachReporting(labels.images, "Finding images", monitor, labels.problems,
-                     [&](const StatedImage& image) { assembler.claimImage(image); });
-    forEachReporting(assembler.claims(), "Reading images", monitor, labels.problems,
-                     [&](const Claim& claim) { assembler.addLabelled(claim); });
-    forEachReporting(finder.chosenImages(), "Looking for unlabelled images", monitor,
-                     labels.problems, [&](const Path& file) { assembler.addUnlessLabelled(file); });
-    return assembler.finish();
+    const LabelFormat& format = *files.format;
+    const LabelFormat::FileReader reader = format.readerFor(m_source, m_shared[&format]);
+    std::map<Path, StatedLabels> stated;
+    std::vector<Problem> failures;
+    forEachReporting(files.files, "Reading labels", m_monitor, failures, [&](const Path& file) {
+        reader(file, stated[format.hasFilePerImage ? file.parent_path() : file]);
+    });
+    m_batches.push_back({.format = &format, .problems = std::move(failures)});
+
+    for (auto& [where, labels] : stated) {
+        place(labels,
+              m_batches.emplace_back(LabelBatch{
+                  &format, where, std::move(labels.classes), {}, std::move(labels.problems)}));
+        labels = {};
+    }
+}
+
+void Assembler::place(StatedLabels& labels, LabelBatch& batch)
+{
+    const std::ptrdiff_t ofParsing = std::ssize(batch.problems);
+    std::vector<Path> files;
+    forEachReporting(labels.images, "Finding images", m_monitor, batch.problems,
+                     [&](const StatedImage& stated) {
+                         Path& file = files.emplace_back();
+                         file = locate(stated);
+                     });
+    std::vector<Path> found = files;
+    std::erase(found, Path());
+    m_workspace.inspector.inspect(found, m_monitor);
+
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        m_monitor.advance({"Checking labels", static_cast<std::int64_t>(index), std::ssize(files)});
+        const StatedImage stated = std::move(labels.images[index]);
+        if (files[index].empty())
+            continue;
+        if (const Inspection& inspection = m_workspace.inspector.of(files[index]);
+            inspection.failure.empty())
+            batch.readings.push_back(
+                placeObjects(stated, files[index], inspection, m_source.hints().frame, m_classes));
+        else if (m_claimed.insert(files[index]).second)
+            batch.problems.push_back({files[index], inspection.failure});
+    }
+    // With no image at all, that is the cause to name first.
+    if (batch.readings.empty())
+        std::ranges::rotate(batch.problems, batch.problems.begin() + ofParsing);
+}
+
+Path Assembler::locate(const StatedImage& stated)
+{
+    for (const std::string& name : stated.names) {
+        const std::vector<Path> found = m_finder.find(name, stated.labelFile, stated.split);
+        if (found.size() == 1)
+            return found.front();
+        if (found.size() > 1 && !stated.embedded)
+            throw badInput(
+                std::format("'{}' could mean {} or {}", name, toUtf8(found[0]), toUtf8(found[1])),
+                stated.labelFile, "name the right folder with --images");
+    }
+    if (stated.embedded)
+        return extract(stated);
+    throw badInput(std::format("cannot find the image '{}'", stated.names.front()),
+                   stated.labelFile, "if it is elsewhere, name its folder with --images");
+}
+
+Path Assembler::extract(const StatedImage& stated)
+{
+    // The name comes from the label file's own, never from its content.
+    const std::string bytes = stated.embedded();
+    const Path below = stated.labelFile.lexically_relative(m_source.root());
+    const Path file = Path(m_workspace.copies() / "embedded" / below)
+                          .replace_extension(readHeader(bytes).isJpeg ? ".jpg" : ".png");
+    createFolder(file.parent_path());
+    writeFile(file, bytes);
+    return file;
+}
+
+std::vector<Problem> Assembler::failures() const
+{
+    std::vector<Problem> problems;
+    for (const LabelBatch& batch : m_batches) {
+        if (batch.readings.empty())
+            append(problems, batch.problems);
+    }
+    return problems;
+}
+
+std::vector<Problem> Assembler::problemsAround(const LabelSet& set) const
+{
+    std::vector<Problem> problems = m_shared.at(&set.format()).problems;
+    const std::unordered_set<const LabelBatch*> own(set.batches().begin(), set.batches().end());
+    for (const LabelBatch& batch : m_batches) {
+        if (own.contains(&batch) || (batch.readings.empty() && batch.format == &set.format()))
+            append(problems, batch.problems);
+        else if (batch.readings.empty() && !batch.problems.empty())
+            problems.push_back(batch.problems.front());
+    }
+    return problems;
+}
+
+Imported Assembler::assemble(const LabelSet* set)
+{
+    Imported imported{.format = "images"};
+    std::vector<std::pair<Path, Split>> splitSources;
+    if (set) {
+        addLabelled(*set, imported);
+        splitSources = m_shared[&set->format()].splitSources;
+    }
+    addUnlabelled(set != nullptr, imported);
+
+    const SplitLists lists(m_source, m_finder, splitSources, imported.problems);
+    for (Image& image : imported.dataset.images) {
+        if (const Split listed = lists.splitOf(image.file); listed != Split::None)
+            image.split = listed;
+        else if (image.split == Split::None)
+            image.split = m_source.splitByFolder(image.file);
+    }
+    return imported;
+}
+
+void Assembler::addLabelled(const LabelSet& set, Imported& imported)
+{
+    imported.format = set.format().name;
+    imported.problems = problemsAround(set);
+    for (Reading* reading : set.settle(imported.problems)) {
+        m_claimed.insert(reading->image.file);
+        if (reading->otherFrame)
+            imported.otherFrames.emplace(reading->image.file, std::move(*reading->otherFrame));
+        imported.dataset.images.push_back(std::move(reading->image));
+    }
+
+    std::vector<std::string> declared = m_shared[&set.format()].classes;
+    for (const LabelBatch* batch : set.batches()) {
+        if (batch->format == &set.format())
+            declared.insert(declared.end(), batch->classes.begin(), batch->classes.end());
+    }
+    renumberClasses(declared.empty() ? listedClasses(m_source) : declared, imported);
+}
+
+void Assembler::addUnlabelled(bool report, Imported& imported)
+{
+    std::vector<Path> files = m_finder.chosenImages();
+    std::erase_if(files, [this](const Path& file) { return m_claimed.contains(file); });
+    m_workspace.inspector.inspect(files, m_monitor);
+    for (const Path& file : files) {
+        const Inspection& inspection = m_workspace.inspector.of(file);
+        if (!inspection.failure.empty()) {
+            imported.problems.push_back({file, inspection.failure});
+            continue;
+        }
+        imported.dataset.images.push_back({.file = file, .size = inspection.size});
+        if (report)
+            imported.problems.push_back(
+                {file, "this image has no labels, and counts as not labelled yet"});
+    }
+}
+
+/// Keeps the classes that are declared or used, in that order.
+void Assembler::renumberClasses(const std::vector<std::string>& declared, Imported& imported)
+{
+    std::vector<ObjectClass>& classes = imported.dataset.classes;
+    std::unordered_map<ClassId, ClassId> ids{{0, 0}};
+    std::map<std::string, std::string> spellings;
+    const auto keep = [&](ClassId id) {
+        if (ids.emplace(id, std::ssize(classes) + 1).second) {
+            const std::string& name = classes.emplace_back(ids[id], m_classes.nameOf(id)).name;
+            if (const auto [twin, isNew] = spellings.emplace(folded(name), name); !isNew)
+                imported.problems.push_back(
+                    {m_source.path(),
+                     std::format("the classes '{}' and '{}' differ only in case; if they are one, "
+                                 "merge them on the Dataset page or with 'headroom class'",
+                                 twin->second, name)});
+        }
+        return ids[id];
+    };
+    for (const std::string& name : declared)
+        keep(m_classes.idOf(name));
+    for (Image& image : imported.dataset.images) {
+        for (Annotation& annotation : image.annotations)
+            annotation.classId = keep(annotation.classId);
+    }
+    for (Annotation& annotation : imported.otherFrames | std::views::values | std::views::join)
+        annotation.classId = keep(annotation.classId);
 }
 
 } // namespace headroom

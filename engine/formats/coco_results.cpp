@@ -1,6 +1,6 @@
 #include "engine/formats/coco_results.h"
 
-#include "engine/formats/coco_json.h"
+#include "engine/formats/json_values.h"
 
 #include <format>
 #include <map>
@@ -8,14 +8,12 @@
 namespace headroom {
 namespace {
 
-using namespace coco;
-
 /// Orders whole numbers by value, as pycocotools does. The order decides between equal scores.
 using ImageKey = std::pair<std::size_t, std::string>;
 
 ImageKey keyOf(const Json& id)
 {
-    const std::string text = idOf(id);
+    const std::string text = textOf(id);
     return {text.size(), text};
 }
 
@@ -25,14 +23,14 @@ public:
     {
         const Json document = readJson(file);
         for (const Json& category : listOf(document, "categories", file)) {
-            m_labels.emplace(idOf(category.at("id")), static_cast<int>(m_classNames.size()));
-            m_classNames.push_back(idOf(category.value("name", category["id"])));
+            m_labels.emplace(textOf(category.at("id")), static_cast<int>(m_classNames.size()));
+            m_classNames.push_back(textOf(category.value("name", category["id"])));
         }
         for (const Json& image : listOf(document, "images", file))
             m_images[keyOf(image.at("id"))];
         for (const Json& object : listOf(document, "annotations", file)) {
             const Box box = finiteBoxOf(object, file);
-            if (const auto label = m_labels.find(idOf(object.at("category_id")));
+            if (const auto label = m_labels.find(textOf(object.at("category_id")));
                 label != m_labels.end())
                 imageOf(object, file)
                     .truths.push_back({box, label->second, object.value("area", box.area()),
@@ -49,7 +47,7 @@ public:
         for (const Json& result : results) {
             Contents& image = imageOf(result, file);
             // As in pycocotools, categories that the truth does not have are not judged.
-            if (const auto label = m_labels.find(idOf(result.at("category_id")));
+            if (const auto label = m_labels.find(textOf(result.at("category_id")));
                 label != m_labels.end())
                 image.detections.push_back(
                     {finiteBoxOf(result, file), label->second, result.at("score").get<double>()});

@@ -20,12 +20,12 @@ bool usuallyHoldsImages(const Path& folder)
     return names.contains(name) || splitNamed(name) != Split::None;
 }
 
-/// VOC keeps masks under the same names as its pictures.
+/// VOC and COCO keep masks under the same names as their pictures.
 bool isPicture(const Path& file)
 {
     const Path folder = file.parent_path().filename();
     return hasImageExtension(file) && folder != "SegmentationClass" &&
-           folder != "SegmentationObject";
+           folder != "SegmentationObject" && !toUtf8(folder).starts_with("panoptic_");
 }
 
 /// The image folders beside the root or, failing that, beside its parent.
@@ -62,7 +62,8 @@ std::ptrdiff_t sharedEnd(const Names& a, const Names& b)
 
 } // namespace
 
-ImageFinder::ImageFinder(const Source& source, const std::optional<Path>& imagesFolder)
+ImageFinder::ImageFinder(const Source& source, const std::optional<Path>& imagesFolder,
+                         const std::optional<Path>& home)
     : m_source(source)
 {
     if (imagesFolder) {
@@ -73,7 +74,7 @@ ImageFinder::ImageFinder(const Source& source, const std::optional<Path>& images
     }
     index(source.isFolder() ? source.files() : filesBelow(source.root()), source.isFolder());
     if (m_chosen.empty()) {
-        for (const Path& folder : foldersNear(source.root()))
+        for (const Path& folder : foldersNear(home.value_or(source.root())))
             index(filesBelow(folder), false);
     }
 }
@@ -82,9 +83,35 @@ void ImageFinder::index(const std::vector<Path>& files, bool chosen)
 {
     for (const Path& file : files | std::views::filter(isPicture)) {
         m_byStem[folded(toUtf8(file.stem()))].push_back(file);
+        m_byFolderAndStem[folded(toUtf8(file.parent_path().filename() / file.stem()))].push_back(
+            file);
         if (chosen)
             m_chosen.push_back(file);
     }
+}
+
+bool ImageFinder::knowsStem(const Path& file) const
+{
+    return !namesakesOf(file.stem()).empty();
+}
+
+std::vector<Path> ImageFinder::namesakesOf(const Path& stated) const
+{
+    // "a.jpg.txt" may label "a.jpg.png" as well as "a.jpg".
+    std::vector<std::string> stems{folded(toUtf8(stated.filename()))};
+    if (hasImageExtension(stated))
+        stems.push_back(folded(toUtf8(stated.stem())));
+    const auto lookUp = [&stems](const auto& index, const std::string& prefix) {
+        std::vector<Path> files;
+        for (const std::string& stem : stems) {
+            if (const auto found = index.find(prefix + stem); found != index.end())
+                files.insert(files.end(), found->second.begin(), found->second.end());
+        }
+        return files;
+    };
+    std::vector<Path> nearer =
+        lookUp(m_byFolderAndStem, folded(toUtf8(stated.parent_path().filename())) + '/');
+    return nearer.empty() ? lookUp(m_byStem, "") : std::move(nearer);
 }
 
 std::vector<Path> ImageFinder::find(const std::string& name, const Path& labelFile,
@@ -93,12 +120,7 @@ std::vector<Path> ImageFinder::find(const std::string& name, const Path& labelFi
     std::string slashed(trimmed(name));
     std::ranges::replace(slashed, '\\', '/');
     const Path stated = pathFromUtf8(slashed);
-    // "a.jpg.txt" may label "a.jpg.png" as well as "a.jpg".
-    auto found = m_byStem.find(folded(toUtf8(stated.filename())));
-    if (found == m_byStem.end() && hasImageExtension(stated))
-        found = m_byStem.find(folded(toUtf8(stated.stem())));
-    if (found == m_byStem.end())
-        return {};
+    std::vector<Path> candidates = namesakesOf(stated);
 
     const Names statedFolders = foldersOf(stated);
     const Names labelFolders = foldersOf(labelFile);
@@ -108,11 +130,11 @@ std::vector<Path> ImageFinder::find(const std::string& name, const Path& labelFi
         return std::tuple(sharedEnd(folders, statedFolders),
                           split != Split::None && m_source.splitByFolder(image) == split,
                           sharedStart(folders, labelFolders), sharedEnd(folders, labelFolders),
+                          image.stem() == stated && stated == labelFile.stem(),
                           image.filename() == stated.filename(), image.stem() == stated.filename(),
                           image.parent_path() == labelFile.parent_path());
     };
 
-    std::vector<Path> candidates = found->second;
     // A namesake in another split's folder is another picture, unless the label points there.
     std::erase_if(candidates, [&](const Path& image) {
         const Split imageSplit = m_source.splitByFolder(image);

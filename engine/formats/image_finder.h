@@ -12,8 +12,11 @@ namespace headroom {
 class ImageFinder {
 public:
     /// Looks in `imagesFolder` if given; else in the source and in the folders near it where
-    /// images are usually kept.
-    ImageFinder(const Source& source, const std::optional<Path>& imagesFolder);
+    /// images are usually kept. `home` is where the source came from, if it was unpacked.
+    ImageFinder(const Source& source, const std::optional<Path>& imagesFolder,
+                const std::optional<Path>& home = {});
+
+    bool knowsStem(const Path& file) const;
 
     /// The best matches for `name` as written in `labelFile`. More than one means that it is
     /// ambiguous.
@@ -25,9 +28,13 @@ public:
 private:
     void index(const std::vector<Path>& files, bool chosen);
 
+    std::vector<Path> namesakesOf(const Path& stated) const;
+
     const Source& m_source;
     std::vector<Path> m_chosen;
     std::unordered_map<std::string, std::vector<Path>> m_byStem;
+    /// The same by "folder/stem", so that thousands of namesakes need not be compared.
+    std::unordered_map<std::string, std::vector<Path>> m_byFolderAndStem;
 };
 
 } // namespace headroom

@@ -1,61 +1,103 @@
 #include "engine/formats/import.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/archive.h"
 #include "engine/formats/assembly.h"
-
-#include <algorithm>
-#include <format>
+#include "engine/formats/video.h"
+#include "engine/imaging/image_file.h"
 
 namespace headroom {
+
 namespace {
 
-/// In this order they are tried on files that no format recognises.
-std::vector<const LabelFormat*> allFormats()
+void requireOneOf(const std::vector<std::string>& choices, const std::string& given,
+                  std::string_view what)
 {
-    return {&vocFormat(), &cocoFormat(), &yoloFormat()};
+    if (!given.empty() && std::ranges::count(choices, given) == 0)
+        throw badInput(std::format("there is no {} named '{}'", what, given), {},
+                       "choose one of " + join(choices, ", "));
 }
 
-struct Choice {
-    const LabelFormat* format = nullptr;
-    LabelFormat::Survey survey;
-};
-
-Choice chooseFormat(const Source& source, const std::optional<std::string>& wanted)
+void requireSound(const ImportRequest& request)
 {
-    if (wanted && std::ranges::count(importFormatNames(), *wanted) == 0)
-        throw badInput(std::format("there is no label format named '{}'", *wanted), {},
-                       "choose one of " + join(importFormatNames(), ", "));
+    requireOneOf(importFormatNames(), request.format.value_or(""), "label format");
+    requireOneOf(boxOrders, request.hints.boxes, "order of numbers");
+    requireOneOf(frames, request.hints.frame, "frame");
+    if (!request.hints.encoding.empty())
+        decoded({}, request.hints.encoding);
+}
 
-    std::vector<Choice> choices;
-    std::vector<std::string> recognised;
-    for (const LabelFormat* format : allFormats()) {
-        if (wanted && format->name() != *wanted)
-            continue;
-        Choice choice{format, format->survey(source)};
-        if (choice.survey.recognised)
-            recognised.push_back(format->name());
-        if (!choice.survey.files.empty())
-            choices.push_back(std::move(choice));
+Error nothingFound(const ImportRequest& request)
+{
+    std::vector<std::string> kinds;
+    for (const LabelFormat& format : labelFormats()) {
+        if (request.format.value_or(format.name) == format.name)
+            kinds.push_back(format.title + ' ' + format.extension);
     }
-    if (recognised.size() > 1)
-        throw badInput(
-            std::format("this holds labels in several formats ({})", join(recognised, ", ")),
-            source.path(), "import a folder with just one, or choose with --format");
-    if (choices.empty())
-        throw badInput(std::format("found no {}labels here", wanted ? *wanted + ' ' : ""),
-                       source.path(),
-                       "Headroom looks for Pascal VOC .xml, COCO .json and YOLO .txt files");
-    return *std::ranges::max_element(choices, {},
-                                     [](const Choice& choice) { return choice.survey.recognised; });
+    if (kinds.size() == 1)
+        return badInput(std::format("found no {} labels here", *request.format), request.source,
+                        std::format("Headroom looked for {} files", kinds.front()));
+    return badInput(
+        "found no labels and no images here", request.source,
+        std::format("Headroom looks for {} files, and for JPEG, PNG, BMP, TIFF and WebP images",
+                    join(kinds, ", ")));
 }
 
-Error nothingImported(const Source& source, const std::vector<Problem>& problems)
+Error nothingImported(const Source& source, const std::vector<Problem>& problems, bool hasImages)
 {
     const auto aboutAFile = std::ranges::find_if(
         problems, [&source](const Problem& problem) { return problem.file != source.root(); });
+    const std::string advice = hasImages ? "--format images imports the images without labels" : "";
     if (aboutAFile == problems.end())
-        return badInput("the labels here name no image", source.path());
-    return badInput(aboutAFile->message, aboutAFile->file);
+        return badInput("the labels here name no image", source.path(), advice);
+    return badInput(aboutAFile->message, aboutAFile->file, advice);
+}
+
+const LabelSet& choose(const std::vector<LabelSet>& sets, const Source& source,
+                       const ImportRequest& request)
+{
+    if (request.labelSet ? request.labelSet >= 1 && request.labelSet <= std::ssize(sets)
+                         : sets.size() == 1)
+        return sets[static_cast<std::size_t>(request.labelSet.value_or(1) - 1)];
+    std::vector<std::string> descriptions;
+    std::string list;
+    for (const LabelSet& set : sets) {
+        descriptions.push_back(set.describe(source.root()));
+        list += std::format("\n  {}. {}", descriptions.size(), descriptions.back());
+    }
+    request.offerLabelSets(descriptions);
+    throw badInput(std::format("this holds {}",
+                               counted(sets.size(), "set of labels", "different sets of labels")),
+                   request.source,
+                   "choose one by its number with --labels, or with --format:" + list);
+}
+
+Imported readSource(const Source& source, const ImageFinder& finder, const ImportRequest& request,
+                    Workspace& workspace, const Monitor& monitor)
+{
+    Assembler assembler(source, finder, workspace, monitor);
+    std::vector<FormatFiles> found;
+    if (request.format != "images")
+        found = recogniseFiles(source, finder, request.format, monitor);
+    const bool hasImages = !finder.chosenImages().empty();
+    if (found.empty()) {
+        if (!hasImages || request.format.value_or("images") != "images")
+            throw nothingFound(request);
+        Imported imported = assembler.assemble(nullptr);
+        if (imported.dataset.images.empty())
+            throw nothingImported(source, imported.problems, false);
+        return imported;
+    }
+
+    for (const FormatFiles& files : found)
+        assembler.read(files);
+    const std::vector<LabelSet> sets = assembler.labelSets();
+    if (sets.empty())
+        throw nothingImported(source, assembler.failures(), hasImages);
+    Imported imported = assembler.assemble(&choose(sets, source, request));
+    if (std::ranges::none_of(imported.dataset.images, &Image::labelled))
+        throw nothingImported(source, imported.problems, hasImages);
+    return imported;
 }
 
 } // namespace
@@ -63,28 +105,39 @@ Error nothingImported(const Source& source, const std::vector<Problem>& problems
 std::vector<std::string> importFormatNames()
 {
     std::vector<std::string> names;
-    for (const LabelFormat* format : allFormats())
-        names.push_back(format->name());
+    std::ranges::transform(labelFormats(), std::back_inserter(names), &LabelFormat::name);
+    names.emplace_back("images");
     return names;
 }
 
-Imported readDataset(const ImportRequest& request, const Monitor& monitor)
+Imported readDataset(const ImportRequest& request, Workspace& workspace, const Monitor& monitor)
 {
+    requireSound(request);
     monitor.advance({"Looking for labels"});
-    const Source source(request.source);
-    const Choice choice = chooseFormat(source, request.format);
+    std::vector<Problem> problems;
+    const auto opened = [&](const Path& given, const Path& subfolder, std::optional<int> every) {
+        if (isZip(given))
+            problems =
+                unpackZip(given, workspace.copies() / subfolder, request.hints.encoding, monitor);
+        else if (isVideo(given))
+            extractFrames(given, workspace.copies() / subfolder, every, monitor);
+        else
+            return given;
+        return workspace.copies() / subfolder;
+    };
+    const Source source(opened(request.source, {}, request.every), request.hints);
+    std::optional<Path> images;
+    if (request.imagesFolder) // Labels may be for any frame of a video.
+        images = opened(*request.imagesFolder, "images", request.every.value_or(1));
 
-    StatedLabels labels;
-    forEachReporting(choice.survey.files, "Reading labels", monitor, labels.problems,
-                     choice.format->readerFor(source, labels));
-    if (labels.images.empty())
-        throw nothingImported(source, labels.problems);
-
-    Dataset dataset =
-        assembleDataset(labels, source, ImageFinder(source, request.imagesFolder), monitor);
-    if (std::ranges::none_of(dataset.images, &Image::labelled))
-        throw nothingImported(source, labels.problems);
-    return {choice.format->name(), std::move(dataset), std::move(labels.problems)};
+    const ImageFinder finder(source, images,
+                             isZip(request.source) ? std::optional(absolutePath(request.source))
+                                                   : std::nullopt);
+    Imported imported = readSource(source, finder, request, workspace, monitor);
+    imported.problems.insert(imported.problems.begin(), problems.begin(), problems.end());
+    for (Image& image : imported.dataset.images)
+        image.split = request.split == Split::None ? image.split : request.split;
+    return imported;
 }
 
 } // namespace headroom

@@ -1,28 +1,48 @@
 #pragma once
 
-#include "engine/core/monitor.h"
-#include "engine/dataset/dataset.h"
+#include "engine/formats/source.h"
+#include "engine/imaging/inspector.h"
 
-#include <optional>
+#include <map>
+#include <unordered_set>
 
 namespace headroom {
 
 struct ImportRequest {
-    Path source;                       ///< A folder or a label file.
-    std::optional<Path> imagesFolder;  ///< Where the images are, if not near the labels.
+    Path source; ///< A folder, a zip, a label file or a video.
+    /// A folder or a video with the images, if they are not near the labels.
+    std::optional<Path> imagesFolder;
     std::optional<std::string> format; ///< Detected unless given.
+    Hints hints;
+    std::optional<int> labelSet; ///< Counted from 1, where the source holds several.
+    std::optional<int> every;    ///< The step between the frames that are taken from a video.
+    Split split = Split::None;   ///< For all images, whatever the labels say.
+
+    /// Gets a line on each label set, before the import is refused for want of `labelSet`.
+    std::function<void(const std::vector<std::string>&)> offerLabelSets = [](const auto&) {};
+};
+
+/// What an import works with besides the user's files.
+struct Workspace {
+    Inspector inspector;
+    /// A folder for what is unpacked or extracted, the same one each time. It is asked for only if
+    /// it is needed, and nothing else is written.
+    std::function<Path()> copies;
 };
 
 struct Imported {
     std::string format;
     Dataset dataset;
     std::vector<Problem> problems;
+    /// See `Reading::otherFrame`.
+    std::unordered_map<Path, std::vector<Annotation>> otherFrames;
 };
 
+/// The label formats, then "images", which passes over any labels.
 std::vector<std::string> importFormatNames();
 
-/// Reads a dataset without writing anything. One bad file or box is a problem and costs only
-/// itself; this throws if nothing at all could be read.
-Imported readDataset(const ImportRequest& request, const Monitor& monitor);
+/// One bad file or box is a problem and costs only itself; this throws if nothing at all could be
+/// read.
+Imported readDataset(const ImportRequest& request, Workspace& workspace, const Monitor& monitor);
 
 } // namespace headroom

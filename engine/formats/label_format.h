@@ -4,6 +4,7 @@
 #include "engine/formats/source.h"
 
 #include <cmath>
+#include <format>
 #include <functional>
 #include <string>
 #include <vector>
@@ -26,6 +27,8 @@ struct StatedImage {
     bool normalised = false; ///< Coordinates are shares of the image's sides rather than pixels.
     std::vector<StatedObject> objects;
     bool lostObjects = false; ///< The file had more, which could not be read.
+    /// Fetches the image's bytes, if the label file holds them.
+    std::function<std::string()> embedded;
 };
 
 /// Empty unless both are numbers that a size could be.
@@ -36,40 +39,70 @@ inline std::optional<Size> statedSize(double width, double height)
     return std::nullopt;
 }
 
+inline Box boxAround(Point centre, double width, double height)
+{
+    return Box::spanning({centre.x - width / 2, centre.y - height / 2},
+                         {centre.x + width / 2, centre.y + height / 2});
+}
+
+/// From COCO's number, whatever it is.
+inline int visibilityOf(double stated)
+{
+    return (stated > 0 ? 1 : 0) + (stated > 1 ? 1 : 0);
+}
+
 struct StatedLabels {
     std::vector<std::string> classes; ///< In the order that the files declare, if they do.
     std::vector<StatedImage> images;
     /// Folders of images and files that list images, with the split that the labels give them.
     std::vector<std::pair<Path, Split>> splitSources;
     std::vector<Problem> problems;
+
+    /// Reports an object that cannot be read. `what` is such as "a 'cat' that has no box".
+    void leaveOut(StatedImage& image, std::string_view what)
+    {
+        problems.push_back(
+            {image.labelFile, std::format("left out {}, in '{}'", what, image.names.front())});
+        image.lostObjects = true;
+    }
 };
 
 /// A format only parses. Finding the images and checking the boxes is the same for all of them.
-class LabelFormat {
-public:
-    virtual ~LabelFormat() = default;
-
-    virtual std::string name() const = 0;
-
-    struct Survey {
-        std::vector<Path> files;
-        /// False if they merely have the right extension, as damaged or empty label files would.
-        bool recognised = false;
-    };
-
-    /// The files of `source` that this format would read.
-    virtual Survey survey(const Source& source) const = 0;
-
+struct LabelFormat {
     /// Adds one file's content to the labels. What it throws costs that file only.
-    using FileReader = std::function<void(const Path& file)>;
+    using FileReader = std::function<void(const Path& file, StatedLabels& labels)>;
 
-    /// First reads what applies to all files, such as a list of classes. Both arguments must
-    /// outlive the result.
-    virtual FileReader readerFor(const Source& source, StatedLabels& labels) const = 0;
+    std::string name;
+    std::string title;
+    std::string extension;
+    bool hasFilePerImage = false;
+
+    /// Whether a file with the extension, whose text begins with `start`, is one of these.
+    bool (*recognises)(const Path& file, std::string_view start) = nullptr;
+
+    /// First reads what applies to all files, such as a list of classes, into `shared`. `source`
+    /// must outlive the result.
+    FileReader (*readerFor)(const Source& source, StatedLabels& shared) = nullptr;
 };
 
-const LabelFormat& vocFormat();
-const LabelFormat& cocoFormat();
-const LabelFormat& yoloFormat();
+/// `readerFor` of a format whose files stand alone.
+template <void (*Read)(const Source&, const Path&, StatedLabels&)>
+LabelFormat::FileReader eachAlone(const Source& source, StatedLabels& /*shared*/)
+{
+    return std::bind_front(Read, std::cref(source));
+}
+
+LabelFormat cocoFormat();
+LabelFormat createMlFormat();
+LabelFormat csvFormat();
+LabelFormat cvatFormat();
+LabelFormat dotaFormat();
+LabelFormat labelMeFormat();
+LabelFormat labelStudioFormat();
+LabelFormat vocFormat();
+LabelFormat yoloFormat();
+
+/// Lists the classes in order, beside formats that cannot.
+inline constexpr std::string_view classListName = "class_names.txt";
 
 } // namespace headroom

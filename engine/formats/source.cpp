@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace headroom {
@@ -18,12 +19,13 @@ void collect(const Path& folder, std::set<Path>& visited, std::vector<Path>& fil
     const std::set<fs::directory_entry> entries(fs::directory_iterator(folder, ignored), {});
     for (const fs::directory_entry& entry : entries) {
         const std::string name = toUtf8(entry.path().filename());
-        if (name.starts_with('.') || name == "__MACOSX")
+        if (name.starts_with('.') || name == "__MACOSX" ||
+            (name == copiesFolderName && fs::exists(folder / "project.sqlite", ignored)))
             continue;
-        if (entry.is_directory(ignored))
-            collect(entry.path(), visited, files);
-        else if (entry.is_regular_file(ignored))
+        if (entry.is_regular_file(ignored))
             files.push_back(entry.path());
+        else if (entry.is_directory(ignored))
+            collect(entry.path(), visited, files);
     }
 }
 
@@ -42,7 +44,7 @@ bool hasExtension(const Path& file, std::string_view extension)
     return folded(toUtf8(file.extension())) == extension;
 }
 
-Source::Source(const Path& path)
+Source::Source(const Path& path, Hints hints) : m_hints(std::move(hints))
 {
     std::error_code error;
     m_path = fs::canonical(path, error);
@@ -52,14 +54,37 @@ Source::Source(const Path& path)
     m_files = isFolder() ? filesBelow(m_root) : std::vector{m_path};
 }
 
+std::string Source::text(const Path& file) const
+{
+    return readText(file, m_hints.encoding);
+}
+
 Split Source::splitByFolder(const Path& file) const
+{
+    const auto [known, isNew] = m_splits.try_emplace(file.parent_path());
+    if (isNew)
+        known->second = splitOfFolder(known->first);
+    return known->second;
+}
+
+Split Source::splitByName(const Path& file) const
+{
+    // From the end: "test_tubes_train.json" is for training.
+    const std::vector<std::string> words = split(toUtf8(file.stem()), "_-. ");
+    for (const std::string& word : words | std::views::reverse) {
+        if (const Split named = splitNamed(word); named != Split::None)
+            return named;
+    }
+    return splitByFolder(file);
+}
+
+Split Source::splitOfFolder(Path folder) const
 {
     const std::string rootName = folded(toUtf8(m_root.filename()));
     const Path top = rootName == "labels" || rootName == "images" ? m_root.parent_path() : m_root;
     // For a file elsewhere, what it has in common with the root says nothing about its split.
-    const bool elsewhere = !isInside(file, top);
-    for (Path folder = file.parent_path(); folder.has_relative_path();
-         folder = folder.parent_path()) {
+    const bool elsewhere = !isInside(folder, top);
+    for (; folder.has_relative_path(); folder = folder.parent_path()) {
         if (elsewhere ? isInside(top, folder) : !isInside(folder, top))
             break;
         if (const Split split = splitNamed(toUtf8(folder.filename())); split != Split::None)

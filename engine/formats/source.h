@@ -2,21 +2,39 @@
 
 #include "engine/dataset/dataset.h"
 
+#include <unordered_map>
 #include <vector>
 
 namespace headroom {
 
+/// The folder of a project that holds the images from archives, videos and label files.
+inline constexpr std::string_view copiesFolderName = "imported";
+
 /// Every file below `folder`, sorted. Follows links to folders, each once, and leaves out hidden
-/// entries and the folders that archivers and notebooks litter datasets with.
+/// entries, a project's copies and the folders that archivers and notebooks litter datasets with.
 std::vector<Path> filesBelow(const Path& folder);
 
 /// Whether the name ends in `extension`, given in lower case with its dot.
 bool hasExtension(const Path& file, std::string_view extension);
 
+/// What files may leave open, and the user can tell.
+struct Hints {
+    std::string encoding; ///< Of text that is not UTF-8 and declares none.
+    std::string boxes;    ///< What a table's four numbers in one column are: one of `boxOrders`.
+    /// One of `frames`: what the labels of a photo with an EXIF rotation refer to.
+    std::string frame;
+};
+
+inline const std::vector<std::string> boxOrders{"xyxy", "xywh", "cxcywh"};
+inline const std::vector<std::string> frames{"upright", "stored"};
+
 /// What the user chose to import: a folder, or one label file.
 class Source {
 public:
-    explicit Source(const Path& path);
+    explicit Source(const Path& path, Hints hints = {});
+
+    const Hints& hints() const { return m_hints; }
+    std::string text(const Path& file) const;
 
     const Path& path() const { return m_path; }
     /// The chosen folder, or the one that holds the chosen file.
@@ -28,7 +46,14 @@ public:
     /// not count, unless the root is a mere `labels` or `images`.
     Split splitByFolder(const Path& file) const;
 
+    /// That of a file for many images, such as `instances_val2017.json`, or else of its folder.
+    Split splitByName(const Path& file) const;
+
 private:
+    Split splitOfFolder(Path folder) const;
+
+    Hints m_hints;
+    mutable std::unordered_map<Path, Split> m_splits; ///< By folder.
     Path m_path;
     Path m_root;
     std::vector<Path> m_files;

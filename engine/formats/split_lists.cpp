@@ -48,30 +48,30 @@ bool isSplitList(const Path& file)
     return words.size() < 5 || !parseNumber(words.front());
 }
 
-SplitLists::SplitLists(const Source& source, const ImageFinder& finder, StatedLabels& labels)
+SplitLists::SplitLists(const Source& source, const ImageFinder& finder,
+                       std::vector<std::pair<Path, Split>> sources, std::vector<Problem>& problems)
 {
-    std::vector<std::pair<Path, Split>> sources = labels.splitSources;
     std::ranges::copy(listsOf(source), std::back_inserter(sources));
     for (const auto& [path, stated] : sources) {
-        if (fs::is_directory(path)) {
+        if (std::error_code ignored; fs::is_directory(path, ignored)) {
             m_folders.emplace_back(path, stated);
             continue;
         }
         try {
             std::vector<std::string> unknown;
-            for (const std::string& name : split(readText(path), "\n")) {
+            for (const std::string& name : split(source.text(path), "\n")) {
                 const std::vector<Path> images = finder.find(name, path, stated);
                 for (const Path& image : images)
                     m_images.emplace(image, stated);
-                if (images.empty())
+                if (images.empty() && !name.starts_with('#'))
                     unknown.push_back(name);
             }
             if (!unknown.empty())
-                labels.problems.push_back(
+                problems.push_back(
                     {path, std::format("cannot find {} in this list, such as '{}'",
                                        counted(unknown.size(), "image"), unknown.front())});
         } catch (const Error& error) {
-            labels.problems.push_back(toProblem(error));
+            problems.push_back(toProblem(error));
         }
     }
     // Of nested folders the innermost decides, and of equal ones the first: train.

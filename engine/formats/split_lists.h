@@ -1,9 +1,7 @@
 #pragma once
 
+#include "engine/core/error.h"
 #include "engine/formats/image_finder.h"
-#include "engine/formats/label_format.h"
-
-#include <map>
 
 namespace headroom {
 
@@ -14,13 +12,15 @@ bool isSplitList(const Path& file);
 /// The splits that a dataset states apart from its label files.
 class SplitLists {
 public:
-    SplitLists(const Source& source, const ImageFinder& finder, StatedLabels& labels);
+    /// `sources` are folders and lists that the labels name.
+    SplitLists(const Source& source, const ImageFinder& finder,
+               std::vector<std::pair<Path, Split>> sources, std::vector<Problem>& problems);
 
     /// `None` if nothing lists the image.
     Split splitOf(const Path& image) const;
 
 private:
-    std::map<Path, Split> m_images;
+    std::unordered_map<Path, Split> m_images;
     std::vector<std::pair<Path, Split>> m_folders;
 };
 

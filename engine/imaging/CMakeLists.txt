@@ -1,4 +1,13 @@
 headroom_library(imaging
-    SOURCES drawing.cpp image_file.cpp image_memory.cpp resize.cpp sample_images.cpp
+    SOURCES
+        drawing.cpp
+        fingerprint.cpp
+        image_file.cpp
+        image_header.cpp
+        image_memory.cpp
+        inspector.cpp
+        resize.cpp
+        sample_images.cpp
+        to_rgb.cpp
     PUBLIC headroom::dataset opencv_core
-    PRIVATE opencv_imgproc opencv_imgcodecs)
+    PRIVATE opencv_imgproc opencv_imgcodecs Qt6::Core)

@@ -3,46 +3,118 @@
 #include "engine/core/error.h"
 #include "engine/core/files.h"
 #include "engine/core/text.h"
+#include "engine/imaging/image_header.h"
+#include "engine/imaging/to_rgb.h"
 
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include <limits>
 #include <mutex>
 #include <set>
 
 namespace headroom {
 
-bool hasImageExtension(const Path& file)
+namespace {
+
+constexpr std::int64_t mostPixels = 500'000'000;
+constexpr Bytes mostFileBytes = 2 * gibibyte - mebibyte;
+
+void requireSaneSize(Size size, const Path& file)
 {
-    static const std::set<std::string> extensions{".jpg", ".jpeg", ".jfif", ".png", ".bmp",
-                                                  ".tif", ".tiff", ".webp", ".pgm", ".ppm"};
-    return extensions.contains(folded(toUtf8(file.extension())));
+    if (size.pixels() > mostPixels)
+        throw badInput(std::format("this image is {}x{}, over the limit of {} megapixels",
+                                   size.width, size.height, mostPixels / 1'000'000),
+                       file, "cut it into parts");
 }
 
-cv::Mat readImage(const Path& file)
+/// libjpeg leaves mid-grey what a file that was cut short does not reach.
+void requireMostRows(const cv::Mat& rgb, const Path& file)
+{
+    if (cv::norm(rgb.rowRange(rgb.rows / 2, rgb.rows),
+                 cv::Mat(rgb.rows - rgb.rows / 2, rgb.cols, CV_8UC3, cv::Scalar::all(128)),
+                 cv::NORM_INF) == 0)
+        throw badInput("this JPEG is cut short, and half of it or more is missing", file);
+}
+
+/// A plain image comes out as RGB, and any other as it is stored.
+cv::Mat decode(std::string bytes, const ImageHeader& header, int reduction, const Path& file)
 {
     // OpenCV logs to standard output, which belongs to JSON. Failures are thrown below instead.
     static std::once_flag silenced;
     std::call_once(silenced, cv::utils::logging::setLogLevel, cv::utils::logging::LOG_LEVEL_SILENT);
 
-    // cv::imread cannot open non-ASCII paths on Windows.
-    std::string bytes = readFile(file, std::numeric_limits<int>::max());
     if (bytes.empty())
         throw badInput("this image file is empty", file);
+    requireSaneSize(header.stored, file);
+    if (header.isCutShort)
+        bytes += "\xFF\xD9";
     cv::Mat image;
     try {
         image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()),
-                             cv::IMREAD_COLOR_RGB);
+                             header.isPlain
+                                 ? cv::IMREAD_COLOR_RGB | cv::IMREAD_IGNORE_ORIENTATION | reduction
+                                 : cv::IMREAD_UNCHANGED);
     } catch (const cv::Exception& exception) {
         throw Error(exception.code == cv::Error::StsNoMem ? Error::Kind::OutOfMemory
                                                           : Error::Kind::BadInput,
                     "cannot decode this image (" + exception.err + ")", file);
     }
-    if (image.empty())
+    if (image.empty() || image.channels() > 4)
         throw badInput("this is not an image, or it is damaged", file);
+    requireSaneSize(sizeOf(image), file);
+    if (header.isCutShort)
+        requireMostRows(image, file);
     return image;
+}
+
+cv::Mat upright(cv::Mat image, const ImageHeader& header, const std::optional<Levels>& levels)
+{
+    if (!header.isPlain)
+        image = toRgb(image, levels);
+    if (header.isTiff) // Its decoder has turned it.
+        return image;
+    if (header.swapsSides())
+        image = image.t();
+    const Point corner = toUpright({}, header.orientation, {1, 1});
+    if (corner != Point())
+        cv::flip(image, image, corner.y == 0 ? 1 : -static_cast<int>(corner.x));
+    return image;
+}
+
+} // namespace
+
+bool hasImageExtension(const Path& file)
+{
+    static const std::set<std::string> extensions{".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".bmp",
+                                                  ".tif", ".tiff", ".webp", ".pgm", ".ppm"};
+    return extensions.contains(folded(toUtf8(file.extension())));
+}
+
+std::string readImageBytes(const Path& file)
+{
+    // cv::imread cannot open non-ASCII paths on Windows.
+    requireAtMost(mostFileBytes, file);
+    return readFile(file, mostFileBytes);
+}
+
+cv::Mat readImage(const Path& file, const std::optional<Levels>& levels)
+{
+    std::string bytes = readImageBytes(file);
+    const ImageHeader header = readHeader(bytes);
+    return upright(decode(std::move(bytes), header, 0, file), header, levels);
+}
+
+Glimpse glimpse(std::string bytes, const Path& file)
+{
+    const ImageHeader header = readHeader(bytes);
+    const bool reduces =
+        header.isJpeg && std::min(header.stored.width, header.stored.height) >= 256;
+    const cv::Mat samples =
+        decode(std::move(bytes), header, reduces ? cv::IMREAD_REDUCED_GRAYSCALE_8 : 0, file);
+    const cv::Mat rgb = upright(samples, header, {});
+    return {rgb, reduces ? header.upright() : sizeOf(rgb), header.orientation,
+            valueRangeOf(samples), header.isCutShort};
 }
 
 void writeImage(const Path& file, const cv::Mat& rgb)

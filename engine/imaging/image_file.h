@@ -2,8 +2,11 @@
 
 #include "engine/core/path.h"
 #include "engine/dataset/geometry.h"
+#include "engine/dataset/levels.h"
 
 #include <opencv2/core/mat.hpp>
+
+#include <optional>
 
 namespace headroom {
 
@@ -11,8 +14,20 @@ namespace headroom {
 bool hasImageExtension(const Path& file);
 
 /// Decodes to upright 8-bit RGB. The window, the trainer and the predictor all see images
-/// through this one function.
-cv::Mat readImage(const Path& file);
+/// through this one function. See `toRgb` for `levels`.
+cv::Mat readImage(const Path& file, const std::optional<Levels>& levels = {});
+
+/// A quick look at an image file, which fails exactly where `readImage` would.
+struct Glimpse {
+    cv::Mat rgb; ///< Upright, and perhaps reduced.
+    Size size;
+    int orientation = 1;
+    std::optional<ValueRange> range;
+    bool isCutShort = false;
+};
+
+std::string readImageBytes(const Path& file);
+Glimpse glimpse(std::string bytes, const Path& file);
 
 /// Encodes 8-bit RGB in the format that the extension names.
 void writeImage(const Path& file, const cv::Mat& rgb);

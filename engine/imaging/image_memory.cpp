@@ -1,5 +1,7 @@
 #include "engine/imaging/image_memory.h"
 
+#include "engine/imaging/image_header.h"
+
 #include <opencv2/core/mat.hpp>
 
 #include <fstream>
@@ -47,40 +49,6 @@ public:
     mutable PagePool pool;
 };
 
-int nextWord(std::istream& input)
-{
-    const int high = input.get();
-    return high * 256 + input.get();
-}
-
-/// What libjpeg and the turn upright need besides the result. `input` is past the first marker.
-Bytes jpegOverhead(std::istream& input, Size upright)
-{
-    constexpr int baseline = 0xFFC0;
-    constexpr int progressive = 0xFFC2;
-    int marker = nextWord(input);
-    while (input && (marker < baseline || marker > progressive)) {
-        input.seekg(std::max(nextWord(input) - 2, 0), std::ios::cur);
-        marker = nextWord(input);
-    }
-    input.ignore(3);
-    const bool turned = nextWord(input) != upright.height;
-    input.ignore(2);
-
-    // A progressive file is held whole, at two bytes per sample, until its last scan.
-    Bytes samples = 0;
-    Bytes samplesOfFinest = 1;
-    for (int components = input.get(); components > 0; --components) {
-        const int factors = input.ignore().get();
-        const Bytes count = Bytes{factors / 16} * (factors % 16);
-        samples += count;
-        samplesOfFinest = std::max(samplesOfFinest, count);
-        input.ignore();
-    }
-    return std::max(marker == progressive ? 2 * upright.pixels() * samples / samplesOfFinest : 0,
-                    turned ? rgbBytes(upright) : 0);
-}
-
 } // namespace
 
 PagePool& imagePool()
@@ -95,17 +63,15 @@ Bytes decodingBytes(const Path& file, Size upright)
 {
     std::error_code missing;
     const auto length = static_cast<Bytes>(fs::file_size(file, missing));
-    const Bytes least = (missing ? 0 : length) + rgbBytes(upright);
+    std::string start(std::size_t{256} * 1024, '\0');
     std::ifstream input(file, std::ios::binary);
-    switch (nextWord(input)) {
-    case 0xFFD8:
-        return least + jpegOverhead(input, upright);
-    case 0x8950: // PNG and
-    case 0x424D: // BMP are decoded row by row.
-        return least;
-    default: // The others may pass through a whole copy with four channels, and another to turn it.
-        return least + 7 * upright.pixels();
-    }
+    start.resize(static_cast<std::size_t>(input.read(start.data(), std::ssize(start)).gcount()));
+    const ImageHeader header = readHeader(start);
+
+    const double scratch = std::max(header.scratchPerPixel, header.orientation > 1 ? 3.0 : 0.0);
+    return missing ? rgbBytes(upright)
+                   : length + rgbBytes(upright) +
+                         std::llround(scratch * static_cast<double>(upright.pixels()));
 }
 
 } // namespace headroom

@@ -204,7 +204,9 @@ std::string toLine(const Event& event)
 std::optional<Event> parseEvent(std::string_view line)
 {
     try {
-        return fromTagged<Event>(Json::parse(line), "event");
+        return fromTagged<Event>(parseJson(line, {}), "event");
+    } catch (const Error&) {
+        return std::nullopt;
     } catch (const Json::exception&) {
         return std::nullopt;
     }

@@ -8,9 +8,9 @@
 
 namespace headroom {
 
-cv::Mat readLabelledImage(const Image& image)
+cv::Mat readLabelledImage(const Image& image, const std::optional<Levels>& levels)
 {
-    cv::Mat rgb = readImage(image.file);
+    cv::Mat rgb = readImage(image.file, levels);
     if (sizeOf(rgb) != image.size)
         throw badInput(std::format("this image is {}x{} now, but was labelled at {}x{}", rgb.cols,
                                    rgb.rows, image.size.width, image.size.height),
@@ -18,13 +18,13 @@ cv::Mat readLabelledImage(const Image& image)
     return rgb;
 }
 
-cv::Mat ImageCache::read(const Image& image)
+cv::Mat ImageCache::read(const Image& image, const std::optional<Levels>& levels)
 {
     std::unique_lock lock(m_mutex);
     if (const auto found = m_images.find(&image); found != m_images.end())
         return found->second;
     lock.unlock();
-    cv::Mat rgb = readLabelledImage(image);
+    cv::Mat rgb = readLabelledImage(image, levels);
     lock.lock();
     if (m_size + rgbBytes(image.size) <= m_limit && m_images.emplace(&image, rgb).second)
         m_size += rgbBytes(image.size);

@@ -11,7 +11,7 @@
 namespace headroom {
 
 /// Decodes an image of a dataset, and throws if it no longer has the size that its labels assume.
-cv::Mat readLabelledImage(const Image& image);
+cv::Mat readLabelledImage(const Image& image, const std::optional<Levels>& levels);
 
 /// Decoded images, up to a limit. Thread-safe.
 ///
@@ -19,7 +19,7 @@ cv::Mat readLabelledImage(const Image& image);
 class ImageCache {
 public:
     /// The result may be shared, and must not be written to.
-    cv::Mat read(const Image& image);
+    cv::Mat read(const Image& image, const std::optional<Levels>& levels = {});
     void setLimit(Bytes limit);
     Bytes size() const;
 

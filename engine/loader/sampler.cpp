@@ -99,7 +99,7 @@ Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
     for (const auto& [image, placement] : layoutAt(position)) {
         if (std::exchange(decoded, image) != image) {
             rgb.release(); // The plan has room for one at a time.
-            rgb = cache.read(*image);
+            rgb = cache.read(*image, m_dataset.levels);
         }
         placePixels(rgb, placement, sample.rgb);
         placeLabels(*image, m_dataset, placement, sample.target);

@@ -73,7 +73,7 @@ void runPredictJob(const PredictJob& job, const EventSink& sink,
             return;
         DetectionsEvent event;
         try {
-            const cv::Mat rgb = readImage(file);
+            const cv::Mat rgb = readImage(file, description.levels);
             event = {sizeOf(rgb), predict(*model, rgb, description.view, job.threshold, pulse)};
         } catch (const Error& error) {
             if (error.kind() != Error::Kind::BadInput)

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <numeric>
 #include <regex>
 
 namespace headroom {
@@ -86,21 +85,6 @@ bool parse(const Option& option, std::string_view text, std::optional<Number>& v
 {
     value.reset();
     return folded(text) == "auto" || parse(option, text, value.emplace());
-}
-
-std::size_t editDistance(std::string_view from, std::string_view to)
-{
-    std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t column = 1; column < row.size(); ++column) {
-            const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
-            diagonal = row[column];
-            row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
-        }
-    }
-    return row.back();
 }
 
 } // namespace

@@ -12,8 +12,6 @@
 namespace headroom {
 namespace {
 
-constexpr const char* violation = "this change breaks a rule of the project";
-
 Error errorFrom(const QSqlError& error, const Path& file)
 {
     constexpr int constraint = 19;
@@ -27,7 +25,7 @@ Error errorFrom(const QSqlError& error, const Path& file)
     case busy:
         return failure("another program is writing to this project", file, "try again shortly");
     case constraint:
-        return failure(violation + detail, file);
+        return {Error::Kind::Conflict, "this change breaks a rule of the project" + detail, file};
     case cannotOpen:
         return badInput("cannot open this project" + detail, file, "check its permissions");
     case corrupt:
@@ -52,11 +50,6 @@ QSqlDatabase connectionNamed(const std::string& name)
 }
 
 } // namespace
-
-bool isConstraintViolation(const Error& error)
-{
-    return error.cause().starts_with(violation);
-}
 
 Statement::Statement(std::unique_ptr<QSqlQuery> query, Path file)
     : m_query(std::move(query)), m_file(std::move(file))

@@ -13,9 +13,6 @@ class QSqlQuery;
 
 namespace headroom {
 
-/// Whether a write was refused by a rule of the schema.
-bool isConstraintViolation(const Error& error);
-
 /// A prepared statement. It must not outlive its database.
 class Statement {
 public:

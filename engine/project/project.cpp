@@ -15,7 +15,8 @@ constexpr const char* storeName = "project.sqlite";
 
 /// Takes out of `incoming` the images that have nothing to add to `existing`. The others get the id
 /// that they have there, or 0.
-std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& existing)
+std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& existing,
+                                  const Project::Circumstances& circumstances)
 {
     std::unordered_map<Path, const Image*> known;
     for (const Image& image : existing.images)
@@ -26,9 +27,16 @@ std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& e
         const auto found = known.find(image.file);
         const Image* held = found == known.end() ? nullptr : found->second;
         image.id = held ? held->id : 0;
-        if (held && held->labelled && image.labelled && held->annotations != image.annotations)
+        const bool differs = held && held->labelled && image.labelled &&
+                             !sameObjects(held->annotations, image.annotations, 0.01);
+        const auto misreading = circumstances.misreadings.find(image.file);
+        const bool corrects = differs && misreading != circumstances.misreadings.end() &&
+                              misreading->second == held->annotations;
+        if (corrects)
+            image.split = held->split;
+        else if (differs)
             conflicts.push_back(image.file);
-        if (!held || (!held->labelled && image.labelled))
+        if (!held || corrects || (!held->labelled && image.labelled))
             kept.push_back(std::move(image));
     }
     incoming = std::move(kept);
@@ -37,20 +45,25 @@ std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& e
 
 Dataset allOf(Rows& rows)
 {
-    return {rows.classes(), rows.images(0, std::numeric_limits<ImageId>::max())};
+    return {rows.classes(), rows.images(0, std::numeric_limits<ImageId>::max()), rows.levels()};
 }
 
-void adoptClasses(Dataset& incoming, const Dataset& existing, Rows& rows)
+void adoptClasses(Dataset& incoming, Project::Circumstances& circumstances, const Dataset& existing,
+                  Rows& rows)
 {
     std::map<ClassId, ClassId> projectIds;
     for (const ObjectClass& objectClass : incoming.classes) {
         const std::optional<ClassId> known = existing.classNamed(objectClass.name);
         projectIds[objectClass.id] = known ? *known : rows.put(ObjectClass{0, objectClass.name});
     }
-    for (Image& image : incoming.images) {
-        for (Annotation& annotation : image.annotations)
-            annotation.classId = projectIds.at(annotation.classId);
-    }
+    const auto renumber = [&projectIds](std::vector<Annotation>& annotations) {
+        for (Annotation& annotation : annotations)
+            annotation.classId = projectIds[annotation.classId];
+    };
+    for (Image& image : incoming.images)
+        renumber(image.annotations);
+    for (auto& [file, annotations] : circumstances.misreadings)
+        renumber(annotations);
 }
 
 template <typename Item>
@@ -73,6 +86,8 @@ bool startsFrom(const Edit& edit, Rows& rows)
 
 void store(const Edit& edit, Rows& rows)
 {
+    if (edit.changesLevels())
+        rows.setLevels(edit.levels.after);
     // No box may lack its class at any time.
     for (const auto& [before, after] : edit.classes) {
         if (after)
@@ -143,7 +158,7 @@ bool Project::apply(const Edit& edit)
         });
     } catch (const Error& error) {
         // The other program has taken that name or file, or has used or deleted that class.
-        if (!isConstraintViolation(error))
+        if (error.kind() != Error::Kind::Conflict)
             throw;
         return false;
     }
@@ -159,22 +174,51 @@ std::vector<Problem> Project::importProblems()
     return problems;
 }
 
-Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& problems)
+Project::Addition Project::addTo(const Path& folder, Dataset incoming,
+                                 const std::vector<Problem>& problems, Circumstances circumstances)
+{
+    const bool hadFolder = fs::exists(folder);
+    const bool hadStore = existsAt(folder);
+    try {
+        return openOrCreate(folder).add(std::move(incoming), problems, std::move(circumstances));
+    } catch (const Error& error) {
+        std::error_code ignored;
+        // After any other error, the store may be one that another program has just created.
+        if (!hadStore && error.kind() == Error::Kind::Cancelled)
+            fs::remove(folder / storeName, ignored);
+        if (!hadFolder)
+            fs::remove(folder, ignored);
+        throw;
+    }
+}
+
+Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& problems,
+                               Circumstances circumstances)
 {
     Addition addition;
     m_database.write([&] {
         Rows rows(m_database, m_folder);
         const Dataset existing = allOf(rows);
-        adoptClasses(incoming, existing, rows);
-        addition.conflicts = dropKnownImages(incoming.images, existing);
-        addition.movedToVal =
-            completeSplits(incoming.images, !existing.labelledImages(Split::Val).empty());
-        addition.images = incoming.images.size();
+        adoptClasses(incoming, circumstances, existing, rows);
+        addition.conflicts = dropKnownImages(incoming.images, existing, circumstances);
+        addition.valCut = completeSplits(incoming.images, existing, circumstances.likenesses);
         addition.boxes = incoming.boxCount();
         addition.hasTrainImages = !existing.labelledImages(Split::Train).empty() ||
                                   !incoming.labelledImages(Split::Train).empty();
-        for (const Image& image : incoming.images)
+        if (!existing.levels)
+            rows.setLevels(incoming.levels);
+        for (const Image& image : incoming.images) {
+            circumstances.monitor.advance(
+                {"Storing labels", std::ssize(addition.images), std::ssize(incoming.images)});
             rows.put(image);
+            addition.images.push_back(image.file);
+        }
+
+        Statement forget = m_database.prepare("DELETE FROM import_problems WHERE file = ?");
+        for (const Path& image : addition.images)
+            forget.run({toUtf8(image)});
+        for (const Problem& problem : problems)
+            forget.run({toUtf8(problem.file)});
 
         Statement insert =
             m_database.prepare("INSERT OR IGNORE INTO import_problems VALUES (?, ?)");

@@ -69,6 +69,21 @@ std::vector<Image> Rows::images(ImageId first, ImageId last)
     return all;
 }
 
+std::optional<Levels> Rows::levels()
+{
+    std::optional<Levels> stored;
+    for (Statement& row = run("SELECT black, white FROM levels"); row.next();)
+        stored = {row.real(0), row.real(1)};
+    return stored;
+}
+
+void Rows::setLevels(const std::optional<Levels>& levels)
+{
+    run("DELETE FROM levels");
+    if (levels)
+        run("INSERT INTO levels VALUES (?, ?)", {levels->black, levels->white});
+}
+
 ClassId Rows::put(const ObjectClass& objectClass)
 {
     const Statement& upsert =

@@ -17,6 +17,9 @@ public:
     /// Those with an id in that range, in order.
     std::vector<Image> images(ImageId first, ImageId last);
 
+    std::optional<Levels> levels();
+    void setLevels(const std::optional<Levels>& levels);
+
     /// These replace the item with the same id. A class or image with the id 0 gets a new one.
     ClassId put(const ObjectClass& objectClass);
     void put(const Image& image);

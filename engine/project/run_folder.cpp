@@ -128,6 +128,20 @@ void RunFolder::copyTo(const Path& folder, const Dataset& dataset, const Path& p
     writeSnapshot(folder / snapshotName, dataset, project);
 }
 
+void RunFolder::relink(const Dataset& dataset, const Path& project) const
+{
+    writeSnapshot(m_path / snapshotName, dataset, project);
+}
+
+std::optional<Path> RunFolder::weights() const
+{
+    for (const Path& checkpoint : {bestCheckpoint(), lastCheckpoint()}) {
+        if (fs::exists(checkpoint))
+            return checkpoint;
+    }
+    return std::nullopt;
+}
+
 Settings RunFolder::settings() const
 {
     return readConfig(m_path / configName);

@@ -31,12 +31,19 @@ public:
 
     const Path& path() const { return m_path; }
     const std::optional<Path>& initialWeights() const { return m_initialWeights; }
-    /// As the run was started. See `adjusted`.
+    /// As the run was started.
     Settings settings() const;
+    Settings adjustedSettings() const { return adjusted(settings(), adjustments()); }
     /// What `adjust` and `resume` have set since.
     Overrides adjustments() const;
     void addAdjustments(Overrides changes) const;
     Dataset dataset() const;
+
+    /// `dataset` is this run's, with its images where they are now.
+    void relink(const Dataset& dataset, const Path& project) const;
+
+    /// The best checkpoint, or else the last, if there is any.
+    std::optional<Path> weights() const;
 
     Path planFile() const { return m_path / "plan.json"; }
     Path eventsFile() const { return m_path / "events.jsonl"; }

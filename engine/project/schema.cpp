@@ -49,6 +49,12 @@ constexpr std::array migrations{R"sql(
     ALTER TABLE classes ADD COLUMN colour INTEGER;
     ALTER TABLE images ADD COLUMN reviewed INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE images ADD COLUMN proposals TEXT;
+)sql",
+                                R"sql(
+    CREATE TABLE levels (
+        black REAL NOT NULL,
+        white REAL NOT NULL CHECK (white > black)
+    );
 )sql"};
 
 std::size_t versionOf(Database& database)

@@ -78,7 +78,13 @@ void SafetensorsReader::readHeader()
     std::string text(static_cast<std::size_t>(headerBytes), '\0');
     m_input.read(text.data(), headerBytes);
     m_dataStart = lengthBytes + headerBytes;
-    const Json header = Json::parse(text);
+    const Json header = [&] {
+        try {
+            return parseJson(text, m_path);
+        } catch (const Error&) {
+            throw notSafetensors("its header is malformed", m_path);
+        }
+    }();
     for (const auto& [name, value] : header.get_ref<const Json::object_t&>()) {
         if (name == "__metadata__") {
             value.get_to(m_metadata);

@@ -14,6 +14,7 @@ dependencies:
   - pugixml=1.15
   - cli11=2
   - rapidcheck
+  - libzip=1
   - zlib
   # CUDA 13 and cuDNN 9.11 drop every card before Turing.
   - cuda-version=12.9

@@ -8,3 +8,7 @@ dependencies:
   - timm
   - safetensors
   - pycocotools
+  - torchvision
+  - transformers
+  - scipy
+  - ultralytics

@@ -13,4 +13,5 @@ dependencies:
   - pugixml=1.15
   - cli11=2
   - rapidcheck
+  - libzip=1
   - zlib

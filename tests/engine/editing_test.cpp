@@ -1,5 +1,4 @@
 #include "engine/commands/editing.h"
-#include "engine/dataset/health.h"
 #include "engine/metrics/review.h"
 #include "engine/project/project.h"
 #include "tests/support/qt_test.h"
@@ -76,24 +75,6 @@ private slots:
         QVERIFY(project.apply(setBoxes(project.dataset(), 1, {{4, {0, 0, 5, 5}}})));
         const Dataset before = project.dataset();
         QVERIFY(!project.apply(deletion) && project.dataset() == before);
-    }
-
-    void healthNamesWhatIsWrong()
-    {
-        const Dataset dataset{{{1, "Red car"}, {2, "red_car"}},
-                              {{1,
-                                "/missing.png",
-                                {},
-                                Split::Train,
-                                true,
-                                std::vector(12, Annotation{1, {0, 0, 1, 9}})}}};
-        std::string all;
-        for (const Problem& problem : healthOf(dataset, {}))
-            all += problem.message + '\n';
-        for (const char* part :
-             {"'Red car' has no box in val", "'red_car' has only 0 boxes", "may be one",
-              "is missing", "11 boxes lie on top", "12 boxes are under 2 px"})
-            QVERIFY2(contains(all, part), part);
     }
 
     void aReviewSortsMistakesIntoKinds()

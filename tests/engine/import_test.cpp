@@ -1,5 +1,4 @@
-#include "engine/core/files.h"
-#include "engine/formats/import.h"
+#include "tests/support/imports.h"
 #include "tests/support/qt_test.h"
 
 #include <format>
@@ -7,54 +6,6 @@
 using namespace headroom;
 using namespace headroom::test;
 using namespace std::string_literals;
-
-namespace {
-
-std::string vocObject(std::string_view name, std::string_view xmin, std::string_view xmax,
-                      std::string_view extra = {})
-{
-    return std::format("<object><name>{}</name>{}<bndbox><ymax>60</ymax><xmin>{}</xmin>"
-                       "<xmax>{}</xmax><ymin>20</ymin></bndbox></object>",
-                       name, extra, xmin, xmax);
-}
-
-std::string vocFile(const std::string& body = vocObject("cat", "10", "30"))
-{
-    return "<annotation>" + body + "</annotation>";
-}
-
-Imported read(const Path& source)
-{
-    return readDataset({source}, {});
-}
-
-/// "name split: class x y width height, ..." for each image.
-std::string listing(const Imported& imported)
-{
-    std::string text;
-    for (const Image& image : imported.dataset.images) {
-        text += std::format("{} {}:", toUtf8(image.file.stem()),
-                            image.labelled ? nameOf(image.split) : "unlabelled");
-        for (const auto& [classId, box, crowd, difficult, parts] : image.annotations)
-            text += std::format(" {} {:g} {:g} {:g} {:g}{}{},",
-                                imported.dataset.classNames().at(
-                                    static_cast<std::size_t>(imported.dataset.labelOf(classId))),
-                                box.x, box.y, box.width, box.height, crowd ? " crowd" : "",
-                                difficult ? " difficult" : "");
-        text += '\n';
-    }
-    return text;
-}
-
-std::string problemsOf(const Imported& imported)
-{
-    std::string text;
-    for (const Problem& problem : imported.problems)
-        text += toUtf8(problem.file.filename()) + ": " + problem.message + '\n';
-    return text;
-}
-
-} // namespace
 
 class ImportTest : public QObject {
     Q_OBJECT
@@ -137,19 +88,7 @@ private slots:
         const Path label =
             scratch.write("set/x.xml", vocFile(R"(<path>C:\data\GRÖßE.v2.JPG</path>)"));
         VERIFY_REFUSED("--images", read(label));
-        QCOMPARE(listing(readDataset({label, scratch / "photos"}, {})), "größe.v2 none:\n");
-    }
-
-    void imagesAreMeasuredUpright()
-    {
-        const Scratch scratch;
-        std::string jpeg = readFile(scratch.writeImage("a.jpg", {100, 80}));
-        const std::string orientation6 =
-            "\xFF\xE1\0\x22"
-            "Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
-        scratch.write("a.jpg", jpeg.insert(2, orientation6));
-        scratch.write("a.xml", vocFile());
-        QCOMPARE(read(scratch.path()).dataset.images.at(0).size, Size(80, 100));
+        QCOMPARE(listing(readRequest({label, scratch / "photos"})), "größe.v2 none:\n");
     }
 
     void cocoIdsAreOpaque()
@@ -275,24 +214,14 @@ private slots:
     {
         const Scratch scratch;
         VERIFY_REFUSED("absent: there is no such file or folder", read(scratch / "absent"));
-        VERIFY_REFUSED("looks for Pascal VOC", read(scratch.path()));
+        VERIFY_REFUSED("looks for COCO .json, Pascal VOC .xml", read(scratch.path()));
         VERIFY_REFUSED("a.json: this is not valid JSON", read(scratch.write("1/a.json", "[1, 2")));
         VERIFY_REFUSED("a.json: this is not a COCO file", read(scratch.write("2/a.json", "[]")));
         VERIFY_REFUSED("a.xml: this is not a Pascal VOC file",
                        read(scratch.write("3/a.xml", "<html/>")));
         VERIFY_REFUSED("a.txt: this file has no usable YOLO row",
                        read(scratch.write("4/a.txt", "hello")));
-        VERIFY_REFUSED("no label format named 'png'", readDataset({scratch.path(), {}, "png"}, {}));
-    }
-
-    void severalFormatsNeedAChoice()
-    {
-        const Scratch scratch;
-        scratch.writeImage("a.jpg");
-        scratch.write("a.xml", vocFile());
-        scratch.write("a.txt", "0 .5 .5 1 1");
-        VERIFY_REFUSED("several formats (voc, yolo)", read(scratch.path()));
-        QCOMPARE(listing(readDataset({scratch.path(), {}, "yolo"}, {})), "a none: 0 0 0 100 80,\n");
+        VERIFY_REFUSED("no label format named 'png'", readRequest({scratch.path(), {}, "png"}));
     }
 };
 

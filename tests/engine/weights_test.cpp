@@ -161,7 +161,7 @@ private slots:
     void aNewerCheckpointIsRefused()
     {
         const Scratch scratch;
-        writeSafetensors(scratch / "w", {}, {{"headroom", R"({"version":2})"}}, {});
+        writeSafetensors(scratch / "w", {}, {{"headroom", R"({"version":3})"}}, {});
         VERIFY_REFUSED("a newer Headroom", ModelDescription::of(SafetensorsReader(scratch / "w")));
     }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/error.h"
+#include "engine/core/phrases.h"
 #include "engine/dataset/dataset.h"
 
 #include <functional>
@@ -39,10 +40,5 @@ std::optional<Error> errorOf(const std::function<void()>& action);
 
 /// The message of the bad-input error that `action` throws, or what it did instead.
 std::string refusalOf(const std::function<void()>& action);
-
-inline bool contains(std::string_view text, std::string_view part)
-{
-    return text.find(part) != std::string_view::npos;
-}
 
 } // namespace headroom::test

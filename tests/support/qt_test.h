@@ -10,7 +10,7 @@
 #define VERIFY_CONTAINS(text, part)                                                                \
     do {                                                                                           \
         const std::string actualText = (text);                                                     \
-        QVERIFY2(headroom::test::contains(actualText, (part)), actualText.c_str());                \
+        QVERIFY2(headroom::contains(actualText, (part)), actualText.c_str());                      \
     } while (false)
 
 /// The statement must throw a bad-input error whose message holds `part`.

@@ -1,5 +1,7 @@
+#include "engine/commands/datasets.h"
 #include "engine/core/files.h"
 #include "tests/support/cli.h"
+#include "tests/support/imports.h"
 #include "tests/support/qt_test.h"
 
 using namespace headroom;
@@ -16,6 +18,31 @@ class LoopTest : public QObject {
     Json info() const { return runCli({"info", m_project}).json; }
 
 private slots:
+    void importTrainingAndExportChangeNoFileOfTheUsers()
+    {
+        const Scratch scratch;
+        exportDataset(smallProject(scratch, 4, 2), "yolo", scratch / "theirs", {});
+        const std::string jpeg = readFile(scratch.writeImage("whole.jpg", {400, 300}));
+        scratch.write("theirs/images/train/turned.jpg", withOrientation(jpeg, 6));
+        scratch.write("theirs/images/train/cut.jpg", jpeg.substr(0, jpeg.size() - 40));
+        for (const char* name : {"theirs/labels/train/turned.txt", "theirs/labels/train/cut.txt"})
+            scratch.write(name, "0 0,5 0,5 1,1 0,2\r\n");
+        const auto before = hashesBelow(scratch / "theirs");
+
+        QCOMPARE(runCli({"import", scratch / "theirs", "--project", scratch / "p"}).json["images"],
+                 8);
+        QCOMPARE(runCli({"check", scratch / "p"}).status, 0);
+        QCOMPARE(
+            runCli({"train", scratch / "p", "--model", "fcos-nano", "--size", "64", "--steps", "2"})
+                .status,
+            0);
+        for (const std::string& format : exportFormatNames())
+            QCOMPARE(runCli({"export-dataset", scratch / "p", "--format", format, "--out",
+                             scratch / format})
+                         .json["images"],
+                     8);
+        QCOMPARE(hashesBelow(scratch / "theirs"), before);
+    }
     void initTestCase()
     {
         QCOMPARE(runCli({"train", m_project, "--model", "fcos-nano", "--size", "96", "--batch", "4",

@@ -3,3 +3,4 @@ headroom_library(test_driver SOURCES driver.cpp PUBLIC headroom::test_support he
 headroom_test(annotate LINKS headroom::test_driver)
 headroom_test(document LINKS headroom::test_driver)
 headroom_test(window LINKS headroom::test_driver)
+headroom_test(exchange LINKS headroom::test_driver)

@@ -158,7 +158,7 @@ private slots:
         fs::remove(gone.file);
         m_user->clickTab("datasetTabs", 2);
         AWAIT(rowsOf("problems") > 0);
-        m_user->clickRow("problems", rowsOf("problems") - 1);
+        m_user->clickRow("problems", 0);
         QVERIFY(m_user->canvas()->isVisible() && image().id == gone.id);
     }
 

@@ -37,8 +37,10 @@ Canvas::Canvas(ImageEditor& editor, QWidget* parent) : QWidget(parent), m_editor
 
 std::optional<Picture> Canvas::pictureOf(const Image& image)
 {
-    return m_pictures.get(pathToQString(image.file),
-                          [file = image.file] { return loadPicture(file, largestPicture); });
+    const std::optional<Levels>& levels = m_editor.dataset().levels;
+    return m_pictures.get(pictureKey(image.file, levels), [file = image.file, levels] {
+        return loadPicture(file, levels, largestPicture);
+    });
 }
 
 void Canvas::showPicture()

@@ -71,8 +71,7 @@ std::optional<ClassId> ImageEditor::activeClass() const
     const std::vector<ObjectClass>& classes = dataset().classes;
     if (classes.empty())
         return std::nullopt;
-    return std::ranges::count(classes, m_class, &ObjectClass::id) > 0 ? m_class
-                                                                      : classes.front().id;
+    return dataset().hasClass(m_class) ? m_class : classes.front().id;
 }
 
 void ImageEditor::setClass(ClassId id)
@@ -142,8 +141,7 @@ void ImageEditor::append(const QString& title, const std::vector<Annotation>& mo
     Selection added;
     for (Annotation annotation : more) {
         annotation.box = intersection(annotation.box, Box::covering(image()->size));
-        const bool classIsThere =
-            std::ranges::count(dataset().classes, annotation.classId, &ObjectClass::id) > 0;
+        const bool classIsThere = dataset().hasClass(annotation.classId);
         if (classIsThere && annotation.box.area() > 0 &&
             std::ranges::count(boxes, annotation) == 0) {
             added.insert(boxes.size());

@@ -14,7 +14,8 @@
 namespace headroom::ui {
 
 DatasetPage::DatasetPage(Document& document, ImageListModel& images,
-                         const QList<QAction*>& addActions, QWidget* parent)
+                         const QList<QAction*>& addActions, const QList<QAction*>& remedies,
+                         QWidget* parent)
     : QWidget(parent),
       m_document(document),
       m_images(images),
@@ -34,7 +35,7 @@ DatasetPage::DatasetPage(Document& document, ImageListModel& images,
     header->addWidget(m_selectionButton);
     QSplitter* splitter = sideBySide(
         "datasetSplitter", holding(column({header, new FilterBar(document, images), {m_grid, 1}})),
-        makeSidePanel(), digits(40));
+        makeSidePanel(remedies), digits(40));
     setLayout(column({splitter}));
 
     connect(m_grid, &QListView::activated, this,
@@ -75,9 +76,9 @@ QWidget* DatasetPage::makeSelectionButton()
     return opener;
 }
 
-QWidget* DatasetPage::makeSidePanel()
+QWidget* DatasetPage::makeSidePanel(const QList<QAction*>& remedies)
 {
-    auto* problems = new ProblemPanel(m_document);
+    auto* problems = new ProblemPanel(m_document, remedies);
     connect(problems, &ProblemPanel::imageChosen, this, &DatasetPage::imageChosen);
     auto* tabs = new QTabWidget;
     tabs->setObjectName("datasetTabs");

@@ -11,9 +11,9 @@ class DatasetPage : public QWidget {
     Q_OBJECT
 
 public:
-    /// `addActions` bring in more images.
+    /// `addActions` bring in more images, and `remedies` mend problems.
     DatasetPage(Document& document, ImageListModel& images, const QList<QAction*>& addActions,
-                QWidget* parent = nullptr);
+                const QList<QAction*>& remedies, QWidget* parent = nullptr);
 
     /// Makes it the grid's current image, if it is listed.
     void reveal(ImageId id);
@@ -28,7 +28,7 @@ protected:
 
 private:
     QWidget* makeSelectionButton();
-    QWidget* makeSidePanel();
+    QWidget* makeSidePanel(const QList<QAction*>& remedies);
     std::vector<ImageId> selection() const;
     void refresh();
 

@@ -2,8 +2,10 @@
 
 #include "engine/core/files.h"
 #include "engine/core/qt_strings.h"
+#include "engine/formats/recognition.h"
 #include "ui/widgets/theme.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -11,29 +13,76 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QSpinBox>
 
 namespace headroom::ui {
 
+namespace {
+
+/// Each choice is a title and the value that it stands for.
+QComboBox* comboOf(const char* name, std::initializer_list<std::pair<QString, QString>> choices)
+{
+    auto* box = new QComboBox;
+    box->setObjectName(name);
+    for (const auto& [title, value] : choices)
+        box->addItem(title, value);
+    return box;
+}
+
+std::string valueOf(const QComboBox* box)
+{
+    return box->currentData().toString().toStdString();
+}
+
+void select(QComboBox* box, const std::string& value)
+{
+    box->setCurrentIndex(std::max(box->findData(toQString(value)), 0));
+}
+
+} // namespace
+
 ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
-    : QDialog(parent), m_projectsFolder(std::move(projectsFolder)), m_format(new QComboBox)
+    : QDialog(parent),
+      m_projectsFolder(std::move(projectsFolder)),
+      m_form(new QFormLayout(this)),
+      m_format(comboOf("format", {{tr("Detect"), {}}})),
+      m_labelSet(comboOf("labelSet", {})),
+      m_split(comboOf("split", {{tr("As the dataset says"), {}},
+                                {tr("All for training"), "train"},
+                                {tr("All for validation"), "val"},
+                                {tr("All for testing"), "test"}})),
+      m_encoding(new QComboBox),
+      m_frame(comboOf("frame", {{tr("Detect"), {}},
+                                {tr("Labelled upright"), "upright"},
+                                {tr("Labelled without their rotation"), "stored"}})),
+      m_boxes(comboOf("boxes", {{tr("Detect"), {}},
+                                {tr("Two corners"), "xyxy"},
+                                {tr("A corner and a size"), "xywh"},
+                                {tr("A centre and a size"), "cxcywh"}})),
+      m_every(new QSpinBox),
+      m_more(new QCheckBox(tr("More options")))
 {
     setWindowTitle(tr("Import a dataset"));
-    setMinimumWidth(640);
-    m_format->addItem(tr("Detect"));
-    for (const std::string& name : importFormatNames())
-        m_format->addItem(toQString(name).toUpper(), toQString(name));
 
-    auto* form = new QFormLayout(this);
-    m_source =
-        addPathRow(form, tr("Dataset"), tr("A folder or a label file"), Choice::FolderOrFile);
+    for (const LabelFormat& format : labelFormats())
+        m_format->addItem(toQString(format.title), toQString(format.name));
+    m_format->addItem(tr("Images without labels"), "images");
+
+    QFormLayout* form = m_form;
+    form->setSizeConstraint(QLayout::SetFixedSize);
+    m_source = addPathRow(form, tr("Dataset"), tr("A folder, a zip, a label file or a video"),
+                          Choice::FolderOrFile);
+    m_source->setMinimumWidth(380);
     m_source->setObjectName("source");
     m_images =
         addPathRow(form, tr("Images"), tr("Only if they are not near the labels"), Choice::Folder);
     form->addRow(tr("Format"), m_format);
+    form->addRow(tr("Labels"), m_labelSet);
     m_project =
         addPathRow(form, tr("Project"), tr("A new folder, or a project to add to"), Choice::Folder);
-    form->addRow(
-        quietLabel(tr("Your images stay where they are, and none of your files is changed.")));
+    addRareRows();
+    form->addRow(quietLabel(tr("None of your files is changed. Images stay where they are, unless "
+                               "they are inside a zip, a video or a label file.")));
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* confirm = buttons->addButton(tr("Import"), QDialogButtonBox::AcceptRole);
@@ -45,6 +94,9 @@ ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(m_source, &QLineEdit::textChanged, this, &ImportDialog::proposeProject);
+    connect(m_source, &QLineEdit::textChanged, this, [this] { offerLabelSets({}); });
+    connect(m_format, &QComboBox::currentIndexChanged, this, [this] { offerLabelSets({}); });
+    offerLabelSets({});
     for (const QLineEdit* needed : {m_source, m_project})
         connect(needed, &QLineEdit::textChanged, this, [this, confirm] {
             confirm->setEnabled(!m_source->text().isEmpty() && !m_project->text().isEmpty());
@@ -76,6 +128,43 @@ QLineEdit* ImportDialog::addPathRow(QFormLayout* form, const QString& label, con
     return edit;
 }
 
+void ImportDialog::addRareRows()
+{
+    m_encoding->setEditable(true);
+    m_encoding->addItems({{},
+                          "Windows-1252",
+                          "Windows-1250",
+                          "Windows-1251",
+                          "GB2312",
+                          "Big5",
+                          "Shift_JIS",
+                          "EUC-KR"});
+    m_encoding->lineEdit()->setPlaceholderText(tr("Only if the text is not Unicode"));
+    m_every->setRange(0, 100'000);
+    m_every->setSpecialValueText(tr("Two frames a second"));
+
+    m_form->addRow(m_more);
+    const QList<std::pair<QString, QWidget*>> rows{{tr("Split"), m_split},
+                                                   {tr("Text encoding"), m_encoding},
+                                                   {tr("Rotated photos"), m_frame},
+                                                   {tr("Four numbers in a CSV cell"), m_boxes},
+                                                   {tr("Step between video frames"), m_every}};
+    for (const auto& [label, field] : rows) {
+        m_form->addRow(label, field);
+        m_form->setRowVisible(field, false);
+        connect(m_more, &QCheckBox::toggled, field,
+                [this, shown = field](bool on) { m_form->setRowVisible(shown, on); });
+    }
+}
+
+void ImportDialog::offerLabelSets(const std::vector<std::string>& descriptions)
+{
+    m_labelSet->clear();
+    for (const std::string& description : descriptions)
+        m_labelSet->addItem(toQString(description));
+    m_form->setRowVisible(m_labelSet, !descriptions.empty());
+}
+
 void ImportDialog::proposeProject()
 {
     if (m_project->text() != m_proposed)
@@ -90,7 +179,15 @@ void ImportDialog::setRequest(const ImportRequest& request)
     m_source->setText(QDir::toNativeSeparators(pathToQString(request.source)));
     m_images->setText(
         QDir::toNativeSeparators(pathToQString(request.imagesFolder.value_or(Path()))));
-    m_format->setCurrentIndex(request.format ? m_format->findData(toQString(*request.format)) : 0);
+    select(m_format, request.format.value_or(""));
+    select(m_split, nameOf(request.split));
+    select(m_frame, request.hints.frame);
+    select(m_boxes, request.hints.boxes);
+    m_encoding->setCurrentText(toQString(request.hints.encoding));
+    m_every->setValue(request.every.value_or(0));
+    m_more->setChecked(
+        request.split != Split::None || request.every ||
+        !(request.hints.encoding + request.hints.frame + request.hints.boxes).empty());
 }
 
 void ImportDialog::setProject(const Path& project)
@@ -103,8 +200,15 @@ ImportRequest ImportDialog::request() const
     ImportRequest request{toPath(m_source->text())};
     if (!m_images->text().isEmpty())
         request.imagesFolder = toPath(m_images->text());
-    if (m_format->currentData().isValid())
-        request.format = m_format->currentData().toString().toStdString();
+    if (m_format->currentIndex() > 0)
+        request.format = valueOf(m_format);
+    if (m_labelSet->count() > 0)
+        request.labelSet = m_labelSet->currentIndex() + 1;
+    if (m_every->value() > 0)
+        request.every = m_every->value();
+    request.split = splitNamed(valueOf(m_split));
+    request.hints = {m_encoding->currentText().trimmed().toStdString(), valueOf(m_boxes),
+                     valueOf(m_frame)};
     return request;
 }
 

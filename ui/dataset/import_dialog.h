@@ -4,9 +4,11 @@
 
 #include <QDialog>
 
+class QCheckBox;
 class QComboBox;
 class QFormLayout;
 class QLineEdit;
+class QSpinBox;
 
 namespace headroom::ui {
 
@@ -20,6 +22,9 @@ public:
 
     void setRequest(const ImportRequest& request);
     void setProject(const Path& project);
+    /// Shows a choice between these, for as long as the dataset and the format stay the same.
+    void offerLabelSets(const std::vector<std::string>& descriptions);
+
     ImportRequest request() const;
     Path project() const;
 
@@ -28,6 +33,7 @@ private:
 
     QLineEdit* addPathRow(QFormLayout* form, const QString& label, const QString& hint,
                           Choice choice);
+    void addRareRows();
     void proposeProject();
 
     Path m_projectsFolder;
@@ -35,7 +41,15 @@ private:
     QLineEdit* m_source = nullptr;
     QLineEdit* m_images = nullptr;
     QLineEdit* m_project = nullptr;
+    QFormLayout* m_form;
     QComboBox* m_format;
+    QComboBox* m_labelSet;
+    QComboBox* m_split;
+    QComboBox* m_encoding;
+    QComboBox* m_frame;
+    QComboBox* m_boxes;
+    QSpinBox* m_every;
+    QCheckBox* m_more;
 };
 
 } // namespace headroom::ui

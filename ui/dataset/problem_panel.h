@@ -6,6 +6,7 @@
 
 class QLabel;
 class QListWidget;
+class QPushButton;
 
 namespace headroom::ui {
 
@@ -14,7 +15,7 @@ class ProblemPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ProblemPanel(Document& document, QWidget* parent = nullptr);
+    ProblemPanel(Document& document, const QList<QAction*>& remedies, QWidget* parent = nullptr);
 
 signals:
     void imageChosen(headroom::ImageId id);
@@ -25,11 +26,14 @@ protected:
 private:
     void check();
     void list(std::vector<Problem> problems);
+    void offerMerge();
     void openImageOf(int row);
 
     Document& m_document;
     QLabel* m_summary;
     QListWidget* m_list;
+    QPushButton* m_merge;
+    std::pair<ClassId, ClassId> m_twins;
     std::vector<Problem> m_problems;
     LatestAnswer<std::vector<Problem>> m_check;
 };

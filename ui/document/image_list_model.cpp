@@ -22,8 +22,7 @@ ImageListModel::ImageListModel(Document& document, QObject* parent)
 void ImageListModel::setFilter(const ImageFilter& filter)
 {
     m_filter = filter;
-    if (m_filter.classId &&
-        std::ranges::count(m_document.dataset().classes, *m_filter.classId, &ObjectClass::id) == 0)
+    if (m_filter.classId && !m_document.dataset().hasClass(*m_filter.classId))
         m_filter.classId.reset();
     refilter();
     emit filterChanged();
@@ -57,6 +56,7 @@ Exhibit ImageListModel::exhibitAt(int row) const
     if (!image)
         return {}; // It has just been removed, and the reset is under way.
     Exhibit exhibit{.file = image->file,
+                    .levels = m_document.dataset().levels,
                     .part = Box::covering(image->size),
                     .title = pathToQString(image->file.filename()),
                     .detail = describe(*image)};

@@ -6,60 +6,72 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/task_indicator.h"
 
+#include <QComboBox>
 #include <QCommandLinkButton>
-#include <QFileDialog>
 
 namespace headroom::ui {
 
 ExportPage::ExportPage(Document& document, QWidget* parent)
     : QWidget(parent), m_document(document), m_banner(new Banner)
 {
-    QWidget* labels =
-        makeChoice(tr("Export the labels as COCO…"),
-                   tr("With copies of the labelled images, by split, for other tools."), tr("coco"),
-                   [](const Path& project, const Path& folder, const Monitor& monitor) {
-                       return exportDataset(project, "coco", folder, monitor).images;
-                   });
-    QWidget* backup = makeChoice(tr("Back up the project…"),
+    auto* format = new QComboBox;
+    format->setObjectName("exportFormat");
+    format->setAccessibleName(tr("Label format"));
+    for (const auto& [name, title] : exportFormats())
+        format->addItem(toQString(title), toQString(name));
+    QWidget* labels = makeChoice(
+        "exportLabels", tr("Export the labels…"),
+        tr("With copies of the labelled images, by split, for other tools."), [this, format] {
+            const std::string name = format->currentData().toString().toStdString();
+            writeOut(name, [name](const Path& project, const Path& folder, const Monitor& monitor) {
+                return exportDataset(project, name, folder, monitor).images;
+            });
+        });
+    QWidget* backup = makeChoice("backUp", tr("Back up the project…"),
                                  tr("Labels, images and runs in one folder, which opens anywhere."),
-                                 tr("backup"), backUpProject);
+                                 [this] { writeOut(tr("backup").toStdString(), backUpProject); });
     QLabel* weights = hintLabel(tr("A trained model is the file best.safetensors in its run's "
                                    "folder. 'headroom predict' needs nothing else."));
     setLayout(column({m_banner,
                       {},
-                      row({{}, column({labels, backup, new TaskIndicator(m_task), weights}), {}}),
+                      row({{},
+                           column({row({plainLabel(tr("Label format")), format, {}}), labels,
+                                   backup, new TaskIndicator(m_task), weights}),
+                           {}}),
                       {},
                       {}}));
     connect(&m_task, &BackgroundTask::noticed, m_banner, &Banner::showNotice);
     connect(&m_task, &BackgroundTask::failed, m_banner, &Banner::showError);
 }
 
-QWidget* ExportPage::makeChoice(const QString& title, const QString& explanation,
-                                const QString& suffix, const Writer& write)
+QWidget* ExportPage::makeChoice(const char* name, const QString& title, const QString& explanation,
+                                const std::function<void()>& slot)
 {
     auto* choice = new QCommandLinkButton(title, explanation);
+    choice->setObjectName(name);
     choice->setFixedWidth(digits(70));
     choice->setIcon(QIcon(":/icons/export.svg"));
     choice->setIconSize({28, 28});
     connect(&m_task, &BackgroundTask::runningChanged, choice, &QWidget::setDisabled);
-    connect(choice, &QCommandLinkButton::clicked, this, [this, suffix, write] {
-        const QString place =
-            QFileDialog::getExistingDirectory(this, tr("Where should the new folder go?"));
-        if (place.isEmpty())
-            return;
-        const Path project = m_document.folder();
-        const Path folder =
-            unusedFolder(toPath(place), toUtf8(project.filename()) + ' ' + suffix.toStdString());
-        m_banner->dismiss();
-        m_task.start([=](const Monitor& monitor) {
-            const std::size_t images = write(project, folder, monitor);
-            monitor.notice(tr("Written to %2. Images: %L1.")
-                               .arg(images)
-                               .arg(pathToQString(folder))
-                               .toStdString());
-        });
-    });
+    connect(choice, &QCommandLinkButton::clicked, this, slot);
     return choice;
+}
+
+void ExportPage::writeOut(const std::string& suffix, const Writer& write)
+{
+    askForFolder(
+        this, tr("Where should the new folder go?"), [this, suffix, write](const Path& place) {
+            const Path project = m_document.folder();
+            const Path folder = unusedFolder(place, toUtf8(project.filename()) + ' ' + suffix);
+            m_banner->dismiss();
+            m_task.start([=](const Monitor& monitor) {
+                const std::size_t images = write(project, folder, monitor);
+                monitor.notice(tr("Written to %2. Images: %L1.")
+                                   .arg(images)
+                                   .arg(pathToQString(folder))
+                                   .toStdString());
+            });
+        });
 }
 
 } // namespace headroom::ui

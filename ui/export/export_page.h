@@ -20,8 +20,10 @@ private:
     using Writer =
         std::function<std::size_t(const Path& project, const Path& folder, const Monitor&)>;
 
-    QWidget* makeChoice(const QString& title, const QString& explanation, const QString& suffix,
-                        const Writer& write);
+    QWidget* makeChoice(const char* name, const QString& title, const QString& explanation,
+                        const std::function<void()>& slot);
+    /// Asks where, and writes into a new folder there that is named after the project and `suffix`.
+    void writeOut(const std::string& suffix, const Writer& write);
 
     Document& m_document;
     Banner* m_banner;

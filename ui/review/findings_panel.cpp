@@ -88,6 +88,7 @@ Exhibit FindingsPanel::exhibitOf(const Finding& finding) const
     };
     const Path& file = m_examination->files.at(finding.image);
     Exhibit exhibit{.file = file,
+                    .levels = m_examination->levels,
                     .part = surroundingsOf(finding.box, m_examination->sizes.at(finding.image)),
                     .isCrop = true,
                     .detail = pathToQString(file.filename())};

@@ -65,6 +65,7 @@ void TrialPanel::present()
     std::vector<Exhibit> exhibits;
     for (const ImagePrediction& image : m_predictions.images) {
         Exhibit& exhibit = exhibits.emplace_back(Exhibit{.file = image.file,
+                                                         .levels = m_predictions.levels,
                                                          .part = Box::covering(image.size),
                                                          .title = pathToQString(image.name)});
         for (const auto& [box, label, score] : image.detections) {

@@ -31,7 +31,8 @@ MainWindow::MainWindow(Path projectsFolder, QWidget* parent)
       m_pageActions(new QActionGroup(this)),
       m_navigation(new QToolBar(tr("Pages"))),
       m_pages(new QStackedWidget),
-      m_datasetPage(new DatasetPage(m_document, m_images, m_projectActions->adders())),
+      m_datasetPage(new DatasetPage(m_document, m_images, m_projectActions->adders(),
+                                    m_projectActions->remedies())),
       m_annotatePage(new AnnotatePage(m_document, m_images)),
       m_trainPage(new TrainPage(m_document))
 {
@@ -102,6 +103,7 @@ void MainWindow::makeFileMenu()
     });
     file->addSeparator();
     file->addActions(m_projectActions->adders().first(2));
+    file->addActions(m_projectActions->remedies());
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence::Quit, this, &QWidget::close);
 }

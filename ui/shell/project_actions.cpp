@@ -1,14 +1,17 @@
 #include "ui/shell/project_actions.h"
 
+#include "engine/commands/checking.h"
 #include "engine/commands/editing.h"
 #include "engine/commands/sample.h"
 #include "engine/core/files.h"
 #include "ui/dataset/import_dialog.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/controls.h"
 
 #include <QAction>
 #include <QFileDialog>
 #include <QInputDialog>
+#include <QMessageBox>
 
 namespace headroom::ui {
 
@@ -23,8 +26,8 @@ ProjectActions::ProjectActions(Document& document, Path projectsFolder, Banner& 
                        tr("Start from your own images, and label them here."), QKeySequence::New,
                        [this] { askForName({}); })),
       m_import(makeAction("import", "dataset", tr("&Import a dataset…"),
-                          tr("Images labelled in Pascal VOC, COCO or YOLO format."), tr("Ctrl+I"),
-                          [this] { askForImport({}, current()); })),
+                          tr("A folder or zip in VOC, COCO, YOLO or another format, or a video."),
+                          tr("Ctrl+I"), [this] { askForImport({}, current()); })),
       m_open(
           makeAction("open", "open", tr("&Open a project…"),
                      tr("Go on with a project that you made earlier."), QKeySequence::Open,
@@ -43,10 +46,9 @@ ProjectActions::ProjectActions(Document& document, Path projectsFolder, Banner& 
           })),
       m_addFolder(makeAction("addFolder", {}, tr("Add a &folder…"), {}, {},
                              [this] {
-                                 if (const QString folder = QFileDialog::getExistingDirectory(
-                                         m_window, tr("Add a folder of images"));
-                                     !folder.isEmpty())
-                                     addImagesFrom({toPath(folder)});
+                                 askForFolder(
+                                     m_window, tr("Add a folder of images"),
+                                     [this](const Path& folder) { addImagesFrom({folder}); });
                              })),
       m_addFiles(makeAction("addFiles", {}, tr("&Add images…"), {}, {}, [this] {
           std::vector<Path> files;
@@ -91,7 +93,7 @@ void ProjectActions::refresh()
 {
     for (QAction* action : starters())
         action->setEnabled(!m_task.isRunning() && (!m_locked || action == m_import));
-    for (QAction* action : {m_addFolder, m_addFiles})
+    for (QAction* action : {m_addFolder, m_addFiles, m_relink, m_resplit})
         action->setEnabled(!m_task.isRunning() && m_document.isOpen());
 }
 
@@ -138,27 +140,76 @@ void ProjectActions::askForName(const std::vector<Path>& images)
     dialog->open();
 }
 
-void ProjectActions::askForImport(const ImportRequest& request, const std::optional<Path>& project)
+void ProjectActions::askForImport(const ImportRequest& request, const std::optional<Path>& project,
+                                  const std::vector<std::string>& labelSets)
 {
     auto* dialog = new ImportDialog(m_projectsFolder, m_window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setRequest(request);
     if (project)
         dialog->setProject(*project);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        const ImportRequest chosen = dialog->request();
-        const Path target = dialog->project();
-        load(target, [chosen, target](const Monitor& monitor) {
-            const ImportReport report = importDataset(chosen, target, monitor);
-            monitor.notice(tr("Images added: %L1. Boxes added: %L2. Problems: %L3.")
-                               .arg(report.images)
-                               .arg(report.boxes)
-                               .arg(report.problems.size())
+    dialog->offerLabelSets(labelSets);
+    connect(dialog, &QDialog::accepted, this,
+            [this, dialog] { runImport(dialog->request(), dialog->project()); });
+    dialog->open();
+}
+
+void ProjectActions::runImport(ImportRequest request, const Path& project)
+{
+    const auto labelSets = std::make_shared<std::vector<std::string>>();
+    const auto report = std::make_shared<ImportReport>();
+    request.offerLabelSets = [labelSets](const std::vector<std::string>& sets) {
+        *labelSets = sets;
+        throw badInput(tr("this holds different sets of labels, so choose one").toStdString());
+    };
+    const auto work = [=](const Monitor& monitor) {
+        *report = importDataset(request, project, monitor);
+        monitor.notice(tr("Images added: %L1. Boxes added: %L2. Problems: %L3.")
+                           .arg(report->images)
+                           .arg(report->boxes)
+                           .arg(report->problems.size())
+                           .toStdString());
+    };
+    load(project, work, [=, this] {
+        if (report->inDoubtfulFrame == 0)
+            return;
+        m_banner.showNotice(tr("Photos with an EXIF rotation, whose boxes may be misplaced: %L1.")
+                                .arg(report->inDoubtfulFrame));
+        ImportRequest other = request;
+        other.hints.frame = request.hints.frame == "stored" ? "upright" : "stored";
+        m_banner.offer(tr("They are: turn their boxes"),
+                       [this, other, project] { runImport(other, project); });
+    });
+    m_retry = [=, this] { askForImport(request, project, *labelSets); };
+}
+
+void ProjectActions::relink()
+{
+    askForFolder(m_window, tr("Where are the images now?"), [this](const Path& folder) {
+        load(m_document.folder(), [project = m_document.folder(), folder](const Monitor& monitor) {
+            const Relinked result = relinkProject(project, folder, monitor);
+            monitor.notice(tr("Images found: %L1. Still missing: %L2.")
+                               .arg(result.found)
+                               .arg(result.missing)
                                .toStdString());
         });
-        m_retry = [this, chosen, target] { askForImport(chosen, target); };
     });
-    dialog->open();
+}
+
+void ProjectActions::resplit()
+{
+    auto* question = new QMessageBox(
+        QMessageBox::Question, tr("Cut a new val split"),
+        tr("Images will move between train and val, and this cannot be undone. Earlier runs keep "
+           "their splits, so their scores will not compare with later ones."),
+        QMessageBox::Ok | QMessageBox::Cancel, m_window);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    connect(question, &QDialog::accepted, this, [this] {
+        load(m_document.folder(), [project = m_document.folder()](const Monitor& monitor) {
+            monitor.notice(describe(resplitProject(project, 0, monitor)));
+        });
+    });
+    question->open();
 }
 
 void ProjectActions::addImagesFrom(const std::vector<Path>& inputs)
@@ -167,11 +218,11 @@ void ProjectActions::addImagesFrom(const std::vector<Path>& inputs)
         return;
     m_retry = {};
     m_banner.dismiss();
-    const auto images = std::make_shared<std::vector<Image>>();
+    const auto images = std::make_shared<Gathered>();
     m_task.start(
         [images, inputs](const Monitor& monitor) { *images = gatherImages(inputs, monitor); },
         [this, images] {
-            Edit edit = addImages(m_document.dataset(), std::move(*images));
+            Edit edit = addImages(m_document.dataset(), std::move(images->images), images->levels);
             if (edit.empty())
                 m_banner.showNotice(tr("The project has all of these images already."));
             m_document.perform(tr("Add images"), std::move(edit));

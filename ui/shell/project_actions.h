@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/commands/importing.h"
 #include "engine/commands/runs.h"
 #include "ui/document/document.h"
 
@@ -20,6 +21,9 @@ public:
     /// Those that need no open project, and those that add to one.
     QList<QAction*> starters() const { return {m_new, m_import, m_open, m_sample}; }
     QList<QAction*> adders() const { return {m_addFolder, m_addFiles, m_import}; }
+    /// The ways to mend what a check finds.
+    QList<QAction*> remedies() const { return {m_relink, m_resplit}; }
+
     BackgroundTask& task() { return m_task; }
     /// While locked, the open project cannot be left.
     void setLocked(bool locked);
@@ -37,7 +41,11 @@ private:
                         const QString& tip, const QKeySequence& keys,
                         const std::function<void()>& slot);
     void askForName(const std::vector<Path>& images);
-    void askForImport(const ImportRequest& request, const std::optional<Path>& project);
+    void askForImport(const ImportRequest& request, const std::optional<Path>& project,
+                      const std::vector<std::string>& labelSets = {});
+    void runImport(ImportRequest request, const Path& project);
+    void relink();
+    void resplit();
     void addImagesFrom(const std::vector<Path>& inputs);
     /// Runs `prepare` and then reads the project, both in the background.
     void load(const Path& folder, const BackgroundTask::Work& prepare,
@@ -57,6 +65,13 @@ private:
     QAction* m_sample;
     QAction* m_addFolder;
     QAction* m_addFiles;
+    QAction* m_relink =
+        makeAction("relink", {}, tr("Find &moved images…"),
+                   tr("Show the folder that missing images are in now."), {}, [this] { relink(); });
+    QAction* m_resplit =
+        makeAction("resplit", {}, tr("Cut a new &val split…"),
+                   tr("Deal train and val out anew, keeping near duplicates together."), {},
+                   [this] { resplit(); });
     BackgroundTask m_task;
 };
 

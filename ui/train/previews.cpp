@@ -76,6 +76,7 @@ std::vector<Exhibit> exhibitsOf(const History& history, const Dataset& dataset)
     for (const auto& [file, preview] : history.previews) {
         Exhibit& exhibit =
             exhibits.emplace_back(Exhibit{.file = file,
+                                          .levels = dataset.levels,
                                           .part = Box::covering(preview.size),
                                           .title = pathToQString(file.filename()),
                                           .detail = SamplePreview::tr("%L1 found at step %L2")

@@ -1,6 +1,9 @@
 #include "ui/widgets/controls.h"
 
+#include "engine/core/qt_strings.h"
+
 #include <QApplication>
+#include <QFileDialog>
 #include <QToolButton>
 
 namespace headroom::ui {
@@ -83,6 +86,18 @@ QWidget* buttonFor(QAction* action)
     result->setMinimumHeight(QPushButton().sizeHint().height());
     result->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     return result;
+}
+
+void askForFolder(QWidget* parent, const QString& title,
+                  const std::function<void(const Path&)>& chosen)
+{
+    auto* dialog = new QFileDialog(parent, title);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->setOption(QFileDialog::ShowDirsOnly);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent,
+                     [chosen](const QString& folder) { chosen(toPath(folder)); });
+    dialog->open();
 }
 
 QLabel* hintLabel(const QString& text)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/path.h"
 #include "ui/widgets/theme.h"
 
 #include <QAction>
@@ -41,6 +42,10 @@ QAction* action(QWidget* owner, const QString& text, const QList<QKeySequence>& 
                 const std::function<void()>& slot);
 /// A button that follows an action, with its keys in the tool tip.
 QWidget* buttonFor(QAction* action);
+
+/// Returns at once, and calls `chosen` unless the user cancels.
+void askForFolder(QWidget* parent, const QString& title,
+                  const std::function<void(const Path&)>& chosen);
 
 /// Wrapped, centred and quiet: what an empty view says to do next.
 QLabel* hintLabel(const QString& text = {});

@@ -60,11 +60,11 @@ private:
             return Picture{exhibit.picture};
         const Box& part = exhibit.part;
         return m_pictures.get(QString("%1 %2 %3 ").arg(part.x).arg(part.y).arg(part.width) +
-                                  pathToQString(exhibit.file),
-                              [file = exhibit.file,
+                                  pictureKey(exhibit.file, exhibit.levels),
+                              [file = exhibit.file, levels = exhibit.levels,
                                crop = exhibit.isCrop ? std::optional(part) : std::nullopt,
                                side = qRound(m_pictureSide * m_gallery->devicePixelRatio())] {
-                                  return loadPicture(file, side, crop);
+                                  return loadPicture(file, levels, side, crop);
                               });
     }
 

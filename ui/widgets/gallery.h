@@ -11,6 +11,7 @@ namespace headroom::ui {
 /// A picture in a gallery: part or all of an image, with boxes on it and two lines below.
 struct Exhibit {
     Path file;
+    std::optional<Levels> levels;
     Box part; ///< In the image's pixels, as the outlines are.
     bool isCrop = false;
     QImage picture; ///< If there is no file.

@@ -15,9 +15,15 @@ QImage toPicture(const cv::Mat& rgb)
         .convertToFormat(QImage::Format_RGB32);
 }
 
-QImage loadPicture(const Path& file, int longestSide, const std::optional<Box>& part)
+QString pictureKey(const Path& file, const std::optional<Levels>& levels)
 {
-    cv::Mat rgb = readImage(file);
+    return QString::fromStdString(toUtf8(file) + (levels ? levels->describe() : ""));
+}
+
+QImage loadPicture(const Path& file, const std::optional<Levels>& levels, int longestSide,
+                   const std::optional<Box>& part)
+{
+    cv::Mat rgb = readImage(file, levels);
     if (part) {
         const cv::Rect window = cv::Rect(cv::Rect2d(part->x, part->y, part->width, part->height)) &
                                 cv::Rect({}, rgb.size());

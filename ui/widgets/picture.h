@@ -2,6 +2,7 @@
 
 #include "engine/core/path.h"
 #include "engine/dataset/geometry.h"
+#include "engine/dataset/levels.h"
 
 #include <QColor>
 #include <QImage>
@@ -21,7 +22,11 @@ QImage toPicture(const cv::Mat& rgb);
 
 /// Decodes an image as the trainer does, cuts out `part` if given, and shrinks the result to
 /// `longestSide` if it is larger. Throws the engine's error. Safe on any thread.
-QImage loadPicture(const Path& file, int longestSide, const std::optional<Box>& part = {});
+QImage loadPicture(const Path& file, const std::optional<Levels>& levels, int longestSide,
+                   const std::optional<Box>& part = {});
+
+/// For a cache of what `loadPicture` gives.
+QString pictureKey(const Path& file, const std::optional<Levels>& levels);
 
 inline QRectF toRect(const Box& box)
 {

@@ -73,7 +73,8 @@ Position readCheckpoint(SafetensorsReader& file, Learner& learner)
     for (const auto& [name, tensor] : tensorsOf(learner))
         readTensor(file, name, tensor);
     return readingJson(file.path(), [&file] {
-        const Json json = Json::parse(Json(file.metadata()).at(positionKey).get<std::string>());
+        const Json json =
+            parseJson(Json(file.metadata()).at(positionKey).get<std::string>(), file.path());
         Position position;
         forEachField(position,
                      [&json](const char* key, auto& value) { json.at(key).get_to(value); });

@@ -27,7 +27,7 @@ Learner learnerFor(Network network, const Hardware& hardware, const Settings& se
 
 EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardware, RunLink& link)
 {
-    const Settings settings = adjusted(run.settings(), run.adjustments());
+    const Settings settings = run.adjustedSettings();
     const Dataset dataset = run.dataset();
     std::optional<SafetensorsReader> last;
     if (fs::exists(run.lastCheckpoint()))

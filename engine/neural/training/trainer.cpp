@@ -45,6 +45,7 @@ Trainer::Trainer(TrainingContext context, ModelDescription description, Learner&
           [this](const Event& event) { m_link.emit(event); }),
       m_firstSample(position.samples)
 {
+    m_description.levels = context.dataset.levels;
     m_description.view = m_settings.view();
 }
 
@@ -255,8 +256,8 @@ std::optional<Scores> Trainer::score()
             const WeightAverage::Applied averaged(m_learner.average());
             do {
                 const std::vector<Detection> found =
-                    predict(m_learner.model(), readLabelledImage(**next), m_description.view,
-                            scoringThreshold, [this] { m_link.pulse(); });
+                    predict(m_learner.model(), readLabelledImage(**next, m_description.levels),
+                            m_description.view, scoringThreshold, [this] { m_link.pulse(); });
                 scorer.addImage(truthsOf(**next, m_context.dataset), found);
                 if (next - images.begin() < imagesToPreview)
                     m_link.emit(previewOf(m_position.step, **next, found, m_description.classes));

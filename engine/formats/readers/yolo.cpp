@@ -1,7 +1,6 @@
 #include "engine/core/text.h"
 #include "engine/formats/label_format.h"
-#include "engine/formats/split_lists.h"
-#include "engine/formats/yolo_classes.h"
+#include "engine/formats/readers/yolo_classes.h"
 
 #include <algorithm>
 #include <format>
@@ -11,22 +10,6 @@ namespace headroom {
 namespace {
 
 constexpr double maxUnnamedClasses = 100'000;
-
-bool isLabelFile(const Path& file)
-{
-    const std::string name = folded(toUtf8(file.filename()));
-    return hasExtension(file, ".txt") && !listsYoloClasses(file) && !isSplitList(file) &&
-           !name.starts_with("readme") && !name.starts_with("license");
-}
-
-/// A chosen `data.yaml`, `obj.data` or list of classes stands for the folder that it is in.
-std::vector<Path> filesOf(const Source& source)
-{
-    const Path& path = source.path();
-    const bool describesFolder =
-        !source.isFolder() && (listsYoloClasses(path) || hasExtension(path, ".data"));
-    return describesFolder ? filesBelow(source.root()) : source.files();
-}
 
 /// Commas separate the columns only if spaces do not; otherwise they are decimal commas.
 std::optional<std::vector<double>> numbersOf(const std::string& row)
@@ -44,9 +27,9 @@ std::optional<std::vector<double>> numbersOf(const std::string& row)
     return numbers.size() >= 5 ? std::optional(numbers) : std::nullopt;
 }
 
-bool hasRows(const Path& file)
+bool hasRows(const Path& /*file*/, std::string_view start)
 {
-    return std::ranges::any_of(lines(peekText(file)),
+    return std::ranges::any_of(lines(start),
                                [](const std::string& row) { return numbersOf(row).has_value(); });
 }
 
@@ -61,12 +44,10 @@ Annotation annotationOf(const std::vector<double>& row, const YoloScheme& scheme
             polygon.push_back({row[index], row[index + 1]});
         return {.box = extentOf({polygon}), .parts = {{polygon}}};
     }
-    Annotation annotation{.box = Box::spanning({row[1] - row[3] / 2, row[2] - row[4] / 2},
-                                               {row[1] + row[3] / 2, row[2] + row[4] / 2})};
+    Annotation annotation{.box = boxAround({row[1], row[2]}, row[3], row[4])};
     for (std::size_t index = 5; columns > 0 && index + columns <= row.size(); index += columns)
         annotation.parts.keypoints.push_back(
-            {{row[index], row[index + 1]},
-             columns == 3 ? static_cast<int>(std::clamp(row[index + 2], 0.0, 2.0)) : 2});
+            {{row[index], row[index + 1]}, columns == 3 ? visibilityOf(row[index + 2]) : 2});
     return annotation;
 }
 
@@ -91,12 +72,15 @@ std::string readRow(const std::string& row, const YoloScheme& scheme, StatedImag
     return {};
 }
 
-void readLabelFile(const Path& file, Split split, const YoloScheme& scheme, StatedLabels& labels)
+void readLabelFile(const Source& source, const Path& file, const YoloScheme& scheme,
+                   StatedLabels& labels)
 {
-    StatedImage image{
-        .labelFile = file, .names = {toUtf8(file.stem())}, .split = split, .normalised = true};
+    StatedImage image{.labelFile = file,
+                      .names = {toUtf8(file.stem())},
+                      .split = source.splitByFolder(file),
+                      .normalised = true};
     std::vector<std::string> faults;
-    const std::vector<std::string> rows = lines(readText(file));
+    const std::vector<std::string> rows = lines(source.text(file));
     for (std::size_t index = 0; index < rows.size(); ++index) {
         if (rows[index].empty() || rows[index].starts_with('#'))
             continue;
@@ -110,36 +94,19 @@ void readLabelFile(const Path& file, Split split, const YoloScheme& scheme, Stat
     labels.images.push_back(std::move(image));
 }
 
-class YoloFormat : public LabelFormat {
-public:
-    std::string name() const override { return "yolo"; }
-
-    Survey survey(const Source& source) const override
-    {
-        Survey found{filesOf(source)};
-        std::erase_if(found.files, std::not_fn(isLabelFile));
-        found.recognised = std::ranges::any_of(found.files, hasRows);
-        return found;
-    }
-
-    FileReader readerFor(const Source& source, StatedLabels& labels) const override
-    {
-        // A chosen list of classes outranks its neighbours.
-        const bool listChosen = !source.isFolder() && listsYoloClasses(source.path());
-        const YoloSchemes schemes(listChosen ? source.files() : filesOf(source), source.root(),
-                                  labels);
-        return [schemes, &source, &labels](const Path& file) {
-            readLabelFile(file, source.splitByFolder(file), schemes.of(file), labels);
+LabelFormat::FileReader readerFor(const Source& source, StatedLabels& shared)
+{
+    return
+        [&source, schemes = YoloSchemes(source, shared)](const Path& file, StatedLabels& labels) {
+            readLabelFile(source, file, schemes.of(file), labels);
         };
-    }
-};
+}
 
 } // namespace
 
-const LabelFormat& yoloFormat()
+LabelFormat yoloFormat()
 {
-    static const YoloFormat format;
-    return format;
+    return {"yolo", "YOLO", ".txt", true, hasRows, readerFor};
 }
 
 } // namespace headroom

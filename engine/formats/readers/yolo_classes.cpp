@@ -1,6 +1,9 @@
-#include "engine/formats/yolo_classes.h"
+#include "engine/formats/readers/yolo_classes.h"
 
+#include "engine/core/qt_strings.h"
 #include "engine/core/text.h"
+
+#include <QRegularExpression>
 
 #include <yaml-cpp/yaml.h>
 
@@ -59,10 +62,10 @@ std::optional<Path> locate(std::string stated, const Path& folder)
     return std::nullopt;
 }
 
-YoloScheme readDescription(const Path& file, StatedLabels& labels)
+YoloScheme readDescription(const Path& file, const std::string& text, StatedLabels& labels)
 {
     try {
-        const YAML::Node root = YAML::Load(readText(file));
+        const YAML::Node root = YAML::Load(text);
         for (const Split split : allSplits) {
             const YAML::Node entry = root[nameOf(split)];
             if (!entry || entry.IsNull())
@@ -88,13 +91,40 @@ YoloScheme readDescription(const Path& file, StatedLabels& labels)
 bool listsYoloClasses(const Path& file)
 {
     static const std::set<std::string> names{"classes.txt", "names.txt", "labels.txt",
-                                             "_darknet.labels"};
-    return hasExtension(file, ".names") || names.contains(folded(toUtf8(file.filename()))) ||
+                                             "_darknet.labels", std::string(classListName)};
+    // The labels of an image that is called "labels.jpg" are no list of names.
+    static const QRegularExpression row(R"(^\s*\d+([ \t,]+[-+.,e\d]+){4})");
+    return hasExtension(file, ".names") ||
+           (names.contains(folded(toUtf8(file.filename()))) &&
+            !row.match(toQString(peekText(file))).hasMatch()) ||
            (isYaml(file) && ('\n' + peekText(file)).find("\nnames") != std::string::npos);
 }
 
-YoloSchemes::YoloSchemes(const std::vector<Path>& files, const Path& root, StatedLabels& labels)
+std::vector<Path> filesMeantBy(const Source& source)
 {
+    const Path& path = source.path();
+    const bool describesFolder =
+        !source.isFolder() && (listsYoloClasses(path) || hasExtension(path, ".data"));
+    if (!describesFolder)
+        return source.files();
+    std::vector<Path> files = filesBelow(source.root());
+    std::vector<Path> otherDatasets;
+    for (const Path& file : files) {
+        if (isYaml(file) && file.parent_path() != source.root() && listsYoloClasses(file))
+            otherDatasets.push_back(file.parent_path());
+    }
+    std::erase_if(files, [&](const Path& file) {
+        return std::ranges::any_of(otherDatasets, std::bind_front(isInside, file));
+    });
+    return files;
+}
+
+YoloSchemes::YoloSchemes(const Source& source, StatedLabels& labels)
+{
+    // A chosen list of classes outranks its neighbours.
+    const std::vector<Path> files =
+        listsYoloClasses(source.path()) ? source.files() : filesMeantBy(source);
+    const Path& root = source.root();
     std::vector<Path> lists;
     std::ranges::copy_if(files, std::back_inserter(lists), listsYoloClasses);
     if (lists.empty())
@@ -106,8 +136,9 @@ YoloSchemes::YoloSchemes(const std::vector<Path>& files, const Path& root, State
     for (const Path& file : lists) {
         if (m_byFolder.contains(file.parent_path()))
             continue;
-        m_byFolder[file.parent_path()] =
-            isYaml(file) ? readDescription(file, labels) : YoloScheme{split(readText(file), "\n")};
+        m_byFolder[file.parent_path()] = isYaml(file)
+                                             ? readDescription(file, source.text(file), labels)
+                                             : YoloScheme{split(source.text(file), "\n")};
         if (!isYaml(file) && !isInside(file, root))
             labels.problems.push_back(
                 {file,

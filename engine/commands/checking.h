@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/imaging/inspector.h"
+#include "engine/options/option.h"
+
+// Finding what is wrong with a project's data, and the remedies that need to see its images.
+
+namespace headroom {
+
+/// What imports reported, what `healthOf` finds, and what the images show. Boxes are judged at the
+/// resolution of the project's latest settings, with `overrides`. Only images that are new or have
+/// changed are decoded.
+std::vector<Problem> checkProject(const Path& project, const Overrides& overrides,
+                                  const Monitor& monitor);
+
+/// Adds what is wrong with the files of a dataset whose images have been inspected.
+void checkPixels(const Dataset& dataset, const Inspector& inspector,
+                 std::vector<Problem>& problems);
+
+/// Deals the train and val images out anew. See `cutValSplit`.
+ValCut resplitProject(const Path& project, int seed, const Monitor& monitor);
+
+/// A sentence or two.
+std::string describe(const ValCut& cut);
+
+struct Relinked {
+    std::size_t found = 0;
+    std::size_t missing = 0;
+};
+
+/// Looks in `folder` for the missing images of the project and of its runs. One is taken if its
+/// name and size match. Throws if none is found.
+Relinked relinkProject(const Path& project, const Path& folder, const Monitor& monitor);
+
+} // namespace headroom

@@ -1,0 +1,127 @@
+#include "engine/formats/label_sets.h"
+
+#include "engine/core/phrases.h"
+
+namespace headroom {
+
+namespace {
+
+/// A table often holds another file's boxes in whole pixels.
+bool agree(const Reading& a, const Reading& b)
+{
+    return sameObjects(a.image.annotations, b.image.annotations, 1.01);
+}
+
+bool areInOtherSplits(const Reading& a, const Reading& b)
+{
+    return a.image.split != b.image.split && a.image.split != Split::None &&
+           b.image.split != Split::None;
+}
+
+/// One that names its image exactly beats one that found it by a guess, and one with a split beats
+/// one without.
+std::pair<bool, bool> strengthOf(const Reading& reading)
+{
+    return {reading.namesItExactly, reading.image.split != Split::None};
+}
+
+std::ptrdiff_t nearness(const Path& a, const Path& b)
+{
+    return std::ranges::mismatch(a.native(), b.native()).in1 - a.native().begin();
+}
+
+} // namespace
+
+std::vector<LabelSet> LabelSet::sortOut(std::deque<LabelBatch>& batches)
+{
+    std::vector<LabelSet> sets;
+    for (LabelBatch& batch : batches) {
+        if (batch.readings.empty())
+            continue;
+        const auto claim = [&batch](const LabelSet& set) {
+            return set.accepts(batch) ? nearness(set.m_batches.back()->place, batch.place) : -1;
+        };
+        const auto best = std::ranges::max_element(sets, {}, claim);
+        (best == sets.end() || claim(*best) < 0 ? sets.emplace_back() : *best).add(batch);
+    }
+    return sets;
+}
+
+bool LabelSet::accepts(const LabelBatch& batch) const
+{
+    const bool isOwnFormat = batch.format == &format();
+    std::size_t shared = 0;
+    std::size_t differing = 0;
+    for (const Reading& reading : batch.readings) {
+        const auto held = m_best.find(reading.image.file);
+        if (held == m_best.end())
+            continue;
+        const bool isStray = !reading.namesItExactly && held->second->namesItExactly &&
+                             !agree(reading, *held->second);
+        if (isOwnFormat && (isStray || areInOtherSplits(reading, *held->second)))
+            continue;
+        ++shared;
+        differing += agree(reading, *held->second) ? 0 : 1;
+    }
+    if (2 * shared < std::min(batch.readings.size(), m_best.size()))
+        return isOwnFormat;
+    return 10 * differing <= shared;
+}
+
+void LabelSet::add(LabelBatch& batch)
+{
+    m_batches.push_back(&batch);
+    for (Reading& reading : batch.readings) {
+        Reading*& held = m_best.emplace(reading.image.file, &reading).first->second;
+        if (batch.format == &format() && strengthOf(reading) > strengthOf(*held))
+            held = &reading;
+    }
+}
+
+std::string LabelSet::describe(const Path& root) const
+{
+    constexpr std::size_t mostNamed = 3;
+    std::vector<std::string> places;
+    for (const LabelBatch* batch : m_batches) {
+        if (places.size() < mostNamed)
+            places.push_back(batch->place == root ? "this folder"
+                                                  : toUtf8(batch->place.lexically_relative(root)));
+    }
+    std::size_t boxes = 0;
+    for (const auto& [file, reading] : m_best)
+        boxes += reading->image.annotations.size();
+    return std::format("{} in {}{}: {}, {}", format().title, join(places, ", "),
+                       m_batches.size() > mostNamed ? " and more" : "",
+                       counted(m_best.size(), "image"), counted(boxes, "box", "boxes"));
+}
+
+std::vector<Reading*> LabelSet::settle(std::vector<Problem>& problems) const
+{
+    // A lone "test.csv" that repeats every box does not make test images of them all.
+    const bool namesTrain = std::ranges::any_of(m_batches, [](const LabelBatch* batch) {
+        return std::ranges::any_of(batch->readings, [](const Reading& reading) {
+            return reading.image.split == Split::Train;
+        });
+    });
+    std::vector<Reading*> winners;
+    for (LabelBatch* batch : m_batches) {
+        for (Reading& reading : batch->readings) {
+            Reading& winner = *m_best.at(reading.image.file);
+            if (&winner == &reading) {
+                winners.push_back(&winner);
+                std::ranges::copy(winner.problems, std::back_inserter(problems));
+            } else if (!agree(reading, winner) ||
+                       (batch->format == &format() && areInOtherSplits(reading, winner))) {
+                problems.push_back(
+                    {reading.labelFile,
+                     std::format("left out the labels for '{}', as it has its own in {}",
+                                 toUtf8(reading.image.file.filename()), toUtf8(winner.labelFile))});
+            } else if (winner.image.split == Split::None && namesTrain) {
+                winner.image.split = reading.image.split;
+            }
+        }
+    }
+    return winners;
+}
+
+} // namespace headroom

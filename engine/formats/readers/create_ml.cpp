@@ -1,0 +1,54 @@
+#include "engine/formats/json_values.h"
+#include "engine/formats/label_format.h"
+
+namespace headroom {
+
+namespace {
+
+void addImage(const Json& item, StatedImage image, StatedLabels& labels)
+{
+    image.names = {textOf(member(item, item.contains("image") ? "image" : "imagefilename"))};
+    for (const Json& object :
+         member(item, item.contains("annotations") ? "annotations" : "annotation")) {
+        const auto number = [&object](const char* key) {
+            return numberOf(member(member(object, "coordinates"), key));
+        };
+        image.objects.push_back(
+            {textOf(member(object, "label")),
+             {.box = boxAround({number("x"), number("y")}, number("width"), number("height"))}});
+    }
+    labels.images.push_back(std::move(image));
+}
+
+void read(const Source& source, const Path& file, StatedLabels& labels)
+{
+    StatedLabels found;
+    const Json rest = readJsonItems(file, source.hints().encoding,
+                                    [&](const std::string& /*list*/, const Json& item) {
+                                        addImage(item, {.labelFile = file}, found);
+                                    });
+    if (!rest.is_array())
+        throw badInput("this is not a Create ML file, as it is no list of images", file);
+    for (StatedImage& image : found.images) {
+        // labelImg writes a file per image, and "test_1.json" then says nothing of its split.
+        image.split =
+            found.images.size() > 1 ? source.splitByName(file) : source.splitByFolder(file);
+        labels.images.push_back(std::move(image));
+    }
+}
+
+bool looksLikeCreateMl(const Path& /*file*/, std::string_view start)
+{
+    return trimmed(start).starts_with('[') &&
+           (mentions(start, "image") || mentions(start, "imagefilename")) &&
+           (mentions(start, "coordinates") || mentions(start, "annotations"));
+}
+
+} // namespace
+
+LabelFormat createMlFormat()
+{
+    return {"createml", "Create ML", ".json", false, looksLikeCreateMl, eachAlone<read>};
+}
+
+} // namespace headroom

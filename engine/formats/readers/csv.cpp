@@ -1,0 +1,207 @@
+#include "engine/core/text.h"
+#include "engine/formats/label_format.h"
+#include "engine/formats/readers/csv_columns.h"
+
+#include <unordered_map>
+
+namespace headroom {
+
+namespace {
+
+using ClassNames = std::unordered_map<std::string, std::string>;
+
+/// Open Images calls its classes by codes, which another table gives the names of.
+ClassNames classNamesNear(const Source& source)
+{
+    ClassNames names;
+    std::error_code ignored;
+    const std::vector<Path> files =
+        source.isFolder() ? source.files()
+                          : std::vector<Path>(fs::directory_iterator(source.root(), ignored), {});
+    for (const Path& file : files) {
+        const std::string name = folded(toUtf8(file.filename()));
+        if (!name.ends_with(".csv") ||
+            (!contains(name, "class-descriptions") && name != "classes.csv"))
+            continue;
+        const std::string text = source.text(file);
+        CsvReader reader(text, ',');
+        while (const std::optional<CsvRow> row = reader.next()) {
+            if (row->cells.size() >= 2 && row->cells[0].starts_with('/'))
+                names[row->cells[0]] = row->cells[1];
+        }
+    }
+    return names;
+}
+
+/// Until the whole table is known, each box holds its row's four numbers as they stand.
+class Table {
+public:
+    Table(const Source& source, const Path& file, CsvColumns columns, const ClassNames& names)
+        : m_source(source),
+          m_file(file),
+          m_columns(std::move(columns)),
+          m_names(names),
+          m_split(source.splitByName(file))
+    {
+    }
+
+    void add(const CsvRow& row)
+    {
+        if (row.cells == m_columns.header || row.cells.front().starts_with("# "))
+            return;
+        const auto cell = [&row](CsvColumns::Index index) {
+            return index && *index < row.cells.size() ? row.cells[*index] : std::string();
+        };
+        if (cell(m_columns.image).empty()) {
+            m_found.problems.push_back(
+                {m_file, std::format("left out line {}, which names no image", row.line)});
+            return;
+        }
+        const Split split = splitNamed(cell(m_columns.split));
+        StatedImage& image =
+            imageNamed(fromCsvCell(cell(m_columns.image)), split == Split::None ? m_split : split);
+        image.size = statedSize(numberOrNan(cell(m_columns.imageWidth)),
+                                numberOrNan(cell(m_columns.imageHeight)));
+
+        std::vector<std::string> numbers = headroom::split(cell(m_columns.packed), "[]() ,;");
+        if (!m_columns.packed)
+            std::ranges::transform(m_columns.numbers, std::back_inserter(numbers), cell);
+        const std::string label = fromCsvCell(cell(m_columns.label));
+        if (label.empty() && join(numbers, "").empty())
+            return; // Checked, and empty.
+        if (row.isTorn || row.cells.size() > m_columns.header.size() || numbers.size() != 4) {
+            m_found.leaveOut(image,
+                             std::format("line {}, whose cells do not match the header", row.line));
+            return;
+        }
+        image.objects.push_back({m_columns.label ? nameOfClass(label) : "object",
+                                 {.box = {numberOrNan(numbers[0]), numberOrNan(numbers[1]),
+                                          numberOrNan(numbers[2]), numberOrNan(numbers[3])},
+                                  .crowd = meansYes(cell(m_columns.crowd)),
+                                  .difficult = meansYes(cell(m_columns.difficult))}});
+    }
+
+    void addTo(StatedLabels& labels)
+    {
+        if (!m_columns.label)
+            m_found.problems.push_back(
+                {m_file,
+                 "no column is called class or label, so all boxes are of the class 'object'"});
+        const std::string order = m_columns.packed ? orderOfPacked() : m_columns.order;
+        const bool normalised = countBoxes([](const Box& box) {
+                                    return std::max({box.x, box.y, box.width, box.height}) > 1.5;
+                                }) == 0 &&
+                                countBoxes([](const Box& box) {
+                                    return std::fmod(box.width, 1) != 0 ||
+                                           std::fmod(box.x, 1) != 0 ||
+                                           std::fmod(box.height, 1) != 0;
+                                }) > 0;
+        for (StatedImage& image : m_found.images) {
+            image.normalised = normalised;
+            for (StatedObject& object : image.objects)
+                object.annotation.box = boxFrom(object.annotation.box, order);
+            labels.images.push_back(std::move(image));
+        }
+        std::ranges::move(m_found.problems, std::back_inserter(labels.problems));
+    }
+
+private:
+    StatedImage& imageNamed(const std::string& name, Split split)
+    {
+        const auto [place, isNew] = m_places.emplace(nameOf(split) + name, m_found.images.size());
+        if (isNew)
+            m_found.images.push_back({.labelFile = m_file, .names = {name}, .split = split});
+        return m_found.images[place->second];
+    }
+
+    std::string nameOfClass(const std::string& label) const
+    {
+        const auto found = m_names.find(label);
+        return found == m_names.end() ? label : found->second;
+    }
+
+    std::ptrdiff_t countBoxes(const std::function<bool(const Box&)>& test) const
+    {
+        std::ptrdiff_t count = 0;
+        for (const StatedImage& image : m_found.images)
+            count += std::ranges::count_if(image.objects, [&](const StatedObject& object) {
+                return test(object.annotation.box);
+            });
+        return count;
+    }
+
+    std::string orderOfPacked()
+    {
+        constexpr std::ptrdiff_t fewestToJudgeBy = 5;
+        if (!m_source.hints().boxes.empty())
+            return m_source.hints().boxes;
+        const std::string& title = m_columns.header[*m_columns.packed];
+        const std::ptrdiff_t all = countBoxes([](const Box&) { return true; });
+        const std::ptrdiff_t corners =
+            countBoxes([](const Box& box) { return box.width > box.x && box.height > box.y; });
+        if (all < fewestToJudgeBy || (corners < all && 4 * corners > 3 * all))
+            throw badInput(
+                std::format("the column '{}' does not say what its four numbers are", title),
+                m_file,
+                "give --boxes xyxy for two corners, xywh for a corner and a size, or cxcywh for a "
+                "centre and a size");
+        const std::string order = corners == all ? "xyxy" : "xywh";
+        m_found.problems.push_back(
+            {m_file, std::format("the column '{}' is read as {}, which its numbers suit; if the "
+                                 "boxes are misplaced, import into a new project with --boxes",
+                                 title, order)});
+        return order;
+    }
+
+    static Box boxFrom(const Box& numbers, const std::string& order)
+    {
+        const Point first{numbers.x, numbers.y};
+        if (order == "cxcywh")
+            return boxAround(first, numbers.width, numbers.height);
+        return Box::spanning(first, order == "xyxy" ? Point{numbers.width, numbers.height}
+                                                    : Point{numbers.right(), numbers.bottom()});
+    }
+
+    const Source& m_source;
+    const Path& m_file;
+    CsvColumns m_columns;
+    const ClassNames& m_names;
+    Split m_split;
+    StatedLabels m_found;
+    std::unordered_map<std::string, std::size_t> m_places;
+};
+
+void read(const Source& source, const ClassNames& names, const Path& file, StatedLabels& labels)
+{
+    const std::string text = source.text(file);
+    std::optional<CsvBody> body = findCsvBody(text);
+    if (!body)
+        throw badInput("this table has no header with columns for an image and a box", file,
+                       "name them such as filename, class, xmin, ymin, xmax, ymax; labels of whole "
+                       "images cannot train a detector");
+    if (!body->columns.ambiguity.empty())
+        throw badInput(body->columns.ambiguity, file, "remove or rename one");
+    Table table(source, file, std::move(body->columns), names);
+    while (const std::optional<CsvRow> row = body->rows.next())
+        table.add(*row);
+    table.addTo(labels);
+}
+
+LabelFormat::FileReader readerFor(const Source& source, StatedLabels& /*shared*/)
+{
+    return std::bind_front(read, std::cref(source), classNamesNear(source));
+}
+
+bool looksLikeBoxes(const Path& /*file*/, std::string_view start)
+{
+    return findCsvBody(start).has_value();
+}
+
+} // namespace
+
+LabelFormat csvFormat()
+{
+    return {"csv", "CSV", ".csv", false, looksLikeBoxes, readerFor};
+}
+
+} // namespace headroom

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/formats/image_finder.h"
+#include "engine/formats/label_format.h"
+
+namespace headroom {
+
+/// Where two hold the same boxes, the earlier is preferred, as it can hold more besides.
+const std::vector<LabelFormat>& labelFormats();
+
+struct FormatFiles {
+    const LabelFormat* format = nullptr;
+    std::vector<Path> files;
+};
+
+/// The source's label files by format, or those of `wanted` alone. A file that no format
+/// recognises, such as a damaged or empty one, goes to a format with its extension, so that the
+/// reader reports it.
+std::vector<FormatFiles> recogniseFiles(const Source& source, const ImageFinder& finder,
+                                        const std::optional<std::string>& wanted,
+                                        const Monitor& monitor);
+
+} // namespace headroom

@@ -1,0 +1,57 @@
+#include "engine/formats/video.h"
+
+#include "engine/core/files.h"
+#include "engine/core/qt_strings.h"
+#include "engine/core/system.h"
+#include "engine/core/text.h"
+
+#include <QProcess>
+#include <QScopeGuard>
+
+#include <set>
+
+namespace headroom {
+
+bool isVideo(const Path& file)
+{
+    static const std::set<std::string> extensions{".mp4",  ".m4v", ".mov", ".avi",  ".mkv",
+                                                  ".webm", ".wmv", ".mpg", ".mpeg", ".mts"};
+    std::error_code ignored;
+    return extensions.contains(folded(toUtf8(file.extension()))) &&
+           fs::is_regular_file(file, ignored);
+}
+
+void extractFrames(const Path& video, const Path& folder, std::optional<int> every,
+                   const Monitor& monitor)
+{
+    createFolder(folder);
+    QProcess process;
+    const auto ending = qScopeGuard([&process] {
+        process.kill();
+        process.waitForFinished();
+    });
+    process.setStandardErrorFile(QProcess::nullDevice());
+    process.start(pathToQString(programFolder() / "headroom-video"),
+                  {pathToQString(absolutePath(video)), pathToQString(folder),
+                   QString::number(every.value_or(0))});
+    if (!process.waitForStarted())
+        throw failure("cannot start headroom-video", programFolder(), "install Headroom again");
+
+    // It prints "done total" as it goes, and last any error.
+    QByteArray line;
+    for (bool running = true; running;) {
+        running = !process.waitForFinished(100) && process.state() != QProcess::NotRunning;
+        while (process.canReadLine())
+            line = process.readLine().trimmed();
+        const QByteArrayList numbers = line.split(' ');
+        monitor.advance(
+            {"Taking frames", numbers.first().toLongLong(), numbers.last().toLongLong()});
+    }
+    if (process.exitStatus() == QProcess::CrashExit)
+        throw badInput("the decoder broke down on this video", video);
+    if (process.exitCode() != 0)
+        throw Error(process.exitCode() == 2 ? Error::Kind::BadInput : Error::Kind::Failed,
+                    line.toStdString(), video);
+}
+
+} // namespace headroom

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/core/files.h"
+#include "engine/core/monitor.h"
+#include "engine/dataset/dataset.h"
+
+#include <format>
+
+namespace headroom {
+
+struct Copy {
+    const Image* image = nullptr;
+    Path file; ///< Below the export's folder.
+};
+
+/// An export whose images are in place, split by split.
+struct Export {
+    const Dataset& dataset;
+    Path folder;
+    std::vector<Copy> copies;
+    const Monitor& monitor;
+
+    const std::string& classOf(const Annotation& annotation) const
+    {
+        return dataset.classWithId(annotation.classId).name;
+    }
+
+    /// The path of a file below the folder, whose own folder is created.
+    Path prepare(const Path& below) const
+    {
+        monitor.advance({"Writing labels"});
+        createFolder((folder / below).parent_path());
+        return folder / below;
+    }
+};
+
+/// What a format kept besides boxes, classes and splits.
+struct Kept {
+    bool polygons = false;
+    bool keypoints = false;
+    bool crowd = false;
+    bool difficult = false;
+};
+
+Kept writeCoco(const Export& job);
+Kept writeCsv(const Export& job);
+Kept writeCvat(const Export& job);
+Kept writeLabelMe(const Export& job);
+Kept writeVoc(const Export& job);
+Kept writeYolo(const Export& job);
+
+/// A coordinate, without the noise of arithmetic.
+inline std::string spelled(double number)
+{
+    return std::format("{:.10g}", number);
+}
+
+} // namespace headroom

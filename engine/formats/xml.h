@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/formats/source.h"
+
+#include <pugixml.hpp>
+
+namespace headroom {
+
+/// Expands no entity of the file's own, and follows no reference out of it.
+pugi::xml_document readXml(const Source& source, const Path& file);
+
+void writeXml(const Path& file, const pugi::xml_document& document);
+
+/// Whether the start of a file has an element of exactly that name.
+bool hasElement(std::string_view start, std::string_view name);
+
+} // namespace headroom

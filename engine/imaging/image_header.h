@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/dataset/geometry.h"
+
+#include <string_view>
+
+namespace headroom {
+
+/// What an image file says of itself before it is decoded.
+struct ImageHeader {
+    Size stored;         ///< Before any turn. Empty if the header does not tell.
+    int orientation = 1; ///< As in EXIF, from 1 to 8.
+    bool isJpeg = false;
+    bool isTiff = false;
+    bool isPlain = false;    ///< Surely 8 bits, with no transparency.
+    bool isCutShort = false; ///< A JPEG whose end is missing.
+    /// The bytes that decoding holds besides the file and the result, at most.
+    double scratchPerPixel = 20;
+
+    bool swapsSides() const { return orientation >= 5; }
+    Size upright() const { return swapsSides() ? Size{stored.height, stored.width} : stored; }
+};
+
+/// Knows JPEG, PNG, WebP, TIFF and BMP by their content, and takes any bytes.
+ImageHeader readHeader(std::string_view bytes);
+
+/// Where a point of the stored image lies in the upright one, whose size is `upright`.
+Point toUpright(Point point, int orientation, Size upright);
+
+} // namespace headroom

@@ -1,0 +1,194 @@
+#include "engine/imaging/inspector.h"
+
+#include "engine/core/parallel.h"
+#include "engine/core/qt_strings.h"
+#include "engine/imaging/image_file.h"
+#include "engine/imaging/image_header.h"
+
+#include <QCryptographicHash>
+#include <QDataStream>
+#include <QFile>
+#include <QSaveFile>
+
+#include <mutex>
+
+namespace headroom {
+
+namespace {
+
+constexpr const char* cacheName = "images.cache";
+constexpr quint32 cacheVersion = 1;
+
+/// Larger images are decoded one at a time, so that many cores do not take many gigabytes.
+constexpr std::int64_t mostPixelsInParallel = 50'000'000;
+
+std::pair<std::int64_t, std::int64_t> stampOf(const Path& file)
+{
+    std::error_code missing;
+    return {static_cast<std::int64_t>(fs::file_size(file, missing)),
+            fs::last_write_time(file, missing).time_since_epoch().count()};
+}
+
+/// Decodes copies of one file only once. Thread-safe.
+class Decoder {
+public:
+    /// `result` must stay where it is.
+    void inspect(const Path& file, Inspection& result)
+    try {
+        if (std::error_code unknown; !fs::exists(file, unknown) && !unknown)
+            throw badInput("this image is missing");
+        std::string bytes = readImageBytes(file);
+        const std::string digest =
+            QCryptographicHash::hash(bytes, QCryptographicHash::Md5).toHex().toStdString();
+        if (const Inspection* copy = find(digest)) {
+            result = *copy;
+            return;
+        }
+        const std::int64_t pixels = readHeader(bytes).stored.pixels();
+        std::unique_lock alone(m_large, std::defer_lock);
+        if (pixels == 0 || pixels > mostPixelsInParallel)
+            alone.lock();
+        const Glimpse seen = glimpse(std::move(bytes), file);
+        result = {{},         seen.size, seen.orientation,         seen.isCutShort,
+                  seen.range, digest,    Fingerprint::of(seen.rgb)};
+
+        const std::scoped_lock lock(m_mutex);
+        m_byDigest.emplace(digest, &result);
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::BadInput)
+            throw;
+        result = {toProblem(error).message};
+    }
+
+private:
+    const Inspection* find(const std::string& digest)
+    {
+        const std::scoped_lock lock(m_mutex);
+        const auto found = m_byDigest.find(digest);
+        return found == m_byDigest.end() ? nullptr : found->second;
+    }
+
+    std::mutex m_mutex;
+    std::mutex m_large;
+    std::unordered_map<std::string, const Inspection*> m_byDigest;
+};
+
+/// Names the stored fields once, for reading and for writing.
+void forEachField(auto& entry, auto& hasRange, auto& range, const auto& field)
+{
+    auto& inspection = entry.inspection;
+    field(entry.stamp.first, entry.stamp.second, inspection.size.width, inspection.size.height,
+          inspection.orientation, inspection.isCutShort, hasRange, range.low, range.high,
+          inspection.print.signs, inspection.print.grey);
+}
+
+} // namespace
+
+Inspector::Inspector(const Path& project)
+{
+    QFile file(project / cacheName);
+    if (!file.open(QIODevice::ReadOnly))
+        return;
+    // The checksum stands in for checking each field.
+    const QByteArray checksum = file.read(16);
+    const QByteArray content = file.readAll();
+    QDataStream input(content);
+    quint32 version = 0;
+    input >> version;
+    if (version != cacheVersion ||
+        checksum != QCryptographicHash::hash(content, QCryptographicHash::Md5))
+        return;
+    while (!input.atEnd() && input.status() == QDataStream::Ok) {
+        QByteArray path;
+        QByteArray digest;
+        input >> path >> digest;
+        Entry& entry = m_entries[pathFromUtf8(path.toStdString())];
+        entry.inspection.digest = digest.toStdString();
+        bool hasRange = false;
+        ValueRange range;
+        forEachField(entry, hasRange, range, [&input](auto&... fields) {
+            (input.readRawData(reinterpret_cast<char*>(&fields), sizeof fields), ...);
+        });
+        if (hasRange)
+            entry.inspection.range = range;
+    }
+}
+
+void Inspector::save(const Path& project) const
+{
+    if (!m_hasNews)
+        return;
+    QByteArray content;
+    QDataStream output(&content, QIODevice::WriteOnly);
+    output << cacheVersion;
+    for (const auto& [path, entry] : m_entries) {
+        if (entry.inspection.digest.empty())
+            continue;
+        output << QByteArray::fromStdString(toUtf8(path))
+               << QByteArray::fromStdString(entry.inspection.digest);
+        const bool hasRange = entry.inspection.range.has_value();
+        const ValueRange range = entry.inspection.range.value_or(ValueRange());
+        forEachField(entry, hasRange, range, [&output](const auto&... fields) {
+            (output.writeRawData(reinterpret_cast<const char*>(&fields), sizeof fields), ...);
+        });
+    }
+    QSaveFile file(pathToQString(project / cacheName));
+    if (file.open(QIODevice::WriteOnly)) {
+        file.write(QCryptographicHash::hash(content, QCryptographicHash::Md5));
+        file.write(content);
+        file.commit();
+    }
+}
+
+void Inspector::inspect(std::vector<Path> files, const Monitor& monitor)
+{
+    std::erase_if(
+        files, [this](const Path& file) { return std::exchange(m_entries[file].isCurrent, true); });
+    Decoder decoder;
+
+    forEachInParallel(files.size(), "Reading images", monitor, [&](std::size_t index) {
+        Entry& entry = m_entries.at(files[index]);
+        if (const auto stamp = stampOf(files[index]);
+            entry.stamp != stamp || entry.inspection.digest.empty()) {
+            decoder.inspect(files[index], entry.inspection);
+            entry.stamp = stamp;
+            if (entry.inspection.failure.empty())
+                m_hasNews = true;
+        }
+    });
+}
+
+void Inspector::inspect(const Dataset& dataset, const Monitor& monitor)
+{
+    inspect(filesOf(dataset.images), monitor);
+}
+
+Likenesses Inspector::likenessesOf(const std::vector<Path>& files) const
+{
+    std::vector<const Path*> usable;
+    std::vector<const Fingerprint*> prints;
+    for (const Path& file : files) {
+        if (const Inspection& inspection = of(file); inspection.failure.empty()) {
+            usable.push_back(&file);
+            prints.push_back(&inspection.print);
+        }
+    }
+    Likenesses likenesses;
+    for (std::size_t index = 0; const std::size_t leader : groupByResemblance(prints)) {
+        if (const Path& file = *usable[index++]; file != *usable[leader])
+            likenesses[file] = likenesses[*usable[leader]] = leader;
+    }
+    return likenesses;
+}
+
+std::optional<Levels> Inspector::levelsFor(const std::vector<Image>& images) const
+{
+    std::optional<ValueRange> all;
+    for (const Image& image : images) {
+        if (const std::optional<ValueRange>& range = of(image.file).range)
+            all = range->joined(all.value_or(*range));
+    }
+    return all ? std::optional(Levels::suiting(*all)) : std::nullopt;
+}
+
+} // namespace headroom

@@ -1,0 +1,234 @@
+#include "tests/fuzz/targets.h"
+
+#include "engine/catalogue/model_description.h"
+#include "engine/core/files.h"
+#include "engine/core/text.h"
+#include "engine/dataset/snapshot.h"
+#include "engine/formats/archive.h"
+#include "engine/formats/coco_results.h"
+#include "engine/formats/export.h"
+#include "engine/imaging/image_header.h"
+#include "engine/jobs/history.h"
+#include "engine/jobs/job.h"
+#include "engine/options/config_file.h"
+#include "engine/planning/plan_file.h"
+#include "tests/support/imports.h"
+
+#include <fstream>
+#include <stdexcept>
+
+namespace headroom::test {
+
+namespace {
+
+using Samples = std::vector<std::string>;
+
+/// Holds the image a.png, and its labels for the class lists to apply to.
+const Scratch& scratch()
+{
+    static const Scratch folder;
+    static const Path image = folder.writeImage("a.png");
+    static const Path labels = folder.write("classes/a.txt", "0 .5 .5 .2 .2 .1 .1 2");
+    static const Path copy = folder.writeImage("classes/a.png");
+    return folder;
+}
+
+/// Unlike `writeFile`, it does not wait for the disk.
+Path fileWith(std::string_view bytes, const char* name = "input")
+{
+    std::ofstream(scratch() / name, std::ios::binary) << bytes;
+    return scratch() / name;
+}
+
+Samples writtenBy(const std::function<void(const Path&)>& write)
+{
+    write(scratch() / "sample");
+    return {readFile(scratch() / "sample")};
+}
+
+void require(bool condition)
+{
+    if (!condition)
+        throw std::logic_error("a parser has accepted something unsound");
+}
+
+Dataset sampleDataset()
+{
+    const Annotation full{1, {1, 1, 4, 4}, true, true, {{{{1, 1}, {5, 1}, {5, 5}}}, {{{2, 2}, 2}}}};
+    return {
+        {{1, "cat"}, {2, "dog"}},
+        {{1, scratch() / "a.png", {100, 80}, Split::Train, true, {full, {2, {9, 9, 20.5, 30}}}}}};
+}
+
+FuzzTarget labelTarget(const std::string& name, const std::string& format, const char* file,
+                       const char* exported, const Samples& more)
+{
+    const auto parse = [=](std::string_view bytes) {
+        const Dataset dataset =
+            readRequest({fileWith(bytes, file), scratch() / "classes", format}).dataset;
+        for (const Image& image : dataset.images) {
+            for (const auto& [classId, box, crowd, difficult, parts] : image.annotations)
+                require(dataset.hasClass(classId) && box.area() > 0 && box.x > -1e-6 &&
+                        box.y > -1e-6 && box.right() < image.size.width + 1e-6 &&
+                        box.bottom() < image.size.height + 1e-6);
+        }
+    };
+    const auto samples = [=] {
+        Samples all = more;
+        if (const Scratch out; exported) {
+            writeDataset(sampleDataset(), format, out.path(), {});
+            all.push_back(readFile(out / exported));
+        }
+        return all;
+    };
+    return {name, parse, samples};
+}
+
+std::vector<FuzzTarget> labelTargets()
+{
+    return {
+        labelTarget("coco", "coco", "x.json", "annotations/instances_train.json", {}),
+        labelTarget("voc", "voc", "a.xml", "Annotations/a.xml", {}),
+        labelTarget("yolo", "yolo", "a.txt", nullptr, {"0 .5 .5 .2 .2 .9\n1,.1,.1,.3,.1,.3,.4\n"}),
+        labelTarget("yolo-classes", "yolo", "classes/data.yaml", "data.yaml",
+                    {"names: [cat]\nval: [a.txt, ../x]\n"}),
+        labelTarget("dota", "dota", "a.txt", nullptr, {"gsd:1\n1 1 9 1 9 9 1 9 cat 0\n"}),
+        labelTarget(
+            "labelme", "labelme", "a.json", "train/a.json",
+            {R"({"imagePath":"a","shapes":[{"label":"c","shape_type":"circle","points":[[9,9],[5,5]]}]})"}),
+        labelTarget(
+            "cvat", "cvat", "x.xml", "annotations.xml",
+            {R"(<annotations><image name="a"><ellipse label="c" cx="9" cy="9" rx="2" ry="3" rotation="5"/><mask label="c" left="1" top="1" width="2" height="2"/></image><track label="c"><box frame="1" outside="0"/></track></annotations>)"}),
+        labelTarget(
+            "createml", "createml", "x.json", nullptr,
+            {R"([{"image":"a","annotations":[{"label":"c","coordinates":{"x":9,"y":9,"width":4,"height":4}}]}])"}),
+        labelTarget(
+            "labelstudio", "labelstudio", "x.json", nullptr,
+            {R"([{"data":{"image":"/x?d=a"},"annotations":[{"ground_truth":true,"result":[{"id":"1","original_width":100,"original_height":80,"value":{"x":9,"y":9,"width":9,"height":9,"rotation":5,"labels":["c"]}},{"value":{"points":[[1,1],[9,9]],"polygonlabels":["c"]}}]}]}])",
+             R"([{"image":"a","label":[{"x":9,"y":9,"radiusX":2,"radiusY":3,"ellipselabels":["c"]}]}])",
+             R"({"task":{"data":{"image":"a"}},"result":[{"value":{"x":1,"y":1,"width":9,"height":9,"rectanglelabels":["c"]}}]})"}),
+        labelTarget("csv", "csv", "x.csv", "train_labels.csv",
+                    {"title\nimage;label;bbox\na;c;\"[1,2,3,4]\"\na;c;1 2 3 4\na;c;1 2 3 4\na;c;1 "
+                     "2 3 4\na;c;1 2 3 4\n"})};
+}
+
+void parseSafetensors(std::string_view bytes)
+{
+    SafetensorsReader file(fileWith(bytes));
+    for (const std::string& name : file.names()) {
+        if (const TensorLayout& layout = file.layout(name);
+            layout.type == "F32" && layout.shape.size() == 1) {
+            std::vector<char> data(4 * static_cast<std::size_t>(layout.shape[0]));
+            file.read(name, data);
+        }
+    }
+    ModelDescription::of(file);
+}
+
+void writeSampleSafetensors(const Path& file)
+{
+    writeSafetensors(file, {{"a", {"F32", {2}}}, {"b", {"U8", {2, 4}}}},
+                     ModelDescription{"fcos-nano", {"cat"}, {64}, false, Levels{0, 9}}.toMetadata(),
+                     [](const std::string&) { return std::span("12345678", 8); });
+}
+
+void parseEvents(std::string_view bytes)
+{
+    History history;
+    for (const std::string& line : lines(bytes)) {
+        const std::optional<Event> event = parseEvent(line);
+        if (!event)
+            throw badInput("this is no event");
+        history.add(*event);
+        toLine(*event);
+    }
+}
+
+template <std::size_t... Index>
+Samples sampleEvents(std::index_sequence<Index...> /*all*/)
+{
+    return {toLine(Event(std::in_place_index<Index>))...,
+            toLine(DetectionsEvent{{9, 9}, {{{1, 2, 3, 4}, 1, 0.5}}}) + toLine(StepEvent{1}) +
+                toLine(StartEvent{})};
+}
+
+void parseZip(std::string_view bytes)
+{
+    const Scratch around;
+    unpackZip(fileWith(bytes), around / "a/b", "Windows-1252", {});
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(around.path()))
+        require(entry.path() == around / "a" || isInside(entry.path(), around / "a/b"));
+}
+
+void parseHeader(std::string_view bytes)
+{
+    const ImageHeader header = readHeader(bytes);
+    require(header.orientation >= 1 && header.orientation <= 8 && header.stored.pixels() >= 0 &&
+            header.scratchPerPixel >= 0);
+}
+
+Samples sampleImages()
+{
+    const Scratch folder;
+    Samples all;
+    for (const char* name : {"a.jpg", "a.png", "a.webp", "a.tif", "a.bmp"})
+        all.push_back(readFile(folder.writeImage(name, {4, 4})));
+    all.push_back(withOrientation(all.front(), 6));
+    return all;
+}
+
+void parseValues(std::string_view bytes)
+{
+    parseNumber(bytes);
+    require(parseBytes(bytes).value_or(1) > 0);
+    require(!contains(readText(fileWith(bytes), "GB2312"), "\r"));
+}
+
+void parseResults(std::string_view bytes)
+{
+    const std::size_t cut = std::min(bytes.find('\n'), bytes.size());
+    scoreCocoResults(fileWith(bytes.substr(0, cut)), fileWith(bytes.substr(cut), "results"));
+}
+
+std::vector<FuzzTarget> otherTargets()
+{
+    const auto fromFile = [](const auto& read) {
+        return [read](std::string_view bytes) { read(fileWith(bytes)); };
+    };
+    const auto from = [](const auto& write) { return [write] { return writtenBy(write); }; };
+    return {
+        {"safetensors", parseSafetensors, from(&writeSampleSafetensors)},
+        {"events", parseEvents,
+         [] { return sampleEvents(std::make_index_sequence<std::variant_size_v<Event>>()); }},
+        {"job", fromFile(&readJob),
+         from([](const Path& file) { writeJob(file, TrainJob{"run"}); })},
+        {"plan", fromFile(&readPlanIfAny), from([](const Path& file) { writePlan(file, {}); })},
+        {"snapshot", fromFile(&readSnapshot),
+         from([](const Path& file) { writeSnapshot(file, sampleDataset(), {}); })},
+        {"config", fromFile(&readConfig), [] { return Samples{toYaml({})}; }},
+        {"zip", parseZip,
+         from([](const Path& file) { writeZip(file, {{"x/a.txt", "text"}, {"x/../b", ""}}); })},
+        {"image-header", parseHeader, sampleImages},
+        {"text", parseValues,
+         [] { return Samples{"1,5e3", "2.5 GiB", "\xEF\xBB\xBF<?xml encoding='Big5'?>\r\n"}; }},
+        {"coco-results", parseResults, [] {
+             return Samples{
+                 R"({"categories":[{"id":1}],"images":[{"id":1}],"annotations":[{"image_id":1,"category_id":1,"bbox":[1,1,9,9],"iscrowd":0}]})"
+                 "\n"
+                 R"([{"image_id":1,"category_id":1,"bbox":[1,1,9,8],"score":0.5}])"};
+         }}};
+}
+
+} // namespace
+
+const std::vector<FuzzTarget>& fuzzTargets()
+{
+    static const std::vector<FuzzTarget> all = [] {
+        std::vector<FuzzTarget> targets = labelTargets();
+        std::ranges::move(otherTargets(), std::back_inserter(targets));
+        return targets;
+    }();
+    return all;
+}
+
+} // namespace headroom::test

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/commands/importing.h"
+#include "tests/support/fixtures.h"
+
+namespace headroom::test {
+
+/// For sources that need nothing unpacked.
+Imported readRequest(const ImportRequest& request);
+Imported read(const Path& source);
+
+/// "name split: class x y width height, ..." for each image.
+std::string listing(const Dataset& dataset);
+std::string listing(const Imported& imported);
+
+/// "file: message" for each.
+std::string listing(const std::vector<Problem>& problems);
+std::string problemsOf(const Imported& imported);
+
+/// A box from `xmin`, 20 to `xmax`, 60.
+std::string vocObject(std::string_view name, std::string_view xmin, std::string_view xmax,
+                      std::string_view extra = {});
+std::string vocFile(const std::string& body = vocObject("cat", "10", "30"));
+
+/// A JPEG with that EXIF orientation.
+std::string withOrientation(std::string jpeg, int orientation);
+
+/// The entries are names, as they are, and contents.
+void writeZip(const Path& file, const std::vector<std::pair<std::string, std::string>>& entries);
+
+/// Classes and files with awkward names, three splits, and boxes with flags and parts.
+Dataset randomDataset(const Scratch& scratch, int seed);
+
+/// The hash of each file below `folder`.
+std::map<Path, std::string> hashesBelow(const Path& folder);
+
+} // namespace headroom::test

@@ -1,0 +1,101 @@
+#include "engine/core/files.h"
+#include "tests/support/imports.h"
+#include "tests/support/qt_test.h"
+#include "tests/ui/driver.h"
+#include "ui/widgets/banner.h"
+
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QPushButton>
+
+using namespace headroom;
+using namespace headroom::test;
+
+/// Getting data into a project and out of it, in the window.
+class ExchangeTest : public QObject {
+    Q_OBJECT
+
+    void confirmImport() const
+    {
+        QTest::keyClick(m_user->find<QLineEdit>("source"), Qt::Key_Return);
+    }
+
+    void takeOffer(const char* bannerText) const
+    {
+        QTRY_VERIFY(m_user->bannerWith(bannerText) && !m_user->find<QLineEdit>("source"));
+        const auto buttons = m_user->bannerWith(bannerText)->findChildren<QPushButton*>();
+        QTest::mouseClick(buttons.last(), Qt::LeftButton);
+    }
+
+    void chooseFolder(const Path& folder) const
+    {
+        QTRY_VERIFY(m_user->find<QFileDialog>());
+        m_user->find<QFileDialog>()->selectFile(pathToQString(folder));
+        static_cast<QDialog*>(m_user->find<QFileDialog>())->accept();
+    }
+
+    std::unique_ptr<Driver> m_user;
+
+private slots:
+    void init() { m_user = std::make_unique<Driver>(); }
+
+    void oneOfSeveralLabelSetsIsChosen()
+    {
+        m_user->scratch.writeImage("set/a.jpg");
+        m_user->scratch.write("set/first/a.xml", vocFile());
+        m_user->scratch.write("set/second/a.xml", vocFile(vocObject("dog", "50", "70")));
+        m_user->drop(m_user->scratch / "set");
+        confirmImport();
+        takeOffer("different sets of labels");
+        QCOMPARE(m_user->find<QComboBox>("labelSet")->count(), 2);
+        m_user->find<QComboBox>("labelSet")->setCurrentIndex(1);
+        confirmImport();
+        QTRY_COMPARE(listing(m_user->dataset()), "a train: dog 50 20 20 40,\n");
+    }
+
+    void theOtherFrameIsOnOffer()
+    {
+        const Path photo = m_user->scratch.writeImage("set/a.jpg");
+        writeFile(photo, withOrientation(readFile(photo), 3));
+        m_user->scratch.write("set/a.xml", vocFile());
+        m_user->drop(m_user->scratch / "set");
+        confirmImport();
+        takeOffer("EXIF rotation");
+        QTRY_COMPARE(listing(m_user->dataset()), "a train: cat 70 20 20 40,\n");
+    }
+
+    void twinsAreMergedAndMovedImagesFound()
+    {
+        m_user->scratch.writeImage("old/a.jpg");
+        m_user->scratch.write("old/a.xml",
+                              vocFile(vocObject("Car", "1", "9") + vocObject("car ", "20", "40") +
+                                      vocObject("car", "50", "70")));
+        importDataset({m_user->scratch / "old"}, m_user->scratch / "p", {});
+        fs::rename(m_user->scratch / "old", m_user->scratch / "new");
+        m_user->open(m_user->scratch / "p", ui::MainWindow::Page::Dataset);
+        m_user->clickTab("datasetTabs", 2);
+        QTRY_VERIFY(m_user->isUsable("mergeTwins"));
+        m_user->click("mergeTwins");
+        QCOMPARE(m_user->dataset().classNames(), std::vector<std::string>{"car"});
+
+        QTRY_VERIFY(m_user->window->document().isStored());
+        m_user->find<QAction>("relink")->trigger();
+        chooseFolder(m_user->scratch / "new");
+        QTRY_COMPARE(m_user->dataset().images.at(0).file, m_user->scratch / "new/a.jpg");
+        QCOMPARE(m_user->dataset().boxCount(), 3U);
+    }
+
+    void labelsAreExportedInTheChosenFormat()
+    {
+        m_user->open(smallProject(m_user->scratch, 2, 1), ui::MainWindow::Page::Export);
+        m_user->find<QComboBox>("exportFormat")->setCurrentText("CVAT");
+        m_user->click("exportLabels");
+        chooseFolder(m_user->scratch.path());
+        QTRY_VERIFY(m_user->bannerWith("Images: 3"));
+        QCOMPARE(read(m_user->scratch / "project cvat").format, "cvat");
+    }
+};
+
+QTEST_MAIN(ExchangeTest)
+#include "exchange_test.moc"
