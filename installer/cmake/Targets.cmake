@@ -6,8 +6,8 @@ if(MSVC)
 else()
     # Designated initialisers leave members to their defaults on purpose.
     target_compile_options(headroom_flags INTERFACE
-        -Wall -Wextra -Wpedantic -Wshadow=local -Wnon-virtual-dtor -Woverloaded-virtual
-        -Wno-missing-field-initializers)
+        -Wall -Wextra -Wpedantic $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local> -Wnon-virtual-dtor
+        -Woverloaded-virtual -Wno-missing-field-initializers)
 endif()
 
 # Declares the static library headroom::<name> of one folder.
