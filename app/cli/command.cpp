@@ -33,6 +33,16 @@ std::optional<int> Arguments::integer(const std::string& name, int least) const
                    std::format("give a whole number from {}", least));
 }
 
+std::optional<Bytes> Arguments::bytes(const std::string& name) const
+{
+    const std::optional<std::string> given = text(name);
+    const std::optional<Bytes> size = given ? parseBytes(*given) : std::nullopt;
+    if (given && !size)
+        throw badInput(std::format("{} cannot be '{}'", name, *given), {},
+                       "give a size such as 4GiB");
+    return size;
+}
+
 std::optional<double> Arguments::threshold() const
 {
     const std::optional<std::string> typed = text("--threshold");
@@ -50,6 +60,12 @@ Json toJson(const std::vector<Problem>& problems)
     for (const Problem& problem : problems)
         json.push_back({{"file", problem.file}, {"message", problem.message}});
     return json;
+}
+
+Parameter cardParameter()
+{
+    return {"--for-card", "Estimate for a card that is not here, with this much memory free.",
+            Parameter::Count::Optional, "SIZE"};
 }
 
 Parameter configParameter()

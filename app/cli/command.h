@@ -46,6 +46,8 @@ struct Arguments {
     /// A whole number of at least `least`, if it was given.
     std::optional<int> integer(const std::string& name, int least) const;
 
+    /// A size such as 4GiB, if it was given.
+    std::optional<Bytes> bytes(const std::string& name) const;
     /// The value of `--threshold`, if it was given.
     std::optional<double> threshold() const;
 };
@@ -62,6 +64,7 @@ struct Command {
 
 Json toJson(const std::vector<Problem>& problems);
 
+Parameter cardParameter();
 Parameter configParameter();
 /// The defaults, then the file that `configParameter` names, then the flags.
 Settings settingsFrom(const Arguments& arguments);

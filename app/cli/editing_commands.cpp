@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "engine/commands/editing.h"
-#include "engine/commands/inference.h"
+#include "engine/commands/suggesting.h"
 #include "engine/core/phrases.h"
 #include "engine/project/project.h"
 
@@ -84,8 +84,9 @@ ExitStatus suggest(const Arguments& arguments, Console& console)
     const Proposals found =
         proposeBoxes(proposalRequest(arguments.path("run"), dataset, dataset.unlabelledIds()),
                      console.monitor());
-    return perform(arguments, console,
-                   [&](const Dataset& now, ClassId) { return setProposals(now, found); });
+    return perform(arguments, console, [&](const Dataset& now, ClassId freeId) {
+        return offerProposals(now, freeId, found);
+    });
 }
 
 ExitStatus decide(Decision decision, const Arguments& arguments, Console& console)
@@ -141,7 +142,8 @@ std::vector<Command> editingCommands()
          editClass},
         {"suggest",
          "Have a run suggest boxes for the unlabelled images. They are not labels yet.",
-         {project, {"run", "The run's folder."}},
+         {project,
+          {"run", "The run's folder, or detr-resnet-50 for everyday objects with no training."}},
          suggest},
         {"accept",
          "Make labels of the suggestions that reach a score.",

@@ -104,7 +104,7 @@ std::vector<Command> inferenceCommands()
          score},
         {"predict",
          "Detect objects in images.",
-         {run,
+         {{run.name, run.help + " Or detr-resnet-50, for everyday objects with no training."},
           {"images", "Images, or folders of them.", Many},
           {"--threshold",
            std::format("The lowest score to report. Default: {}.", PredictRequest().threshold),

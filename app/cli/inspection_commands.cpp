@@ -1,26 +1,53 @@
 #include "app/cli/command.h"
 #include "engine/commands/inspection.h"
+#include "engine/project/project.h"
 
 #include <format>
 
 namespace headroom::cli {
 namespace {
 
-ExitStatus models(const Arguments& /*arguments*/, Console& console)
+Json toJson(const CatalogueEntry& model, const Circumstances& given)
 {
+    const std::optional<PublishedWeights>& weights = model.pretrained;
+    const Recommendation best = recommendModel(given);
+    return {{"name", model.name},
+            {"parameters", model.footprint.parameters},
+            {"pretrained", weights.has_value()},
+            {"weights", weights ? Json(weights->file.repository) : Json()},
+            {"pretrained_on", weights ? Json(weights->data) : Json()},
+            {"licence", weights ? Json(weights->licence) : Json()},
+            {"minimum_bytes", model.footprint.leastMemory},
+            {"speed", model.footprint.speed},
+            {"fits", isLikelyToFit(model, given)},
+            {"recommended", model.name == best.model},
+            {"summary", model.summary}};
+}
+
+ExitStatus models(const Arguments& arguments, Console& console)
+{
+    std::optional<Dataset> dataset;
+    if (const std::optional<Path> project = arguments.optionalPath("project"))
+        dataset = Project::open(*project).dataset();
+    const Circumstances given =
+        circumstancesOf(dataset ? &*dataset : nullptr, arguments.bytes("--for-card"));
+
     Json json = Json::array();
-    std::string text = "Model          Parameters  Pretrained\n";
-    for (const auto& [entry, parameters] : listModels()) {
-        const std::optional<HubFile>& weights = entry.pretrainedBackbone;
-        json.push_back({{"name", entry.name},
-                        {"parameters", parameters},
-                        {"pretrained", weights.has_value()},
-                        {"weights", weights ? Json(weights->repository) : Json()},
-                        {"summary", entry.summary}});
-        text += std::format("{:<15}{:8.1f} M  {:<12}{}\n", entry.name,
-                            static_cast<double>(parameters) / 1e6, weights ? "ImageNet" : "no",
-                            entry.summary);
+    std::string text = "Model                  Parameters  Least memory  Speed  Weights, licence\n";
+    for (const CatalogueEntry& model : catalogue()) {
+        json.push_back(toJson(model, given));
+        const auto& [parameters, leastMemory, speed] = model.footprint;
+        text += std::format(
+            "{:<23}{:8.1f} M{:>14}{}{:6.2f}  {:<24}{}\n", model.name,
+            static_cast<double>(parameters) / 1e6, formatBytes(leastMemory),
+            isLikelyToFit(model, given) ? ' ' : '!', speed,
+            model.pretrained ? model.pretrained->data + ", " + model.pretrained->licence : "none",
+            model.summary);
     }
+    const Recommendation best = recommendModel(given);
+    text += std::format("\nMemory and speed are for training at 640 px on a CPU; ! is more than is "
+                        "free.\nRecommended: {}. {}\n",
+                        best.model, best.reason);
     console.printResult(json, text);
     return ExitStatus::Done;
 }
@@ -78,7 +105,11 @@ ExitStatus settings(const Arguments& /*arguments*/, Console& console)
 std::vector<Command> inspectionCommands()
 {
     return {
-        {"models", "List the models that can be trained.", {}, models},
+        {"models",
+         "Compare the models that can be trained, and recommend one.",
+         {{"project", "A project to recommend one for.", Parameter::Count::Optional},
+          cardParameter()},
+         models},
         {"settings", "List the training settings, as Markdown.", {}, settings},
         {"doctor", "Check the installation, and list devices and versions.", {}, doctor},
     };

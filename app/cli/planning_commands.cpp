@@ -55,13 +55,7 @@ std::string toTable(const Assessment& assessment, bool estimate)
 
 ExitStatus plan(const Arguments& arguments, Console& console)
 {
-    std::optional<Bytes> card;
-    if (const std::optional<std::string> text = arguments.text("--for-card")) {
-        card = parseBytes(*text);
-        if (!card)
-            throw badInput(std::format("--for-card cannot be '{}'", *text), {},
-                           "give a size such as 4GiB");
-    }
+    const std::optional<Bytes> card = arguments.bytes("--for-card");
     const Assessment assessment =
         planRun(arguments.path("project"), settingsFrom(arguments), card, console.monitor());
     console.printResult(toJson(assessment, card.has_value()),
@@ -75,10 +69,7 @@ std::vector<Command> planningCommands()
 {
     return {{"plan",
              "Tell whether a run would fit in memory, and how long it would take.",
-             {{"project", "The project's folder."},
-              configParameter(),
-              {"--for-card", "Estimate for a card that is not here, with this much memory free.",
-               Parameter::Count::Optional, "SIZE"}},
+             {{"project", "The project's folder."}, configParameter(), cardParameter()},
              plan,
              Command::Flags::AllSettings}};
 }

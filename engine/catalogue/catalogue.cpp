@@ -6,21 +6,102 @@
 #include <format>
 
 namespace headroom {
+namespace {
 
+constexpr const char* apache = "Apache-2.0";
+
+HubFile weightsIn(std::string repository, std::string revision = "main", std::string sha256 = {},
+                  Bytes bytes = 0)
+{
+    return {std::move(repository), std::move(revision), "model.safetensors", std::move(sha256),
+            bytes};
+}
+
+PublishedWeights imageNet(HubFile file, std::string licence = apache)
+{
+    return {std::move(file), "ImageNet", std::move(licence)};
+}
+
+PublishedWeights coco(HubFile file)
+{
+    return {std::move(file), "COCO", apache};
+}
+
+} // namespace
+
+// NOLINTNEXTLINE(readability-function-size): a table, with no logic.
 const std::vector<CatalogueEntry>& catalogue()
 {
+    static const PublishedWeights resNet50 = imageNet(
+        weightsIn("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef",
+                  "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb", 102'469'840));
     static const std::vector<CatalogueEntry> entries{
-        {"fcos-resnet18", "The default: accurate with a few hundred images",
-         HubFile{"timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf",
-                 "model.safetensors",
-                 "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", 46'807'446},
-         "fcos-nano"},
-        {"fcos-resnet50", "Larger and slower, for harder data",
-         HubFile{"timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef",
-                 "model.safetensors",
-                 "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb", 102'469'840},
-         "fcos-resnet18"},
-        {"fcos-nano", "Small and fast; trains from scratch with no download", std::nullopt},
+        {.name = "fcos-resnet18",
+         .summary = "The default: accurate with a few hundred images",
+         .pretrained = imageNet(weightsIn(
+             "timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf",
+             "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", 46'807'446)),
+         .lighter = "fcos-nano",
+         .recipe = {.backboneRate = 2.5},
+         .footprint = {11'839'781, 514 * mebibyte, 1}},
+        {.name = "fcos-resnet50",
+         .summary = "Larger and slower, for harder data",
+         .pretrained = resNet50,
+         .lighter = "fcos-resnet18",
+         .recipe = {.backboneRate = 2.5},
+         .footprint = {24'954'181, 953 * mebibyte, 0.4}},
+        {.name = "fcos-nano",
+         .summary = "Small and fast; trains from scratch with no download",
+         .recipe = {.backboneRate = 2.5},
+         .footprint = {1'734'229, 275 * mebibyte, 4}},
+        {.name = "dfine-n",
+         .summary = "A small transformer that starts out knowing everyday objects",
+         .pretrained = coco(weightsIn("ustc-community/dfine-nano-coco")),
+         .lighter = "fcos-nano",
+         .recipe = {0.0004, 0.5},
+         .footprint = {3'715'551, 393 * mebibyte, 1},
+         .mostObjects = dfineQueries},
+        {.name = "dfine-s",
+         .summary = "The larger transformer, with a finer level for small objects",
+         .pretrained = coco(weightsIn("ustc-community/dfine-small-coco")),
+         .lighter = "dfine-n",
+         .recipe = {0.0002, 0.5},
+         .footprint = {10'192'295, 559 * mebibyte, 0.5},
+         .mostObjects = dfineQueries},
+        {.name = "ssd-mobilenetv1",
+         .summary = "The light classic, for large objects",
+         .pretrained = imageNet(weightsIn("timm/mobilenetv1_100.ra4_e3600_r224_in1k")),
+         .lighter = "fcos-nano",
+         .recipe = {0.001, 0.5},
+         .footprint = {5'496'326, 425 * mebibyte, 2}},
+        {.name = "yolov3",
+         .summary = "Darknet-53, with anchors fitted to your boxes",
+         .pretrained = imageNet(weightsIn("timm/darknet53.c2ns_in1k")),
+         .lighter = "fcos-resnet18",
+         .recipe = {0.0005, 0.5, true},
+         .footprint = {61'488'022, 1670 * mebibyte, 0.2}},
+        {.name = "faster-rcnn-resnet50",
+         .summary = "Two stages on a feature pyramid",
+         .pretrained = resNet50,
+         .lighter = "fcos-resnet18",
+         .recipe = {0.0003, 2.5},
+         .footprint = {41'297'109, 1419 * mebibyte, 0.1}},
+        {.name = "faster-rcnn-resnet101",
+         .summary = "The same with a deeper backbone",
+         .pretrained = imageNet(weightsIn("timm/resnet101.a1_in1k")),
+         .lighter = "faster-rcnn-resnet50",
+         .recipe = {0.0003, 2.5},
+         .footprint = {60'237'013, 1897 * mebibyte, 0.1}},
+        {.name = "faster-rcnn-vgg16",
+         .summary = "The original, with its large fully connected head",
+         .pretrained =
+             imageNet(weightsIn("timm/vgg16.tv_in1k", "main",
+                                "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8",
+                                553'432'986),
+                      "BSD-3-Clause"),
+         .lighter = "faster-rcnn-resnet50",
+         .recipe = {0.0001, 0.5},
+         .footprint = {136'675'714, 3675 * mebibyte, 0.1}},
     };
     return entries;
 }
@@ -33,13 +114,29 @@ std::vector<std::string> modelNames()
     return names;
 }
 
-const CatalogueEntry& catalogueEntry(const std::string& name)
+const CatalogueEntry& catalogueEntry(std::string_view name)
 {
     const auto found = std::ranges::find(catalogue(), name, &CatalogueEntry::name);
     if (found == catalogue().end())
         throw badInput(std::format("there is no model named '{}'", name), {},
                        "choose one of " + join(modelNames(), ", "));
     return *found;
+}
+
+const CatalogueEntry& readyMadeModel()
+{
+    static const CatalogueEntry entry{
+        .name = "detr-resnet-50",
+        .summary = "Finds 80 kinds of everyday objects with no training",
+        .pretrained = coco(weightsIn(
+            "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+            "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81", 166'587'896))};
+    return entry;
+}
+
+const CatalogueEntry& entryOfAnyModel(std::string_view name)
+{
+    return name == readyMadeModel().name ? readyMadeModel() : catalogueEntry(name);
 }
 
 } // namespace headroom

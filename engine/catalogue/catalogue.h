@@ -8,20 +8,50 @@
 
 namespace headroom {
 
+struct PublishedWeights {
+    HubFile file;
+    std::string data; ///< What they were trained on.
+    std::string licence;
+};
+
+/// What the settings that are `auto` come to for a model.
+struct Recipe {
+    double learningRate = 0.001; ///< For AdamW at the default batch.
+    double backboneRate = 1;
+    bool multiScale = false;
+};
+
+/// For comparing models before any is probed: with one class, at 640 px, on the CPU. docs/models.md
+/// has the method, and the conformance tests hold the real networks to the first two.
+struct Footprint {
+    std::int64_t parameters = 0;
+    Bytes leastMemory = 0;
+    double speed = 0; ///< Of training, as a multiple of the default model's.
+};
+
 /// What is known about a model without LibTorch. `neural/models/factory.cpp` builds each by name.
 struct CatalogueEntry {
     std::string name;
     std::string summary;
-    std::optional<HubFile> pretrainedBackbone;
+    std::optional<PublishedWeights> pretrained;
     std::string lighter; ///< The model to suggest when this one does not fit, if any.
+    Recipe recipe;
+    Footprint footprint;
+    std::int64_t mostObjects = 1000; ///< That it can find in one input.
 };
 
-/// The default model comes first.
+/// The models that can be trained. The default comes first.
 const std::vector<CatalogueEntry>& catalogue();
 std::vector<std::string> modelNames();
-const CatalogueEntry& catalogueEntry(const std::string& name);
+const CatalogueEntry& catalogueEntry(std::string_view name);
 
-/// Inputs are padded to a multiple of this, the coarsest stride of any model.
+/// Finds COCO's classes as it was published, for suggestions before any training. It only predicts.
+const CatalogueEntry& readyMadeModel();
+const CatalogueEntry& entryOfAnyModel(std::string_view name);
+
+/// Inputs are padded to a multiple of this, the coarsest stride of any backbone.
 inline constexpr int inputAlignment = 32;
+
+inline constexpr std::int64_t dfineQueries = 300;
 
 } // namespace headroom

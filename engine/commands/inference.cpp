@@ -1,10 +1,10 @@
 #include "engine/commands/inference.h"
 
-#include "engine/catalogue/model_description.h"
+#include "engine/commands/detecting.h"
+#include "engine/commands/weights.h"
 #include "engine/formats/source.h"
 #include "engine/imaging/drawing.h"
 #include "engine/imaging/image_file.h"
-#include "engine/jobs/supervisor.h"
 #include "engine/project/run_folder.h"
 
 #include <algorithm>
@@ -13,38 +13,6 @@
 
 namespace headroom {
 namespace {
-
-Path checkpointOf(const Path& run, const Monitor& monitor)
-{
-    if (fs::is_regular_file(run))
-        return absolutePath(run);
-    const RunFolder folder = RunFolder::open(run);
-    const std::optional<Path> weights = folder.weights();
-    if (!weights)
-        throw badInput("this run has no checkpoint yet", run, "resume it first");
-    if (weights != folder.bestCheckpoint())
-        monitor.notice("This run has not been validated yet, so its last checkpoint is used.");
-    return *weights;
-}
-
-/// Calls `receive` with each image's index and result, in order.
-void detectIn(const PredictJob& job, const Monitor& monitor,
-              const std::function<void(std::size_t, const DetectionsEvent&)>& receive)
-{
-    std::size_t done = 0;
-    const auto advance = [&] {
-        monitor.advance({"Detecting", static_cast<std::int64_t>(done), std::ssize(job.images)});
-    };
-    const auto relay = [&](const Event& event) {
-        if (const auto* result = std::get_if<DetectionsEvent>(&event))
-            receive(done++, *result);
-        advance();
-    };
-    advance();
-    runInWorker(job, relay, monitor.stopRequested);
-    if (done < job.images.size())
-        throw Error(Error::Kind::Cancelled, "cancelled");
-}
 
 std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
 {
@@ -91,7 +59,7 @@ void examine(const Path& run, Split split, const Monitor& monitor, const auto& b
 {
     PredictJob job{.checkpoint = checkpointOf(run, monitor), .threshold = scoringThreshold};
     const Dataset dataset = RunFolder::open(job.checkpoint.parent_path()).dataset();
-    if (ModelDescription::of(SafetensorsReader(job.checkpoint)).classes != dataset.classNames())
+    if (job.model().classes != dataset.classNames())
         throw badInput("this checkpoint has other classes than its run", job.checkpoint);
     const std::vector<const Image*> images = dataset.labelledImages(split);
     if (images.empty())
@@ -139,43 +107,6 @@ Examination examineRun(const Path& run, Split split, const Monitor& monitor)
     return result;
 }
 
-ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
-                                const std::vector<ImageId>& ids)
-{
-    ProposalRequest request{run, dataset.classes};
-    for (const ImageId id : ids)
-        request.images.emplace_back(id, dataset.imageWithId(id).file);
-    return request;
-}
-
-Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor)
-{
-    constexpr std::size_t mostPerImage = 300;
-    PredictJob job{.checkpoint = checkpointOf(request.run, monitor), .threshold = weakestProposal};
-    for (const auto& [id, file] : request.images)
-        job.images.push_back(file);
-    std::vector<std::optional<ClassId>> classIds;
-    for (const std::string& name :
-         ModelDescription::of(SafetensorsReader(job.checkpoint)).classes) {
-        if (!classIds.emplace_back(Dataset{request.classes}.classNamed(name)))
-            monitor.notice(
-                std::format("The project has no class named '{}', so none is suggested.", name));
-    }
-
-    Proposals proposals;
-    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
-        if (!result.problem.empty())
-            monitor.notice(badInput(result.problem, job.images[index], "it was skipped").what());
-        std::vector<Proposal>& found = proposals[request.images[index].first];
-        for (const auto& [box, label, score] : result.detections) {
-            if (const std::optional<ClassId> id = classIds.at(static_cast<std::size_t>(label));
-                id && found.size() < mostPerImage)
-                found.push_back({*id, box, score});
-        }
-    });
-    return proposals;
-}
-
 Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
 {
     if (std::isnan(request.threshold) || request.threshold < 0 || request.threshold > 1)
@@ -184,9 +115,8 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
     if (request.drawInto)
         requireVacant(*request.drawInto);
 
-    PredictJob job{.checkpoint = checkpointOf(request.run, monitor),
-                   .threshold = request.threshold};
-    const ModelDescription model = ModelDescription::of(SafetensorsReader(job.checkpoint));
+    PredictJob job = predictJobFor(request.run, request.threshold, monitor);
+    const ModelDescription model = job.model();
     Predictions predictions{model.classes, model.levels};
     const std::vector<ImagePrediction> images = listImages(request.inputs);
     for (const ImagePrediction& image : images)

@@ -4,7 +4,6 @@
 #include "engine/formats/coco_results.h"
 #include "engine/metrics/review.h"
 
-#include <map>
 #include <optional>
 
 // In these commands, `run` is a run's folder, which stands for its best checkpoint, or one of
@@ -25,25 +24,8 @@ struct Examination {
 
 Examination examineRun(const Path& run, Split split, const Monitor& monitor);
 
-/// It holds copies, so that the dataset may be edited while it is answered.
-struct ProposalRequest {
-    Path run;
-    std::vector<ObjectClass> classes;
-    std::vector<std::pair<ImageId, Path>> images;
-};
-
-ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
-                                const std::vector<ImageId>& ids);
-
-using Proposals = std::map<ImageId, std::vector<Proposal>>;
-inline constexpr double weakestProposal = 0.05;
-
-/// For `setProposals`. The run's classes are matched by name, and those that the project lacks are
-/// left out with a notice. It computes on the CPU, and so leaves a training's card alone.
-Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor);
-
 struct PredictRequest {
-    Path run;
+    Path run;                 ///< Or the name of `readyMadeModel()`.
     std::vector<Path> inputs; ///< Images, and folders that are searched for them.
     double threshold = 0.3;
     std::optional<Path> drawInto; ///< A new or empty folder for copies with the boxes drawn.

@@ -1,18 +1,23 @@
 #include "engine/commands/inspection.h"
 
+#include "engine/core/memory.h"
 #include "engine/core/system.h"
 #include "engine/core/version.h"
 #include "engine/jobs/supervisor.h"
+#include "engine/planning/cards.h"
 
 #include <QtVersion>
 
 namespace headroom {
-std::vector<ModelListing> listModels()
+
+Circumstances circumstancesOf(const Dataset* dataset, std::optional<Bytes> forCard)
 {
-    std::vector<ModelListing> listings;
-    for (const ModelEvent& event : askWorker<ModelEvent>(ModelsJob{}))
-        listings.push_back({catalogueEntry(event.model), event.parameters});
-    return listings;
+    if (const std::vector<Card> cards = listCards(); !forCard && !cards.empty())
+        forCard = std::ranges::max(cards, {}, &Card::free).free;
+    Circumstances given{forCard.value_or(hostMemory().available), forCard.has_value()};
+    if (dataset)
+        given.trainImages = std::ssize(dataset->labelledImages(Split::Train));
+    return given;
 }
 
 Diagnosis diagnose()

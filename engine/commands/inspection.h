@@ -1,16 +1,14 @@
 #pragma once
 
-#include "engine/catalogue/catalogue.h"
+#include "engine/dataset/dataset.h"
 #include "engine/jobs/events.h"
+#include "engine/planning/recommendation.h"
 
 namespace headroom {
 
-struct ModelListing {
-    CatalogueEntry entry;
-    std::int64_t parameters = 0; ///< Counted on the real network, with one class.
-};
-
-std::vector<ModelListing> listModels();
+/// For `recommendModel`: the device that a run would choose, or else a card with `forCard` free.
+/// `dataset` may be null.
+Circumstances circumstancesOf(const Dataset* dataset, std::optional<Bytes> forCard = {});
 
 struct Diagnosis {
     std::vector<DeviceInfo> devices;

@@ -1,6 +1,6 @@
 #include "engine/commands/profiles.h"
 
-#include "engine/catalogue/model_description.h"
+#include "engine/commands/weights.h"
 #include "engine/core/files.h"
 #include "engine/core/memory.h"
 #include "engine/core/system.h"
@@ -45,14 +45,6 @@ std::vector<std::string> devicesFor(const std::string& setting, const std::vecto
     return devices;
 }
 
-bool hasPretrainedBackbone(const Settings& settings)
-{
-    if (settings.weights == "auto" || settings.weights == "pretrained")
-        return catalogueEntry(settings.model).pretrainedBackbone.has_value();
-    return settings.weights != "none" &&
-           givesPretrainedBackbone(absolutePath(pathFromUtf8(settings.weights)), settings.model);
-}
-
 Path cacheFileFor(const ProbeJob& job, const std::vector<Card>& cards)
 {
     std::error_code missing;
@@ -77,6 +69,36 @@ Profile measure(const ProbeJob& job, const Path& cacheFile, const Monitor& monit
     return profile;
 }
 
+Profile recalledOrMeasured(const ProbeJob& job, const std::vector<Card>& cards,
+                           const Monitor& monitor)
+{
+    const Path file = cacheFileFor(job, cards);
+    try {
+        return readJson(file).get<Profile>();
+    } catch (const std::exception&) {
+        return measure(job, file, monitor); // The file is missing or damaged.
+    }
+}
+
+/// A card that cannot hold even the probe still gets an answer, and the ways to fit.
+Profile measuredOrEstimated(const ProbeJob& job, const std::vector<Card>& cards,
+                            const Monitor& monitor)
+{
+    try {
+        return recalledOrMeasured(job, cards, monitor);
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::OutOfMemory || job.subject.devices.front() == "cpu")
+            throw;
+    }
+    ProbeJob onCpu{job.subject};
+    onCpu.subject.devices = {"cpu"};
+    onCpu.subject.precision = "auto";
+    Profile profile = estimatedForCard(recalledOrMeasured(onCpu, {}, monitor));
+    profile.subject.devices = job.subject.devices;
+    profile.remark = "The card has no room to measure this model, so it was measured on the CPU.";
+    return profile;
+}
+
 } // namespace
 
 Profile profileFor(const Settings& settings, int classes, const Monitor& monitor)
@@ -88,12 +110,7 @@ Profile profileFor(const Settings& settings, int classes, const Monitor& monitor
                         devicesFor(settings.device, cards), settings.precision,
                         settings.threads.value_or(usableCores())},
                        settings.device == "auto" && !cards.empty()};
-    const Path file = cacheFileFor(job, cards);
-    try {
-        return readJson(file).get<Profile>();
-    } catch (const std::exception&) {
-        return measure(job, file, monitor); // The file is missing or damaged.
-    }
+    return measuredOrEstimated(job, cards, monitor);
 }
 
 Memory supplyFor(const Profile& profile)

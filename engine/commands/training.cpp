@@ -2,11 +2,11 @@
 
 #include "engine/commands/planning.h"
 #include "engine/commands/supervision.h"
+#include "engine/commands/weights.h"
 #include "engine/core/file_lock.h"
 #include "engine/jobs/history.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
-#include "engine/weights/safetensors.h"
 
 #include <algorithm>
 #include <format>
@@ -31,40 +31,6 @@ void checkDataset(const Dataset& dataset, const Path& project, const Monitor& mo
         monitor.notice("There are no val images, so AP is measured on the training images.");
     else if (!dataset.hasObjects(Split::Val))
         monitor.notice("The val images have no boxes, so AP cannot be measured.");
-}
-
-Path downloadWeights(const HubFile& file, const Monitor& monitor)
-{
-    const Hub hub = Hub::fromEnvironment();
-    try {
-        return hub.fetch(file, monitor);
-    } catch (const Error& error) {
-        if (error.kind() != Error::Kind::Offline)
-            throw;
-        throw Error(error.kind(), error.cause(), {},
-                    std::format("either fetch {} on another machine and give it with --weights "
-                                "FILE, or train from scratch with --model fcos-nano",
-                                hub.urlOf(file)));
-    }
-}
-
-/// Also makes a path in `settings` absolute, since the run will be resumed from other folders.
-std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monitor)
-{
-    const std::optional<HubFile>& published = catalogueEntry(settings.model).pretrainedBackbone;
-    if (settings.weights == "none" || (settings.weights == "auto" && !published)) {
-        monitor.notice(settings.model + " starts from random weights.");
-        return std::nullopt;
-    }
-    if (settings.weights != "auto" && settings.weights != "pretrained") {
-        const SafetensorsReader file(absolutePath(pathFromUtf8(settings.weights)));
-        settings.weights = toUtf8(file.path());
-        return file.path();
-    }
-    if (!published)
-        throw badInput(settings.model + " has no pretrained weights", {},
-                       "leave out --weights to train it from scratch");
-    return downloadWeights(*published, monitor);
 }
 
 FileLock takeCharge(const RunFolder& run)

@@ -20,6 +20,8 @@ public:
     double uniform(double low = 0, double high = 1);
     /// In [0, count).
     std::size_t index(std::size_t count);
+    /// For keying another generator.
+    std::int64_t key() { return static_cast<std::int64_t>(next()); }
     bool chance(double probability) { return uniform() < probability; }
     /// The numbers below `count`, shuffled.
     std::vector<std::size_t> permutation(std::size_t count);

@@ -37,6 +37,9 @@ Error nothingFound(const ImportRequest& request)
     if (kinds.size() == 1)
         return badInput(std::format("found no {} labels here", *request.format), request.source,
                         std::format("Headroom looked for {} files", kinds.front()));
+    if (request.imagesFolder)
+        return badInput("found no labels here", request.source,
+                        std::format("Headroom looks for {} files", join(kinds, ", ")));
     return badInput(
         "found no labels and no images here", request.source,
         std::format("Headroom looks for {} files, and for JPEG, PNG, BMP, TIFF and WebP images",
@@ -81,7 +84,10 @@ Imported readSource(const Source& source, const ImageFinder& finder, const Impor
         found = recogniseFiles(source, finder, request.format, monitor);
     const bool hasImages = !finder.chosenImages().empty();
     if (found.empty()) {
-        if (!hasImages || request.format.value_or("images") != "images")
+        // What is given beside a folder of images is meant as their labels.
+        const bool wantsLabels =
+            request.format ? request.format != "images" : request.imagesFolder.has_value();
+        if (!hasImages || wantsLabels)
             throw nothingFound(request);
         Imported imported = assembler.assemble(nullptr);
         if (imported.dataset.images.empty())

@@ -126,12 +126,6 @@ void describeFields(DetectionsEvent& event, auto field)
     field("problem", event.problem);
 }
 
-void describeFields(ModelEvent& event, auto field)
-{
-    field("model", event.model);
-    field("parameters", event.parameters);
-}
-
 void describeFields(DeviceInfo& device, auto field)
 {
     field("name", device.name);

@@ -144,12 +144,6 @@ struct DetectionsEvent {
     std::string problem; ///< Why the image could not be read, if it could not.
 };
 
-struct ModelEvent {
-    static constexpr std::string_view name = "model";
-    std::string model;
-    std::int64_t parameters = 0;
-};
-
 struct ProfileEvent {
     static constexpr std::string_view name = "profile";
     Profile profile;
@@ -181,10 +175,10 @@ struct ErrorEvent {
     Error toError() const;
 };
 
-using Event = std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent,
-                           PreviewEvent, CheckpointEvent, RecoveryEvent, AdjustEvent, PauseEvent,
-                           PulseEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent,
-                           ModelEvent, ProfileEvent, SystemEvent, ErrorEvent>;
+using Event =
+    std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent, PreviewEvent,
+                 CheckpointEvent, RecoveryEvent, AdjustEvent, PauseEvent, PulseEvent, PlanEvent,
+                 NoticeEvent, EndEvent, DetectionsEvent, ProfileEvent, SystemEvent, ErrorEvent>;
 using EventSink = std::function<void(const Event&)>;
 
 /// One line of JSON, with its line end.

@@ -1,7 +1,10 @@
 #include "engine/jobs/job.h"
 
+#include "engine/catalogue/catalogue.h"
+#include "engine/catalogue/coco_classes.h"
 #include "engine/core/files.h"
 #include "engine/core/version.h"
+#include "engine/dataset/dataset_json.h"
 #include "engine/jobs/tagged_json.h"
 #include "engine/planning/profile_json.h"
 
@@ -9,7 +12,29 @@ namespace headroom {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainJob, run, profile, stepsDown, recoveries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeJob, subject, cpuWillDo)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictJob, checkpoint, images, threshold)
+
+void to_json(Json& json, const PredictJob& job)
+{
+    json = {{"checkpoint", job.checkpoint},
+            {"images", job.images},
+            {"threshold", job.threshold},
+            {"readyMade", job.readyMade},
+            {"levels", toJson(job.levels)}};
+}
+
+void from_json(const Json& json, PredictJob& job)
+{
+    job = {json.at("checkpoint").get<Path>(), json.at("images").get<std::vector<Path>>(),
+           json.at("threshold").get<double>(), json.at("readyMade").get<bool>(), levelsIn(json)};
+}
+
+ModelDescription PredictJob::model() const
+{
+    constexpr View asPublished{800};
+    return readyMade
+               ? ModelDescription{readyMadeModel().name, cocoClasses(), asPublished, true, levels}
+               : ModelDescription::of(SafetensorsReader(checkpoint));
+}
 
 void writeJob(const Path& file, const Job& job)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/path.h"
+#include "engine/catalogue/model_description.h"
 #include "engine/planning/profile.h"
 
 #include <string>
@@ -32,11 +32,10 @@ struct PredictJob {
     Path checkpoint;
     std::vector<Path> images;
     double threshold = 0;
-};
+    bool readyMade = false; ///< `checkpoint` holds the published weights of `readyMadeModel()`.
+    std::optional<Levels> levels; ///< For that model, which has none of its own.
 
-/// Answers with one `ModelEvent` per model of the catalogue.
-struct ModelsJob {
-    static constexpr std::string_view name = "models";
+    ModelDescription model() const;
 };
 
 /// Answers with a `SystemEvent`.
@@ -44,7 +43,7 @@ struct SystemJob {
     static constexpr std::string_view name = "system";
 };
 
-using Job = std::variant<TrainJob, ProbeJob, PredictJob, ModelsJob, SystemJob>;
+using Job = std::variant<TrainJob, ProbeJob, PredictJob, SystemJob>;
 
 void writeJob(const Path& file, const Job& job);
 Job readJob(const Path& file);

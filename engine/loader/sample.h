@@ -11,4 +11,7 @@ struct Sample {
     Target target;
 };
 
+/// With its labels.
+Sample resized(Sample sample, Size size);
+
 } // namespace headroom

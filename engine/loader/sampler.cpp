@@ -7,6 +7,10 @@ namespace {
 
 constexpr double calmShareOfRun = 0.25;
 
+// In a key, these stand where the layouts have their epoch.
+constexpr std::int64_t noiseStream = -1;
+constexpr std::int64_t canvasStream = -2;
+
 /// A run ends on samples that are closer to what prediction will see.
 Settings calmed(Settings settings)
 {
@@ -49,6 +53,25 @@ Sampler::Sampler(const Dataset& dataset, Settings settings, Schedule::Point from
 {
 }
 
+std::vector<Size> Sampler::canvases() const
+{
+    std::vector<Size> sizes{m_canvas};
+    if (!m_settings.isMultiScale())
+        return sizes;
+    for (const double share : {0.85, 0.7, 0.55}) {
+        if (const Size size = aligned(scaled(m_canvas, share), inputAlignment);
+            size != sizes.back())
+            sizes.push_back(size);
+    }
+    return sizes;
+}
+
+Size Sampler::canvasOfStep(std::int64_t step) const
+{
+    const std::vector<Size> sizes = canvases();
+    return sizes[Random{m_settings.seed, canvasStream, step}.index(sizes.size())];
+}
+
 const Image& Sampler::imageAt(std::int64_t position) const
 {
     const std::int64_t epoch = m_schedule.epochsDone(position);
@@ -83,9 +106,14 @@ std::vector<Sampler::Part> Sampler::layoutAt(std::int64_t position) const
     return parts;
 }
 
+Target Sampler::emptyTargetAt(std::int64_t position) const
+{
+    return {.noiseKey = Random{m_settings.seed, noiseStream, position}.key()};
+}
+
 Target Sampler::targetAt(std::int64_t position) const
 {
-    Target target;
+    Target target = emptyTargetAt(position);
     for (const auto& [image, placement] : layoutAt(position))
         placeLabels(*image, m_dataset, placement, target);
     return target;
@@ -93,7 +121,8 @@ Target Sampler::targetAt(std::int64_t position) const
 
 Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
 {
-    Sample sample{cv::Mat(m_canvas.height, m_canvas.width, CV_8UC3, cv::Scalar::all(paddingGrey))};
+    Sample sample{cv::Mat(m_canvas.height, m_canvas.width, CV_8UC3, cv::Scalar::all(paddingGrey)),
+                  emptyTargetAt(position)};
     const Image* decoded = nullptr;
     cv::Mat rgb;
     for (const auto& [image, placement] : layoutAt(position)) {

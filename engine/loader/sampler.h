@@ -21,6 +21,10 @@ public:
     /// The smallest aligned size that holds any training image once it is resized, or a tile of it.
     Size canvas() const { return m_canvas; }
 
+    /// `canvas()` and, with multi-scale training, the smaller sizes that a step may be resized to.
+    std::vector<Size> canvases() const;
+    Size canvasOfStep(std::int64_t step) const;
+
     /// The image that leads the sample at `position`.
     const Image& imageAt(std::int64_t position) const;
     /// The sample's labels, for which no image is read.
@@ -34,6 +38,7 @@ private:
     };
 
     std::vector<Part> layoutAt(std::int64_t position) const;
+    Target emptyTargetAt(std::int64_t position) const;
 
     const Dataset& m_dataset;
     Settings m_settings;

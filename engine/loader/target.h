@@ -2,6 +2,7 @@
 
 #include "engine/dataset/geometry.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -20,6 +21,8 @@ struct Target {
     std::vector<LabelledBox> objects;
     /// Crowds and slivers of cut-off objects: neither objects nor background.
     std::vector<Box> ignored;
+    /// Keys whatever a loss draws at random for this input.
+    std::int64_t noiseKey = 0;
 
     bool operator==(const Target&) const = default;
 };
@@ -30,6 +33,9 @@ struct BatchCensus {
     std::int64_t images = 0;
     std::int64_t objects = 0;
     std::map<int, std::int64_t> objectsByLabel;
+
+    /// Counting at least one object per image keeps a batch of backgrounds from being magnified.
+    double shareOfAnObject() const { return 1 / static_cast<double>(std::max(objects, images)); }
 
     void add(const Target& target)
     {

@@ -1,3 +1,3 @@
 headroom_library(metrics
-    SOURCES coco_scorer.cpp matching.cpp review.cpp seams.cpp suppression.cpp
+    SOURCES assignment.cpp coco_scorer.cpp matching.cpp review.cpp seams.cpp suppression.cpp
     PUBLIC headroom::dataset)

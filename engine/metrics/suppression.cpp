@@ -45,7 +45,8 @@ std::vector<Detection> suppressOverlaps(std::vector<Detection> candidates, Suppr
             }))
             continue;
         survivors.push_back(candidate);
-        voted.push_back({votedBox(left, limits.maxIou), candidate.label, candidate.score});
+        voted.push_back({limits.voting ? votedBox(left, limits.maxIou) : candidate.box,
+                         candidate.label, candidate.score});
     }
     return voted;
 }

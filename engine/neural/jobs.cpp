@@ -10,7 +10,7 @@
 #include "engine/neural/models/factory.h"
 #include "engine/neural/prediction.h"
 #include "engine/neural/stepping/probe.h"
-#include "engine/neural/training/checkpoint.h"
+#include "engine/neural/training/network.h"
 #include "engine/neural/training/train_job.h"
 #include "engine/planning/cards.h"
 
@@ -61,10 +61,10 @@ Profile runProbeJob(ProbeJob job)
 void runPredictJob(const PredictJob& job, const EventSink& sink,
                    const std::function<bool()>& stopRequested)
 {
-    std::optional<SafetensorsReader> checkpoint(job.checkpoint);
-    const ModelDescription description = ModelDescription::of(*checkpoint);
+    const ModelDescription description = job.model();
     const std::shared_ptr<Detector> model = buildDetector(description);
-    readTrainedWeights(*checkpoint, model->state());
+    std::optional<SafetensorsReader> checkpoint(job.checkpoint);
+    loadWeights({description, model}, *checkpoint);
     checkpoint.reset(); // A live run may want to replace the file, which Windows would refuse.
 
     const auto pulse = [&sink] { sink(PulseEvent{}); };
@@ -80,20 +80,6 @@ void runPredictJob(const PredictJob& job, const EventSink& sink,
                 throw;
             event.problem = error.cause();
         }
-        sink(event);
-    }
-}
-
-void countParameters(const EventSink& sink)
-{
-    for (const CatalogueEntry& entry : catalogue()) {
-        ModelEvent event{entry.name};
-        const ModelDescription description{.name = entry.name,
-                                           .classes = {"object"},
-                                           .pretrainedBackbone =
-                                               entry.pretrainedBackbone.has_value()};
-        for (const Tensor& parameter : buildDetector(description)->parameters())
-            event.parameters += parameter.numel();
         sink(event);
     }
 }
@@ -143,7 +129,7 @@ void runJob(const Job& job, const EventSink& sink, const std::function<bool()>& 
             Overloaded{
                 onTrain, [&](const ProbeJob& probe) { sink(ProfileEvent{runProbeJob(probe)}); },
                 [&](const PredictJob& predict) { runPredictJob(predict, sink, stopRequested); },
-                [&](const ModelsJob&) { countParameters(sink); },
+
                 [&](const SystemJob&) { sink(describeSystem()); }},
             job);
     } catch (const std::exception& exception) {

@@ -1,18 +1,41 @@
 # The part of `neural` that needs no library but LibTorch, which gpu-check also builds on its own.
 set(portable_neural_sources
+    boxes/anchors.cpp
+    boxes/candidates.cpp
+    boxes/overlap.cpp
+    boxes/truth.cpp
     device/cpu_device.cpp
     device/fault.cpp
     device/hardware.cpp
-    layers/box_overlap.cpp
     layers/conv_norm.cpp
     layers/exact_kernels.cpp
+    layers/image_by_image.cpp
     layers/pass_mode.cpp
+    layers/predictors.cpp
+    layers/roi_align.cpp
+    layers/transformer.cpp
+    models/backbone.cpp
+    models/backbones/classics.cpp
+    models/backbones/hgnet.cpp
+    models/backbones/resnet.cpp
     models/detector.cpp
+    models/detr/detr_head.cpp
+    models/dfine/decoder.cpp
+    models/dfine/denoising.cpp
+    models/dfine/dfine_head.cpp
+    models/dfine/edge_distribution.cpp
+    models/dfine/hybrid_encoder.cpp
+    models/dfine/set_loss.cpp
     models/factory.cpp
-    models/fcos_head.cpp
+    models/fcos/fcos_head.cpp
+    models/fcos/task_aligned.cpp
     models/feature_pyramid.cpp
-    models/resnet.cpp
-    models/task_aligned.cpp
+    models/rcnn/proposer.cpp
+    models/rcnn/rcnn_head.cpp
+    models/rcnn/region_head.cpp
+    models/ssd/ssd.cpp
+    models/yolo/yolo_head.cpp
+    models/yolo/yolo_neck.cpp
     stepping/budget_keeper.cpp
     stepping/learner.cpp
     stepping/meter.cpp

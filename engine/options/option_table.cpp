@@ -17,8 +17,9 @@ const std::vector<Option>& optionTable()
          .label = "Start from",
          .group = "Model",
          .field = &Settings::weights,
-         .help = "auto takes the model's ImageNet weights if it has any; none starts from random "
-                 "weights; a file is timm's safetensors or a checkpoint of an earlier run.",
+         .help =
+             "auto takes the model's published weights if it has any; none starts from random "
+             "weights; a path is a file of published weights, or an earlier run or its checkpoint.",
          .choices = {"auto", "pretrained", "none"},
          .acceptsFile = true,
          .advanced = false},
@@ -104,19 +105,21 @@ const std::vector<Option>& optionTable()
          .label = "Learning rate",
          .group = "Optimiser",
          .field = &Settings::learningRate,
-         .help = "The peak of the schedule. auto suits the optimiser and follows the batch.",
+         .help = "The peak of the schedule. auto suits the model and the optimiser, and follows "
+                 "the batch.",
          .range = {1e-8, 10}},
         {.key = "backbone-rate",
          .label = "Backbone rate",
          .group = "Optimiser",
          .field = &Settings::backboneRate,
-         .help = "A pretrained backbone learns at this multiple of the learning rate.",
+         .help = "A pretrained backbone learns at this multiple of the learning rate. auto suits "
+                 "the model.",
          .range = {0, 10}},
         {.key = "weight-decay",
          .label = "Weight decay",
          .group = "Optimiser",
          .field = &Settings::weightDecay,
-         .help = "Applies to convolution weights only. auto is 0.05 for adamw and 0.0005 for sgd.",
+         .help = "Spares the norms and most biases. auto is 0.05 for adamw and 0.0005 for sgd.",
          .range = {0, 1}},
         {.key = "warmup",
          .label = "Warm-up",
@@ -173,6 +176,13 @@ const std::vector<Option>& optionTable()
          .help = "The chance of joining four images into one, except in the last quarter of the "
                  "run. 0 turns it off.",
          .range = {0, 1}},
+        {.key = "multi-scale",
+         .label = "Multi-scale",
+         .group = "Augmentation",
+         .field = &Settings::multiScale,
+         .help = "Each step is shrunk to 55, 70 or 85% of the image size, or not at all. Tiles "
+                 "never are. auto is on for yolov3 only.",
+         .choices = {"auto", "on", "off"}},
         {.key = "memory",
          .label = "Memory budget",
          .group = "Execution",

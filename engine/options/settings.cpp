@@ -15,7 +15,19 @@ double Settings::batchRateFactor() const
 
 double Settings::peakLearningRate() const
 {
-    return learningRate.value_or((optimizer == "sgd" ? 0.01 : 0.001) * batchRateFactor());
+    const double forAdam = catalogueEntry(model).recipe.learningRate;
+    return learningRate.value_or((optimizer == "sgd" ? 10 : 1) * forAdam * batchRateFactor());
+}
+
+double Settings::effectiveBackboneRate() const
+{
+    return backboneRate.value_or(catalogueEntry(model).recipe.backboneRate);
+}
+
+bool Settings::isMultiScale() const
+{
+    return tile == 0 &&
+           (multiScale == "auto" ? catalogueEntry(model).recipe.multiScale : multiScale == "on");
 }
 
 double Settings::effectiveWeightDecay() const

@@ -27,7 +27,7 @@ struct Settings {
 
     std::string optimizer = "adamw";
     std::optional<double> learningRate;
-    double backboneRate = 2.5;
+    std::optional<double> backboneRate;
     std::optional<double> weightDecay;
     double warmup = 0.08;
     double clipNorm = 5;
@@ -39,6 +39,7 @@ struct Settings {
     bool crop = true;
     double colour = 0.3;
     double mosaic = 0.5;
+    std::string multiScale = "auto";
 
     std::optional<Bytes> memory;
     std::string device = "auto";
@@ -54,7 +55,9 @@ struct Settings {
 
     /// What `auto` comes to.
     double peakLearningRate() const;
+    double effectiveBackboneRate() const;
     double effectiveWeightDecay() const;
+    bool isMultiScale() const;
     int effectivePatience() const;
 
     /// What the learning rate is multiplied by for a batch other than the default.

@@ -8,6 +8,7 @@ headroom_library(planning
         plan_file.cpp
         planner.cpp
         profile.cpp
+        recommendation.cpp
         workload.cpp
     PUBLIC headroom::dataset headroom::options
     PRIVATE headroom::loader Qt6::Core)

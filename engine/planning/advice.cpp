@@ -51,6 +51,7 @@ public:
                             formatBytes(m_result.forecast.peak.device),
                             formatBytes(m_result.budget.device)));
             warnOfTinyBoxes();
+            warnOfCrowds();
         } else {
             explainShortage();
             suggestWaysToFit(planner.profile().subject);
@@ -129,7 +130,6 @@ private:
 
     void suggestTiles()
     {
-
         const std::optional<int> tile = largestSide(
             {}, "tile",
             m_settings.tile > 0 ? m_settings.tile : std::min(usualTile, m_settings.size));
@@ -157,6 +157,24 @@ private:
                         m_settings.size,
                         100 * shareOfBoxesBelow(side, m_dataset, m_settings.view()), side));
         suggestTiles();
+    }
+
+    void warnOfCrowds()
+    {
+        const std::int64_t most = catalogueEntry(m_settings.model).mostObjects;
+        const auto crowded = std::ranges::count_if(m_dataset.images, [&](const Image& image) {
+            const std::int64_t seen =
+                (m_settings.tile > 0 ? m_settings.view().inputFor(image.size) : image.size)
+                    .pixels();
+            return std::ssize(image.annotations) * seen > most * image.size.pixels();
+        });
+        if (crowded > 0)
+            say(std::format(
+                "{} finds {} objects at most in one {}, and there are more in {}; {}tiles "
+                "would hold fewer.",
+                m_settings.model, most, m_settings.tile > 0 ? "tile" : "image",
+                counted(static_cast<std::size_t>(crowded), "image"),
+                m_settings.tile > 0 ? "smaller " : ""));
     }
 
     void explainShortage()

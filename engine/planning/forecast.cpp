@@ -56,7 +56,8 @@ public:
         }
         result.peak.device = parts.total();
         result.need = {withMargin(result.peak.device), withMargin(result.peak.host)};
-        result.passSeconds = m_pass.seconds.at(m_pixels);
+        result.passSeconds =
+            m_pass.seconds.at(m_pixels) + m_profile.secondsPerImage * m_plan.microBatch;
         result.stepSeconds = stepSeconds();
         result.seconds = static_cast<double>(m_work.steps) * result.stepSeconds +
                          static_cast<double>(m_work.validation.count) * validationSeconds();
@@ -79,7 +80,11 @@ private:
         const Bytes sharers = m_profile.onCard ? 1 : m_replicas;
         const Bytes crowd =
             m_profile.perObject * std::max<std::int64_t>(m_work.mostObjects - Profile::objects, 0);
-        const Bytes training = sharers * (m_pass.peakAt(m_pixels) + crowd);
+        const Bytes activations = std::llround(m_pass.activations.at(m_pixels));
+        const Bytes loss = std::llround(std::max(
+            m_pass.loss.at(m_pixels), m_profile.lossOfOneImage.at(m_work.canvas.pixels())));
+        const Bytes training =
+            sharers * (std::max(m_pass.peakAt(m_pixels), activations + loss) + crowd);
         const Bytes transient =
             std::max({training, m_profile.prediction.peakAt(m_work.validation.mostPixels),
                       2 * m_profile.largestTensor});
@@ -87,16 +92,17 @@ private:
         MemoryParts parts{.weights = sharers * m_profile.weights,
                           .gradients = sharers * m_profile.trainable,
                           .optimiser = state(m_plan.offload),
-                          .activations = sharers * std::llround(m_pass.activations.at(m_pixels)),
-                          .loss = sharers * (std::llround(m_pass.loss.at(m_pixels)) + crowd)};
+                          .activations = sharers * activations,
+                          .loss = sharers * (loss + crowd)};
         parts.workspace = std::max<Bytes>(transient - parts.activations - parts.loss, 0);
         return parts;
     }
 
     Bytes program() const
     {
-        const bool remainder = m_settings.batch % m_plan.microBatch != 0;
-        return m_profile.program + (remainder ? m_profile.perTrainingShape : 0) +
+        const std::int64_t shapes =
+            m_work.canvases * (m_settings.batch % m_plan.microBatch != 0 ? 2 : 1);
+        return m_profile.program + (shapes - 1) * m_profile.perTrainingShape +
                std::clamp<std::int64_t>(m_work.validation.shapes - 1, 0, mostFurtherShapes) *
                    m_profile.perPredictionShape;
     }
@@ -112,9 +118,11 @@ private:
         const std::int64_t passes = (m_settings.batch + m_plan.microBatch - 1) / m_plan.microBatch;
         const std::int64_t rounds = (passes + m_replicas - 1) / m_replicas;
         const auto pixels = static_cast<double>(m_settings.batch * m_work.canvas.pixels());
+        const double work =
+            m_pass.seconds.perPixel * pixels + m_profile.secondsPerImage * m_settings.batch;
         const double compute =
-            static_cast<double>(rounds) * (m_pass.seconds.fixed + m_pass.seconds.perPixel * pixels /
-                                                                      static_cast<double>(passes)) +
+            static_cast<double>(rounds) *
+                (m_pass.seconds.fixed + work / static_cast<double>(passes)) +
             m_profile.secondsPerWeightByte * static_cast<double>(m_profile.trainable) +
             static_cast<double>(state(Offload::Off) - state(m_plan.offload)) /
                 offloadedBytesPerSecond;

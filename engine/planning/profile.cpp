@@ -47,7 +47,7 @@ Profile estimatedForCard(Profile cpu)
 {
     cpu.subject.devices = {"cuda:0"};
     cpu.onCard = true;
-    cpu.context = 500 * mebibyte;
+    cpu.context = typicalContext;
     return cpu;
 }
 

@@ -72,10 +72,17 @@ struct Profile {
     static constexpr std::int64_t objects = 1500;
     Bytes perObject = 0;
 
+    /// A head that takes its images in turn needs as much for one as for several, so half of what
+    /// the passes' `loss` has for two would be too little.
+    Line lossOfOneImage;
+
+    double secondsPerImage = 0;      ///< Whatever its size, beside those of its pass.
     double secondsPerWeightByte = 0; ///< Of an update.
     double secondsPerDecodedPixel = 0;
     double secondsPerPlacedPixel = 0;
 };
+
+inline constexpr Bytes typicalContext = 500 * mebibyte;
 
 /// Takes a CPU's tensors to be those of a card that is not there, in fp32 and with a typical
 /// context.

@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, model, pretrainedBackbone, freeze, c
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, subject, precision, onCard, remark, context, program,
                                    perTrainingShape, perPredictionShape, weights, trainable,
                                    largestTensor, plain, recomputing, prediction, perObject,
-                                   secondsPerWeightByte, secondsPerDecodedPixel,
-                                   secondsPerPlacedPixel)
+                                   lossOfOneImage, secondsPerImage, secondsPerWeightByte,
+                                   secondsPerDecodedPixel, secondsPerPlacedPixel)
 
 } // namespace headroom

@@ -75,6 +75,7 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
     const Images train = dataset.labelledImages(Split::Train);
     const Images val = dataset.validationImages();
     Workload work{.canvas = sampler.canvas(),
+                  .canvases = std::ssize(sampler.canvases()),
                   .steps = schedule.totalSteps(),
                   .validation = validationOf(val, settings)};
     work.validation.count =

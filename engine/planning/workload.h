@@ -10,6 +10,7 @@ namespace headroom {
 /// amounts of work those of the average.
 struct Workload {
     Size canvas;
+    std::int64_t canvases = 1; ///< How many sizes the steps come in. `canvas` is the largest.
     std::int64_t steps = 0;
     std::int64_t mostObjects = 0; ///< In one sample.
 

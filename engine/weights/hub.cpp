@@ -3,6 +3,7 @@
 #include "engine/core/file_lock.h"
 #include "engine/core/files.h"
 #include "engine/core/qt_strings.h"
+#include "engine/core/text.h"
 #include "engine/core/version.h"
 
 #include <QDeadlineTimer>
@@ -11,6 +12,7 @@
 #include <QNetworkAccessManager>
 #include <QNetworkProxyFactory>
 #include <QNetworkReply>
+#include <QRegularExpression>
 #include <QSslConfiguration>
 #include <QThread>
 #include <QTimer>
@@ -131,6 +133,45 @@ bool isIntact(const Path& path, const HubFile& file)
     return fs::exists(path) && sha256OfFile(path) == file.sha256;
 }
 
+/// The hub has these in the answer that redirects to the content, and a mirror in the usual
+/// headers.
+HubFile announced(const Hub& hub, HubFile file, const Monitor& monitor)
+{
+    QNetworkProxyFactory::setUseSystemConfiguration(true);
+    QNetworkAccessManager network;
+    network.setRedirectPolicy(QNetworkRequest::ManualRedirectPolicy);
+    const std::unique_ptr<QNetworkReply> reply(network.head(requestFrom(hub.urlOf(file), 0)));
+    for (QEventLoop loop; !reply->isFinished(); loop.exec()) {
+        monitor.advance({"Looking up " + file.repository});
+        QTimer::singleShot(20ms, &loop, &QEventLoop::quit);
+    }
+    if (const Outcome outcome = outcomeOf(*reply); !outcome.error.empty())
+        throw unavailable(file, outcome.error);
+
+    const bool linked = reply->hasRawHeader("X-Linked-Etag");
+    file.sha256 =
+        QRegularExpression("[0-9a-f]{64}")
+            .match(QString::fromLatin1(reply->rawHeader(linked ? "X-Linked-Etag" : "ETag")))
+            .captured()
+            .toStdString();
+    file.bytes = reply->rawHeader(linked ? "X-Linked-Size" : "Content-Length").toLongLong();
+    if (file.sha256.empty() || file.bytes <= 0)
+        throw unavailable(file, "the server does not tell its size and SHA-256");
+    return file;
+}
+
+/// Where the hash is kept of a file that came without one.
+Path pinOf(Path target)
+{
+    return target += ".sha256";
+}
+
+bool matchesItsPin(const Path& target)
+{
+    return fs::exists(pinOf(target)) &&
+           isIntact(target, {.sha256 = std::string(trimmed(peekText(pinOf(target))))});
+}
+
 } // namespace
 
 Hub Hub::fromEnvironment()
@@ -156,12 +197,18 @@ Path Hub::pathOf(const HubFile& file) const
 Path Hub::fetch(const HubFile& file, const Monitor& monitor) const
 {
     Path target = pathOf(file);
-    if (isIntact(target, file))
+    if (file.sha256.empty() ? matchesItsPin(target) : isIntact(target, file))
         return target;
     if (offline)
         throw unavailable(file, "HF_HUB_OFFLINE forbids using the network");
 
     createFolder(target.parent_path());
+    if (file.sha256.empty()) {
+        const HubFile pinned = announced(*this, file, monitor);
+        writeFile(pinOf(target), pinned.sha256);
+        return fetch(pinned, monitor);
+    }
+
     std::optional<FileLock> lock;
     while (!(lock = FileLock::acquire(Path(target) += ".lock", 200ms)))
         monitor.advance({"Waiting for another download of " + file.repository});

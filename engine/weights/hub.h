@@ -9,7 +9,8 @@
 
 namespace headroom {
 
-/// A file on the Hugging Face hub, pinned by its content.
+/// A file on the Hugging Face hub, pinned by its content. Without `sha256`, it is pinned to what
+/// the hub announces when it is first fetched.
 struct HubFile {
     std::string repository;
     std::string revision;

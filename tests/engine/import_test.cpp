@@ -68,6 +68,15 @@ private slots:
             VERIFY_CONTAINS(problemsOf(imported), part);
     }
 
+    void imagesAloneAreNoAnswerToLabelsThatHoldNone()
+    {
+        const Scratch scratch;
+        scratch.writeImage("photos/a.jpg");
+        scratch.write("labels/notes.md", "none yet");
+        VERIFY_REFUSED("found no labels here",
+                       readRequest({scratch / "labels", scratch / "photos"}));
+    }
+
     void namesakesInTwoSplitsStayApart()
     {
         const Scratch scratch;

@@ -8,6 +8,7 @@
 #include <rapidcheck/Assertions.h>
 
 #include <atomic>
+#include <set>
 
 using namespace headroom;
 using namespace headroom::test;
@@ -161,6 +162,26 @@ private slots:
         const Dataset dataset = whiteOnBlack(scratch);
         scratch.writeImage("a.png", {60, 45});
         VERIFY_REFUSED("a.png: this image is 60x45 now", sampleOf(dataset, {}));
+    }
+
+    void multiScaleStepsShrinkWithTheirLabels()
+    {
+        const Scratch scratch;
+        const Dataset dataset = smallDataset(scratch, 2, 0);
+        QCOMPARE(Sampler(dataset, {}).canvases().size(), 1U);
+        QCOMPARE(Sampler(dataset, {.model = "yolov3", .tile = 96}).canvases().size(), 1U);
+
+        const Sampler sampler(dataset, {.model = "yolov3"});
+        std::set<int> widths;
+        for (int step = 0; step < 40; ++step)
+            widths.insert(sampler.canvasOfStep(step).width);
+        QCOMPARE(widths, std::set({352, 448, 544, 640}));
+        QVERIFY(sampler.targetAt(0).noiseKey != sampler.targetAt(1).noiseKey);
+
+        const Sample whole{cv::Mat::zeros(64, 128, CV_8UC3), {{{{8, 8, 40, 16}}}, {{0, 0, 4, 4}}}};
+        const Sample half = resized(whole, {64, 32});
+        QCOMPARE(sizeOf(half.rgb), Size(64, 32));
+        QVERIFY(half.target == Target({{{4, 4, 20, 8}}}, {{0, 0, 2, 2}}));
     }
 
     void theRateWarmsUpThenFalls()

@@ -149,7 +149,6 @@ private slots:
         for (const char* flag : {"--memory", "--tile", "--size", "--model"})
             VERIFY_CONTAINS(flagsOf(assessment), flag);
         for (const Suggestion& suggestion : assessment.suggestions) {
-
             const Assessment changed = assess(
                 largeImages(), withOverrides(settings, suggestion.change()), plenty, profileOf);
             QVERIFY(changed.fits && changed.forecast.peak.device == suggestion.peak);
@@ -173,6 +172,16 @@ private slots:
         VERIFY_CONTAINS(shrunk.message, "100% of the boxes under 8 px");
         QVERIFY(shrunk.fits && flagsOf(shrunk) == "--tile ");
         QVERIFY(!assess(largeImages(), {.tile = 512}, plenty, profileOf).hasRemarks);
+    }
+
+    void moreObjectsThanQueriesAreWarnedOf()
+    {
+        Dataset dataset = largeImages();
+        dataset.images[0].annotations.resize(301, {1, {0, 0, 400, 400}});
+        VERIFY_CONTAINS(assess(dataset, {.model = "dfine-n"}, plenty, profileOf).message,
+                        "300 objects at most in one image, and there are more in 1 image");
+        QVERIFY(!assess(dataset, {.model = "dfine-n", .tile = 512}, plenty, profileOf).hasRemarks);
+        QVERIFY(!assess(dataset, {}, plenty, profileOf).hasRemarks);
     }
 
     void aGivenLearningRateFollowsAnAdjustedBatch()

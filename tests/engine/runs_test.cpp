@@ -57,7 +57,7 @@ private slots:
         const RunFolder run = RunFolder::create(scratch / "run", {}, {}, {}, {});
         for (const char* name :
              {"run/run.json", "run/dataset.jsonl", "run/plan.json", "run/adjustments.json"})
-            scratch.write(name, R"({"version": 2})");
+            scratch.write(name, R"({"version": 99})");
         VERIFY_REFUSED("run.json: a newer Headroom", RunFolder::open(run.path()));
         VERIFY_REFUSED("dataset.jsonl: a newer Headroom", run.dataset());
         VERIFY_REFUSED("plan.json: a newer Headroom", readPlanIfAny(run.planFile()));

@@ -63,6 +63,30 @@ private slots:
                  QStringList({"/maker/net/resolve/v1/w.bin", "/elsewhere"}));
     }
 
+    void aFileWithoutAHashIsPinnedToWhatTheHubAnnounces()
+    {
+        const auto announcing = [](const QByteArray& bytes) {
+            return FakeHub::status(
+                302, "Location: /elsewhere\r\nX-Linked-Size: " + QByteArray::number(bytes.size()) +
+                         "\r\nX-Linked-Etag: \"" +
+                         QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex() +
+                         "\"\r\n");
+        };
+        Download download({FakeHub::status(200), announcing(content().replace('1', '2')),
+                           FakeHub::serve(content()), announcing(content()),
+                           FakeHub::serve(content())});
+        download.file = {"maker/net", "main", "w.bin"};
+        VERIFY_CONTAINS(errorOf([&] { download.fetch(); }).value().what(),
+                        "does not tell its size");
+        VERIFY_CONTAINS(errorOf([&] { download.fetch(); }).value().what(), "wrong SHA-256");
+        QCOMPARE(download.fetch(), content().toStdString());
+
+        download.hub.offline = true;
+        QCOMPARE(download.fetch(), content().toStdString());
+        writeFile(download.hub.pathOf(download.file), "damaged");
+        QVERIFY(errorOf([&] { download.fetch(); }));
+    }
+
     void resumesAfterABrokenConnection()
     {
         const Download download({FakeHub::serve(content(), 70'000), FakeHub::serve(content())});

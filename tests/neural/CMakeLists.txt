@@ -8,7 +8,9 @@ endfunction()
 # The cases include LibTorch and the driver includes Qt Test; no file may include both.
 headroom_neural_objects(neural_cases
     card_cases.cpp
+    catalogue_cases.cpp
     fault_cases.cpp
+    head_cases.cpp
     learner_cases.cpp
     model_cases.cpp
     simulated_card.cpp

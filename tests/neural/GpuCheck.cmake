@@ -12,6 +12,7 @@ headroom_program(test-gpu
     SOURCES
         ${portable_neural_sources}
         engine/catalogue/catalogue.cpp
+        engine/catalogue/coco_classes.cpp
         engine/core/error.cpp
         engine/core/extents.cpp
         $<IF:$<PLATFORM_ID:Windows>,engine/core/memory_windows.cpp,engine/core/memory_linux.cpp>
@@ -20,6 +21,7 @@ headroom_program(test-gpu
         engine/core/random.cpp
         engine/core/task_thread.cpp
         engine/core/units.cpp
+        engine/metrics/assignment.cpp
         engine/metrics/suppression.cpp
         engine/options/settings.cpp
         engine/planning/forecast.cpp

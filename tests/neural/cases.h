@@ -1,6 +1,7 @@
 #pragma once
 
 #include <format>
+#include <functional>
 #include <source_location>
 #include <stdexcept>
 #include <string>
@@ -10,11 +11,13 @@
 namespace headroom::test {
 
 struct Case {
-    const char* name;
-    void (*run)();
+    std::string name;
+    std::function<void()> run;
 };
 
 std::vector<Case> modelCases();
+std::vector<Case> headCases();
+std::vector<Case> catalogueCases();
 std::vector<Case> learnerCases();
 std::vector<Case> trainerCases();
 std::vector<Case> cardCases();

@@ -141,7 +141,7 @@ void checkPrecision(const Hardware& hardware, const Subject& subject, const std:
         Learner learner(std::bind_front(buildSubject, subject), hardware, {});
         learner.setOffload(Offload::Off);
         const Plan plan{.precision = name, .microBatch = batchSize};
-        const double first = learner.computeGradient(batch, plan).losses.at("box");
+        const double first = learner.computeGradient(batch, plan).loss;
         Gradient gradient;
         const Stopwatch stopwatch;
         for (int step = 1; step <= steps; ++step) {
@@ -149,10 +149,9 @@ void checkPrecision(const Hardware& hardware, const Subject& subject, const std:
             expect(gradient.isFinite(), name);
             learner.commit(gradient, 1e-3, step);
         }
-        std::cout << std::format("{}: box loss from {:.3f} to {:.3f}, {:.0f} images/s\n", name,
-                                 first, gradient.losses.at("box"),
-                                 steps * batchSize / stopwatch.seconds());
-        return first - gradient.losses.at("box");
+        std::cout << std::format("{}: loss from {:.3f} to {:.3f}, {:.0f} images/s\n", name, first,
+                                 gradient.loss, steps * batchSize / stopwatch.seconds());
+        return first - gradient.loss;
     };
     const double exact = fallOfLoss("fp32");
     expect(exact > 0);

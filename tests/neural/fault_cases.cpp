@@ -1,8 +1,8 @@
 #include "engine/core/random.h"
 #include "engine/neural/device/fault.h"
-#include "engine/neural/models/fcos_head.h"
+#include "engine/neural/models/backbones/backbones.h"
+#include "engine/neural/models/fcos/fcos_head.h"
 #include "engine/neural/models/feature_pyramid.h"
-#include "engine/neural/models/resnet.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
 #include "tests/neural/cases.h"
@@ -88,7 +88,7 @@ std::shared_ptr<Model> tinyDetector()
 {
     torch::manual_seed(1);
     const auto backbone =
-        std::make_shared<ResNet>(ResNetDesign{.blocks = {1, 1, 1, 1}, .width = 16}, Norm::Group);
+        resNet({.blocks = {1, 1, 1, 1}, .width = 16}, Norm::Group, fcosFinestStride);
     return std::make_shared<Detector>(
         backbone, std::make_shared<FeaturePyramid>(backbone->featureChannels(), 16),
         std::make_shared<FcosHead>(16, 1, 3));

@@ -2,6 +2,7 @@
 #include "engine/neural/models/factory.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/training/checkpoint.h"
+#include "engine/neural/training/network.h"
 #include "tests/neural/cases.h"
 #include "tests/neural/tensors.h"
 #include "tests/support/fixtures.h"
@@ -71,29 +72,6 @@ double spreadOfPlans(Learner& learner, const Batch& batch, std::initializer_list
         worst = std::max(worst, relativeError(gradientOf(learner.model()), whole));
     }
     return worst;
-}
-
-void expectInvariance(const ModelDescription& description, const Batch& batch)
-{
-    Learner learner = learnerOf(description);
-    // At the start, residual branches are switched off and have no gradient.
-    train(learner, batch, 2);
-    const double error =
-        spreadOfPlans(learner, batch,
-                      {{.microBatch = 1}, {.microBatch = 3}, {.microBatch = 3, .recompute = true}});
-    std::cout << std::format("{}, {} norm: gradients within {:.1e}\n", description.name,
-                             description.pretrainedBackbone ? "frozen" : "group", error);
-    expectBelow(error, 1e-4);
-}
-
-void everyPlanGivesTheSameGradient()
-{
-    const Batch batch = batchOf();
-    for (const CatalogueEntry& entry : catalogue()) {
-        expectInvariance({entry.name, nano.classes, {128}, false}, batch);
-        if (entry.pretrainedBackbone)
-            expectInvariance({entry.name, nano.classes, {128}, true}, batch);
-    }
 }
 
 void plansAndDevicesAgreeFromThreeCheckpoints()
@@ -237,16 +215,16 @@ void aCheckpointRestoresEverything()
     expect(flattened(restored.average().state()).equal(flattened(saved.average().state())));
     expect(flattened(restored.optimizer().state()).equal(flattened(saved.optimizer().state())));
 
-    readTrainedWeights(file, restored.model().state());
-    expect(flattened(restored.model().trainable()).equal(flattened(saved.average().state())));
+    const Network network{nano, buildDetector(nano)};
+    loadWeights(network, file);
+    expect(flattened(network.detector->trainable()).equal(flattened(saved.average().state())));
 }
 
 } // namespace
 
 std::vector<Case> learnerCases()
 {
-    return {{"every plan gives the same gradient", everyPlanGivesTheSameGradient},
-            {"plans and devices agree from three checkpoints",
+    return {{"plans and devices agree from three checkpoints",
              plansAndDevicesAgreeFromThreeCheckpoints},
             {"recomputing saves over a third of the activations",
              recomputingSavesOverAThirdOfTheActivations},

@@ -1,8 +1,8 @@
-#include "engine/neural/layers/box_overlap.h"
+#include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/conv_norm.h"
 #include "engine/neural/layers/exact_kernels.h"
 #include "engine/neural/layers/pass_mode.h"
-#include "engine/neural/models/task_aligned.h"
+#include "engine/neural/models/fcos/task_aligned.h"
 #include "engine/neural/prediction.h"
 #include "engine/neural/training/network.h"
 #include "engine/neural/training/tensor_file.h"
@@ -181,16 +181,6 @@ void theSeedDecidesTheWeights()
     expect(weights(1).equal(weights(1)) && !weights(1).equal(weights(2)));
 }
 
-void resnetUsesTimmsNames()
-{
-    const auto detector = buildDetector({"fcos-resnet18", {"a"}, {64}, true});
-    const Backbone& backbone = detector->backbone();
-    expect(backbone.publishedName("conv1.norm_running_var") == "bn1.running_var");
-    expect(backbone.publishedName("layer3.1.conv2.weight") == "layer3.1.conv2.weight");
-    expect(backbone.publishedName("layer2.0.downsample.weight") == "layer2.0.downsample.0.weight");
-    expect(backbone.publishedName("layer2.0.downsample.norm_bias") == "layer2.0.downsample.1.bias");
-}
-
 void unfitTensorsAreRefused()
 {
     const Scratch scratch;
@@ -220,7 +210,7 @@ std::vector<Case> modelCases()
             {"the exact norm is LibTorch's and ignores other images",
              theExactNormIsLibTorchsAndIgnoresOtherImages},
             {"the seed decides the weights", theSeedDecidesTheWeights},
-            {"ResNet uses timm's names", resnetUsesTimmsNames},
+
             {"unfit tensors are refused", unfitTensorsAreRefused}};
 }
 

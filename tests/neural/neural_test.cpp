@@ -11,9 +11,10 @@ private slots:
     void holds_data()
     {
         QTest::addColumn<Case>("test");
-        for (const auto cases : {modelCases, learnerCases, trainerCases, cardCases, faultCases}) {
+        for (const auto cases : {modelCases, learnerCases, trainerCases, cardCases, faultCases,
+                                 headCases, catalogueCases}) {
             for (const Case& test : cases())
-                QTest::newRow(test.name) << test;
+                QTest::newRow(test.name.c_str()) << test;
         }
     }
 

@@ -1,10 +1,11 @@
 # Comparisons with the Python libraries. `./run check-full` names their interpreter in HEADROOM_PYTHON.
 if(UNIX)
-    headroom_neural_objects(backbone_features ../neural/backbone_features.cpp)
-    headroom_program(test-backbone-features LINKS headroom_backbone_features)
+    headroom_neural_objects(reference_outputs ../neural/reference_outputs.cpp)
+    headroom_program(test-reference-outputs LINKS headroom_reference_outputs)
 
     add_test(NAME reference
-        COMMAND sh -c [[exec "${HEADROOM_PYTHON:-python3}" "$@"]] -
-            "${CMAKE_CURRENT_SOURCE_DIR}/compare.py" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-    set_tests_properties(reference PROPERTIES LABELS full)
+        COMMAND sh -c [[exec "${HEADROOM_PYTHON:-python3}" -B -m unittest --verbose]]
+        WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(reference PROPERTIES LABELS full
+        ENVIRONMENT "HEADROOM_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endif()

@@ -7,6 +7,7 @@ headroom_test(accuracy FULL)
 # These watch the worker through /proc.
 if(LINUX)
     headroom_test(budget)
+    headroom_test(conformance FULL)
     headroom_test(interruption)
     headroom_test(recovery)
 endif()

@@ -1,6 +1,7 @@
 #include "engine/core/files.h"
 #include "engine/core/text.h"
 #include "engine/project/database.h"
+#include "engine/project/project.h"
 #include "engine/weights/safetensors.h"
 #include "tests/support/cli.h"
 #include "tests/support/qt_test.h"
@@ -65,6 +66,22 @@ private slots:
         QCOMPARE(loggedEvents(run, "start").back()["step"], 1);
         QCOMPARE(resumed.json["steps"], 3);
         QCOMPARE(runCli({"evaluate", run}).json.at("classes").at(0).at("boxes"), 1);
+    }
+
+    void aProjectOfVersion2Opens()
+    {
+        const Scratch project;
+        const Path released = pathFromUtf8(HEADROOM_SOURCE) / "tests/system/released";
+        Database store(project / "project.sqlite");
+        for (const std::string& statement : split(
+                 readText(released / "1/project.sql") + readText(released / "2/changes.sql"), ";"))
+            store.run(statement);
+
+        const Dataset dataset = Project::open(project.path()).dataset();
+        QVERIFY(dataset.classWithId(2).colour == 0xFF8000U && !dataset.levels);
+        QVERIFY(dataset.images.at(0).reviewed && dataset.images[0].annotations.size() == 2);
+        QVERIFY(dataset.images.at(2).proposals ==
+                std::vector<Proposal>({{2, {1, 2, 30, 40}, 0.5}}));
     }
 };
 

@@ -12,8 +12,10 @@
 #include "ui/widgets/bar_chart.h"
 #include "ui/widgets/chart.h"
 
+#include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QInputDialog>
+#include <QLabel>
 #include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -160,6 +162,16 @@ private slots:
         AWAIT(rowsOf("problems") > 0);
         m_user->clickRow("problems", 0);
         QVERIFY(m_user->canvas()->isVisible() && image().id == gone.id);
+    }
+
+    void aModelIsChosenFromTheComparison()
+    {
+        m_user->open(smallProject(m_user->scratch), MainWindow::Page::Train);
+        m_user->click("compareModels");
+        QVERIFY(m_user->find<QLabel>("recommendation")->text().contains("fcos-resnet18"));
+        m_user->clickRow("models", 2);
+        QTest::keyClick(m_user->find<QDialog>(), Qt::Key_Return);
+        QCOMPARE(m_user->find<QComboBox>("model")->currentText(), "fcos-nano");
     }
 
     void aBadProjectIsExplained()

@@ -43,6 +43,7 @@ SuggestionPanel::SuggestionPanel(Document& document, ImageListModel& images, Ima
     connect(&m_task, &BackgroundTask::failed, &document, &Document::problem);
     connect(&m_task, &BackgroundTask::noticed, &document, &Document::problem);
     m_threshold->setValue(30);
+    m_run->offerReadyMade();
 }
 
 QLayout* SuggestionPanel::makeDecisions(QWidget* page)
@@ -82,7 +83,8 @@ void SuggestionPanel::suggest(const std::vector<ImageId>& ids, bool thenOrder)
 
 void SuggestionPanel::receive(const Proposals& proposals, bool thenOrder)
 {
-    m_document.perform(tr("Suggest boxes"), setProposals(m_document.dataset(), proposals));
+    m_document.perform(tr("Suggest boxes"),
+                       offerProposals(m_document.dataset(), m_document.freeClassId(), proposals));
     if (thenOrder)
         m_images.setFilter(
             {.state = ImageFilter::State::NotLabelled, .order = ImageFilter::Order::MostUncertain});
@@ -100,8 +102,9 @@ void SuggestionPanel::refresh()
         request->setEnabled(m_run->run() && m_editor.image() && !m_task.isRunning());
     for (QAction* decision : std::as_const(m_decisions))
         decision->setEnabled(m_editor.shownProposals() > 0);
-    m_note->setText(tr("Label some images and train a run, and it can suggest the rest."));
-    m_note->setVisible(!m_run->run());
+    m_note->setText(tr("People, vehicles, animals and the like need no training, only a download. "
+                       "For other objects, label some images and train a run."));
+    m_note->setVisible(!m_run->hasTrainedRun());
 }
 
 } // namespace headroom::ui

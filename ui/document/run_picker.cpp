@@ -1,5 +1,6 @@
 #include "ui/document/run_picker.h"
 
+#include "engine/catalogue/catalogue.h"
 #include "engine/commands/runs.h"
 
 namespace headroom::ui {
@@ -16,23 +17,38 @@ RunPicker::RunPicker(Document& document, QWidget* parent) : QComboBox(parent), m
     connect(this, &QComboBox::activated, this, &RunPicker::changed);
 }
 
+void RunPicker::offerReadyMade()
+{
+    m_offersReadyMade = true;
+    fill();
+}
+
 std::optional<Path> RunPicker::run() const
 {
-    return currentIndex() < 0 ? std::nullopt
-                              : std::optional(m_runs.at(static_cast<std::size_t>(currentIndex())));
+    if (currentIndex() < 0)
+        return std::nullopt;
+    const auto index = static_cast<std::size_t>(currentIndex());
+    return index < m_runs.size() ? m_runs[index] : Path(readyMadeModel().name);
 }
 
 void RunPicker::refresh()
 {
     if (std::vector<Path> runs = trainedRuns(m_document.folder()); runs != m_runs) {
         m_runs = std::move(runs);
-        clear();
-        for (const Path& folder : m_runs)
-            addItem(pathToQString(folder.filename()));
-        setCurrentIndex(0);
-        setEnabled(count() > 0);
-        emit changed();
+        fill();
     }
+}
+
+void RunPicker::fill()
+{
+    clear();
+    for (const Path& folder : m_runs)
+        addItem(pathToQString(folder.filename()));
+    if (m_offersReadyMade)
+        addItem(tr("Everyday objects"));
+    setCurrentIndex(0);
+    setEnabled(count() > 0);
+    emit changed();
 }
 
 } // namespace headroom::ui

@@ -13,16 +13,21 @@ class RunPicker : public QComboBox {
 public:
     explicit RunPicker(Document& document, QWidget* parent = nullptr);
 
+    /// Lists `readyMadeModel()` after the runs.
+    void offerReadyMade();
     std::optional<Path> run() const;
+    bool hasTrainedRun() const { return !m_runs.empty(); }
 
 signals:
     void changed();
 
 private:
     void refresh();
+    void fill();
 
     Document& m_document;
     std::vector<Path> m_runs;
+    bool m_offersReadyMade = false;
 };
 
 } // namespace headroom::ui

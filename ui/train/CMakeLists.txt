@@ -1,6 +1,7 @@
 headroom_library(ui_train AUTOMOC
     SOURCES
         memory_bar.cpp
+        model_dialog.cpp
         plan_panel.cpp
         previews.cpp
         run_control.cpp

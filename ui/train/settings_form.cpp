@@ -83,12 +83,17 @@ void SettingsForm::addField(const Option& option, QFormLayout* form)
     row->addWidget(editor.widget, 1);
     if (!option.unit.empty())
         row->addWidget(quietLabel(toQString(option.unit)));
-    if (option.acceptsFile) {
-        auto* browse = new QToolButton;
-        browse->setText(tr("File…"));
-        connect(browse, &QToolButton::clicked, this, &SettingsForm::chooseWeightsFile);
-        row->addWidget(browse);
-    }
+    const auto addButton = [&](const char* name, const QString& text, auto slot) {
+        auto* button = new QToolButton;
+        button->setObjectName(name);
+        button->setText(text);
+        connect(button, &QToolButton::clicked, this, slot);
+        row->addWidget(button);
+    };
+    if (option.acceptsFile)
+        addButton("chooseWeights", tr("File…"), &SettingsForm::chooseWeightsFile);
+    if (option.key == "model")
+        addButton("compareModels", tr("Compare…"), &SettingsForm::modelsWanted);
     form->addRow(toQString(option.label), row);
 
     QLabel* complaint = plainLabel(tr("Give %1.").arg(toQString(option.accepted())));

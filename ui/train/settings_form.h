@@ -26,6 +26,7 @@ public:
 
 signals:
     void changed();
+    void modelsWanted();
 
 private:
     struct Editor {

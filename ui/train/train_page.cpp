@@ -1,5 +1,7 @@
 #include "ui/train/train_page.h"
 
+#include "engine/commands/inspection.h"
+#include "ui/train/model_dialog.h"
 #include "ui/train/plan_panel.h"
 #include "ui/train/previews.h"
 #include "ui/train/run_table.h"
@@ -33,6 +35,7 @@ TrainPage::TrainPage(Document& document, QWidget* parent)
     m_planTimer.setInterval(40);
     connect(&m_planTimer, &QTimer::timeout, this, &TrainPage::updatePlan);
     connect(m_settings, &SettingsEditor::changed, this, &TrainPage::refresh);
+    connect(&m_settings->form(), &SettingsForm::modelsWanted, this, &TrainPage::compareModels);
     connect(&document, &Document::opened, this, &TrainPage::refresh);
     connect(&document, &Document::stored, this, &TrainPage::refresh);
     connect(&document, &Document::runsChanged, this, &TrainPage::refresh);
@@ -131,6 +134,16 @@ void TrainPage::showRun(const std::optional<RunRecord>& run)
     m_view->setHistory(run ? run->history : History());
     m_predictions->setExhibits(exhibitsOf(m_view->history(), m_document.dataset()));
     refresh();
+}
+
+void TrainPage::compareModels()
+{
+    auto* dialog =
+        new ModelDialog(circumstancesOf(&m_document.dataset()),
+                        toQString(m_settings->settings().value_or(Settings()).model), this);
+    connect(dialog, &ModelDialog::chosen, this,
+            [this](const QString& model) { m_settings->change({{"model", model.toStdString()}}); });
+    dialog->open();
 }
 
 void TrainPage::startRun()

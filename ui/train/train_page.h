@@ -29,6 +29,7 @@ public:
 
     /// For a project that has just been opened.
     void setOverview(const TrainingOverview& overview);
+    void compareModels();
     void startRun();
     void resumeRun();
     const RunControl& control() const { return m_control; }

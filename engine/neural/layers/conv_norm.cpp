@@ -10,19 +10,26 @@ namespace {
 constexpr double epsilon = 1e-5;
 constexpr std::int64_t channelsPerGroup = 8;
 
-Tensor randomKernel(const ConvShape& shape, double deviation)
+std::int64_t groupsOf(Norm norm, std::int64_t channels)
 {
-    return (torch::randn({shape.out, shape.in, shape.kernel, shape.kernel}) * deviation)
-        .contiguous(torch::MemoryFormat::ChannelsLast);
+    if (norm == Norm::Instance)
+        return channels;
+    return channels % channelsPerGroup == 0 ? channels / channelsPerGroup : 1;
 }
 
 } // namespace
 
-ConvNorm::ConvNorm(ConvShape shape, Norm norm, double gain) : m_shape(shape), m_norm(norm)
+Tensor ConvShape::randomKernel(double deviation) const
+{
+    return (torch::randn({out, in / groups, kernel, kernel}) * deviation)
+        .contiguous(torch::MemoryFormat::ChannelsLast);
+}
+
+ConvNorm::ConvNorm(ConvShape shape, Norm norm, Activation activation, double gain)
+    : m_shape(shape), m_norm(norm), m_activation(activation)
 {
     // The norm undoes the kernel's scale, so that scale only sets how fast Adam turns it.
-    const auto fanIn = static_cast<double>(shape.in * shape.kernel * shape.kernel);
-    m_weight = register_parameter("weight", randomKernel(shape, std::sqrt(1 / (3 * fanIn))));
+    m_weight = register_parameter("weight", shape.randomKernel(std::sqrt(1 / (3 * shape.fanIn()))));
     if (norm != Norm::FrozenBatch) {
         m_normWeight = register_parameter("norm_weight", torch::full({shape.out}, gain));
         m_normBias = register_parameter("norm_bias", torch::zeros({shape.out}));
@@ -36,11 +43,14 @@ ConvNorm::ConvNorm(ConvShape shape, Norm norm, double gain) : m_shape(shape), m_
 
 Tensor ConvNorm::forward(const Tensor& input) const
 {
-    if (m_norm != Norm::FrozenBatch) {
-        const std::int64_t groups = m_shape.out / (m_norm == Norm::Group ? channelsPerGroup : 1);
-        return groupNorm(convolution(input, m_weight, {}, m_shape.stride), groups, m_normWeight,
-                         m_normBias, epsilon);
-    }
+    return activated(normalised(input), m_activation);
+}
+
+Tensor ConvNorm::normalised(const Tensor& input) const
+{
+    if (m_norm != Norm::FrozenBatch)
+        return groupNorm(convolution(input, m_weight, {}, m_shape.stride),
+                         groupsOf(m_norm, m_shape.out), m_normWeight, m_normBias, epsilon);
 
     // Folding saves an activation. It is done anew in each pass, because training the folded
     // weights would give every channel another learning rate.
@@ -49,15 +59,16 @@ Tensor ConvNorm::forward(const Tensor& input) const
                        m_normBias - m_runningMean * scale, m_shape.stride);
 }
 
-Projection::Projection(std::int64_t in, std::int64_t out, double weightDeviation, double bias)
-    : m_weight(register_parameter("weight", randomKernel({in, out}, weightDeviation))),
-      m_bias(register_parameter("bias", torch::full({out}, bias)))
+ConvRelu::ConvRelu(ConvShape shape)
+    : m_stride(shape.stride),
+      m_weight(register_parameter("weight", shape.randomKernel(std::sqrt(2 / shape.fanIn())))),
+      m_bias(register_parameter("bias", torch::zeros({shape.out})))
 {
 }
 
-Tensor Projection::forward(const Tensor& input) const
+Tensor ConvRelu::forward(const Tensor& input) const
 {
-    return convolution(input, m_weight, m_bias, 1).permute({0, 2, 3, 1}).flatten(1, 2);
+    return convolution(input, m_weight, m_bias, m_stride).relu_();
 }
 
 } // namespace headroom

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/neural/torch.h"
+#include "engine/neural/layers/layer.h"
 
 namespace headroom {
 
@@ -9,6 +9,16 @@ struct ConvShape {
     std::int64_t out = 0;
     std::int64_t kernel = 3;
     std::int64_t stride = 1;
+    std::int64_t groups = 1;
+
+    static ConvShape depthwise(std::int64_t channels, std::int64_t kernel, std::int64_t stride = 1)
+    {
+        return {channels, channels, kernel, stride, channels};
+    }
+
+    double fanIn() const { return static_cast<double>(kernel * kernel * (in / groups)); }
+    /// Normally distributed, and channels-last.
+    Tensor randomKernel(double deviation) const;
 };
 
 /// No kind looks at the other images of a batch, which is what makes micro-batches exact.
@@ -18,18 +28,21 @@ enum class Norm {
     FrozenBatch, ///< Pretrained BatchNorm, with its statistics, scale and shift held constant.
 };
 
-/// A convolution that keeps the size (up to its stride), followed by a normalisation.
-class ConvNorm : public torch::nn::Module {
+/// A convolution that keeps the size (up to its stride), a normalisation and an activation.
+class ConvNorm : public Layer {
 public:
     /// A `gain` of 0 makes a new residual branch start as no change.
-    ConvNorm(ConvShape shape, Norm norm, double gain = 1);
+    ConvNorm(ConvShape shape, Norm norm, Activation activation = Activation::None, double gain = 1);
 
     /// [N, in, H, W] -> [N, out, H / stride, W / stride]
-    Tensor forward(const Tensor& input) const;
+    Tensor forward(const Tensor& input) const override;
 
 private:
+    Tensor normalised(const Tensor& input) const;
+
     ConvShape m_shape;
     Norm m_norm;
+    Activation m_activation;
     Tensor m_weight;
     Tensor m_normWeight;
     Tensor m_normBias;
@@ -37,26 +50,17 @@ private:
     Tensor m_runningVariance;
 };
 
-/// A 3x3 convolution with a bias and no normalisation, which turns features into predictions.
-class Projection : public torch::nn::Module {
+/// A convolution with a bias and a ReLU, for the networks that have no normalisation.
+class ConvRelu : public Layer {
 public:
-    Projection(std::int64_t in, std::int64_t out, double weightDeviation, double bias);
+    explicit ConvRelu(ConvShape shape);
 
-    /// [N, in, H, W] -> [N, H * W, out]
-    Tensor forward(const Tensor& input) const;
+    Tensor forward(const Tensor& input) const override;
 
 private:
+    std::int64_t m_stride;
     Tensor m_weight;
     Tensor m_bias;
 };
-
-/// Makes a module, registers it with `parent` under `name` and returns it.
-template <typename Child, typename... Arguments>
-std::shared_ptr<Child> addChild(torch::nn::Module& parent, const std::string& name,
-                                Arguments&&... arguments)
-{
-    return parent.register_module(name,
-                                  std::make_shared<Child>(std::forward<Arguments>(arguments)...));
-}
 
 } // namespace headroom

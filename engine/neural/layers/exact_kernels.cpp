@@ -11,7 +11,7 @@ using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
 /// Channels that are summed side by side, which the compiler turns into vector instructions.
-constexpr std::size_t lanes = 8;
+constexpr std::size_t usualLanes = 8;
 /// Pixels that are summed in single precision.
 constexpr std::size_t pixelsPerRun = 32;
 
@@ -22,21 +22,22 @@ bool isExactPass()
 }
 
 /// Adds each channel's values and their squares. `image` is [pixels, channels].
+template <std::size_t Lanes>
 void addMoments(std::span<const float> image, std::span<double> sums, std::span<double> squares)
 {
     const std::size_t channels = sums.size();
     for (std::size_t begin = 0; begin < image.size(); begin += pixelsPerRun * channels) {
         const std::size_t end = std::min(begin + pixelsPerRun * channels, image.size());
-        for (std::size_t channel = 0; channel < channels; channel += lanes) {
-            std::array<float, lanes> sum{};
-            std::array<float, lanes> square{};
+        for (std::size_t channel = 0; channel < channels; channel += Lanes) {
+            std::array<float, Lanes> sum{};
+            std::array<float, Lanes> square{};
             for (std::size_t at = begin + channel; at < end; at += channels) {
-                for (std::size_t lane = 0; lane < lanes; ++lane) {
+                for (std::size_t lane = 0; lane < Lanes; ++lane) {
                     sum[lane] += image[at + lane];
                     square[lane] += image[at + lane] * image[at + lane];
                 }
             }
-            for (std::size_t lane = 0; lane < lanes; ++lane) {
+            for (std::size_t lane = 0; lane < Lanes; ++lane) {
                 sums[channel + lane] += sum[lane];
                 squares[channel + lane] += square[lane];
             }
@@ -54,10 +55,11 @@ std::pair<Tensor, Tensor> statisticsOf(const Tensor& input, std::int64_t groups,
         return std::span(moments[moment][image].data_ptr<double>(),
                          static_cast<std::size_t>(input.size(1)));
     };
+    const auto add = input.size(1) % usualLanes == 0 ? addMoments<usualLanes> : addMoments<1>;
     for (std::int64_t image = 0; image < images; ++image)
-        addMoments({input[image].const_data_ptr<float>(),
-                    static_cast<std::size_t>(input.numel() / images)},
-                   row(0, image), row(1, image));
+        add({input[image].const_data_ptr<float>(),
+             static_cast<std::size_t>(input.numel() / images)},
+            row(0, image), row(1, image));
 
     const Tensor means =
         moments.view({2, images, groups, -1}).sum(3) / (input.numel() / images / groups);
@@ -94,18 +96,19 @@ struct ExactGroupNorm : torch::autograd::Function<ExactGroupNorm> {
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
                    std::int64_t stride)
 {
-    const std::int64_t padding = weight.size(-1) / 2;
+    const std::int64_t padding = (weight.size(-1) - 1) / 2;
+    const std::int64_t groups = input.size(1) / weight.size(1);
     // `conv2d` gives one small image another kernel than it gives several.
     if (isExactPass() && at::hasMKLDNN())
         return at::mkldnn_convolution(input, weight, bias, {padding, padding}, {stride, stride},
-                                      {1, 1}, 1);
-    return torch::conv2d(input, weight, bias, stride, padding);
+                                      {1, 1}, groups);
+    return torch::conv2d(input, weight, bias, stride, padding, 1, groups);
 }
 
 Tensor groupNorm(const Tensor& input, std::int64_t groups, const Tensor& weight, const Tensor& bias,
                  double epsilon)
 {
-    if (isExactPass() && input.size(1) % lanes == 0)
+    if (isExactPass())
         return ExactGroupNorm::apply(input.contiguous(torch::MemoryFormat::ChannelsLast), weight,
                                      bias, groups, epsilon);
     return torch::group_norm(input, groups, weight, bias, epsilon);

@@ -9,7 +9,8 @@
 // the forward pass into one of 1e-4 in the gradient.
 namespace headroom {
 
-/// Pads so as to keep the size, up to the stride. `bias` may be undefined.
+/// Pads an odd kernel so as to keep the size, up to the stride. The shape of `weight` gives the
+/// groups. `bias` may be undefined.
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
                    std::int64_t stride);
 

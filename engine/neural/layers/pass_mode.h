@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/neural/torch.h"
+#include "engine/neural/layers/layer.h"
 
 #include <functional>
 
@@ -12,6 +12,7 @@ struct PassMode {
     torch::DeviceType device = torch::kCPU;
     torch::Dtype precision = torch::kFloat;
     bool recompute = false;
+    double lossScale = 1; ///< What the loss is multiplied by for the backward pass.
 };
 
 /// For "fp32", "fp16" or "bf16".
@@ -38,5 +39,10 @@ using Segment = std::function<Tensor(const Tensor&)>;
 /// again. So it must give the same result twice, leave its input alone, and use no parameters but
 /// those of `owner`, which must outlive the backward pass.
 Tensor recomputable(const torch::nn::Module& owner, const Tensor& input, Segment segment);
+
+inline Tensor recomputable(const Layer& layer, const Tensor& input)
+{
+    return recomputable(layer, input, std::bind_front(&Layer::forward, &layer));
+}
 
 } // namespace headroom

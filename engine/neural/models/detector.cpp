@@ -1,15 +1,22 @@
 #include "engine/neural/models/detector.h"
 
 namespace headroom {
+namespace {
+
+Tensor inBytes(const std::array<float, 3>& shares)
+{
+    return torch::tensor(torch::ArrayRef<float>(shares)) * 255;
+}
+
+} // namespace
 
 Detector::Detector(std::shared_ptr<Backbone> backbone, std::shared_ptr<Neck> neck,
                    std::shared_ptr<Head> head)
     : m_backbone(register_module("backbone", std::move(backbone))),
-      m_neck(register_module("neck", std::move(neck))),
+      m_neck(neck ? register_module("neck", std::move(neck)) : nullptr),
       m_head(register_module("head", std::move(head))),
-      // ImageNet's statistics, which the pretrained backbones expect.
-      m_pixelMean(register_buffer("pixel_mean", torch::tensor({0.485F, 0.456F, 0.406F}) * 255)),
-      m_pixelDeviation(register_buffer("pixel_std", torch::tensor({0.229F, 0.224F, 0.225F}) * 255))
+      m_pixelMean(register_buffer("pixel_mean", inBytes(m_backbone->pixels().mean))),
+      m_pixelDeviation(register_buffer("pixel_std", inBytes(m_backbone->pixels().deviation)))
 {
 }
 
@@ -24,11 +31,16 @@ std::vector<Detection> Detector::detect(const Tensor& image, double threshold)
     return m_head->detect(features(image), threshold);
 }
 
-Features Detector::features(const Tensor& images)
+Tensor Detector::normalised(const Tensor& images) const
 {
     // The permutation moves no data: the result is channels-last, which convolves fastest.
-    const Tensor normalised = (images - m_pixelMean).div_(m_pixelDeviation).permute({0, 3, 1, 2});
-    return m_neck->forward(m_backbone->forward(normalised));
+    return (images - m_pixelMean).div_(m_pixelDeviation).permute({0, 3, 1, 2});
+}
+
+Features Detector::features(const Tensor& images)
+{
+    const Features features = m_backbone->forward(normalised(images));
+    return m_neck ? m_neck->forward(features) : features;
 }
 
 } // namespace headroom

@@ -1,27 +1,19 @@
 #pragma once
 
+#include "engine/neural/models/backbone.h"
 #include "engine/neural/models/model.h"
 
 namespace headroom {
 
-/// Feature maps, finest first, at strides 8, 16 and 32.
-using Features = std::vector<Tensor>;
-inline constexpr std::int64_t finestStride = 8;
-
-class Backbone : public torch::nn::Module {
-public:
-    /// Normalised [N, 3, H, W] -> features
-    virtual Features forward(const Tensor& images) = 0;
-    virtual std::vector<std::int64_t> featureChannels() const = 0;
-    /// Stops the first `count` stages from learning. The stem is the first.
-    virtual void freezeStages(int count) = 0;
-    /// What one of this module's tensors is called in its published weights.
-    virtual std::string publishedName(const std::string& tensorName) const = 0;
-};
-
 class Neck : public torch::nn::Module {
 public:
     virtual Features forward(const Features& features) = 0;
+};
+
+/// What a new head may know of the data that it will learn.
+struct DataSketch {
+    int side = 0;    ///< The longest side of an input.
+    Tensor boxSizes; ///< [boxes, 2]: widths and heights, in the input's pixels.
 };
 
 /// A head owns its targets, its loss and its decoding. See `Model` for the contracts.
@@ -30,12 +22,18 @@ public:
     virtual NamedTensors losses(const Features& features, std::span<const Target> targets,
                                 const BatchCensus& batch) = 0;
     virtual std::vector<Detection> detect(const Features& features, double threshold) = 0;
+    /// Called before the first step. What it settles must go into buffers, to be saved.
+    virtual void fitTo(const DataSketch& /*data*/) {}
 };
 
-/// Backbone, neck and head. Tensors that belong to particular classes have "classifier" in their
-/// names, so that a run with other classes can start from all the rest.
+/// Backbone, neck and head.
+///
+/// Tensors that belong to particular classes have "classifier" in their names, and a row for each
+/// class in their first dimension, followed by any for the background. So a run with other classes
+/// can start from all the rest.
 class Detector : public Model {
 public:
+    /// `neck` may be null.
     Detector(std::shared_ptr<Backbone> backbone, std::shared_ptr<Neck> neck,
              std::shared_ptr<Head> head);
 
@@ -44,6 +42,9 @@ public:
     std::vector<Detection> detect(const Tensor& image, double threshold) override;
 
     Backbone& backbone() { return *m_backbone; }
+    Head& head() { return *m_head; }
+    /// Images as `Model` takes them -> the backbone's input
+    Tensor normalised(const Tensor& images) const;
 
     static constexpr std::string_view backbonePrefix = "backbone.";
 

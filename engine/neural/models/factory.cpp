@@ -1,42 +1,115 @@
 #include "engine/neural/models/factory.h"
 
 #include "engine/catalogue/catalogue.h"
-#include "engine/neural/models/fcos_head.h"
+#include "engine/neural/models/backbones/backbones.h"
+#include "engine/neural/models/detr/detr_head.h"
+#include "engine/neural/models/dfine/dfine_head.h"
+#include "engine/neural/models/dfine/hybrid_encoder.h"
+#include "engine/neural/models/fcos/fcos_head.h"
 #include "engine/neural/models/feature_pyramid.h"
-#include "engine/neural/models/resnet.h"
+#include "engine/neural/models/rcnn/rcnn_head.h"
+#include "engine/neural/models/ssd/ssd.h"
+#include "engine/neural/models/yolo/yolo.h"
 
 namespace headroom {
 namespace {
 
-struct FcosDesign {
-    ResNetDesign backbone;
-    std::int64_t width = 0;
-    int headDepth = 0;
-};
+using Made = std::shared_ptr<Detector>;
 
-// Checkpoints name their model, so a released design never changes; a new one gets a new name.
-FcosDesign designOf(const CatalogueEntry& entry)
+constexpr ResNetDesign resNet18{.blocks = {2, 2, 2, 2}};
+constexpr ResNetDesign resNet50{.bottleneck = true, .blocks = {3, 4, 6, 3}};
+constexpr ResNetDesign resNet101{.bottleneck = true, .blocks = {3, 4, 23, 3}};
+constexpr ResNetDesign resNetNano{.blocks = {1, 1, 2, 1}, .width = 32, .lightStem = true};
+
+Made fcos(const ResNetDesign& design, std::int64_t width, int depth, Norm norm,
+          std::int64_t classes)
 {
-    static const std::map<std::string, FcosDesign> designs{
-        {"fcos-resnet18", {{.blocks = {2, 2, 2, 2}}, 96, 2}},
-        {"fcos-resnet50", {{.bottleneck = true, .blocks = {3, 4, 6, 3}}, 128, 2}},
-        {"fcos-nano", {{.blocks = {1, 1, 2, 1}, .width = 32, .lightStem = true}, 64, 1}},
-    };
-    return designs.at(entry.name);
+    const auto backbone = resNet(design, norm, fcosFinestStride);
+    const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(), width);
+    return std::make_shared<Detector>(backbone, neck,
+                                      std::make_shared<FcosHead>(width, depth, classes));
+}
+
+Made dfine(const DfineDesign& design, Norm norm, std::int64_t classes)
+{
+    const auto backbone = hgNetV2(norm, design.finestStride);
+    const auto neck = std::make_shared<HybridEncoder>(backbone->featureChannels(), design, norm);
+    return std::make_shared<Detector>(backbone, neck, std::make_shared<DfineHead>(design, classes));
+}
+
+Made ssd(Norm norm, std::int64_t classes)
+{
+    const auto backbone = mobileNetV1(norm, 16);
+    const auto neck = std::make_shared<SsdExtras>(backbone->featureChannels());
+    return std::make_shared<Detector>(backbone, neck,
+                                      std::make_shared<SsdHead>(neck->featureChannels(), classes));
+}
+
+Made yolo(Norm norm, std::int64_t classes)
+{
+    const auto backbone = darknet53(norm, 8);
+    const auto neck = std::make_shared<YoloNeck>(backbone->featureChannels());
+    return std::make_shared<Detector>(
+        backbone, neck, std::make_shared<YoloHead>(backbone->featureChannels(), classes));
+}
+
+Made pyramidRcnn(const ResNetDesign& backboneDesign, Norm norm, std::int64_t classes)
+{
+    const RcnnDesign design{.channels = 256,
+                            .finestStride = 4,
+                            .anchorSides = {{32}, {64}, {128}, {256}, {512}},
+                            .candidatesPerLevel = 2000,
+                            .proposalsToPredict = 1000,
+                            .regionsToLearn = 512,
+                            .hiddenWidth = 1024};
+    const auto backbone = resNet(backboneDesign, norm, design.finestStride);
+    const auto neck =
+        std::make_shared<FeaturePyramid>(backbone->featureChannels(), design.channels);
+    return std::make_shared<Detector>(backbone, neck, std::make_shared<RcnnHead>(design, classes));
+}
+
+Made vggRcnn(Norm /*norm*/, std::int64_t classes)
+{
+    const RcnnDesign design{.channels = 512,
+                            .finestStride = 16,
+                            .anchorSides = {{64, 128, 256, 512}},
+                            .candidatesPerLevel = 6000,
+                            .proposalsToPredict = 300,
+                            .regionsToLearn = 128,
+                            .hiddenWidth = 4096};
+    const auto backbone = vgg16();
+    return std::make_shared<Detector>(backbone, nullptr,
+                                      std::make_shared<RcnnHead>(design, classes));
+}
+
+Made detr(Norm norm, std::int64_t /*classes*/)
+{
+    const auto backbone = resNet(resNet50, norm, 32);
+    return std::make_shared<Detector>(backbone, nullptr, std::make_shared<DetrHead>());
 }
 
 } // namespace
 
 std::shared_ptr<Detector> buildDetector(const ModelDescription& description, int seed)
 {
-    const FcosDesign design = designOf(catalogueEntry(description.name));
+    // Checkpoints name their model, so a released design never changes; a new one gets a new name.
+    static const std::map<std::string, std::function<Made(Norm, std::int64_t)>> makers{
+        {"fcos-resnet18", std::bind_front(fcos, resNet18, 96, 2)},
+        {"fcos-resnet50", std::bind_front(fcos, resNet50, 128, 2)},
+        {"fcos-nano", std::bind_front(fcos, resNetNano, 64, 1)},
+        {"dfine-n", std::bind_front(dfine, DfineDesign{16, 128, 21, 2, {6, 6}})},
+        {"dfine-s", std::bind_front(dfine, DfineDesign{8, 256, 64, 1, {3, 6, 3}})},
+        {"ssd-mobilenetv1", ssd},
+        {"yolov3", yolo},
+        {"faster-rcnn-resnet50", std::bind_front(pyramidRcnn, resNet50)},
+        {"faster-rcnn-resnet101", std::bind_front(pyramidRcnn, resNet101)},
+        {"faster-rcnn-vgg16", vggRcnn},
+        {"detr-resnet-50", detr},
+    };
+    const auto& make = makers.at(entryOfAnyModel(description.name).name);
     torch::manual_seed(static_cast<std::uint64_t>(seed));
-    auto backbone = std::make_shared<ResNet>(
-        design.backbone, description.pretrainedBackbone ? Norm::FrozenBatch : Norm::Group);
-    auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(), design.width);
-    auto head =
-        std::make_shared<FcosHead>(design.width, design.headDepth, std::ssize(description.classes));
-    return std::make_shared<Detector>(std::move(backbone), std::move(neck), std::move(head));
+    return make(description.pretrainedBackbone ? Norm::FrozenBatch : Norm::Group,
+                std::ssize(description.classes));
 }
 
 } // namespace headroom

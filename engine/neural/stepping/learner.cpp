@@ -14,7 +14,8 @@ std::vector<ParameterGroup> groupsOf(const Model& model, const Settings& setting
     std::vector<ParameterGroup> groups;
     for (const bool pretrained : {false, true}) {
         for (const bool decays : {false, true}) {
-            ParameterGroup group{model.trainable(), pretrained ? settings.backboneRate : 1,
+            ParameterGroup group{model.trainable(),
+                                 pretrained ? settings.effectiveBackboneRate() : 1,
                                  decays ? settings.effectiveWeightDecay() : 0};
             std::erase_if(group.parameters, [&](const auto& item) {
                 return pretrained !=

@@ -73,6 +73,8 @@ public:
         m_profile.perTrainingShape = std::max<Bytes>(growth() - m_profile.perPredictionShape, 0);
         m_profile.context = m_device.isCard() ? m_device.overhead() : 0;
 
+        observeOneImage(128 * scale, 224 * scale, plain);
+
         // Recomputing is one more forward pass, which is steadier to reckon than to time.
         const Line& seconds = m_profile.plain.seconds;
         m_profile.recomputing.seconds = {1.3 * seconds.fixed, 1.3 * seconds.perPixel};
@@ -128,11 +130,12 @@ private:
         return {static_cast<double>(side) * side, meter(m_device, predict), secondsOf(predict)};
     }
 
-    std::function<void()> pass(int side, std::int64_t objects, bool recompute)
+    std::function<void()> pass(int side, std::int64_t objects, bool recompute,
+                               std::int64_t images = imagesPerPass)
     {
         return [=, this] {
-            const Batch batch = syntheticBatch({side, side}, imagesPerPass, objects);
-            m_replica.pass(m_replica.load(batch, 0, imagesPerPass), batch.census,
+            const Batch batch = syntheticBatch({side, side}, images, objects);
+            m_replica.pass(m_replica.load(batch, 0, images), batch.census,
                            {.precision = m_profile.precision, .recompute = recompute});
         };
     }
@@ -142,6 +145,25 @@ private:
         return {static_cast<double>(imagesPerPass) * side * side,
                 meter(m_device, pass(side, Profile::objects, recompute)),
                 recompute ? 0 : secondsOf(pass(side, usualObjects, false))};
+    }
+
+    /// What a head that takes its images in turn does not share out among them.
+    void observeOneImage(int small, int large, const Observation& ofTwoSmall)
+    {
+        const auto loss = [this](int side) {
+            const Reading reading = meter(m_device, pass(side, Profile::objects, false, 1));
+            return static_cast<double>(reading.duringLoss - reading.beforeLoss);
+        };
+        const double pixels = static_cast<double>(small) * small;
+        m_profile.lossOfOneImage =
+            Line::through(pixels, loss(small), static_cast<double>(large) * large, loss(large));
+
+        Line& seconds = m_profile.plain.seconds;
+        const double ofSecondImage =
+            ofTwoSmall.seconds - secondsOf(pass(small, usualObjects, false, 1));
+        m_profile.secondsPerImage =
+            std::clamp(ofSecondImage - seconds.perPixel * pixels, 0.0, 0.45 * seconds.fixed);
+        seconds.fixed -= imagesPerPass * m_profile.secondsPerImage;
     }
 
     Bytes costOfAnObject(int side, const Observation& known)

@@ -1,5 +1,7 @@
 #include "engine/neural/stepping/replica.h"
 
+#include "engine/neural/layers/image_by_image.h"
+
 namespace headroom {
 
 Replica::Replica(std::shared_ptr<Model> model, Device& device)
@@ -28,14 +30,11 @@ Losses Replica::pass(const MicroBatch& samples, const BatchCensus& census, const
 {
     const NamedTensors terms = [&] {
         const PassScope scope(
-            {m_device.place().type(), precisionNamed(plan.precision), plan.recompute});
+            {m_device.place().type(), precisionNamed(plan.precision), plan.recompute, lossScale});
         return m_model->losses(samples.images.to(m_device.place(), /*non_blocking=*/true),
                                samples.targets, census);
     }();
-    Tensor total;
-    for (const auto& [name, term] : terms)
-        total = total.defined() ? total + term : term;
-    (total * lossScale).backward();
+    (totalOf(terms) * lossScale).backward();
 
     Losses losses;
     for (const auto& [name, term] : terms)

@@ -7,7 +7,7 @@ namespace {
 
 Target randomTarget(Size canvas, std::int64_t objects, Random& random)
 {
-    Target target;
+    Target target{.noiseKey = random.key()};
     for (std::int64_t index = 0; index < objects; ++index) {
         const double width = random.uniform(0.1, 0.4) * canvas.width;
         const double height = random.uniform(0.1, 0.4) * canvas.height;

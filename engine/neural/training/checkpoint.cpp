@@ -82,12 +82,9 @@ Position readCheckpoint(SafetensorsReader& file, Learner& learner)
     });
 }
 
-void readTrainedWeights(SafetensorsReader& file, const NamedTensors& weights)
+std::string trainedName(const SafetensorsReader& file, const std::string& name)
 {
-    for (const auto& [name, tensor] : weights) {
-        const bool averaged = file.contains(averagePrefix + name);
-        readTensor(file, (averaged ? averagePrefix : weightsPrefix) + name, tensor);
-    }
+    return (file.contains(averagePrefix + name) ? averagePrefix : weightsPrefix) + name;
 }
 
 } // namespace headroom

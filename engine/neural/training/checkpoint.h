@@ -27,8 +27,8 @@ Bytes checkpointBytes(Learner& learner);
 /// Restores the learner, matching every tensor by name and shape.
 Position readCheckpoint(SafetensorsReader& file, Learner& learner);
 
-/// Fills `weights`, part or all of a model's state, with what a checkpoint predicts with: the
-/// averages where it has them.
-void readTrainedWeights(SafetensorsReader& file, const NamedTensors& weights);
+/// The tensor that a checkpoint predicts with in place of a model's `name`: the average, if it has
+/// one.
+std::string trainedName(const SafetensorsReader& file, const std::string& name);
 
 } // namespace headroom

@@ -1,56 +1,104 @@
 #include "engine/neural/training/network.h"
 
+#include "engine/catalogue/coco_classes.h"
+#include "engine/catalogue/published_names.h"
 #include "engine/neural/training/checkpoint.h"
 #include "engine/neural/training/tensor_file.h"
 
 namespace headroom {
 namespace {
 
-void takeOverWeights(SafetensorsReader& checkpoint, const Network& network)
+using Names = std::vector<std::string>;
+
+void readClassRows(SafetensorsReader& file, const std::string& name, const Names& storedClasses,
+                   const Tensor& destination, const Names& classes)
 {
-    NamedTensors weights = network.detector->state();
-    if (ModelDescription::of(checkpoint).classes != network.description.classes)
-        std::erase_if(weights, [](const auto& item) {
-            return item.first.find("classifier") != std::string::npos;
-        });
-    readTrainedWeights(checkpoint, weights);
+    const std::int64_t backgroundRows = destination.size(0) - std::ssize(classes);
+    std::vector<std::int64_t> shape = destination.sizes().vec();
+    shape[0] = std::ssize(storedClasses) + backgroundRows;
+    const Tensor stored = torch::empty(shape);
+    readTensor(file, name, stored);
+
+    const Tensor rows = destination.detach();
+    for (std::int64_t row = 0; const std::string& wanted : classes) {
+        if (const std::optional<std::size_t> index = indexOfClass(storedClasses, wanted))
+            rows[row] = stored[static_cast<std::int64_t>(*index)];
+        ++row;
+    }
+    rows.slice(0, std::ssize(classes)).copy_(stored.slice(0, std::ssize(storedClasses)));
 }
 
-void takePublishedWeights(SafetensorsReader& file, const Network& network)
+/// A fully connected layer may have been published as a convolution over all of its input.
+Tensor shapedAs(const TensorLayout& stored, const Tensor& tensor)
 {
-    try {
-        loadPublishedWeights(network.detector->backbone(), file);
-    } catch (const Error& error) {
-        throw badInput(std::format("these weights do not fit {}, as {}", network.description.name,
-                                   error.cause()),
-                       file.path());
+    const bool isFlatter = tensor.dim() == 2 && stored.shape.size() == 4 &&
+                           stored.shape[0] == tensor.size(0) &&
+                           c10::multiply_integers(stored.shape) == tensor.numel();
+    return isFlatter ? tensor.detach().view(stored.shape) : tensor;
+}
+
+void load(const Network& network, SafetensorsReader& file, const Names& storedClasses,
+          const std::function<std::optional<std::string>(const std::string&)>& storedName)
+{
+    for (const auto& [name, tensor] : network.detector->state()) {
+        const std::optional<std::string> stored = storedName(name);
+        if (stored && name.find("classifier") != std::string::npos)
+            readClassRows(file, *stored, storedClasses, tensor, network.description.classes);
+        else if (stored)
+            readTensor(file, *stored, shapedAs(file.layout(*stored), tensor));
     }
+}
+
+DataSketch sketchOf(const Dataset& dataset, View view)
+{
+    constexpr std::int64_t ample = 10'000;
+    std::vector<double> sizes;
+    for (const Image* image : dataset.labelledImages(Split::Train)) {
+        const double scale =
+            view.tile > 0 ? 1 : static_cast<double>(view.size) / image->size.longestSide();
+        for (const Annotation& object : image->annotations)
+            sizes.insert(sizes.end(), {scale * object.box.width, scale * object.box.height});
+    }
+    const Tensor all = torch::tensor(sizes, torch::kFloat).view({-1, 2});
+    return {view.tile > 0 ? view.tile : view.size, all.slice(0, 0, {}, 1 + all.size(0) / ample)};
 }
 
 } // namespace
 
-Network initialNetwork(const Settings& settings, std::vector<std::string> classes,
+Network initialNetwork(const Settings& settings, const Dataset& dataset,
                        const std::optional<Path>& weights)
 {
-    const ModelDescription description{settings.model, std::move(classes), settings.view(),
+    const ModelDescription description{settings.model, dataset.classNames(), settings.view(),
                                        weights &&
                                            givesPretrainedBackbone(*weights, settings.model)};
     Network network{description, buildDetector(description, settings.seed)};
+    bool continues = false;
     if (weights) {
         SafetensorsReader file(*weights);
-        if (isCheckpoint(file))
-            takeOverWeights(file, network);
-        else
-            takePublishedWeights(file, network);
+        loadWeights(network, file);
+        continues = isCheckpoint(file) && ModelDescription::of(file).classes == description.classes;
     }
+    // What an earlier run has learnt of the same classes rests on its anchors.
+    if (!continues)
+        network.detector->head().fitTo(sketchOf(dataset, settings.view()));
     return network;
 }
 
-void loadPublishedWeights(Backbone& backbone, SafetensorsReader& file)
+void loadWeights(const Network& network, SafetensorsReader& file)
 {
-    for (const auto& items : {backbone.named_parameters(), backbone.named_buffers()}) {
-        for (const auto& item : items)
-            readTensor(file, backbone.publishedName(item.key()), item.value());
+    if (isCheckpoint(file)) {
+        load(network, file, ModelDescription::of(file).classes,
+             [&file](const std::string& name) { return trainedName(file, name); });
+        return;
+    }
+    const PublishedNames names(network.description.name);
+    try {
+        load(network, file, cocoClasses(),
+             [&](const std::string& name) { return names.in(file, name); });
+    } catch (const Error& error) {
+        throw badInput(std::format("these weights do not fit {}, as {}", network.description.name,
+                                   error.cause()),
+                       file.path());
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dataset/dataset.h"
 #include "engine/neural/models/factory.h"
 #include "engine/options/settings.h"
 
@@ -10,11 +11,12 @@ struct Network {
     std::shared_ptr<Detector> detector;
 };
 
-/// A run's network before its first step: random, on a published backbone, or an earlier run's.
-Network initialNetwork(const Settings& settings, std::vector<std::string> classes,
+/// A run's network before its first step: random, from published weights, or an earlier run's.
+Network initialNetwork(const Settings& settings, const Dataset& dataset,
                        const std::optional<Path>& weights);
 
-/// Fills a backbone with frozen BatchNorm from its published weights.
-void loadPublishedWeights(Backbone& backbone, SafetensorsReader& file);
+/// Fills in all that `file` has for the network: a checkpoint of the same model, or its published
+/// weights. Of the classifiers, the rows are taken whose classes have the same names.
+void loadWeights(const Network& network, SafetensorsReader& file);
 
 } // namespace headroom

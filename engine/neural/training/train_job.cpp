@@ -33,9 +33,8 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
     if (fs::exists(run.lastCheckpoint()))
         last.emplace(run.lastCheckpoint());
 
-    const Network network =
-        last ? Network{ModelDescription::of(*last)}
-             : initialNetwork(settings, dataset.classNames(), run.initialWeights());
+    const Network network = last ? Network{ModelDescription::of(*last)}
+                                 : initialNetwork(settings, dataset, run.initialWeights());
     Learner learner = learnerFor(network, hardware, settings);
     const Position position = last ? readCheckpoint(*last, learner) : Position();
     last.reset(); // Windows cannot replace a file that is open.

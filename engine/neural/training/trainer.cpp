@@ -171,14 +171,14 @@ bool Trainer::ranOutOfPatience() const
 
 Batch Trainer::nextBatch()
 {
-    const auto load = [this](std::int64_t index, const Tensor& image) {
+    const Size canvas = m_feed->sampler().canvasOfStep(m_position.step);
+    const auto load = [this, canvas](std::int64_t index, const Tensor& image) {
         m_link.pulse();
-        Sample sample = m_feed->take(m_position.samples + index);
+        Sample sample = resized(m_feed->take(m_position.samples + index), canvas);
         image.copy_(torch::from_blob(sample.rgb.data, image.sizes(), torch::kByte));
         return std::move(sample.target);
     };
-    return {m_feed->sampler().canvas(), m_feed->censusOf(m_position.samples, m_settings.batch),
-            load};
+    return {canvas, m_feed->censusOf(m_position.samples, m_settings.batch), load};
 }
 
 void Trainer::step()

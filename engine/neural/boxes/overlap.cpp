@@ -1,4 +1,4 @@
-#include "engine/neural/layers/box_overlap.h"
+#include "engine/neural/boxes/overlap.h"
 
 namespace headroom {
 namespace {
@@ -44,6 +44,27 @@ Tensor toCorners(std::span<const Box> boxes)
     return torch::tensor(corners, torch::kFloat).view({std::ssize(boxes), 4});
 }
 
+Tensor centresOf(const Tensor& boxes)
+{
+    return (boxes.slice(-1, 0, 2) + boxes.slice(-1, 2)) / 2;
+}
+
+Tensor sizesOf(const Tensor& boxes)
+{
+    return boxes.slice(-1, 2) - boxes.slice(-1, 0, 2);
+}
+
+Tensor toCentres(const Tensor& boxes)
+{
+    return torch::cat({centresOf(boxes), sizesOf(boxes)}, -1);
+}
+
+Tensor fromCentres(const Tensor& centred)
+{
+    const Tensor half = centred.slice(-1, 2) / 2;
+    return torch::cat({centred.slice(-1, 0, 2) - half, centred.slice(-1, 0, 2) + half}, -1);
+}
+
 Tensor boxIou(const Tensor& a, const Tensor& b)
 {
     const Edges first = Edges::of(a);
@@ -71,6 +92,14 @@ Tensor containsPoints(const Tensor& boxes, const Tensor& points, double leastSid
                (high - low).clamp_min(leastSide) / 2;
     };
     return along(0) & along(1);
+}
+
+Tensor isInAny(const Tensor& boxes, const Tensor& points)
+{
+    Tensor inside = torch::zeros({points.size(0)}, points.options().dtype(torch::kBool));
+    for (const Tensor& some : boxes.split(chunkFor(points.size(0))))
+        inside |= containsPoints(some, points).any(0);
+    return inside;
 }
 
 } // namespace headroom

@@ -9,6 +9,14 @@ namespace headroom {
 /// -> [boxes, 4], on the CPU
 Tensor toCorners(std::span<const Box> boxes);
 
+/// [..., 4] -> [..., 2]
+Tensor centresOf(const Tensor& boxes);
+Tensor sizesOf(const Tensor& boxes);
+
+/// To and from centre x, centre y, width and height. [..., 4] -> [..., 4]
+Tensor toCentres(const Tensor& boxes);
+Tensor fromCentres(const Tensor& centred);
+
 /// [..., 4], [..., 4] -> [...]
 Tensor boxIou(const Tensor& a, const Tensor& b);
 
@@ -19,5 +27,17 @@ Tensor generalisedBoxIou(const Tensor& a, const Tensor& b);
 /// Whether each point lies in each box, with narrower boxes widened to `leastSide`.
 /// [B, 4], [P, 2] -> [B, P]
 Tensor containsPoints(const Tensor& boxes, const Tensor& points, double leastSide = 0);
+
+/// Whether each point lies in any of the boxes. [B, 4], [P, 2] -> [P]
+Tensor isInAny(const Tensor& boxes, const Tensor& points);
+
+/// Boxes are compared with points this many pairs at a time, so a crowd takes no more memory.
+inline constexpr std::int64_t usualPairsPerChunk = 131'072;
+
+/// How many boxes to compare at once with that many points.
+inline std::int64_t chunkFor(std::int64_t points, std::int64_t pairs = usualPairsPerChunk)
+{
+    return std::max<std::int64_t>(1, pairs / points);
+}
 
 } // namespace headroom

@@ -1,7 +1,6 @@
-#include "engine/neural/models/task_aligned.h"
+#include "engine/neural/models/fcos/task_aligned.h"
 
-#include "engine/neural/layers/box_overlap.h"
-#include "engine/neural/models/detector.h"
+#include "engine/neural/boxes/truth.h"
 
 #include <limits>
 
@@ -34,7 +33,7 @@ Candidates findCandidates(const DensePrediction& prediction, const Tensor& boxes
         const Tensor alignment = logScores.index_select(0, labels.slice(0, first, first + chunk)) +
                                  iouExponent * (iou + 1e-9).log();
         // Widening gives an object that is smaller than a cell the point nearest to it.
-        const Tensor inside = containsPoints(some, prediction.points, finestStride);
+        const Tensor inside = containsPoints(some, prediction.points, fcosFinestStride);
         const auto [best, where] = alignment.masked_fill(~inside, impossible).topk(count, 1);
         points.push_back(where);
         alignments.push_back(best);
@@ -71,17 +70,11 @@ Tensor alignmentOf(const Candidates& candidates, const Tensor& won)
     return (logAlignment - logAlignment.amax(1, true)).exp().masked_fill(~won, 0);
 }
 
-void assignObjects(const DensePrediction& prediction, std::span<const LabelledBox> objects,
-                   std::int64_t chunk, Assignment& assignment)
+void assignObjects(const DensePrediction& prediction, const GroundTruth& truth, std::int64_t chunk,
+                   Assignment& assignment)
 {
-    std::vector<Box> objectBoxes;
-    std::vector<std::int64_t> objectLabels;
-    for (const LabelledBox& object : objects) {
-        objectBoxes.push_back(object.box);
-        objectLabels.push_back(object.label);
-    }
-    const Tensor boxes = toCorners(objectBoxes).to(prediction.boxes.device());
-    const Tensor labels = torch::tensor(objectLabels, assignment.labels.options());
+    const Tensor& boxes = truth.boxes;
+    const Tensor& labels = truth.labels;
 
     const Candidates candidates = findCandidates(prediction, boxes, labels, chunk);
     const Tensor objectIndex =
@@ -108,7 +101,7 @@ Assignment assignTargets(const DensePrediction& prediction, const Target& target
 {
     const torch::NoGradGuard noGrad;
     const std::int64_t pointCount = prediction.points.size(0);
-    const std::int64_t chunk = std::max<std::int64_t>(1, pairsPerChunk / pointCount);
+    const GroundTruth truth = GroundTruth::of(target, prediction.boxes.device());
     const torch::TensorOptions options = prediction.boxes.options();
 
     Assignment assignment{.alignment = torch::zeros({pointCount}, options),
@@ -116,11 +109,9 @@ Assignment assignTargets(const DensePrediction& prediction, const Target& target
                           .support = torch::ones({pointCount}, options),
                           .labels = torch::zeros({pointCount}, options.dtype(torch::kLong)),
                           .boxes = torch::zeros({pointCount, 4}, options),
-                          .judged = torch::ones({pointCount}, options.dtype(torch::kBool))};
-    if (!target.objects.empty())
-        assignObjects(prediction, target.objects, chunk, assignment);
-    for (const Tensor& regions : toCorners(target.ignored).to(options.device()).split(chunk))
-        assignment.judged &= ~containsPoints(regions, prediction.points).any(0);
+                          .judged = ~isInAny(truth.ignored, prediction.points)};
+    if (truth.count() > 0)
+        assignObjects(prediction, truth, chunkFor(pointCount, pairsPerChunk), assignment);
     assignment.judged |= assignment.alignment > 0;
     return assignment;
 }

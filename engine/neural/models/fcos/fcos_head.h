@@ -1,8 +1,9 @@
 #pragma once
 
 #include "engine/neural/layers/conv_norm.h"
+#include "engine/neural/layers/predictors.h"
 #include "engine/neural/models/detector.h"
-#include "engine/neural/models/task_aligned.h"
+#include "engine/neural/models/fcos/task_aligned.h"
 
 namespace headroom {
 

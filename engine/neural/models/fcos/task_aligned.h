@@ -1,9 +1,12 @@
 #pragma once
 
 #include "engine/loader/target.h"
-#include "engine/neural/torch.h"
+#include "engine/neural/boxes/overlap.h"
 
 namespace headroom {
+
+/// Its features are at strides 8, 16 and 32.
+inline constexpr std::int64_t fcosFinestStride = 8;
 
 /// What a dense head predicts at each of its P points, for one image or, with a leading
 /// dimension, for several.
@@ -34,6 +37,6 @@ struct Assignment {
 /// Objects are compared with points a chunk at a time, `pairsPerChunk` pairs at most, so a crowded
 /// image takes more time but no more memory. The result does not depend on the chunk size.
 Assignment assignTargets(const DensePrediction& prediction, const Target& target,
-                         std::int64_t pairsPerChunk = 131'072);
+                         std::int64_t pairsPerChunk = usualPairsPerChunk);
 
 } // namespace headroom

@@ -1,7 +1,8 @@
-#include "engine/neural/models/fcos_head.h"
+#include "engine/neural/models/fcos/fcos_head.h"
 
-#include "engine/metrics/suppression.h"
-#include "engine/neural/layers/box_overlap.h"
+#include "engine/neural/boxes/anchors.h"
+#include "engine/neural/boxes/candidates.h"
+#include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/pass_mode.h"
 
 #include <cmath>
@@ -9,24 +10,11 @@
 namespace headroom {
 namespace {
 
-constexpr double priorScore = 0.01;
 constexpr double boxLossWeight = 2;
 /// How many background points one object weighs as.
 constexpr double objectWeight = 4;
 
-constexpr std::int64_t maxCandidates = 6000;
-constexpr std::size_t maxDetections = 1000;
 constexpr double suppressionIou = 0.6;
-
-/// The centres of a feature map's cells, in pixels. -> [H * W, 2]
-Tensor cellCentres(const Tensor& map, std::int64_t stride)
-{
-    const auto centres = [&](std::int64_t dimension) {
-        return (torch::arange(map.size(dimension), map.options().dtype(torch::kFloat)) + 0.5) *
-               stride;
-    };
-    return torch::stack(torch::meshgrid({centres(3), centres(2)}, "xy"), -1).view({-1, 2});
-}
 
 /// A distance may be as low as minus half a cell, since the nearest point to a tiny object can
 /// lie outside it. [N, P, 4], [P, 2] -> [N, P, 4]
@@ -63,6 +51,14 @@ Tensor qualityFocalLoss(const Tensor& logits, const Assignment& assignment, cons
     return ((entropy * focus).sum(1) * assignment.judged).sum();
 }
 
+/// Makes the classes compete at an object's points. The focal loss alone is slow to tell similar
+/// classes apart, as it hardly minds a low score for the wrong one. [P, classes], [P] -> scalar
+Tensor choiceLoss(const Tensor& logits, const Assignment& assignment, const Tensor& weights)
+{
+    const Tensor surprise = -logits.log_softmax(1).gather(1, assignment.labels.unsqueeze(1));
+    return (surprise.squeeze(1) * assignment.alignment * weights).sum();
+}
+
 /// [P, 4], [P] -> scalar
 Tensor boxLoss(const Tensor& boxes, const Assignment& assignment, const Tensor& weights)
 {
@@ -80,8 +76,7 @@ FcosHead::FcosHead(std::int64_t width, int depth, std::int64_t classes)
         m_boxTower.push_back(addChild<ConvNorm>(*this, std::format("box_tower{}", layer),
                                                 ConvShape{width, width}, Norm::Group));
     }
-    m_classifier = addChild<Projection>(*this, "classifier", width, classes, 0.01,
-                                        std::log(priorScore / (1 - priorScore)));
+    m_classifier = addChild<Projection>(*this, "classifier", width, classes, 0.01, rareLogit);
     m_regressor = addChild<Projection>(*this, "regressor", width, 4, 0.001, 0.0);
 }
 
@@ -101,9 +96,9 @@ DensePrediction FcosHead::forward(const Features& features) const
     std::vector<Tensor> logits;
     std::vector<Tensor> boxes;
     std::vector<Tensor> points;
-    std::int64_t stride = finestStride;
+    std::int64_t stride = fcosFinestStride;
     for (const Tensor& map : features) {
-        points.push_back(cellCentres(map, stride));
+        points.push_back(cellCentres(map) * stride);
         logits.push_back(branch(m_classTower, *m_classifier, map));
         boxes.push_back(decodeBoxes(branch(m_boxTower, *m_regressor, map), points.back(), stride));
         stride *= 2;
@@ -125,38 +120,20 @@ NamedTensors FcosHead::losses(const Features& features, std::span<const Target> 
         const Assignment assignment = assignTargets(prediction, target);
         // An object's points share its weight, so a small one counts as much as a large one.
         const Tensor weights = classWeights.index_select(0, assignment.labels) / assignment.support;
-        classLosses.push_back(qualityFocalLoss(prediction.logits, assignment, weights));
+        classLosses.push_back(qualityFocalLoss(prediction.logits, assignment, weights) +
+                              choiceLoss(prediction.logits, assignment, weights));
         boxLosses.push_back(boxLoss(prediction.boxes, assignment, weights));
     }
-    // Counting at least one object per image keeps a batch of backgrounds from being magnified.
-    const double normaliser =
-        objectWeight * static_cast<double>(std::max(batch.objects, batch.images));
-    return {{"class", torch::stack(classLosses).sum() / normaliser},
-            {"box", torch::stack(boxLosses).sum() * (boxLossWeight / normaliser)}};
+    const double share = batch.shareOfAnObject() / objectWeight;
+    return {{"class", torch::stack(classLosses).sum() * share},
+            {"box", torch::stack(boxLosses).sum() * (boxLossWeight * share)}};
 }
 
 std::vector<Detection> FcosHead::detect(const Features& features, double threshold)
 {
     const DensePrediction prediction = forward(features).ofImage(0);
-    const std::int64_t classes = prediction.logits.size(1);
-    const auto [bestScores, bestIndices] = prediction.logits.sigmoid().flatten().topk(
-        std::min(maxCandidates, prediction.logits.numel()));
-
-    const Tensor hostScores = bestScores.cpu();
-    const Tensor hostIndices = bestIndices.cpu();
-    const Tensor hostBoxes = prediction.boxes.cpu();
-    const auto scores = hostScores.accessor<float, 1>();
-    const auto indices = hostIndices.accessor<std::int64_t, 1>();
-    const auto boxes = hostBoxes.accessor<float, 2>();
-
-    std::vector<Detection> candidates;
-    for (std::int64_t rank = 0; rank < scores.size(0); ++rank) {
-        const auto corners = boxes[indices[rank] / classes];
-        const Box box{corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1]};
-        if (box.width > 0 && box.height > 0)
-            candidates.push_back({box, static_cast<int>(indices[rank] % classes), scores[rank]});
-    }
-    return suppressOverlaps(std::move(candidates), {suppressionIou, threshold, maxDetections});
+    return distinctDetections(prediction.logits.sigmoid(), prediction.boxes, suppressionIou,
+                              threshold);
 }
 
 } // namespace headroom

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/jobs/events.h"
+#include "engine/jobs/job.h"
+
+#include <functional>
+
+// What the commands that predict have in common.
+namespace headroom {
+
+/// Whether `run` is the name of `readyMadeModel()` rather than that of a file or folder.
+bool isReadyMade(const Path& run);
+
+/// A job with no images yet, for a run's folder, a checkpoint or the ready-made model. That is
+/// downloaded if need be, and reads deep images by `levels`.
+PredictJob predictJobFor(const Path& run, double threshold, const Monitor& monitor,
+                         const std::optional<Levels>& levels = {});
+
+/// Calls `receive` with each image's index and result, in order.
+void detectIn(const PredictJob& job, const Monitor& monitor,
+              const std::function<void(std::size_t, const DetectionsEvent&)>& receive);
+
+} // namespace headroom

@@ -1,0 +1,106 @@
+#include "engine/commands/suggesting.h"
+
+#include "engine/catalogue/coco_classes.h"
+#include "engine/commands/detecting.h"
+#include "engine/core/phrases.h"
+#include "engine/dataset/class_edits.h"
+#include "engine/dataset/image_edits.h"
+
+#include <format>
+#include <set>
+
+namespace headroom {
+namespace {
+
+constexpr std::size_t mostPerImage = 300;
+constexpr double sureScore = 0.7;
+
+void noteStrangers(const ProposalRequest& request, const std::vector<std::string>& known,
+                   bool readyMade, const Monitor& monitor)
+{
+    if (request.classes.empty())
+        return;
+    // Of COCO's 80 classes, most are expected to be of no interest.
+    const auto& [few, many] =
+        readyMade ? std::tie(request.classes, known) : std::tie(known, request.classes);
+    std::vector<std::string> strangers = few;
+    std::erase_if(strangers, [&](const std::string& name) { return indexOfClass(many, name); });
+    if (!strangers.empty())
+        monitor.notice(std::format("{} has no class named '{}', so none is suggested.",
+                                   readyMade ? toUtf8(request.run) : "The project",
+                                   join(strangers, "' or '")));
+}
+
+std::set<std::string> surelyFound(const Proposals& proposals)
+{
+    std::set<std::string> names;
+    for (const auto& [image, detections] : proposals.found) {
+        for (const Detection& detection : detections) {
+            if (detection.score >= sureScore)
+                names.insert(proposals.classes.at(static_cast<std::size_t>(detection.label)));
+        }
+    }
+    return names;
+}
+
+Edit asProposals(const Dataset& dataset, const Proposals& proposals)
+{
+    const std::vector<std::string> names = dataset.classNames();
+    std::vector<std::optional<std::size_t>> places(proposals.classes.size());
+    std::ranges::transform(proposals.classes, places.begin(),
+                           [&](const std::string& name) { return indexOfClass(names, name); });
+
+    std::map<ImageId, std::vector<Proposal>> offered;
+    for (const auto& [image, detections] : proposals.found) {
+        std::vector<Proposal>& own = offered[image];
+        for (const auto& [box, label, score] : detections) {
+            if (const auto place = places.at(static_cast<std::size_t>(label));
+                place && own.size() < mostPerImage)
+                own.push_back({dataset.classes[*place].id, box, score});
+        }
+    }
+    return setProposals(dataset, offered);
+}
+
+} // namespace
+
+ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
+                                const std::vector<ImageId>& ids)
+{
+    ProposalRequest request{run, dataset.classNames(), dataset.levels};
+    for (const ImageId id : ids)
+        request.images.emplace_back(id, dataset.imageWithId(id).file);
+    return request;
+}
+
+Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor)
+{
+    PredictJob job = predictJobFor(request.run, weakestProposal, monitor, request.levels);
+    for (const auto& [id, file] : request.images)
+        job.images.push_back(file);
+    Proposals proposals{job.model().classes};
+    noteStrangers(request, proposals.classes, job.readyMade, monitor);
+
+    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+        if (!result.problem.empty())
+            monitor.notice(badInput(result.problem, job.images[index], "it was skipped").what());
+        proposals.found[request.images[index].first] = result.detections;
+    });
+    return proposals;
+}
+
+Edit offerProposals(const Dataset& dataset, ClassId freeId, const Proposals& proposals)
+{
+    if (!dataset.classes.empty())
+        return asProposals(dataset, proposals);
+
+    Dataset grown = dataset;
+    for (const std::string& name : surelyFound(proposals))
+        apply(addClass(grown, freeId++, name), grown);
+    Edit edit = asProposals(grown, proposals);
+    for (const ObjectClass& added : grown.classes)
+        edit.classes.push_back({std::nullopt, added});
+    return edit;
+}
+
+} // namespace headroom

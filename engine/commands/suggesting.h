@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/dataset/detection.h"
+#include "engine/dataset/edit.h"
+
+#include <map>
+
+namespace headroom {
+
+/// It holds copies, so that the dataset may be edited while it is answered.
+struct ProposalRequest {
+    Path run; ///< As for `predictImages`.
+    std::vector<std::string> classes;
+    std::optional<Levels> levels;
+    std::vector<std::pair<ImageId, Path>> images;
+};
+
+ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
+                                const std::vector<ImageId>& ids);
+
+/// What a model found, in its own classes.
+struct Proposals {
+    std::vector<std::string> classes;
+    std::map<ImageId, std::vector<Detection>> found;
+};
+
+inline constexpr double weakestProposal = 0.05;
+
+/// It computes on the CPU, and so leaves a training's card alone. Classes that cannot be suggested
+/// get a notice.
+Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor);
+
+/// Replaces those images' proposals. Classes are matched by name, and those that the project lacks
+/// are left out. But a project with no classes takes those that the model is sure of, with ids from
+/// `freeId` on.
+Edit offerProposals(const Dataset& dataset, ClassId freeId, const Proposals& proposals);
+
+} // namespace headroom

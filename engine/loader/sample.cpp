@@ -1,0 +1,23 @@
+#include "engine/loader/sample.h"
+
+#include "engine/imaging/image_file.h"
+#include "engine/imaging/resize.h"
+
+namespace headroom {
+
+Sample resized(Sample sample, Size size)
+{
+    const Size before = sizeOf(sample.rgb);
+    if (before == size)
+        return sample;
+    const Transform scaling{{static_cast<double>(size.width) / before.width,
+                             static_cast<double>(size.height) / before.height}};
+    sample.rgb = resized(sample.rgb, size);
+    for (LabelledBox& object : sample.target.objects)
+        object.box = scaling(object.box);
+    for (Box& region : sample.target.ignored)
+        region = scaling(region);
+    return sample;
+}
+
+} // namespace headroom

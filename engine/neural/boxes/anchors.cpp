@@ -1,0 +1,98 @@
+#include "engine/neural/boxes/anchors.h"
+
+#include "engine/neural/boxes/overlap.h"
+
+namespace headroom {
+
+Tensor cellCentres(const Tensor& map)
+{
+    const auto centres = [&](std::int64_t dimension) {
+        return torch::arange(map.size(dimension), map.options().dtype(torch::kFloat)) + 0.5;
+    };
+    return torch::stack(torch::meshgrid({centres(-1), centres(-2)}, "xy"), -1).view({-1, 2});
+}
+
+Tensor anchorsAround(const Tensor& points, const Tensor& sizes)
+{
+    const Tensor centres = points.unsqueeze(1);
+    return torch::cat({centres - sizes / 2, centres + sizes / 2}, 2).view({-1, 4});
+}
+
+Tensor BoxCoder::encode(const Tensor& boxes, const Tensor& anchors) const
+{
+    const Tensor unit = sizesOf(anchors);
+    return torch::cat({(centresOf(boxes) - centresOf(anchors)) / unit * centreWeight,
+                       (sizesOf(boxes).clamp_min(1e-2) / unit).log() * sizeWeight},
+                      -1);
+}
+
+Tensor BoxCoder::decode(const Tensor& offsets, const Tensor& anchors) const
+{
+    constexpr double mostLogGrowth = 4.135; // From 16 pixels to 1,000.
+    const Tensor unit = sizesOf(anchors);
+    return fromCentres(
+        torch::cat({centresOf(anchors) + offsets.slice(-1, 0, 2) / centreWeight * unit,
+                    (offsets.slice(-1, 2) / sizeWeight).clamp_max(mostLogGrowth).exp() * unit},
+                   -1));
+}
+
+AnchorMatch matchAnchors(const Tensor& anchors, const GroundTruth& truth)
+{
+    const torch::NoGradGuard noGrad;
+    const std::int64_t count = anchors.size(0);
+    const torch::TensorOptions indices = truth.labels.options();
+    Tensor iou = torch::zeros({count}, anchors.options());
+    Tensor object = torch::zeros({count}, indices);
+    const Tensor claimant = torch::full({count}, -1, indices);
+
+    const std::int64_t chunk = chunkFor(count);
+    for (std::int64_t first = 0; first < truth.count(); first += chunk) {
+        const Tensor overlaps =
+            boxIou(truth.boxes.slice(0, first, first + chunk).unsqueeze(1), anchors);
+        const auto [best, which] = overlaps.max(0);
+        object = torch::where(best > iou, which + first, object);
+        iou = iou.maximum(best);
+
+        // Of several objects with the same best anchor, the last has it.
+        const auto [highest, anchor] = overlaps.max(1);
+        const Tensor objects = torch::arange(first, first + anchor.size(0), indices);
+        claimant.scatter_reduce_(0, anchor, objects.masked_fill(~(highest > 0), -1), "amax");
+    }
+    const Tensor isBest = claimant >= 0;
+    return {iou, torch::where(isBest, claimant, object), isBest,
+            isInAny(truth.ignored, centresOf(anchors))};
+}
+
+Tensor drawFrom(const Tensor& mask, std::int64_t count, Random& random)
+{
+    const Tensor all = mask.nonzero().flatten().cpu().contiguous();
+    const std::span places(all.data_ptr<std::int64_t>(), static_cast<std::size_t>(all.numel()));
+    const std::size_t wanted = std::min(places.size(), static_cast<std::size_t>(count));
+    for (std::size_t done = 0; done < wanted; ++done)
+        std::swap(places[done], places[done + random.index(places.size() - done)]);
+    return all.slice(0, 0, count).to(mask.device());
+}
+
+Tensor clusterSizes(const Tensor& sizes, std::int64_t count)
+{
+    const auto byArea = [](const Tensor& some) {
+        return some.index_select(0, some.prod(1).argsort(/*stable=*/true, 0));
+    };
+    const Tensor quantiles = (torch::arange(count) + 0.5) * sizes.size(0) / count;
+    Tensor centres = byArea(sizes).index_select(0, quantiles.to(torch::kLong));
+    for (int round = 0; round < 50; ++round) {
+        const Tensor nearest = shapeIou(sizes, centres).argmax(1);
+        const Tensor members = nearest.bincount({}, count).unsqueeze(1);
+        const Tensor sums = torch::zeros_like(centres).index_add_(0, nearest, sizes);
+        centres = torch::where(members > 0, sums / members, centres);
+    }
+    return byArea(centres);
+}
+
+Tensor shapeIou(const Tensor& a, const Tensor& b)
+{
+    const Tensor shared = a.unsqueeze(1).minimum(b).prod(2);
+    return shared / (a.prod(1, true) + b.prod(1) - shared);
+}
+
+} // namespace headroom

@@ -1,0 +1,94 @@
+#include "engine/neural/layers/image_by_image.h"
+
+#include "engine/neural/layers/pass_mode.h"
+
+#include <torch/csrc/autograd/custom_function.h>
+
+namespace headroom {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+/// Zero, whose backward pass hands `input` a gradient that was worked out before.
+struct KnownGradient : torch::autograd::Function<KnownGradient> {
+    static Tensor forward(AutogradContext* context, const Tensor& input, const Tensor& gradient)
+    {
+        context->save_for_backward({gradient});
+        return torch::zeros({}, input.options().dtype(torch::kFloat));
+    }
+
+    static variable_list backward(AutogradContext* context, const variable_list& /*gradients*/)
+    {
+        return {context->get_saved_variables().front(), {}};
+    }
+};
+
+NamedTensors sumAndDifferentiate(const std::vector<Tensor>& inputs, const ImageLosses& losses,
+                                 PassMode mode)
+{
+    std::vector<Tensor> gradients(inputs.size());
+    std::ranges::transform(inputs, gradients.begin(), [](const Tensor& input) {
+        return input.requires_grad() ? torch::zeros_like(input) : Tensor();
+    });
+
+    NamedTensors sums;
+    for (std::int64_t image = 0; image < inputs.front().size(0); ++image) {
+        std::vector<Tensor> leaves;
+        for (std::size_t index = 0; index < inputs.size(); ++index) {
+            Tensor& leaf = leaves.emplace_back(inputs[index].detach()[image].detach());
+            if (gradients[index].defined())
+                leaf.requires_grad_().mutable_grad() = gradients[index][image];
+        }
+        NamedTensors terms = losses(leaves, static_cast<std::size_t>(image));
+        const PassScope withoutAutocast({mode.device});
+        (totalOf(terms) * mode.lossScale).backward();
+        for (auto& [name, term] : terms)
+            term = term.detach();
+        accumulate(sums, terms);
+    }
+
+    Tensor& carrier = sums.begin()->second;
+    carrier.requires_grad_();
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        if (gradients[index].defined())
+            carrier = carrier + KnownGradient::apply(inputs[index], gradients[index]);
+    }
+    return sums;
+}
+
+} // namespace
+
+NamedTensors sumOverImages(const std::vector<Tensor>& inputs, const ImageLosses& losses)
+{
+    RECORD_USER_SCOPE("loss");
+    if (PassScope::current() && torch::GradMode::is_enabled())
+        return sumAndDifferentiate(inputs, losses, *PassScope::current());
+
+    NamedTensors sums;
+    for (std::int64_t image = 0; image < inputs.front().size(0); ++image) {
+        std::vector<Tensor> parts(inputs.size());
+        std::ranges::transform(inputs, parts.begin(),
+                               [image](const Tensor& input) { return input[image]; });
+        accumulate(sums, losses(parts, static_cast<std::size_t>(image)));
+    }
+    return sums;
+}
+
+void accumulate(NamedTensors& sums, const NamedTensors& terms)
+{
+    for (const auto& [name, term] : terms) {
+        Tensor& sum = sums[name];
+        sum = sum.defined() ? sum + term : term;
+    }
+}
+
+Tensor totalOf(const NamedTensors& terms)
+{
+    Tensor total;
+    for (const auto& [name, term] : terms)
+        total = total.defined() ? total + term : term;
+    return total;
+}
+
+} // namespace headroom

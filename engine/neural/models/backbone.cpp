@@ -1,0 +1,40 @@
+#include "engine/neural/models/backbone.h"
+
+namespace headroom {
+
+void Backbone::append(int stage, std::shared_ptr<Layer> layer, Segment after)
+{
+    m_blocks.push_back({stage, std::move(layer), std::move(after)});
+}
+
+void Backbone::tap(std::int64_t channels, std::int64_t stride)
+{
+    if (stride < m_finestStride)
+        return;
+    m_blocks.back().isFeature = true;
+    m_featureChannels.push_back(channels);
+}
+
+Features Backbone::forward(const Tensor& images) const
+{
+    Features features;
+    Tensor current = images;
+    for (const Block& block : m_blocks) {
+        current = recomputable(*block.layer, current, [&block](const Tensor& input) {
+            return block.after(block.layer->forward(input));
+        });
+        if (block.isFeature)
+            features.push_back(current);
+    }
+    return features;
+}
+
+void Backbone::freezeStages(int count)
+{
+    for (const Block& block : m_blocks) {
+        for (const Tensor& parameter : block.layer->parameters())
+            parameter.requires_grad_(block.stage >= count);
+    }
+}
+
+} // namespace headroom

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/neural/layers/layer.h"
+#include "engine/neural/layers/pass_mode.h"
+
+#include <array>
+
+namespace headroom {
+
+/// Feature maps, [N, C, H, W], finest first.
+using Features = std::vector<Tensor>;
+
+/// What pixels from 0 to 1 are normalised by. ImageNet's, unless the weights expect others.
+struct PixelStatistics {
+    std::array<float, 3> mean{0.485F, 0.456F, 0.406F};
+    std::array<float, 3> deviation{0.229F, 0.224F, 0.225F};
+};
+
+/// A row of recomputable blocks in five stages, of which the stem is stage 0. The functions in
+/// backbones.h fill it.
+class Backbone : public torch::nn::Module {
+public:
+    /// Features finer than `finestStride` are not handed on.
+    explicit Backbone(std::int64_t finestStride, PixelStatistics pixels = {})
+        : m_finestStride(finestStride), m_pixels(pixels)
+    {
+    }
+
+    /// `layer` must be among this module's descendants. `after` has no parameters, and is
+    /// recomputed along with it.
+    void append(int stage, std::shared_ptr<Layer> layer, Segment after = std::identity());
+    /// Makes a feature of what the last block gives.
+    void tap(std::int64_t channels, std::int64_t stride);
+
+    /// Normalised [N, 3, H, W] -> features
+    Features forward(const Tensor& images) const;
+    const std::vector<std::int64_t>& featureChannels() const { return m_featureChannels; }
+    const PixelStatistics& pixels() const { return m_pixels; }
+    /// Stops the first `count` stages from learning.
+    void freezeStages(int count);
+
+private:
+    struct Block {
+        int stage = 0;
+        std::shared_ptr<Layer> layer;
+        Segment after;
+        bool isFeature = false;
+    };
+
+    std::int64_t m_finestStride;
+    PixelStatistics m_pixels;
+    std::vector<Block> m_blocks;
+    std::vector<std::int64_t> m_featureChannels;
+};
+
+} // namespace headroom

@@ -1,0 +1,98 @@
+#include "engine/neural/models/detr/detr_head.h"
+
+#include "engine/catalogue/coco_classes.h"
+#include "engine/core/error.h"
+#include "engine/neural/boxes/anchors.h"
+#include "engine/neural/boxes/candidates.h"
+#include "engine/neural/boxes/overlap.h"
+
+#include <numbers>
+
+namespace headroom {
+namespace {
+
+constexpr std::int64_t stride = 32;
+constexpr std::int64_t width = 256;
+constexpr std::int64_t hidden = 2048;
+constexpr std::int64_t queries = 100;
+constexpr int depth = 6;
+/// COCO's category ids, which have gaps, and then "no object".
+constexpr std::int64_t categories = 92;
+
+/// Waves of each cell's row, then of its column, with the map's extent as one turn. -> [H * W, C]
+Tensor positionsOf(const Tensor& map, const Tensor& extent)
+{
+    const Tensor turns = ((cellCentres(map) + 0.5) / extent).flip(1) * (2 * std::numbers::pi);
+    const Tensor periods =
+        torch::pow(10'000, torch::arange(width / 4, turns.options()) * 4 / width);
+    const Tensor angles = turns.unsqueeze(2) / periods;
+    return torch::stack({angles.sin(), angles.cos()}, 3).flatten(1);
+}
+
+} // namespace
+
+class DetrDecoderLayer : public torch::nn::Module {
+public:
+    DetrDecoderLayer()
+        : m_attend(addChild<AttentionBlock>(*this, "attend", width)),
+          m_look(addChild<AttentionBlock>(*this, "look", width)),
+          m_feed(addChild<FeedForwardBlock>(*this, "feed", width, hidden, Activation::Relu))
+    {
+    }
+
+    Tensor forward(const Tokens& objects, const Tokens& image) const
+    {
+        return m_feed->forward(
+            m_look->forward({m_attend->forward(objects, objects), objects.position}, image));
+    }
+
+private:
+    std::shared_ptr<AttentionBlock> m_attend;
+    std::shared_ptr<AttentionBlock> m_look;
+    std::shared_ptr<Layer> m_feed;
+};
+
+DetrHead::DetrHead()
+    : m_projection(addChild<Linear>(*this, "input_projection", 2048, width)),
+      m_queries(register_parameter("queries", torch::randn({queries, width}))),
+      m_norm(addChild<LayerNorm>(*this, "last_norm", width)),
+      m_categories(addChild<Linear>(*this, "categories", width, categories)),
+      m_boxes(
+          addChild<Perceptron>(*this, "boxes", std::vector<std::int64_t>{width, width, width, 4}))
+{
+    for (int layer = 0; layer < depth; ++layer) {
+        m_encoder.push_back(addChild<EncoderLayer>(*this, std::format("encoder{}", layer), width,
+                                                   hidden, Activation::Relu));
+        m_decoder.push_back(addChild<DetrDecoderLayer>(*this, std::format("decoder{}", layer)));
+    }
+}
+
+NamedTensors DetrHead::losses(const Features& /*features*/, std::span<const Target> /*targets*/,
+                              const BatchCensus& /*batch*/)
+{
+    throw badInput("DETR only predicts, and cannot be trained");
+}
+
+std::vector<Detection> DetrHead::detect(const Features& features, double threshold)
+{
+    const Tensor map = features.back()[0];
+    const Tensor extent = torch::tensor({map.size(2), map.size(1)}).to(map.options());
+    Tokens image{m_projection->forward(rowsOf(map)), positionsOf(map, extent)};
+    for (const auto& layer : m_encoder)
+        image.content = layer->forward(image);
+    Tokens objects{torch::zeros_like(m_queries), m_queries};
+    for (const auto& layer : m_decoder)
+        objects.content = layer->forward(objects, image);
+    const Tensor found = m_norm->forward(objects.content);
+
+    // Each query stands for one object, of its likeliest class.
+    const Tensor scores = m_categories->forward(found).softmax(1).index_select(
+        1, torch::tensor(cocoCategoryIds()).to(map.device()));
+    std::vector<Detection> detections = bestCandidates(
+        scores * (scores == scores.amax(1, true)),
+        fromCentres(m_boxes->forward(found).sigmoid()) * extent.repeat(2) * stride, queries);
+    std::erase_if(detections, [threshold](const Detection& one) { return one.score < threshold; });
+    return detections;
+}
+
+} // namespace headroom

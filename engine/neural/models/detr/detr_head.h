@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/neural/layers/transformer.h"
+#include "engine/neural/models/detector.h"
+
+namespace headroom {
+
+class DetrDecoderLayer;
+
+/// DETR (Carion et al., 2020) as it was published for COCO, on a ResNet-50's map at stride 32.
+/// It only predicts, and its labels index `cocoClasses()`.
+class DetrHead : public Head {
+public:
+    DetrHead();
+
+    /// Throws.
+    NamedTensors losses(const Features& features, std::span<const Target> targets,
+                        const BatchCensus& batch) override;
+    std::vector<Detection> detect(const Features& features, double threshold) override;
+
+private:
+    std::shared_ptr<Layer> m_projection;
+    std::vector<std::shared_ptr<EncoderLayer>> m_encoder;
+    std::vector<std::shared_ptr<DetrDecoderLayer>> m_decoder;
+    Tensor m_queries;
+    std::shared_ptr<Layer> m_norm;
+    std::shared_ptr<Layer> m_categories;
+    std::shared_ptr<Layer> m_boxes;
+};
+
+} // namespace headroom

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/neural/models/detector.h"
+#include "engine/neural/models/dfine/decoder.h"
+#include "engine/neural/models/dfine/denoising.h"
+
+namespace headroom {
+
+/// D-FINE's head. The likeliest cells become queries, each of which finds one object at most, so
+/// nothing has to be suppressed.
+class DfineHead : public Head {
+public:
+    DfineHead(const DfineDesign& design, std::int64_t classes);
+
+    NamedTensors losses(const Features& features, std::span<const Target> targets,
+                        const BatchCensus& batch) override;
+    std::vector<Detection> detect(const Features& features, double threshold) override;
+
+private:
+    /// Each stage's predictions for one image.
+    struct Outputs {
+        QueryPrediction cells; ///< By the cells that became queries.
+        std::vector<QueryPrediction> found;
+        std::vector<QueryPrediction> denoised;
+    };
+
+    /// `maps` are one image's, [width, H, W].
+    Outputs forward(std::vector<Tensor> maps, const Denoising& denoising) const;
+    /// The input's width and height, twice. -> [4]
+    Tensor extentOf(const Tensor& finestMap) const;
+
+    std::int64_t m_finestStride;
+    std::int64_t m_classes;
+    std::shared_ptr<Chain> m_cellEncoder;
+    std::shared_ptr<Layer> m_cellClassifier;
+    std::shared_ptr<Layer> m_cellBoxes;
+    Tensor m_labelEmbedding;
+    std::shared_ptr<DfineDecoder> m_decoder;
+};
+
+} // namespace headroom

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/neural/torch.h"
+
+// D-FINE predicts each edge of a box as a distribution over how far it lies from the same edge of a
+// reference box. Boxes here are centre x, centre y, width and height, as shares of the input.
+namespace headroom {
+
+inline constexpr std::int64_t edgeBins = 33;
+
+/// Logits [Q, 4, bins] and reference boxes [Q, 4] -> the expected boxes [Q, 4]
+Tensor expectedBoxes(const Tensor& edges, const Tensor& references);
+
+/// For each edge, the distribution on two neighbouring bins whose expectation is the box's, as far
+/// as the bins reach. [Q, 4], [Q, 4] -> [Q, 4, bins]
+Tensor edgeTargets(const Tensor& boxes, const Tensor& references);
+
+} // namespace headroom

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/neural/models/rcnn/proposer.h"
+#include "engine/neural/models/rcnn/region_head.h"
+
+namespace headroom {
+
+/// Faster R-CNN (Ren et al., 2015), with both stages trained together.
+class RcnnHead : public Head {
+public:
+    RcnnHead(const RcnnDesign& design, std::int64_t classes);
+
+    NamedTensors losses(const Features& features, std::span<const Target> targets,
+                        const BatchCensus& batch) override;
+    std::vector<Detection> detect(const Features& features, double threshold) override;
+
+private:
+    RcnnDesign m_design;
+    std::shared_ptr<Proposer> m_proposer;
+    std::shared_ptr<RegionHead> m_regions;
+};
+
+} // namespace headroom

@@ -1,0 +1,145 @@
+#include "engine/neural/models/ssd/ssd.h"
+
+#include "engine/neural/boxes/anchors.h"
+#include "engine/neural/boxes/candidates.h"
+#include "engine/neural/layers/conv_norm.h"
+#include "engine/neural/layers/image_by_image.h"
+
+#include <cmath>
+
+namespace headroom {
+namespace {
+
+constexpr std::int64_t firstStride = 16;
+constexpr BoxCoder coder{10, 5};
+constexpr double positiveIou = 0.5;
+constexpr std::int64_t negativesPerPositive = 3;
+constexpr double suppressionIou = 0.45;
+
+/// As shares of the input's side. -> [A, 2]
+Tensor anchorSizes(std::size_t level)
+{
+    const auto scaleOf = [](std::size_t at) { return std::min(0.2 + 0.15 * at, 1.0); };
+    std::vector<double> sizes;
+    const auto add = [&sizes](double scale, double aspect) {
+        sizes.insert(sizes.end(), {scale * std::sqrt(aspect), scale / std::sqrt(aspect)});
+    };
+    add(level == 0 ? 0.1 : scaleOf(level), 1);
+    add(scaleOf(level), 2);
+    add(scaleOf(level), 0.5);
+    if (level > 0) {
+        add(scaleOf(level), 3);
+        add(scaleOf(level), 1.0 / 3);
+        add(std::sqrt(scaleOf(level) * scaleOf(level + 1)), 1);
+    }
+    return torch::tensor(sizes, torch::kFloat).view({-1, 2});
+}
+
+/// -> [N, P, out]
+Tensor predictAll(const Layers& predictors, const Features& features)
+{
+    std::vector<Tensor> rows(features.size());
+    for (std::size_t level = 0; level < features.size(); ++level)
+        rows[level] = predictors[level]->forward(features[level]);
+    return torch::cat(rows, 1);
+}
+
+/// `logits` is [P, classes + 1], and the others are [P, 4].
+NamedTensors multiboxLoss(const Tensor& logits, const Tensor& offsets, const Tensor& anchors,
+                          const GroundTruth& truth, std::int64_t images)
+{
+    const AnchorMatch match = matchAnchors(anchors, truth);
+    const Tensor isPositive = match.isBest | (match.iou >= positiveIou);
+    const Tensor positives = isPositive.nonzero().flatten();
+    const Tensor objects = match.object.index_select(0, positives);
+    const std::int64_t count = std::max<std::int64_t>(positives.size(0), 1);
+
+    const Tensor surprise = -logits.log_softmax(1);
+    const Tensor ofNegatives = surprise.select(1, -1).masked_fill(isPositive | match.ignored, 0);
+    const Tensor hardest =
+        std::get<0>(ofNegatives.topk(std::min(negativesPerPositive * count, anchors.size(0))));
+    const Tensor ofPositives = surprise.index({positives, truth.labels.index_select(0, objects)});
+    const Tensor wanted =
+        coder.encode(truth.boxes.index_select(0, objects), anchors.index_select(0, positives));
+    return {{"class", (ofPositives.sum() + hardest.sum()) / (count * images)},
+            {"box",
+             torch::smooth_l1_loss(offsets.index_select(0, positives), wanted, at::Reduction::Sum) /
+                 (count * images)}};
+}
+
+} // namespace
+
+SsdExtras::SsdExtras(std::vector<std::int64_t> inputChannels) : m_channels(std::move(inputChannels))
+{
+    for (const std::int64_t width : {512, 256, 256, 128}) {
+        const auto step = addChild<Chain>(*this, std::format("extra{}", m_steps.size()));
+        step->add<ConvNorm>("narrow", ConvShape{m_channels.back(), width / 2, 1}, Norm::Group,
+                            Activation::Relu6);
+        step->add<ConvNorm>("halve", ConvShape{width / 2, width, 3, 2}, Norm::Group,
+                            Activation::Relu6);
+        m_steps.push_back(step);
+        m_channels.push_back(width);
+    }
+}
+
+Features SsdExtras::forward(const Features& features)
+{
+    Features all = features;
+    for (const auto& step : m_steps)
+        all.push_back(step->forward(all.back()));
+    return all;
+}
+
+SsdHead::SsdHead(const std::vector<std::int64_t>& channels, std::int64_t classes)
+    : m_side(register_buffer("side", torch::full({1}, 300.0)))
+{
+    for (std::size_t level = 0; level < channels.size(); ++level) {
+        const std::int64_t anchors = anchorSizes(level).size(0);
+        m_classifiers.push_back(addChild<AnchorPredictor>(*this, std::format("classifier{}", level),
+                                                          channels[level], anchors, classes + 1));
+        m_regressors.push_back(addChild<AnchorPredictor>(*this, std::format("regressor{}", level),
+                                                         channels[level], anchors, 4));
+    }
+}
+
+void SsdHead::fitTo(const DataSketch& data)
+{
+    m_side.fill_(data.side);
+}
+
+Tensor SsdHead::anchorsOf(const Features& features) const
+{
+    const auto extentOf = [this](const Tensor& map) {
+        return torch::tensor({map.size(3), map.size(2)}).to(m_side.options());
+    };
+    // The coarse maps' sizes are rounded up, so their cells are spread over the input.
+    const Tensor input = extentOf(features.front()) * firstStride;
+    std::vector<Tensor> anchors(features.size());
+    for (std::size_t level = 0; level < features.size(); ++level)
+        anchors[level] =
+            anchorsAround(cellCentres(features[level]) * input / extentOf(features[level]),
+                          anchorSizes(level).to(m_side.device()) * m_side);
+    return torch::cat(anchors);
+}
+
+NamedTensors SsdHead::losses(const Features& features, std::span<const Target> targets,
+                             const BatchCensus& batch)
+{
+    const Tensor anchors = anchorsOf(features);
+    return sumOverImages({predictAll(m_classifiers, features), predictAll(m_regressors, features)},
+                         [&](const std::vector<Tensor>& own, std::size_t image) {
+                             return multiboxLoss(own[0], own[1], anchors,
+                                                 GroundTruth::of(targets[image], anchors.device()),
+                                                 batch.images);
+                         });
+}
+
+std::vector<Detection> SsdHead::detect(const Features& features, double threshold)
+{
+    return distinctDetections(
+        predictAll(m_classifiers, features)[0].softmax(1).slice(1, 0, -1),
+        coder.decode(predictAll(m_regressors, features)[0], anchorsOf(features)), suppressionIou,
+        threshold);
+}
+
+} // namespace headroom

@@ -1,0 +1,201 @@
+#include "engine/neural/boxes/anchors.h"
+#include "engine/neural/boxes/candidates.h"
+#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/layers/conv_norm.h"
+#include "engine/neural/layers/image_by_image.h"
+#include "engine/neural/models/yolo/yolo.h"
+
+namespace headroom {
+namespace {
+
+constexpr std::int64_t firstStride = 8;
+constexpr std::int64_t anchorsPerCell = 3;
+constexpr std::int64_t objectness = 4;
+/// A prediction that overlaps an object this much is not punished for finding it.
+constexpr double toleratedIou = 0.5;
+constexpr double suppressionIou = 0.45;
+
+/// Where each of the P predictions stands.
+class Grid {
+public:
+    Grid(const Features& features, const Tensor& anchorSizes) : m_anchorSizes(anchorSizes)
+    {
+        std::vector<Tensor> slots;
+        std::int64_t first = 0;
+        for (const Tensor& map : features) {
+            const std::int64_t level = std::ssize(slots);
+            const std::int64_t stride = firstStride << level;
+            const Tensor corners = (cellCentres(map) - 0.5).repeat_interleave(anchorsPerCell, 0);
+            const Tensor sizes = anchorSizes.narrow(0, level * anchorsPerCell, anchorsPerCell);
+            slots.push_back(torch::cat({corners, sizes.repeat({map.size(2) * map.size(3), 1}),
+                                        corners.new_full({corners.size(0), 1}, stride)},
+                                       1));
+            m_levels.push_back({stride, map.size(3), map.size(2), first});
+            first += corners.size(0);
+        }
+        m_slots = torch::cat(slots);
+    }
+
+    double area() const
+    {
+        return static_cast<double>(m_levels[0].columns * m_levels[0].rows * firstStride *
+                                   firstStride);
+    }
+
+    /// [P, 4 or more] -> [P, 4]
+    Tensor decode(const Tensor& raw) const
+    {
+        return fromCentres(torch::cat(
+            {(m_slots.slice(1, 0, 2) + raw.slice(1, 0, 2).sigmoid()) * m_slots.slice(1, 4),
+             m_slots.slice(1, 2, 4) * raw.slice(1, 2, 4).clamp_max(6).exp()},
+            1));
+    }
+
+    /// The centre's place within its cell, and the logarithms of the size in anchors. -> [K, 4]
+    Tensor encode(const Tensor& boxes, const Tensor& slots) const
+    {
+        const Tensor own = m_slots.index_select(0, slots);
+        return torch::cat({(centresOf(boxes) / own.slice(1, 4) - own.slice(1, 0, 2)).clamp(0, 1),
+                           (sizesOf(boxes).clamp_min(1e-2) / own.slice(1, 2, 4)).log()},
+                          1);
+    }
+
+    /// The predictions that have an object, and their objects. An object whose prediction is taken
+    /// goes to the next most similar anchor, so that crowds are not thinned out.
+    std::pair<Tensor, Tensor> assign(const GroundTruth& truth) const
+    {
+        const Tensor ranking = shapeIou(sizesOf(truth.boxes), m_anchorSizes)
+                                   .argsort(true, 1, /*descending=*/true)
+                                   .cpu();
+        const Tensor centres = centresOf(truth.boxes).cpu();
+        const auto anchorAt = ranking.accessor<std::int64_t, 2>();
+        const auto centreOf = centres.accessor<float, 2>();
+        std::map<std::int64_t, std::int64_t> objectAt;
+        for (std::int64_t object = 0; object < truth.count(); ++object) {
+            for (std::int64_t rank = 0; rank < anchorsPerCell; ++rank) {
+                const Point centre{centreOf[object][0], centreOf[object][1]};
+                if (objectAt.emplace(slotOf(anchorAt[object][rank], centre), object).second)
+                    break;
+            }
+        }
+        std::vector<std::int64_t> pairs;
+        for (const auto& [slot, object] : objectAt)
+            pairs.insert(pairs.end(), {slot, object});
+        const Tensor both = torch::tensor(pairs, torch::kLong).view({-1, 2}).to(m_slots.device());
+        return {both.select(1, 0), both.select(1, 1)};
+    }
+
+private:
+    struct Level {
+        std::int64_t stride = 0;
+        std::int64_t columns = 0;
+        std::int64_t rows = 0;
+        std::int64_t first = 0;
+    };
+
+    std::int64_t slotOf(std::int64_t anchor, Point centre) const
+    {
+        const Level& level = m_levels[static_cast<std::size_t>(anchor / anchorsPerCell)];
+        const auto cell = [&level](double place, std::int64_t count) {
+            return std::clamp<std::int64_t>(static_cast<std::int64_t>(place) / level.stride, 0,
+                                            count - 1);
+        };
+        return level.first + anchor % anchorsPerCell +
+               anchorsPerCell *
+                   (cell(centre.y, level.rows) * level.columns + cell(centre.x, level.columns));
+    }
+
+    Tensor m_anchorSizes;
+    std::vector<Level> m_levels;
+    Tensor m_slots; ///< [P, 5]: the cell's column and row, the anchor's size, the stride.
+};
+
+Tensor entropy(const Tensor& logits, const Tensor& wanted)
+{
+    return torch::binary_cross_entropy_with_logits(logits, wanted, {}, {}, at::Reduction::None);
+}
+
+NamedTensors lossesOfImage(const Tensor& raw, const Grid& grid, const GroundTruth& truth,
+                           double share)
+{
+    const auto [slots, objects] = grid.assign(truth);
+    const Tensor chosen = raw.index_select(0, slots);
+    const Tensor boxes = truth.boxes.index_select(0, objects);
+
+    const Tensor wanted = grid.encode(boxes, slots);
+    const Tensor error = entropy(chosen.slice(1, 0, 2), wanted.slice(1, 0, 2)) +
+                         (chosen.slice(1, 2, 4) - wanted.slice(1, 2)).square() / 2;
+    const Tensor smallness = 2 - sizesOf(boxes).prod(1, true) / grid.area();
+
+    const AnchorMatch match = matchAnchors(grid.decode(raw.detach()), truth);
+    const Tensor isObject = torch::zeros_like(match.iou).index_fill_(0, slots, 1);
+    const Tensor judged = (isObject > 0) | ~(match.ignored | (match.iou > toleratedIou));
+
+    const Tensor logits = chosen.slice(1, objectness + 1);
+    const Tensor labels = truth.labels.index_select(0, objects).unsqueeze(1);
+    return {
+        {"box", (error * smallness).sum() * share},
+        {"object", (entropy(raw.select(1, objectness), isObject) * judged).sum() * share},
+        {"class", entropy(logits, torch::zeros_like(logits).scatter_(1, labels, 1)).sum() * share}};
+}
+
+} // namespace
+
+YoloHead::YoloHead(const std::vector<std::int64_t>& channels, std::int64_t classes)
+    // The paper's, for COCO.
+    : m_anchorSizes(
+          register_buffer("anchor_sizes", torch::tensor({10, 13, 16, 30, 33, 23, 30, 61, 62, 45, 59,
+                                                         119, 116, 90, 156, 198, 373, 326},
+                                                        torch::kFloat)
+                                              .view({-1, 2})))
+{
+    for (std::size_t level = 0; const std::int64_t wide : channels) {
+        m_towers.push_back(addChild<ConvNorm>(*this, std::format("tower{}", level),
+                                              ConvShape{wide / 2, wide}, Norm::Group,
+                                              Activation::LeakyRelu));
+        const auto regressor = addChild<AnchorPredictor>(*this, std::format("regressor{}", level),
+                                                         wide, anchorsPerCell, objectness + 1);
+        regressor->startAt(objectness, rareLogit);
+        m_regressors.push_back(regressor);
+        m_classifiers.push_back(addChild<AnchorPredictor>(
+            *this, std::format("classifier{}", level++), wide, anchorsPerCell, classes));
+    }
+}
+
+void YoloHead::fitTo(const DataSketch& data)
+{
+    m_anchorSizes.copy_(clusterSizes(data.boxSizes.clamp_min(1), m_anchorSizes.size(0)));
+}
+
+Tensor YoloHead::forward(const Features& features) const
+{
+    std::vector<Tensor> rows(features.size());
+    for (std::size_t level = 0; level < features.size(); ++level)
+        rows[level] = recomputable(*this, features[level], [this, level](const Tensor& map) {
+            const Tensor tower = m_towers[level]->forward(map);
+            return torch::cat(
+                {m_regressors[level]->forward(tower), m_classifiers[level]->forward(tower)}, 2);
+        });
+    return torch::cat(rows, 1);
+}
+
+NamedTensors YoloHead::losses(const Features& features, std::span<const Target> targets,
+                              const BatchCensus& batch)
+{
+    const Grid grid(features, m_anchorSizes);
+    return sumOverImages(
+        {forward(features)}, [&](const std::vector<Tensor>& own, std::size_t image) {
+            return lossesOfImage(own[0], grid, GroundTruth::of(targets[image], own[0].device()),
+                                 batch.shareOfAnObject());
+        });
+}
+
+std::vector<Detection> YoloHead::detect(const Features& features, double threshold)
+{
+    const Tensor raw = forward(features)[0];
+    const Tensor scores = raw.slice(1, objectness).sigmoid();
+    return distinctDetections(scores.slice(1, 0, 1) * scores.slice(1, 1),
+                              Grid(features, m_anchorSizes).decode(raw), suppressionIou, threshold);
+}
+
+} // namespace headroom

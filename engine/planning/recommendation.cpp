@@ -1,0 +1,40 @@
+#include "engine/planning/recommendation.h"
+
+#include "engine/planning/profile.h"
+
+#include <format>
+
+namespace headroom {
+namespace {
+
+constexpr std::int64_t manyImages = 2000;
+
+} // namespace
+
+bool isLikelyToFit(const CatalogueEntry& model, const Circumstances& given)
+{
+    // On a card, the driver's context takes the place of the program, and more.
+    const Bytes need = model.footprint.leastMemory + (given.onCard ? typicalContext / 2 : 0);
+    return need <= given.memory;
+}
+
+Recommendation recommendModel(const Circumstances& given)
+{
+    const CatalogueEntry& usual = catalogue().front();
+    const CatalogueEntry larger = catalogueEntry("fcos-resnet50");
+    const std::string room = std::format("the {} that {}", formatBytes(given.memory),
+                                         given.onCard ? "the card has free" : "are free");
+    if (!isLikelyToFit(usual, given))
+        return {usual.lighter, std::format("It needs the least memory, and {} hardly fits in {}.",
+                                           usual.name, room)};
+    if (given.onCard && given.trainImages >= manyImages && isLikelyToFit(larger, given))
+        return {larger.name,
+                std::format("It fits in {}, and {} training images can feed a larger backbone.",
+                            room, *given.trainImages)};
+    return {usual.name,
+            std::format("It fits in {}, and {}.", room,
+                        given.trainImages >= manyImages ? "is the fastest of the accurate ones"
+                                                        : "learns well from few images")};
+}
+
+} // namespace headroom

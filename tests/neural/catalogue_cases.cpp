@@ -1,0 +1,122 @@
+// What every model of the catalogue must do. tests/system/conformance_test.cpp has the slow part.
+
+#include "engine/catalogue/catalogue.h"
+#include "engine/neural/models/factory.h"
+#include "engine/neural/stepping/learner.h"
+#include "engine/neural/stepping/synthetic.h"
+#include "tests/neural/cases.h"
+#include "tests/neural/tensors.h"
+
+#include <iostream>
+
+namespace headroom::test {
+namespace {
+
+constexpr Size canvas{96, 64};
+constexpr int images = 3;
+
+Batch batchOf(const std::vector<Target>& targets)
+{
+    Batch batch{canvas};
+    for (const Target& target : targets)
+        batch.census.add(target);
+    batch.load = [targets, noise = syntheticBatch(canvas, images, 0)](std::int64_t index,
+                                                                      const Tensor& image) {
+        noise.load(index, image);
+        return targets.at(static_cast<std::size_t>(index));
+    };
+    return batch;
+}
+
+Batch unevenBatch()
+{
+    return batchOf(
+        {{{{{5, 5, 40, 30}, 0}, {{50, 20, 20, 40}, 1}, {{30, 40, 9, 9}, 2}}, {{70, 0, 26, 16}}, 1},
+         {.noiseKey = 2},
+         {{{{10, 8, 70, 50}, 1}}, {}, 3}});
+}
+
+std::vector<Tensor> gradientsOf(const Model& model)
+{
+    std::vector<Tensor> gradients;
+    for (const auto& [name, parameter] : model.trainable())
+        gradients.push_back(parameter.grad());
+    return gradients;
+}
+
+void expectSameGradientFromEveryPlan(Learner& learner, const std::string& name)
+{
+    const Batch batch = unevenBatch();
+    // At the start, residual branches are switched off and have no gradient.
+    learner.commit(learner.computeGradient(batch, {.microBatch = images}), 1e-4, 1);
+    const Gradient whole = learner.computeGradient(batch, {.microBatch = images});
+    const std::vector<Tensor> opposite = at::_foreach_neg(gradientsOf(learner.model()));
+
+    double worst = 0;
+    for (const Plan& plan : {Plan{.microBatch = 1}, Plan{.microBatch = 2, .recompute = true}}) {
+        expectBelow(std::abs(learner.computeGradient(batch, plan).loss / whole.loss - 1), 1e-5);
+        const std::vector<Tensor> errors = gradientsOf(learner.model());
+        at::_foreach_add_(errors, opposite);
+        worst = std::max(worst, torch::stack(at::_foreach_norm(errors)).norm().item<double>() /
+                                    whole.norm);
+    }
+    std::cout << std::format("{}: gradients within {:.1e}\n", name, worst);
+    expectBelow(worst, 1e-4);
+}
+
+void expectFiniteLossesWithNothingToFind(Learner& learner)
+{
+    const Gradient empty = learner.computeGradient(batchOf({{}, {}}), {});
+    expect(empty.isFinite() && empty.norm > 0 && empty.losses.at("box") == 0);
+
+    // No anchor or proposal overlaps a speck enough, and none is judged in an ignored region.
+    const Target speck{{{{40, 30, 0.01, 0.01}, 0}}};
+    const Target ignored{.ignored = {Box::covering(canvas)}};
+    expect(learner.computeGradient(batchOf({speck, ignored}), {}).isFinite());
+    expect(learner.givesFiniteLoss());
+}
+
+void conforms(const CatalogueEntry& entry, bool frozenNorms)
+{
+    static const Hardware cpu = Hardware::open({"cpu"});
+    const ModelDescription description{entry.name, {"a", "b", "c"}, {}, frozenNorms};
+    Learner learner([&] { return buildDetector(description); }, cpu,
+                    {.optimizer = "sgd", .average = false});
+    expectSameGradientFromEveryPlan(learner, entry.name);
+    expectFiniteLossesWithNothingToFind(learner);
+
+    const torch::NoGradGuard noGrad;
+    const Tensor image = torch::randint(256, {1, canvas.height, canvas.width, 3}, torch::kByte);
+    const std::vector<Detection> found = learner.model().detect(image, 0);
+    expect(!found.empty() && std::ssize(found) <= entry.mostObjects);
+    expect(std::ranges::is_sorted(found, std::greater(), &Detection::score));
+    expect(found.front().score <= 1 && std::ranges::max(found, {}, &Detection::label).label < 3);
+}
+
+void hasItsListedSize(const CatalogueEntry& entry)
+{
+    std::int64_t count = 0;
+    for (const Tensor& parameter :
+         buildDetector({entry.name, {"object"}, {}, entry.pretrained.has_value()})->parameters())
+        count += parameter.numel();
+    expect(count == entry.footprint.parameters, std::format("({} parameters)", count));
+}
+
+} // namespace
+
+std::vector<Case> catalogueCases()
+{
+    std::vector<Case> cases;
+    for (const CatalogueEntry& entry : catalogue()) {
+        cases.push_back({entry.name + " has its listed size", [&] { hasItsListedSize(entry); }});
+        if (entry.pretrained)
+            cases.push_back({entry.name + " conforms", [&] { conforms(entry, true); }});
+        // The largest ones have no layer that the others lack.
+        if (entry.footprint.parameters < 60'000'000)
+            cases.push_back(
+                {entry.name + " conforms from scratch", [&] { conforms(entry, false); }});
+    }
+    return cases;
+}
+
+} // namespace headroom::test

@@ -1,0 +1,149 @@
+#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/layers/image_by_image.h"
+#include "engine/neural/models/dfine/denoising.h"
+#include "engine/neural/models/dfine/edge_distribution.h"
+#include "engine/neural/models/rcnn/region_head.h"
+#include "engine/neural/training/checkpoint.h"
+#include "engine/neural/training/network.h"
+#include "tests/neural/cases.h"
+#include "tests/neural/tensors.h"
+#include "tests/support/fixtures.h"
+
+namespace headroom::test {
+namespace {
+
+Tensor corners(const std::vector<Box>& boxes)
+{
+    return toCorners(boxes);
+}
+
+GroundTruth crowdOf(int objects, double side)
+{
+    Target target;
+    for (int index = 0; index < objects; ++index)
+        target.objects.push_back(
+            {{side * index / objects, 0.25 * side, side / 500, side / 10}, index % 3});
+    return GroundTruth::of(target, torch::kCPU);
+}
+
+void imageByImageGivesTheUsualGradient()
+{
+    const Tensor input = torch::randn({3, 4}).requires_grad_();
+    const Tensor weight = torch::randn({4}).requires_grad_();
+    const auto gradients = [&] {
+        const NamedTensors terms = sumOverImages({input.sin()}, [&](const std::vector<Tensor>& own,
+                                                                    std::size_t image) {
+            return NamedTensors{{"a", (own[0] * weight).square().sum() * static_cast<int>(image)},
+                                {"b", own[0].sum()}};
+        });
+        (totalOf(terms) * 8).backward();
+        return torch::cat({std::exchange(input.mutable_grad(), {}).flatten(),
+                           std::exchange(weight.mutable_grad(), {}), terms.at("a").view(1)});
+    };
+    const Tensor expected = gradients();
+    const PassScope scope({.lossScale = 8});
+    expectBelow(relativeError(gradients(), expected), 1e-6);
+}
+
+void everyObjectGetsItsBestAnchor()
+{
+    const Tensor anchors = corners({{0, 0, 10, 10}, {10, 0, 10, 10}, {40, 0, 10, 10}});
+    const Target target{{{{0, 0, 13, 10}}, {{14, 4, 2, 2}}}, {{38, 0, 20, 20}}};
+    const AnchorMatch match = matchAnchors(anchors, GroundTruth::of(target, torch::kCPU));
+    expectBelow(relativeError(match.iou, torch::tensor({10.0 / 13, 0.15, 0.0})), 1e-6);
+    expect(match.object.slice(0, 0, 2).equal(torch::arange(2)));
+    expect(match.isBest.equal(torch::tensor({true, true, false})));
+    expect(match.ignored.equal(~match.isBest));
+}
+
+void codingABoxCanBeUndone()
+{
+    const Tensor boxes = corners({{3, 4, 50, 20}, {100, 90, 4, 9}});
+    const Tensor anchors = corners({{0, 0, 32, 32}, {90, 80, 16, 32}});
+    const BoxCoder coder{10, 5};
+    expectBelow(relativeError(coder.decode(coder.encode(boxes, anchors), anchors), boxes), 1e-6);
+
+    const Tensor wanted = toCentres(corners({{0.21, 0.33, 0.3, 0.17}}));
+    const Tensor reference = toCentres(corners({{0.2, 0.3, 0.25, 0.25}}));
+    expectBelow(
+        relativeError(expectedBoxes(edgeTargets(wanted, reference).log(), reference), wanted),
+        1e-5);
+}
+
+void regionsAreAQuarterPositiveUnlessOneKindRunsOut()
+{
+    Random random{0};
+    const Tensor far = corners(std::vector<Box>(200, {0, 900, 50, 50}));
+    const auto counts = [&](const Tensor& proposals, int objects) {
+        const RegionSample sample =
+            RegionSample::draw(proposals, crowdOf(objects, 1000), 64, random);
+        return std::pair<int, int>(sample.objects.size(0), sample.boxes.size(0));
+    };
+    expect(counts(far, 100) == std::pair(16, 64));
+    expect(counts(far, 2) == std::pair(2, 64));
+    expect(counts(far, 0) == std::pair(0, 64));
+    expect(counts(far.slice(0, 0, 4), 100) == std::pair(60, 64));
+}
+
+void denoisingIsCappedAndKeyed()
+{
+    const auto noiseOf = [](int objects, int key) {
+        return Denoising::of(crowdOf(objects, 1), 3, Random{key});
+    };
+    expect(noiseOf(0, 1).count() == 0 && noiseOf(7, 1).count() == 196);
+    expect(noiseOf(450, 1).count() == 200 && noiseOf(450, 1).objects.max().item<int>() > 400);
+    expect(noiseOf(7, 1).boxes.equal(noiseOf(7, 1).boxes));
+    expect(!noiseOf(7, 1).boxes.equal(noiseOf(7, 2).boxes));
+}
+
+void anchorsAreFittedToTheBoxes()
+{
+    const Tensor kinds = torch::tensor({8.0F, 10.0F, 60.0F, 20.0F, 90.0F, 200.0F}).view({3, 2});
+    torch::manual_seed(1);
+    const Tensor sizes = kinds.repeat({50, 1}) * (0.9 + 0.2 * torch::rand({150, 2}));
+    expectBelow(relativeError(clusterSizes(sizes, 3), kinds), 0.02);
+
+    const Image image{.size = {1000, 500},
+                      .split = Split::Train,
+                      .labelled = true,
+                      .annotations = {{1, {0, 0, 100, 40}}}};
+    const Network yolo =
+        initialNetwork({.model = "yolov3", .size = 500}, {{{1, "a"}}, {image}}, {});
+    expect(yolo.detector->state().at("head.anchor_sizes")[4].equal(torch::tensor({50.0F, 20.0F})));
+}
+
+void aRunWithOtherClassesKeepsTheRowsThatMatch()
+{
+    const Scratch scratch;
+    const Hardware cpu = Hardware::open({"cpu"});
+    const ModelDescription earlier{"ssd-mobilenetv1", {"cat", "sofa", "dog"}, {96}};
+    Learner learner([&] { return buildDetector(earlier, 5); }, cpu, {});
+    writeCheckpoint(scratch / "c", earlier, learner, {});
+
+    const Network network =
+        initialNetwork({.model = earlier.name}, {{{1, "fox"}, {2, "Couch"}}}, scratch / "c");
+    const NamedTensors before = learner.model().state();
+    const NamedTensors after = network.detector->state();
+    const Tensor& old = before.at("head.classifier0.weight");
+    const Tensor& rows = after.at("head.classifier0.weight");
+    expect(rows.size(0) == 3 && !rows[0].equal(old[0]) && rows[1].equal(old[1]) &&
+           rows[2].equal(old[3]));
+    expect(after.at("head.regressor0.weight").equal(before.at("head.regressor0.weight")));
+}
+
+} // namespace
+
+std::vector<Case> headCases()
+{
+    return {{"image by image gives the usual gradient", imageByImageGivesTheUsualGradient},
+            {"every object gets its best anchor", everyObjectGetsItsBestAnchor},
+            {"coding a box can be undone", codingABoxCanBeUndone},
+            {"regions are a quarter positive unless one kind runs out",
+             regionsAreAQuarterPositiveUnlessOneKindRunsOut},
+            {"denoising is capped and keyed", denoisingIsCappedAndKeyed},
+            {"anchors are fitted to the boxes", anchorsAreFittedToTheBoxes},
+            {"a run with other classes keeps the rows that match",
+             aRunWithOtherClassesKeepsTheRowsThatMatch}};
+}
+
+} // namespace headroom::test

@@ -1,0 +1,127 @@
+// For tests/reference: reads tensors from a file, and writes what Headroom makes of them.
+
+#include "engine/catalogue/coco_classes.h"
+#include "engine/core/error.h"
+#include "engine/metrics/suppression.h"
+#include "engine/neural/boxes/candidates.h"
+#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/layers/roi_align.h"
+#include "engine/neural/models/dfine/denoising.h"
+#include "engine/neural/models/rcnn/region_head.h"
+#include "engine/neural/training/network.h"
+#include "engine/neural/training/tensor_file.h"
+
+#include <iostream>
+
+using namespace headroom;
+
+namespace {
+
+using Words = std::span<char*>;
+
+/// -> [detections, 6]: corners, label, score
+Tensor tableOf(const std::vector<Detection>& detections)
+{
+    std::vector<double> values;
+    for (const auto& [box, label, score] : detections)
+        values.insert(values.end(),
+                      {box.x, box.y, box.right(), box.bottom(), static_cast<double>(label), score});
+    return torch::tensor(values, torch::kFloat).view({-1, 6});
+}
+
+std::shared_ptr<Detector> published(Words modelAndFile)
+{
+    const ModelDescription description{modelAndFile[0], cocoClasses(), {}, true};
+    const Network network{description, buildDetector(description)};
+    SafetensorsReader file(modelAndFile[1]);
+    loadWeights(network, file);
+    return network.detector;
+}
+
+NamedTensors features(const NamedTensors& given, Words words)
+{
+    const auto detector = published(words);
+    NamedTensors levels;
+    for (const Tensor& level :
+         detector->backbone().forward(detector->normalised(given.at("images").to(torch::kByte))))
+        levels.emplace(std::to_string(levels.size()), level);
+    if (given.contains("pooled")) {
+        const auto modules = detector->named_modules();
+        levels["hidden"] = modules["head.regions.hidden"]->as<Layer>()->forward(given.at("pooled"));
+    }
+    return levels;
+}
+
+NamedTensors detections(const NamedTensors& given, Words words)
+{
+    return {{"found", tableOf(published(words)->detect(given.at("images").to(torch::kByte), 0))}};
+}
+
+/// D-FINE's, as in a training pass, with the denoising queries that it drew.
+NamedTensors losses(const NamedTensors& given, Words words)
+{
+    const Tensor images = given.at("images").to(torch::kByte);
+    Target target{.noiseKey = 7};
+    for (const Tensor& row : given.at("objects").unbind()) {
+        const auto at = [&row](int index) { return row[index].item<double>(); };
+        target.objects.push_back(
+            {Box::spanning({at(0), at(1)}, {at(2), at(3)}), row[4].item<int>()});
+    }
+    BatchCensus census;
+    census.add(target);
+
+    GroundTruth truth = GroundTruth::of(target, torch::kCPU);
+    truth.boxes /= torch::tensor({images.size(2), images.size(1)}).repeat(2);
+    const Denoising noise =
+        Denoising::of(truth, std::ssize(cocoClasses()), Random{target.noiseKey});
+    const torch::AutoGradMode recording(true);
+    const PassScope scope({});
+    const auto detector = published(words);
+    NamedTensors result = detector->losses(images, {&target, 1}, census);
+    result.begin()->second.backward();
+    result["stem_gradient"] = detector->state().at("backbone.stem.stem1.weight").grad();
+    result["noisy_labels"] = noise.labels;
+    result["noisy_boxes"] = noise.boxes;
+    return result;
+}
+
+NamedTensors pooling(const NamedTensors& given, Words /*words*/)
+{
+    const std::vector<Tensor> maps{given.at("0"), given.at("1"), given.at("2"), given.at("3")};
+    const RoiAlign align(maps, 4);
+    return {{"7", align(given.at("boxes"), 7)}, {"14", align(given.at("boxes"), 14)}};
+}
+
+NamedTensors suppression(const NamedTensors& given, Words /*words*/)
+{
+    const Tensor& scores = given.at("scores");
+    return {{"found",
+             tableOf(suppressOverlaps(bestCandidates(scores, given.at("boxes"), scores.numel()),
+                                      {0.5, 0, 100'000, false}))}};
+}
+
+} // namespace
+
+int main(int argc, char* argv[])
+try {
+    const std::map<std::string, NamedTensors (*)(const NamedTensors&, Words)> tasks{
+        {"features", features},
+        {"detections", detections},
+        {"losses", losses},
+        {"pooling", pooling},
+        {"suppression", suppression}};
+    const Words words(argv, static_cast<std::size_t>(argc));
+    if (argc != 4 && argc != 6)
+        throw badInput("give TASK INPUT OUTPUT [MODEL WEIGHTS]");
+
+    SafetensorsReader input(words[2]);
+    NamedTensors given;
+    for (const std::string& name : input.names())
+        readTensor(input, name, given[name] = torch::empty(input.layout(name).shape));
+    const torch::NoGradGuard noGrad;
+    writeTensors(words[3], tasks.at(words[1])(given, words.subspan(4)), {});
+    return 0;
+} catch (const std::exception& exception) {
+    std::cerr << exception.what() << '\n';
+    return 1;
+}

@@ -1,0 +1,79 @@
+#include "ui/train/model_dialog.h"
+
+#include "engine/core/qt_strings.h"
+#include "ui/widgets/controls.h"
+
+#include <QDialogButtonBox>
+#include <QHeaderView>
+#include <QTreeWidget>
+
+namespace headroom::ui {
+namespace {
+
+enum Column { Name, Parameters, Memory, Speed, Weights, Summary };
+
+QTreeWidgetItem* itemFor(const CatalogueEntry& model, const Circumstances& given, bool recommended)
+{
+    const auto& [parameters, leastMemory, speed] = model.footprint;
+    auto* item = new QTreeWidgetItem(
+        {toQString(model.name),
+         ModelDialog::tr("%L1 M").arg(static_cast<double>(parameters) / 1e6, 0, 'f', 1),
+         toQString(formatBytes(leastMemory)), ModelDialog::tr("%L1×").arg(speed, 0, 'f', 2),
+         model.pretrained ? toQString(model.pretrained->data + ", " + model.pretrained->licence)
+                          : ModelDialog::tr("none"),
+         toQString(model.summary)});
+    QFont font = item->font(Name);
+    font.setBold(recommended);
+    item->setFont(Name, font);
+    for (const Column column : {Parameters, Memory, Speed})
+        item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+    if (!isLikelyToFit(model, given)) {
+        item->setForeground(Memory, errorColour());
+        item->setText(Memory, ModelDialog::tr("%1, too much").arg(item->text(Memory)));
+    }
+    return item;
+}
+
+} // namespace
+
+ModelDialog::ModelDialog(const Circumstances& given, const QString& current, QWidget* parent)
+    : QDialog(parent)
+{
+    setWindowTitle(tr("Choose a model"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    const Recommendation best = recommendModel(given);
+
+    auto* table = new QTreeWidget;
+    table->setObjectName("models");
+    table->setAccessibleName(tr("Models"));
+    table->setRootIsDecorated(false);
+    table->setHeaderLabels({tr("Model"), tr("Parameters"), tr("Least memory"), tr("Speed"),
+                            tr("Weights, licence"), QString()});
+    table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
+    for (const CatalogueEntry& model : catalogue())
+        table->addTopLevelItem(itemFor(model, given, model.name == best.model));
+    table->setCurrentItem(
+        table->findItems(current, Qt::MatchExactly).value(0, table->topLevelItem(0)));
+
+    QLabel* advice =
+        plainLabel(tr("Recommended: %1. %2").arg(toQString(best.model), toQString(best.reason)));
+    advice->setObjectName("recommendation");
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    setLayout(
+        column({advice,
+                {table, 1},
+                quietLabel(tr("Memory and speed are for training at 640 px on a CPU. The plan "
+                              "has the exact figures for your settings.")),
+                buttons}));
+    layout()->setContentsMargins(12, 12, 12, 12);
+    resize(digits(150), sizeHint().height());
+
+    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(table, &QTreeWidget::itemDoubleClicked, this, &QDialog::accept);
+    connect(this, &QDialog::accepted, this,
+            [this, table] { emit chosen(table->currentItem()->text(Name)); });
+}
+
+} // namespace headroom::ui
