@@ -45,8 +45,8 @@ ExitStatus models(const Arguments& arguments, Console& console)
             model.summary);
     }
     const Recommendation best = recommendModel(given);
-    text += std::format("\nMemory and speed are for training at 640 px on a CPU; ! is more than is "
-                        "free.\nRecommended: {}. {}\n",
+    text += std::format("\nBoth figures are for training on a CPU, the memory at 640 px; ! is more "
+                        "than is free.\nRecommended: {}. {}\n",
                         best.model, best.reason);
     console.printResult(json, text);
     return ExitStatus::Done;

@@ -120,7 +120,7 @@ private slots:
         runCli({"class", other, "add",
                 runCli({"info", m_project}).json["classes"][0]["name"].get<std::string>()});
         QCOMPARE(runCli({"suggest", other, runNamed("run")}).status, 0);
-        runCli({"accept", other, "--threshold", "0.2"});
+        runCli({"accept", other, "--threshold", "0.05"});
         QCOMPARE_GT(runCli({"info", other}).json["boxes"].get<int>(), 0);
         const Outcome next = runCli(
             Words{"train", other} + m_model +

@@ -60,12 +60,12 @@ ModelDialog::ModelDialog(const Circumstances& given, const QString& current, QWi
         plainLabel(tr("Recommended: %1. %2").arg(toQString(best.model), toQString(best.reason)));
     advice->setObjectName("recommendation");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    setLayout(
-        column({advice,
-                {table, 1},
-                quietLabel(tr("Memory and speed are for training at 640 px on a CPU. The plan "
-                              "has the exact figures for your settings.")),
-                buttons}));
+    setLayout(column(
+        {advice,
+         {table, 1},
+         quietLabel(tr("Both figures are for training on a CPU, the memory at 640 px. The plan "
+                       "has them for your settings.")),
+         buttons}));
     layout()->setContentsMargins(12, 12, 12, 12);
     resize(digits(150), sizeHint().height());
 
