@@ -89,7 +89,11 @@ private slots:
 
     void resumesAfterABrokenConnection()
     {
-        const Download download({FakeHub::serve(content(), 70'000), FakeHub::serve(content())});
+        // Qt may repeat a broken request by itself, so every answer from the start breaks off.
+        const FakeHub::Answer answer = [](qsizetype offset) {
+            return FakeHub::serve(content(), offset == 0 ? 70'000 : -1)(offset);
+        };
+        const Download download(QList<FakeHub::Answer>(5, answer));
         QCOMPARE(download.fetch(), content().toStdString());
         QVERIFY(download.server.requests().last().endsWith(" from 70000"));
     }

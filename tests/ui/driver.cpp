@@ -5,7 +5,6 @@
 
 #include <QLineEdit>
 #include <QMimeData>
-#include <QPushButton>
 #include <QSettings>
 #include <QTabBar>
 #include <QTabWidget>
@@ -48,14 +47,14 @@ ui::Banner* Driver::bannerWith(const QString& text) const
 
 bool Driver::isUsable(const char* button) const
 {
-    const auto* found = find<QPushButton>(button);
+    const auto* found = find<QAbstractButton>(button);
     return found && found->isVisible() && found->isEnabled();
 }
 
 void Driver::click(const char* button) const
 {
     AWAIT(isUsable(button));
-    QTest::mouseClick(find<QPushButton>(button), Qt::LeftButton);
+    QTest::mouseClick(find<QAbstractButton>(button), Qt::LeftButton);
 }
 
 void Driver::clickTab(const char* tabs, int index) const
