@@ -65,6 +65,7 @@ public:
     ValCut cut()
     {
         std::vector<Tally*> rarestFirst;
+        rarestFirst.reserve(m_classes.size());
         for (auto& [id, tally] : m_classes)
             rarestFirst.push_back(&tally);
         std::ranges::stable_sort(rarestFirst, {}, &Tally::images);

@@ -67,7 +67,7 @@ ModelDialog::ModelDialog(const Circumstances& given, const QString& current, QWi
                        "has them for your settings.")),
          buttons}));
     layout()->setContentsMargins(12, 12, 12, 12);
-    resize(digits(150), sizeHint().height());
+    resize(digits(125), sizeHint().height());
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -16,7 +16,10 @@ struct ConvShape {
         return {channels, channels, kernel, stride, channels};
     }
 
-    double fanIn() const { return static_cast<double>(kernel * kernel * (in / groups)); }
+    double fanIn() const
+    {
+        return static_cast<double>(kernel * kernel * in) / static_cast<double>(groups);
+    }
     /// Normally distributed, and channels-last.
     Tensor randomKernel(double deviation) const;
 };
