@@ -17,14 +17,14 @@ const FuzzTarget* chosen = nullptr;
 
 } // namespace
 
-// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): LLVM's names.
 
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv)
 {
     const Path corpus = std::span(*argv, static_cast<std::size_t>(*argc)).back();
     for (const FuzzTarget& target : fuzzTargets()) {
         if (*argc == 1)
-            std::cout << target.name << '\n';
+            std::cout << target.name << '\n' << std::flush;
         else if (corpus.filename() == target.name || corpus.parent_path().filename() == target.name)
             chosen = &target;
     }
@@ -46,4 +46,10 @@ try {
     return 0;
 }
 
-// NOLINTEND(readability-identifier-naming)
+/// OpenMP's runtime, which OpenCV loads, keeps a block of its own.
+extern "C" const char* __lsan_default_suppressions()
+{
+    return "leak:___kmp_allocate";
+}
+
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
