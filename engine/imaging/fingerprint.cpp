@@ -16,15 +16,20 @@ constexpr double leastCorrelation = 0.99;
 constexpr int mostOtherSigns = 12;
 constexpr std::size_t mostComparisonsPerBucket = 32;
 
+bool areClose(std::uint64_t signs, std::uint64_t otherSigns)
+{
+    return std::popcount(signs ^ otherSigns) <= mostOtherSigns;
+}
+
 } // namespace
 
 Fingerprint Fingerprint::of(const cv::Mat& rgb)
 {
     Fingerprint print;
-    cv::Mat small;
-    cv::resize(rgb, small, {side, side}, 0, 0, cv::INTER_AREA);
+    cv::Mat whole;
+    cv::cvtColor(rgb, whole, cv::COLOR_RGB2GRAY);
     const cv::Mat grey(side, side, CV_8U, print.grey.data());
-    cv::cvtColor(small, grey, cv::COLOR_RGB2GRAY);
+    cv::resize(whole, grey, grey.size(), 0, 0, cv::INTER_AREA);
 
     cv::Mat_<float> spectrum = grey;
     cv::dct(spectrum, spectrum);
@@ -37,7 +42,7 @@ bool Fingerprint::resembles(const Fingerprint& other) const
 {
     if (grey == other.grey)
         return true;
-    if (std::popcount(signs ^ other.signs) > mostOtherSigns)
+    if (!areClose(signs, other.signs))
         return false;
     const auto covariance = [](const auto& a, const auto& b) {
         return std::inner_product(a.begin(), a.end(), b.begin(), 0) -
@@ -64,16 +69,21 @@ std::vector<std::size_t> groupByResemblance(const std::vector<const Fingerprint*
          {0xFFFF000000000000ULL, 0x0000FFFF00000000ULL, 0x00000000FFFF0000ULL,
           0x000000000000FFFFULL, 0xC0C0C0C0C0C0C0C0ULL, 0x3030303030303030ULL,
           0x0C0C0C0C0C0C0C0CULL, 0x0303030303030303ULL}) {
-        std::unordered_map<std::uint64_t, std::vector<std::size_t>> buckets;
+        // A bucket holds the signs too, which rule out most pairs without a look at the prints.
+        std::unordered_map<std::uint64_t, std::vector<std::pair<std::size_t, std::uint64_t>>>
+            buckets;
         for (std::size_t index = 0; index < prints.size(); ++index) {
-            std::vector<std::size_t>& bucket = buckets[prints[index]->signs & quarter];
-            for (const std::size_t earlier :
+            const std::uint64_t signs = prints[index]->signs;
+            auto& bucket = buckets[signs & quarter];
+            for (const auto& [earlier, itsSigns] :
                  bucket | std::views::reverse | std::views::take(mostComparisonsPerBucket)) {
+                if (!areClose(signs, itsSigns))
+                    continue;
                 const auto [first, last] = std::minmax({leaderOf(earlier), leaderOf(index)});
                 if (first != last && prints[index]->resembles(*prints[earlier]))
                     leaders[last] = first;
             }
-            bucket.push_back(index);
+            bucket.emplace_back(index, signs);
         }
     }
     for (std::size_t index = 0; index < leaders.size(); ++index)

@@ -68,6 +68,20 @@ cv::Mat decode(std::string bytes, const ImageHeader& header, int reduction, cons
     return image;
 }
 
+/// The flag for a JPEG's quickest decoding that leaves enough pixels for a fingerprint, or 0.
+int reductionFor(const ImageHeader& header)
+{
+    constexpr int leastSide = 32;
+    const int side = header.isJpeg ? std::min(header.stored.width, header.stored.height) : 0;
+    for (const auto& [divisor, flag] : {std::pair(8, cv::IMREAD_REDUCED_GRAYSCALE_8),
+                                        std::pair(4, cv::IMREAD_REDUCED_GRAYSCALE_4),
+                                        std::pair(2, cv::IMREAD_REDUCED_GRAYSCALE_2)}) {
+        if (side >= divisor * leastSide)
+            return flag;
+    }
+    return 0;
+}
+
 cv::Mat upright(cv::Mat image, const ImageHeader& header, const std::optional<Levels>& levels)
 {
     if (!header.isPlain)
@@ -108,12 +122,10 @@ cv::Mat readImage(const Path& file, const std::optional<Levels>& levels)
 Glimpse glimpse(std::string bytes, const Path& file)
 {
     const ImageHeader header = readHeader(bytes);
-    const bool reduces =
-        header.isJpeg && std::min(header.stored.width, header.stored.height) >= 256;
-    const cv::Mat samples =
-        decode(std::move(bytes), header, reduces ? cv::IMREAD_REDUCED_GRAYSCALE_8 : 0, file);
+    const int reduction = reductionFor(header);
+    const cv::Mat samples = decode(std::move(bytes), header, reduction, file);
     const cv::Mat rgb = upright(samples, header, {});
-    return {rgb, reduces ? header.upright() : sizeOf(rgb), header.orientation,
+    return {rgb, reduction != 0 ? header.upright() : sizeOf(rgb), header.orientation,
             valueRangeOf(samples), header.isCutShort};
 }
 

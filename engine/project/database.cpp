@@ -9,6 +9,8 @@
 #include <QUuid>
 #include <QVariant>
 
+#include <array>
+
 namespace headroom {
 namespace {
 
@@ -44,6 +46,26 @@ QVariant toVariant(const Statement::Value& value)
                       value);
 }
 
+/// Qt binds by name much faster than by position, for which it formats a name at every call.
+const QString& placeholderAt(std::size_t position)
+{
+    static const auto names = [] {
+        std::array<QString, 32> all;
+        for (int number = 0; QString& name : all)
+            name = ":p" + QString::number(number++);
+        return all;
+    }();
+    return names.at(position);
+}
+
+QString withNamedPlaceholders(const std::string& sql)
+{
+    QStringList parts = toQString(sql).split('?');
+    for (qsizetype index = 1; index < parts.size(); ++index)
+        parts[index].prepend(placeholderAt(static_cast<std::size_t>(index - 1)));
+    return parts.join(QString());
+}
+
 QSqlDatabase connectionNamed(const std::string& name)
 {
     return QSqlDatabase::database(toQString(name), false);
@@ -61,8 +83,8 @@ Statement::~Statement() = default;
 
 void Statement::run(std::initializer_list<Value> values)
 {
-    for (const Value& value : values)
-        m_query->addBindValue(toVariant(value));
+    for (std::size_t position = 0; const Value& value : values)
+        m_query->bindValue(placeholderAt(position++), toVariant(value));
     if (!m_query->exec())
         throw errorFrom(m_query->lastError(), m_file);
 }
@@ -108,6 +130,8 @@ Database::Database(Path file)
         // The rollback journal stays: a write-ahead log does not work on network shares.
         run("PRAGMA synchronous = EXTRA");
         run("PRAGMA foreign_keys = ON");
+        // Up to 64 MiB, so that a large import does not write its indexes over and over.
+        run("PRAGMA cache_size = -65536");
     } catch (const Error&) {
         connection = {};
         QSqlDatabase::removeDatabase(toQString(m_connection));
@@ -124,7 +148,7 @@ Statement Database::prepare(const std::string& sql)
 {
     auto query = std::make_unique<QSqlQuery>(connectionNamed(m_connection));
     query->setForwardOnly(true);
-    if (!query->prepare(toQString(sql)))
+    if (!query->prepare(withNamedPlaceholders(sql)))
         throw errorFrom(query->lastError(), m_file);
     return {std::move(query), m_file};
 }
