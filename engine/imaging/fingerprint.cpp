@@ -26,10 +26,10 @@ bool areClose(std::uint64_t signs, std::uint64_t otherSigns)
 Fingerprint Fingerprint::of(const cv::Mat& rgb)
 {
     Fingerprint print;
-    cv::Mat whole;
-    cv::cvtColor(rgb, whole, cv::COLOR_RGB2GRAY);
+    cv::Mat small;
+    cv::resize(rgb, small, {side, side}, 0, 0, cv::INTER_AREA);
     const cv::Mat grey(side, side, CV_8U, print.grey.data());
-    cv::resize(whole, grey, grey.size(), 0, 0, cv::INTER_AREA);
+    cv::cvtColor(small, grey, cv::COLOR_RGB2GRAY);
 
     cv::Mat_<float> spectrum = grey;
     cv::dct(spectrum, spectrum);

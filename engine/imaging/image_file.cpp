@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/core/files.h"
 #include "engine/core/text.h"
+#include "engine/imaging/fingerprint.h"
 #include "engine/imaging/image_header.h"
 #include "engine/imaging/to_rgb.h"
 
@@ -71,7 +72,7 @@ cv::Mat decode(std::string bytes, const ImageHeader& header, int reduction, cons
 /// The flag for a JPEG's quickest decoding that leaves enough pixels for a fingerprint, or 0.
 int reductionFor(const ImageHeader& header)
 {
-    constexpr int leastSide = 32;
+    constexpr int leastSide = 3 * Fingerprint::side;
     const int side = header.isJpeg ? std::min(header.stored.width, header.stored.height) : 0;
     for (const auto& [divisor, flag] : {std::pair(8, cv::IMREAD_REDUCED_GRAYSCALE_8),
                                         std::pair(4, cv::IMREAD_REDUCED_GRAYSCALE_4),
