@@ -41,7 +41,7 @@ private slots:
     }
 
     void bccd() { verifyDefaultsReach("bccd", 0.87, 0.57); }
-    void cards() { verifyDefaultsReach("cards", 0.75, 0.6); }
+    void cards() { verifyDefaultsReach("cards", 0.9, 0.68); }
 };
 
 QTEST_GUILESS_MAIN(AccuracyTest)
