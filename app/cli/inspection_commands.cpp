@@ -7,10 +7,9 @@
 namespace headroom::cli {
 namespace {
 
-Json toJson(const CatalogueEntry& model, const Circumstances& given)
+Json toJson(const CatalogueEntry& model, const Circumstances& given, const Recommendation& best)
 {
     const std::optional<PublishedWeights>& weights = model.pretrained;
-    const Recommendation best = recommendModel(given);
     return {{"name", model.name},
             {"parameters", model.footprint.parameters},
             {"pretrained", weights.has_value()},
@@ -31,11 +30,12 @@ ExitStatus models(const Arguments& arguments, Console& console)
         dataset = Project::open(*project).dataset();
     const Circumstances given =
         circumstancesOf(dataset ? &*dataset : nullptr, arguments.bytes("--for-card"));
+    const Recommendation best = recommendModel(given);
 
     Json json = Json::array();
     std::string text = "Model                  Parameters  Least memory  Speed  Weights, licence\n";
     for (const CatalogueEntry& model : catalogue()) {
-        json.push_back(toJson(model, given));
+        json.push_back(toJson(model, given, best));
         const auto& [parameters, leastMemory, speed] = model.footprint;
         text += std::format(
             "{:<23}{:8.1f} M{:>14}{}{:6.2f}  {:<24}{}\n", model.name,
@@ -44,7 +44,6 @@ ExitStatus models(const Arguments& arguments, Console& console)
             model.pretrained ? model.pretrained->data + ", " + model.pretrained->licence : "none",
             model.summary);
     }
-    const Recommendation best = recommendModel(given);
     text += std::format("\nBoth figures are for training on a CPU, the memory at 640 px; ! is more "
                         "than is free.\nRecommended: {}. {}\n",
                         best.model, best.reason);

@@ -10,8 +10,7 @@ Sample resized(Sample sample, Size size)
     const Size before = sizeOf(sample.rgb);
     if (before == size)
         return sample;
-    const Transform scaling{{static_cast<double>(size.width) / before.width,
-                             static_cast<double>(size.height) / before.height}};
+    const Transform scaling = Transform::resizing(before, size);
     sample.rgb = resized(sample.rgb, size);
     for (LabelledBox& object : sample.target.objects)
         object.box = scaling(object.box);

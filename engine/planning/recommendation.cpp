@@ -21,7 +21,7 @@ bool isLikelyToFit(const CatalogueEntry& model, const Circumstances& given)
 Recommendation recommendModel(const Circumstances& given)
 {
     const CatalogueEntry& usual = catalogue().front();
-    const CatalogueEntry larger = catalogueEntry("fcos-resnet50");
+    const CatalogueEntry& larger = catalogueEntry("fcos-resnet50");
     const std::string room = std::format("the {} that {}", formatBytes(given.memory),
                                          given.onCard ? "the card has free" : "are free");
     if (!isLikelyToFit(usual, given))
