@@ -6,7 +6,7 @@ Sets up, builds and runs Headroom on Windows.
 (none), gui [PROJECT]  set up, build and open the workbench
 build                  set up and build the programs into build\bin
 test [CTEST FLAGS]     set up, build and run the tests
-
+package                build into build\dist: the installer and the zip, or with --cuda the CUDA archive
 gpu-check              check the CUDA back end on this machine's card
 
 The build has CUDA if there is an NVIDIA driver; --cuda or --cpu before the command decides it by hand.
@@ -92,7 +92,7 @@ function Build-Target([string]$Target) {
     if (-not $env:HEADROOM_CACHE) { $env:HEADROOM_CACHE = "$env:LOCALAPPDATA\cache\headroom" }
     $prefix = Install-Environment "windows-$flavour"
     $env:HEADROOM_ENVIRONMENT = $prefix -replace '\\', '/'
-    $env:PATH = "$prefix\Library\bin;$prefix;$env:PATH"
+    $env:PATH = "$prefix\Library\bin;$prefix;$prefix\NSIS;$env:PATH"
 
     $stamp = "$PSScriptRoot\build\.configured"
     $wanted = "$PSScriptRoot $prefix"
@@ -130,10 +130,14 @@ switch ($command) {
         Push-Location -LiteralPath $PSScriptRoot
         try { Invoke-Checked ctest (@('--preset', 'windows') + $rest) } finally { Pop-Location }
     }
+    'package' {
+        Build-Target programs
+        Invoke-Checked cpack @('--config', "$PSScriptRoot\build\CPackConfig.cmake")
+    }
     'gpu-check' {
         $flavour = 'cuda'
         Build-Target gpu-check
     }
     { $_ -in 'help', '-h', '--help' } { Get-Help $PSCommandPath }
-    default { Stop-WithMessage "there is no command '$command'; use gui, build, test or gpu-check." 2 }
+    default { Stop-WithMessage "there is no command '$command'; use gui, build, test, package or gpu-check." 2 }
 }

@@ -9,6 +9,7 @@ headroom_program(headroom
         cli/console.cpp
         cli/dataset_commands.cpp
         cli/editing_commands.cpp
+        cli/export_commands.cpp
         cli/inference_commands.cpp
         cli/inspection_commands.cpp
         cli/main.cpp

@@ -16,7 +16,8 @@ enum class ExitStatus { Done = 0, Failed = 1, BadInput = 2, DoesNotFit = 3 };
 
 /// A flag if its name starts with `--`, else a positional argument.
 struct Parameter {
-    enum class Count { Optional, One, Many };
+    /// A switch takes no value.
+    enum class Count { Switch, Optional, One, Many };
 
     std::string name;
     std::string help;
@@ -28,6 +29,8 @@ struct Parameter {
 struct Arguments {
     std::map<std::string, std::vector<std::string>> values;
     Overrides settings;
+
+    bool has(const std::string& name) const { return !values.at(name).empty(); }
 
     std::optional<std::string> text(const std::string& name) const
     {
@@ -76,6 +79,7 @@ std::vector<Command> runCommands();
 std::vector<Command> planningCommands();
 std::vector<Command> trainingCommands();
 std::vector<Command> inferenceCommands();
+std::vector<Command> exportCommands();
 std::vector<Command> inspectionCommands();
 
 } // namespace headroom::cli

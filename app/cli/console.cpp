@@ -1,6 +1,6 @@
 #include "app/cli/console.h"
 
-#include "engine/core/system.h"
+#include "engine/core/platform.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
+#include "engine/commands/cuda_archive.h"
 #include "engine/commands/inspection.h"
+#include "engine/commands/self_test.h"
 #include "engine/project/project.h"
 
 #include <format>
@@ -51,30 +53,37 @@ ExitStatus models(const Arguments& arguments, Console& console)
     return ExitStatus::Done;
 }
 
-ExitStatus doctor(const Arguments& /*arguments*/, Console& console)
+ExitStatus doctor(const Arguments& arguments, Console& console)
 {
-    const Diagnosis diagnosis = diagnose();
+    Diagnosis diagnosis = diagnose();
+    if (!arguments.has("--quick"))
+        diagnosis.checks = runSelfTest(console.monitor());
     Json devices = Json::array();
-    std::string text;
-    for (const auto& [name, description, total, free] : diagnosis.devices) {
+    for (const auto& [name, description, total, free] : diagnosis.devices)
         devices.push_back({{"name", name},
                            {"description", description},
                            {"total_bytes", total},
                            {"free_bytes", free}});
-        text += std::format("{:<10}{}; {} of {} free\n", name, description, formatBytes(free),
-                            formatBytes(total));
-    }
-    for (const auto& [name, version] : diagnosis.versions)
-        text += std::format("{:<10}{}\n", name, version);
-    text += std::format("{:<10}{}\n", "weights", toUtf8(diagnosis.weightsFolder));
+    Json checks = Json::array();
+    for (const auto& [subject, outcome, detail] : diagnosis.checks)
+        checks.push_back({{"name", subject}, {"outcome", nameOf(outcome)}, {"detail", detail}});
     for (const std::string& problem : diagnosis.problems)
         console.say("error: " + problem);
     console.printResult({{"devices", devices},
                          {"versions", diagnosis.versions},
                          {"weights_folder", diagnosis.weightsFolder},
-                         {"problems", diagnosis.problems}},
-                        text);
-    return diagnosis.problems.empty() ? ExitStatus::Done : ExitStatus::Failed;
+                         {"problems", diagnosis.problems},
+                         {"checks", checks}},
+                        diagnosis.report());
+    return diagnosis.isSound() ? ExitStatus::Done : ExitStatus::Failed;
+}
+
+ExitStatus addCuda(const Arguments& arguments, Console& console)
+{
+    const Path folder = addCudaArchive(arguments.path("archive"), console.monitor());
+    console.printResult({{"folder", folder}},
+                        "Unpacked into " + toUtf8(folder) + ". 'headroom doctor' tries it out.\n");
+    return ExitStatus::Done;
 }
 
 ExitStatus settings(const Arguments& /*arguments*/, Console& console)
@@ -110,7 +119,14 @@ std::vector<Command> inspectionCommands()
           cardParameter()},
          models},
         {"settings", "List the training settings, as Markdown.", {}, settings},
-        {"doctor", "Check the installation, and list devices and versions.", {}, doctor},
+        {"doctor",
+         "List devices and versions, and run a self-test of up to a minute.",
+         {{"--quick", "Leave out the self-test.", Parameter::Count::Switch}},
+         doctor},
+        {"add-cuda",
+         "Let an installed Headroom use NVIDIA cards.",
+         {{"archive", "This release's CUDA archive."}},
+         addCuda},
     };
 }
 

@@ -23,6 +23,11 @@ struct Binding {
 void addParameter(Binding& binding, const Parameter& parameter)
 {
     std::vector<std::string>& values = binding.arguments.values[parameter.name];
+    if (parameter.count == Parameter::Count::Switch) {
+        binding.parser->add_flag_callback(
+            parameter.name, [&values] { values = {"on"}; }, parameter.help);
+        return;
+    }
     CLI::Option* option =
         parameter.count == Parameter::Count::Many
             ? binding.parser->add_option(parameter.name, values, parameter.help)
@@ -85,7 +90,7 @@ ExitStatus runProgram(int argc, char** argv, Console& console)
     std::list<Binding> bindings;
     for (const auto commands :
          {datasetCommands, editingCommands, checkingCommands, planningCommands, trainingCommands,
-          inferenceCommands, runCommands, inspectionCommands}) {
+          inferenceCommands, exportCommands, runCommands, inspectionCommands}) {
         for (const Command& command : commands())
             bind(bindings.emplace_back(command), program, console);
     }

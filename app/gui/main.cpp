@@ -14,11 +14,34 @@
 using namespace headroom;
 using ui::MainWindow;
 
+namespace {
+
+/// The libraries in the Linux archive would look for their settings where they were built.
+void usePackagedSettings()
+{
+    std::error_code notLinux;
+    const Path share =
+        fs::read_symlink("/proc/self/exe", notLinux).parent_path() / "../share/headroom";
+    if (notLinux || !fs::exists(share / "fonts.conf"))
+        return;
+    for (const auto& [name, place] : {std::pair{"FONTCONFIG_FILE", share / "fonts.conf"},
+                                      {"FONTCONFIG_PATH", "/etc/fonts"},
+                                      {"XKB_CONFIG_ROOT", "/usr/share/X11/xkb"},
+                                      {"XLOCALEDIR", "/usr/share/X11/locale"}}) {
+        if (!qEnvironmentVariableIsSet(name))
+            qputenv(name, toUtf8(place));
+    }
+}
+
+} // namespace
+
 int main(int argc, char* argv[])
 {
+    usePackagedSettings();
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("Headroom");
     QApplication::setApplicationName("Headroom");
+    QApplication::setDesktopFileName("headroom");
     QApplication::setApplicationVersion(toQString(productVersion()));
 
     const QMap<QString, MainWindow::Page> pages{{"dataset", MainWindow::Page::Dataset},

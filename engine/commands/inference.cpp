@@ -14,34 +14,6 @@
 namespace headroom {
 namespace {
 
-std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
-{
-    std::vector<ImagePrediction> images;
-    for (const Path& input : inputs) {
-        const std::size_t before = images.size();
-        if (fs::is_directory(input)) {
-            for (const Path& file : filesBelow(input)) {
-                if (hasImageExtension(file))
-                    images.push_back({file, file.lexically_relative(input)});
-            }
-        } else {
-            requireFile(input);
-            images.push_back({input, input.filename()});
-        }
-        if (images.size() == before)
-            throw badInput("there are no images in this folder", input);
-    }
-
-    std::map<Path, int> uses;
-    for (const ImagePrediction& image : images)
-        ++uses[image.name];
-    for (ImagePrediction& image : images) {
-        if (uses[image.name] > 1)
-            image.name = absolutePath(image.file).relative_path();
-    }
-    return images;
-}
-
 void drawCopy(const ImagePrediction& image, const Predictions& predictions, const Path& folder)
 {
     cv::Mat rgb = readImage(image.file, predictions.levels);
@@ -81,6 +53,34 @@ void examine(const Path& run, Split split, const Monitor& monitor, const auto& b
 }
 
 } // namespace
+
+std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
+{
+    std::vector<ImagePrediction> images;
+    for (const Path& input : inputs) {
+        const std::size_t before = images.size();
+        if (fs::is_directory(input)) {
+            for (const Path& file : filesBelow(input)) {
+                if (hasImageExtension(file))
+                    images.push_back({file, file.lexically_relative(input)});
+            }
+        } else {
+            requireFile(input);
+            images.push_back({input, input.filename()});
+        }
+        if (images.size() == before)
+            throw badInput("there are no images in this folder", input);
+    }
+
+    std::map<Path, int> uses;
+    for (const ImagePrediction& image : images)
+        ++uses[image.name];
+    for (ImagePrediction& image : images) {
+        if (uses[image.name] > 1)
+            image.name = absolutePath(image.file).relative_path();
+    }
+    return images;
+}
 
 Scores evaluateRun(const Path& run, Split split, const Monitor& monitor)
 {

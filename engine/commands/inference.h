@@ -38,6 +38,9 @@ struct ImagePrediction {
     Size size;
 };
 
+/// The images among `inputs` and in those that are folders, with no detections yet.
+std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs);
+
 struct Predictions {
     std::vector<std::string> classes;
     std::optional<Levels> levels;

@@ -8,6 +8,8 @@
 
 #include <QtVersion>
 
+#include <format>
+
 namespace headroom {
 
 Circumstances circumstancesOf(const Dataset* dataset, std::optional<Bytes> forCard)
@@ -18,6 +20,31 @@ Circumstances circumstancesOf(const Dataset* dataset, std::optional<Bytes> forCa
     if (dataset)
         given.trainImages = std::ssize(dataset->labelledImages(Split::Train));
     return given;
+}
+
+bool Diagnosis::isSound() const
+{
+    return problems.empty() &&
+           std::ranges::count(checks, CheckEvent::Outcome::Failed, &CheckEvent::outcome) == 0;
+}
+
+std::string Diagnosis::report() const
+{
+    std::string text;
+    const auto add = [&text](const std::string& name, const std::string& value) {
+        text += std::format("{:<13}{}\n", name, value);
+    };
+    for (const auto& [name, description, total, free] : devices)
+        add(name,
+            std::format("{}; {} of {} free", description, formatBytes(free), formatBytes(total)));
+    for (const auto& [name, version] : versions)
+        add(name, version);
+    add("weights", toUtf8(weightsFolder));
+    for (const std::string& problem : problems)
+        add("problem", problem);
+    for (const CheckEvent& check : checks)
+        add(nameOf(check.outcome), check.subject + ": " + check.detail);
+    return text;
 }
 
 Diagnosis diagnose()

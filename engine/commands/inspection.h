@@ -15,6 +15,11 @@ struct Diagnosis {
     std::map<std::string, std::string> versions;
     Path weightsFolder;
     std::vector<std::string> problems;
+    std::vector<CheckEvent> checks; ///< Of the self-test, if it was run.
+
+    bool isSound() const;
+    /// Plain text, to paste into a bug report.
+    std::string report() const;
 };
 
 /// Starts a worker and has it compute. A worker that cannot is a problem in the result rather

@@ -11,8 +11,6 @@
 namespace headroom {
 namespace {
 
-constexpr int imageCount = 300;
-
 Split splitOf(int index)
 {
     if (index % 10 == 8)
@@ -27,7 +25,7 @@ Settings sampleSettings()
     return {.model = "fcos-nano", .size = 160, .epochs = 12};
 }
 
-void createSampleProject(const Path& folder, const Monitor& monitor)
+void createSampleProject(const Path& folder, const Monitor& monitor, int imageCount)
 {
     requireVacant(folder);
     createFolder(folder / "images");

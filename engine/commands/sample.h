@@ -10,6 +10,6 @@ Settings sampleSettings();
 
 /// Creates a project of generated images in a new or empty folder, with `sampleSettings` in its
 /// `settings.yaml`.
-void createSampleProject(const Path& folder, const Monitor& monitor);
+void createSampleProject(const Path& folder, const Monitor& monitor, int imageCount = 300);
 
 } // namespace headroom

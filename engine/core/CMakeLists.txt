@@ -1,5 +1,6 @@
 headroom_library(core
     SOURCES
+        child_process.cpp
         control_group.cpp
         error.cpp
         extents.cpp
@@ -9,13 +10,13 @@ headroom_library(core
         $<IF:$<PLATFORM_ID:Windows>,memory_windows.cpp,memory_linux.cpp>
         page_pool.cpp
         parallel.cpp
+        $<IF:$<PLATFORM_ID:Windows>,platform_windows.cpp,platform_linux.cpp>
         random.cpp
         system.cpp
         task_thread.cpp
         text.cpp
         units.cpp
         version.cpp
-        $<$<PLATFORM_ID:Windows>:video_memory_windows.cpp>
     PUBLIC nlohmann_json::nlohmann_json Threads::Threads
     PRIVATE Qt6::Core $<$<PLATFORM_ID:Windows>:psapi> $<$<PLATFORM_ID:Windows>:dxgi>)
 set_source_files_properties(version.cpp PROPERTIES

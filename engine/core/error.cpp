@@ -1,7 +1,6 @@
 #include "engine/core/error.h"
 
 #include <cctype>
-#include <format>
 #include <utility>
 
 namespace headroom {
@@ -63,9 +62,8 @@ Error failure(std::string cause, Path file, std::string advice)
 void requireKnownVersion(int version, int newestKnown, const Path& file)
 {
     if (version > newestKnown)
-        throw badInput(std::format("a newer Headroom wrote this in format {}, and this one reads "
-                                   "up to format {}",
-                                   version, newestKnown),
+        throw badInput("a newer Headroom wrote this in format " + std::to_string(version) +
+                           ", and this one reads up to format " + std::to_string(newestKnown),
                        file, "update Headroom to open it");
 }
 

@@ -2,7 +2,6 @@
 
 #include "engine/core/error.h"
 
-#include <format>
 #include <thread>
 #include <utility>
 
@@ -22,9 +21,8 @@ constexpr std::intptr_t noHandle = -1;
 
 Error cannotLock(const Path& file, int code)
 {
-    return failure(
-        std::format("cannot write in this folder ({})", std::system_category().message(code)),
-        file.parent_path());
+    return failure("cannot write in this folder (" + std::system_category().message(code) + ')',
+                   file.parent_path());
 }
 
 #ifdef _WIN32

@@ -8,37 +8,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <fstream>
 
-#ifdef _WIN32
-#include <windows.h>
-
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
 namespace headroom {
-
-#ifdef _WIN32
-
-int usableCores()
-{
-    return QThread::idealThreadCount();
-}
-
-bool errorStreamIsTerminal()
-{
-    return _isatty(_fileno(stderr)) != 0;
-}
-
-void keepAwake()
-{
-    SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED);
-}
-
-#else
 
 int usableCores()
 {
@@ -49,15 +21,6 @@ int usableCores()
         return std::min(cores, static_cast<int>(std::ceil(quota / period)));
     return cores;
 }
-
-bool errorStreamIsTerminal()
-{
-    return isatty(STDERR_FILENO) != 0;
-}
-
-void keepAwake() {}
-
-#endif
 
 std::int64_t processId()
 {

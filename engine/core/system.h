@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-// The few calls that differ between operating systems.
+// This process and the machine that it runs on.
 namespace headroom {
 
 /// Logical cores that this process may use, given its affinity and its container's quota.
@@ -14,11 +14,5 @@ int usableCores();
 std::int64_t processId();
 Path programFolder();
 std::string systemName();
-
-/// Whether standard error is a terminal that a line can be redrawn on.
-bool errorStreamIsTerminal();
-
-/// Keeps Windows from going to sleep for as long as this thread lives.
-void keepAwake();
 
 } // namespace headroom

@@ -1,6 +1,8 @@
 #include "engine/formats/video.h"
 
+#include "engine/core/child_process.h"
 #include "engine/core/files.h"
+#include "engine/core/platform.h"
 #include "engine/core/qt_strings.h"
 #include "engine/core/system.h"
 #include "engine/core/text.h"
@@ -31,11 +33,9 @@ void extractFrames(const Path& video, const Path& folder, std::optional<int> eve
         process.waitForFinished();
     });
     process.setStandardErrorFile(QProcess::nullDevice());
-    process.start(pathToQString(programFolder() / "headroom-video"),
-                  {pathToQString(absolutePath(video)), pathToQString(folder),
-                   QString::number(every.value_or(0))});
-    if (!process.waitForStarted())
-        throw failure("cannot start headroom-video", programFolder(), "install Headroom again");
+    startChild(process, programFolder() / programName("headroom-video"),
+               {pathToQString(absolutePath(video)), pathToQString(folder),
+                QString::number(every.value_or(0))});
 
     // It prints "done total" as it goes, and last any error.
     QByteArray line;

@@ -42,6 +42,7 @@ void describeFields(StepEvent& event, auto field)
     field("budget_bytes", event.budget);
     field("predicted_peak_bytes", event.predictedPeak);
     field("other_programs_bytes", event.foreign);
+    field("wait_seconds", event.waitSeconds);
 }
 
 void describeFields(SkipEvent& event, auto field)
@@ -124,6 +125,7 @@ void describeFields(DetectionsEvent& event, auto field)
     field("size", event.size);
     field("detections", event.detections);
     field("problem", event.problem);
+    field("seconds", event.seconds);
 }
 
 void describeFields(DeviceInfo& device, auto field)
@@ -139,6 +141,13 @@ void describeFields(SystemEvent& event, auto field)
     field("devices", event.devices);
     field("versions", event.versions);
     field("problems", event.problems);
+}
+
+void describeFields(CheckEvent& event, auto field)
+{
+    field("subject", event.subject);
+    field("outcome", event.outcome);
+    field("detail", event.detail);
 }
 
 void describeFields(ErrorEvent& event, auto field)
@@ -178,6 +187,28 @@ void from_json(const Json& json, Type& value)
 std::string nameOf(RunStatus status)
 {
     return Json(status).get<std::string>();
+}
+
+CheckEvent CheckEvent::of(std::string subject, const std::function<std::string()>& check)
+{
+    CheckEvent event{std::move(subject)};
+    try {
+        event.detail = check();
+        event.outcome = Outcome::Passed;
+    } catch (const std::exception& exception) {
+        const Error error = Error::from(exception);
+        if (error.kind() == Error::Kind::Cancelled)
+            throw;
+        event.detail = error.what();
+    }
+    return event;
+}
+
+std::string nameOf(CheckEvent::Outcome outcome)
+{
+    if (outcome == CheckEvent::Outcome::Skipped)
+        return "skipped";
+    return outcome == CheckEvent::Outcome::Passed ? "passed" : "failed";
 }
 
 ErrorEvent ErrorEvent::from(const Error& error)

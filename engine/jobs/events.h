@@ -50,7 +50,8 @@ struct StepEvent {
     double secondsLeft = 0;
     Bytes budget = 0;
     Bytes predictedPeak = 0;
-    Bytes foreign = 0; ///< What other programs hold on the device.
+    Bytes foreign = 0;      ///< What other programs hold on the device.
+    double waitSeconds = 0; ///< The part of `seconds` that was spent waiting for samples.
 };
 
 /// A step that changed nothing, because its loss or gradient was not finite.
@@ -142,6 +143,7 @@ struct DetectionsEvent {
     Size size;
     std::vector<Detection> detections;
     std::string problem; ///< Why the image could not be read, if it could not.
+    double seconds = 0;  ///< From its pixels to its boxes.
 };
 
 struct ProfileEvent {
@@ -163,6 +165,21 @@ struct SystemEvent {
     std::vector<std::string> problems;
 };
 
+/// One part of the self-test.
+struct CheckEvent {
+    static constexpr std::string_view name = "check";
+    enum class Outcome { Passed, Failed, Skipped };
+
+    std::string subject;
+    Outcome outcome = Outcome::Failed;
+    std::string detail; ///< What was measured, or went wrong.
+
+    /// `check` returns the detail, or throws.
+    static CheckEvent of(std::string subject, const std::function<std::string()>& check);
+};
+
+std::string nameOf(CheckEvent::Outcome outcome);
+
 /// An `Error` on its way from the worker to its supervisor.
 struct ErrorEvent {
     static constexpr std::string_view name = "error";
@@ -175,10 +192,10 @@ struct ErrorEvent {
     Error toError() const;
 };
 
-using Event =
-    std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent, PreviewEvent,
-                 CheckpointEvent, RecoveryEvent, AdjustEvent, PauseEvent, PulseEvent, PlanEvent,
-                 NoticeEvent, EndEvent, DetectionsEvent, ProfileEvent, SystemEvent, ErrorEvent>;
+using Event = std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent,
+                           PreviewEvent, CheckpointEvent, RecoveryEvent, AdjustEvent, PauseEvent,
+                           PulseEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent,
+                           ProfileEvent, SystemEvent, CheckEvent, ErrorEvent>;
 using EventSink = std::function<void(const Event&)>;
 
 /// One line of JSON, with its line end.

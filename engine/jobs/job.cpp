@@ -12,21 +12,33 @@ namespace headroom {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainJob, run, profile, stepsDown, recoveries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeJob, subject, cpuWillDo)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckJob, profile)
 
 void to_json(Json& json, const PredictJob& job)
 {
-    json = {{"checkpoint", job.checkpoint},
-            {"images", job.images},
-            {"threshold", job.threshold},
-            {"readyMade", job.readyMade},
-            {"levels", toJson(job.levels)}};
+    json = {{"checkpoint", job.checkpoint}, {"images", job.images},
+            {"threshold", job.threshold},   {"readyMade", job.readyMade},
+            {"levels", toJson(job.levels)}, {"exported", job.exported},
+            {"asWritten", job.asWritten}};
+    if (job.canvas)
+        json["canvas"] = {job.canvas->width, job.canvas->height};
 }
 
 void from_json(const Json& json, PredictJob& job)
 {
-    job = {json.at("checkpoint").get<Path>(), json.at("images").get<std::vector<Path>>(),
-           json.at("threshold").get<double>(), json.at("readyMade").get<bool>(), levelsIn(json)};
+    job = {json.at("checkpoint").get<Path>(),
+           json.at("images").get<std::vector<Path>>(),
+           json.at("threshold").get<double>(),
+           json.at("readyMade").get<bool>(),
+           levelsIn(json),
+           {},
+           json.at("exported").get<Path>(),
+           json.at("asWritten").get<bool>()};
+    if (const auto canvas = json.find("canvas"); canvas != json.end())
+        job.canvas = {canvas->at(0).get<int>(), canvas->at(1).get<int>()};
 }
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExportJob, source, file, onnx, fp16)
 
 ModelDescription PredictJob::model() const
 {

@@ -35,7 +35,22 @@ struct PredictJob {
     bool readyMade = false; ///< `checkpoint` holds the published weights of `readyMadeModel()`.
     std::optional<Levels> levels; ///< For that model, which has none of its own.
 
+    /// What every input is padded to, as for the raw form of an export.
+    std::optional<Size> canvas;
+    Path exported;          ///< An ONNX file of this model, to be run in its place.
+    bool asWritten = false; ///< That file keeps its own threshold.
+
     ModelDescription model() const;
+};
+
+/// Writes the model that `source` predicts with. An ONNX file takes its threshold too, and has the
+/// raw form if it has a canvas.
+struct ExportJob {
+    static constexpr std::string_view name = "export";
+    PredictJob source;
+    Path file;
+    bool onnx = true; ///< Or else safetensors.
+    bool fp16 = false;
 };
 
 /// Answers with a `SystemEvent`.
@@ -43,7 +58,14 @@ struct SystemJob {
     static constexpr std::string_view name = "system";
 };
 
-using Job = std::variant<TrainJob, ProbeJob, PredictJob, SystemJob>;
+/// Tries out the memory cap, recovery and mixed precision, and answers with a `CheckEvent` for
+/// each.
+struct CheckJob {
+    static constexpr std::string_view name = "check";
+    Profile profile; ///< It also names the model and the device.
+};
+
+using Job = std::variant<TrainJob, ProbeJob, PredictJob, ExportJob, SystemJob, CheckJob>;
 
 void writeJob(const Path& file, const Job& job);
 Job readJob(const Path& file);

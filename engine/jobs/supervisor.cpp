@@ -1,9 +1,13 @@
 #include "engine/jobs/supervisor.h"
 
+#include "engine/core/child_process.h"
+#include "engine/core/platform.h"
 #include "engine/core/qt_strings.h"
 #include "engine/core/stopwatch.h"
 #include "engine/core/system.h"
 #include "engine/core/text.h"
+#include "engine/core/version.h"
+#include "engine/planning/cards.h"
 
 #include <QProcess>
 #include <QScopeGuard>
@@ -51,16 +55,7 @@ void start(QProcess& worker, const Path& jobFile)
     environment.insert("CUDA_MODULE_LOADING", "LAZY");
     environment.insert("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     worker.setProcessEnvironment(environment);
-#ifndef Q_OS_WIN
-    // Ctrl+C reaches the whole process group, perhaps while the worker still loads its libraries.
-    worker.setChildProcessModifier([] { std::signal(SIGINT, SIG_IGN); });
-#endif
-    const Path program = workerProgram();
-    worker.start(pathToQString(program), {pathToQString(jobFile)});
-    if (!worker.waitForStarted(-1))
-        throw failure(
-            std::format("cannot start the worker ({})", worker.errorString().toStdString()),
-            program, "install Headroom again");
+    startChild(worker, workerProgram(), {pathToQString(jobFile)});
 }
 
 Error deathOf(const QProcess& worker, const QByteArray& errorOutput)
@@ -78,13 +73,16 @@ Error deathOf(const QProcess& worker, const QByteArray& errorOutput)
 
 } // namespace
 
+Path cudaFolder()
+{
+    return programFolder().parent_path() / (std::string("cuda-") + productVersion());
+}
+
 Path workerProgram()
 {
-#ifdef Q_OS_WIN
-    return programFolder() / "headroom-worker.exe";
-#else
-    return programFolder() / "headroom-worker";
-#endif
+    const Path name = programName("headroom-worker");
+    const Path withCuda = cudaFolder() / "bin" / name;
+    return fs::exists(withCuda) && !listCards().empty() ? withCuda : programFolder() / name;
 }
 
 void runInWorker(const Job& job, const EventSink& sink, const std::function<bool()>& stopRequested,

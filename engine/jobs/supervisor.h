@@ -13,6 +13,10 @@ struct SilenceLimit {
     double expectedSeconds = 0; ///< Counts as a silence that has been.
 };
 
+/// Where this release's CUDA archive is unpacked, beside the folder of the programs.
+Path cudaFolder();
+/// The one from that archive, if it is there and so is a card, and else the one beside this
+/// program.
 Path workerProgram();
 
 /// Runs `job` in a new `headroom-worker`, passes on its events and returns when it has ended.

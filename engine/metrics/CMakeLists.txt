@@ -1,3 +1,5 @@
 headroom_library(metrics
-    SOURCES assignment.cpp coco_scorer.cpp matching.cpp review.cpp seams.cpp suppression.cpp
+    SOURCES
+        agreement.cpp assignment.cpp coco_scorer.cpp matching.cpp review.cpp seams.cpp
+        suppression.cpp
     PUBLIC headroom::dataset)

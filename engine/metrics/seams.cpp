@@ -6,10 +6,6 @@
 namespace headroom {
 namespace {
 
-/// A side this close to a tile's edge, in pixels, probably goes on beyond it.
-constexpr double edgeMargin = 4;
-constexpr double leastAgreement = 0.5;
-
 /// Left, top, right and bottom, each signed so that outwards is larger.
 using Sides = std::array<double, 4>;
 
@@ -25,7 +21,7 @@ std::array<bool, 4> cutSides(const Box& box, const Box& tile, Size image)
     const Sides borders = sidesOf(Box::covering(image));
     std::array<bool, 4> cut{};
     for (std::size_t side = 0; side < cut.size(); ++side)
-        cut[side] = edges[side] < borders[side] && own[side] > edges[side] - edgeMargin;
+        cut[side] = edges[side] < borders[side] && own[side] > edges[side] - seamMargin;
     return cut;
 }
 

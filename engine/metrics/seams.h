@@ -6,6 +6,18 @@
 
 namespace headroom {
 
+/// A side this close to a tile's edge, in pixels, probably goes on beyond it.
+inline constexpr double seamMargin = 4;
+/// The IoU, within the overlap of their tiles, above which two boxes show one object.
+inline constexpr double leastAgreement = 0.5;
+inline constexpr int mostPerTile = 300;
+
+/// A weak piece can complete a strong one, so the threshold proper waits until they are merged.
+inline double tileThresholdFor(double threshold)
+{
+    return std::min(threshold, scoringThreshold);
+}
+
 /// What a model found in one tile. All boxes are in the whole image's pixels.
 struct TileDetections {
     Box tile;

@@ -31,23 +31,28 @@ Box votedBox(std::span<const Detection> ranked, double maxIou)
 
 } // namespace
 
+std::vector<std::size_t> survivorsAmong(const std::vector<Detection>& ranked,
+                                        SuppressionLimits limits)
+{
+    std::vector<std::size_t> survivors;
+    for (std::size_t place = 0; place < ranked.size(); ++place) {
+        if (ranked[place].score < limits.leastScore || survivors.size() == limits.maxCount)
+            break;
+        if (std::ranges::none_of(survivors, [&](std::size_t better) {
+                return overlap(ranked[better], ranked[place], limits.maxIou);
+            }))
+            survivors.push_back(place);
+    }
+    return survivors;
+}
+
 std::vector<Detection> suppressOverlaps(std::vector<Detection> candidates, SuppressionLimits limits)
 {
     std::ranges::stable_sort(candidates, std::greater(), &Detection::score);
-    std::vector<Detection> survivors;
     std::vector<Detection> voted;
-    for (std::span<const Detection> left = candidates; !left.empty(); left = left.subspan(1)) {
-        const Detection& candidate = left.front();
-        if (candidate.score < limits.leastScore || survivors.size() == limits.maxCount)
-            break;
-        if (std::ranges::any_of(survivors, [&](const Detection& better) {
-                return overlap(better, candidate, limits.maxIou);
-            }))
-            continue;
-        survivors.push_back(candidate);
-        voted.push_back({limits.voting ? votedBox(left, limits.maxIou) : candidate.box,
-                         candidate.label, candidate.score});
-    }
+    for (const std::size_t place : survivorsAmong(candidates, limits))
+        voted.push_back({votedBox(std::span(candidates).subspan(place), limits.maxIou),
+                         candidates[place].label, candidates[place].score});
     return voted;
 }
 

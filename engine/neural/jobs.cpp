@@ -3,15 +3,16 @@
 #include "engine/core/overloaded.h"
 #include "engine/core/system.h"
 #include "engine/core/text.h"
-#include "engine/imaging/image_file.h"
 #include "engine/imaging/image_memory.h"
 #include "engine/loader/speed.h"
 #include "engine/neural/device/fault.h"
-#include "engine/neural/models/factory.h"
-#include "engine/neural/prediction.h"
+#include "engine/neural/export_job.h"
+#include "engine/neural/predict_job.h"
+#include "engine/neural/stepping/device_checks.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/training/network.h"
 #include "engine/neural/training/train_job.h"
+#include "engine/onnx/session.h"
 #include "engine/planning/cards.h"
 
 #include <ATen/Parallel.h>
@@ -58,30 +59,19 @@ Profile runProbeJob(ProbeJob job)
     return profile;
 }
 
-void runPredictJob(const PredictJob& job, const EventSink& sink,
-                   const std::function<bool()>& stopRequested)
+void runCheckJob(const Profile& profile, const EventSink& sink)
 {
-    const ModelDescription description = job.model();
-    const std::shared_ptr<Detector> model = buildDetector(description);
-    std::optional<SafetensorsReader> checkpoint(job.checkpoint);
-    loadWeights({description, model}, *checkpoint);
-    checkpoint.reset(); // A live run may want to replace the file, which Windows would refuse.
-
-    const auto pulse = [&sink] { sink(PulseEvent{}); };
-    for (const Path& file : job.images) {
-        if (stopRequested())
-            return;
-        DetectionsEvent event;
-        try {
-            const cv::Mat rgb = readImage(file, description.levels);
-            event = {sizeOf(rgb), predict(*model, rgb, description.view, job.threshold, pulse)};
-        } catch (const Error& error) {
-            if (error.kind() != Error::Kind::BadInput)
-                throw;
-            event.problem = error.cause();
-        }
-        sink(event);
-    }
+    const Hardware hardware = openHardware(profile.subject, profile.context);
+    sink(CheckEvent::of("memory cap", [&] { return checkCap(hardware); }));
+    sink(CheckEvent::of("recovery", [&] { return checkRecovery(hardware, profile, 384); }));
+    // A card whose fast formats are faulty has been given fp32 by the probe.
+    if (profile.precision == "fp32")
+        sink(CheckEvent{"mixed precision", CheckEvent::Outcome::Skipped,
+                        profile.subject.devices.front() + " trains in fp32"});
+    else
+        sink(CheckEvent::of("mixed precision", [&] {
+            return checkPrecision(hardware, profile.subject, profile.precision, 256, 20);
+        }));
 }
 
 SystemEvent describeSystem()
@@ -95,9 +85,11 @@ SystemEvent describeSystem()
     const std::string cpu =
         std::format("{}, {}", counted(static_cast<std::size_t>(usableCores()), "core"),
                     at::get_cpu_capability());
-    SystemEvent system{
-        {{"cpu", cpu, memory.total, memory.available}},
-        {{"libtorch", TORCH_VERSION}, {"cuda", cudaVersion()}, {"opencv", cv::getVersionString()}}};
+    SystemEvent system{{{"cpu", cpu, memory.total, memory.available}},
+                       {{"libtorch", TORCH_VERSION},
+                        {"cuda", cudaVersion()},
+                        {"opencv", cv::getVersionString()},
+                        {"onnxruntime", onnx::runtimeVersion()}}};
     for (int index = 0; const Card& card : listCards()) {
         system.devices.push_back({std::format("cuda:{}", index), card.name, card.total, card.free});
         system.versions["driver"] = card.driver;
@@ -129,7 +121,8 @@ void runJob(const Job& job, const EventSink& sink, const std::function<bool()>& 
             Overloaded{
                 onTrain, [&](const ProbeJob& probe) { sink(ProfileEvent{runProbeJob(probe)}); },
                 [&](const PredictJob& predict) { runPredictJob(predict, sink, stopRequested); },
-
+                [&](const ExportJob& exporting) { runExportJob(exporting, sink); },
+                [&](const CheckJob& check) { runCheckJob(check.profile, sink); },
                 [&](const SystemJob&) { sink(describeSystem()); }},
             job);
     } catch (const std::exception& exception) {

@@ -37,6 +37,7 @@ set(portable_neural_sources
     models/yolo/yolo_head.cpp
     models/yolo/yolo_neck.cpp
     stepping/budget_keeper.cpp
+    stepping/device_checks.cpp
     stepping/learner.cpp
     stepping/meter.cpp
     stepping/optimizer.cpp

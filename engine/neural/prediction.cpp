@@ -7,55 +7,61 @@
 #include "engine/metrics/seams.h"
 
 namespace headroom {
-namespace {
 
-constexpr std::size_t mostPerTile = 300;
-
-/// Shows `pixels` to the model as they are. They stand for `region` of the source image.
-std::vector<Detection> detectIn(Model& model, const cv::Mat& pixels, const Box& region,
-                                double threshold)
+Finder finderOf(Model& model)
 {
-    RECORD_USER_SCOPE("prediction");
-    const cv::Mat canvas = padded(pixels, aligned(sizeOf(pixels), inputAlignment));
-    const Tensor input =
-        torch::from_blob(canvas.data, {1, canvas.rows, canvas.cols, 3}, torch::kByte);
-    const torch::NoGradGuard noGrad;
-    std::vector<Detection> detections = model.detect(input.to(model.place()), threshold);
-
-    const Transform toSource{{region.width / pixels.cols, region.height / pixels.rows},
-                             {region.x, region.y}};
-    for (Detection& detection : detections)
-        detection.box = intersection(toSource(detection.box), region);
-    std::erase_if(detections, [](const Detection& detection) { return detection.box.area() <= 0; });
-    return detections;
+    return [&model](const cv::Mat& canvas, double threshold) {
+        RECORD_USER_SCOPE("prediction");
+        const Tensor input =
+            torch::from_blob(canvas.data, {1, canvas.rows, canvas.cols, 3}, torch::kByte);
+        const torch::NoGradGuard noGrad;
+        return model.detect(input.to(model.place()), threshold);
+    };
 }
 
-} // namespace
+Finder framed(Finder inner, View view, std::optional<Size> canvas)
+{
+    return [inner = std::move(inner), view, canvas](const cv::Mat& rgb, double threshold) {
+        const Size source = sizeOf(rgb);
+        const Size content = view.inputFor(source);
+        std::vector<Detection> detections = inner(
+            padded(resizedExactly(rgb, content), canvas.value_or(aligned(content, inputAlignment))),
+            threshold);
+        const Transform toSource = Transform::resizing(content, source);
+        for (Detection& detection : detections)
+            detection.box = intersection(toSource(detection.box), Box::covering(source));
+        std::erase_if(detections, [](const Detection& one) { return one.box.area() <= 0; });
+        return detections;
+    };
+}
+
+std::vector<Detection> predict(const Finder& framedFinder, const cv::Mat& rgb, View view,
+                               double threshold, const std::function<void()>& beforePass)
+{
+    if (view.tile == 0) {
+        beforePass();
+        return framedFinder(rgb, threshold);
+    }
+
+    std::vector<TileDetections> tiles;
+    for (const Box& tile : tilesOf(sizeOf(rgb), view.tile)) {
+        beforePass();
+        std::vector<Detection> found = framedFinder(
+            rgb(cv::Rect2d(tile.x, tile.y, tile.width, tile.height)), tileThresholdFor(threshold));
+        found.resize(std::min<std::size_t>(found.size(), mostPerTile));
+        for (Detection& detection : found)
+            detection.box = Transform{.shift = {tile.x, tile.y}}(detection.box);
+        tiles.push_back({tile, found});
+    }
+    std::vector<Detection> merged = mergeAtSeams(tiles, sizeOf(rgb));
+    std::erase_if(merged, [threshold](const Detection& one) { return one.score < threshold; });
+    return merged;
+}
 
 std::vector<Detection> predict(Model& model, const cv::Mat& rgb, View view, double threshold,
                                const std::function<void()>& beforePass)
 {
-    const Size source = sizeOf(rgb);
-    if (view.tile == 0) {
-        beforePass();
-        return detectIn(model, resized(rgb, view.inputFor(source)), Box::covering(source),
-                        threshold);
-    }
-
-    std::vector<TileDetections> tiles;
-    for (const Box& tile : tilesOf(source, view.tile)) {
-        beforePass();
-        // A weak piece can complete a strong one, so the threshold waits until they are merged.
-        std::vector<Detection> found =
-            detectIn(model, rgb(cv::Rect2d(tile.x, tile.y, tile.width, tile.height)), tile,
-                     std::min(threshold, scoringThreshold));
-        found.resize(std::min(found.size(), mostPerTile));
-        tiles.push_back({tile, found});
-    }
-    std::vector<Detection> merged = mergeAtSeams(tiles, source);
-    std::erase_if(merged,
-                  [threshold](const Detection& detection) { return detection.score < threshold; });
-    return merged;
+    return predict(framed(finderOf(model), view), rgb, view, threshold, beforePass);
 }
 
 } // namespace headroom

@@ -20,13 +20,13 @@ constexpr const char* snapshotName = "dataset.jsonl";
 /// Marks a folder whose few files are ours to overwrite, should its creation be cut short.
 constexpr const char* unfinishedName = "run.creating";
 
-bool holdsRun(const Path& folder)
+} // namespace
+
+bool RunFolder::isRun(const Path& folder)
 {
     std::error_code ignored;
     return fs::is_regular_file(folder / manifestName, ignored);
 }
-
-} // namespace
 
 RunFolder::RunFolder(Path path, std::optional<Path> initialWeights)
     : m_path(std::move(path)), m_initialWeights(std::move(initialWeights))
@@ -35,7 +35,7 @@ RunFolder::RunFolder(Path path, std::optional<Path> initialWeights)
 
 void RunFolder::requireVacant(const Path& folder)
 {
-    if (holdsRun(folder))
+    if (isRun(folder))
         throw badInput("this folder holds a run already", folder,
                        "continue it with 'headroom resume', or choose another folder");
     if (!isVacant(folder) && !fs::exists(folder / unfinishedName))
@@ -51,7 +51,7 @@ RunFolder RunFolder::create(const Path& folder, const Settings& settings, const 
     RunFolder run(fs::canonical(folder), initialWeights);
     std::ofstream(folder / unfinishedName).close();
     const std::optional<FileLock> lock = FileLock::acquire(run.supervisorLock());
-    if (!lock || holdsRun(folder))
+    if (!lock || isRun(folder))
         throw badInput("another program has just started a run here", folder);
 
     writeSnapshot(run.path() / snapshotName, dataset, project);
@@ -66,7 +66,7 @@ RunFolder RunFolder::create(const Path& folder, const Settings& settings, const 
 
 RunFolder RunFolder::open(const Path& folder)
 {
-    if (!holdsRun(folder))
+    if (!isRun(folder))
         throw badInput("there is no Headroom run here", folder,
                        "give the folder that 'headroom train' wrote");
     const Path file = folder / manifestName;
@@ -84,7 +84,7 @@ std::vector<Path> RunFolder::runsOf(const Path& project)
     std::vector<Path> runs;
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(project / "runs", ignored)) {
-        if (holdsRun(entry.path()))
+        if (isRun(entry.path()))
             runs.push_back(entry.path());
     }
     std::ranges::sort(runs, {}, [&ignored](const Path& run) {

@@ -12,6 +12,7 @@ namespace headroom {
 /// The files of one training run. Once it has a checkpoint, it needs only its images to resume.
 class RunFolder {
 public:
+    static bool isRun(const Path& folder);
     /// Throws unless a new run may go into `folder` without overwriting anything.
     static void requireVacant(const Path& folder);
 

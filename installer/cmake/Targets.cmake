@@ -19,12 +19,19 @@ function(headroom_library name)
     set_target_properties(headroom_${name} PROPERTIES AUTOMOC ${arg_AUTOMOC})
 endfunction()
 
-# Declares a program. On Windows its manifest turns on UTF-8 and long paths.
+if(WIN32)
+    enable_language(RC)
+    configure_file(resources/windows.rc.in windows.rc @ONLY)
+endif()
+
+# Declares a program. On Windows it has an icon, a version, and a manifest that turns on UTF-8 and
+# long paths.
 function(headroom_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE headroom_flags ${arg_LINKS})
     if(WIN32)
-        target_sources(${name} PRIVATE "${PROJECT_SOURCE_DIR}/resources/windows.manifest")
+        target_sources(${name} PRIVATE
+            "${PROJECT_SOURCE_DIR}/resources/windows.manifest" "${PROJECT_BINARY_DIR}/windows.rc")
     endif()
 endfunction()

@@ -9,3 +9,5 @@ dependencies:
   - ruff
   - mypy
   - shellcheck
+  - actionlint
+  - numpy  # for the types in the Python sample

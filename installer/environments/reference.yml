@@ -12,3 +12,5 @@ dependencies:
   - transformers
   - scipy
   - ultralytics
+  - onnxruntime=*=*cpu
+  - py-opencv

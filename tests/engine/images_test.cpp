@@ -4,6 +4,7 @@
 #include "engine/dataset/snapshot.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/image_header.h"
+#include "engine/imaging/resize.h"
 #include "engine/imaging/sample_images.h"
 #include "engine/loader/sampler.h"
 #include "tests/support/imports.h"
@@ -79,6 +80,15 @@ class ImagesTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void theExactResizeIsWithinALevelOfOpenCvs()
+    {
+        const cv::Mat rgb = drawSampleScene(0).rgb;
+        for (const int side : {7, 100, 160, 333, 1001}) {
+            const Size size = fitted(sizeOf(rgb), side);
+            QCOMPARE_LE(cv::norm(resizedExactly(rgb, size), resized(rgb, size), cv::NORM_INF), 1);
+        }
+    }
+
     void everyKindGivesTheColoursThatAViewerShows()
     {
         const cv::Scalar orange(200, 100, 50);

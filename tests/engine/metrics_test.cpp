@@ -1,4 +1,5 @@
 #include "engine/formats/coco_results.h"
+#include "engine/metrics/agreement.h"
 #include "engine/metrics/suppression.h"
 #include "tests/support/qt_test.h"
 
@@ -92,6 +93,30 @@ private slots:
             {squareAt(0), 0, 1}, {squareAt(5), 0, 0.5}, {squareAt(9), 1, 0.5}};
         QCOMPARE(suppressOverlaps(all, {0.6, 0.9, 10}),
                  std::vector<Detection>({{squareAt(1), 0, 1}}));
+    }
+
+    void agreementAllowsForTiesAndNothingElse()
+    {
+        std::vector<Detection> ours;
+        while (ours.size() < 20)
+            ours.push_back({squareAt(100.0 * std::ssize(ours)), 0, 0.49 - 0.01 * std::ssize(ours)});
+        const auto after = [&ours](const std::function<void(Detection&)>& change,
+                                   double threshold = 0.3) {
+            std::vector<Detection> theirs = ours;
+            std::ranges::for_each(theirs, change);
+            Agreement agreement;
+            agreement.addImage(ours, theirs, threshold);
+            return agreement;
+        };
+        const Agreement close =
+            after([](Detection& one) { one = {squareAt(one.box.x + 0.25), 0, one.score - 0.001}; });
+        QVERIFY(close.holds() && close.differing == 0 && close.maxBoxError == 0.25);
+        QVERIFY(after([](Detection& one) { one.box.y += one.box.x == 0 ? 5 : 0; }).holds());
+        QVERIFY(!after([](Detection& one) { one.box.y += one.box.x < 200 ? 5 : 0; }).holds());
+        QVERIFY(!after([](Detection& one) { one.box.width += 0.6; }).holds());
+        QVERIFY(!after([](Detection& one) { one.score -= 0.006; }).holds());
+        QVERIFY(!after([](Detection& one) { one.label = 1; }, 0.9).holds());
+        QVERIFY(!Agreement().holds());
     }
 
     void resultsFilesAreChecked()

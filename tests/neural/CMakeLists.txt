@@ -9,17 +9,17 @@ endfunction()
 headroom_neural_objects(neural_cases
     card_cases.cpp
     catalogue_cases.cpp
+    export_cases.cpp
     fault_cases.cpp
     head_cases.cpp
     learner_cases.cpp
     model_cases.cpp
     simulated_card.cpp
     trainer_cases.cpp)
-headroom_neural_objects(device_checks device_checks.cpp)
-headroom_test(neural LINKS headroom_neural_cases headroom_device_checks)
+headroom_test(neural LINKS headroom_neural_cases)
 
 headroom_neural_objects(gpu_check gpu_check.cpp)
-headroom_program(test-gpu LINKS headroom_gpu_check headroom_device_checks)
+headroom_program(test-gpu LINKS headroom_gpu_check)
 add_test(NAME gpu COMMAND test-gpu)
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
 add_custom_target(gpu-check COMMAND test-gpu USES_TERMINAL)

@@ -16,7 +16,8 @@ headroom_program(test-gpu
         engine/core/error.cpp
         engine/core/extents.cpp
         $<IF:$<PLATFORM_ID:Windows>,engine/core/memory_windows.cpp,engine/core/memory_linux.cpp>
-        $<IF:$<PLATFORM_ID:Windows>,engine/core/video_memory_windows.cpp,engine/core/control_group.cpp>
+        $<IF:$<PLATFORM_ID:Windows>,engine/core/platform_windows.cpp,engine/core/platform_linux.cpp>
+        $<$<PLATFORM_ID:Linux>:engine/core/control_group.cpp>
         engine/core/page_pool.cpp
         engine/core/random.cpp
         engine/core/task_thread.cpp
@@ -29,7 +30,6 @@ headroom_program(test-gpu
         engine/planning/plan.cpp
         engine/planning/planner.cpp
         engine/planning/profile.cpp
-        tests/neural/device_checks.cpp
         tests/neural/gpu_check.cpp
     LINKS torch Threads::Threads $<$<PLATFORM_ID:Windows>:psapi> $<$<PLATFORM_ID:Windows>:dxgi>)
 target_precompile_headers(test-gpu PRIVATE engine/neural/torch.h)

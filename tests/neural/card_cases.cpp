@@ -1,8 +1,9 @@
+#include "engine/core/platform.h"
 #include "engine/neural/device/fault.h"
+#include "engine/neural/stepping/device_checks.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
 #include "tests/neural/cases.h"
-#include "tests/neural/device_checks.h"
 #include "tests/neural/rig.h"
 #include "tests/neural/simulated_card.h"
 #include "tests/neural/tensors.h"
@@ -111,6 +112,27 @@ void withNothingLeftARunSavesAndEnds()
            rig.happenedAt<StepEvent>({1, 2, 3}));
 }
 
+void aSpillIsReportedOnce()
+{
+    const Profile& profile = estimate();
+    const SimulatedMachine machine;
+    std::vector<std::string> notices;
+    BudgetKeeper keeper(
+        {Planner(profile, {.canvas = {64, 64}}, {}), machine.supply()}, machine, [](const Plan&) {},
+        [&notices](const Event& event) {
+            notices.push_back(std::get<NoticeEvent>(event).message);
+        });
+    const VideoMemory overBudget{.budget = gibibyte, .usage = gibibyte + 200 * mebibyte};
+    const VideoMemory full{.budget = gibibyte, .usage = gibibyte};
+    for (const Bytes spilled : {full.spilledOf(gibibyte / 2), overBudget.spilledOf(0), mebibyte,
+                                100 * mebibyte, Bytes{0}, full.spilledOf(2 * gibibyte)}) {
+        machine.card().setSpilled(spilled);
+        keeper.follow();
+    }
+    expect(notices.size() == 2 && contains(notices[0], "spilled 200 MiB") &&
+           contains(notices[1], "1.00 GiB"));
+}
+
 void mixedPrecisionLearnsAlike()
 {
     const Hardware hardware = Hardware::open({"cpu"});
@@ -162,6 +184,7 @@ std::vector<Case> cardCases()
             {"a run gives way to another program and comes back",
              aRunGivesWayToAnotherProgramAndComesBack},
             {"with nothing left a run saves and ends", withNothingLeftARunSavesAndEnds},
+            {"a spill is reported once", aSpillIsReportedOnce},
             {"mixed precision learns alike", mixedPrecisionLearnsAlike},
             {"an overflow in fp16 repeats the step", anOverflowInFp16RepeatsTheStep}};
 }

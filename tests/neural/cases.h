@@ -22,6 +22,7 @@ std::vector<Case> learnerCases();
 std::vector<Case> trainerCases();
 std::vector<Case> cardCases();
 std::vector<Case> faultCases();
+std::vector<Case> exportCases();
 
 inline void expect(bool condition, const std::string& detail = {},
                    std::source_location where = std::source_location::current())

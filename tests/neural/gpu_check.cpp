@@ -1,21 +1,20 @@
 // Checks the CUDA back end on a real card. Exits with 77, "skipped", where there is none.
 
 #include "engine/core/error.h"
+#include "engine/neural/stepping/device_checks.h"
 #include "engine/neural/stepping/probe.h"
-#include "tests/neural/device_checks.h"
 
 #include <iostream>
 
 using namespace headroom;
-using namespace headroom::test;
 
 namespace {
 
-bool passes(const std::string& name, const std::function<void()>& check)
+bool passes(const std::string& name, const std::function<std::string()>& check)
 {
     try {
-        check();
-        std::cout << "PASS " << name << '\n' << std::flush;
+        const std::string measured = check();
+        std::cout << "PASS " << name << ": " << measured << '\n' << std::flush;
         return true;
     } catch (const std::exception& exception) {
         std::cout << "FAIL " << name << ": " << exception.what() << '\n' << std::flush;
@@ -37,13 +36,15 @@ bool passesAll(const Hardware& hardware, Subject subject)
         profile.context = hardware.used();
         return profile;
     };
-    bool all = passes("cap", [&] { checkCap(hardware); });
-    all &= passes("forecasts in fp32", [&] { checkForecasts(hardware, profileIn("fp32"), side); });
+    bool all = passes("cap", [&] { return checkCap(hardware); });
+    all &= passes("forecasts in fp32",
+                  [&] { return checkForecasts(hardware, profileIn("fp32"), side); });
     all &= passes("forecasts in the card's own precision",
-                  [&] { checkForecasts(hardware, profileIn("auto"), side); });
-    all &= passes("recovery", [&] { checkRecovery(hardware, profileIn("fp32"), side); });
+                  [&] { return checkForecasts(hardware, profileIn("auto"), side); });
+    all &= passes("recovery", [&] { return checkRecovery(hardware, profileIn("fp32"), side); });
     for (const std::string& precision : hardware.devices.front()->fastPrecisions())
-        all &= passes(precision, [&] { checkPrecision(hardware, subject, precision, side, 30); });
+        all &= passes(precision,
+                      [&] { return checkPrecision(hardware, subject, precision, side, 30); });
     return all;
 }
 

@@ -12,7 +12,7 @@ private slots:
     {
         QTest::addColumn<Case>("test");
         for (const auto cases : {modelCases, learnerCases, trainerCases, cardCases, faultCases,
-                                 headCases, catalogueCases}) {
+                                 headCases, exportCases, catalogueCases}) {
             for (const Case& test : cases())
                 QTest::newRow(test.name.c_str()) << test;
         }

@@ -95,9 +95,11 @@ NamedTensors pooling(const NamedTensors& given, Words /*words*/)
 NamedTensors suppression(const NamedTensors& given, Words /*words*/)
 {
     const Tensor& scores = given.at("scores");
-    return {{"found",
-             tableOf(suppressOverlaps(bestCandidates(scores, given.at("boxes"), scores.numel()),
-                                      {0.5, 0, 100'000, false}))}};
+    const std::vector<Detection> ranked = bestCandidates(scores, given.at("boxes"), scores.numel());
+    std::vector<Detection> survivors;
+    for (const std::size_t place : survivorsAmong(ranked, {0.5, 0, ranked.size()}))
+        survivors.push_back(ranked[place]);
+    return {{"found", tableOf(survivors)}};
 }
 
 } // namespace

@@ -19,6 +19,8 @@ public:
     /// What another program holds on the card.
     void setForeignBytes(Bytes bytes);
 
+    void setSpilled(Bytes bytes) { m_spilled = bytes; }
+
     torch::Device place() const override { return torch::kCPU; }
     bool isCard() const override { return true; }
     Bytes used() const override;
@@ -26,6 +28,7 @@ public:
     Bytes capacity() const override;
     Bytes supply() const override;
     Bytes overhead() const override { return context; }
+    Bytes spilled() const override { return m_spilled; }
     void setLimit(Bytes limit) override;
     void release() override;
     Bytes tensorBytes() const override;
@@ -34,6 +37,7 @@ public:
 
 private:
     c10::Allocator* m_hostAllocator;
+    Bytes m_spilled = 0;
 };
 
 /// A host with one simulated card.

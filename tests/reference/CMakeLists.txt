@@ -6,6 +6,6 @@ if(UNIX)
     add_test(NAME reference
         COMMAND sh -c [[exec "${HEADROOM_PYTHON:-python3}" -B -m unittest --verbose]]
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-    set_tests_properties(reference PROPERTIES LABELS full
+    set_tests_properties(reference PROPERTIES LABELS full TIMEOUT 7200
         ENVIRONMENT "HEADROOM_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endif()

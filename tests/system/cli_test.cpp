@@ -173,7 +173,7 @@ private slots:
         QVERIFY(models.at(2)["name"] == "fcos-nano" && models[2]["pretrained"] == false);
         QVERIFY(models[2]["parameters"] > 1'500'000 && models[2]["parameters"] < 2'500'000);
 
-        const Json doctor = runCli({"doctor"}).json;
+        const Json doctor = runCli({"doctor", "--quick"}).json;
         QCOMPARE(doctor.at("devices").at(0)["name"], "cpu");
         QVERIFY(doctor.at("versions").contains("libtorch"));
     }

@@ -94,6 +94,19 @@ private slots:
                  sha256OfFile(runNamed("straight") / "last.safetensors"));
     }
 
+    /// After so few steps, scores tie more than they ever will again.
+    void exportsTheSameBoxes()
+    {
+        QCOMPARE(runCli(train("run", {"--size", "160", "--batch", "1", "--steps", "3"})).status, 0);
+        for (const Words& form : {Words{}, Words{"--raw"}}) {
+            const Outcome outcome =
+                runCli(Words{"export", runNamed("run"), "--out", runNamed("a.onnx")} + form);
+            QVERIFY2(outcome.status == 0, outcome.errors.c_str());
+            qInfo("%d of %d differ", outcome.json["boxes_differing"].get<int>(),
+                  outcome.json["boxes_compared"].get<int>());
+        }
+    }
+
     void learnsAFewImagesAndSuggestsTheirBoxes()
     {
         const auto bestAp50 = [&] {

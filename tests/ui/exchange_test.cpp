@@ -1,11 +1,14 @@
 #include "engine/core/files.h"
+#include "tests/support/cli.h"
 #include "tests/support/imports.h"
 #include "tests/support/qt_test.h"
 #include "tests/ui/driver.h"
 #include "ui/widgets/banner.h"
 
+#include <QClipboard>
 #include <QComboBox>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
 
@@ -94,6 +97,31 @@ private slots:
         chooseFolder(m_user->scratch.path());
         QTRY_VERIFY(m_user->bannerWith("Images: 3"));
         QCOMPARE(read(m_user->scratch / "project cvat").format, "cvat");
+        QVERIFY(!m_user->isUsable("exportModel"));
+    }
+
+    void aModelIsExportedAndItsFindingsShown()
+    {
+        const Path project = smallProject(m_user->scratch, 2, 1);
+        runCli({"train", project, "--model", "fcos-nano", "--size", "64", "--steps", "2"});
+        m_user->open(project, ui::MainWindow::Page::Export);
+        QTRY_VERIFY(m_user->isUsable("exportModel"));
+        m_user->find<QComboBox>("modelFormat")->setCurrentText("ONNX, raw");
+        m_user->click("exportModel");
+        QTRY_VERIFY(m_user->find<QFileDialog>());
+        m_user->find<QLineEdit>("fileNameEdit")->setText("mine");
+        static_cast<QDialog*>(m_user->find<QFileDialog>())->accept();
+        AWAIT(m_user->find<QLabel>("exportVerdict"));
+        QCOMPARE(m_user->find<QLabel>("exportVerdict")->text(), "mine.onnx is verified.");
+        QCOMPARE(readJson(project / "mine-onnx/description.json")["raw"], true);
+    }
+
+    void diagnosticsCanBeCopied()
+    {
+        m_user->find<QAction>("diagnostics")->trigger();
+        AWAIT(m_user->isUsable("copyReport"));
+        m_user->click("copyReport");
+        VERIFY_CONTAINS(QGuiApplication::clipboard()->text().toStdString(), "\nlibtorch ");
     }
 };
 

@@ -1,3 +1,3 @@
 headroom_library(ui_export AUTOMOC
-    SOURCES export_page.cpp
+    SOURCES export_page.cpp model_export_panel.cpp
     PUBLIC headroom::ui_document)

@@ -2,6 +2,7 @@
 
 #include "engine/commands/editing.h"
 #include "engine/core/files.h"
+#include "ui/export/model_export_panel.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/task_indicator.h"
@@ -30,16 +31,15 @@ ExportPage::ExportPage(Document& document, QWidget* parent)
     QWidget* backup = makeChoice("backUp", tr("Back up the project…"),
                                  tr("Labels, images and runs in one folder, which opens anywhere."),
                                  [this] { writeOut(tr("backup").toStdString(), backUpProject); });
-    QLabel* weights = hintLabel(tr("A trained model is the file best.safetensors in its run's "
-                                   "folder. 'headroom predict' needs nothing else."));
-    setLayout(column({m_banner,
-                      {},
-                      row({{},
-                           column({row({plainLabel(tr("Label format")), format, {}}), labels,
-                                   backup, new TaskIndicator(m_task), weights}),
-                           {}}),
-                      {},
-                      {}}));
+    auto* data = new QGroupBox(tr("Labels and project"));
+    data->setLayout(column({row({plainLabel(tr("Label format")), format, {}}),
+                            labels,
+                            backup,
+                            new TaskIndicator(m_task),
+                            {}}));
+    data->layout()->setContentsMargins(12, 12, 12, 12);
+    setLayout(
+        column({m_banner, {row({{new ModelExportPanel(document, *m_banner), 3}, {data, 2}}), 1}}));
     connect(&m_task, &BackgroundTask::noticed, m_banner, &Banner::showNotice);
     connect(&m_task, &BackgroundTask::failed, m_banner, &Banner::showError);
 }
@@ -49,7 +49,6 @@ QWidget* ExportPage::makeChoice(const char* name, const QString& title, const QS
 {
     auto* choice = new QCommandLinkButton(title, explanation);
     choice->setObjectName(name);
-    choice->setFixedWidth(digits(70));
     choice->setIcon(QIcon(":/icons/export.svg"));
     choice->setIconSize({28, 28});
     connect(&m_task, &BackgroundTask::runningChanged, choice, &QWidget::setDisabled);

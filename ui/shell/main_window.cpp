@@ -5,6 +5,7 @@
 #include "ui/dataset/dataset_page.h"
 #include "ui/export/export_page.h"
 #include "ui/review/review_page.h"
+#include "ui/shell/diagnostics_dialog.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/project_actions.h"
 #include "ui/shell/welcome_page.h"
@@ -132,6 +133,8 @@ void MainWindow::makeOtherMenus()
     QMenu* help = menuBar()->addMenu(tr("&Help"));
     help->addAction(tr("&Keys"), QKeySequence::HelpContents, m_annotatePage,
                     &AnnotatePage::showKeys);
+    help->addAction(tr("&Diagnostics…"), this, [this] { (new DiagnosticsDialog(this))->show(); })
+        ->setObjectName("diagnostics");
     help->addAction(tr("&About Headroom"), this, [this] {
         QMessageBox::about(
             this, tr("About Headroom"),

@@ -42,7 +42,10 @@ ProjectActions::ProjectActions(Document& document, Path projectsFolder, Banner& 
           tr("Generate a small dataset and watch a detector learn it, offline."), {},
           [this] {
               const Path folder = unusedFolder(m_projectsFolder, tr("Sample").toStdString());
-              load(folder, std::bind_front(createSampleProject, folder), {}, true);
+              load(
+                  folder,
+                  [folder](const Monitor& monitor) { createSampleProject(folder, monitor); }, {},
+                  true);
           })),
       m_addFolder(makeAction("addFolder", {}, tr("Add a &folder…"), {}, {},
                              [this] {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/dataset/detection.h"
+#include "engine/metrics/suppression.h"
 #include "engine/neural/torch.h"
 
 namespace headroom {
@@ -10,8 +10,13 @@ namespace headroom {
 std::vector<Detection> bestCandidates(const Tensor& scores, const Tensor& boxes,
                                       std::int64_t count);
 
-/// The same after suppression within each class, for the heads that find an object many times.
-std::vector<Detection> distinctDetections(const Tensor& scores, const Tensor& boxes, double maxIou,
-                                          double threshold);
+/// Those of them that `selection` keeps. `onnx::selectFrom` does the same in an exported file.
+std::vector<Detection> selectDetections(const Tensor& scores, const Tensor& boxes,
+                                        const Selection& selection, double threshold);
+
+/// The indices of the first `most` boxes that no earlier survivor of their group overlaps by more
+/// than `maxIou`. [K, 4], [K] -> [most or fewer]
+Tensor distinctBoxes(const Tensor& boxes, const Tensor& groups, std::int64_t groupCount,
+                     double maxIou, std::int64_t most);
 
 } // namespace headroom

@@ -6,7 +6,8 @@ namespace headroom {
 std::shared_ptr<Device> openCard(int index, const CardHints& /*hints*/)
 {
     throw badInput(std::format("this build of Headroom has no CUDA, and cannot use cuda:{}", index),
-                   {}, "build it with 'run --cuda'");
+                   {},
+                   "add the CUDA archive with 'headroom add-cuda', or build it with 'run --cuda'");
 }
 
 std::string cudaVersion()

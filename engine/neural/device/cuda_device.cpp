@@ -1,11 +1,8 @@
 #include "engine/neural/device/cuda_device.h"
 
 #include "engine/core/error.h"
+#include "engine/core/platform.h"
 #include "engine/neural/device/fault.h"
-
-#ifdef _WIN32
-#include "engine/core/video_memory.h"
-#endif
 
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAFunctions.h>
@@ -61,11 +58,16 @@ public:
     {
         const Bytes byCuda = freeByCuda();
         Bytes free = std::min(byCuda, m_hints.freeBytes(m_index).value_or(byCuda));
-#ifdef _WIN32
-        // Past this, the driver silently spills into system memory, several times slower.
-        free = std::min(free, videoMemoryHeadroom(m_properties.luid).value_or(free));
-#endif
+        // Past this, Windows' driver silently spills into system memory.
+        if (const std::optional<VideoMemory> share = videoMemoryOf(m_properties.luid))
+            free = std::min(free, share->headroom());
         return used() + free;
+    }
+
+    Bytes spilled() const override
+    {
+        const std::optional<VideoMemory> share = videoMemoryOf(m_properties.luid);
+        return share ? share->spilledOf(reserve().current) : 0;
     }
 
     void setLimit(Bytes limit) override

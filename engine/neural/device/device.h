@@ -27,6 +27,8 @@ public:
     virtual Bytes supply() const = 0;
     /// The part of what is used that no allocator of ours holds.
     virtual Bytes overhead() const = 0;
+    /// The part that the driver has moved into the host's memory, where it is several times slower.
+    virtual Bytes spilled() const { return 0; }
     /// An allocation that would take more than this fails.
     virtual void setLimit(Bytes limit) = 0;
     /// Gives back what the allocator keeps for reuse.

@@ -1,5 +1,6 @@
 #include "engine/neural/layers/roi_align.h"
 
+#include "engine/neural/layers/export_scope.h"
 #include "engine/neural/layers/transformer.h"
 
 #include <cmath>
@@ -35,7 +36,7 @@ Taps tapsAlong(const Tensor& from, const Tensor& to, const Tensor& extent, std::
 } // namespace
 
 RoiAlign::RoiAlign(std::span<const Tensor> maps, std::int64_t finestStride)
-    : m_finestStride(finestStride)
+    : m_maps(maps.begin(), maps.end()), m_finestStride(finestStride)
 {
     std::vector<Tensor> cells;
     std::vector<std::int64_t> layout;
@@ -59,7 +60,15 @@ Tensor RoiAlign::levelsOf(const Tensor& boxes) const
 
 Tensor RoiAlign::operator()(const Tensor& boxes, std::int64_t side) const
 {
-    const std::vector<Tensor> layout = m_layout.index_select(0, levelsOf(boxes)).split(1, 1);
+    const Tensor levels = levelsOf(boxes);
+    return asOneOperator("headroom::roi_align",
+                         {m_maps, boxes, levels, m_finestStride, side, samplesPerSide},
+                         [&] { return pool(boxes, levels, side); });
+}
+
+Tensor RoiAlign::pool(const Tensor& boxes, const Tensor& levels, std::int64_t side) const
+{
+    const std::vector<Tensor> layout = m_layout.index_select(0, levels).split(1, 1);
     const std::vector<Tensor> edges = (boxes.detach() / layout[0]).split(1, 1);
     const Taps x = tapsAlong(edges[0], edges[2], layout[1], side);
     const Taps y = tapsAlong(edges[1], edges[3], layout[2], side);

@@ -18,7 +18,9 @@ public:
 
 private:
     Tensor levelsOf(const Tensor& boxes) const;
+    Tensor pool(const Tensor& boxes, const Tensor& levels, std::int64_t side) const;
 
+    std::vector<Tensor> m_maps;
     std::int64_t m_finestStride;
     Tensor m_cells;  ///< [cells of all levels, C]
     Tensor m_layout; ///< [levels, 4]: stride, width, height, and the first of its cells.

@@ -1,5 +1,7 @@
 #include "engine/neural/models/detector.h"
 
+#include "engine/neural/boxes/candidates.h"
+
 namespace headroom {
 namespace {
 
@@ -28,7 +30,8 @@ NamedTensors Detector::losses(const Tensor& images, std::span<const Target> targ
 
 std::vector<Detection> Detector::detect(const Tensor& image, double threshold)
 {
-    return m_head->detect(features(image), threshold);
+    const auto [scores, boxes] = candidates(image);
+    return selectDetections(scores[0], boxes[0], m_head->selection(), threshold);
 }
 
 Tensor Detector::normalised(const Tensor& images) const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/metrics/suppression.h"
 #include "engine/neural/models/backbone.h"
 #include "engine/neural/models/model.h"
 
@@ -16,12 +17,22 @@ struct DataSketch {
     Tensor boxSizes; ///< [boxes, 2]: widths and heights, in the input's pixels.
 };
 
+/// All that a head sees in a batch, before any of it is selected.
+struct Candidates {
+    Tensor scores; ///< [N, P, classes]
+    Tensor boxes;  ///< [N, P, 4]
+};
+
 /// A head owns its targets, its loss and its decoding. See `Model` for the contracts.
 class Head : public torch::nn::Module {
 public:
     virtual NamedTensors losses(const Features& features, std::span<const Target> targets,
                                 const BatchCensus& batch) = 0;
-    virtual std::vector<Detection> detect(const Features& features, double threshold) = 0;
+    /// An export is a recording of this, so it must heed `ExportScope`.
+    virtual Candidates candidates(const Features& features) = 0;
+    virtual Selection selection() const = 0;
+    /// A head whose `candidates` takes one image only gives the largest P here.
+    virtual std::optional<std::int64_t> mostRows() const { return {}; }
     /// Called before the first step. What it settles must go into buffers, to be saved.
     virtual void fitTo(const DataSketch& /*data*/) {}
 };
@@ -40,6 +51,8 @@ public:
     NamedTensors losses(const Tensor& images, std::span<const Target> targets,
                         const BatchCensus& batch) override;
     std::vector<Detection> detect(const Tensor& image, double threshold) override;
+
+    Candidates candidates(const Tensor& images) { return m_head->candidates(features(images)); }
 
     Backbone& backbone() { return *m_backbone; }
     Head& head() { return *m_head; }

@@ -12,6 +12,7 @@ using namespace std::chrono_literals;
 
 /// At the smallest plan, only another program can still make room.
 constexpr std::array waitsBeforeRetries{0ms, 250ms, 750ms, 2000ms};
+constexpr Bytes noticeableSpill = 64 * mebibyte;
 
 } // namespace
 
@@ -26,6 +27,7 @@ BudgetKeeper::BudgetKeeper(Governor governor, const Hardware& hardware, Adopt ad
 
 void BudgetKeeper::follow()
 {
+    warnOfSpills();
     const Plan before = plan();
     const Memory supply = m_hardware.supply();
     m_governor.follow(supply);
@@ -91,6 +93,19 @@ void BudgetKeeper::applyLimit(Memory supply)
 {
     m_limit = m_governor.planner().limitFrom(supply);
     m_hardware.setLimit(m_limit);
+}
+
+void BudgetKeeper::warnOfSpills()
+{
+    Bytes spilled = 0;
+    for (const auto& device : m_hardware.devices)
+        spilled += device->spilled();
+    if (!m_isSpilling && spilled >= noticeableSpill)
+        m_emit(NoticeEvent{std::format(
+            "The card has spilled {} into system memory, which makes training several "
+            "times slower. Close other programs that use the card, or lower the memory budget.",
+            formatBytes(spilled))});
+    m_isSpilling = spilled >= (m_isSpilling ? 1 : noticeableSpill);
 }
 
 void BudgetKeeper::settle()

@@ -32,6 +32,7 @@ public:
 
 private:
     void applyLimit(Memory supply);
+    void warnOfSpills();
     void settle();
     /// Returns what was changed; nothing, at the smallest plan.
     std::vector<std::string> stepDown();
@@ -42,6 +43,7 @@ private:
     EventSink m_emit;
     Memory m_limit;
     std::optional<Plan> m_adopted;
+    bool m_isSpilling = false;
 };
 
 } // namespace headroom

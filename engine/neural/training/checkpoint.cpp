@@ -60,6 +60,15 @@ void writeCheckpoint(const Path& file, const ModelDescription& description, Lear
     }
 }
 
+void writeWeights(const Path& file, const ModelDescription& description, const Model& model,
+                  torch::Dtype kernelType)
+{
+    NamedTensors tensors;
+    for (const auto& [name, tensor] : model.state())
+        tensors.emplace(weightsPrefix + name, tensor);
+    writeTensors(file, tensors, description.toMetadata(), kernelType);
+}
+
 Bytes checkpointBytes(Learner& learner)
 {
     Bytes bytes = 0;

@@ -21,6 +21,10 @@ struct Position {
 void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
                      const Position& position);
 
+/// A checkpoint with nothing but what it takes to predict, or to start another run from.
+void writeWeights(const Path& file, const ModelDescription& description, const Model& model,
+                  torch::Dtype kernelType);
+
 /// The size of its checkpoint, without the header.
 Bytes checkpointBytes(Learner& learner);
 

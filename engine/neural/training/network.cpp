@@ -84,6 +84,15 @@ Network initialNetwork(const Settings& settings, const Dataset& dataset,
     return network;
 }
 
+Network trainedNetwork(const ModelDescription& description, const Path& weights)
+{
+    Network network{description, buildDetector(description)};
+    // Closed at once: a live run may want to replace the file, which Windows would refuse.
+    SafetensorsReader file(weights);
+    loadWeights(network, file);
+    return network;
+}
+
 void loadWeights(const Network& network, SafetensorsReader& file)
 {
     if (isCheckpoint(file)) {

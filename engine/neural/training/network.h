@@ -15,6 +15,9 @@ struct Network {
 Network initialNetwork(const Settings& settings, const Dataset& dataset,
                        const std::optional<Path>& weights);
 
+/// The network of a checkpoint, or of published weights that need no training.
+Network trainedNetwork(const ModelDescription& description, const Path& weights);
+
 /// Fills in all that `file` has for the network: a checkpoint of the same model, or its published
 /// weights. Of the classifiers, the rows are taken whose classes have the same names.
 void loadWeights(const Network& network, SafetensorsReader& file);

@@ -37,16 +37,20 @@ void readTensor(SafetensorsReader& file, const std::string& name, const Tensor& 
     destination.detach().copy_(stored);
 }
 
-void writeTensors(const Path& file, const NamedTensors& tensors, const Metadata& metadata)
+void writeTensors(const Path& file, const NamedTensors& tensors, const Metadata& metadata,
+                  torch::Dtype kernelType)
 {
     RECORD_USER_SCOPE("saving");
+    const auto typeOf = [kernelType](const Tensor& tensor) {
+        return tensor.dim() > 1 && tensor.requires_grad() ? kernelType : torch::kFloat;
+    };
     std::map<std::string, TensorLayout> layouts;
     for (const auto& [name, tensor] : tensors)
-        layouts[name] = {"F32", tensor.sizes().vec()};
+        layouts[name] = {typeOf(tensor) == torch::kHalf ? "F16" : "F32", tensor.sizes().vec()};
     Tensor staged;
     writeSafetensors(file, layouts, metadata, [&](const std::string& name) {
         staged.reset();
-        staged = tensors.at(name).detach().to(torch::kCPU, torch::kFloat).contiguous();
+        staged = tensors.at(name).detach().to(torch::kCPU, typeOf(tensors.at(name))).contiguous();
         return bytesOf(staged);
     });
 }

@@ -1,6 +1,7 @@
 #include "engine/neural/training/train_job.h"
 
 #include "engine/core/file_lock.h"
+#include "engine/core/platform.h"
 #include "engine/core/system.h"
 #include "engine/jobs/event_log.h"
 #include "engine/jobs/history.h"

@@ -174,7 +174,9 @@ Batch Trainer::nextBatch()
     const Size canvas = m_feed->sampler().canvasOfStep(m_position.step);
     const auto load = [this, canvas](std::int64_t index, const Tensor& image) {
         m_link.pulse();
+        const Stopwatch wait;
         Sample sample = resized(m_feed->take(m_position.samples + index), canvas);
+        m_lastWaitSeconds += wait.seconds();
         image.copy_(torch::from_blob(sample.rgb.data, image.sizes(), torch::kByte));
         return std::move(sample.target);
     };
@@ -184,6 +186,7 @@ Batch Trainer::nextBatch()
 void Trainer::step()
 {
     const Stopwatch stopwatch;
+    m_lastWaitSeconds = 0;
     const std::int64_t samples = m_position.samples + m_settings.batch;
     const double rate = m_settings.peakLearningRate() *
                         schedule().rateFactor(std::midpoint(samples, m_position.samples));
@@ -223,11 +226,11 @@ void Trainer::report(const Gradient& gradient, double rate)
     const double secondsLeft = (m_sinceStart.seconds() - m_secondsPaused) /
                                static_cast<double>(m_position.samples - m_firstSample) *
                                static_cast<double>(schedule().totalSamples() - m_position.samples);
-    m_link.emit(StepEvent{m_position.step, schedule().epochs(m_position.samples), gradient.loss,
-                          gradient.losses, rate, gradient.norm, m_keeper.plan().microBatch,
-                          m_context.hardware.used(), m_lastStepSeconds, secondsLeft,
-                          m_keeper.budget(), m_keeper.forecast().peak.device,
-                          std::max<Bytes>(device.capacity() - device.supply(), 0)});
+    m_link.emit(StepEvent{
+        m_position.step, schedule().epochs(m_position.samples), gradient.loss, gradient.losses,
+        rate, gradient.norm, m_keeper.plan().microBatch, m_context.hardware.used(),
+        m_lastStepSeconds, secondsLeft, m_keeper.budget(), m_keeper.forecast().peak.device,
+        std::max<Bytes>(device.capacity() - device.supply(), 0), m_lastWaitSeconds});
 }
 
 void Trainer::validate()

@@ -72,6 +72,7 @@ private:
     std::int64_t m_firstSample;
     double m_secondsInSteps = 0;
     double m_lastStepSeconds = 0;
+    double m_lastWaitSeconds = 0;
     double m_secondsPaused = 0;
     Bytes m_predictedPeak = 0;
 };

@@ -3,7 +3,6 @@
 #include "engine/catalogue/coco_classes.h"
 #include "engine/core/error.h"
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/boxes/overlap.h"
 
 #include <numbers>
@@ -73,7 +72,7 @@ NamedTensors DetrHead::losses(const Features& /*features*/, std::span<const Targ
     throw badInput("DETR only predicts, and cannot be trained");
 }
 
-std::vector<Detection> DetrHead::detect(const Features& features, double threshold)
+Candidates DetrHead::candidates(const Features& features)
 {
     const Tensor map = features.back()[0];
     const Tensor extent = torch::tensor({map.size(2), map.size(1)}).to(map.options());
@@ -88,11 +87,19 @@ std::vector<Detection> DetrHead::detect(const Features& features, double thresho
     // Each query stands for one object, of its likeliest class.
     const Tensor scores = m_categories->forward(found).softmax(1).index_select(
         1, torch::tensor(cocoCategoryIds()).to(map.device()));
-    std::vector<Detection> detections = bestCandidates(
-        scores * (scores == scores.amax(1, true)),
-        fromCentres(m_boxes->forward(found).sigmoid()) * extent.repeat(2) * stride, queries);
-    std::erase_if(detections, [threshold](const Detection& one) { return one.score < threshold; });
-    return detections;
+    const Tensor boxes = fromCentres(m_boxes->forward(found).sigmoid());
+    return {(scores * (scores == scores.amax(1, true))).unsqueeze(0),
+            (boxes * torch::cat({extent, extent}) * stride).unsqueeze(0)};
+}
+
+Selection DetrHead::selection() const
+{
+    return {.candidates = queries, .most = queries};
+}
+
+std::optional<std::int64_t> DetrHead::mostRows() const
+{
+    return queries;
 }
 
 } // namespace headroom

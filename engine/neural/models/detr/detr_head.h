@@ -16,7 +16,9 @@ public:
     /// Throws.
     NamedTensors losses(const Features& features, std::span<const Target> targets,
                         const BatchCensus& batch) override;
-    std::vector<Detection> detect(const Features& features, double threshold) override;
+    Candidates candidates(const Features& features) override;
+    Selection selection() const override;
+    std::optional<std::int64_t> mostRows() const override;
 
 private:
     std::shared_ptr<Layer> m_projection;

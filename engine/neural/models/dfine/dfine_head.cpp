@@ -2,7 +2,6 @@
 
 #include "engine/catalogue/catalogue.h"
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/image_by_image.h"
 #include "engine/neural/layers/predictors.h"
@@ -72,10 +71,9 @@ DfineHead::DfineHead(const DfineDesign& design, std::int64_t classes)
 
 Tensor DfineHead::extentOf(const Tensor& finestMap) const
 {
-    return torch::tensor({finestMap.size(-1), finestMap.size(-2)})
-               .repeat(2)
-               .to(finestMap.device(), torch::kFloat) *
-           m_finestStride;
+    const std::int64_t width = finestMap.size(-1) * m_finestStride;
+    const std::int64_t height = finestMap.size(-2) * m_finestStride;
+    return torch::tensor({width, height, width, height}).to(finestMap.device(), torch::kFloat);
 }
 
 DfineHead::Outputs DfineHead::forward(std::vector<Tensor> maps, const Denoising& denoising) const
@@ -144,17 +142,25 @@ NamedTensors DfineHead::losses(const Features& features, std::span<const Target>
     });
 }
 
-std::vector<Detection> DfineHead::detect(const Features& features, double threshold)
+Candidates DfineHead::candidates(const Features& features)
 {
     std::vector<Tensor> maps(features.size());
     std::ranges::transform(features, maps.begin(), [](const Tensor& map) { return map[0]; });
     const Denoising none =
         Denoising::of(GroundTruth::of({}, maps.front().device()), m_classes, Random{0});
     const QueryPrediction last = forward(maps, none).found.back();
-    std::vector<Detection> detections = bestCandidates(
-        last.logits.sigmoid(), fromCentres(last.boxes) * extentOf(maps.front()), dfineQueries);
-    std::erase_if(detections, [threshold](const Detection& one) { return one.score < threshold; });
-    return detections;
+    return {last.logits.sigmoid().unsqueeze(0),
+            (fromCentres(last.boxes) * extentOf(maps.front())).unsqueeze(0)};
+}
+
+Selection DfineHead::selection() const
+{
+    return {.candidates = dfineQueries, .most = dfineQueries};
+}
+
+std::optional<std::int64_t> DfineHead::mostRows() const
+{
+    return dfineQueries;
 }
 
 } // namespace headroom

@@ -14,7 +14,9 @@ public:
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
                         const BatchCensus& batch) override;
-    std::vector<Detection> detect(const Features& features, double threshold) override;
+    Candidates candidates(const Features& features) override;
+    Selection selection() const override;
+    std::optional<std::int64_t> mostRows() const override;
 
 private:
     /// Each stage's predictions for one image.

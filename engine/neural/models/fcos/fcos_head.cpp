@@ -1,7 +1,6 @@
 #include "engine/neural/models/fcos/fcos_head.h"
 
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/pass_mode.h"
 
@@ -13,8 +12,6 @@ namespace {
 constexpr double boxLossWeight = 2;
 /// How many background points one object weighs as.
 constexpr double objectWeight = 4;
-
-constexpr double suppressionIou = 0.6;
 
 /// A distance may be as low as minus half a cell, since the nearest point to a tiny object can
 /// lie outside it. [N, P, 4], [P, 2] -> [N, P, 4]
@@ -129,11 +126,15 @@ NamedTensors FcosHead::losses(const Features& features, std::span<const Target> 
             {"box", torch::stack(boxLosses).sum() * (boxLossWeight * share)}};
 }
 
-std::vector<Detection> FcosHead::detect(const Features& features, double threshold)
+Candidates FcosHead::candidates(const Features& features)
 {
-    const DensePrediction prediction = forward(features).ofImage(0);
-    return distinctDetections(prediction.logits.sigmoid(), prediction.boxes, suppressionIou,
-                              threshold);
+    const DensePrediction prediction = forward(features);
+    return {prediction.logits.sigmoid(), prediction.boxes};
+}
+
+Selection FcosHead::selection() const
+{
+    return {.maxIou = 0.6};
 }
 
 } // namespace headroom

@@ -1,6 +1,5 @@
 #include "engine/neural/models/rcnn/proposer.h"
 
-#include "engine/metrics/suppression.h"
 #include "engine/neural/boxes/candidates.h"
 #include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/conv_norm.h"
@@ -79,29 +78,35 @@ Tensor Proposer::propose(const Tensor& raw, const Anchors& anchors, std::int64_t
     const std::vector<Tensor> anchorsByLevel =
         anchors.boxes.split_with_sizes(anchors.countPerLevel);
 
-    std::vector<Detection> candidates;
+    // A box competes within its level only.
+    std::vector<Tensor> scores;
+    std::vector<Tensor> boxes;
+    std::vector<Tensor> levels;
     for (std::size_t level = 0; level < rawByLevel.size(); ++level) {
-        const Tensor boxes = coder.decode(rawByLevel[level].slice(1, 0, 4), anchorsByLevel[level]);
-        for (const Detection& found : bestCandidates(rawByLevel[level].slice(1, objectness), boxes,
-                                                     m_design.candidatesPerLevel)) {
-            // With its level for a label, a box competes within that level only.
-            const Box box = intersection(found.box, Box::covering(anchors.input));
-            if (std::min(box.width, box.height) >= 1)
-                candidates.push_back({box, static_cast<int>(level), found.score});
-        }
+        const Tensor& own = rawByLevel[level];
+        const auto [best, places] =
+            own.select(1, objectness).topk(std::min(m_design.candidatesPerLevel, own.size(0)));
+        scores.push_back(best);
+        boxes.push_back(coder.decode(own.index_select(0, places).slice(1, 0, 4),
+                                     anchorsByLevel[level].index_select(0, places)));
+        levels.push_back(torch::full_like(places, std::ssize(levels)));
     }
+    const auto [width, height] = anchors.input;
+    const Tensor whole = torch::tensor({{0, 0, width, height}}, torch::kFloat).to(raw.device());
+    const Tensor limit =
+        torch::tensor({width, height, width, height}, torch::kFloat).to(raw.device());
+    const Tensor clipped = torch::cat(boxes).clamp_min(0).minimum(limit);
 
-    std::vector<Box> boxes;
-    for (const Detection& survivor :
-         suppressOverlaps(std::move(candidates), {.maxIou = suppressionIou,
-                                                  .leastScore = -HUGE_VAL,
-                                                  .maxCount = static_cast<std::size_t>(count),
-                                                  .voting = false}))
-        boxes.push_back(survivor.box);
+    const Tensor order = torch::cat(scores).argsort(/*stable=*/true, 0, /*descending=*/true);
+    const Tensor isLarge = (sizesOf(clipped.index_select(0, order)) >= 1).all(1);
+    const Tensor usable = order.index_select(0, isLarge.nonzero().flatten());
+    const Tensor ranked = clipped.index_select(0, usable);
+    const Tensor distinct = distinctBoxes(ranked, torch::cat(levels).index_select(0, usable),
+                                          std::ssize(levels), suppressionIou, count);
     // The second stage is never left with nothing to look at.
-    if (boxes.empty())
-        boxes.push_back(Box::covering(anchors.input));
-    return toCorners(boxes).to(raw.device());
+    const Tensor isLeftEmpty = ~isLarge.any(0, /*keepdim=*/true);
+    return torch::cat({ranked.index_select(0, distinct),
+                       whole.index_select(0, isLeftEmpty.nonzero().select(1, 0))});
 }
 
 NamedTensors Proposer::losses(const Tensor& raw, const Anchors& anchors, const GroundTruth& truth,

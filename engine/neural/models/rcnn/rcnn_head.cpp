@@ -1,13 +1,11 @@
 #include "engine/neural/models/rcnn/rcnn_head.h"
 
-#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/layers/image_by_image.h"
 
 namespace headroom {
 namespace {
 
 constexpr std::int64_t proposalsToDrawFrom = 2000;
-constexpr double suppressionIou = 0.5;
 
 } // namespace
 
@@ -42,7 +40,7 @@ NamedTensors RcnnHead::losses(const Features& features, std::span<const Target> 
     });
 }
 
-std::vector<Detection> RcnnHead::detect(const Features& features, double threshold)
+Candidates RcnnHead::candidates(const Features& features)
 {
     const Tensor raw = m_proposer->forward(features)[0];
     const Proposer::Anchors anchors = m_proposer->anchorsOf(features);
@@ -53,7 +51,17 @@ std::vector<Detection> RcnnHead::detect(const Features& features, double thresho
     const auto [scores, boxes] =
         m_regions->predict(RoiAlign(maps, m_design.finestStride),
                            m_proposer->propose(raw, anchors, m_design.proposalsToPredict));
-    return distinctDetections(scores, boxes, suppressionIou, threshold);
+    return {scores.unsqueeze(0), boxes.unsqueeze(0)};
+}
+
+Selection RcnnHead::selection() const
+{
+    return {.maxIou = 0.5};
+}
+
+std::optional<std::int64_t> RcnnHead::mostRows() const
+{
+    return m_design.proposalsToPredict;
 }
 
 } // namespace headroom

@@ -1,5 +1,7 @@
 #include "engine/neural/models/rcnn/region_head.h"
 
+#include "engine/neural/layers/export_scope.h"
+
 namespace headroom {
 namespace {
 
@@ -61,7 +63,8 @@ std::pair<Tensor, Tensor> RegionHead::predict(const RoiAlign& features,
 {
     std::vector<Tensor> scores;
     std::vector<Tensor> boxes;
-    for (const Tensor& some : proposals.split(regionsPerChunk)) {
+    for (const Tensor& some :
+         ExportScope::isActive() ? std::vector{proposals} : proposals.split(regionsPerChunk)) {
         const auto [logits, offsets] = forward(features, some);
         scores.push_back(logits.softmax(1).slice(1, 0, -1));
         boxes.push_back(coder.decode(offsets, some));

@@ -1,7 +1,6 @@
 #include "engine/neural/models/ssd/ssd.h"
 
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/layers/conv_norm.h"
 #include "engine/neural/layers/image_by_image.h"
 
@@ -14,7 +13,6 @@ constexpr std::int64_t firstStride = 16;
 constexpr BoxCoder coder{10, 5};
 constexpr double positiveIou = 0.5;
 constexpr std::int64_t negativesPerPositive = 3;
-constexpr double suppressionIou = 0.45;
 
 /// As shares of the input's side. -> [A, 2]
 Tensor anchorSizes(std::size_t level)
@@ -134,12 +132,15 @@ NamedTensors SsdHead::losses(const Features& features, std::span<const Target> t
                          });
 }
 
-std::vector<Detection> SsdHead::detect(const Features& features, double threshold)
+Candidates SsdHead::candidates(const Features& features)
 {
-    return distinctDetections(
-        predictAll(m_classifiers, features)[0].softmax(1).slice(1, 0, -1),
-        coder.decode(predictAll(m_regressors, features)[0], anchorsOf(features)), suppressionIou,
-        threshold);
+    return {predictAll(m_classifiers, features).softmax(2).slice(2, 0, -1),
+            coder.decode(predictAll(m_regressors, features), anchorsOf(features))};
+}
+
+Selection SsdHead::selection() const
+{
+    return {.maxIou = 0.45};
 }
 
 } // namespace headroom

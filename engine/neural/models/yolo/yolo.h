@@ -28,7 +28,8 @@ public:
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
                         const BatchCensus& batch) override;
-    std::vector<Detection> detect(const Features& features, double threshold) override;
+    Candidates candidates(const Features& features) override;
+    Selection selection() const override;
     void fitTo(const DataSketch& data) override;
 
 private:

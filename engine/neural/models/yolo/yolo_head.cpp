@@ -1,5 +1,4 @@
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/conv_norm.h"
 #include "engine/neural/layers/image_by_image.h"
@@ -13,7 +12,6 @@ constexpr std::int64_t anchorsPerCell = 3;
 constexpr std::int64_t objectness = 4;
 /// A prediction that overlaps an object this much is not punished for finding it.
 constexpr double toleratedIou = 0.5;
-constexpr double suppressionIou = 0.45;
 
 /// Where each of the P predictions stands.
 class Grid {
@@ -25,13 +23,13 @@ public:
         for (const Tensor& map : features) {
             const std::int64_t level = std::ssize(slots);
             const std::int64_t stride = firstStride << level;
-            const Tensor corners = (cellCentres(map) - 0.5).repeat_interleave(anchorsPerCell, 0);
+            const Tensor corners = (cellCentres(map) - 0.5).unsqueeze(1);
             const Tensor sizes = anchorSizes.narrow(0, level * anchorsPerCell, anchorsPerCell);
-            slots.push_back(torch::cat({corners, sizes.repeat({map.size(2) * map.size(3), 1}),
-                                        corners.new_full({corners.size(0), 1}, stride)},
-                                       1));
+            const Tensor blank = corners.new_zeros({corners.size(0), anchorsPerCell, 1});
+            slots.push_back(
+                torch::cat({blank + corners, blank + sizes, blank + stride}, 2).flatten(0, 1));
             m_levels.push_back({stride, map.size(3), map.size(2), first});
-            first += corners.size(0);
+            first += slots.back().size(0);
         }
         m_slots = torch::cat(slots);
     }
@@ -42,13 +40,13 @@ public:
                                    firstStride);
     }
 
-    /// [P, 4 or more] -> [P, 4]
+    /// [..., P, 4 or more] -> [..., P, 4]
     Tensor decode(const Tensor& raw) const
     {
         return fromCentres(torch::cat(
-            {(m_slots.slice(1, 0, 2) + raw.slice(1, 0, 2).sigmoid()) * m_slots.slice(1, 4),
-             m_slots.slice(1, 2, 4) * raw.slice(1, 2, 4).clamp_max(6).exp()},
-            1));
+            {(m_slots.slice(1, 0, 2) + raw.slice(-1, 0, 2).sigmoid()) * m_slots.slice(1, 4),
+             m_slots.slice(1, 2, 4) * raw.slice(-1, 2, 4).clamp_max(6).exp()},
+            -1));
     }
 
     /// The centre's place within its cell, and the logarithms of the size in anchors. -> [K, 4]
@@ -190,12 +188,16 @@ NamedTensors YoloHead::losses(const Features& features, std::span<const Target> 
         });
 }
 
-std::vector<Detection> YoloHead::detect(const Features& features, double threshold)
+Candidates YoloHead::candidates(const Features& features)
 {
-    const Tensor raw = forward(features)[0];
-    const Tensor scores = raw.slice(1, objectness).sigmoid();
-    return distinctDetections(scores.slice(1, 0, 1) * scores.slice(1, 1),
-                              Grid(features, m_anchorSizes).decode(raw), suppressionIou, threshold);
+    const Tensor raw = forward(features);
+    const Tensor scores = raw.slice(2, objectness).sigmoid();
+    return {scores.slice(2, 0, 1) * scores.slice(2, 1), Grid(features, m_anchorSizes).decode(raw)};
+}
+
+Selection YoloHead::selection() const
+{
+    return {.maxIou = 0.45};
 }
 
 } // namespace headroom

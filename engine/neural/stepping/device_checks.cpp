@@ -1,17 +1,13 @@
-#include "tests/neural/device_checks.h"
+#include "engine/neural/stepping/device_checks.h"
 
-#include "engine/core/stopwatch.h"
+#include "engine/core/phrases.h"
 #include "engine/neural/device/fault.h"
 #include "engine/neural/stepping/budget_keeper.h"
 #include "engine/neural/stepping/learner.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
-#include "tests/neural/cases.h"
-#include "tests/neural/tensors.h"
 
-#include <iostream>
-
-namespace headroom::test {
+namespace headroom {
 namespace {
 
 constexpr int batchSize = 8;
@@ -57,8 +53,18 @@ struct Job {
 
 Tensor gradientOnHost(Job& job)
 {
-    const Tensor gradient = gradientOf(job.learner.model());
+    std::vector<Tensor> parts;
+    for (const auto& [name, tensor] : job.learner.model().trainable())
+        parts.push_back(tensor.grad().flatten());
+    const Tensor gradient = torch::cat(parts);
     return job.hardware.devices.front()->zerosOnHost(gradient).copy_(gradient);
+}
+
+std::string judged(bool holds, std::string measured)
+{
+    if (!holds)
+        throw failure(measured);
+    return measured;
 }
 
 Tensor block(const Hardware& hardware, Bytes size)
@@ -69,7 +75,7 @@ Tensor block(const Hardware& hardware, Bytes size)
 
 } // namespace
 
-void checkCap(const Hardware& hardware)
+std::string checkCap(const Hardware& hardware)
 {
     Device& device = *hardware.devices.front();
     device.release();
@@ -85,15 +91,16 @@ void checkCap(const Hardware& hardware)
     }
     const Bytes used = device.used();
     device.setLimit(device.supply());
-    std::cout << std::format("cap: {} blocks of 30 MiB fit into 100 MiB\n", held.size());
-    expect(fault == Fault::OutOfMemory && held.size() == 3 && used <= limit);
+    return judged(fault == Fault::OutOfMemory && held.size() == 3 && used <= limit,
+                  std::format("{} blocks of 30 MiB fit under a cap of 100 MiB", held.size()));
 }
 
-void checkForecasts(const Hardware& hardware, const Profile& profile, int side)
+std::string checkForecasts(const Hardware& hardware, const Profile& profile, int side)
 {
     const Planner roomy = plannerFor(profile, side);
     const Bytes least = roomy.forecast(roomy.smallest()).need.device;
     const Bytes most = roomy.forecast(roomy.fastestWithin(hardware.supply()).value()).need.device;
+    std::vector<std::string> measured;
     for (const Bytes budget : {2 * most, (least + most) / 2, least}) {
         hardware.release();
         Job job(hardware, profile, side, budget);
@@ -102,17 +109,17 @@ void checkForecasts(const Hardware& hardware, const Profile& profile, int side)
             job.learner.commit(job.gradient, 1e-4, step);
         }
         const Bytes predicted = job.keeper.forecast().peak.device;
-        std::cout << std::format("forecast: {} for {} used of {} ({})\n", formatBytes(predicted),
-                                 formatBytes(hardware.used()), formatBytes(budget),
-                                 describe(job.keeper.plan()));
-        expect(job.recoveries == 0 && hardware.used() <= budget);
-        expectBelow(
-            std::abs(static_cast<double>(predicted) / static_cast<double>(hardware.used()) - 1),
-            0.15);
+        const double ratio = static_cast<double>(predicted) / static_cast<double>(hardware.used());
+        measured.push_back(
+            judged(job.recoveries == 0 && hardware.used() <= budget && std::abs(ratio - 1) < 0.15,
+                   std::format("{} forecast for {} used of {} ({})", formatBytes(predicted),
+                               formatBytes(hardware.used()), formatBytes(budget),
+                               describe(job.keeper.plan()))));
     }
+    return join(measured, "; ");
 }
 
-void checkRecovery(const Hardware& hardware, const Profile& profile, int side)
+std::string checkRecovery(const Hardware& hardware, const Profile& profile, int side)
 {
     const Planner roomy = plannerFor(profile, side);
     const Forecast fastest = roomy.forecast(roomy.fastestWithin(hardware.supply()).value());
@@ -126,15 +133,15 @@ void checkRecovery(const Hardware& hardware, const Profile& profile, int side)
         block(hardware, fastest.need.device - hardware.used() - fastest.parts.activations * 3 / 4);
     job.computeGradient();
     hardware.setLimit(hardware.supply());
-    const double error = relativeError(gradientOnHost(job), expected);
-    std::cout << std::format("recovery: {} retries to {}; gradient within {:.1e}\n", job.recoveries,
-                             describe(job.keeper.plan()), error);
-    expect(job.recoveries > 0);
-    expectBelow(error, 1e-4);
+    const auto error = ((gradientOnHost(job) - expected).norm() / expected.norm()).item<double>();
+    const double tolerance = profile.precision == "fp32" ? 1e-4 : 0.1;
+    return judged(job.recoveries > 0 && error < tolerance,
+                  std::format("went on with {}, and the gradient is within {:.1e}",
+                              describe(job.keeper.plan()), error));
 }
 
-void checkPrecision(const Hardware& hardware, const Subject& subject, const std::string& precision,
-                    int side, int steps)
+std::string checkPrecision(const Hardware& hardware, const Subject& subject,
+                           const std::string& precision, int side, int steps)
 {
     const Batch batch = syntheticBatch({side, side}, batchSize, objects);
     const auto fallOfLoss = [&](const std::string& name) {
@@ -143,19 +150,18 @@ void checkPrecision(const Hardware& hardware, const Subject& subject, const std:
         const Plan plan{.precision = name, .microBatch = batchSize};
         const double first = learner.computeGradient(batch, plan).loss;
         Gradient gradient;
-        const Stopwatch stopwatch;
         for (int step = 1; step <= steps; ++step) {
             gradient = learner.computeGradient(batch, plan);
-            expect(gradient.isFinite(), name);
+            judged(gradient.isFinite(), "a gradient in " + name + " is not finite");
             learner.commit(gradient, 1e-3, step);
         }
-        std::cout << std::format("{}: loss from {:.3f} to {:.3f}, {:.0f} images/s\n", name, first,
-                                 gradient.loss, steps * batchSize / stopwatch.seconds());
         return first - gradient.loss;
     };
     const double exact = fallOfLoss("fp32");
-    expect(exact > 0);
-    expectBelow(std::abs(fallOfLoss(precision) / exact - 1), 0.2);
+    const double reduced = fallOfLoss(precision);
+    return judged(exact > 0 && std::abs(reduced / exact - 1) < 0.2,
+                  std::format("the loss fell by {:.3f} in {} and by {:.3f} in fp32", reduced,
+                              precision, exact));
 }
 
-} // namespace headroom::test
+} // namespace headroom

@@ -1,0 +1,74 @@
+#include "app/cli/command.h"
+#include "engine/commands/exporting.h"
+
+#include <format>
+
+namespace headroom::cli {
+namespace {
+
+Json toJson(const ExportedModel& result)
+{
+    const auto& [images, agreement, own, exported] = result.verification;
+    return {{"verified", true}, // Or else `exportModel` has thrown.
+            {"file", result.request.file},
+            {"folder", result.companion()},
+            {"bytes", result.size},
+            {"images", images},
+            {"boxes_compared", agreement.compared},
+            {"boxes_differing", agreement.differing},
+            {"max_box_error_px", agreement.maxBoxError},
+            {"max_score_error", agreement.maxScoreError},
+            {"ap", own.scores.ap},
+            {"exported_ap", exported.scores.ap},
+            {"latency_ms", own.seconds * 1000},
+            {"exported_latency_ms", exported.seconds * 1000}};
+}
+
+ExitStatus exportRun(const Arguments& arguments, Console& console)
+{
+    const Path file = arguments.path("--out");
+    const std::string usual = file.extension() == ".safetensors" ? "safetensors" : "onnx";
+    const ExportedModel result =
+        exportModel({.run = arguments.path("run"),
+                     .file = file,
+                     .format = modelFormatNamed(arguments.text("--format").value_or(usual)),
+                     .raw = arguments.has("--raw"),
+                     .fp16 = arguments.has("--fp16"),
+                     .threshold = arguments.threshold().value_or(ModelExportRequest().threshold),
+                     .images = arguments.optionalPath("--images"),
+                     .replace = arguments.has("--replace")},
+                    console.monitor());
+    std::string text = std::format("Exported and verified {}\n", toUtf8(result.request.file));
+    for (const auto& [name, value] : result.findings())
+        text += std::format("  {:<20}{}\n", name, value);
+    text += std::format("The model card {} in {}\n",
+                        result.request.format == ModelFormat::Onnx ? "and samples are" : "is",
+                        toUtf8(result.companion()));
+    console.printResult(toJson(result), text);
+    return ExitStatus::Done;
+}
+
+} // namespace
+
+std::vector<Command> exportCommands()
+{
+    using enum Parameter::Count;
+    return {{"export",
+             "Export a model, and verify that it gives the same boxes.",
+             {{"run", "A run's folder, a checkpoint, or detr-resnet-50."},
+              {"--out", "The file to write.", One, "FILE"},
+              {"--format", "onnx or safetensors. Default: by the file's extension, or onnx.",
+               Optional, "NAME"},
+              {"--raw", "A float input of fixed size, any batch, and no suppression.", Switch},
+              {"--fp16", "Store the weights in half precision.", Switch},
+              {"--threshold",
+               std::format("The lowest score that the file reports. Default: {}.",
+                           ModelExportRequest().threshold),
+               Optional, "X"},
+              {"--images", "Verify on these, in place of the run's validation images.", Optional,
+               "DIR"},
+              {"--replace", "Replace a file that is no earlier export.", Switch}},
+             exportRun}};
+}
+
+} // namespace headroom::cli

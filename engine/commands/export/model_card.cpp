@@ -1,0 +1,117 @@
+#include "engine/commands/export/model_card.h"
+
+#include "engine/catalogue/catalogue.h"
+#include "engine/core/text.h"
+#include "engine/core/version.h"
+#include "engine/options/config_file.h"
+
+#include <format>
+
+namespace headroom {
+namespace {
+
+std::string cell(const std::string& text)
+{
+    std::string escaped;
+    for (const char letter : text)
+        escaped += letter == '|' ? "\\|" : std::string(1, letter);
+    return escaped;
+}
+
+std::string usageOf(const ExportedModel& exported)
+{
+    const std::string name = toUtf8(exported.request.file.filename());
+    if (exported.request.format == ModelFormat::Safetensors)
+        return std::format(
+            "Headroom reads this file on any machine: `headroom predict {0} IMAGES` detects "
+            "with it,\nand `headroom train PROJECT --model {1} --weights {0}` goes on from it.\n",
+            name, exported.model.name);
+    std::string text =
+        exported.canvas
+            ? std::format("- Input `images`: float `[batch, 3, {}, {}]`, RGB from 0 to 255. The "
+                          "resized image "
+                          "is at the\n  top left, and the rest is 114.\n"
+                          "- Outputs `boxes` `[batch, n, 4]`, as x1, y1, x2, y2 in that input's "
+                          "pixels, and "
+                          "`scores`\n  `[batch, n, classes]`. Nothing has been suppressed yet.\n",
+                          exported.canvas->height, exported.canvas->width)
+            : std::format("- Input `image`: uint8 RGB `[height, width, 3]` of any size.\n"
+                          "- Outputs, best first: `boxes` `[n, 4]`, as x1, y1, x2, y2 in the "
+                          "image's pixels, "
+                          "`scores`\n  and `labels`.\n");
+    text += std::format("- The threshold is {}.\n", exported.request.threshold);
+    if (const int tile = exported.model.view.tile; tile > 0)
+        text += std::format(
+            "- The file takes one tile of {} px, and leaves the threshold to the code that "
+            "merges tiles.\n",
+            tile);
+    if (exported.model.levels)
+        text += std::format("- Images of more than 8 bits are shown with {}.\n",
+                            exported.model.levels->describe());
+    return text + "\n`predict.py`, `predict.cpp` and `Predict.cs` in this folder do all of that.\n";
+}
+
+std::string classesOf(const ExportedModel& exported)
+{
+    const auto figure = [](double value) {
+        return value == notMeasured ? "" : std::format("{:.3f}", value);
+    };
+    std::string text = "| Label | Class | Boxes | AP | AP50 |\n|---|---|---|---|---|\n";
+    for (int label = 0; const ClassScores& one : exported.verification.exported.scores.classes)
+        text += std::format("| {} | {} | {} | {} | {} |\n", label++, cell(one.name), one.boxes,
+                            figure(one.ap), figure(one.ap50));
+    return text + "\nBoxes and scores are those of the images that the file was verified on.\n";
+}
+
+std::string trainingOf(const RunFolder& run)
+{
+    const Dataset dataset = run.dataset();
+    std::string text = "| Split | Images | Boxes |\n|---|---|---|\n";
+    for (const Split split : {Split::Train, Split::Val, Split::Test}) {
+        const std::vector<const Image*> images = dataset.labelledImages(split);
+        std::size_t boxes = 0;
+        for (const Image* image : images)
+            boxes += image->annotations.size();
+        text += std::format("| {} | {} | {} |\n", nameOf(split), images.size(), boxes);
+    }
+    if (dataset.labelledImages(Split::Val).empty())
+        text += "\nWith no validation images, the scores above are on training images, and flatter "
+                "it.\n";
+    Settings settings = run.adjustedSettings();
+    settings.weights = toUtf8(pathFromUtf8(settings.weights).filename());
+    return text + "\n```yaml\n" + toYaml(settings) + "```\n";
+}
+
+std::string licenceOf(const ModelDescription& model)
+{
+    const std::optional<PublishedWeights>& published = entryOfAnyModel(model.name).pretrained;
+    const std::string origin =
+        model.pretrainedBackbone && published
+            ? std::format("These weights derive from pretrained ones. Unless others were given, "
+                          "those are `{}`,\n"
+                          "trained on {} and published under {}.",
+                          published->file.repository, published->data, published->licence)
+            : "These weights were trained from random ones, so no licence of published weights "
+              "applies.";
+    return origin + "\nHeadroom puts no terms on them. Those of the training data may apply.\n";
+}
+
+} // namespace
+
+std::string modelCardOf(const ExportedModel& exported, const std::optional<RunFolder>& run)
+{
+    std::string text =
+        std::format("# {}\n\nAn object detector, `{}`, exported by Headroom {} with {} "
+                    "weights.\n\n## Use\n\n{}",
+                    toUtf8(exported.request.file.filename()), exported.model.name, productVersion(),
+                    exported.request.fp16 ? "fp16" : "fp32", usageOf(exported));
+    text += "\n## Verification\n\n| Measure | Result |\n|---|---|\n";
+    for (const auto& [name, value] : exported.findings())
+        text += std::format("| {} | {} |\n", name, value);
+    text += "\n## Classes\n\n" + classesOf(exported);
+    if (run)
+        text += "\n## Data and settings\n\n" + trainingOf(*run);
+    return text + "\n## Licence\n\n" + licenceOf(exported.model);
+}
+
+} // namespace headroom

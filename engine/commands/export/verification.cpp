@@ -1,0 +1,170 @@
+#include "engine/commands/export/verification.h"
+
+#include "engine/commands/detecting.h"
+#include "engine/commands/inference.h"
+#include "engine/imaging/image_file.h"
+
+#include <algorithm>
+#include <format>
+
+namespace headroom {
+namespace {
+
+constexpr std::size_t mostImages = 500;
+constexpr std::size_t imagesToTime = 20;
+constexpr double apTolerance = 0.005;
+/// Half precision is judged by AP. This only decides which boxes count as the same in its report.
+constexpr Tolerance halfTolerance{4, 0.05};
+
+using Results = std::vector<DetectionsEvent>;
+
+template <typename Item>
+std::vector<Item> thinned(const std::vector<Item>& all)
+{
+    std::vector<Item> some;
+    const std::size_t count = std::min(all.size(), mostImages);
+    for (std::size_t index = 0; index < count; ++index)
+        some.push_back(all[index * all.size() / count]);
+    return some;
+}
+
+Results resultsOf(const PredictJob& job, const std::string& activity, Monitor monitor)
+{
+    monitor.progress = [&activity, report = monitor.progress](const Progress& now) {
+        report({activity, now.done, now.total});
+    };
+    Results results;
+    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+        if (!result.problem.empty())
+            throw badInput(result.problem, job.images.at(index), "verify on others with --images");
+        results.push_back(result);
+    });
+    return results;
+}
+
+Scores scoresOf(const Results& results, const Trial& trial, const std::vector<std::string>& classes)
+{
+    CocoScorer scorer(classes);
+    for (std::size_t index = 0; index < trial.truths.size(); ++index)
+        scorer.addImage(trial.truths[index], results[index].detections);
+    return scorer.scores();
+}
+
+double medianSeconds(Results results)
+{
+    std::ranges::sort(results, {}, &DetectionsEvent::seconds);
+    return results[(results.size() - 1) / 2].seconds;
+}
+
+Error refusal(const std::string& why, std::string advice = {})
+{
+    return failure("the export was discarded, as " + why, {}, std::move(advice));
+}
+
+/// At its own threshold, the file must give what it gave above that one before.
+void requireThreshold(const Results& atThreshold, const Results& all, double threshold)
+{
+    for (std::size_t index = 0; index < atThreshold.size(); ++index) {
+        const auto reaching = [&](double least) {
+            return std::ranges::count_if(all[index].detections, [least](const Detection& one) {
+                return one.score >= least;
+            });
+        };
+        const std::ptrdiff_t count = std::ssize(atThreshold[index].detections);
+        if (count < reaching(threshold + 1e-6) ||
+            (threshold > scoringThreshold && count > reaching(threshold - 1e-6)))
+            throw refusal("it does not keep to its threshold");
+    }
+}
+
+void requireSameResult(const Verification& found, bool fp16)
+{
+    const Agreement& agreement = found.agreement;
+    if (agreement.compared == 0)
+        throw refusal("the model finds nothing in these images that could be compared",
+                      "train it for longer, or verify on others with --images");
+    if (!fp16 && !agreement.holds())
+        throw refusal(std::format("{} of {} boxes differ from Headroom's own", agreement.differing,
+                                  agreement.compared));
+    if (fp16 && !(std::abs(found.exported.scores.ap - found.own.scores.ap) <= apTolerance))
+        throw refusal(std::format("its AP is {:.4f} where Headroom's own is {:.4f}",
+                                  found.exported.scores.ap, found.own.scores.ap),
+                      "export it in single precision");
+}
+
+} // namespace
+
+std::optional<RunFolder> runAround(const Path& checkpoint, const ModelDescription& model)
+{
+    if (!RunFolder::isRun(checkpoint.parent_path()))
+        return std::nullopt;
+    const RunFolder run = RunFolder::open(checkpoint.parent_path());
+    return run.dataset().classNames() == model.classes ? std::optional(run) : std::nullopt;
+}
+
+Trial Trial::of(const std::optional<RunFolder>& run)
+{
+    if (!run)
+        throw badInput("these weights belong to no run, so there are no images to verify them on",
+                       {}, "give some with --images");
+    const Dataset dataset = run->dataset();
+    Trial trial;
+    for (const Image* image : thinned(dataset.validationImages())) {
+        trial.files.push_back(image->file);
+        trial.sizes.push_back(image->size);
+        trial.truths.push_back(truthsOf(*image, dataset));
+    }
+    return trial;
+}
+
+Trial Trial::of(const Path& images, const ModelDescription& model)
+{
+    Trial trial;
+    for (const ImagePrediction& image : thinned(listImages({images}))) {
+        trial.files.push_back(absolutePath(image.file));
+        trial.sizes.push_back(sizeOf(readImage(image.file, model.levels)));
+    }
+    return trial;
+}
+
+bool Trial::hasObjects() const
+{
+    return !std::ranges::all_of(truths, [](const std::vector<Truth>& some) {
+        return std::ranges::all_of(some, &Truth::crowd);
+    });
+}
+
+Verification verify(const ExportJob& job, const Trial& trial, const Monitor& monitor)
+{
+    PredictJob own = job.source;
+    own.images = trial.files;
+    own.threshold = scoringThreshold;
+    PredictJob exported = own;
+    (job.onnx ? exported.exported : exported.checkpoint) = job.file;
+    exported.readyMade = own.readyMade && job.onnx;
+
+    const Results ours = resultsOf(own, "Predicting", monitor);
+    const Results theirs = resultsOf(exported, "Verifying", monitor);
+    const std::vector<std::string> classes = own.model().classes;
+    Verification found{.images = ours.size(),
+                       .own = {scoresOf(ours, trial, classes)},
+                       .exported = {scoresOf(theirs, trial, classes)}};
+    for (std::size_t index = 0; index < ours.size(); ++index)
+        found.agreement.addImage(ours[index].detections, theirs[index].detections,
+                                 job.source.threshold, job.fp16 ? halfTolerance : Tolerance());
+    requireSameResult(found, job.fp16);
+
+    // Both once more as they will be used, which takes less time than the long tail that AP needs.
+    for (PredictJob* either : {&own, &exported}) {
+        either->images.resize(std::min(trial.files.size(), imagesToTime));
+        either->threshold = job.source.threshold;
+    }
+    exported.asWritten = true;
+    const Results asWritten = resultsOf(exported, "Timing the file", monitor);
+    requireThreshold(asWritten, theirs, job.source.threshold);
+    found.exported.seconds = medianSeconds(asWritten);
+    found.own.seconds = medianSeconds(resultsOf(own, "Timing Headroom", monitor));
+    return found;
+}
+
+} // namespace headroom

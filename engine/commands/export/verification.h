@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/commands/exporting.h"
+#include "engine/jobs/job.h"
+#include "engine/project/run_folder.h"
+
+namespace headroom {
+
+/// The run that `checkpoint` belongs to, if it lies in one.
+std::optional<RunFolder> runAround(const Path& checkpoint, const ModelDescription& model);
+
+/// The images that an export is verified on: 500 at most, spread evenly.
+struct Trial {
+    std::vector<Path> files;
+    std::vector<Size> sizes;
+    std::vector<std::vector<Truth>> truths;
+
+    /// Its validation images. Throws if there is no run.
+    static Trial of(const std::optional<RunFolder>& run);
+    /// An image or a folder of them, with no labels.
+    static Trial of(const Path& images, const ModelDescription& model);
+
+    bool hasObjects() const;
+};
+
+/// Predicts with the job's source and with its file, and throws unless they agree.
+Verification verify(const ExportJob& job, const Trial& trial, const Monitor& monitor);
+
+} // namespace headroom

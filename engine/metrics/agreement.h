@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/dataset/detection.h"
+
+#include <span>
+
+namespace headroom {
+
+/// How far apart two detections of one class may be, and still be the same.
+struct Tolerance {
+    double pixels = 0.5; ///< At any side.
+    double score = 0.005;
+};
+
+/// How well two ways of running one model agree, gathered an image at a time.
+struct Agreement {
+    std::int64_t compared = 0;
+    std::int64_t differing = 0; ///< Those that have no counterpart within the tolerance.
+    double maxBoxError = 0;     ///< Among the others, in pixels.
+    double maxScoreError = 0;
+
+    /// Seeks counterparts, both ways, for the detections that reach `threshold` and for the best
+    /// few in any case. Both lists are best first and go down to `scoringThreshold`, so a score
+    /// just beside `threshold` finds its counterpart.
+    void addImage(std::span<const Detection> ours, std::span<const Detection> theirs,
+                  double threshold, Tolerance tolerance = {});
+
+    /// Where two scores or overlaps tie, rounding decides which box survives suppression. So one in
+    /// a hundred may differ, or one pair.
+    bool holds() const;
+};
+
+} // namespace headroom

@@ -1,0 +1,17 @@
+headroom_library(onnx
+    SOURCES
+        detector_graph.cpp
+        graph.cpp
+        model_file.cpp
+        operations.cpp
+        operators/arithmetic.cpp
+        operators/layers.cpp
+        operators/shapes.cpp
+        resizing.cpp
+        selecting.cpp
+        session.cpp
+        size_rule.cpp
+        translation.cpp
+        translation_arguments.cpp
+    PUBLIC headroom::catalogue headroom::imaging headroom::metrics
+    PRIVATE ONNX::onnx protobuf::libprotobuf onnxruntime::onnxruntime)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/catalogue/model_description.h"
+#include "engine/metrics/suppression.h"
+#include "engine/onnx/recording.h"
+
+#include <span>
+
+// The two forms of an exported detector. docs/export.md gives their inputs, outputs and metadata,
+// on which other programs rely.
+namespace headroom::onnx {
+
+struct Blueprint {
+    ModelDescription model;
+    Selection selection;
+    /// For a head that takes one image at a time, the most candidates that it gives.
+    std::optional<std::int64_t> mostRows;
+    double threshold = 0;
+    std::optional<Size> rawCanvas; ///< If given, the raw form is meant.
+    Type weightType = Type::Float;
+};
+
+/// The name of the constant that scores are compared with.
+inline constexpr const char* thresholdName = "threshold";
+
+/// The shapes, [N, H, W, 3], on which the network has to be recorded.
+std::vector<Ints> inputsToRecord(const Blueprint& blueprint);
+
+/// The recordings' outputs are scores [N, P, classes] and boxes [N, P, 4].
+void buildDetector(Graph& graph, const Blueprint& blueprint, std::span<const Recording> recordings);
+
+Metadata metadataOf(const Blueprint& blueprint);
+
+} // namespace headroom::onnx

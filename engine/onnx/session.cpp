@@ -1,0 +1,109 @@
+#include "engine/onnx/session.h"
+
+#include "engine/core/json.h"
+#include "engine/core/system.h"
+#include "engine/onnx/detector_graph.h"
+
+#include <onnxruntime/core/session/onnxruntime_cxx_api.h>
+#include <opencv2/core.hpp>
+
+#include <array>
+
+namespace headroom::onnx {
+namespace {
+
+template <typename Element>
+Ort::Value viewOf(Element* data, std::size_t count, const Ints& shape)
+{
+    return Ort::Value::CreateTensor(Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeCPU),
+                                    data, count, shape.data(), shape.size());
+}
+
+cv::Mat copyOf(Ort::Value& floats)
+{
+    const Ints shape = floats.GetTensorTypeAndShapeInfo().GetShape();
+    return cv::Mat(std::vector<int>(shape.begin(), shape.end()), CV_32F,
+                   floats.GetTensorMutableData<float>())
+        .clone();
+}
+
+} // namespace
+
+struct Session::Runtime {
+    Ort::Env environment{ORT_LOGGING_LEVEL_ERROR};
+    float threshold = 0;
+    Ort::Value thresholdView{nullptr};
+    Ort::Session session{nullptr};
+
+    std::vector<Ort::Value> run(const char* name, const Ort::Value& input,
+                                const std::vector<const char*>& outputs)
+    {
+        return session.Run({}, &name, &input, 1, outputs.data(), outputs.size());
+    }
+};
+
+std::string runtimeVersion()
+{
+    return Ort::GetVersionString();
+}
+
+Session::Session(const Path& file, std::optional<float> threshold)
+    : m_runtime(std::make_unique<Runtime>())
+{
+    m_runtime->environment.DisableTelemetryEvents();
+    Ort::SessionOptions options;
+    options.SetIntraOpNumThreads(usableCores());
+    options.AddConfigEntry("session.set_denormal_as_zero", "1");
+    if (threshold) {
+        m_runtime->threshold = *threshold;
+        m_runtime->thresholdView = viewOf(&m_runtime->threshold, 1, {});
+        options.AddInitializer(thresholdName, m_runtime->thresholdView);
+    }
+    m_runtime->session = Ort::Session(m_runtime->environment, file.c_str(), options);
+}
+
+Session::~Session() = default;
+
+Selection Session::selection() const
+{
+    const auto text = m_runtime->session.GetModelMetadata().LookupCustomMetadataMapAllocated(
+        "selection", Ort::AllocatorWithDefaultOptions());
+    const Json json = parseJson(text ? text.get() : "", {});
+    const double maxIou = json.at("max_iou").get<double>();
+    return {json.at("candidates").get<std::int64_t>(),
+            maxIou < 1 ? std::optional(maxIou) : std::nullopt, json.at("most").get<std::int64_t>()};
+}
+
+std::vector<Detection> Session::detect(const cv::Mat& rgb)
+{
+    cv::Mat pixels = rgb.isContinuous() ? rgb : rgb.clone();
+    const std::vector<Ort::Value> outputs =
+        m_runtime->run("image", viewOf(pixels.data, pixels.total() * 3, {rgb.rows, rgb.cols, 3}),
+                       {"boxes", "scores", "labels"});
+    std::vector<Detection> found(outputs[1].GetTensorTypeAndShapeInfo().GetElementCount());
+    for (std::size_t index = 0; index < found.size(); ++index) {
+        const float* corners = outputs[0].GetTensorData<float>() + 4 * index;
+        found[index] = {Box::spanning({corners[0], corners[1]}, {corners[2], corners[3]}),
+                        static_cast<int>(outputs[2].GetTensorData<std::int64_t>()[index]),
+                        outputs[1].GetTensorData<float>()[index]};
+    }
+    return found;
+}
+
+Session::Candidates Session::candidates(const std::vector<cv::Mat>& canvases)
+{
+    cv::Mat planes;
+    for (const cv::Mat& canvas : canvases) {
+        std::array<cv::Mat, 3> channels;
+        cv::split(canvas, channels.data());
+        for (const cv::Mat& channel : channels)
+            planes.push_back(channel);
+    }
+    planes.convertTo(planes, CV_32F);
+    const Ints shape{std::ssize(canvases), 3, canvases.front().rows, canvases.front().cols};
+    std::vector<Ort::Value> outputs = m_runtime->run(
+        "images", viewOf(planes.ptr<float>(), planes.total(), shape), {"scores", "boxes"});
+    return {copyOf(outputs[0]), copyOf(outputs[1])};
+}
+
+} // namespace headroom::onnx

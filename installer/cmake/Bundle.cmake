@@ -1,0 +1,59 @@
+# Runs at install time. Copies into `root` the `plugins` from the environment at `prefix`, the
+# libraries that those and the `programs` need, and the licences of all that.
+cmake_policy(VERSION 3.28)
+include("${CMAKE_CURRENT_LIST_DIR}/Notices.cmake")
+
+# No program names these, which are opened while it runs: MKL's kernels for each kind of CPU, Qt's
+# OpenSSL, and the parts of cuDNN and NVRTC.
+if(CMAKE_HOST_WIN32)
+    set(libraryFolder bin)
+    set(late mkl_core.*.dll mkl_intel_thread.*.dll mkl_def.*.dll mkl_mc3.*.dll mkl_avx*.dll mkl_vml_*.dll
+        cudnn*.dll nvrtc*.dll caffe2_nvrtc.dll)
+    set(systemLibraries "[/\\\\][Ss]ystem32[/\\\\]")
+    set(systemNames "^api-ms-" "^ext-ms-" "^nvcuda" "^ucrtbase")
+else()
+    set(libraryFolder lib)
+    set(late libmkl_intel_thread.so.* libmkl_def.so.* libmkl_mc3.so.* libmkl_avx*.so.* libmkl_vml_*.so.*
+        libssl.so.3 libcudnn*.so.9 libnvrtc*.so.12* libcaffe2_nvrtc.so)
+    set(systemNames "^(ld-linux|lib(c|cuda|dl|m|mvec|pthread|resolv|rt|util)\\.so)")
+endif()
+list(TRANSFORM late PREPEND "${prefix}/${libraryFolder}/")
+file(GLOB late ${late})
+
+set(pluginFiles)
+foreach(plugin IN LISTS plugins)
+    cmake_path(GET plugin PARENT_PATH kind)
+    list(APPEND pluginFiles "${prefix}/${pluginFolder}/${plugin}")
+    file(INSTALL "${prefix}/${pluginFolder}/${plugin}" DESTINATION "${root}/lib/qt6/plugins/${kind}")
+endforeach()
+
+file(GET_RUNTIME_DEPENDENCIES
+    EXECUTABLES ${programs}
+    MODULES ${pluginFiles} ${late}
+    DIRECTORIES "${prefix}/${libraryFolder}"
+    PRE_EXCLUDE_REGEXES ${systemNames}
+    POST_EXCLUDE_REGEXES ${systemLibraries}
+    RESOLVED_DEPENDENCIES_VAR libraries
+    CONFLICTING_DEPENDENCIES_PREFIX twice)
+# One that was found in several places is the environment's.
+list(TRANSFORM twice_FILENAMES PREPEND "${prefix}/${libraryFolder}/")
+list(APPEND libraries ${twice_FILENAMES} ${late})
+file(INSTALL ${libraries} DESTINATION "${root}/${libraryFolder}" FOLLOW_SYMLINK_CHAIN USE_SOURCE_PERMISSIONS)
+
+if(CMAKE_HOST_WIN32)
+    if(NOT EXISTS "${root}/bin/vcruntime140.dll")
+        message(FATAL_ERROR "MSVC's runtime is not beside the programs; build them with run.ps1.")
+    endif()
+else()
+    set(font "${prefix}/fonts/DejaVuSans.ttf")
+    file(INSTALL "${font}" DESTINATION "${root}/share/headroom/fonts")
+    # The compiler adds the environment's folder to the search path by itself.
+    foreach(program IN LISTS programs)
+        cmake_path(GET program FILENAME name)
+        file(RPATH_SET FILE "${root}/bin/${name}" NEW_RPATH "$ORIGIN/../lib")
+    endforeach()
+endif()
+
+headroom_write_notices("${root}/licences" "${prefix}"
+    FILES ${libraries} ${pluginFiles} ${font}
+    COMPILED_IN cli11 nlohmann_json onnx)

@@ -1,0 +1,215 @@
+// Detects objects with a model that Headroom exported. Use this code as you like.
+//
+// In a console project for .NET 8 or later:
+//   dotnet add package Microsoft.ML.OnnxRuntime
+//   dotnet add package OpenCvSharp4.Windows
+//   dotnet run -- MODEL.onnx IMAGE...
+
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Runtime.InteropServices;
+using System.Text.Json.Nodes;
+using Microsoft.ML.OnnxRuntime;
+using Microsoft.ML.OnnxRuntime.Tensors;
+using OpenCvSharp;
+
+using var detector = new Detector(args[0]);
+var names = detector.Setting("names")!;
+foreach (var file in args.Skip(1))
+{
+    using var rgb = detector.Read(file);
+    foreach (var (box, score, label) in detector.Detect(rgb))
+        Console.WriteLine($"{file}\t{names[label]}\t{score:F4}\t{box.X1:F2}\t{box.Y1:F2}\t{box.X2:F2}\t{box.Y2:F2}");
+}
+
+record struct Box(double X1, double Y1, double X2, double Y2)
+{
+    public static Box At(float[] all, int row) => new(all[4 * row], all[4 * row + 1], all[4 * row + 2], all[4 * row + 3]);
+    public double Area => Math.Max(X2 - X1, 0) * Math.Max(Y2 - Y1, 0);
+    public double Iou(Box other) => (this & other).Area / (Area + other.Area - (this & other).Area);
+
+    public static Box operator &(Box a, Box b) =>
+        new(Math.Max(a.X1, b.X1), Math.Max(a.Y1, b.Y1), Math.Min(a.X2, b.X2), Math.Min(a.Y2, b.Y2));
+}
+
+record Detection(Box Box, float Score, int Label);
+
+sealed class Detector(string file) : IDisposable
+{
+    readonly InferenceSession session = new(file);
+
+    public void Dispose() => session.Dispose();
+
+    public JsonNode? Setting(string key) =>
+        session.ModelMetadata.CustomMetadataMap.TryGetValue(key, out var text) ? JsonNode.Parse(text) : null;
+
+    /// The image upright, in 8-bit RGB.
+    public Mat Read(string name)
+    {
+        using var image = Cv2.ImRead(name, ImreadModes.Color | ImreadModes.AnyDepth);
+        // only for: levels
+        if (image.Type() != MatType.CV_8UC3 && Setting("levels") is { } levels)
+        {
+            double black = (double)levels["black"]!, gain = 255 / ((double)levels["white"]! - black);
+            image.ConvertTo(image, MatType.CV_8UC3, gain, -black * gain);
+        }
+        // end only
+        if (image.Empty() || image.Type() != MatType.CV_8UC3)
+            throw new ArgumentException($"{name} is no image of the kind that this model learnt");
+        return image.CvtColor(ColorConversionCodes.BGR2RGB);
+    }
+
+    public List<Detection> Detect(Mat rgb)
+    {
+        // only for: tiles
+        if (Setting("tiling") is { } rule)
+            return new Tiling(rgb, rule).Detect(Run).FindAll(one => one.Score >= (double)Setting("threshold")!);
+        // end only
+        return Run(rgb);
+    }
+
+    static byte[] BytesOf(Mat rgb)
+    {
+        using var dense = rgb.Clone();
+        var bytes = new byte[rgb.Rows * rgb.Cols * 3];
+        Marshal.Copy(dense.Data, bytes, 0, bytes.Length);
+        return bytes;
+    }
+
+    List<Detection> Run(Mat rgb)
+    {
+        // only for: raw
+        if (Setting("selection") is { } rule)
+            return RunRaw(rgb, rule);
+        // end only
+        var image = new DenseTensor<byte>(BytesOf(rgb), new[] { rgb.Rows, rgb.Cols, 3 });
+        using var outputs = session.Run(new[] { NamedOnnxValue.CreateFromTensor("image", image) });
+        var boxes = outputs.ElementAt(0).AsEnumerable<float>().ToArray();
+        var labels = outputs.ElementAt(2).AsEnumerable<long>().ToArray();
+        return outputs.ElementAt(1).AsEnumerable<float>()
+            .Select((score, at) => new Detection(Box.At(boxes, at), score, (int)labels[at])).ToList();
+    }
+    // only for: raw
+
+    /// Resizes, pads, runs and suppresses.
+    List<Detection> RunRaw(Mat rgb, JsonNode rule)
+    {
+        var shape = session.InputMetadata["images"].Dimensions;
+        var tiling = Setting("tiling");
+        double scale = Math.Min(tiling is null ? (double)Setting("size")! / Math.Max(rgb.Cols, rgb.Rows) : 1,
+                                Math.Min(1.0 * shape[3] / rgb.Cols, 1.0 * shape[2] / rgb.Rows));
+        int width = Math.Max(1, (int)(rgb.Cols * scale + 0.5)), height = Math.Max(1, (int)(rgb.Rows * scale + 0.5));
+        using var content = rgb.Resize(new Size(width, height), 0, 0,
+                                       scale < 1 ? InterpolationFlags.Area : InterpolationFlags.Linear);
+        var images = new DenseTensor<float>(new[] { 1, 3, shape[2], shape[3] });
+        images.Fill((float)Setting("padding")!);
+        var bytes = BytesOf(content);
+        for (int at = 0; at < bytes.Length; ++at)
+            images[0, at % 3, at / 3 / width, at / 3 % width] = bytes[at];
+
+        using var outputs = session.Run(new[] { NamedOnnxValue.CreateFromTensor("images", images) });
+        var boxes = outputs.ElementAt(0).AsEnumerable<float>().ToArray();
+        int classes = Setting("names")!.AsArray().Count;
+        var ranked = outputs.ElementAt(1).AsEnumerable<float>()
+            .Select((score, at) => new Detection(Box.At(boxes, at / classes), score, at % classes))
+            .OrderByDescending(one => one.Score).Take((int)rule["candidates"]!).Where(one => one.Box.Area > 0).ToList();
+
+        double threshold = (double)(tiling?["threshold"] ?? Setting("threshold"))!, maxIou = (double)rule["max_iou"]!;
+        double backX = 1.0 * rgb.Cols / width, backY = 1.0 * rgb.Rows / height;
+        List<Detection> survivors = new(), found = new();
+        for (int at = 0; at < ranked.Count && ranked[at].Score >= threshold && found.Count < (int)rule["most"]!; ++at)
+        {
+            var best = ranked[at];
+            bool Overlaps(Detection other) => other.Label == best.Label && other.Box.Iou(best.Box) > maxIou;
+            if (survivors.Exists(Overlaps))
+                continue;
+            survivors.Add(best);
+            // The weaker boxes that it suppresses vote on where it lies.
+            var voters = ranked.Skip(at + 1).Where(Overlaps).Append(best).ToList();
+            double Mean(Func<Box, double> side) =>
+                voters.Sum(one => side(one.Box) * one.Score * one.Score) / voters.Sum(one => one.Score * one.Score);
+            var box = new Box(Mean(b => b.X1) * backX, Mean(b => b.Y1) * backY, Mean(b => b.X2) * backX, Mean(b => b.Y2) * backY);
+            found.Add(best with { Box = box & new Box(0, 0, rgb.Cols, rgb.Rows) });
+        }
+        return found.FindAll(one => one.Box.Area > 0);
+    }
+    // end only
+}
+// only for: tiles
+
+/// Slides tiles over an image, and joins the pieces of each object.
+sealed class Tiling(Mat rgb, JsonNode rule)
+{
+    record Piece(Detection Found, Box Tile);
+
+    readonly int side = (int)rule["tile"]!;
+    readonly Box whole = new(0, 0, rgb.Cols, rgb.Rows);
+
+    /// Signed so that outwards is larger.
+    static double[] SidesOf(Box box) => new[] { -box.X1, -box.Y1, box.X2, box.Y2 };
+
+    bool IsCut(Box box, Box tile, int at) =>
+        SidesOf(tile)[at] < SidesOf(whole)[at] && SidesOf(box)[at] > SidesOf(tile)[at] - (double)rule["edge_margin"]!;
+
+    IEnumerable<int> StartsAlong(int length)
+    {
+        int travel = Math.Max(length - side, 0), stride = side - (int)rule["overlap"]!;
+        int moves = (travel + stride - 1) / stride;
+        return Enumerable.Range(0, moves + 1).Select(move => travel * move / Math.Max(moves, 1));
+    }
+
+    public List<Detection> Detect(Func<Mat, List<Detection>> run)
+    {
+        var tiles = StartsAlong(rgb.Rows)
+            .SelectMany(y => StartsAlong(rgb.Cols).Select(x => new Box(x, y, x + side, y + side) & whole)).ToList();
+        var pieces = new List<Piece>();
+        foreach (var tile in tiles)
+        {
+            using var pixels = rgb.SubMat((int)tile.Y1, (int)tile.Y2, (int)tile.X1, (int)tile.X2);
+            foreach (var (own, score, label) in run(pixels).Take((int)rule["most_per_tile"]!))
+            {
+                var box = new Box(own.X1 + tile.X1, own.Y1 + tile.Y1, own.X2 + tile.X1, own.Y2 + tile.Y1);
+                bool ShowsAll(Box other) => (other & tile).Area > 0 && !Enumerable.Range(0, 4).Any(at => IsCut(box, other, at));
+                if (ShowsAll(tile) || !tiles.Exists(ShowsAll))
+                    pieces.Add(new(new(box, score, label), tile));
+            }
+        }
+        pieces = pieces.OrderByDescending(piece => piece.Found.Score).ToList();
+        var objects = new List<Detection>();
+        while (pieces.Count > 0)
+            objects.Add(Join(TakeObject(pieces)));
+        return objects;
+    }
+
+    /// The best piece and those that agree with it where their tiles overlap, one per tile at most.
+    List<Piece> TakeObject(List<Piece> pieces)
+    {
+        var group = new List<Piece> { pieces[0] };
+        for (int next = 0; next < group.Count; ++next)
+        {
+            var (found, tile) = group[next];
+            foreach (var other in pieces)
+                if (other.Found.Label == found.Label && !group.Exists(piece => piece.Tile == other.Tile) &&
+                    (found.Box & other.Tile).Iou(other.Found.Box & tile) > (double)rule["least_agreement"]!)
+                    group.Add(other);
+        }
+        pieces.RemoveAll(group.Contains);
+        return group.OrderByDescending(piece => piece.Found.Score).ToList();
+    }
+
+    /// Each side comes from the best piece that was not cut there.
+    Detection Join(List<Piece> group)
+    {
+        var sides = SidesOf(group[0].Found.Box);
+        for (int at = 0; at < 4; ++at)
+            foreach (var (found, tile) in group)
+            {
+                sides[at] = Math.Max(sides[at], SidesOf(found.Box)[at]);
+                if (!IsCut(found.Box, tile, at))
+                    break;
+            }
+        return group[0].Found with { Box = new(-sides[0], -sides[1], sides[2], sides[3]) };
+    }
+}
+// end only

@@ -1,0 +1,309 @@
+// Detects objects with a model that Headroom exported. Use this code as you like.
+//
+// It needs ONNX Runtime, OpenCV and nlohmann/json, with their headers on the include path:
+//   c++ -std=c++20 predict.cpp -o predict -lonnxruntime -lopencv_{core,imgcodecs,imgproc}
+//   ./predict MODEL.onnx IMAGE...
+
+#include <nlohmann/json.hpp>
+#include <onnxruntime_cxx_api.h>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <iostream>
+#include <numeric>
+
+namespace {
+
+using Json = nlohmann::json;
+
+struct Detection {
+    cv::Rect2d box;
+    float score = 0;
+    std::int64_t label = 0;
+};
+
+using Detections = std::vector<Detection>;
+
+cv::Rect2d boxAt(const float* corners)
+{
+    return {corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1]};
+}
+
+template <typename Element>
+Ort::Value tensorOf(cv::Mat& data, const std::vector<std::int64_t>& shape)
+{
+    return Ort::Value::CreateTensor(Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeCPU),
+                                    data.ptr<Element>(), data.total() * data.channels(),
+                                    shape.data(), shape.size());
+}
+
+// only for: raw
+/// Suppresses within each class. The weaker boxes that a survivor overlaps vote on where it lies.
+Detections suppress(const Detections& ranked, const Json& rule, double threshold)
+{
+    const double maxIou = rule["max_iou"];
+    Detections found;
+    std::vector<bool> suppressed(ranked.size());
+    for (std::size_t at = 0; at < ranked.size() && ranked[at].score >= threshold; ++at) {
+        if (suppressed[at] || ranked[at].box.empty() || found.size() == rule["most"])
+            continue;
+        cv::Vec4d sum;
+        double total = 0;
+        for (std::size_t other = at; other < ranked.size(); ++other) {
+            const auto& [box, score, label] = ranked[other];
+            const double shared = (box & ranked[at].box).area();
+            const double iou = shared / (box.area() + ranked[at].box.area() - shared);
+            if (other == at || (label == ranked[at].label && iou > maxIou)) {
+                suppressed[other] = true;
+                sum += cv::Vec4d(box.x, box.y, box.width, box.height) * score * score;
+                total += score * score;
+            }
+        }
+        sum /= total;
+        found.push_back({{sum[0], sum[1], sum[2], sum[3]}, ranked[at].score, ranked[at].label});
+    }
+    return found;
+}
+
+// end only
+// only for: tiles
+/// Slides tiles over an image, and joins the pieces of each object.
+class Tiling {
+public:
+    Tiling(cv::Size image, const Json& rule) : m_image({}, cv::Size2d(image)), m_rule(rule)
+    {
+        const int side = rule["tile"];
+        for (const int y : startsAlong(image.height)) {
+            for (const int x : startsAlong(image.width))
+                m_tiles.push_back(cv::Rect2d(x, y, side, side) & m_image);
+        }
+    }
+
+    Detections detect(const cv::Mat& rgb, const auto& run, double threshold)
+    {
+        for (const cv::Rect2d& tile : m_tiles) {
+            Detections found = run(rgb(tile).clone());
+            found.resize(std::min<std::size_t>(found.size(), m_rule["most_per_tile"]));
+            for (Detection& one : found) {
+                one.box += tile.tl();
+                const auto showsAll = [&](const cv::Rect2d& other) {
+                    return !(other & tile).empty() && cutSides(one.box, other) == Cut{};
+                };
+                if (showsAll(tile) || std::ranges::none_of(m_tiles, showsAll))
+                    m_pieces.push_back({one, tile});
+            }
+        }
+        std::ranges::stable_sort(m_pieces, std::greater(), &Piece::score);
+        Detections objects;
+        for (Piece& piece : m_pieces) {
+            if (!piece.taken && piece.score >= threshold)
+                objects.push_back({boxOf(gather(piece)), piece.score, piece.label});
+        }
+        return objects;
+    }
+
+private:
+    struct Piece : Detection {
+        cv::Rect2d tile;
+        bool taken = false;
+    };
+
+    using Cut = std::array<bool, 4>;
+
+    /// Signed so that outwards is larger.
+    static std::array<double, 4> sidesOf(const cv::Rect2d& box)
+    {
+        return {-box.x, -box.y, box.br().x, box.br().y};
+    }
+
+    std::vector<int> startsAlong(int length) const
+    {
+        const int travel = std::max(length - m_rule["tile"].get<int>(), 0);
+        const int stride = m_rule["tile"].get<int>() - m_rule["overlap"].get<int>();
+        std::vector<int> starts{0};
+        for (int move = 1, moves = (travel + stride - 1) / stride; move <= moves; ++move)
+            starts.push_back(travel * move / moves);
+        return starts;
+    }
+
+    Cut cutSides(const cv::Rect2d& box, const cv::Rect2d& tile) const
+    {
+        Cut cut{};
+        for (std::size_t side = 0; side < 4; ++side)
+            cut[side] =
+                sidesOf(tile)[side] < sidesOf(m_image)[side] &&
+                sidesOf(box)[side] > sidesOf(tile)[side] - m_rule["edge_margin"].get<double>();
+        return cut;
+    }
+
+    /// The pieces that agree where their tiles overlap, best first, and one per tile at most.
+    std::vector<Piece*> gather(Piece& best)
+    {
+        best.taken = true;
+        std::vector group{&best};
+        for (std::size_t next = 0; next < group.size(); ++next) {
+            for (Piece& other : m_pieces) {
+                if (other.taken || other.label != best.label ||
+                    std::ranges::count(group, other.tile, &Piece::tile) > 0)
+                    continue;
+                const cv::Rect2d a = group[next]->box & other.tile;
+                const cv::Rect2d b = other.box & group[next]->tile;
+                const double shared = (a & b).area();
+                if (shared >
+                    m_rule["least_agreement"].get<double>() * (a.area() + b.area() - shared)) {
+                    other.taken = true;
+                    group.push_back(&other);
+                }
+            }
+        }
+        std::ranges::sort(group);
+        return group;
+    }
+
+    /// Each side comes from the best piece that was not cut there.
+    cv::Rect2d boxOf(const std::vector<Piece*>& group) const
+    {
+        std::array<double, 4> sides = sidesOf(group.front()->box);
+        for (std::size_t side = 0; side < 4; ++side) {
+            for (const Piece* piece : group) {
+                sides[side] = std::max(sides[side], sidesOf(piece->box)[side]);
+                if (!cutSides(piece->box, piece->tile)[side])
+                    break;
+            }
+        }
+        return {-sides[0], -sides[1], sides[0] + sides[2], sides[1] + sides[3]};
+    }
+
+    cv::Rect2d m_image;
+    Json m_rule;
+    std::vector<cv::Rect2d> m_tiles;
+    std::vector<Piece> m_pieces;
+};
+
+// end only
+class Detector {
+public:
+    explicit Detector(const std::filesystem::path& file)
+        : m_session(m_environment, file.c_str(), Ort::SessionOptions())
+    {
+    }
+
+    Json setting(const char* key) const
+    {
+        const auto text = m_session.GetModelMetadata().LookupCustomMetadataMapAllocated(
+            key, Ort::AllocatorWithDefaultOptions());
+        return Json::parse(text ? text.get() : "null");
+    }
+
+    /// The image upright, in 8-bit RGB.
+    cv::Mat read(const std::string& file) const
+    {
+        cv::Mat image = cv::imread(file, cv::IMREAD_COLOR | cv::IMREAD_ANYDEPTH);
+        // only for: levels
+        if (const Json levels = setting("levels"); image.depth() != CV_8U && !levels.is_null()) {
+            const double black = levels["black"];
+            const double gain = 255 / (levels["white"].get<double>() - black);
+            image.convertTo(image, CV_8U, gain, -black * gain);
+        }
+        // end only
+        if (image.empty() || image.depth() != CV_8U)
+            throw std::runtime_error(file + " is no image of the kind that this model learnt");
+        cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
+        return image;
+    }
+
+    Detections detect(const cv::Mat& rgb)
+    {
+        // only for: tiles
+        if (const Json rule = setting("tiling"); !rule.is_null())
+            return Tiling(rgb.size(), rule)
+                .detect(rgb, std::bind_front(&Detector::run, this), setting("threshold"));
+        // end only
+        return run(rgb.clone());
+    }
+
+private:
+    Detections run(cv::Mat rgb)
+    {
+        // only for: raw
+        if (!setting("selection").is_null())
+            return runRaw(rgb);
+        // end only
+        const Ort::Value image = tensorOf<std::uint8_t>(rgb, {rgb.rows, rgb.cols, 3});
+        const std::array names{"image", "boxes", "scores", "labels"};
+        const auto outputs = m_session.Run({}, names.data(), &image, 1, &names[1], 3);
+        Detections found(outputs[1].GetTensorTypeAndShapeInfo().GetElementCount());
+        for (std::size_t at = 0; at < found.size(); ++at)
+            found[at] = {boxAt(outputs[0].GetTensorData<float>() + 4 * at),
+                         outputs[1].GetTensorData<float>()[at],
+                         outputs[2].GetTensorData<std::int64_t>()[at]};
+        return found;
+    }
+
+    // only for: raw
+    /// Resizes, pads, runs and suppresses.
+    Detections runRaw(const cv::Mat& rgb)
+    {
+        auto shape = m_session.GetInputTypeInfo(0).GetTensorTypeAndShapeInfo().GetShape();
+        const cv::Size canvas(static_cast<int>(shape[3]), static_cast<int>(shape[2]));
+        const Json tiling = setting("tiling");
+        const double scale = std::min(
+            {tiling.is_null() ? setting("size").get<double>() / std::max(rgb.cols, rgb.rows) : 1,
+             1.0 * canvas.width / rgb.cols, 1.0 * canvas.height / rgb.rows});
+        const auto scaled = [scale](int side) { return std::max(1, cvFloor(side * scale + 0.5)); };
+        const cv::Size content(scaled(rgb.cols), scaled(rgb.rows));
+        const cv::Mat padded(canvas, CV_8UC3, cv::Scalar::all(setting("padding")));
+        cv::resize(rgb, padded({{}, content}), content, 0, 0,
+                   scale < 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
+        cv::Mat planes;
+        cv::Mat(padded.reshape(1, canvas.area()).t()).convertTo(planes, CV_32F);
+
+        shape[0] = 1;
+        const Ort::Value images = tensorOf<float>(planes, shape);
+        const std::array names{"images", "boxes", "scores"};
+        const auto outputs = m_session.Run({}, names.data(), &images, 1, &names[1], 2);
+        const auto counts = outputs[1].GetTensorTypeAndShapeInfo().GetShape();
+        Detections ranked;
+        for (std::int64_t at = 0; at < counts[1] * counts[2]; ++at)
+            ranked.push_back({boxAt(outputs[0].GetTensorData<float>() + 4 * (at / counts[2])),
+                              outputs[1].GetTensorData<float>()[at], at % counts[2]});
+        std::ranges::stable_sort(ranked, std::greater(), &Detection::score);
+        const Json rule = setting("selection");
+        ranked.resize(std::min<std::size_t>(ranked.size(), rule["candidates"]));
+
+        Detections found =
+            suppress(ranked, rule, tiling.is_null() ? setting("threshold") : tiling["threshold"]);
+        const cv::Point2d back(1.0 * rgb.cols / content.width, 1.0 * rgb.rows / content.height);
+        for (auto& [box, score, label] : found)
+            box = cv::Rect2d(box.x * back.x, box.y * back.y, box.width * back.x,
+                             box.height * back.y) &
+                  cv::Rect2d(0, 0, rgb.cols, rgb.rows);
+        std::erase_if(found, [](const Detection& one) { return one.box.empty(); });
+        return found;
+    }
+
+    // end only
+    Ort::Env m_environment{ORT_LOGGING_LEVEL_ERROR};
+    Ort::Session m_session;
+};
+
+} // namespace
+
+int main(int argc, char* argv[])
+try {
+    if (argc < 3)
+        throw std::runtime_error("Usage: predict MODEL.onnx IMAGE...");
+    Detector detector(argv[1]);
+    const std::vector<std::string> names = detector.setting("names");
+    for (int index = 2; index < argc; ++index) {
+        for (const auto& [box, score, label] : detector.detect(detector.read(argv[index])))
+            std::cout << argv[index] << '\t' << names.at(label) << '\t' << score << '\t' << box.x
+                      << '\t' << box.y << '\t' << box.br().x << '\t' << box.br().y << '\n';
+    }
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+}

@@ -1,0 +1,177 @@
+"""Detects objects with a model that Headroom exported. Use this code as you like.
+
+pip install onnxruntime opencv-python
+python predict.py MODEL.onnx IMAGE...
+"""
+
+import json
+import sys
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+import onnxruntime
+
+Array = np.ndarray[Any, Any]
+
+
+class Detection(NamedTuple):
+    box: Array  # x1, y1, x2, y2
+    score: float
+    label: int
+
+
+class Detector:
+    def __init__(self, file: str) -> None:
+        self.session = onnxruntime.InferenceSession(file)
+        self.metadata = self.session.get_modelmeta().custom_metadata_map
+        self.names = self.setting("names")
+
+    def setting(self, key: str) -> Any:
+        return json.loads(self.metadata.get(key, "null"))
+
+    def read(self, file: str) -> Array:
+        """The image upright, in 8-bit RGB."""
+        image = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+        if image is None:
+            raise ValueError(f"{file} is no image")
+        # only for: levels
+        if image.dtype != np.uint8 and (levels := self.setting("levels")):
+            gain = 255 / (levels["white"] - levels["black"])
+            image = ((image - float(levels["black"])) * gain).clip(0, 255).round().astype(np.uint8)
+        # end only
+        if image.dtype != np.uint8:
+            raise ValueError(f"{file} has more than 8 bits, unlike the images this model learnt")
+        return np.ascontiguousarray(image[..., ::-1])
+
+    def detect(self, rgb: Array) -> list[Detection]:
+        # only for: tiles
+        if tiling := self.setting("tiling"):
+            tiles = tiles_of(rgb.shape[1], rgb.shape[0], tiling)
+            found = [self.run(rgb[y1:y2, x1:x2]) for x1, y1, x2, y2 in tiles]
+            merged = merge(tiles, found, tiling)
+            return [one for one in merged if one.score >= self.setting("threshold")]
+        # end only
+        return self.run(rgb)
+
+    def run(self, rgb: Array) -> list[Detection]:
+        # only for: raw
+        if self.setting("selection"):
+            return run_raw(self, rgb)
+        # end only
+        boxes, scores, labels = self.session.run(["boxes", "scores", "labels"], {"image": rgb})
+        return list(map(Detection, boxes, scores, labels))
+
+
+# only for: raw
+def run_raw(detector: Detector, rgb: Array) -> list[Detection]:
+    """Resizes, pads, runs and suppresses."""
+    _, _, height, width = detector.session.get_inputs()[0].shape
+    source = np.array(rgb.shape[1::-1])
+    tiling = detector.setting("tiling")
+    scale = min(1 if tiling else detector.setting("size") / source.max(), *[width, height] / source)
+    w, h = np.maximum(source * scale + 0.5, 1).astype(int)
+    canvas = np.full((height, width, 3), detector.setting("padding"), np.float32)
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    canvas[:h, :w] = cv2.resize(rgb, (w, h), interpolation=method)
+    batch = canvas.transpose(2, 0, 1)[None]
+    boxes, scores = detector.session.run(["boxes", "scores"], {"images": batch})
+
+    rule = detector.setting("selection")
+    threshold = tiling["threshold"] if tiling else detector.setting("threshold")
+    best = np.argsort(-scores.ravel(), kind="stable")[: rule["candidates"]]
+    rows, labels = np.divmod(best, scores.shape[2])
+    boxes, scores = boxes[0, rows], scores.ravel()[best]
+    areas = np.prod((boxes[:, 2:] - boxes[:, :2]).clip(0), axis=1)
+    alive = areas > 0
+    found: list[Detection] = []
+    for at in np.flatnonzero(scores >= threshold):
+        if not alive[at] or len(found) == rule["most"]:
+            continue
+        # The weaker boxes that this one suppresses vote on where it lies.
+        sides = np.minimum(boxes[at, 2:], boxes[:, 2:]) - np.maximum(boxes[at, :2], boxes[:, :2])
+        shared = np.prod(sides.clip(0), axis=1)
+        voters = (labels == labels[at]) & (shared / (areas + areas[at] - shared) > rule["max_iou"])
+        voters[:at], voters[at] = False, True
+        alive &= ~voters
+        box = np.average(boxes[voters], axis=0, weights=scores[voters] ** 2)
+        box = (box.reshape(2, 2) * source / [w, h]).clip(0, source).ravel()
+        found.append(Detection(box, scores[at], labels[at]))
+    return [one for one in found if (one.box[2:] > one.box[:2]).all()]
+
+
+# end only
+# only for: tiles
+def tiles_of(width: int, height: int, tiling: Any) -> Array:
+    """Tiles as x1, y1, x2, y2, spread evenly and overlapping."""
+    side = tiling["tile"]
+
+    def starts(length: int) -> list[int]:
+        travel = max(length - side, 0)
+        moves = -(-travel // (side - tiling["overlap"]))
+        return [travel * move // max(moves, 1) for move in range(moves + 1)]
+
+    w, h = min(side, width), min(side, height)
+    return np.array([[x, y, x + w, y + h] for y in starts(height) for x in starts(width)])
+
+
+# With left and top negated, outwards is larger on all sides, and an intersection is a minimum.
+OUTWARDS = np.array([-1, -1, 1, 1])
+
+
+def area(sides: Array) -> Any:
+    return np.prod((sides[..., :2] + sides[..., 2:]).clip(0), axis=-1)
+
+
+def merge(tiles: Array, found: list[list[Detection]], tiling: Any) -> list[Detection]:
+    """Joins the pieces of each object. Its sides come from the best pieces not cut there."""
+    edges = tiles * OUTWARDS
+    limits = np.where(edges < edges.max(axis=0), edges - tiling["edge_margin"], np.inf)
+    near = [np.flatnonzero(area(np.minimum(edge, edges)) > 0) for edge in edges]
+    pieces = []
+    for tile, detections in enumerate(found):
+        for box, score, label in detections[: tiling["most_per_tile"]]:
+            own = (box + np.tile(tiles[tile, :2], 2)) * OUTWARDS
+            # A box that is cut off here is dropped if another tile shows all of it.
+            if (own <= limits[tile]).all() or (own > limits[near[tile]]).any(axis=1).all():
+                pieces.append((own, score, label, tile))
+    if not pieces:
+        return []
+    pieces.sort(key=lambda piece: -piece[1])
+    sides, scores, labels, homes = map(np.array, zip(*pieces, strict=True))
+
+    free = np.ones(len(pieces), bool)
+    objects = []
+    for first in range(len(pieces)):
+        if not free[first]:
+            continue
+        free[first], group = False, [first]
+        for piece in group:
+            for tile in np.setdiff1d(near[homes[piece]], homes[group]):
+                overlap = np.minimum(edges[tile], edges[homes[piece]])
+                others = np.flatnonzero(free & (homes == tile) & (labels == labels[piece]))
+                part, parts = np.minimum(sides[piece], overlap), np.minimum(sides[others], overlap)
+                shared = area(np.minimum(part, parts))
+                agree = shared > tiling["least_agreement"] * (area(part) + area(parts) - shared)
+                group.extend(others[agree][:1])
+                free[group] = False
+        box, still_cut = sides[first], np.ones(4, bool)
+        for piece in sorted(group):
+            box = np.where(still_cut, np.maximum(box, sides[piece]), box)
+            still_cut &= sides[piece] > limits[homes[piece]]
+        objects.append(Detection(box * OUTWARDS, scores[first], labels[first]))
+    return objects
+
+
+# end only
+def main() -> None:
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    detector = Detector(sys.argv[1])
+    for file in sys.argv[2:]:
+        for box, score, label in detector.detect(detector.read(file)):
+            print(file, detector.names[label], f"{score:.4f}", *(f"{x:.2f}" for x in box), sep="\t")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+#include "engine/catalogue/catalogue.h"
+#include "engine/imaging/resize.h"
+#include "engine/neural/onnx/recorder.h"
+#include "engine/onnx/model_file.h"
+#include "engine/onnx/resizing.h"
+#include "engine/onnx/session.h"
+#include "engine/onnx/translation.h"
+#include "tests/neural/cases.h"
+#include "tests/support/fixtures.h"
+
+#include <opencv2/core.hpp>
+
+namespace headroom::test {
+namespace {
+
+using onnx::Type;
+using onnx::Value;
+
+cv::Mat noise(Size size)
+{
+    cv::Mat rgb(size.height, size.width, CV_8UC3);
+    cv::RNG(1).fill(rgb, cv::RNG::UNIFORM, 0, 256);
+    return rgb;
+}
+
+/// Runs nodes in ONNX Runtime. Their result comes back as the scores of a complete file.
+class Bench {
+public:
+    explicit Bench(const std::function<Value(const Value&)>& nodes)
+    {
+        onnx::Graph graph;
+        const Value scores =
+            reshape(nodes(graph.addInput("image", Type::Byte, {"height", "width", 3})), {-1});
+        graph.addOutput("boxes", concat(onnx::Values(4, unsqueeze(scores, 1)), 1), {"n", 4});
+        graph.addOutput("scores", scores, {"n"});
+        graph.addOutput("labels", cast(scores, Type::Long), {"n"});
+        onnx::writeModel(m_scratch / "a.onnx", graph, {});
+        onnx::checkModel(m_scratch / "a.onnx");
+        m_session.emplace(m_scratch / "a.onnx");
+    }
+
+    Tensor operator()(const cv::Mat& rgb)
+    {
+        std::vector<double> values;
+        for (const Detection& one : m_session->detect(rgb))
+            values.push_back(one.score);
+        return torch::tensor(values, torch::kFloat);
+    }
+
+private:
+    Scratch m_scratch;
+    std::optional<onnx::Session> m_session;
+};
+
+Tensor batchOf(const cv::Mat& rgb)
+{
+    return torch::from_blob(rgb.data, {1, rgb.rows, rgb.cols, 3}, torch::kByte).to(torch::kFloat);
+}
+
+Bench translated(const TensorFunction& function)
+{
+    const std::vector recordings =
+        recordCalls(function, {{1, 16, 16, 3}, {1, 2, 2, 3}, {1, 6, 16, 3}, {1, 16, 10, 3}});
+    return Bench([&](const Value& image) {
+        return onnx::Translation(recordings, Type::Float)
+            .applyTo(unsqueeze(cast(image, Type::Float), 0))[0];
+    });
+}
+
+void aFileResizesToTheSamePixels()
+{
+    constexpr View view{70};
+    Bench bench([&](const Value& image) { return onnx::canvasFor(image, view).pixels; });
+    for (const Size size :
+         {Size{1, 1}, {70, 33}, {71, 70}, {140, 140}, {23, 9}, {3, 997}, {4001, 3001}}) {
+        const cv::Mat rgb = noise(size);
+        const Size content = view.inputFor(size);
+        expect(bench(rgb).equal(
+                   batchOf(padded(resizedExactly(rgb, content), aligned(content, inputAlignment)))
+                       .flatten()),
+               std::format("at {} x {}", size.width, size.height));
+    }
+}
+
+void aRecordingHoldsAtOtherSizes()
+{
+    const auto function = [](const Tensor& images) {
+        const Tensor rows =
+            images.mean(3).view({images.size(1), -1}) * torch::arange(images.size(2));
+        const Tensor all = (rows / torch::tensor({2 * images.size(1) + 1})).flatten();
+        return std::vector{std::get<0>(all.topk(std::min<std::int64_t>(50, all.size(0))))};
+    };
+    Bench bench = translated(function);
+    for (const Size size : {Size{3, 5}, {13, 7}, {9, 30}})
+        expect(bench(noise(size)).allclose(function(batchOf(noise(size)))[0], 1e-4));
+}
+
+void whatCannotBeTranslatedIsRefused()
+{
+    const auto expectRefusal = [](const std::string& why, const TensorFunction& function) {
+        const std::optional<Error> error = errorOf([&] { translated(function); });
+        expect(error && contains(error->what(), why), why);
+    };
+    expectRefusal("'cumsum' has no translation",
+                  [](const Tensor& x) { return std::vector{x.cumsum(1)}; });
+    expectRefusal("operators change",
+                  [](const Tensor& x) { return std::vector{x.size(1) > 4 ? x.relu() : x.neg()}; });
+    expectRefusal("follows no dimension",
+                  [](const Tensor& x) { return std::vector{x * (1000 / x.size(1))}; });
+}
+
+} // namespace
+
+std::vector<Case> exportCases()
+{
+    return {{"a file resizes to the same pixels", aFileResizesToTheSamePixels},
+            {"a recording holds at other sizes", aRecordingHoldsAtOtherSizes},
+            {"what cannot be translated is refused", whatCannotBeTranslatedIsRefused}};
+}
+
+} // namespace headroom::test
