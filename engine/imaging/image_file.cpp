@@ -5,6 +5,7 @@
 #include "engine/core/text.h"
 #include "engine/imaging/fingerprint.h"
 #include "engine/imaging/image_header.h"
+#include "engine/imaging/resize.h"
 #include "engine/imaging/to_rgb.h"
 
 #include <opencv2/core/utils/logger.hpp>
@@ -69,15 +70,13 @@ cv::Mat decode(std::string bytes, const ImageHeader& header, int reduction, cons
     return image;
 }
 
-/// The flag for a JPEG's quickest decoding that leaves enough pixels for a fingerprint, or 0.
-int reductionFor(const ImageHeader& header)
+/// The flag for a JPEG's quickest decoding whose divisor `suits`, or 0.
+int reductionFor(const ImageHeader& header, const auto& suits)
 {
-    constexpr int leastSide = 3 * Fingerprint::side;
-    const int side = header.isJpeg ? std::min(header.stored.width, header.stored.height) : 0;
     for (const auto& [divisor, flag] : {std::pair(8, cv::IMREAD_REDUCED_GRAYSCALE_8),
                                         std::pair(4, cv::IMREAD_REDUCED_GRAYSCALE_4),
                                         std::pair(2, cv::IMREAD_REDUCED_GRAYSCALE_2)}) {
-        if (side >= divisor * leastSide)
+        if (header.isJpeg && suits(divisor))
             return flag;
     }
     return 0;
@@ -115,15 +114,29 @@ std::string readImageBytes(const Path& file)
 
 cv::Mat readImage(const Path& file, const std::optional<Levels>& levels)
 {
+    return readShrunk(file, 1, levels).rgb;
+}
+
+ShrunkImage readShrunk(const Path& file, int divisor, const std::optional<Levels>& levels)
+{
     std::string bytes = readImageBytes(file);
     const ImageHeader header = readHeader(bytes);
-    return upright(decode(std::move(bytes), header, 0, file), header, levels);
+    // The decoder would make a whole pixel of what is left over at an edge, and so shift the rest.
+    const int reduction = reductionFor(header, [&](int by) {
+        return by <= divisor && header.stored.width % by == 0 && header.stored.height % by == 0;
+    });
+    const cv::Mat rgb = upright(decode(std::move(bytes), header, reduction, file), header, levels);
+    const Size whole = reduction != 0 ? header.upright() : sizeOf(rgb);
+    const Size size = scaled(whole, 1.0 / divisor);
+    return {size == sizeOf(rgb) ? rgb : resized(rgb, size), whole};
 }
 
 Glimpse glimpse(std::string bytes, const Path& file)
 {
     const ImageHeader header = readHeader(bytes);
-    const int reduction = reductionFor(header);
+    const int reduction = reductionFor(header, [&header](int by) {
+        return std::min(header.stored.width, header.stored.height) >= by * 3 * Fingerprint::side;
+    });
     const cv::Mat samples = decode(std::move(bytes), header, reduction, file);
     const cv::Mat rgb = upright(samples, header, {});
     return {rgb, reduction != 0 ? header.upright() : sizeOf(rgb), header.orientation,

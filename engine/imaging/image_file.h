@@ -17,6 +17,15 @@ bool hasImageExtension(const Path& file);
 /// through this one function. See `toRgb` for `levels`.
 cv::Mat readImage(const Path& file, const std::optional<Levels>& levels = {});
 
+struct ShrunkImage {
+    cv::Mat rgb;
+    Size whole; ///< The upright image's own size, all of which `rgb` spans.
+};
+
+/// `readImage` with its sides divided by a power of two. A JPEG is shrunk as it is decoded, which
+/// is quicker but gives slightly other pixels, so this is for training only.
+ShrunkImage readShrunk(const Path& file, int divisor, const std::optional<Levels>& levels = {});
+
 /// A quick look at an image file, which fails exactly where `readImage` would.
 struct Glimpse {
     cv::Mat rgb; ///< Upright, and perhaps reduced.

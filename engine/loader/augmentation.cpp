@@ -2,7 +2,7 @@
 
 #include "engine/imaging/resize.h"
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include <cmath>
 
@@ -104,13 +104,25 @@ std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random)
             {left, top, right, bottom}};
 }
 
-void placePixels(const cv::Mat& rgb, const Placement& placement, cv::Mat& canvas)
+void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& canvas)
 {
-    cv::Mat image = resized(rgb(placement.window), placement.scaledSize);
-    if (placement.mirrored)
-        cv::flip(image, image, 1);
-    const cv::Rect visible = cv::Rect(placement.origin, image.size()) & placement.cell;
-    cv::transform(image(visible - placement.origin), canvas(visible), colourMatrix(placement));
+    // Halving is quick, and within a factor of two a bilinear warp leaves out no pixel.
+    const auto [width, height] = placement.scaledSize;
+    cv::Mat source = window;
+    while (source.cols >= 2 * width && source.rows >= 2 * height)
+        source = resized(source, {source.cols / 2, source.rows / 2});
+
+    const cv::Rect visible = cv::Rect(placement.origin, cv::Size(width, height)) & placement.cell;
+    Placement inVisible = placement;
+    inVisible.window = {{}, source.size()};
+    inVisible.origin -= visible.tl();
+    // OpenCV counts from the centre of the first pixel, and boxes from its corner.
+    const auto [scale, shift] = inVisible.transform();
+    const cv::Matx23d warp(scale.x, 0, shift.x + (scale.x - 1) / 2, 0, scale.y,
+                           shift.y + (scale.y - 1) / 2);
+    cv::Mat pixels = canvas(visible);
+    cv::warpAffine(source, pixels, warp, visible.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+    cv::transform(pixels, pixels, colourMatrix(placement));
 }
 
 void placeLabels(const Image& image, const Dataset& dataset, const Placement& placement,

@@ -32,7 +32,8 @@ Placement drawTilePlacement(const Image& image, cv::Rect cell, const Settings& s
 /// Four cells that meet at a random point near the middle.
 std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random);
 
-void placePixels(const cv::Mat& rgb, const Placement& placement, cv::Mat& canvas);
+/// `window` holds the placement's window, at any resolution.
+void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& canvas);
 void placeLabels(const Image& image, const Dataset& dataset, const Placement& placement,
                  Target& target);
 

@@ -2,6 +2,8 @@
 
 #include "engine/imaging/resize.h"
 
+#include <bit>
+
 namespace headroom {
 namespace {
 
@@ -72,6 +74,14 @@ Size Sampler::canvasOfStep(std::int64_t step) const
     return sizes[Random{m_settings.seed, canvasStream, step}.index(sizes.size())];
 }
 
+int Sampler::divisorOf(const Image& image) const
+{
+    const double spare = image.size.longestSide() / (m_settings.size * (1 + m_settings.scale));
+    return m_settings.tile > 0 || spare < 1
+               ? 1
+               : static_cast<int>(std::bit_floor(static_cast<unsigned>(spare)));
+}
+
 const Image& Sampler::imageAt(std::int64_t position) const
 {
     const std::int64_t epoch = m_schedule.epochsDone(position);
@@ -128,9 +138,9 @@ Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
     for (const auto& [image, placement] : layoutAt(position)) {
         if (std::exchange(decoded, image) != image) {
             rgb.release(); // The plan has room for one at a time.
-            rgb = cache.read(*image, m_dataset.levels);
+            rgb = cache.read(*image, m_dataset.levels, divisorOf(*image));
         }
-        placePixels(rgb, placement, sample.rgb);
+        placePixels(m_settings.tile > 0 ? rgb(placement.window) : rgb, placement, sample.rgb);
         placeLabels(*image, m_dataset, placement, sample.target);
     }
     return sample;

@@ -8,6 +8,7 @@ set(portable_neural_sources
     device/fault.cpp
     device/hardware.cpp
     layers/conv_norm.cpp
+    layers/cpu_group_norm.cpp
     layers/exact_kernels.cpp
     layers/image_by_image.cpp
     layers/pass_mode.cpp

@@ -5,6 +5,7 @@
 #include "engine/loader/sampler.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace headroom {
@@ -66,6 +67,41 @@ Workload::Validation validationOf(const Images& images, const Settings& settings
     return validation;
 }
 
+/// The share of the images that a run is expected to read at all.
+double shareSeen(const Sampler& sampler, std::int64_t images, double extraPerSample)
+{
+    const double draws =
+        static_cast<double>(sampler.schedule().totalSamples()) / static_cast<double>(images);
+    return 1 - std::max(1 - draws, 0.0) * std::exp(-draws * extraPerSample);
+}
+
+void addLoading(Workload& work, const Images& train, const Sampler& sampler,
+                const Settings& settings)
+{
+    Bytes whole = 0;
+    Bytes shrunk = 0;
+    Bytes mostShrunk = 0;
+    for (const Image* image : train) {
+        const int divisor = sampler.divisorOf(*image);
+        whole += rgbBytes(image->size);
+        shrunk += rgbBytes(scaled(image->size, 1.0 / divisor));
+        mostShrunk =
+            std::max(mostShrunk, rgbBytes(scaled(image->size, 1.0 / std::max(divisor, 2))));
+    }
+    const bool tiles = settings.tile > 0;
+    const double extraPerSample = tiles ? 0 : 3 * 0.75 * settings.mosaic;
+    const std::int64_t count = std::ssize(train);
+    work.decodedPixels =
+        static_cast<double>(whole) / static_cast<double>(3 * count) * (1 + extraPerSample);
+    work.loading = mostDecodingBytes(train) + (tiles ? rgbBytes(work.canvas) : mostShrunk);
+    // Images that are not much larger than a sample decode too quickly to be worth the memory.
+    if (tiles || 2 * shrunk <= whole) {
+        work.cacheUnit = shrunk / count;
+        work.cacheable =
+            std::llround(shareSeen(sampler, count, extraPerSample) * static_cast<double>(shrunk));
+    }
+}
+
 } // namespace
 
 Workload workloadOf(const Dataset& dataset, const Settings& settings)
@@ -83,25 +119,11 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
     work.labels = bytesOf(dataset) + scoringBytes(std::ssize(val), work.validation.passes,
                                                   std::ssize(dataset.classes));
 
-    Bytes decoded = 0;
-    for (const Image* image : train) {
-        decoded += rgbBytes(image->size);
+    for (const Image* image : train)
         work.mostObjects = std::max(work.mostObjects,
                                     (settings.mosaic > 0 ? 4 : 1) * std::ssize(image->annotations));
-    }
-    const Bytes average = decoded / std::ssize(train);
-    work.decodedPixels = static_cast<double>(average) / 3;
-    if (settings.tile > 0) {
-        work.cacheUnit = average;
-        work.cacheable = std::min(decoded, schedule.totalSamples() * average);
-    } else {
-        work.decodedPixels *= 1 + 3 * 0.75 * settings.mosaic;
-    }
-
-    const Bytes enlarged =
-        rgbBytes(scaled(work.canvas, settings.tile > 0 ? 1 : 1 + settings.scale));
-    work.loading = std::max(mostDecodingBytes(train) + enlarged,
-                            mostDecodingBytes(val) + 3 * work.validation.mostPixels);
+    addLoading(work, train, sampler, settings);
+    work.loading = std::max(work.loading, mostDecodingBytes(val) + 3 * work.validation.mostPixels);
     return work;
 }
 

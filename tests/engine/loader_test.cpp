@@ -4,7 +4,7 @@
 #include "engine/loader/feed.h"
 #include "tests/support/qt_test.h"
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 #include <rapidcheck/Assertions.h>
 
 #include <atomic>
@@ -77,6 +77,46 @@ private slots:
             RC_ASSERT(cv::countNonZero(maskOf(sample, -1.5) & ~white) == 0);
             RC_ASSERT(settings.crop || !sample.target.objects.empty());
         }));
+    }
+
+    void largeImagesAreReadShrunkAndKeepTheirPlace_data()
+    {
+        QTest::addColumn<int>("width");
+        QTest::newRow("even.jpg") << 1600;
+        QTest::newRow("halvable.jpg") << 1602;
+        QTest::newRow("odd.jpg") << 1601;
+        QTest::newRow("even.png") << 1600;
+    }
+
+    void largeImagesAreReadShrunkAndKeepTheirPlace()
+    {
+        QFETCH(const int, width);
+        const Scratch scratch;
+        const Path file = scratch / QTest::currentDataTag();
+        cv::Mat rgb = cv::Mat::zeros(1200, width, CV_8UC3);
+        rgb(cv::Rect(1100, 700, 403, 301)) = cv::Scalar::all(255);
+        writeImage(file, rgb);
+        const Dataset dataset{
+            {{1, "white"}},
+            {{1, file, sizeOf(rgb), Split::Train, true, {{1, {1100, 700, 403, 301}}}}}};
+        const Sampler sampler(dataset, {.size = 128, .crop = false, .colour = 0, .mosaic = 0});
+        ImageCache cache;
+        cache.setLimit(gibibyte);
+        for (int position = 0; position < 8; ++position) {
+            const Sample sample = sampler.sampleAt(position, cache);
+            cv::Mat object;
+            cv::extractChannel(sample.rgb, object, 0);
+            const cv::Moments moments = cv::moments(object & maskOf(sample, 2));
+            const Box box = sample.target.objects.at(0).box;
+            QCOMPARE_LT(std::abs(moments.m10 / moments.m00 + 0.5 - box.x - box.width / 2), 0.1);
+            QCOMPARE_LT(std::abs(moments.m01 / moments.m00 + 0.5 - box.y - box.height / 2), 0.1);
+        }
+        QCOMPARE(cache.size(), 3 * 200 * 150);
+
+        Image stale = dataset.images[0];
+        stale.size.width += 8;
+        VERIFY_CONTAINS(errorOf([&] { cache.read(stale, {}, 8); }).value().cause(),
+                        "was labelled at");
     }
 
     void withoutAugmentationASampleIsWhatPredictionSees()

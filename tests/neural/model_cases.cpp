@@ -28,17 +28,20 @@ DensePrediction randomPrediction()
 
 void foldingEqualsBatchNorm()
 {
-    const ConvNorm layer({8, 16, 3, 2}, Norm::FrozenBatch);
-    const auto norm = layer.named_buffers();
-    for (const auto& item : norm)
-        item.value().uniform_(0.5, 2);
-    const Tensor input = torch::randn({2, 8, 10, 10});
-    const Tensor weight = layer.named_parameters()["weight"];
-    const Tensor expected = torch::batch_norm(
-        torch::conv2d(input, weight, Tensor(), 2, 1), norm["norm_weight"], norm["norm_bias"],
-        norm["norm_running_mean"], norm["norm_running_var"], false, 0, 1e-5, false);
-    expectBelow(relativeError(layer.forward(input), expected), 1e-6);
-    expect(layer.parameters().size() == 1);
+    // The wider one scales its output instead.
+    for (const std::int64_t in : {8, 128}) {
+        const ConvNorm layer({in, 2 * in, 3, 2}, Norm::FrozenBatch);
+        const auto norm = layer.named_buffers();
+        for (const auto& item : norm)
+            item.value().uniform_(0.5, 2);
+        const Tensor input = torch::randn({2, in, 10, 10});
+        const Tensor weight = layer.named_parameters()["weight"];
+        const Tensor expected = torch::batch_norm(
+            torch::conv2d(input, weight, Tensor(), 2, 1), norm["norm_weight"], norm["norm_bias"],
+            norm["norm_running_mean"], norm["norm_running_var"], false, 0, 1e-5, false);
+        expectBelow(relativeError(layer.forward(input), expected), 1e-6);
+        expect(layer.parameters().size() == 1);
+    }
 }
 
 void overlapsHaveKnownValues()
@@ -148,29 +151,35 @@ void tilesGiveBoxesOfTheWholeImage()
 void theExactNormIsLibTorchsAndIgnoresOtherImages()
 {
     torch::manual_seed(1);
-    const Tensor input = (torch::randn({3, 16, 37, 41}) + 2)
-                             .contiguous(torch::MemoryFormat::ChannelsLast)
-                             .requires_grad_();
-    const Tensor weight = torch::randn({16}).requires_grad_();
-    const Tensor bias = torch::randn({16}).requires_grad_();
-    const Tensor slope = torch::randn(input.sizes());
-    const auto valueAndGradients = [&] {
-        const Tensor output = groupNorm(input, 2, weight, bias, 1e-5);
-        (output * slope).sum().backward();
-        const auto taken = [](const Tensor& leaf) {
-            return std::exchange(leaf.mutable_grad(), {});
+    for (const auto& [channels, activation] : {std::pair(16, Activation::None),
+                                               {24, Activation::Relu},
+                                               {6, Activation::Relu},
+                                               {8, Activation::LeakyRelu}}) {
+        const Tensor input = (torch::randn({3, channels, 37, 41}) + 2)
+                                 .contiguous(torch::MemoryFormat::ChannelsLast)
+                                 .requires_grad_();
+        const Tensor weight = torch::randn({channels}).requires_grad_();
+        const Tensor bias = torch::randn({channels}).requires_grad_();
+        const Tensor slope = torch::randn(input.sizes());
+        const auto valueAndGradients = [&] {
+            const Tensor output = groupNorm(input, 2, weight, bias, 1e-5, activation);
+            (output * slope).sum().backward();
+            const auto taken = [](const Tensor& leaf) {
+                return std::exchange(leaf.mutable_grad(), {});
+            };
+            return NamedTensors{{"output", output},
+                                {"input", taken(input)},
+                                {"weight", taken(weight)},
+                                {"bias", taken(bias)}};
         };
-        return NamedTensors{{"output", output},
-                            {"input", taken(input)},
-                            {"weight", taken(weight)},
-                            {"bias", taken(bias)}};
-    };
-    const NamedTensors expected = valueAndGradients();
-    const PassScope scope({});
-    const NamedTensors actual = valueAndGradients();
-    for (const auto& [name, tensor] : actual)
-        expectBelow(relativeError(tensor, expected.at(name)), 1e-4);
-    expect(groupNorm(input.slice(0, 1, 2), 2, weight, bias, 1e-5)[0].equal(actual.at("output")[1]));
+        const NamedTensors expected = valueAndGradients();
+        const PassScope scope({});
+        const NamedTensors actual = valueAndGradients();
+        for (const auto& [name, tensor] : actual)
+            expectBelow(relativeError(tensor, expected.at(name)), 1e-4);
+        expect(groupNorm(input.slice(0, 1, 2), 2, weight, bias, 1e-5, activation)[0].equal(
+            actual.at("output")[1]));
+    }
 }
 
 void theSeedDecidesTheWeights()

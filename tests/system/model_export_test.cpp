@@ -5,6 +5,8 @@
 #include "tests/support/cli.h"
 #include "tests/support/qt_test.h"
 
+#include <opencv2/core.hpp>
+
 using namespace headroom;
 using namespace headroom::test;
 
@@ -164,7 +166,7 @@ private slots:
     {
         const std::vector<std::pair<Outcome, std::string>> cases{
             {exportTo("bad.onnx", {"--format", "tflite"}), "tflite"},
-            {exportTo("bad.safetensors", {"--raw"}), "only ONNX"},
+            {exportTo("bad.safetensors", {"--raw"}), "has a raw form"},
             {exportTo("bad.onnx", {"--fp16", "--images", m_scratch / "images"}), "judged by AP"},
             {exportTo("images"), "this is a folder"},
             {exportTo("run/best.safetensors", {"--replace"}), "checkpoint"}};

@@ -1,6 +1,7 @@
 #include "engine/neural/layers/conv_norm.h"
 
 #include "engine/neural/layers/exact_kernels.h"
+#include "engine/neural/layers/export_scope.h"
 
 #include <cmath>
 
@@ -9,6 +10,9 @@ namespace {
 
 constexpr double epsilon = 1e-5;
 constexpr std::int64_t channelsPerGroup = 8;
+/// A folded kernel is made in each pass and kept for the backward pass. From this many elements on,
+/// scaling the output takes less time and memory.
+constexpr std::int64_t leastUnfoldedKernel = 1 << 18;
 
 std::int64_t groupsOf(Norm norm, std::int64_t channels)
 {
@@ -43,20 +47,20 @@ ConvNorm::ConvNorm(ConvShape shape, Norm norm, Activation activation, double gai
 
 Tensor ConvNorm::forward(const Tensor& input) const
 {
-    return activated(normalised(input), m_activation);
-}
-
-Tensor ConvNorm::normalised(const Tensor& input) const
-{
     if (m_norm != Norm::FrozenBatch)
         return groupNorm(convolution(input, m_weight, {}, m_shape.stride),
-                         groupsOf(m_norm, m_shape.out), m_normWeight, m_normBias, epsilon);
+                         groupsOf(m_norm, m_shape.out), m_normWeight, m_normBias, epsilon,
+                         m_activation);
 
-    // Folding saves an activation. It is done anew in each pass, because training the folded
-    // weights would give every channel another learning rate.
-    const Tensor scale = m_normWeight * (m_runningVariance + epsilon).rsqrt();
-    return convolution(input, m_weight * scale.view({-1, 1, 1, 1}),
-                       m_normBias - m_runningMean * scale, m_shape.stride);
+    // The original weights are trained, as folded ones would each have another learning rate.
+    const Tensor scale = (m_normWeight * (m_runningVariance + epsilon).rsqrt()).view({-1, 1, 1});
+    const Tensor shift = m_normBias - m_runningMean * scale.flatten();
+    if (m_weight.numel() < leastUnfoldedKernel || ExportScope::isActive())
+        return activated(convolution(input, m_weight * scale.unsqueeze(1), shift, m_shape.stride),
+                         m_activation);
+    return activated(
+        convolution(input, m_weight, {}, m_shape.stride).mul_(scale).add_(shift.view_as(scale)),
+        m_activation);
 }
 
 ConvRelu::ConvRelu(ConvShape shape)

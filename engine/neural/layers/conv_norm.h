@@ -41,8 +41,6 @@ public:
     Tensor forward(const Tensor& input) const override;
 
 private:
-    Tensor normalised(const Tensor& input) const;
-
     ConvShape m_shape;
     Norm m_norm;
     Activation m_activation;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/neural/torch.h"
+#include "engine/neural/layers/layer.h"
 
 // In an fp32 training pass on the CPU, these give an image the very same bits whichever images and
 // threads share the pass. Elsewhere they are LibTorch's own.
@@ -15,6 +15,6 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias
                    std::int64_t stride);
 
 Tensor groupNorm(const Tensor& input, std::int64_t groups, const Tensor& weight, const Tensor& bias,
-                 double epsilon);
+                 double epsilon, Activation activation = Activation::None);
 
 } // namespace headroom

@@ -13,7 +13,8 @@ FeaturePyramid::FeaturePyramid(const std::vector<std::int64_t>& inputChannels, s
                                                 ConvShape{inputChannels[level], width, 1},
                                                 Norm::Instance));
         m_outputs.push_back(addChild<ConvNorm>(*this, std::format("output{}", level),
-                                               ConvShape{width, width}, Norm::Group));
+                                               ConvShape{width, width}, Norm::Group,
+                                               Activation::Relu));
     }
 }
 
@@ -27,9 +28,7 @@ Features FeaturePyramid::forward(const Features& features)
         });
         if (coarser.defined())
             merged.add_(torch::upsample_nearest2d(coarser, {merged.size(2), merged.size(3)}));
-        levels[level] = recomputable(*this, merged, [this, level](const Tensor& input) {
-            return m_outputs[level]->forward(input).relu_();
-        });
+        levels[level] = recomputable(*m_outputs[level], merged);
         coarser = merged;
     }
     return levels;

@@ -69,9 +69,11 @@ FcosHead::FcosHead(std::int64_t width, int depth, std::int64_t classes)
 {
     for (int layer = 0; layer < depth; ++layer) {
         m_classTower.push_back(addChild<ConvNorm>(*this, std::format("class_tower{}", layer),
-                                                  ConvShape{width, width}, Norm::Group));
+                                                  ConvShape{width, width}, Norm::Group,
+                                                  Activation::Relu));
         m_boxTower.push_back(addChild<ConvNorm>(*this, std::format("box_tower{}", layer),
-                                                ConvShape{width, width}, Norm::Group));
+                                                ConvShape{width, width}, Norm::Group,
+                                                Activation::Relu));
     }
     m_classifier = addChild<Projection>(*this, "classifier", width, classes, 0.01, rareLogit);
     m_regressor = addChild<Projection>(*this, "regressor", width, 4, 0.001, 0.0);
@@ -81,7 +83,7 @@ Tensor FcosHead::branch(const Tower& tower, const Projection& projection, const 
 {
     const auto segment = [&tower, &projection](Tensor features) {
         for (const auto& layer : tower)
-            features = layer->forward(features).relu_();
+            features = layer->forward(features);
         return projection.forward(features);
     };
     // Boxes and losses need all of fp32.
