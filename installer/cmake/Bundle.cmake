@@ -1,6 +1,6 @@
 # Runs at install time. Copies into `root` the `plugins` from the environment at `prefix`, the
 # libraries that those and the `programs` need, and the licences of all that.
-cmake_policy(VERSION 3.28)
+cmake_policy(VERSION 3.28...4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/Notices.cmake")
 
 # No program names these, which are opened while it runs: MKL's kernels for each kind of CPU, Qt's
@@ -9,6 +9,7 @@ if(CMAKE_HOST_WIN32)
     set(libraryFolder bin)
     set(late mkl_core.*.dll mkl_intel_thread.*.dll mkl_def.*.dll mkl_mc3.*.dll mkl_avx*.dll mkl_vml_*.dll
         cudnn*.dll nvrtc*.dll caffe2_nvrtc.dll)
+    set(searched "${prefix}/bin")
     set(systemLibraries "[/\\\\][Ss]ystem32[/\\\\]")
     set(systemNames "^api-ms-" "^ext-ms-" "^nvcuda" "^ucrtbase")
 else()
@@ -30,7 +31,7 @@ endforeach()
 file(GET_RUNTIME_DEPENDENCIES
     EXECUTABLES ${programs}
     MODULES ${pluginFiles} ${late}
-    DIRECTORIES "${prefix}/${libraryFolder}"
+    DIRECTORIES ${searched}
     PRE_EXCLUDE_REGEXES ${systemNames}
     POST_EXCLUDE_REGEXES ${systemLibraries}
     RESOLVED_DEPENDENCIES_VAR libraries
@@ -54,6 +55,7 @@ else()
     endforeach()
 endif()
 
+# Three are compiled in, and FreeType's licence is in another package than its library.
 headroom_write_notices("${root}/licences" "${prefix}"
     FILES ${libraries} ${pluginFiles} ${font}
-    COMPILED_IN cli11 nlohmann_json onnx)
+    PACKAGES cli11 nlohmann_json onnx freetype)

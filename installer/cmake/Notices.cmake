@@ -1,7 +1,7 @@
-# Writes into `folder` a list of the environment's packages that any of FILES comes from, or that
-# are COMPILED_IN, and copies their licence texts there. Fails for a file of unknown origin.
+# Writes into `folder` a list of the environment's packages that any of FILES comes from, and of
+# the PACKAGES, and copies their licence texts there. Fails for a file of unknown origin.
 function(headroom_write_notices folder prefix)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FILES;COMPILED_IN")
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FILES;PACKAGES")
     list(TRANSFORM arg_FILES REPLACE ".*/" "")
     set(unknown ${arg_FILES})
     list(FILTER unknown EXCLUDE REGEX "QCustomPlot|qcustomplot")
@@ -24,7 +24,7 @@ function(headroom_write_notices folder prefix)
         string(REPLACE "\"" "" own "${own}")
         set(before "${unknown}")
         list(REMOVE_ITEM unknown ${own} "")
-        if(unknown STREQUAL before AND NOT name IN_LIST arg_COMPILED_IN)
+        if(unknown STREQUAL before AND NOT name IN_LIST arg_PACKAGES)
             continue()
         endif()
 

@@ -17,7 +17,7 @@ if [[ $1 == --hidden ]]; then
 
     # Only a video helper that has started can say what is wrong with this.
     echo nothing >empty.mp4
-    ("$bin/headroom" add-images project empty.mp4 2>&1 || true) | grep "empty.mp4.*video"
+    ("$bin/headroom" import empty.mp4 --project video 2>&1 || true) | grep "empty.mp4.*video"
 
     "$bin/headroom-gui" project --page train &
     xdotool_status=0
@@ -41,6 +41,7 @@ if ! command -v xvfb-run xdotool >/dev/null || ! unshare --map-root-user --mount
 fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+cp "${BASH_SOURCE[0]}" "$work/check"
 cpack --config "$2/CPackConfig.cmake" -B "$work/dist"
 mkdir "$work/Mes données à l'école"
 cd "$work/Mes données à l'école"
@@ -50,6 +51,5 @@ if find . -iname '*python*' -o -name '*.py' | grep .; then
 fi
 test -s Headroom-*/licences/libtorch/LICENSE
 
-cp "${BASH_SOURCE[0]}" "$work/check"
 env -i PATH=/usr/bin:/bin HOME="$work" LANG=C.UTF-8 SCREENSHOT="${SCREENSHOT:-}" \
     xvfb-run -a -s "-screen 0 1400x900x24" unshare --map-root-user --mount "$work/check" --hidden "$@"
