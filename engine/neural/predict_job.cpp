@@ -2,8 +2,10 @@
 
 #include "engine/core/stopwatch.h"
 #include "engine/imaging/image_file.h"
+#include "engine/imaging/image_memory.h"
 #include "engine/metrics/seams.h"
 #include "engine/neural/boxes/candidates.h"
+#include "engine/neural/device/cpu_device.h"
 #include "engine/neural/prediction.h"
 #include "engine/neural/training/network.h"
 #include "engine/onnx/session.h"
@@ -56,6 +58,8 @@ Finder finderFor(const PredictJob& job, const ModelDescription& description)
 void runPredictJob(const PredictJob& job, const EventSink& sink,
                    const std::function<bool()>& stopRequested)
 {
+    // Its pools keep the pages of one pass for the next, which the system would have to clear anew.
+    const CpuDevice pools(&imagePool());
     const ModelDescription description = job.model();
     const Finder finder = finderFor(job, description);
     const auto pulse = [&sink] { sink(PulseEvent{}); };

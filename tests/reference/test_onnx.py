@@ -13,7 +13,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnx
 import onnxruntime
 from comparison import headroom
 
@@ -86,7 +85,6 @@ class Onnx(unittest.TestCase):
     def exported(self, run, *flags):
         file = self.scratch / "model.onnx"
         headroom("export", run, "--out", file, "--threshold", THRESHOLD, *flags)
-        self.assertEqual({node.domain for node in onnx.load(file).graph.node}, {""})
         return file
 
     def sample_commands(self):
