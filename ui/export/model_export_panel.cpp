@@ -27,8 +27,8 @@ ModelExportPanel::ModelExportPanel(Document& document, Banner& banner, QWidget* 
       m_kind(new QComboBox),
       m_explanation(plainLabel({})),
       m_threshold(new QDoubleSpinBox),
-      m_half(new QCheckBox(tr("&Half precision: half the size, judged by AP"))),
-      m_export(button("exportModel", tr("Export and &verify…"), this, [this] { askForFile(); })),
+      m_half(new QCheckBox(tr("Half &precision: half the size, judged by AP"))),
+      m_export(button("exportModel", tr("E&xport and verify…"), this, [this] { askForFile(); })),
       m_findings(new QFormLayout)
 {
     setLayout(column({makeForm(), row({m_export, {}}), new TaskIndicator(m_task), m_findings, {}}));
