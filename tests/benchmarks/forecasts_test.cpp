@@ -41,7 +41,7 @@ double ratio(const Json& bytes, Bytes other)
 } // namespace
 
 /// Forecasts against the resident size that the system reports. Each run ends with a validation
-/// and a save, and none has an image cache to fill its budget with.
+/// and a save, and none has enough images to fill its budget with a cache.
 class ForecastsTest : public QObject {
     Q_OBJECT
 
