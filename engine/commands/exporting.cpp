@@ -13,6 +13,7 @@
 
 #include <QTemporaryDir>
 
+#include <cmath>
 #include <format>
 
 namespace headroom {
@@ -22,7 +23,7 @@ void requireSound(const ModelExportRequest& request)
 {
     if (request.raw && request.format != ModelFormat::Onnx)
         throw badInput("only ONNX has a raw form", {}, "leave out --raw");
-    if (!(request.threshold >= 0 && request.threshold <= 1))
+    if (std::isnan(request.threshold) || request.threshold < 0 || request.threshold > 1)
         throw badInput(std::format("the threshold cannot be {}", request.threshold), {},
                        "give a number from 0 to 1");
     if (fs::is_directory(request.file))

@@ -1,5 +1,7 @@
 #include "engine/catalogue/catalogue.h"
 #include "engine/imaging/resize.h"
+#include "engine/neural/boxes/candidates.h"
+#include "engine/neural/layers/roi_align.h"
 #include "engine/neural/onnx/recorder.h"
 #include "engine/onnx/model_file.h"
 #include "engine/onnx/resizing.h"
@@ -95,6 +97,23 @@ void aRecordingHoldsAtOtherSizes()
         expect(bench(noise(size)).allclose(function(batchOf(noise(size)))[0], 1e-4));
 }
 
+void suppressionAndPoolingAreSingleOperators()
+{
+    const auto function = [](const Tensor& images) {
+        const Tensor corners = images.flatten(0, 2).slice(1, 0, 2) / 8;
+        const Tensor boxes = torch::cat({corners, corners + 12}, 1);
+        const Tensor kept = distinctBoxes(
+            boxes, torch::full_like(boxes.select(1, 0).to(torch::kLong), 0), 1, 0.3, 4);
+        const std::vector maps{images[0].permute({2, 0, 1})};
+        return std::vector{RoiAlign(maps, 4)(boxes.index_select(0, kept), 2)};
+    };
+    Bench bench = translated(function);
+    for (const Size size : {Size{12, 13}, {9, 30}}) {
+        const Tensor expected = function(batchOf(noise(size)))[0];
+        expect(expected.size(0) == 4 && bench(noise(size)).allclose(expected.flatten(), 1e-4));
+    }
+}
+
 void whatCannotBeTranslatedIsRefused()
 {
     const auto expectRefusal = [](const std::string& why, const TensorFunction& function) {
@@ -113,9 +132,11 @@ void whatCannotBeTranslatedIsRefused()
 
 std::vector<Case> exportCases()
 {
-    return {{"a file resizes to the same pixels", aFileResizesToTheSamePixels},
-            {"a recording holds at other sizes", aRecordingHoldsAtOtherSizes},
-            {"what cannot be translated is refused", whatCannotBeTranslatedIsRefused}};
+    return {
+        {"a file resizes to the same pixels", aFileResizesToTheSamePixels},
+        {"a recording holds at other sizes", aRecordingHoldsAtOtherSizes},
+        {"suppression and pooling are single operators", suppressionAndPoolingAreSingleOperators},
+        {"what cannot be translated is refused", whatCannotBeTranslatedIsRefused}};
 }
 
 } // namespace headroom::test

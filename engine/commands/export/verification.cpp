@@ -23,6 +23,7 @@ std::vector<Item> thinned(const std::vector<Item>& all)
 {
     std::vector<Item> some;
     const std::size_t count = std::min(all.size(), mostImages);
+    some.reserve(count);
     for (std::size_t index = 0; index < count; ++index)
         some.push_back(all[index * all.size() / count]);
     return some;

@@ -2,6 +2,8 @@
 
 #include "engine/neural/torch.h"
 
+#include <array>
+
 namespace headroom {
 
 /// While one of these lives, this thread's passes are recorded for an export. A model must then
@@ -31,9 +33,9 @@ inline Tensor asOneOperator(const char* name, const std::vector<c10::IValue>& ar
     if (!ExportScope::isActive())
         return compute();
     RECORD_FUNCTION(name, arguments);
-    Tensor result = compute();
-    RECORD_OUTPUTS(std::vector<c10::IValue>{result});
-    return result;
+    const std::array results{compute()};
+    RECORD_OUTPUTS(results);
+    return results.front();
 }
 
 } // namespace headroom
