@@ -15,6 +15,7 @@ set(portable_neural_sources
     layers/predictors.cpp
     layers/roi_align.cpp
     layers/transformer.cpp
+    layers/winograd.cpp
     models/backbone.cpp
     models/backbones/classics.cpp
     models/backbones/hgnet.cpp

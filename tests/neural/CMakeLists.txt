@@ -12,6 +12,7 @@ headroom_neural_objects(neural_cases
     export_cases.cpp
     fault_cases.cpp
     head_cases.cpp
+    kernel_cases.cpp
     learner_cases.cpp
     model_cases.cpp
     simulated_card.cpp

@@ -15,6 +15,7 @@ struct Case {
     std::function<void()> run;
 };
 
+std::vector<Case> kernelCases();
 std::vector<Case> modelCases();
 std::vector<Case> headCases();
 std::vector<Case> catalogueCases();

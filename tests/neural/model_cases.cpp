@@ -1,7 +1,5 @@
 #include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/conv_norm.h"
-#include "engine/neural/layers/exact_kernels.h"
-#include "engine/neural/layers/pass_mode.h"
 #include "engine/neural/models/fcos/task_aligned.h"
 #include "engine/neural/prediction.h"
 #include "engine/neural/training/network.h"
@@ -148,40 +146,6 @@ void tilesGiveBoxesOfTheWholeImage()
            std::vector<Detection>{{{70, 90, 150, 40}, 0, 0.9}});
 }
 
-void theExactNormIsLibTorchsAndIgnoresOtherImages()
-{
-    torch::manual_seed(1);
-    for (const auto& [channels, activation] : {std::pair(16, Activation::None),
-                                               {24, Activation::Relu},
-                                               {6, Activation::Relu},
-                                               {8, Activation::LeakyRelu}}) {
-        const Tensor input = (torch::randn({3, channels, 37, 41}) + 2)
-                                 .contiguous(torch::MemoryFormat::ChannelsLast)
-                                 .requires_grad_();
-        const Tensor weight = torch::randn({channels}).requires_grad_();
-        const Tensor bias = torch::randn({channels}).requires_grad_();
-        const Tensor slope = torch::randn(input.sizes());
-        const auto valueAndGradients = [&] {
-            const Tensor output = groupNorm(input, 2, weight, bias, 1e-5, activation);
-            (output * slope).sum().backward();
-            const auto taken = [](const Tensor& leaf) {
-                return std::exchange(leaf.mutable_grad(), {});
-            };
-            return NamedTensors{{"output", output},
-                                {"input", taken(input)},
-                                {"weight", taken(weight)},
-                                {"bias", taken(bias)}};
-        };
-        const NamedTensors expected = valueAndGradients();
-        const PassScope scope({});
-        const NamedTensors actual = valueAndGradients();
-        for (const auto& [name, tensor] : actual)
-            expectBelow(relativeError(tensor, expected.at(name)), 1e-4);
-        expect(groupNorm(input.slice(0, 1, 2), 2, weight, bias, 1e-5, activation)[0].equal(
-            actual.at("output")[1]));
-    }
-}
-
 void theSeedDecidesTheWeights()
 {
     const auto weights = [](int seed) {
@@ -216,10 +180,7 @@ std::vector<Case> modelCases()
             {"ignored regions are not judged", ignoredRegionsAreNotJudged},
             {"predictions are in source pixels", predictionsAreInSourcePixels},
             {"tiles give boxes of the whole image", tilesGiveBoxesOfTheWholeImage},
-            {"the exact norm is LibTorch's and ignores other images",
-             theExactNormIsLibTorchsAndIgnoresOtherImages},
             {"the seed decides the weights", theSeedDecidesTheWeights},
-
             {"unfit tensors are refused", unfitTensorsAreRefused}};
 }
 

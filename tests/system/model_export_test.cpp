@@ -65,9 +65,8 @@ private slots:
         QCOMPARE(result["bytes"].get<Bytes>() < 5 * mebibyte, isHalf);
 
         const Path folder = result["folder"].get<Path>();
-        const std::string card = readFile(folder / "README.md");
-        VERIFY_CONTAINS(card, "| train | 12 |");
-        QVERIFY(!contains(card, toUtf8(m_scratch.path())));
+        VERIFY_CONTAINS(readFile(folder / "README.md"), "| train | 12 |");
+        QVERIFY(!contains(readFile(folder / "README.md"), toUtf8(m_scratch.path())));
         QCOMPARE(readJson(folder / "description.json")["names"].size(), 3U);
     }
 

@@ -1,6 +1,7 @@
 #include "engine/neural/layers/cpu_group_norm.h"
 
-#include <ATen/TensorIterator.h>
+#include "engine/neural/layers/in_parallel.h"
+
 #include <torch/csrc/autograd/custom_function.h>
 
 #include <bit>
@@ -66,19 +67,6 @@ struct Strip {
 std::int64_t bandsOf(const Tensor& maps)
 {
     return (maps.size(2) * maps.size(3) + pixelsPerBand - 1) / pixelsPerBand;
-}
-
-/// On LibTorch's threads. Its `parallel_for` is inline, and uses one unless we link OpenMP too.
-void inParallel(std::int64_t count, const std::function<void(std::int64_t)>& work)
-{
-    const Tensor indices = torch::arange(count);
-    const auto workOn = [&work](char** data, const std::int64_t* /*strides*/, std::int64_t size,
-                                std::int64_t /*rows*/) {
-        std::ranges::for_each(std::span(reinterpret_cast<const std::int64_t*>(data[0]),
-                                        static_cast<std::size_t>(size)),
-                              std::cref(work));
-    };
-    at::TensorIteratorConfig().add_const_input(indices).build().for_each(workOn, /*grain_size=*/1);
 }
 
 template <std::int64_t Lanes>
@@ -163,7 +151,7 @@ auto elementsOf(const Tensor& maps)
 }
 
 /// formula * scale + shift, where those two are [N, C].
-auto affine(auto formula, const Tensor& scale, const Tensor& shift)
+auto affine(const auto& formula, const Tensor& scale, const Tensor& shift)
 {
     const Tensor table = torch::stack({scale, shift}).to(torch::kFloat);
     return [formula, table, scales = table.const_data_ptr<float>(),
@@ -175,7 +163,7 @@ auto affine(auto formula, const Tensor& scale, const Tensor& shift)
     };
 }
 
-auto sumOf(auto first, auto second)
+auto sumOf(const auto& first, const auto& second)
 {
     return [first, second](const auto& strip) {
         return [a = first(strip), b = second(strip)](std::int64_t at) { return a(at) + b(at); };
@@ -183,7 +171,7 @@ auto sumOf(auto first, auto second)
 }
 
 /// The first formula where the second is positive.
-auto gated(auto formula, auto gate)
+auto gated(const auto& formula, const auto& gate)
 {
     return [formula, gate](const auto& strip) {
         return

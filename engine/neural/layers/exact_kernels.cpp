@@ -2,6 +2,7 @@
 
 #include "engine/neural/layers/cpu_group_norm.h"
 #include "engine/neural/layers/pass_mode.h"
+#include "engine/neural/layers/winograd.h"
 
 namespace headroom {
 namespace {
@@ -19,11 +20,13 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias
 {
     const std::int64_t padding = (weight.size(-1) - 1) / 2;
     const std::int64_t groups = input.size(1) / weight.size(1);
+    if (!isExactPass() || !at::hasMKLDNN())
+        return torch::conv2d(input, weight, bias, stride, padding, 1, groups);
+    if (stride == 1 && groups == 1 && suitsWinograd(weight))
+        return convolutionWithWinogradGradients(input, weight, bias);
     // `conv2d` gives one small image another kernel than it gives several.
-    if (isExactPass() && at::hasMKLDNN())
-        return at::mkldnn_convolution(input, weight, bias, {padding, padding}, {stride, stride},
-                                      {1, 1}, groups);
-    return torch::conv2d(input, weight, bias, stride, padding, 1, groups);
+    return at::mkldnn_convolution(input, weight, bias, {padding, padding}, {stride, stride}, {1, 1},
+                                  groups);
 }
 
 Tensor groupNorm(const Tensor& input, std::int64_t groups, const Tensor& weight, const Tensor& bias,
