@@ -38,14 +38,16 @@ else()
         sqldrivers/qsqlite.dll tls/qschannelbackend.dll)
 endif()
 
-install(TARGETS ${programs} DESTINATION "${root}bin")
+# As targets they would be linked with an empty entry in their search path, which means the working
+# folder, and hides the entries after it from Bundle.cmake.
+list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>")
+install(PROGRAMS ${programs} DESTINATION "${root}bin")
 if(plugins)
     install(FILES qt.conf DESTINATION bin)
     install(FILES ../LICENSE ../README.md DESTINATION .)
     install(DIRECTORY ../docs DESTINATION .)
 endif()
 
-list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>")
 install(CODE "
     set(programs [[${programs}]])
     set(plugins [[${plugins}]])
