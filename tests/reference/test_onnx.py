@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from collections import defaultdict
 from pathlib import Path
 
 import cv2
@@ -100,15 +101,17 @@ class Onnx(unittest.TestCase):
     def assert_same(self, what, run, photos, theirs):
         theirs = list(theirs)
         ours = headroom("predict", run, *photos, "--threshold", THRESHOLD)
+        rows = defaultdict(list)
+        for photo, name, score, box in theirs:
+            rows[photo, name].append([*box, score])
+        tables = {key: np.array(table) for key, table in rows.items()}
         errors = []
         for one in ours:
             x, y, width, height = one["bbox"]
-            pairs = [
-                (np.abs(box - [x, y, x + width, y + height]).max(), abs(score - one["score"]))
-                for photo, name, score, box in theirs
-                if (photo, name) == (one["file_name"], one["category"])
-            ]
-            errors += sorted(pair for pair in pairs if pair[0] <= 0.5 and pair[1] <= 0.005)[:1]
+            table = tables.get((one["file_name"], one["category"]), np.empty((0, 5)))
+            apart = np.abs(table - [x, y, x + width, y + height, one["score"]])
+            pairs = np.column_stack([apart[:, :4].max(1), apart[:, 4]])
+            errors += sorted(pairs[(pairs <= [0.5, 0.005]).all(1)].tolist())[:1]
         count = max(len(ours), len(theirs))
         self.assertGreaterEqual(count, 100, what)
         pixels, score = np.max(errors, axis=0)
