@@ -178,21 +178,22 @@ sealed class Tiling(Mat rgb, JsonNode rule)
         pieces = pieces.OrderByDescending(piece => piece.Found.Score).ToList();
         var objects = new List<Detection>();
         while (pieces.Count > 0)
-            objects.Add(Join(TakeObject(pieces)));
+            objects.Add(Join(TakeObject(pieces, tiles)));
         return objects;
     }
 
     /// The best piece and those that agree with it where their tiles overlap, one per tile at most.
-    List<Piece> TakeObject(List<Piece> pieces)
+    List<Piece> TakeObject(List<Piece> pieces, List<Box> tiles)
     {
         var group = new List<Piece> { pieces[0] };
         for (int next = 0; next < group.Count; ++next)
         {
             var (found, tile) = group[next];
-            foreach (var other in pieces)
-                if (other.Found.Label == found.Label && !group.Exists(piece => piece.Tile == other.Tile) &&
-                    (found.Box & other.Tile).Iou(other.Found.Box & tile) > (double)rule["least_agreement"]!)
-                    group.Add(other);
+            bool Agrees(Piece other) => other.Found.Label == found.Label &&
+                (found.Box & other.Tile).Iou(other.Found.Box & tile) > (double)rule["least_agreement"]!;
+            foreach (var near in tiles.FindAll(one => (one & found.Box).Area > 0 && !group.Exists(piece => piece.Tile == one)))
+                if (pieces.Find(other => other.Tile == near && Agrees(other)) is { } match)
+                    group.Add(match);
         }
         pieces.RemoveAll(group.Contains);
         return group.OrderByDescending(piece => piece.Found.Score).ToList();

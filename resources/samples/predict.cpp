@@ -139,23 +139,36 @@ private:
         return cut;
     }
 
-    /// The pieces that agree where their tiles overlap, best first, and one per tile at most.
+    /// The best free piece in `tile` that agrees with `piece` where their tiles overlap.
+    Piece* matchIn(const cv::Rect2d& tile, const Piece& piece)
+    {
+        const cv::Rect2d part = piece.box & tile;
+        if (part.empty())
+            return nullptr;
+        const double leastAgreement = m_rule["least_agreement"];
+        for (Piece& other : m_pieces) {
+            if (other.taken || other.label != piece.label || other.tile != tile)
+                continue;
+            const cv::Rect2d otherPart = other.box & piece.tile;
+            const double shared = (part & otherPart).area();
+            if (shared > leastAgreement * (part.area() + otherPart.area() - shared))
+                return &other;
+        }
+        return nullptr;
+    }
+
+    /// The pieces of one object, best first, and one per tile at most.
     std::vector<Piece*> gather(Piece& best)
     {
         best.taken = true;
         std::vector group{&best};
         for (std::size_t next = 0; next < group.size(); ++next) {
-            for (Piece& other : m_pieces) {
-                if (other.taken || other.label != best.label ||
-                    std::ranges::count(group, other.tile, &Piece::tile) > 0)
+            for (const cv::Rect2d& tile : m_tiles) {
+                if (std::ranges::count(group, tile, &Piece::tile) > 0)
                     continue;
-                const cv::Rect2d a = group[next]->box & other.tile;
-                const cv::Rect2d b = other.box & group[next]->tile;
-                const double shared = (a & b).area();
-                if (shared >
-                    m_rule["least_agreement"].get<double>() * (a.area() + b.area() - shared)) {
-                    other.taken = true;
-                    group.push_back(&other);
+                if (Piece* match = matchIn(tile, *group[next])) {
+                    match->taken = true;
+                    group.push_back(match);
                 }
             }
         }
