@@ -12,6 +12,8 @@ from watch import Log, Trainer
 
 HERE = Path(__file__).parent
 ENDLESS = 100_000
+# Its default. For an endless run it would choose MuSGD, which is several times slower on a CPU.
+ULTRALYTICS_EPOCHS = 100
 
 
 def json_from(*command):
@@ -95,9 +97,9 @@ class Arena:
     def pytorch(self, size, batch):
         return self.peer("pytorch_train.py", self.backbone, size, batch)
 
-    def ultralytics(self, size, batch, epochs=ENDLESS):
-        more = [] if epochs == ENDLESS else ["validate"]
-        return self.peer("ultralytics_train.py", epochs, size, batch, *more)
+    def ultralytics(self, size, batch, epochs=None):
+        more = ["validate"] if epochs else []
+        return self.peer("ultralytics_train.py", epochs or ULTRALYTICS_EPOCHS, size, batch, *more)
 
     def arithmetic(self, size):
         given = [self.yolo, self.run / "last.safetensors", size, self.threads, self.device]
