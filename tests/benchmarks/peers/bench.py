@@ -1,6 +1,7 @@
 """Trains with Headroom, PyTorch and Ultralytics in turn. docs/performance.md has the method."""
 
 import argparse
+import contextlib
 import json
 import operator
 import os
@@ -104,7 +105,10 @@ def bench(arena, quick):
         "versions": arena.system["versions"] | {n: version(n) for n in ("torch", "ultralytics")},
     }
     if not quick and arena.data[0] == "bccd":
-        print(f"From scratch to AP50 {RACE_AP50}", file=sys.stderr)
+        # The race takes longer than all the rest, which whoever breaks it off should still have.
+        with contextlib.redirect_stdout(sys.stderr):
+            print_report(result)
+            print(f"\nFrom scratch to AP50 {RACE_AP50}")
         result |= race(arena)
     return result
 
@@ -126,6 +130,8 @@ def print_report(result):
             print(f"{key:<34}{value:>7.3f}  {sign} {target:<6}{'met' if met else 'MISSED'}")
     for key in ("memory_when_squeezed", "share_of_sgemm", "latency_vs_onnxruntime"):
         print(f"{key:<34}{result[key]:>7.3f}")
+    print("\nGFLOP/s:", ", ".join(f"{n} {value:.0f}" for n, value in result["gflops"].items()))
+    print("Latency:", ", ".join(f"{n} {value:.0f} ms" for n, value in result["latency_ms"].items()))
 
 
 def main():
