@@ -91,7 +91,7 @@ std::shared_ptr<Model> tinyDetector()
         resNet({.blocks = {1, 1, 1, 1}, .width = 16}, Norm::Group, fcosFinestStride);
     return std::make_shared<Detector>(
         backbone, std::make_shared<FeaturePyramid>(backbone->featureChannels(), 16),
-        std::make_shared<FcosHead>(16, 1, 3));
+        std::make_shared<FcosHead>(FcosDesign{.width = 16, .depth = 1}, 3));
 }
 
 struct Outcome {

@@ -11,6 +11,8 @@
 namespace headroom::test {
 namespace {
 
+constexpr double iouExponent = 6;
+
 /// 16 by 16 points at stride 8, each predicting a random box around itself.
 DensePrediction randomPrediction()
 {
@@ -61,7 +63,7 @@ void theBestPredictionGetsTheHighestTarget()
     prediction.boxes[point] = box[0];
     prediction.logits[point] = 3;
 
-    const Assignment assignment = assignTargets(prediction, target);
+    const Assignment assignment = assignTargets(prediction, target, iouExponent);
     const Tensor positive = assignment.quality > 0;
     expect(positive.sum().item<int>() == 10);
     expect(!(positive & ~containsPoints(box, prediction.points)[0]).any().item<bool>());
@@ -70,9 +72,27 @@ void theBestPredictionGetsTheHighestTarget()
     expectBelow(1 - assignment.quality[point].item<double>(), 1e-5);
 }
 
+void theExponentWeighsOverlapAgainstScore()
+{
+    const DensePrediction prediction = randomPrediction();
+    const Target target{{{{20, 20, 50, 50}, 0}}};
+    constexpr int exact = 5 * 16 + 5;
+    constexpr int confident = exact + 1;
+    prediction.logits.fill_(-20);
+    prediction.boxes[exact] = torch::tensor({20.0, 20.0, 70.0, 70.0});
+    prediction.logits[exact] = std::log(0.25 / 0.75);
+    prediction.boxes[confident] = torch::tensor({20.0, 20.0, 70.0, 60.0});
+    prediction.logits[confident] = std::log(0.75 / 0.25);
+
+    // 0.75 * 0.8^3 = 0.38 beats 0.25, and 0.75 * 0.8^6 = 0.20 does not.
+    expect(assignTargets(prediction, target, 3).alignment.argmax().item<int>() == confident);
+    expect(assignTargets(prediction, target, 6).alignment.argmax().item<int>() == exact);
+}
+
 void anObjectBetweenThePointsIsAssigned()
 {
-    const Assignment assignment = assignTargets(randomPrediction(), {{{{22, 22, 1, 1}, 0}}});
+    const Assignment assignment =
+        assignTargets(randomPrediction(), {{{{22, 22, 1, 1}, 0}}}, iouExponent);
     expect((assignment.quality > 0).sum().item<int>() == 1);
 }
 
@@ -82,8 +102,8 @@ void chunksDoNotChangeTheAssignment()
     for (int index = 0; index < 60; ++index)
         crowd.objects.push_back({{index * 1.5, (index * 37) % 90 * 1.0, 25, 30}, index % 2});
     crowd.objects.push_back(crowd.objects.front());
-    const Assignment whole = assignTargets(randomPrediction(), crowd);
-    const Assignment chunked = assignTargets(randomPrediction(), crowd, 1);
+    const Assignment whole = assignTargets(randomPrediction(), crowd, iouExponent);
+    const Assignment chunked = assignTargets(randomPrediction(), crowd, iouExponent, 1);
     expect(whole.labels.equal(chunked.labels) && whole.boxes.equal(chunked.boxes) &&
            whole.judged.equal(chunked.judged));
     expectBelow(relativeError(chunked.quality, whole.quality), 1e-5);
@@ -93,7 +113,8 @@ void chunksDoNotChangeTheAssignment()
 
 void ignoredRegionsAreNotJudged()
 {
-    const Assignment assignment = assignTargets(randomPrediction(), {.ignored = {{0, 0, 16, 24}}});
+    const Assignment assignment =
+        assignTargets(randomPrediction(), {.ignored = {{0, 0, 16, 24}}}, iouExponent);
     expect((~assignment.judged).sum().item<int>() == 6);
     expect(assignment.quality.sum().item<double>() == 0);
 }
@@ -175,6 +196,7 @@ std::vector<Case> modelCases()
     return {{"folding equals BatchNorm", foldingEqualsBatchNorm},
             {"overlaps have known values", overlapsHaveKnownValues},
             {"the best prediction gets the highest target", theBestPredictionGetsTheHighestTarget},
+            {"the exponent weighs overlap against score", theExponentWeighsOverlapAgainstScore},
             {"an object between the points is assigned", anObjectBetweenThePointsIsAssigned},
             {"chunks do not change the assignment", chunksDoNotChangeTheAssignment},
             {"ignored regions are not judged", ignoredRegionsAreNotJudged},

@@ -21,13 +21,12 @@ constexpr ResNetDesign resNet50{.bottleneck = true, .blocks = {3, 4, 6, 3}};
 constexpr ResNetDesign resNet101{.bottleneck = true, .blocks = {3, 4, 23, 3}};
 constexpr ResNetDesign resNetNano{.blocks = {1, 1, 2, 1}, .width = 32, .lightStem = true};
 
-Made fcos(const ResNetDesign& design, std::int64_t width, int depth, Norm norm,
+Made fcos(const ResNetDesign& backboneDesign, const FcosDesign& design, Norm norm,
           std::int64_t classes)
 {
-    const auto backbone = resNet(design, norm, fcosFinestStride);
-    const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(), width);
-    return std::make_shared<Detector>(backbone, neck,
-                                      std::make_shared<FcosHead>(width, depth, classes));
+    const auto backbone = resNet(backboneDesign, norm, fcosFinestStride);
+    const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(), design.width);
+    return std::make_shared<Detector>(backbone, neck, std::make_shared<FcosHead>(design, classes));
 }
 
 Made dfine(const DfineDesign& design, Norm norm, std::int64_t classes)
@@ -94,9 +93,9 @@ std::shared_ptr<Detector> buildDetector(const ModelDescription& description, int
 {
     // Checkpoints name their model, so a released design never changes; a new one gets a new name.
     static const std::map<std::string, std::function<Made(Norm, std::int64_t)>> makers{
-        {"fcos-resnet18", std::bind_front(fcos, resNet18, 96, 2)},
-        {"fcos-resnet50", std::bind_front(fcos, resNet50, 128, 2)},
-        {"fcos-nano", std::bind_front(fcos, resNetNano, 64, 1)},
+        {"fcos-resnet18", std::bind_front(fcos, resNet18, FcosDesign{96, 2})},
+        {"fcos-resnet50", std::bind_front(fcos, resNet50, FcosDesign{128, 2})},
+        {"fcos-nano", std::bind_front(fcos, resNetNano, FcosDesign{64, 1, 6})},
         {"dfine-n", std::bind_front(dfine, DfineDesign{16, 128, 21, 2, {6, 6}})},
         {"dfine-s", std::bind_front(dfine, DfineDesign{8, 256, 64, 1, {3, 6, 3}})},
         {"ssd-mobilenetv1", ssd},

@@ -60,7 +60,7 @@ def assign(logits, boxes, points, truth, labels):
     """Each object's ten best points -> points, their objects, alignment, quality, share."""
     iou = box_iou(truth, boxes).nan_to_num()
     inside = ((points >= truth[:, None, :2]) & (points <= truth[:, None, 2:])).all(2)
-    metric = logits.sigmoid().T[labels] * (iou + 1e-3) ** 6 * inside
+    metric = logits.sigmoid().T[labels] * (iou + 1e-3) ** 3 * inside
     wanted = torch.zeros_like(inside).scatter_(1, metric.topk(10, 1).indices, True) & inside
     won = wanted & (iou * wanted == (iou * wanted).amax(0))
     alignment = metric * won / (metric * won).amax(1, True).clamp_min(1e-30)

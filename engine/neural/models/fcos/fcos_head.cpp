@@ -65,9 +65,11 @@ Tensor boxLoss(const Tensor& boxes, const Assignment& assignment, const Tensor& 
 
 } // namespace
 
-FcosHead::FcosHead(std::int64_t width, int depth, std::int64_t classes)
+FcosHead::FcosHead(const FcosDesign& design, std::int64_t classes)
+    : m_iouExponent(design.iouExponent)
 {
-    for (int layer = 0; layer < depth; ++layer) {
+    const std::int64_t width = design.width;
+    for (int layer = 0; layer < design.depth; ++layer) {
         m_classTower.push_back(addChild<ConvNorm>(*this, std::format("class_tower{}", layer),
                                                   ConvShape{width, width}, Norm::Group,
                                                   Activation::Relu));
@@ -116,7 +118,7 @@ NamedTensors FcosHead::losses(const Features& features, std::span<const Target> 
     std::vector<Tensor> boxLosses;
     for (const Target& target : targets) {
         const DensePrediction prediction = predictions.ofImage(std::ssize(classLosses));
-        const Assignment assignment = assignTargets(prediction, target);
+        const Assignment assignment = assignTargets(prediction, target, m_iouExponent);
         // An object's points share its weight, so a small one counts as much as a large one.
         const Tensor weights = classWeights.index_select(0, assignment.labels) / assignment.support;
         classLosses.push_back(qualityFocalLoss(prediction.logits, assignment, weights) +

@@ -7,6 +7,12 @@
 
 namespace headroom {
 
+struct FcosDesign {
+    std::int64_t width = 0; ///< Of the features and of the towers.
+    int depth = 0;          ///< The layers of each tower.
+    double iouExponent = 3; ///< See `assignTargets`.
+};
+
 /// An anchor-free head after FCOS (Tian et al., 2019): each point of each level predicts class
 /// scores and its distances to the four sides of a box, with weights that the levels share.
 ///
@@ -14,7 +20,7 @@ namespace headroom {
 /// IoU. A score therefore estimates the box's IoU too, and no centre-ness branch is needed.
 class FcosHead : public Head {
 public:
-    FcosHead(std::int64_t width, int depth, std::int64_t classes);
+    FcosHead(const FcosDesign& design, std::int64_t classes);
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
                         const BatchCensus& batch) override;
@@ -28,6 +34,7 @@ private:
     Tensor branch(const Tower& tower, const Projection& projection, const Tensor& map) const;
     DensePrediction forward(const Features& features) const;
 
+    double m_iouExponent;
     Tower m_classTower;
     Tower m_boxTower;
     std::shared_ptr<Projection> m_classifier;

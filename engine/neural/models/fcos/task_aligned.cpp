@@ -8,7 +8,6 @@ namespace headroom {
 namespace {
 
 constexpr std::int64_t pointsPerObject = 10;
-constexpr double iouExponent = 6;
 constexpr double impossible = -std::numeric_limits<double>::infinity();
 
 /// Each object's best points. All are [objects, K].
@@ -19,7 +18,7 @@ struct Candidates {
 };
 
 Candidates findCandidates(const DensePrediction& prediction, const Tensor& boxes,
-                          const Tensor& labels, std::int64_t chunk)
+                          const Tensor& labels, double iouExponent, std::int64_t chunk)
 {
     const std::int64_t count = std::min(pointsPerObject, prediction.points.size(0));
     const Tensor logScores = torch::log_sigmoid(prediction.logits).t();
@@ -29,7 +28,7 @@ Candidates findCandidates(const DensePrediction& prediction, const Tensor& boxes
     for (std::int64_t first = 0; first < boxes.size(0); first += chunk) {
         const Tensor some = boxes.slice(0, first, first + chunk);
         const Tensor iou = boxIou(some.unsqueeze(1), prediction.boxes);
-        // In logarithms, because the sixth power of a poor IoU underflows.
+        // In logarithms, because a high power of a poor IoU underflows.
         const Tensor alignment = logScores.index_select(0, labels.slice(0, first, first + chunk)) +
                                  iouExponent * (iou + 1e-9).log();
         // Widening gives an object that is smaller than a cell the point nearest to it.
@@ -70,13 +69,13 @@ Tensor alignmentOf(const Candidates& candidates, const Tensor& won)
     return (logAlignment - logAlignment.amax(1, true)).exp().masked_fill(~won, 0);
 }
 
-void assignObjects(const DensePrediction& prediction, const GroundTruth& truth, std::int64_t chunk,
-                   Assignment& assignment)
+void assignObjects(const DensePrediction& prediction, const GroundTruth& truth, double iouExponent,
+                   std::int64_t chunk, Assignment& assignment)
 {
     const Tensor& boxes = truth.boxes;
     const Tensor& labels = truth.labels;
 
-    const Candidates candidates = findCandidates(prediction, boxes, labels, chunk);
+    const Candidates candidates = findCandidates(prediction, boxes, labels, iouExponent, chunk);
     const Tensor objectIndex =
         torch::arange(boxes.size(0), labels.options()).unsqueeze(1).expand_as(candidates.points);
     const Tensor won = settleClaims(candidates, objectIndex, prediction.points.size(0));
@@ -97,7 +96,7 @@ void assignObjects(const DensePrediction& prediction, const GroundTruth& truth, 
 } // namespace
 
 Assignment assignTargets(const DensePrediction& prediction, const Target& target,
-                         std::int64_t pairsPerChunk)
+                         double iouExponent, std::int64_t pairsPerChunk)
 {
     const torch::NoGradGuard noGrad;
     const std::int64_t pointCount = prediction.points.size(0);
@@ -111,7 +110,8 @@ Assignment assignTargets(const DensePrediction& prediction, const Target& target
                           .boxes = torch::zeros({pointCount, 4}, options),
                           .judged = ~isInAny(truth.ignored, prediction.points)};
     if (truth.count() > 0)
-        assignObjects(prediction, truth, chunkFor(pointCount, pairsPerChunk), assignment);
+        assignObjects(prediction, truth, iouExponent, chunkFor(pointCount, pairsPerChunk),
+                      assignment);
     assignment.judged |= assignment.alignment > 0;
     return assignment;
 }

@@ -32,11 +32,11 @@ struct Assignment {
 };
 
 /// Task-aligned assignment (Feng et al., 2021): each object takes the points inside it that
-/// already classify and place it best.
+/// already classify and place it best, by their score times their IoU to the `iouExponent`.
 ///
 /// Objects are compared with points a chunk at a time, `pairsPerChunk` pairs at most, so a crowded
 /// image takes more time but no more memory. The result does not depend on the chunk size.
 Assignment assignTargets(const DensePrediction& prediction, const Target& target,
-                         std::int64_t pairsPerChunk = usualPairsPerChunk);
+                         double iouExponent, std::int64_t pairsPerChunk = usualPairsPerChunk);
 
 } // namespace headroom
