@@ -101,7 +101,7 @@ const std::vector<CatalogueEntry>& catalogue()
                       "BSD-3-Clause"),
          .lighter = "faster-rcnn-resnet50",
          .recipe = {0.0001, 0.5},
-         .footprint = {136'675'714, 3658 * mebibyte, 0.06}},
+         .footprint = {136'675'714, 3658 * mebibyte, 0.07}},
     };
     return entries;
 }
