@@ -1,32 +1,49 @@
 #include "engine/metrics/suppression.h"
 
+#include "engine/metrics/overlap_index.h"
+
 #include <algorithm>
 #include <functional>
-#include <span>
 
 namespace headroom {
 namespace {
 
-bool overlap(const Detection& a, const Detection& b, double maxIou)
+/// Calls `visit` with each survivor's place, and the places of itself and all the weaker ones that
+/// it overlaps.
+void forEachSurvivor(std::span<const Detection> ranked, SuppressionLimits limits, const auto& visit)
 {
-    return a.label == b.label && intersectionOverUnion(a.box, b.box) > maxIou;
+    OverlapIndex index(ranked, limits.maxIou);
+    std::vector<bool> suppressed(ranked.size());
+    std::size_t survivors = 0;
+    for (std::size_t place = 0; place < ranked.size(); ++place) {
+        if (ranked[place].score < limits.leastScore || survivors == limits.maxCount)
+            break;
+        if (suppressed[place])
+            continue;
+        const std::span<std::size_t> overlaps = index.overlapsFrom(place);
+        for (const std::size_t weaker : overlaps)
+            suppressed[weaker] = true;
+        ++survivors;
+        visit(place, overlaps);
+    }
 }
 
-/// The first of `ranked` is the survivor.
-Box votedBox(std::span<const Detection> ranked, double maxIou)
+std::optional<Box> votedBox(std::span<const Detection> ranked, std::span<std::size_t> voters)
 {
+    // The order of a sum decides how it rounds.
+    std::ranges::sort(voters);
     Box sum;
     double total = 0;
-    for (const Detection& voter : ranked) {
-        if (!overlap(ranked.front(), voter, maxIou))
-            continue;
+    for (const std::size_t place : voters) {
+        const Detection& voter = ranked[place];
         const double weight = voter.score * voter.score;
         sum = {sum.x + weight * voter.box.x, sum.y + weight * voter.box.y,
                sum.width + weight * voter.box.width, sum.height + weight * voter.box.height};
         total += weight;
     }
-    return total > 0 ? Box{sum.x / total, sum.y / total, sum.width / total, sum.height / total}
-                     : ranked.front().box;
+    if (total > 0)
+        return Box{sum.x / total, sum.y / total, sum.width / total, sum.height / total};
+    return std::nullopt;
 }
 
 } // namespace
@@ -35,24 +52,21 @@ std::vector<std::size_t> survivorsAmong(const std::vector<Detection>& ranked,
                                         SuppressionLimits limits)
 {
     std::vector<std::size_t> survivors;
-    for (std::size_t place = 0; place < ranked.size(); ++place) {
-        if (ranked[place].score < limits.leastScore || survivors.size() == limits.maxCount)
-            break;
-        if (std::ranges::none_of(survivors, [&](std::size_t better) {
-                return overlap(ranked[better], ranked[place], limits.maxIou);
-            }))
-            survivors.push_back(place);
-    }
+    forEachSurvivor(ranked, limits, [&](std::size_t place, std::span<std::size_t> /*overlaps*/) {
+        survivors.push_back(place);
+    });
     return survivors;
 }
 
 std::vector<Detection> suppressOverlaps(std::vector<Detection> candidates, SuppressionLimits limits)
 {
-    std::ranges::stable_sort(candidates, std::greater(), &Detection::score);
+    if (!std::ranges::is_sorted(candidates, std::greater(), &Detection::score))
+        std::ranges::stable_sort(candidates, std::greater(), &Detection::score);
     std::vector<Detection> voted;
-    for (const std::size_t place : survivorsAmong(candidates, limits))
-        voted.push_back({votedBox(std::span(candidates).subspan(place), limits.maxIou),
-                         candidates[place].label, candidates[place].score});
+    forEachSurvivor(candidates, limits, [&](std::size_t place, std::span<std::size_t> voters) {
+        const auto& [box, label, score] = candidates[place];
+        voted.push_back({votedBox(candidates, voters).value_or(box), label, score});
+    });
     return voted;
 }
 

@@ -1,7 +1,10 @@
 #include "engine/formats/coco_results.h"
 #include "engine/metrics/agreement.h"
 #include "engine/metrics/suppression.h"
+#include "tests/support/candidates.h"
 #include "tests/support/qt_test.h"
+
+#include <rapidcheck/Assertions.h>
 
 using namespace headroom;
 using namespace headroom::test;
@@ -16,6 +19,37 @@ Box squareAt(double x, double side = 50)
 Truth truthOf(const Box& box, int label = 0, bool crowd = false)
 {
     return {box, label, box.area(), crowd};
+}
+
+/// Suppression and voting as they are defined: each box against every other.
+std::vector<Detection> suppressedByDefinition(const std::vector<Detection>& ranked, double maxIou)
+{
+    const auto overlap = [maxIou](const Detection& a, const Detection& b) {
+        return a.label == b.label && intersectionOverUnion(a.box, b.box) > maxIou;
+    };
+    std::vector<Detection> survivors;
+    std::vector<Detection> voted;
+    for (std::size_t place = 0; place < ranked.size(); ++place) {
+        const Detection& one = ranked[place];
+        if (std::ranges::any_of(survivors, std::bind_front(overlap, one)))
+            continue;
+        survivors.push_back(one);
+        Box sum;
+        double total = 0;
+        for (const Detection& voter : std::span(ranked).subspan(place)) {
+            if (!overlap(one, voter))
+                continue;
+            const double weight = voter.score * voter.score;
+            sum = {sum.x + weight * voter.box.x, sum.y + weight * voter.box.y,
+                   sum.width + weight * voter.box.width, sum.height + weight * voter.box.height};
+            total += weight;
+        }
+        voted.push_back(one);
+        if (total > 0)
+            voted.back().box = {sum.x / total, sum.y / total, sum.width / total,
+                                sum.height / total};
+    }
+    return voted;
 }
 
 Scores scoreOneImage(const std::vector<Truth>& truths, const std::vector<Detection>& detections)
@@ -93,6 +127,28 @@ private slots:
             {squareAt(0), 0, 1}, {squareAt(5), 0, 0.5}, {squareAt(9), 1, 0.5}};
         QCOMPARE(suppressOverlaps(all, {0.6, 0.9, 10}),
                  std::vector<Detection>({{squareAt(1), 0, 1}}));
+    }
+
+    void suppressionMissesNoOverlap()
+    {
+        const auto agrees = [](int seed) {
+            Random random{seed};
+            std::vector<Detection> ranked = CandidateScene{.candidates = 700,
+                                                           .objects = 1 + random.index(30),
+                                                           .classes = 1 + random.index(2),
+                                                           .scatter = random.uniform(0.1, 1)}
+                                                .draw(random);
+            // Whole pixels give equal sides, and IoUs that lie on the limit itself.
+            for (auto& [box, label, score] : std::span(ranked).first(350))
+                box = {std::round(box.x / 8), std::round(box.y / 8), std::round(box.width / 8),
+                       std::round(box.height / 8)};
+            ranked[random.index(700)].box.width = HUGE_VAL;
+            const double maxIou = std::array{0.0, 0.25, 0.5, 0.7, 1.0}.at(random.index(5));
+            const std::vector<Detection> expected = suppressedByDefinition(ranked, maxIou);
+            RC_ASSERT(suppressOverlaps(ranked, {maxIou, 0, 700}) == expected);
+            RC_ASSERT(survivorsAmong(ranked, {maxIou, 0, 700}).size() == expected.size());
+        };
+        QVERIFY(holdsForAllSeeds(agrees, 40));
     }
 
     void agreementAllowsForTiesAndNothingElse()
