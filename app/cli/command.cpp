@@ -84,4 +84,29 @@ Settings settingsFrom(const Arguments& arguments)
     return withOverrides(settings, arguments.settings);
 }
 
+Parameter deviceParameter()
+{
+    return {
+        "--device",
+        "auto, cpu or cuda:N. auto is a card that no training needs, else the CPU. Default: auto.",
+        Parameter::Count::Optional, "NAME"};
+}
+
+Parameter memoryParameter()
+{
+    return {"--memory",
+            "All that predicting may take on its device. Default: what is free, less a margin.",
+            Parameter::Count::Optional, "SIZE"};
+}
+
+Resources resourcesFrom(const Arguments& arguments)
+{
+    Settings settings;
+    for (const std::string key : {"device", "memory"}) {
+        if (const std::optional<std::string> typed = arguments.text("--" + key))
+            optionNamed(key).set(settings, *typed);
+    }
+    return {settings.device, settings.memory};
+}
+
 } // namespace headroom::cli

@@ -3,6 +3,7 @@
 #include "app/cli/console.h"
 #include "engine/dataset/dataset.h"
 #include "engine/options/option.h"
+#include "engine/options/resources.h"
 
 #include <functional>
 #include <map>
@@ -71,6 +72,11 @@ Parameter cardParameter();
 Parameter configParameter();
 /// The defaults, then the file that `configParameter` names, then the flags.
 Settings settingsFrom(const Arguments& arguments);
+
+/// For the commands that predict.
+Parameter deviceParameter();
+Parameter memoryParameter();
+Resources resourcesFrom(const Arguments& arguments);
 
 std::vector<Command> datasetCommands();
 std::vector<Command> editingCommands();

@@ -81,9 +81,10 @@ ExitStatus editClass(const Arguments& arguments, Console& console)
 ExitStatus suggest(const Arguments& arguments, Console& console)
 {
     const Dataset dataset = Project::open(arguments.path("project")).dataset();
-    const Proposals found =
-        proposeBoxes(proposalRequest(arguments.path("run"), dataset, dataset.unlabelledIds()),
-                     console.monitor());
+    ProposalRequest request =
+        proposalRequest(arguments.path("run"), dataset, dataset.unlabelledIds());
+    request.resources = resourcesFrom(arguments);
+    const Proposals found = proposeBoxes(request, console.monitor());
     return perform(arguments, console, [&](const Dataset& now, ClassId freeId) {
         return offerProposals(now, freeId, found);
     });
@@ -143,7 +144,9 @@ std::vector<Command> editingCommands()
         {"suggest",
          "Have a run suggest boxes for the unlabelled images. They are not labels yet.",
          {project,
-          {"run", "The run's folder, or detr-resnet-50 for everyday objects with no training."}},
+          {"run", "The run's folder, or detr-resnet-50 for everyday objects with no training."},
+          deviceParameter(),
+          memoryParameter()},
          suggest},
         {"accept",
          "Make labels of the suggestions that reach a score.",

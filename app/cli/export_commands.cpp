@@ -36,7 +36,8 @@ ExitStatus exportRun(const Arguments& arguments, Console& console)
                      .fp16 = arguments.has("--fp16"),
                      .threshold = arguments.threshold().value_or(ModelExportRequest().threshold),
                      .images = arguments.optionalPath("--images"),
-                     .replace = arguments.has("--replace")},
+                     .replace = arguments.has("--replace"),
+                     .resources = resourcesFrom(arguments)},
                     console.monitor());
     std::string text = std::format("Exported and verified {}\n", toUtf8(result.request.file));
     for (const auto& [name, value] : result.findings())
@@ -67,7 +68,9 @@ std::vector<Command> exportCommands()
                Optional, "X"},
               {"--images", "Verify on these, in place of the run's validation images.", Optional,
                "DIR"},
-              {"--replace", "Replace a file that is no earlier export.", Switch}},
+              {"--replace", "Replace a file that is no earlier export.", Switch},
+              deviceParameter(),
+              memoryParameter()},
              exportRun}};
 }
 

@@ -46,7 +46,9 @@ ExitStatus printScores(const Scores& scores, Console& console)
 ExitStatus evaluate(const Arguments& arguments, Console& console)
 {
     const Split split = arguments.text("--split") ? arguments.split("--split") : Split::Val;
-    return printScores(evaluateRun(arguments.path("run"), split, console.monitor()), console);
+    return printScores(
+        evaluateRun(arguments.path("run"), split, console.monitor(), resourcesFrom(arguments)),
+        console);
 }
 
 ExitStatus score(const Arguments& arguments, Console& console)
@@ -59,7 +61,7 @@ PredictRequest requestFrom(const Arguments& arguments)
 {
     return {arguments.path("run"), arguments.paths("images"),
             arguments.threshold().value_or(PredictRequest().threshold),
-            arguments.optionalPath("--draw")};
+            arguments.optionalPath("--draw"), resourcesFrom(arguments)};
 }
 
 ExitStatus predict(const Arguments& arguments, Console& console)
@@ -95,7 +97,10 @@ std::vector<Command> inferenceCommands()
     return {
         {"evaluate",
          "Score a run on one split of its labels.",
-         {run, {"--split", "train, val or test. Default: val.", Optional, "NAME"}},
+         {run,
+          {"--split", "train, val or test. Default: val.", Optional, "NAME"},
+          deviceParameter(),
+          memoryParameter()},
          evaluate},
         {"score",
          "Score any detector's COCO results against COCO labels.",
@@ -109,7 +114,9 @@ std::vector<Command> inferenceCommands()
           {"--threshold",
            std::format("The lowest score to report. Default: {}.", PredictRequest().threshold),
            Optional, "X"},
-          {"--draw", "A new or empty folder for copies with the boxes drawn.", Optional, "DIR"}},
+          {"--draw", "A new or empty folder for copies with the boxes drawn.", Optional, "DIR"},
+          deviceParameter(),
+          memoryParameter()},
          predict},
     };
 }

@@ -39,7 +39,7 @@ ExitStatus review(const Arguments& arguments, Console& console)
 {
     const Examination examination = examineRun(
         arguments.path("run"), arguments.text("--split") ? arguments.split("--split") : Split::Val,
-        console.monitor());
+        console.monitor(), resourcesFrom(arguments));
     const Review result = reviewOf(examination.images, examination.classes, arguments.threshold());
     const auto name = [&](int label) {
         return label == Finding::none
@@ -101,7 +101,9 @@ std::vector<Command> runCommands()
              "Find where a run goes wrong, and its best threshold.",
              {run,
               {"--split", "train, val or test. Default: val.", Optional, "NAME"},
-              {"--threshold", "The score to count mistakes at. Default: the best.", Optional, "X"}},
+              {"--threshold", "The score to count mistakes at. Default: the best.", Optional, "X"},
+              deviceParameter(),
+              memoryParameter()},
              review}};
 }
 

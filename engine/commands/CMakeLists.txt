@@ -4,6 +4,7 @@ headroom_library(commands
         cuda_archive.cpp
         datasets.cpp
         detecting.cpp
+        devices.cpp
         editing.cpp
         export/companion.cpp
         export/model_card.cpp

@@ -1,9 +1,36 @@
 #include "engine/commands/detecting.h"
 
+#include "engine/commands/devices.h"
 #include "engine/commands/weights.h"
+#include "engine/core/overloaded.h"
+#include "engine/jobs/card_fallback.h"
 #include "engine/jobs/supervisor.h"
 
+#include <format>
+
 namespace headroom {
+namespace {
+
+/// Returns what is left for the CPU.
+std::optional<PredictJob> tryOnAFreeCard(PredictJob job, const std::vector<Card>& cards,
+                                         const EventSink& sink, const Monitor& monitor)
+{
+    const std::optional<std::size_t> index = cardForPrediction(cards, job.resources.memory);
+    job.resources.device = index ? cardName(*index) : "cpu";
+    if (!index)
+        return job;
+
+    job.cpuWillDo = true;
+    const Card& card = cards[*index];
+    const CardClaim claim(CardClaim::Use::Prediction, {card});
+    const auto run = [](const PredictJob& own, const EventSink& events,
+                        const std::function<bool()>& stop) { runInWorker(own, events, stop); };
+    return predictWhileCardServes(job, run, sink, monitor.stopRequested, [&card] {
+        return CardClaim::exists(CardClaim::Use::Training, card);
+    });
+}
+
+} // namespace
 
 bool isReadyMade(const Path& run)
 {
@@ -30,13 +57,28 @@ void detectIn(const PredictJob& job, const Monitor& monitor,
     const auto advance = [&] {
         monitor.advance({"Detecting", static_cast<std::int64_t>(done), std::ssize(job.images)});
     };
+    const auto onRecovery = [&](const RecoveryEvent& recovery) {
+        monitor.notice(
+            std::format("At image {}: {}; {}.", recovery.step, recovery.cause, recovery.action));
+    };
     const auto relay = [&](const Event& event) {
-        if (const auto* result = std::get_if<DetectionsEvent>(&event))
-            receive(done++, *result);
+        std::visit(Overloaded{[&](const DetectionsEvent& result) { receive(done++, result); },
+                              [&](const NoticeEvent& notice) { monitor.notice(notice.message); },
+                              onRecovery, [](const auto&) {}},
+                   event);
         advance();
     };
     advance();
-    runInWorker(job, relay, monitor.stopRequested);
+
+    const std::string& device = job.resources.device;
+    const std::vector<Card> cards = device.starts_with("cpu") ? std::vector<Card>() : listCards();
+    std::optional<PredictJob> rest = job;
+    if (device == "auto")
+        rest = tryOnAFreeCard(job, cards, relay, monitor);
+    else
+        rest->resources.device = devicesFor(device, cards).front();
+    if (rest)
+        runInWorker(*rest, relay, monitor.stopRequested);
     if (done < job.images.size())
         throw Error(Error::Kind::Cancelled, "cancelled");
 }

@@ -18,6 +18,10 @@ PredictJob predictJobFor(const Path& run, double threshold, const Monitor& monit
                          const std::optional<Levels>& levels = {});
 
 /// Calls `receive` with each image's index and result, in order.
+///
+/// The device `auto` is a card that no training uses, if there is one. The CPU takes over from it
+/// if a training starts there, or if the card fails or has too little memory. A device that is
+/// named is kept, and its failure is thrown.
 void detectIn(const PredictJob& job, const Monitor& monitor,
               const std::function<void(std::size_t, const DetectionsEvent&)>& receive);
 

@@ -110,6 +110,7 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
     ExportJob job{.source = predictJobFor(request.run, request.threshold, monitor),
                   .onnx = request.format == ModelFormat::Onnx,
                   .fp16 = request.fp16};
+    job.source.resources = request.resources;
     ExportedModel result{request, job.source.model()};
     const Path file = result.request.file = absolutePath(request.file);
     const Companion companion(result.companion());

@@ -4,6 +4,7 @@
 #include "engine/core/monitor.h"
 #include "engine/metrics/agreement.h"
 #include "engine/metrics/coco_scorer.h"
+#include "engine/options/resources.h"
 
 namespace headroom {
 
@@ -24,6 +25,8 @@ struct ModelExportRequest {
     std::optional<Path> images;
     /// The user has agreed that `file` is replaced, whatever it is.
     bool replace = false;
+    /// For Headroom's own predictions in the verification. An ONNX file runs on the CPU.
+    Resources resources;
 };
 
 /// How Headroom, or the exported file, did on the images of a verification.

@@ -26,10 +26,12 @@ void drawCopy(const ImagePrediction& image, const Predictions& predictions, cons
 }
 
 /// Calls `begin` with the run's dataset, then `receive` for each image of the split.
-void examine(const Path& run, Split split, const Monitor& monitor, const auto& begin,
-             const auto& receive)
+void examine(const Path& run, Split split, const Resources& resources, const Monitor& monitor,
+             const auto& begin, const auto& receive)
 {
-    PredictJob job{.checkpoint = checkpointOf(run, monitor), .threshold = scoringThreshold};
+    PredictJob job{.checkpoint = checkpointOf(run, monitor),
+                   .threshold = scoringThreshold,
+                   .resources = resources};
     const Dataset dataset = RunFolder::open(job.checkpoint.parent_path()).dataset();
     if (job.model().classes != dataset.classNames())
         throw badInput("this checkpoint has other classes than its run", job.checkpoint);
@@ -82,22 +84,24 @@ std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
     return images;
 }
 
-Scores evaluateRun(const Path& run, Split split, const Monitor& monitor)
+Scores evaluateRun(const Path& run, Split split, const Monitor& monitor, const Resources& resources)
 {
     std::optional<CocoScorer> scorer;
     examine(
-        run, split, monitor, [&](const Dataset& dataset) { scorer.emplace(dataset.classNames()); },
+        run, split, resources, monitor,
+        [&](const Dataset& dataset) { scorer.emplace(dataset.classNames()); },
         [&](const Image& /*source*/, const Examined& image) {
             scorer->addImage(image.truths, image.detections);
         });
     return scorer->scores();
 }
 
-Examination examineRun(const Path& run, Split split, const Monitor& monitor)
+Examination examineRun(const Path& run, Split split, const Monitor& monitor,
+                       const Resources& resources)
 {
     Examination result;
     examine(
-        run, split, monitor,
+        run, split, resources, monitor,
         [&](const Dataset& dataset) { result = {dataset.classNames(), dataset.levels}; },
         [&](const Image& source, Examined image) {
             result.files.push_back(source.file);
@@ -116,6 +120,7 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
         requireVacant(*request.drawInto);
 
     PredictJob job = predictJobFor(request.run, request.threshold, monitor);
+    job.resources = request.resources;
     const ModelDescription model = job.model();
     Predictions predictions{model.classes, model.levels};
     const std::vector<ImagePrediction> images = listImages(request.inputs);

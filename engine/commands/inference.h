@@ -3,6 +3,7 @@
 #include "engine/core/monitor.h"
 #include "engine/formats/coco_results.h"
 #include "engine/metrics/review.h"
+#include "engine/options/resources.h"
 
 #include <optional>
 
@@ -11,7 +12,8 @@
 namespace headroom {
 
 /// Scores a run on a split of the labels that it froze when it started.
-Scores evaluateRun(const Path& run, Split split, const Monitor& monitor);
+Scores evaluateRun(const Path& run, Split split, const Monitor& monitor,
+                   const Resources& resources = {});
 
 /// What a run finds in a split of its labels, for `reviewOf`.
 struct Examination {
@@ -22,13 +24,15 @@ struct Examination {
     std::vector<Examined> images;
 };
 
-Examination examineRun(const Path& run, Split split, const Monitor& monitor);
+Examination examineRun(const Path& run, Split split, const Monitor& monitor,
+                       const Resources& resources = {});
 
 struct PredictRequest {
     Path run;                 ///< Or the name of `readyMadeModel()`.
     std::vector<Path> inputs; ///< Images, and folders that are searched for them.
     double threshold = 0.3;
     std::optional<Path> drawInto; ///< A new or empty folder for copies with the boxes drawn.
+    Resources resources;
 };
 
 struct ImagePrediction {

@@ -1,5 +1,6 @@
 #include "engine/commands/profiles.h"
 
+#include "engine/commands/devices.h"
 #include "engine/commands/weights.h"
 #include "engine/core/files.h"
 #include "engine/core/memory.h"
@@ -11,39 +12,6 @@
 
 namespace headroom {
 namespace {
-
-std::string cardName(std::ptrdiff_t index)
-{
-    return std::format("cuda:{}", index);
-}
-
-std::size_t indexOf(const std::string& card)
-{
-    return std::stoul(card.substr(card.find(':') + 1));
-}
-
-std::vector<std::string> devicesFor(const std::string& setting, const std::vector<Card>& cards)
-{
-    if (setting == "auto")
-        return {cards.empty()
-                    ? "cpu"
-                    : cardName(std::ranges::max_element(cards, {}, &Card::free) - cards.begin())};
-
-    std::vector<std::string> devices = split(setting, ",");
-    for (std::string& device : devices) {
-        if (device == "cpu")
-            continue;
-        const std::size_t index = device == "cuda" ? 0 : indexOf(device);
-        device = cardName(static_cast<std::ptrdiff_t>(index));
-        if (index >= cards.size())
-            throw badInput(std::format("there is no {}, as NVIDIA's driver shows {}", device,
-                                       counted(cards.size(), "card")),
-                           {}, "'headroom doctor' lists the devices");
-        if (std::ranges::count(devices, device) > 1)
-            throw badInput(std::format("the setting 'device' names {} twice", device));
-    }
-    return devices;
-}
 
 Path cacheFileFor(const ProbeJob& job, const std::vector<Card>& cards)
 {
@@ -121,7 +89,7 @@ Memory supplyFor(const Profile& profile)
     const std::vector<Card> cards = listCards();
     Bytes least = std::numeric_limits<Bytes>::max();
     for (const std::string& device : profile.subject.devices)
-        least = std::min(least, cards.at(indexOf(device)).free);
+        least = std::min(least, cards.at(indexOfCard(device)).free);
     return {least, host};
 }
 

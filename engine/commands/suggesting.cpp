@@ -76,6 +76,7 @@ ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
 Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor)
 {
     PredictJob job = predictJobFor(request.run, weakestProposal, monitor, request.levels);
+    job.resources = request.resources;
     for (const auto& [id, file] : request.images)
         job.images.push_back(file);
     Proposals proposals{job.model().classes};

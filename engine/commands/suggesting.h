@@ -3,6 +3,7 @@
 #include "engine/core/monitor.h"
 #include "engine/dataset/detection.h"
 #include "engine/dataset/edit.h"
+#include "engine/options/resources.h"
 
 #include <map>
 
@@ -14,6 +15,7 @@ struct ProposalRequest {
     std::vector<std::string> classes;
     std::optional<Levels> levels;
     std::vector<std::pair<ImageId, Path>> images;
+    Resources resources;
 };
 
 ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
@@ -27,8 +29,7 @@ struct Proposals {
 
 inline constexpr double weakestProposal = 0.05;
 
-/// It computes on the CPU, and so leaves a training's card alone. Classes that cannot be suggested
-/// get a notice.
+/// Classes that cannot be suggested get a notice.
 Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor);
 
 /// Replaces those images' proposals. Classes are matched by name, and those that the project lacks

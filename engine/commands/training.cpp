@@ -1,5 +1,6 @@
 #include "engine/commands/training.h"
 
+#include "engine/commands/devices.h"
 #include "engine/commands/planning.h"
 #include "engine/commands/supervision.h"
 #include "engine/commands/weights.h"
@@ -64,6 +65,9 @@ void requireAll(const Overrides& overrides, bool Option::* quality, std::string_
 EndEvent trainRun(const Path& project, const Path& run, Settings settings, const Monitor& monitor,
                   const EventSink& sink)
 {
+    // Which card `auto` takes is known only after the plan, which must see them all at their
+    // freest.
+    CardClaim claim = claimForTraining(settings.device, monitor);
     Assessment assessment;
     const RunFolder folder = [&] {
         Project opened = Project::open(project);
@@ -72,6 +76,7 @@ EndEvent trainRun(const Path& project, const Path& run, Settings settings, const
         checkDataset(dataset, project, monitor);
         assessment = assessJob(dataset, settings, monitor);
         requireFit(assessment);
+        claim = claimForTraining(assessment.plan.device, monitor);
         const std::optional<Path> weights = findInitialWeights(settings, monitor);
         return RunFolder::create(run, settings, dataset, opened.folder(), weights);
     }();
@@ -99,9 +104,11 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
         throw badInput("this run has no last checkpoint to resume from", run,
                        "start a new run with its best.safetensors as --weights");
     const FileLock lock = takeCharge(folder);
-    const Assessment assessment =
-        assessJob(folder.dataset(), settingsToGoOnWith(folder, overrides), monitor);
+    const Settings settings = settingsToGoOnWith(folder, overrides);
+    CardClaim claim = claimForTraining(settings.device, monitor);
+    const Assessment assessment = assessJob(folder.dataset(), settings, monitor);
     requireFit(assessment);
+    claim = claimForTraining(assessment.plan.device, monitor);
     if (!overrides.empty())
         folder.addAdjustments(overrides);
     return superviseRun(folder, assessment, monitor, sink);

@@ -19,7 +19,10 @@ void to_json(Json& json, const PredictJob& job)
     json = {{"checkpoint", job.checkpoint}, {"images", job.images},
             {"threshold", job.threshold},   {"readyMade", job.readyMade},
             {"levels", toJson(job.levels)}, {"exported", job.exported},
-            {"asWritten", job.asWritten}};
+            {"asWritten", job.asWritten},   {"device", job.resources.device},
+            {"cpuWillDo", job.cpuWillDo},   {"timed", job.timed}};
+    if (job.resources.memory)
+        json["memory"] = *job.resources.memory;
     if (job.canvas)
         json["canvas"] = {job.canvas->width, job.canvas->height};
 }
@@ -33,7 +36,12 @@ void from_json(const Json& json, PredictJob& job)
            levelsIn(json),
            {},
            json.at("exported").get<Path>(),
-           json.at("asWritten").get<bool>()};
+           json.at("asWritten").get<bool>(),
+           {json.at("device").get<std::string>()},
+           json.at("cpuWillDo").get<bool>(),
+           json.at("timed").get<bool>()};
+    if (const auto memory = json.find("memory"); memory != json.end())
+        job.resources.memory = memory->get<Bytes>();
     if (const auto canvas = json.find("canvas"); canvas != json.end())
         job.canvas = {canvas->at(0).get<int>(), canvas->at(1).get<int>()};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/catalogue/model_description.h"
+#include "engine/options/resources.h"
 #include "engine/planning/profile.h"
 
 #include <string>
@@ -39,6 +40,10 @@ struct PredictJob {
     std::optional<Size> canvas;
     Path exported;          ///< An ONNX file of this model, to be run in its place.
     bool asWritten = false; ///< That file keeps its own threshold.
+
+    Resources resources;    ///< A worker must be given one device: "cpu" or "cuda:N".
+    bool cpuWillDo = false; ///< If that card turns out to be unusable.
+    bool timed = false; ///< One image at a time with none read ahead, so that `seconds` is its own.
 
     ModelDescription model() const;
 };

@@ -1,6 +1,7 @@
 headroom_library(planning
     SOURCES
         advice.cpp
+        card_claim.cpp
         cards.cpp
         forecast.cpp
         governor.cpp

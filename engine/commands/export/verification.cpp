@@ -143,6 +143,9 @@ Verification verify(const ExportJob& job, const Trial& trial, const Monitor& mon
     PredictJob exported = own;
     (job.onnx ? exported.exported : exported.checkpoint) = job.file;
     exported.readyMade = own.readyMade && job.onnx;
+    const Resources cpu{"cpu"};
+    if (job.onnx)
+        exported.resources = cpu;
 
     const Results ours = resultsOf(own, "Predicting", monitor);
     const Results theirs = resultsOf(exported, "Verifying", monitor);
@@ -159,6 +162,8 @@ Verification verify(const ExportJob& job, const Trial& trial, const Monitor& mon
     for (PredictJob* either : {&own, &exported}) {
         either->images.resize(std::min(trial.files.size(), imagesToTime));
         either->threshold = job.source.threshold;
+        either->resources = cpu;
+        either->timed = true;
     }
     exported.asWritten = true;
     const Results asWritten = resultsOf(exported, "Timing the file", monitor);

@@ -1,0 +1,68 @@
+#include "engine/planning/card_claim.h"
+
+#include "engine/core/error.h"
+#include "engine/core/files.h"
+#include "engine/core/system.h"
+#include "engine/planning/profile.h"
+
+#include <algorithm>
+#include <atomic>
+#include <format>
+
+namespace headroom {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Bytes leastForPrediction = typicalContext + 128 * mebibyte;
+
+/// It has a locked file for each claim, since several programs may use one card.
+Path folderOf(CardClaim::Use use, const Card& card)
+{
+    return cacheFolder() / "cards" / pathFromUtf8(card.uuid) /
+           (use == CardClaim::Use::Training ? "training" : "prediction");
+}
+
+} // namespace
+
+CardClaim::CardClaim(Use use, const std::vector<Card>& cards)
+{
+    static std::atomic<int> claims = 0;
+    const std::string name = std::format("{}-{}.lock", processId(), ++claims);
+    try {
+        for (const Card& card : cards) {
+            createFolder(folderOf(use, card));
+            // The wait covers an `exists` that holds the new file for a moment.
+            if (std::optional<FileLock> lock = FileLock::acquire(folderOf(use, card) / name, 500ms))
+                m_locks.push_back(std::move(*lock));
+        }
+    } catch (const Error&) {
+        m_locks.clear(); // Each job still keeps to the memory that the others leave.
+    }
+}
+
+bool CardClaim::exists(Use use, const Card& card)
+try {
+    std::error_code missing;
+    const std::vector<Path> files(fs::directory_iterator(folderOf(use, card), missing), {});
+    // Taking a lock also removes the file that a dead program has left.
+    return std::ranges::any_of(files, [](const Path& file) { return !FileLock::acquire(file); });
+} catch (const Error&) {
+    return false;
+}
+
+std::optional<std::size_t> cardForPrediction(const std::vector<Card>& cards,
+                                             std::optional<Bytes> memory)
+{
+    std::optional<std::size_t> best;
+    for (std::size_t index = 0; index < cards.size(); ++index) {
+        const Card& card = cards[index];
+        if (std::min(card.free, memory.value_or(card.free)) >= leastForPrediction &&
+            (!best || card.free > cards[*best].free) &&
+            !CardClaim::exists(CardClaim::Use::Training, card))
+            best = index;
+    }
+    return best;
+}
+
+} // namespace headroom
