@@ -17,6 +17,7 @@ public:
     }
 
     const Sampler& sampler() const { return m_sampler; }
+    ImageCache& cache() { return m_cache; }
 
     void configure(int threads, int depth, Bytes cache);
     /// From the labels alone.
@@ -31,7 +32,8 @@ private:
     int m_threads = 1;
     int m_depth = 1;
     std::int64_t m_next = 0;
-    std::optional<Prefetcher> m_prefetcher; ///< Last, so that its threads end before the rest goes.
+    /// Last, so that its threads end before the rest goes.
+    std::optional<Prefetcher<Sample>> m_prefetcher;
 };
 
 } // namespace headroom

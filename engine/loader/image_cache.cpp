@@ -1,14 +1,26 @@
 #include "engine/loader/image_cache.h"
 
 #include "engine/core/error.h"
-#include "engine/imaging/image_file.h"
 #include "engine/imaging/image_memory.h"
+
+#include <opencv2/imgproc.hpp>
 
 #include <format>
 
 namespace headroom {
+namespace {
 
-cv::Mat readLabelledImage(const Image& image, const std::optional<Levels>& levels, int divisor)
+/// The largest power of two by which `image` can be shrunk and still be as large as `size`.
+int divisorFor(Size image, Size size)
+{
+    int divisor = 1;
+    while (2 * divisor <= image.longestSide() &&
+           scaled(image, 0.5 / divisor).longestSide() >= size.longestSide())
+        divisor *= 2;
+    return divisor;
+}
+
+cv::Mat readLabelled(const Image& image, const std::optional<Levels>& levels, int divisor = 1)
 {
     const auto [rgb, whole] = readShrunk(image.file, divisor, levels);
     if (whole != image.size)
@@ -18,16 +30,51 @@ cv::Mat readLabelledImage(const Image& image, const std::optional<Levels>& level
     return rgb;
 }
 
-cv::Mat ImageCache::read(const Image& image, const std::optional<Levels>& levels, int divisor)
+} // namespace
+
+Size shrunkTowards(Size image, int longestSide)
+{
+    const Size wanted = fitted(image, longestSide);
+    const Size halved = scaled(image, 1.0 / divisorFor(image, wanted));
+    // Interpolating moves edges by a fraction of a pixel, which is not worth a small saving.
+    return 2 * wanted.pixels() <= halved.pixels() ? wanted : halved;
+}
+
+Bytes shrinkingBytes(Size image, Size size)
+{
+    const int divisor = divisorFor(image, size);
+    if (divisor > 1)
+        return rgbBytes(scaled(image, 1.0 / divisor));
+    return size == image ? 0 : rgbBytes(size);
+}
+
+cv::Mat ImageCache::read(const Image& image, const std::optional<Levels>& levels, Size size)
+{
+    return keptOrMade({&image, Use::Training}, [&] {
+        cv::Mat rgb = readLabelled(image, levels, divisorFor(image.size, size));
+        // Within a factor of two, bilinear interpolation leaves out no pixel.
+        if (sizeOf(rgb) != size)
+            cv::resize(rgb, rgb, {size.width, size.height}, 0, 0, cv::INTER_LINEAR);
+        return rgb;
+    });
+}
+
+Frame ImageCache::readFrame(const Image& image, const std::optional<Levels>& levels, View view)
+{
+    const auto make = [&] { return Frame::of(readLabelled(image, levels), view).rgb; };
+    return {keptOrMade({&image, Use::Validation}, make), image.size};
+}
+
+cv::Mat ImageCache::keptOrMade(Key key, const std::function<cv::Mat()>& make)
 {
     std::unique_lock lock(m_mutex);
-    if (const auto found = m_images.find(&image); found != m_images.end())
+    if (const auto found = m_images.find(key); found != m_images.end())
         return found->second;
     lock.unlock();
-    cv::Mat rgb = readLabelledImage(image, levels, divisor);
+    cv::Mat rgb = make();
     const Bytes bytes = rgbBytes(sizeOf(rgb));
     lock.lock();
-    if (m_size + bytes <= m_limit && m_images.emplace(&image, rgb).second)
+    if (m_size + bytes <= m_limit && m_images.emplace(key, rgb).second)
         m_size += bytes;
     return rgb;
 }

@@ -2,33 +2,46 @@
 
 #include "engine/core/units.h"
 #include "engine/dataset/dataset.h"
+#include "engine/loader/frame.h"
 
-#include <opencv2/core/mat.hpp>
-
+#include <functional>
+#include <map>
 #include <mutex>
-#include <unordered_map>
 
 namespace headroom {
 
-/// Decodes an image of a dataset, and throws if it no longer has the size that its labels assume.
-/// See `readShrunk` for `divisor`.
-cv::Mat readLabelledImage(const Image& image, const std::optional<Levels>& levels, int divisor = 1);
-
-/// Decoded images, up to a limit. Thread-safe.
+/// Reads a dataset's images, and keeps them up to a limit. What it gives is the same whether it was
+/// kept or not; it may be shared, and must not be written to. Thread-safe.
 ///
 /// It keeps the first that fit. Images are drawn in random order, so replacing them gains nothing.
+/// An image that no longer has the size that its labels assume is refused.
 class ImageCache {
 public:
-    /// The result may be shared, and must not be written to. An image keeps its first `divisor`.
-    cv::Mat read(const Image& image, const std::optional<Levels>& levels = {}, int divisor = 1);
+    /// The image shrunk to `size`, for training. An image must always be given the same size.
+    cv::Mat read(const Image& image, const std::optional<Levels>& levels, Size size);
+    /// The image as a prediction sees it, for validation. All calls must give the same `view`.
+    Frame readFrame(const Image& image, const std::optional<Levels>& levels, View view);
+
     void setLimit(Bytes limit);
     Bytes size() const;
 
 private:
+    enum class Use { Training, Validation };
+    using Key = std::pair<const Image*, Use>;
+
+    cv::Mat keptOrMade(Key key, const std::function<cv::Mat()>& make);
+
     mutable std::mutex m_mutex;
-    std::unordered_map<const Image*, cv::Mat> m_images;
+    std::map<Key, cv::Mat> m_images;
     Bytes m_size = 0;
     Bytes m_limit = 0;
 };
+
+/// A good size for `ImageCache::read`: one with that longest side, or with less than twice those
+/// pixels if halving gives it. Never larger than `image`.
+Size shrunkTowards(Size image, int longestSide);
+
+/// The most that `ImageCache::read` holds beside what decoding the image takes.
+Bytes shrinkingBytes(Size image, Size size);
 
 } // namespace headroom

@@ -2,7 +2,7 @@
 
 #include "engine/imaging/resize.h"
 
-#include <bit>
+#include <cmath>
 
 namespace headroom {
 namespace {
@@ -74,12 +74,10 @@ Size Sampler::canvasOfStep(std::int64_t step) const
     return sizes[Random{m_settings.seed, canvasStream, step}.index(sizes.size())];
 }
 
-int Sampler::divisorOf(const Image& image) const
+Size Sampler::trainingSizeOf(const Image& image) const
 {
-    const double spare = image.size.longestSide() / (m_settings.size * (1 + m_settings.scale));
-    return m_settings.tile > 0 || spare < 1
-               ? 1
-               : static_cast<int>(std::bit_floor(static_cast<unsigned>(spare)));
+    const double largest = std::ceil(m_settings.size * (1 + m_settings.scale));
+    return m_settings.tile > 0 ? image.size : shrunkTowards(image.size, static_cast<int>(largest));
 }
 
 const Image& Sampler::imageAt(std::int64_t position) const
@@ -138,7 +136,7 @@ Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
     for (const auto& [image, placement] : layoutAt(position)) {
         if (std::exchange(decoded, image) != image) {
             rgb.release(); // The plan has room for one at a time.
-            rgb = cache.read(*image, m_dataset.levels, divisorOf(*image));
+            rgb = cache.read(*image, m_dataset.levels, trainingSizeOf(*image));
         }
         placePixels(m_settings.tile > 0 ? rgb(placement.window) : rgb, placement, sample.rgb);
         placeLabels(*image, m_dataset, placement, sample.target);

@@ -25,9 +25,9 @@ public:
     std::vector<Size> canvases() const;
     Size canvasOfStep(std::int64_t step) const;
 
-    /// The power of two by which an image can be shrunk and still have all the pixels that any
-    /// sample takes from it.
-    int divisorOf(const Image& image) const;
+    /// The size at which an image is read and cached. It has all the pixels that any sample takes
+    /// from the image, and less than twice as many.
+    Size trainingSizeOf(const Image& image) const;
 
     /// The image that leads the sample at `position`.
     const Image& imageAt(std::int64_t position) const;

@@ -17,6 +17,13 @@ constexpr double offloadedBytesPerSecond = 2e9;
 /// Beyond these, the kernel cache is full and forgets as much as it learns.
 constexpr std::int64_t mostFurtherShapes = 30;
 
+/// Of a modest SSD, with its sync, and of a copy into the host's memory. They too only rank plans.
+constexpr double writtenBytesPerSecond = 4e8;
+constexpr double copiedBytesPerSecond = 3e9;
+
+/// The best candidates of one input, as tensors on the device and as boxes on the host.
+constexpr Bytes candidatesOfAnInput = mebibyte;
+
 Bytes share(double factor, Bytes bytes)
 {
     return std::llround(factor * static_cast<double>(bytes));
@@ -48,10 +55,11 @@ public:
             // All state starts on the host, and pinned batches are rounded up to a power of two.
             result.peak.host = program() + loader() + m_profile.weights + state(Offload::Off) +
                                5 * m_profile.largestTensor +
-                               4 * m_replicas * m_plan.microBatch * sampleBytes();
+                               4 * m_replicas * m_plan.microBatch * sampleBytes() + snapshot();
         } else {
             parts.runtime = program();
             parts.loader = loader();
+            parts.workspace += snapshot();
             result.peak.host = parts.total();
         }
         result.peak.device = parts.total();
@@ -60,7 +68,8 @@ public:
             m_pass.seconds.at(m_pixels) + m_profile.secondsPerImage * m_plan.microBatch;
         result.stepSeconds = stepSeconds();
         result.seconds = static_cast<double>(m_work.steps) * result.stepSeconds +
-                         static_cast<double>(m_work.validation.count) * validationSeconds();
+                         static_cast<double>(m_work.validation.count) * validationSeconds() +
+                         savingSeconds(result.stepSeconds);
         return result;
     }
 
@@ -75,6 +84,31 @@ private:
                                       (offload == Offload::Off && m_settings.average ? 1 : 0));
     }
 
+    Bytes checkpoint() const { return m_profile.weights + state(Offload::Off); }
+    Bytes snapshot() const { return m_plan.backgroundSave ? checkpoint() : 0; }
+
+    /// What a save takes on the device for a moment.
+    Bytes saving() const
+    {
+        const bool inPieces = m_plan.backgroundSave && m_profile.onCard;
+        return 2 * std::max(m_profile.largestTensor, inPieces ? snapshotPiece : 0);
+    }
+
+    Bytes predicting() const
+    {
+        return m_profile.prediction.peakAt(m_plan.validationBatch * m_work.validation.mostPixels) +
+               (m_plan.validationBatch - 1) * candidatesOfAnInput;
+    }
+
+    /// A pass that is not full has a shape of its own.
+    std::int64_t predictionShapes() const
+    {
+        const Workload::Validation& validation = m_work.validation;
+        if (validation.shapes == 1 && validation.mostAtOnce == validation.passes)
+            return validation.passes % m_plan.validationBatch != 0 ? 2 : 1;
+        return std::min(validation.shapes * m_plan.validationBatch, validation.passes);
+    }
+
     MemoryParts tensorsOnDevice() const
     {
         const Bytes sharers = m_profile.onCard ? 1 : m_replicas;
@@ -85,9 +119,7 @@ private:
             m_pass.loss.at(m_pixels), m_profile.lossOfOneImage.at(m_work.canvas.pixels())));
         const Bytes training =
             sharers * (std::max(m_pass.peakAt(m_pixels), activations + loss) + crowd);
-        const Bytes transient =
-            std::max({training, m_profile.prediction.peakAt(m_work.validation.mostPixels),
-                      2 * m_profile.largestTensor});
+        const Bytes transient = std::max({training, predicting(), saving()});
 
         MemoryParts parts{.weights = sharers * m_profile.weights,
                           .gradients = sharers * m_profile.trainable,
@@ -103,14 +135,41 @@ private:
         const std::int64_t shapes =
             m_work.canvases * (m_settings.batch % m_plan.microBatch != 0 ? 2 : 1);
         return m_profile.program + (shapes - 1) * m_profile.perTrainingShape +
-               std::clamp<std::int64_t>(m_work.validation.shapes - 1, 0, mostFurtherShapes) *
+               std::clamp<std::int64_t>(predictionShapes() - 1, 0, mostFurtherShapes) *
                    m_profile.perPredictionShape;
     }
 
     Bytes loader() const
     {
-        return m_work.labels + m_plan.cache + (m_plan.loaderDepth + 1) * sampleBytes() +
-               m_plan.loaderThreads * m_work.loading;
+        const Bytes training =
+            (m_plan.loaderDepth + 1) * sampleBytes() + m_plan.loaderThreads * m_work.loading;
+        return m_work.labels + m_plan.cache + std::max(training, validationLoader());
+    }
+
+    Bytes validationLoader() const
+    {
+        const Workload::Validation& validation = m_work.validation;
+        const int batch = m_plan.validationBatch;
+        const int threads = std::min(m_plan.loaderThreads, m_plan.validationDepth);
+        const int frames = m_plan.validationDepth + (m_settings.tile > 0 ? 1 : batch);
+        // On the CPU a pass's input is among its tensors. For a card it is pinned, and rounded up.
+        const Bytes input = m_profile.onCard ? 3 * 3 * validation.mostPixels : 0;
+        return std::max(threads, 1) * validation.loading + (frames - 1) * validation.largestFrame +
+               (batch - 1) * (input + candidatesOfAnInput);
+    }
+
+    /// The share of `wanted` that is not cached, if `before` goes into the cache first.
+    double missesOf(Bytes wanted, Bytes before = 0) const
+    {
+        const double held = static_cast<double>(m_plan.cache - before) /
+                            static_cast<double>(std::max<Bytes>(wanted, 1));
+        return wanted > 0 ? 1 - std::clamp(held, 0.0, 1.0) : 1;
+    }
+
+    double overlapped(double compute, double load) const
+    {
+        return std::max(compute + (m_profile.onCard ? 0 : load / m_plan.threads),
+                        load / m_plan.loaderThreads);
     }
 
     double stepSeconds() const
@@ -127,24 +186,38 @@ private:
             static_cast<double>(state(Offload::Off) - state(m_plan.offload)) /
                 offloadedBytesPerSecond;
 
-        const double misses = 1 - static_cast<double>(m_plan.cache) /
-                                      static_cast<double>(std::max<Bytes>(m_work.cacheable, 1));
+        const double misses = missesOf(m_work.cacheable);
         const double load =
             m_settings.batch * m_work.decodedPixels * misses * m_profile.secondsPerDecodedPixel +
             pixels * m_profile.secondsPerPlacedPixel;
-        if (m_plan.loaderDepth <= m_plan.microBatch)
-            return compute + load;
-        return std::max(compute + (m_profile.onCard ? 0 : load / m_plan.threads),
-                        load / m_plan.loaderThreads);
+        return m_plan.loaderDepth <= m_plan.microBatch ? compute + load : overlapped(compute, load);
     }
 
     double validationSeconds() const
     {
         const Workload::Validation& validation = m_work.validation;
         const Line& pass = m_profile.prediction.seconds;
-        return pass.fixed * static_cast<double>(validation.passes) +
-               pass.perPixel * static_cast<double>(validation.pixels) +
-               m_profile.secondsPerDecodedPixel * static_cast<double>(validation.decodedPixels);
+        const double compute =
+            pass.fixed * static_cast<double>(validation.passes) / m_plan.validationBatch +
+            pass.perPixel * static_cast<double>(validation.pixels);
+        const double load = m_profile.secondsPerDecodedPixel * validation.decodedPixels *
+                            missesOf(validation.cacheable, m_work.cacheable);
+        return m_plan.validationDepth == 0 ? compute + load : overlapped(compute, load);
+    }
+
+    /// For how long the run's saves hold it up. About every other validation is the best so far.
+    double savingSeconds(double stepSeconds) const
+    {
+        const auto steps = static_cast<double>(m_work.steps);
+        const double byClock = m_settings.checkpointSeconds > stepSeconds
+                                   ? std::floor(steps * stepSeconds / m_settings.checkpointSeconds)
+                                   : steps;
+        const double onTheWay =
+            std::max(1.5 * static_cast<double>(m_work.validation.count - 1), byClock - 1);
+        const double rate = m_plan.backgroundSave ? copiedBytesPerSecond : writtenBytesPerSecond;
+        constexpr double atBothEnds = 3;
+        return static_cast<double>(checkpoint()) *
+               (std::max(onTheWay, 0.0) / rate + atBothEnds / writtenBytesPerSecond);
     }
 
     const Plan& m_plan;

@@ -14,7 +14,7 @@ struct MemoryParts {
     Bytes optimiser = 0;   ///< Its state, and the averaged weights.
     Bytes activations = 0; ///< Kept for the backward pass.
     Bytes loss = 0;
-    Bytes workspace = 0; ///< Temporaries, recomputed activations, and a card's fragmentation.
+    Bytes workspace = 0; ///< Temporaries, a checkpoint's copy, and a card's fragmentation.
     Bytes loader = 0;    ///< Images and labels. On a card, none.
 
     std::vector<std::pair<std::string, Bytes>> named() const;

@@ -50,8 +50,11 @@ void Governor::follow(Memory supply)
     const double share =
         best.microBatch == m_plan.microBatch && best.cache != m_plan.cache ? 0.98 : 1;
     const bool pinIsBack = m_planner.allows(best) && !m_planner.allows(m_plan);
-    if (pinIsBack ||
-        m_planner.forecast(best).stepSeconds < share * m_planner.forecast(m_plan).stepSeconds) {
+    const Forecast now = m_planner.forecast(m_plan);
+    const Forecast then = m_planner.forecast(best);
+    // Validation and saving can be quicker while the steps stay as they are.
+    if (pinIsBack || then.stepSeconds < share * now.stepSeconds ||
+        then.seconds < 0.98 * now.seconds) {
         m_plan = best;
         m_onTrial = true;
     }

@@ -15,7 +15,10 @@ std::vector<std::pair<std::string, std::string>> leversOf(const Plan& plan)
             {"threads", std::to_string(plan.threads)},
             {"loader threads", std::to_string(plan.loaderThreads)},
             {"loader depth", std::to_string(plan.loaderDepth)},
-            {"the image cache", formatBytes(plan.cache)}};
+            {"the image cache", formatBytes(plan.cache)},
+            {"the validation batch", std::to_string(plan.validationBatch)},
+            {"validation images read ahead", std::to_string(plan.validationDepth)},
+            {"saving in the background", plan.backgroundSave ? "on" : "off"}};
 }
 
 } // namespace

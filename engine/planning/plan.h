@@ -26,8 +26,17 @@ struct Plan {
     int loaderDepth = 1; ///< Samples that are made ahead.
     Bytes cache = 0;     ///< For decoded images.
 
+    // These shorten the time between epochs, with memory that the steps leave over.
+    int validationBatch = 1; ///< Images or tiles in a pass.
+    int validationDepth = 0; ///< Images that are read ahead.
+    /// Checkpoints are copied into the host's memory, and written while training goes on.
+    bool backgroundSave = false;
+
     bool operator==(const Plan&) const = default;
 };
+
+/// That copy comes off a card in pieces of this size at most, or of one tensor that is larger.
+inline constexpr Bytes snapshotPiece = 8 * mebibyte;
 
 /// Such as "cpu, fp32, micro-batch 2, recomputing".
 std::string describe(const Plan& plan);

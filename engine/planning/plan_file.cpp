@@ -14,11 +14,19 @@ constexpr int formatVersion = 1;
 
 void writePlan(const Path& file, const Plan& plan)
 {
-    const Json json{{"version", formatVersion},         {"device", plan.device},
-                    {"precision", plan.precision},      {"micro_batch", plan.microBatch},
-                    {"recompute", plan.recompute},      {"offload", nameOf(plan.offload)},
-                    {"threads", plan.threads},          {"loader_threads", plan.loaderThreads},
-                    {"loader_depth", plan.loaderDepth}, {"cache_bytes", plan.cache}};
+    const Json json{{"version", formatVersion},
+                    {"device", plan.device},
+                    {"precision", plan.precision},
+                    {"micro_batch", plan.microBatch},
+                    {"recompute", plan.recompute},
+                    {"offload", nameOf(plan.offload)},
+                    {"threads", plan.threads},
+                    {"loader_threads", plan.loaderThreads},
+                    {"loader_depth", plan.loaderDepth},
+                    {"cache_bytes", plan.cache},
+                    {"validation_batch", plan.validationBatch},
+                    {"validation_depth", plan.validationDepth},
+                    {"background_save", plan.backgroundSave}};
     writeFile(file, toText(json, 2) + '\n');
 }
 
@@ -36,12 +44,16 @@ std::optional<Plan> readPlanIfAny(const Path& file)
                   .threads = json.at("threads").get<int>(),
                   .loaderThreads = json.at("loader_threads").get<int>(),
                   .loaderDepth = json.value("loader_depth", 1),
-                  .cache = json.value("cache_bytes", Bytes{0})};
+                  .cache = json.value("cache_bytes", Bytes{0}),
+                  .validationBatch = json.value("validation_batch", 1),
+                  .validationDepth = json.value("validation_depth", 0),
+                  .backgroundSave = json.value("background_save", false)};
         for (const Offload offload : {Offload::Average, Offload::All}) {
             if (json.value("offload", "") == nameOf(offload))
                 plan.offload = offload;
         }
-        if (std::min({plan.microBatch, plan.threads, plan.loaderThreads, plan.loaderDepth}) < 1)
+        if (std::min({plan.microBatch, plan.threads, plan.loaderThreads, plan.loaderDepth,
+                      plan.validationBatch}) < 1)
             throw badInput("this plan holds a count below 1", file, "delete it to plan anew");
         return plan;
     });

@@ -11,6 +11,7 @@ namespace {
 /// A pass over more pixels than this takes more memory and is hardly faster.
 constexpr std::int64_t ampleOnCpu = std::int64_t{8} * 320 * 320;
 constexpr std::int64_t ampleOnCard = std::int64_t{32} * 640 * 640;
+constexpr std::int64_t mostInValidationPass = 32;
 
 /// `values` run from most memory to least.
 template <typename Value, typename Name>
@@ -23,7 +24,22 @@ std::vector<Value> allowed(std::vector<Value> values, const std::string& pin, Pl
     return {pinned, pins == Planner::Pins::Kept ? pinned + 1 : values.end()};
 }
 
+Memory within(Memory supply, std::optional<Bytes> memory, bool onCard, double marginShare)
+{
+    const auto lessMargin = [marginShare](Bytes free) {
+        const auto margin = static_cast<double>(std::clamp(free / 12, 64 * mebibyte, 2 * gibibyte));
+        return std::max<Bytes>(free - std::llround(marginShare * margin), 0);
+    };
+    const Bytes device = std::min(lessMargin(supply.device), memory.value_or(supply.device));
+    return {device, onCard ? lessMargin(supply.host) : device};
+}
+
 } // namespace
+
+Memory limitWithin(Memory supply, std::optional<Bytes> memory, bool onCard)
+{
+    return within(supply, memory, onCard, 0.25);
+}
 
 Planner::Planner(Profile profile, const Workload& work, Settings settings)
     : m_profile(std::move(profile)), m_work(work), m_settings(std::move(settings))
@@ -32,23 +48,12 @@ Planner::Planner(Profile profile, const Workload& work, Settings settings)
 
 Memory Planner::budgetFrom(Memory supply) const
 {
-    return within(supply, m_settings.memory ? 0.5 : 1);
+    return within(supply, m_settings.memory, m_profile.onCard, m_settings.memory ? 0.5 : 1);
 }
 
 Memory Planner::limitFrom(Memory supply) const
 {
-    return within(supply, 0.25);
-}
-
-Memory Planner::within(Memory supply, double marginShare) const
-{
-    const auto lessMargin = [marginShare](Bytes free) {
-        const auto margin = static_cast<double>(std::clamp(free / 12, 64 * mebibyte, 2 * gibibyte));
-        return std::max<Bytes>(free - std::llround(marginShare * margin), 0);
-    };
-    const Bytes device =
-        std::min(lessMargin(supply.device), m_settings.memory.value_or(supply.device));
-    return {device, m_profile.onCard ? lessMargin(supply.host) : device};
+    return limitWithin(supply, m_settings.memory, m_profile.onCard);
 }
 
 Forecast Planner::forecast(const Plan& plan) const
@@ -72,14 +77,21 @@ bool Planner::allows(const Plan& plan) const
 
 std::optional<Plan> Planner::fastestWithin(Memory budget, Pins pins) const
 {
+    const std::vector<Plan> plans = candidates(pins);
+    Plan caching = plans.front();
+    caching.cache = m_work.cacheable + m_work.validation.cacheable;
+    const bool caches = isWorthItsMemory(caching, plans.front());
+
     std::optional<Plan> fastest;
-    for (Plan plan : candidates(pins)) {
-        plan.cache = cacheFor(plan, budget);
+    for (Plan plan : plans) {
+        plan.cache = caches ? cacheFor(plan, budget) : 0;
         if (fits(plan, budget) &&
             (!fastest || forecast(plan).stepSeconds < forecast(*fastest).stepSeconds))
             fastest = plan;
     }
-    return fastest;
+    if (!fastest)
+        return std::nullopt;
+    return withQuickerSaving(withQuickerValidation(*fastest, budget), budget);
 }
 
 Plan Planner::smallest(Pins pins) const
@@ -151,9 +163,43 @@ Bytes Planner::cacheFor(const Plan& plan, Memory budget) const
     const double share = m_settings.memory && !m_profile.onCard ? 0.98 : 0.5;
     const Bytes spare =
         std::llround(share * static_cast<double>(budget.host - forecast(plan).need.host));
-    if (spare >= m_work.cacheable)
-        return m_work.cacheable;
-    return std::max<Bytes>(spare - spare % m_work.cacheUnit, 0);
+    const Bytes all = m_work.cacheable + m_work.validation.cacheable;
+    return spare >= all ? all : std::max<Bytes>(spare - spare % m_work.cacheUnit, 0);
+}
+
+bool Planner::isWorthItsMemory(const Plan& larger, const Plan& plan) const
+{
+    // A card leaves the host's memory and cores idle. On the CPU they are what the run costs.
+    constexpr double leastGain = 0.02;
+    return m_profile.onCard || forecast(larger).seconds < (1 - leastGain) * forecast(plan).seconds;
+}
+
+Plan Planner::withQuickerValidation(const Plan& plan, Memory budget) const
+{
+    const Workload::Validation& validation = m_work.validation;
+    const std::int64_t ample = (m_profile.onCard ? ampleOnCard : ampleOnCpu) /
+                               std::max<std::int64_t>(validation.mostPixels, 1);
+    const std::int64_t most = std::clamp<std::int64_t>(ample, 1, mostInValidationPass);
+    const Bytes workspace = forecast(plan).parts.workspace;
+
+    // A pass may use the tensors' memory that the steps need anyway, and no more.
+    for (std::int64_t passes = (validation.mostAtOnce + most - 1) / most;; passes *= 2) {
+        Plan quicker = plan;
+        quicker.validationBatch = static_cast<int>((validation.mostAtOnce + passes - 1) / passes);
+        quicker.validationDepth =
+            m_settings.tile > 0 ? 1 : quicker.validationBatch + plan.loaderThreads;
+        if (fits(quicker, budget) && forecast(quicker).parts.workspace <= workspace)
+            return isWorthItsMemory(quicker, plan) ? quicker : plan;
+        if (quicker.validationBatch == 1)
+            return plan;
+    }
+}
+
+Plan Planner::withQuickerSaving(const Plan& plan, Memory budget) const
+{
+    Plan quicker = plan;
+    quicker.backgroundSave = true;
+    return fits(quicker, budget) && isWorthItsMemory(quicker, plan) ? quicker : plan;
 }
 
 } // namespace headroom

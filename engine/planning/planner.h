@@ -6,6 +6,9 @@
 
 namespace headroom {
 
+/// What a live job may take, where it could have `supply` in all and the user allows `memory`.
+Memory limitWithin(Memory supply, std::optional<Bytes> memory, bool onCard);
+
 /// Searches the plans for one model, workload and choice of settings.
 class Planner {
 public:
@@ -30,10 +33,12 @@ public:
     Plan smallest(Pins pins = Pins::Kept) const;
 
 private:
-    Memory within(Memory supply, double marginShare) const;
     std::vector<int> microBatches(Pins pins) const;
     std::vector<Plan> candidates(Pins pins) const;
     Bytes cacheFor(const Plan& plan, Memory budget) const;
+    bool isWorthItsMemory(const Plan& larger, const Plan& plan) const;
+    Plan withQuickerValidation(const Plan& plan, Memory budget) const;
+    Plan withQuickerSaving(const Plan& plan, Memory budget) const;
 
     Profile m_profile;
     Workload m_work;

@@ -1,5 +1,6 @@
 #include "engine/planning/workload.h"
 
+#include "engine/core/text.h"
 #include "engine/dataset/tiling.h"
 #include "engine/imaging/image_memory.h"
 #include "engine/loader/sampler.h"
@@ -26,6 +27,15 @@ Bytes mostDecodingBytes(Images images)
     return most;
 }
 
+/// A profile has the time for a JPEG's pixel. Formats that compress without loss take longer.
+double pixelsToDecode(const Image& image)
+{
+    constexpr double slowness = 4;
+    static const std::set<std::string> slow{".png", ".tif", ".tiff", ".webp"};
+    return static_cast<double>(image.size.pixels()) *
+           (slow.contains(folded(toUtf8(image.file.extension()))) ? slowness : 1);
+}
+
 Bytes bytesOf(const Dataset& dataset)
 {
     // A path keeps each of its components a second time.
@@ -49,9 +59,10 @@ Bytes scoringBytes(std::int64_t images, std::int64_t passes, std::int64_t classe
     return perDetection * std::min(100 * classes * images, 1000 * passes);
 }
 
-Workload::Validation validationOf(const Images& images, const Settings& settings)
+Workload::Validation validationOf(const Images& images, const Settings& settings,
+                                  std::int64_t count)
 {
-    Workload::Validation validation;
+    Workload::Validation validation{.count = count};
     std::set<std::pair<int, int>> shapes;
     for (const Image* image : images) {
         const Size input = aligned(settings.view().inputFor(image->size), inputAlignment);
@@ -59,10 +70,18 @@ Workload::Validation validationOf(const Images& images, const Settings& settings
             settings.tile > 0 ? std::ssize(tilesOf(image->size, settings.tile)) : 1;
         validation.passes += passes;
         validation.pixels += passes * input.pixels();
-        validation.decodedPixels += image->size.pixels();
+        validation.decodedPixels += pixelsToDecode(*image);
         validation.mostPixels = std::max(validation.mostPixels, input.pixels());
         shapes.emplace(input.width, input.height);
+
+        const Bytes frame =
+            rgbBytes(settings.tile > 0 ? image->size : settings.view().inputFor(image->size));
+        validation.largestFrame = std::max(validation.largestFrame, frame);
+        validation.cacheable += count > 1 ? frame : 0;
+        validation.mostAtOnce =
+            std::max(validation.mostAtOnce, settings.tile > 0 ? passes : validation.passes);
     }
+    validation.loading = mostDecodingBytes(images) + 3 * validation.mostPixels;
     validation.shapes = std::ssize(shapes);
     return validation;
 }
@@ -78,28 +97,24 @@ double shareSeen(const Sampler& sampler, std::int64_t images, double extraPerSam
 void addLoading(Workload& work, const Images& train, const Sampler& sampler,
                 const Settings& settings)
 {
-    Bytes whole = 0;
+    double decoded = 0;
     Bytes shrunk = 0;
     Bytes mostShrunk = 0;
     for (const Image* image : train) {
-        const int divisor = sampler.divisorOf(*image);
-        whole += rgbBytes(image->size);
-        shrunk += rgbBytes(scaled(image->size, 1.0 / divisor));
-        mostShrunk =
-            std::max(mostShrunk, rgbBytes(scaled(image->size, 1.0 / std::max(divisor, 2))));
+        const Size size = sampler.trainingSizeOf(*image);
+        decoded += pixelsToDecode(*image);
+        shrunk += rgbBytes(size);
+        // Placing an image may halve it once more.
+        mostShrunk = std::max({mostShrunk, shrinkingBytes(image->size, size), rgbBytes(size) / 4});
     }
     const bool tiles = settings.tile > 0;
     const double extraPerSample = tiles ? 0 : 3 * 0.75 * settings.mosaic;
     const std::int64_t count = std::ssize(train);
-    work.decodedPixels =
-        static_cast<double>(whole) / static_cast<double>(3 * count) * (1 + extraPerSample);
+    work.decodedPixels = decoded / static_cast<double>(count) * (1 + extraPerSample);
     work.loading = mostDecodingBytes(train) + (tiles ? rgbBytes(work.canvas) : mostShrunk);
-    // Images that are not much larger than a sample decode too quickly to be worth the memory.
-    if (tiles || 2 * shrunk <= whole) {
-        work.cacheUnit = shrunk / count;
-        work.cacheable =
-            std::llround(shareSeen(sampler, count, extraPerSample) * static_cast<double>(shrunk));
-    }
+    work.cacheUnit = shrunk / count;
+    work.cacheable =
+        std::llround(shareSeen(sampler, count, extraPerSample) * static_cast<double>(shrunk));
 }
 
 } // namespace
@@ -110,12 +125,12 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
     const Schedule& schedule = sampler.schedule();
     const Images train = dataset.labelledImages(Split::Train);
     const Images val = dataset.validationImages();
+    const std::int64_t validations =
+        1 + schedule.epochsDone(schedule.totalSamples() - settings.batch) / settings.validateEvery;
     Workload work{.canvas = sampler.canvas(),
                   .canvases = std::ssize(sampler.canvases()),
                   .steps = schedule.totalSteps(),
-                  .validation = validationOf(val, settings)};
-    work.validation.count =
-        1 + schedule.epochsDone(schedule.totalSamples() - settings.batch) / settings.validateEvery;
+                  .validation = validationOf(val, settings, validations)};
     work.labels = bytesOf(dataset) + scoringBytes(std::ssize(val), work.validation.passes,
                                                   std::ssize(dataset.classes));
 
@@ -123,7 +138,7 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
         work.mostObjects = std::max(work.mostObjects,
                                     (settings.mosaic > 0 ? 4 : 1) * std::ssize(image->annotations));
     addLoading(work, train, sampler, settings);
-    work.loading = std::max(work.loading, mostDecodingBytes(val) + 3 * work.validation.mostPixels);
+    work.loading = std::max(work.loading, work.validation.loading);
     return work;
 }
 

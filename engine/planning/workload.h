@@ -16,17 +16,22 @@ struct Workload {
 
     Bytes labels = 0;         ///< The dataset, and the detections that a validation gathers.
     Bytes loading = 0;        ///< What one thread holds while it makes a sample.
-    Bytes cacheable = 0;      ///< The decoded images that are worth keeping.
+    Bytes cacheable = 0;      ///< The training images that the run reads, at training size.
     Bytes cacheUnit = 1;      ///< One of them.
-    double decodedPixels = 0; ///< Per sample, with no cache.
+    double decodedPixels = 0; ///< Per sample with no cache, as so many of a JPEG's.
 
     struct Validation {
         std::int64_t count = 0; ///< In the run.
         std::int64_t passes = 0;
         std::int64_t pixels = 0; ///< Of all passes.
-        std::int64_t decodedPixels = 0;
+        double decodedPixels = 0;
         std::int64_t mostPixels = 0; ///< Of one pass.
         std::int64_t shapes = 0;
+        std::int64_t mostAtOnce =
+            1;             ///< The images, or tiles of one image, that could share a pass.
+        Bytes loading = 0; ///< What one thread holds while it makes a frame.
+        Bytes largestFrame = 0;
+        Bytes cacheable = 0; ///< All frames, if they are needed more than once.
     } validation;
 };
 

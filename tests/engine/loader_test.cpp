@@ -115,8 +115,28 @@ private slots:
 
         Image stale = dataset.images[0];
         stale.size.width += 8;
-        VERIFY_CONTAINS(errorOf([&] { cache.read(stale, {}, 8); }).value().cause(),
+        VERIFY_CONTAINS(errorOf([&] { cache.read(stale, {}, {200, 150}); }).value().cause(),
                         "was labelled at");
+    }
+
+    void theCacheHoldsImagesAtTrainingSizeAndChangesNoSample()
+    {
+        const Scratch scratch;
+        const Dataset dataset = smallDataset(scratch, 3, 0);
+        const Size whole = dataset.images[0].size;
+        // Less than twice what a sample can show, so that no halving would do.
+        const Settings settings{.size = whole.longestSide() / 2, .scale = 0.25};
+        const Sampler sampler(dataset, settings);
+        ImageCache cache;
+        cache.setLimit(gibibyte);
+        for (int position = 0; position < 9; ++position)
+            QVERIFY(same(sampler.sampleAt(position, cache), sampleOf(dataset, settings, position)));
+        QCOMPARE(cache.size(), 3 * 3 * scaled(whole, 0.625).pixels());
+
+        const Frame frame = cache.readFrame(dataset.images[0], {}, settings.view());
+        const cv::Mat expected =
+            resizedExactly(readImage(dataset.images[0].file), scaled(whole, 0.5));
+        QVERIFY(frame.source == whole && cv::norm(frame.rgb, expected) == 0);
     }
 
     void withoutAugmentationASampleIsWhatPredictionSees()
@@ -185,7 +205,7 @@ private slots:
     {
         std::atomic<std::int64_t> made = 0;
         {
-            Prefetcher loader(
+            Prefetcher<Sample> loader(
                 [&](std::int64_t at) {
                     ++made;
                     return at == 2 ? throw badInput("third") : Sample();
@@ -196,6 +216,24 @@ private slots:
             VERIFY_REFUSED("Third", loader.take());
         }
         QCOMPARE_LE(made.load(), 3 + 4);
+    }
+
+    void prefetchingEndsWhereItIsTold()
+    {
+        for (const int depth : {0, 8}) {
+            std::atomic<int> made = 0;
+            {
+                Prefetcher<std::int64_t> squares(
+                    [&](std::int64_t at) {
+                        ++made;
+                        return at * at;
+                    },
+                    2, 3, depth, 4);
+                QCOMPARE(squares.take(), 4);
+                QCOMPARE(squares.take(), 9);
+            }
+            QCOMPARE(made.load(), 2);
+        }
     }
 
     void anImageThatChangedSizeIsRefused()

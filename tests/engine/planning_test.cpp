@@ -1,7 +1,9 @@
 #include "engine/core/random.h"
 #include "engine/options/adjustments.h"
 #include "engine/planning/advice.h"
+#include "engine/planning/card_claim.h"
 #include "engine/planning/governor.h"
+#include "engine/planning/plan_file.h"
 #include "tests/support/qt_test.h"
 
 #include <rapidcheck/Assertions.h>
@@ -18,13 +20,15 @@ Profile profileOf(const Settings& settings)
 {
     const bool nano = settings.model == "fcos-nano";
     const Bytes weights = (nano ? 7 : 48) * mebibyte;
-    return {.subject = {settings.model, !nano},
-            .program = 150 * mebibyte,
-            .weights = weights,
-            .trainable = settings.freeze == 5 ? weights / 10 : weights,
-            .plain = {.moments = {{0, 400}}, .activations = {0, 300}, .seconds = {0.02, 1e-6}},
-            .recomputing = {
-                .moments = {{0, 250}}, .activations = {0, 100}, .seconds = {0.026, 1.3e-6}}};
+    return {
+        .subject = {settings.model, !nano},
+        .program = 150 * mebibyte,
+        .weights = weights,
+        .trainable = settings.freeze == 5 ? weights / 10 : weights,
+        .plain = {.moments = {{0, 400}}, .activations = {0, 300}, .seconds = {0.02, 1e-6}},
+        .recomputing = {.moments = {{0, 250}}, .activations = {0, 100}, .seconds = {0.026, 1.3e-6}},
+        .prediction = {.moments = {{0, 100}}, .seconds = {0.01, 3e-7}},
+        .secondsPerDecodedPixel = 5e-9};
 }
 
 Planner plannerFor(const Settings& settings, bool onCard = false)
@@ -43,6 +47,19 @@ Dataset largeImages()
                       .labelled = true,
                       .annotations = {{1, {100, 100, 24, 24}}}};
     return {{{1, "a"}}, {image, image}};
+}
+
+/// 80 train and 20 val photos of 1600 by 1200, whose files need not exist.
+Planner photoPlanner(const Settings& settings, bool onCard, const char* file = "photo.png")
+{
+    Dataset dataset{{{1, "a"}}};
+    for (int index = 0; index < 100; ++index)
+        dataset.images.push_back({.file = file,
+                                  .size = {1600, 1200},
+                                  .split = index < 80 ? Split::Train : Split::Val,
+                                  .labelled = true});
+    const Profile profile = profileOf(settings);
+    return {onCard ? estimatedForCard(profile) : profile, workloadOf(dataset, settings), settings};
 }
 
 std::string flagsOf(const Assessment& assessment)
@@ -104,6 +121,63 @@ private slots:
     {
         const Planner planner = plannerFor({}, true);
         QVERIFY(!planner.fastestWithin({plenty.device, 200 * mebibyte}));
+    }
+
+    void spareMemoryShortensTheTimeBetweenEpochs()
+    {
+        const Planner planner = photoPlanner({}, true);
+        const Plan roomy = planner.fastestWithin(plenty).value();
+        QCOMPARE(roomy.cache, 3 * (80 * 896 * 672 + 20 * 640 * 480));
+        QVERIFY(roomy.validationBatch == 20 && roomy.validationDepth > 20 && roomy.backgroundSave);
+
+        Plan blocking = roomy;
+        blocking.backgroundSave = false;
+        QCOMPARE(planner.forecast(roomy).peak.host - planner.forecast(blocking).peak.host,
+                 4 * 48 * mebibyte);
+
+        const Plan tight = planner.fastestWithin(planner.forecast(planner.smallest()).need).value();
+        QVERIFY(tight.cache == 0 && tight.validationBatch < 4 && !tight.backgroundSave);
+    }
+
+    void theCpuSpendsNoMemoryOnSmallGains()
+    {
+        const Plan slow =
+            photoPlanner({.size = 1600}, false, "a.jpg").fastestWithin(plenty).value();
+        QVERIFY(slow.cache == 0 && slow.validationDepth == 0 && !slow.backgroundSave);
+        QCOMPARE_GT(photoPlanner({}, false).fastestWithin(plenty)->cache, 0);
+        QVERIFY(photoPlanner({.size = 160}, false).fastestWithin(plenty)->backgroundSave);
+    }
+
+    void aPlanFileMayLackTheNewerKeys()
+    {
+        const Scratch scratch;
+        const Plan plan{.validationBatch = 4, .validationDepth = 5, .backgroundSave = true};
+        writePlan(scratch / "plan.json", plan);
+        QCOMPARE(readPlanIfAny(scratch / "plan.json"), plan);
+        const Path earlier = scratch.write("earlier.json", R"({"version": 1, "device": "cpu",
+            "precision": "fp32", "micro_batch": 1, "threads": 1, "loader_threads": 1})");
+        QCOMPARE(readPlanIfAny(earlier), Plan());
+    }
+
+    void aPredictionKeepsOffTheCardsThatTrain()
+    {
+        const Scratch scratch;
+        qputenv("HEADROOM_CACHE", pathToQString(scratch.path()).toLocal8Bit());
+        const std::vector<Card> cards{{.uuid = "a", .free = 2 * gibibyte},
+                                      {.uuid = "b", .free = 4 * gibibyte},
+                                      {.uuid = "c", .free = 300 * mebibyte}};
+        using enum CardClaim::Use;
+        QCOMPARE(cardForPrediction(cards, {}), 1U);
+        QVERIFY(!cardForPrediction(cards, 400 * mebibyte));
+        {
+            std::optional<CardClaim> first(std::in_place, Training, std::vector{cards[1]});
+            QCOMPARE(cardForPrediction(cards, {}), 0U);
+            const CardClaim second(Training, cards);
+            first.reset();
+            QVERIFY(!cardForPrediction(cards, {}) && !CardClaim::exists(Prediction, cards[1]));
+        }
+        scratch.write("cards/b/training/left-by-a-crash.lock", "");
+        QCOMPARE(cardForPrediction(cards, {}), 1U);
     }
 
     void aStoredPlanLastsWhileItFits()
