@@ -5,11 +5,13 @@ headroom_library(neural
         ${portable_neural_sources}
         onnx/recorder.cpp
         training/checkpoint.cpp
+        training/checkpointer.cpp
         training/network.cpp
         training/run_link.cpp
         training/tensor_file.cpp
         training/train_job.cpp
         training/trainer.cpp
+        training/validation.cpp
         export_job.cpp
         jobs.cpp
         predict_job.cpp

@@ -59,6 +59,21 @@ Profile runProbeJob(ProbeJob job)
     return profile;
 }
 
+Hardware hardwareFor(const PredictJob& job, const EventSink& sink)
+{
+    try {
+        return openHardware({.devices = {job.resources.device}, .threads = usableCores()});
+    } catch (const Error& error) {
+        if (!job.cpuWillDo || error.kind() != Error::Kind::BadInput)
+            throw;
+        // A build without CUDA would say so for every suggestion.
+        if (cudaVersion() != "none")
+            sink(NoticeEvent{
+                std::format("The CPU is used: {}; {}.", error.cause(), error.advice())});
+        return openHardware({.threads = usableCores()});
+    }
+}
+
 void runCheckJob(const Profile& profile, const EventSink& sink)
 {
     const Hardware hardware = openHardware(profile.subject, profile.context);
@@ -118,12 +133,14 @@ void runJob(const Job& job, const EventSink& sink, const std::function<bool()>& 
     };
     try {
         std::visit(
-            Overloaded{
-                onTrain, [&](const ProbeJob& probe) { sink(ProfileEvent{runProbeJob(probe)}); },
-                [&](const PredictJob& predict) { runPredictJob(predict, sink, stopRequested); },
-                [&](const ExportJob& exporting) { runExportJob(exporting, sink); },
-                [&](const CheckJob& check) { runCheckJob(check.profile, sink); },
-                [&](const SystemJob&) { sink(describeSystem()); }},
+            Overloaded{onTrain,
+                       [&](const ProbeJob& probe) { sink(ProfileEvent{runProbeJob(probe)}); },
+                       [&](const PredictJob& predict) {
+                           runPredictJob(predict, hardwareFor(predict, sink), sink, stopRequested);
+                       },
+                       [&](const ExportJob& exporting) { runExportJob(exporting, sink); },
+                       [&](const CheckJob& check) { runCheckJob(check.profile, sink); },
+                       [&](const SystemJob&) { sink(describeSystem()); }},
             job);
     } catch (const std::exception& exception) {
         throw errorFrom(exception);

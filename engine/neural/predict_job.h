@@ -2,10 +2,14 @@
 
 #include "engine/jobs/events.h"
 #include "engine/jobs/job.h"
+#include "engine/neural/device/hardware.h"
 
 namespace headroom {
 
-void runPredictJob(const PredictJob& job, const EventSink& sink,
+/// Predicts on the first of the devices, within the job's budget and what is free. When memory runs
+/// out, it reports a recovery and goes on with fewer images at once; if one alone is too much, it
+/// throws `OutOfMemory`.
+void runPredictJob(const PredictJob& job, const Hardware& hardware, const EventSink& sink,
                    const std::function<bool()>& stopRequested);
 
 } // namespace headroom

@@ -2,66 +2,122 @@
 
 #include "engine/catalogue/catalogue.h"
 #include "engine/dataset/tiling.h"
-#include "engine/imaging/image_file.h"
-#include "engine/imaging/resize.h"
 #include "engine/metrics/seams.h"
 
 namespace headroom {
+namespace {
 
-Finder finderOf(Model& model)
+Size paddedSizeOf(const Frame& frame)
 {
-    return [&model](const cv::Mat& canvas, double threshold) {
+    return aligned(sizeOf(frame.rgb), inputAlignment);
+}
+
+/// -> [N, H, W, 3]
+Tensor paddedBatch(std::span<const Frame> frames, Size canvas)
+{
+    Tensor images = torch::full({std::ssize(frames), canvas.height, canvas.width, 3}, paddingGrey,
+                                torch::kByte);
+    for (std::int64_t index = 0; const Frame& frame : frames) {
+        const cv::Mat input(canvas.height, canvas.width, CV_8UC3, images[index++].data_ptr());
+        frame.rgb.copyTo(input(cv::Rect({}, frame.rgb.size())));
+    }
+    return images;
+}
+
+void moveToSource(std::vector<Detection>& detections, const Frame& frame)
+{
+    const Transform toSource = Transform::resizing(sizeOf(frame.rgb), frame.source);
+    for (Detection& detection : detections)
+        detection.box = intersection(toSource(detection.box), Box::covering(frame.source));
+    std::erase_if(detections, [](const Detection& one) { return one.box.area() <= 0; });
+}
+
+} // namespace
+
+Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
+{
+    return [network = std::move(network), canvas](std::span<const Frame> frames, double threshold) {
         RECORD_USER_SCOPE("prediction");
-        const Tensor input =
-            torch::from_blob(canvas.data, {1, canvas.rows, canvas.cols, 3}, torch::kByte);
-        const torch::NoGradGuard noGrad;
-        return model.detect(input.to(model.place()), threshold);
+        Found found =
+            network(paddedBatch(frames, canvas.value_or(paddedSizeOf(frames.front()))), threshold);
+        for (std::size_t index = 0; index < frames.size(); ++index)
+            moveToSource(found.at(index), frames[index]);
+        return found;
     };
 }
 
-Finder framed(Finder inner, View view, std::optional<Size> canvas)
+Predictor::Pass Predictor::passOf(Model& model, std::optional<Size> canvas)
 {
-    return [inner = std::move(inner), view, canvas](const cv::Mat& rgb, double threshold) {
-        const Size source = sizeOf(rgb);
-        const Size content = view.inputFor(source);
-        std::vector<Detection> detections = inner(
-            padded(resizedExactly(rgb, content), canvas.value_or(aligned(content, inputAlignment))),
-            threshold);
-        const Transform toSource = Transform::resizing(content, source);
-        for (Detection& detection : detections)
-            detection.box = intersection(toSource(detection.box), Box::covering(source));
-        std::erase_if(detections, [](const Detection& one) { return one.box.area() <= 0; });
-        return detections;
+    const auto detect = [&model, device = model.place()](const Tensor& images, double threshold) {
+        return model.detect(images.to(device), threshold);
     };
+    return passOf(detect, canvas);
 }
 
-std::vector<Detection> predict(const Finder& framedFinder, const cv::Mat& rgb, View view,
-                               double threshold, const std::function<void()>& beforePass)
+Predictor::Predictor(Pass pass, View view, double threshold, std::function<void()> beforePass)
+    : m_pass(std::move(pass)),
+      m_view(view),
+      m_threshold(threshold),
+      m_beforePass(std::move(beforePass))
 {
-    if (view.tile == 0) {
-        beforePass();
-        return framedFinder(rgb, threshold);
+}
+
+Predictor::Found Predictor::predict(std::span<const Frame> images, int batch) const
+{
+    if (m_view.tile == 0)
+        return inBatches(images, batch, m_threshold);
+    Found found;
+    for (const Frame& image : images)
+        found.push_back(inTiles(image.rgb, batch));
+    return found;
+}
+
+Predictor::Found Predictor::inBatches(std::span<const Frame> frames, int batch,
+                                      double threshold) const
+{
+    std::map<std::pair<int, int>, std::vector<std::size_t>> placesBySize;
+    for (std::size_t place = 0; place < frames.size(); ++place) {
+        const auto [width, height] = paddedSizeOf(frames[place]);
+        placesBySize[{width, height}].push_back(place);
     }
 
+    Found found(frames.size());
+    for (const auto& [size, places] : placesBySize) {
+        for (std::size_t next = 0; next < places.size();) {
+            std::vector<Frame> together;
+            while (std::ssize(together) < batch && next + together.size() < places.size())
+                together.push_back(frames[places[next + together.size()]]);
+            m_beforePass();
+            for (std::vector<Detection>& detections : m_pass(together, threshold))
+                found[places[next++]] = std::move(detections);
+        }
+    }
+    return found;
+}
+
+std::vector<Detection> Predictor::inTiles(const cv::Mat& rgb, int batch) const
+{
+    const std::vector<Box> windows = tilesOf(sizeOf(rgb), m_view.tile);
     std::vector<TileDetections> tiles;
-    for (const Box& tile : tilesOf(sizeOf(rgb), view.tile)) {
-        beforePass();
-        std::vector<Detection> found = framedFinder(
-            rgb(cv::Rect2d(tile.x, tile.y, tile.width, tile.height)), tileThresholdFor(threshold));
-        found.resize(std::min<std::size_t>(found.size(), mostPerTile));
-        for (Detection& detection : found)
-            detection.box = Transform{.shift = {tile.x, tile.y}}(detection.box);
-        tiles.push_back({tile, found});
+    // A batch at a time, so that only the best of each tile's detections pile up.
+    while (tiles.size() < windows.size()) {
+        std::vector<Frame> frames;
+        while (std::ssize(frames) < batch && tiles.size() + frames.size() < windows.size()) {
+            const auto [x, y, width, height] = windows[tiles.size() + frames.size()];
+            frames.push_back(Frame::whole(rgb(cv::Rect2d(x, y, width, height))));
+        }
+        for (std::vector<Detection>& found :
+             inBatches(frames, batch, tileThresholdFor(m_threshold))) {
+            const Box& window = windows[tiles.size()];
+            found.resize(std::min<std::size_t>(found.size(), mostPerTile));
+            for (Detection& detection : found)
+                detection.box = Transform{.shift = {window.x, window.y}}(detection.box);
+            tiles.push_back({window, found});
+        }
     }
     std::vector<Detection> merged = mergeAtSeams(tiles, sizeOf(rgb));
-    std::erase_if(merged, [threshold](const Detection& one) { return one.score < threshold; });
+    std::erase_if(merged, [this](const Detection& one) { return one.score < m_threshold; });
     return merged;
-}
-
-std::vector<Detection> predict(Model& model, const cv::Mat& rgb, View view, double threshold,
-                               const std::function<void()>& beforePass)
-{
-    return predict(framed(finderOf(model), view), rgb, view, threshold, beforePass);
 }
 
 } // namespace headroom

@@ -1,32 +1,45 @@
 #pragma once
 
-#include "engine/catalogue/view.h"
+#include "engine/loader/frame.h"
 #include "engine/neural/models/model.h"
-
-#include <opencv2/core/mat.hpp>
 
 #include <functional>
 
 namespace headroom {
 
-/// Finds objects in 8-bit RGB, best first, in its pixels.
-using Finder = std::function<std::vector<Detection>(const cv::Mat& rgb, double threshold)>;
+/// Detects objects in images of any size, whole or in tiles, several at a time. Validation and
+/// `headroom predict` share this, so a score describes what a user gets.
+class Predictor {
+public:
+    /// For each image, best first.
+    using Found = std::vector<std::vector<Detection>>;
+    /// As `Model::detect`, but with the images on the host.
+    using Network = std::function<Found(const Tensor& images, double threshold)>;
+    /// One pass over frames that are padded to the same size. Boxes are in their sources' pixels.
+    using Pass = std::function<Found(std::span<const Frame> frames, double threshold)>;
 
-/// For images whose sides are multiples of `inputAlignment`.
-Finder finderOf(Model& model);
+    /// These pad the frames, to `canvas` if there is one, and cut the boxes to their sources.
+    static Pass passOf(Network network, std::optional<Size> canvas = {});
+    static Pass passOf(Model& model, std::optional<Size> canvas = {});
 
-/// Makes such a finder take any image or tile: it is resized as `view` says and padded, to `canvas`
-/// if there is one, and the boxes are cut to it.
-Finder framed(Finder inner, View view, std::optional<Size> canvas = {});
+    /// `beforePass` is called that often.
+    Predictor(Pass pass, View view, double threshold, std::function<void()> beforePass = [] {});
 
-/// Detects objects in an image of any size; boxes are in its own pixels and lie within it.
-/// Validation and `headroom predict` share this, so a score describes what a user gets.
-///
-/// `beforePass` is called for each tile, or once.
-std::vector<Detection> predict(const Finder& framedFinder, const cv::Mat& rgb, View view,
-                               double threshold, const std::function<void()>& beforePass);
-std::vector<Detection> predict(
-    Model& model, const cv::Mat& rgb, View view, double threshold,
-    const std::function<void()>& beforePass = [] {});
+    /// How many images `predict` should be given at once: tiles fill a batch on their own.
+    int imagesFor(int batch) const { return m_view.tile > 0 ? 1 : batch; }
+
+    /// A pass takes up to `batch` images or tiles. Only those that are padded to the same size
+    /// share one, so what is found in an image does not depend on the others.
+    Found predict(std::span<const Frame> images, int batch) const;
+
+private:
+    Found inBatches(std::span<const Frame> frames, int batch, double threshold) const;
+    std::vector<Detection> inTiles(const cv::Mat& rgb, int batch) const;
+
+    Pass m_pass;
+    View m_view;
+    double m_threshold;
+    std::function<void()> m_beforePass;
+};
 
 } // namespace headroom

@@ -15,6 +15,8 @@ headroom_neural_objects(neural_cases
     kernel_cases.cpp
     learner_cases.cpp
     model_cases.cpp
+    prediction_cases.cpp
+    saving_cases.cpp
     simulated_card.cpp
     trainer_cases.cpp)
 headroom_test(neural LINKS headroom_neural_cases)

@@ -149,7 +149,8 @@ struct Steep : Model {
             {"only", torch::mm(weight, torch::full({1, 1}, input)).to(torch::kFloat).sum() * 200}};
     }
 
-    std::vector<Detection> detect(const Tensor& /*image*/, double /*threshold*/) override
+    std::vector<std::vector<Detection>> detect(const Tensor& /*images*/,
+                                               double /*threshold*/) override
     {
         return {};
     }

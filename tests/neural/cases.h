@@ -21,6 +21,8 @@ std::vector<Case> headCases();
 std::vector<Case> catalogueCases();
 std::vector<Case> learnerCases();
 std::vector<Case> trainerCases();
+std::vector<Case> predictionCases();
+std::vector<Case> savingCases();
 std::vector<Case> cardCases();
 std::vector<Case> faultCases();
 std::vector<Case> exportCases();

@@ -1,6 +1,7 @@
 // What every model of the catalogue must do. tests/system/conformance_test.cpp has the slow part.
 
 #include "engine/catalogue/catalogue.h"
+#include "engine/metrics/agreement.h"
 #include "engine/neural/models/factory.h"
 #include "engine/neural/stepping/learner.h"
 #include "engine/neural/stepping/synthetic.h"
@@ -85,9 +86,11 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms)
     expectSameGradientFromEveryPlan(learner, entry.name);
     expectFiniteLossesWithNothingToFind(learner);
 
-    const torch::NoGradGuard noGrad;
-    const Tensor image = torch::randint(256, {1, canvas.height, canvas.width, 3}, torch::kByte);
-    const std::vector<Detection> found = learner.model().detect(image, 0);
+    const Tensor images = torch::randint(256, {2, canvas.height, canvas.width, 3}, torch::kByte);
+    const std::vector<Detection> found = learner.model().detect(images, 0).at(1);
+    Agreement agreement;
+    agreement.addImage(found, learner.model().detect(images.slice(0, 1), 0).at(0), 0, {1e-3, 1e-6});
+    expect(agreement.holds(), "when another image shares the pass");
     expect(!found.empty() && std::ssize(found) <= entry.mostObjects);
     expect(std::ranges::is_sorted(found, std::greater(), &Detection::score));
     expect(found.front().score <= 1 && std::ranges::max(found, {}, &Detection::label).label < 3);

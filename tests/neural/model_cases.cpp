@@ -1,7 +1,6 @@
 #include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/conv_norm.h"
 #include "engine/neural/models/fcos/task_aligned.h"
-#include "engine/neural/prediction.h"
 #include "engine/neural/training/network.h"
 #include "engine/neural/training/tensor_file.h"
 #include "tests/neural/cases.h"
@@ -119,54 +118,6 @@ void ignoredRegionsAreNotJudged()
     expect(assignment.quality.sum().item<double>() == 0);
 }
 
-void predictionsAreInSourcePixels()
-{
-    struct Probe : Model {
-        NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
-                            const BatchCensus& /*batch*/) override
-        {
-            return {};
-        }
-
-        std::vector<Detection> detect(const Tensor& image, double /*threshold*/) override
-        {
-            expect(image.sizes() == torch::IntArrayRef{1, 64, 128, 3});
-            return {
-                {{10, 20, 30, 10}, 0, 0.9}, {{90, 40, 30, 20}, 0, 0.8}, {{0, 55, 9, 9}, 0, 0.7}};
-        }
-    } probe;
-    const std::vector<Detection> expected{{{40, 80, 120, 40}, 0, 0.9},
-                                          {{360, 160, 40, 40}, 0, 0.8}};
-    expect(predict(probe, cv::Mat::zeros(200, 400, CV_8UC3), {100}, 0) == expected);
-}
-
-void tilesGiveBoxesOfTheWholeImage()
-{
-    // It finds whatever is white.
-    struct Finder : Model {
-        NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
-                            const BatchCensus& /*batch*/) override
-        {
-            return {};
-        }
-
-        std::vector<Detection> detect(const Tensor& image, double /*threshold*/) override
-        {
-            const Tensor white = (image[0].select(2, 0) == 255).nonzero().to(torch::kDouble);
-            if (white.numel() == 0)
-                return {};
-            const auto corner = [](const Tensor& yx) {
-                return Point{yx[1].item<double>(), yx[0].item<double>()};
-            };
-            return {{Box::spanning(corner(white.amin(0)), corner(white.amax(0) + 1)), 0, 0.9}};
-        }
-    } finder;
-    cv::Mat rgb = cv::Mat::zeros(200, 300, CV_8UC3);
-    rgb(cv::Rect(70, 90, 150, 40)) = cv::Scalar::all(255);
-    expect(predict(finder, rgb, {.tile = 100}, 0.5) ==
-           std::vector<Detection>{{{70, 90, 150, 40}, 0, 0.9}});
-}
-
 void theSeedDecidesTheWeights()
 {
     const auto weights = [](int seed) {
@@ -200,8 +151,6 @@ std::vector<Case> modelCases()
             {"an object between the points is assigned", anObjectBetweenThePointsIsAssigned},
             {"chunks do not change the assignment", chunksDoNotChangeTheAssignment},
             {"ignored regions are not judged", ignoredRegionsAreNotJudged},
-            {"predictions are in source pixels", predictionsAreInSourcePixels},
-            {"tiles give boxes of the whole image", tilesGiveBoxesOfTheWholeImage},
             {"the seed decides the weights", theSeedDecidesTheWeights},
             {"unfit tensors are refused", unfitTensorsAreRefused}};
 }

@@ -11,8 +11,9 @@ private slots:
     void holds_data()
     {
         QTest::addColumn<Case>("test");
-        for (const auto cases : {kernelCases, modelCases, learnerCases, trainerCases, cardCases,
-                                 faultCases, headCases, exportCases, catalogueCases}) {
+        for (const auto cases :
+             {kernelCases, modelCases, learnerCases, trainerCases, predictionCases, savingCases,
+              cardCases, faultCases, headCases, exportCases, catalogueCases}) {
             for (const Case& test : cases())
                 QTest::newRow(test.name.c_str()) << test;
         }

@@ -15,9 +15,9 @@ public:
         return {{"only", weight.sum() * (isBroken(passes, training) ? std::nan("") : 1)}};
     }
 
-    std::vector<Detection> detect(const Tensor& /*image*/, double /*threshold*/) override
+    std::vector<std::vector<Detection>> detect(const Tensor& images, double /*threshold*/) override
     {
-        return finds(passes);
+        return {static_cast<std::size_t>(images.size(0)), finds(passes)};
     }
 
     Tensor weight = register_parameter("weight", torch::zeros({1}));

@@ -98,6 +98,22 @@ private slots:
         QCOMPARE(readFile(photo), readFile(m_scratch / "images/0.png"));
     }
 
+    void commandsThatPredictTakeADeviceAndABudget()
+    {
+        const Path photo = m_scratch / "images/0.png";
+        const Path project = m_scratch / "unlabelled";
+        QCOMPARE(runCli({"add-images", project, photo}).status, 0);
+        for (const Words& command : {Words{"predict", m_run, photo}, Words{"evaluate", m_run},
+                                     Words{"review", m_run}, Words{"suggest", project, m_run}}) {
+            QCOMPARE(runCli(command + Words{"--device", "cpu", "--memory", "1GiB"}).status, 0);
+            const Outcome starved = runCli(command + Words{"--memory", "50MiB"});
+            QCOMPARE(starved.status, 3);
+            VERIFY_CONTAINS(starved.errors, "does not fit in 50");
+            QCOMPARE(runCli(command + Words{"--device", "cuda:63"}).status, 2);
+            QCOMPARE(runCli(command + Words{"--memory", "much"}).status, 2);
+        }
+    }
+
     void aRunCanStartFromAnEarlierOne()
     {
         const Words same{"--model", "fcos-nano", "--size", "128",         "--batch",

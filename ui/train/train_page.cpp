@@ -170,7 +170,8 @@ void TrainPage::receive(const Event& event)
     const auto* pause = std::get_if<PauseEvent>(&event);
     if (std::holds_alternative<PreviewEvent>(event))
         m_predictions->setExhibits(exhibitsOf(m_view->history(), m_document.dataset()));
-    else if (std::holds_alternative<ValidationEvent>(event))
+    else if (std::holds_alternative<ValidationEvent>(event) ||
+             std::holds_alternative<CheckpointEvent>(event))
         emit m_document.runsChanged();
     else if (std::holds_alternative<NoticeEvent>(event))
         m_banner->dismiss();

@@ -1,6 +1,7 @@
 #include "engine/neural/boxes/candidates.h"
 
 #include "engine/neural/layers/export_scope.h"
+#include "engine/neural/layers/in_parallel.h"
 
 namespace headroom {
 namespace {
@@ -10,42 +11,52 @@ Box boxOf(const at::TensorAccessor<float, 1>& corners)
     return {corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1]};
 }
 
-} // namespace
-
-std::vector<Detection> bestCandidates(const Tensor& scores, const Tensor& boxes, std::int64_t count)
+std::vector<Detection> selectFrom(const at::TensorAccessor<float, 2>& table,
+                                  const Selection& selection, double threshold)
 {
-    const std::int64_t classes = scores.size(1);
-    const Tensor all = scores.flatten();
-    // Equal scores stay in the order of their boxes, as they do in ONNX.
-    const Tensor chosen = std::get<0>(std::get<1>(all.topk(std::min(count, all.numel()))).sort());
-    const auto [bestScores, order] =
-        all.index_select(0, chosen).sort(/*stable=*/true, 0, /*descending=*/true);
-
-    const Tensor hostScores = bestScores.cpu();
-    const Tensor hostIndices = chosen.index_select(0, order).cpu();
-    const Tensor hostBoxes = boxes.cpu();
-    const auto scoreAt = hostScores.accessor<float, 1>();
-    const auto indexAt = hostIndices.accessor<std::int64_t, 1>();
-    const auto cornersOf = hostBoxes.accessor<float, 2>();
-
-    std::vector<Detection> candidates;
-    for (std::int64_t rank = 0; rank < scoreAt.size(0); ++rank) {
-        const Box box = boxOf(cornersOf[indexAt[rank] / classes]);
-        if (box.width > 0 && box.height > 0 && !std::isnan(scoreAt[rank]))
-            candidates.push_back({box, static_cast<int>(indexAt[rank] % classes), scoreAt[rank]});
+    std::vector<Detection> best;
+    for (std::int64_t rank = 0; rank < table.size(0); ++rank) {
+        const Detection one{boxOf(table[rank]), static_cast<int>(table[rank][5]), table[rank][4]};
+        if (one.box.width > 0 && one.box.height > 0 && !std::isnan(one.score))
+            best.push_back(one);
     }
-    return candidates;
-}
-
-std::vector<Detection> selectDetections(const Tensor& scores, const Tensor& boxes,
-                                        const Selection& selection, double threshold)
-{
-    std::vector<Detection> best = bestCandidates(scores, boxes, selection.candidates);
     if (selection.maxIou)
         return suppressOverlaps(std::move(best), {*selection.maxIou, threshold,
                                                   static_cast<std::size_t>(selection.most)});
     std::erase_if(best, [threshold](const Detection& one) { return one.score < threshold; });
     return best;
+}
+
+} // namespace
+
+Tensor bestCandidates(const Tensor& scores, const Tensor& boxes, std::int64_t count)
+{
+    const std::int64_t classes = scores.size(2);
+    const Tensor all = scores.flatten(1);
+    const Tensor top =
+        std::get<1>(all.topk(std::min(count, all.size(1)), 1, /*largest=*/true, /*sorted=*/false));
+    // Equal scores stay in the order of their boxes, as they do in ONNX.
+    const Tensor chosen = std::get<0>(top.sort(1));
+    const auto [best, order] = all.gather(1, chosen).sort(/*stable=*/true, 1, /*descending=*/true);
+
+    const Tensor pairs = chosen.gather(1, order).unsqueeze(2);
+    const Tensor corners = boxes.gather(1, pairs.div(classes, "floor").expand({-1, -1, 4}));
+    return torch::cat({corners, best.unsqueeze(2), (pairs % classes).to(torch::kFloat)}, 2);
+}
+
+std::vector<std::vector<Detection>> selectDetections(const std::vector<Tensor>& tables,
+                                                     const Selection& selection, double threshold)
+{
+    std::vector<std::int64_t> rows(tables.size());
+    std::ranges::transform(tables, rows.begin(), [](const Tensor& table) { return table.size(0); });
+    const std::vector<Tensor> onHost = torch::cat(tables).cpu().split_with_sizes(rows);
+
+    std::vector<std::vector<Detection>> found(tables.size());
+    inParallel(std::ssize(tables), [&](std::int64_t image) {
+        const auto index = static_cast<std::size_t>(image);
+        found[index] = selectFrom(onHost[index].accessor<float, 2>(), selection, threshold);
+    });
+    return found;
 }
 
 Tensor distinctBoxes(const Tensor& boxes, const Tensor& groups, std::int64_t groupCount,

@@ -5,14 +5,15 @@
 
 namespace headroom {
 
-/// The `count` best pairs of a box and a class, best first, without boxes that have no area.
-/// `scores` is [P, classes] and `boxes` [P, 4].
-std::vector<Detection> bestCandidates(const Tensor& scores, const Tensor& boxes,
-                                      std::int64_t count);
+/// Each image's `count` best pairs of a box and a class, best first. A row holds the box's corners,
+/// the score and the class. [N, P, classes], [N, P, 4] -> [N, count or fewer, 6]
+Tensor bestCandidates(const Tensor& scores, const Tensor& boxes, std::int64_t count);
 
-/// Those of them that `selection` keeps. `onnx::selectFrom` does the same in an exported file.
-std::vector<Detection> selectDetections(const Tensor& scores, const Tensor& boxes,
-                                        const Selection& selection, double threshold);
+/// Of each image's table of those, [K, 6], the ones that have an area and that `selection` keeps.
+/// All tables come off their device in one copy. `onnx::selectFrom` does the same in an exported
+/// file.
+std::vector<std::vector<Detection>> selectDetections(const std::vector<Tensor>& tables,
+                                                     const Selection& selection, double threshold);
 
 /// The indices of the first `most` boxes that no earlier survivor of their group overlaps by more
 /// than `maxIou`. [K, 4], [K] -> [most or fewer]

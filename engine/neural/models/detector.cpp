@@ -1,6 +1,7 @@
 #include "engine/neural/models/detector.h"
 
 #include "engine/neural/boxes/candidates.h"
+#include "engine/neural/layers/pass_mode.h"
 
 namespace headroom {
 namespace {
@@ -28,10 +29,25 @@ NamedTensors Detector::losses(const Tensor& images, std::span<const Target> targ
     return m_head->losses(features(images), targets, batch);
 }
 
-std::vector<Detection> Detector::detect(const Tensor& image, double threshold)
+std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, double threshold)
 {
-    const auto [scores, boxes] = candidates(image);
-    return selectDetections(scores[0], boxes[0], m_head->selection(), threshold);
+    const torch::NoGradGuard noGrad;
+    // On the CPU this takes the kernels that give an image the same bits in any batch.
+    const PassScope scope({images.device().type()});
+    const Selection selection = m_head->selection();
+    const Features all = features(images);
+    const std::int64_t together = m_head->mostRows() ? 1 : images.size(0);
+
+    std::vector<Tensor> tables;
+    for (std::int64_t first = 0; first < images.size(0); first += together) {
+        Features own = all;
+        for (Tensor& map : own)
+            map = map.narrow(0, first, together);
+        const auto [scores, boxes] = m_head->candidates(own);
+        std::ranges::move(bestCandidates(scores, boxes, selection.candidates).unbind(),
+                          std::back_inserter(tables));
+    }
+    return selectDetections(tables, selection, threshold);
 }
 
 Tensor Detector::normalised(const Tensor& images) const

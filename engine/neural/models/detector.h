@@ -50,7 +50,7 @@ public:
 
     NamedTensors losses(const Tensor& images, std::span<const Target> targets,
                         const BatchCensus& batch) override;
-    std::vector<Detection> detect(const Tensor& image, double threshold) override;
+    std::vector<std::vector<Detection>> detect(const Tensor& images, double threshold) override;
 
     Candidates candidates(const Tensor& images) { return m_head->candidates(features(images)); }
 

@@ -17,8 +17,9 @@ public:
     virtual NamedTensors losses(const Tensor& images, std::span<const Target> targets,
                                 const BatchCensus& batch) = 0;
 
-    /// The final detections for a batch of one image, best first, in that input's pixels.
-    virtual std::vector<Detection> detect(const Tensor& image, double threshold) = 0;
+    /// Each image's final detections, best first, in its own pixels. They do not depend on the
+    /// other images.
+    virtual std::vector<std::vector<Detection>> detect(const Tensor& images, double threshold) = 0;
 
     torch::Device place() const
     {

@@ -1,9 +1,6 @@
 #include "engine/neural/training/checkpoint.h"
 
 #include "engine/core/json.h"
-#include "engine/neural/training/tensor_file.h"
-
-#include <thread>
 
 namespace headroom {
 namespace {
@@ -37,27 +34,27 @@ void forEachField(auto& position, auto field)
     field("validations_since_best", position.validationsSinceBest);
 }
 
-} // namespace
-
-void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
-                     const Position& position)
+Metadata metadataOf(const ModelDescription& description, const Position& position)
 {
     Json json;
     forEachField(position, [&json](const char* key, auto value) { json[key] = value; });
     Metadata metadata = description.toMetadata();
     metadata[positionKey] = toText(json);
+    return metadata;
+}
 
-    // Windows cannot replace a file while a prediction or a virus scanner has it open.
-    for (int triesLeft = 4;; --triesLeft) {
-        try {
-            writeTensors(file, tensorsOf(learner), metadata);
-            return;
-        } catch (const Error& error) {
-            if (triesLeft == 0 || error.kind() == Error::Kind::DiskFull)
-                throw;
-        }
-        std::this_thread::sleep_for(std::chrono::seconds(1));
-    }
+} // namespace
+
+void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
+                     const Position& position)
+{
+    writeTensors(file, tensorsOf(learner), metadataOf(description, position));
+}
+
+CheckpointSnapshot::CheckpointSnapshot(const ModelDescription& description, Learner& learner,
+                                       const Position& position)
+    : m_tensors(tensorsOf(learner)), m_metadata(metadataOf(description, position))
+{
 }
 
 void writeWeights(const Path& file, const ModelDescription& description, const Model& model,

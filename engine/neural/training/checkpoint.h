@@ -2,6 +2,7 @@
 
 #include "engine/catalogue/model_description.h"
 #include "engine/neural/stepping/learner.h"
+#include "engine/neural/training/tensor_file.h"
 
 namespace headroom {
 
@@ -20,6 +21,20 @@ struct Position {
 
 void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
                      const Position& position);
+
+/// A checkpoint in the host's memory, which any thread may write while the learner goes on.
+class CheckpointSnapshot {
+public:
+    CheckpointSnapshot(const ModelDescription& description, Learner& learner,
+                       const Position& position);
+
+    /// The same file as `writeCheckpoint` gives.
+    void write(const Path& file) const { m_tensors.write(file, m_metadata); }
+
+private:
+    TensorSnapshot m_tensors;
+    Metadata m_metadata;
+};
 
 /// A checkpoint with nothing but what it takes to predict, or to start another run from.
 void writeWeights(const Path& file, const ModelDescription& description, const Model& model,

@@ -1,7 +1,7 @@
 #include "engine/neural/training/trainer.h"
 
 #include "engine/core/phrases.h"
-#include "engine/neural/prediction.h"
+#include "engine/neural/training/validation.h"
 #include "engine/planning/plan_file.h"
 
 #include <numeric>
@@ -10,21 +10,6 @@ namespace headroom {
 namespace {
 
 constexpr int maxSkipsInARow = 10;
-constexpr int imagesToPreview = 6;
-
-PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const Detection> detections,
-                       const std::vector<std::string>& classes)
-{
-    PreviewEvent preview{step, image.file, image.size};
-    for (const Detection& detection :
-         detections.first(std::min<std::size_t>(detections.size(), 50))) {
-        if (detection.score >= 0.35) {
-            preview.detections.push_back(detection);
-            preview.classes.push_back(classes.at(static_cast<std::size_t>(detection.label)));
-        }
-    }
-    return preview;
-}
 
 } // namespace
 
@@ -35,7 +20,6 @@ Trainer::Trainer(TrainingContext context, ModelDescription description, Learner&
       m_description(std::move(description)),
       m_learner(learner),
       m_position(position),
-      m_saved(position),
       m_adjustments(context.run.adjustments()),
       m_settings(adjusted(context.run.settings(), m_adjustments)),
       m_feed(std::in_place, context.dataset, m_settings,
@@ -43,6 +27,7 @@ Trainer::Trainer(TrainingContext context, ModelDescription description, Learner&
       m_keeper(
           firstGovernor(), context.hardware, [this](const Plan& plan) { adopt(plan); },
           [this](const Event& event) { m_link.emit(event); }),
+      m_checkpointer(context.run, m_link, m_keeper, m_description, learner, position),
       m_firstSample(position.samples)
 {
     m_description.levels = context.dataset.levels;
@@ -68,6 +53,7 @@ Governor Trainer::firstGovernor() const
 
 void Trainer::adopt(const Plan& plan)
 {
+    m_checkpointer.finish(); // The new plan may have no room for its copy.
     m_feed->configure(plan.loaderThreads, plan.loaderDepth, plan.cache);
     m_learner.setOffload(plan.offload);
     m_predictedPeak = std::max(m_predictedPeak, m_keeper.forecast().peak.device);
@@ -106,8 +92,8 @@ EndEvent Trainer::run()
     announce();
     EndEvent end;
     try {
-        const bool canResume = fs::exists(m_context.run.lastCheckpoint()) ||
-                               write(m_context.run.lastCheckpoint(), m_position);
+        const bool canResume =
+            fs::exists(m_context.run.lastCheckpoint()) || m_checkpointer.writeFirst();
         end.status = canResume ? loop() : RunStatus::Stopped;
     } catch (const Error& error) {
         // These leave the learner between two steps. With its device lost, it is beyond saving.
@@ -125,11 +111,11 @@ EndEvent Trainer::run()
             static_cast<double>(m_position.samples - m_firstSample) / m_secondsInSteps;
     end.peakMemory = m_context.hardware.peak();
     end.predictedPeak = std::max(m_predictedPeak, m_keeper.forecast().peak.device);
-    if (m_saved != m_position) {
+    if (m_checkpointer.saved() != m_position) {
         end.status = RunStatus::Stopped;
         end.message = std::format(
             "The latest steps could not be saved, so the run will resume after step {}.",
-            m_saved.step);
+            m_checkpointer.saved().step);
     } else if (ranOutOfPatience() && m_position.samples < schedule().totalSamples()) {
         end.message = std::format("Ended early: AP has not improved in the last {} validations.",
                                   m_position.validationsSinceBest);
@@ -141,6 +127,7 @@ RunStatus Trainer::loop()
 {
     while (m_position.validationDue ||
            (m_position.samples < schedule().totalSamples() && !ranOutOfPatience())) {
+        m_checkpointer.poll();
         if (m_link.stopRequested())
             return RunStatus::Stopped;
         if (fs::exists(m_context.run.pauseRequest())) {
@@ -158,7 +145,7 @@ RunStatus Trainer::loop()
         m_keeper.follow();
         step();
         if (saveIsDue())
-            save();
+            startSave();
     }
     return RunStatus::Finished;
 }
@@ -247,27 +234,24 @@ void Trainer::validate()
 std::optional<Scores> Trainer::score()
 {
     m_feed->rest(); // The plan counts the loader's images or those of a validation, not both.
-    CocoScorer scorer(m_description.classes);
-    const std::vector<const Image*> images = m_context.dataset.validationImages();
-    for (auto next = images.begin(); next != images.end();) {
+    Validation validation(m_context.dataset, m_description, m_feed->cache(), m_link,
+                          m_position.step);
+    const auto isInterrupted = [this] {
+        m_checkpointer.poll();
+        return saveIsDue() || m_link.stopRequested();
+    };
+    while (!validation.isDone()) {
         // The validation stays due, so a resumed run starts with it.
         if (m_link.stopRequested())
             return std::nullopt;
         if (saveIsDue())
-            save();
+            startSave();
         m_keeper.attempt(m_position.step, "validation", [&] {
             const WeightAverage::Applied averaged(m_learner.average());
-            do {
-                const std::vector<Detection> found =
-                    predict(m_learner.model(), readLabelledImage(**next, m_description.levels),
-                            m_description.view, scoringThreshold, [this] { m_link.pulse(); });
-                scorer.addImage(truthsOf(**next, m_context.dataset), found);
-                if (next - images.begin() < imagesToPreview)
-                    m_link.emit(previewOf(m_position.step, **next, found, m_description.classes));
-            } while (++next != images.end() && !saveIsDue() && !m_link.stopRequested());
+            validation.advance(m_learner.model(), m_keeper.plan(), isInterrupted);
         });
     }
-    return scorer.scores();
+    return validation.scores();
 }
 
 void Trainer::record(double ap, double ap50)
@@ -283,48 +267,45 @@ void Trainer::record(double ap, double ap50)
     next.bestAp = std::max(ap, next.bestAp);
 
     // Best goes first: a crash between the two repeats this validation and writes it again.
-    if (best && !write(m_context.run.bestCheckpoint(), next))
+    if (best && !m_checkpointer.writeBest(next))
         return;
     m_position = next;
     m_link.emit(ValidationEvent{next.step, schedule().epochs(next.samples), ap, ap50, best});
-    save();
+    startSave();
 }
 
 bool Trainer::weightsAreSound()
 {
-    bool sound = false;
-    if (m_position.skipsInARow < maxSkipsInARow)
-        m_keeper.attempt(m_position.step, "checking the weights",
-                         [&] { sound = m_learner.givesFiniteLoss(); });
-    return sound;
+    if (m_position.skipsInARow < maxSkipsInARow && m_soundStep != m_position.step) {
+        m_keeper.attempt(m_position.step, "checking the weights", [this] {
+            if (m_learner.givesFiniteLoss())
+                m_soundStep = m_position.step;
+        });
+    }
+    return m_soundStep == m_position.step;
 }
 
-bool Trainer::write(const Path& file, const Position& position)
-{
-    return m_link.persist(position.step, m_context.run.path(), checkpointBytes(m_learner), [&] {
-        m_keeper.attempt(position.step, "saving",
-                         [&] { writeCheckpoint(file, m_description, m_learner, position); });
-    });
-}
-
-void Trainer::save()
+void Trainer::startSave()
 {
     // During a run of skipped steps, it is not yet known whether the weights are to blame.
     const bool inDoubt =
         m_position.skipsInARow > 0 && m_position.samples < schedule().totalSamples();
-    if (m_position == m_saved || inDoubt || !weightsAreSound())
+    if (m_position == m_checkpointer.latest() || inDoubt || !weightsAreSound())
         return;
     m_sinceSave.restart();
-    if (!write(m_context.run.lastCheckpoint(), m_position))
-        return;
-    m_saved = m_position;
-    m_link.emit(CheckpointEvent{m_position.step});
+    m_checkpointer.writeLast(m_position);
+}
+
+void Trainer::save()
+{
+    startSave();
+    m_checkpointer.finish();
 }
 
 bool Trainer::saveIsDue() const
 {
     // Waiting for the end of another step must not overshoot the interval.
-    return m_position != m_saved &&
+    return m_position != m_checkpointer.latest() &&
            m_sinceSave.seconds() + m_lastStepSeconds >= m_settings.checkpointSeconds;
 }
 
@@ -336,7 +317,7 @@ Error Trainer::divergence() const
         m_context.run.path(),
         std::format("last.safetensors keeps step {}, from which a new run can start with --weights "
                     "and a --learning-rate below {:g}",
-                    m_saved.step, m_settings.peakLearningRate()));
+                    m_checkpointer.latest().step, m_settings.peakLearningRate()));
 }
 
 } // namespace headroom

@@ -3,10 +3,7 @@
 #include "engine/core/stopwatch.h"
 #include "engine/loader/feed.h"
 #include "engine/metrics/coco_scorer.h"
-#include "engine/neural/stepping/budget_keeper.h"
-#include "engine/neural/training/checkpoint.h"
-#include "engine/neural/training/run_link.h"
-#include "engine/project/run_folder.h"
+#include "engine/neural/training/checkpointer.h"
 
 namespace headroom {
 
@@ -49,7 +46,8 @@ private:
     void record(double ap, double ap50);
 
     bool weightsAreSound();
-    bool write(const Path& file, const Position& position);
+    /// The checkpoint may still be on its way to the disk after this, but not after `save`.
+    void startSave();
     void save();
     bool saveIsDue() const;
     Error divergence() const;
@@ -59,13 +57,14 @@ private:
     ModelDescription m_description;
     Learner& m_learner;
     Position m_position;
-    Position m_saved;
+    std::optional<std::int64_t> m_soundStep; ///< The latest whose weights were found sound.
     Stopwatch m_sinceSave;
 
     Overrides m_adjustments;
     Settings m_settings; ///< With the adjustments.
     std::optional<Feed> m_feed;
     BudgetKeeper m_keeper;
+    Checkpointer m_checkpointer;
 
     // Of this worker alone.
     Stopwatch m_sinceStart;

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/core/task_thread.h"
+#include "engine/neural/stepping/budget_keeper.h"
+#include "engine/neural/training/checkpoint.h"
+#include "engine/neural/training/run_link.h"
+#include "engine/project/run_folder.h"
+
+namespace headroom {
+
+/// Writes a run's checkpoints, in the order in which they are asked for, and none before all the
+/// earlier ones are on disk. Where the plan has room for a copy, it writes on a thread of its own.
+///
+/// It reports `last` once that is on disk, and pauses the run while the disk is full, both on the
+/// caller's thread. A function that returns false was stopped during such a pause.
+class Checkpointer {
+public:
+    /// All must outlive it. `saved` is the position in the run's last checkpoint, or of its start.
+    Checkpointer(const RunFolder& run, RunLink& link, BudgetKeeper& keeper,
+                 const ModelDescription& description, Learner& learner, const Position& saved);
+
+    /// What `last` holds on disk.
+    const Position& saved() const { return m_saved; }
+    /// What it holds once all is written.
+    const Position& latest() const;
+
+    /// Writes `last` before the first step, and does not report it.
+    bool writeFirst();
+    /// These may return before the file is on disk, but the learner is free to change by then.
+    bool writeBest(const Position& position) { return write(m_run.bestCheckpoint(), position); }
+    bool writeLast(const Position& position) { return write(m_run.lastCheckpoint(), position); }
+
+    /// Waits until all is on disk, and gives the copy's memory back. Throws what a write threw.
+    bool finish();
+    /// The same if it would not have to wait, and nothing otherwise.
+    void poll();
+
+private:
+    struct Pending {
+        Position position;
+        CheckpointSnapshot snapshot;
+        std::vector<Path> files;
+        std::future<void> written; ///< Of all the files. Not valid once a write has failed.
+    };
+
+    bool write(const Path& file, const Position& position);
+    bool persist(const Position& position, const std::function<void()>& work);
+    void enqueue(const Path& file);
+    bool isPending(const Path& file) const;
+    void announce(const Position& position);
+
+    const RunFolder& m_run;
+    RunLink& m_link;
+    BudgetKeeper& m_keeper;
+    const ModelDescription& m_description;
+    Learner& m_learner;
+    Bytes m_bytes;
+    Position m_saved;
+    std::unique_ptr<Pending> m_pending;
+    TaskThread m_thread; ///< Last, so that it has written the snapshot before that goes.
+};
+
+} // namespace headroom

@@ -1,0 +1,66 @@
+#include "engine/neural/training/validation.h"
+
+#include "engine/loader/prefetcher.h"
+#include "engine/neural/prediction.h"
+
+namespace headroom {
+namespace {
+
+constexpr std::size_t imagesToPreview = 6;
+
+PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const Detection> detections,
+                       const std::vector<std::string>& classes)
+{
+    PreviewEvent preview{step, image.file, image.size};
+    for (const Detection& detection :
+         detections.first(std::min<std::size_t>(detections.size(), 50))) {
+        if (detection.score >= 0.35) {
+            preview.detections.push_back(detection);
+            preview.classes.push_back(classes.at(static_cast<std::size_t>(detection.label)));
+        }
+    }
+    return preview;
+}
+
+} // namespace
+
+Validation::Validation(const Dataset& dataset, const ModelDescription& description,
+                       ImageCache& cache, RunLink& link, std::int64_t step)
+    : m_dataset(dataset),
+      m_description(description),
+      m_cache(cache),
+      m_link(link),
+      m_step(step),
+      m_images(dataset.validationImages()),
+      m_scorer(description.classes)
+{
+}
+
+void Validation::advance(Model& model, const Plan& plan, const std::function<bool()>& isInterrupted)
+{
+    const Predictor predictor(Predictor::passOf(model), m_description.view, scoringThreshold,
+                              [this] { m_link.pulse(); });
+    const auto read = [this](std::int64_t index) {
+        return m_cache.readFrame(*m_images[static_cast<std::size_t>(index)], m_description.levels,
+                                 m_description.view);
+    };
+    Prefetcher<Frame> reader(read, static_cast<std::int64_t>(m_next), plan.loaderThreads,
+                             plan.validationDepth, std::ssize(m_images));
+    const auto atOnce = static_cast<std::size_t>(predictor.imagesFor(plan.validationBatch));
+    do {
+        std::vector<Frame> frames(std::min(atOnce, m_images.size() - m_next));
+        std::ranges::generate(frames, [&reader] { return reader.take(); });
+        for (const std::vector<Detection>& found : predictor.predict(frames, plan.validationBatch))
+            add(found);
+    } while (!isDone() && !isInterrupted());
+}
+
+void Validation::add(std::span<const Detection> detections)
+{
+    const Image& image = *m_images[m_next];
+    m_scorer.addImage(truthsOf(image, m_dataset), detections);
+    if (m_next++ < imagesToPreview)
+        m_link.emit(previewOf(m_step, image, detections, m_description.classes));
+}
+
+} // namespace headroom
