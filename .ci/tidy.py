@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every source file that has not passed in its present form.
+"""Runs clang-tidy on every source file, or unity build of a folder, that has not passed in its present form.
 
 A pass is remembered under a hash of the tool, its configuration, the compiler flags, the file and
 the project's headers that it includes. Libraries count through the flags, since the path of an
@@ -26,7 +26,7 @@ INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 # Outputs, and GCC's precompiled header, which clang cannot read.
 DROPPED_WITH_VALUE = {"-o", "-c", "-include", "-MF", "-MT"}
-DROPPED = {"-MD", "-Winvalid-pch", "-fpch-preprocess", "-Wshadow=local", "-Werror"}
+DROPPED = {"-MD", "-Winvalid-pch", "-fpch-preprocess", "-Wshadow=local", "-Wno-subobject-linkage", "-Werror"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ def read_units(build: Path) -> list[Unit]:
     units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"]).resolve()
-        if not any(file.is_relative_to(ROOT / folder) for folder in SOURCE_FOLDERS):
+        is_ours = any(file.is_relative_to(ROOT / folder) for folder in SOURCE_FOLDERS)
+        if not is_ours and file.parent.name != "Unity":
             continue
         compiler, *words = shlex.split(entry["command"])
         flags = tuple(
