@@ -1,15 +1,47 @@
-"""`fcos-resnet18` and its loss as one would write them in PyTorch, on timm's backbone."""
+"""`fcos-resnet18`, its loss and its training step as one would write them in PyTorch alone."""
 
 import math
 
-import timm
 import torch
 from torch import nn
 from torch.nn import functional
-from torchvision.ops import box_iou, generalized_box_iou_loss
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 WIDTH = 96
 STRIDES = (8, 16, 32)
+
+
+class BasicBlock(nn.Module):
+    def __init__(self, inputs, outputs):
+        super().__init__()
+        stride = outputs // inputs
+        self.conv1 = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
+        self.conv2 = nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False)
+        self.bn1, self.bn2 = nn.BatchNorm2d(outputs), nn.BatchNorm2d(outputs)
+        shortcut = nn.Conv2d(inputs, outputs, 1, stride, bias=False), nn.BatchNorm2d(outputs)
+        self.downsample = nn.Sequential(*shortcut if stride > 1 else ())
+
+    def forward(self, maps):
+        branch = self.bn2(self.conv2(self.bn1(self.conv1(maps)).relu_()))
+        return branch.add_(self.downsample(maps)).relu_()
+
+
+class ResNet18(nn.Module):
+    """With the names of timm's tensors."""
+
+    def __init__(self):
+        super().__init__()
+        self.conv1, self.bn1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False), nn.BatchNorm2d(64)
+        self.layer1, self.layer2, self.layer3, self.layer4 = (
+            nn.Sequential(BasicBlock(max(width // 2, 64), width), BasicBlock(width, width))
+            for width in (64, 128, 256, 512)
+        )
+
+    def forward(self, images):
+        stem = functional.max_pool2d(self.bn1(self.conv1(images)).relu_(), 3, 2, 1)
+        fine = self.layer2(self.layer1(stem))
+        middle = self.layer3(fine)
+        return fine, middle, self.layer4(middle)
 
 
 def block(channels, kernel=3, groups=WIDTH // 8):
@@ -24,11 +56,11 @@ def tower(depth):
 class Fcos(nn.Module):
     def __init__(self, classes):
         super().__init__()
-        self.backbone = timm.create_model("resnet18", features_only=True, out_indices=(2, 3, 4))
+        self.backbone = ResNet18()
         # Headroom does not train the stem either.
         self.backbone.conv1.requires_grad_(False)
         self.backbone.bn1.requires_grad_(False)
-        channels = self.backbone.feature_info.channels()
+        channels = 128, 256, 512
         self.laterals = nn.ModuleList(nn.Sequential(*block(c, 1, WIDTH)) for c in channels)
         self.outputs = nn.ModuleList(nn.Sequential(*tower(1)) for _ in channels)
         self.classifier = nn.Sequential(*tower(2), nn.Conv2d(WIDTH, classes, 3, padding=1))
@@ -55,10 +87,26 @@ class Fcos(nn.Module):
         return torch.cat(logits, 1), torch.cat(boxes, 1), torch.cat(points)
 
 
+def area(low, high):
+    width, height = (high - low).clamp_min(0).unbind(-1)
+    return width * height
+
+
+def shared_and_union(a, b):
+    shared = area(a[..., :2].maximum(b[..., :2]), a[..., 2:].minimum(b[..., 2:]))
+    return shared, area(a[..., :2], a[..., 2:]) + area(b[..., :2], b[..., 2:]) - shared + 1e-7
+
+
+def generalized_iou_loss(a, b):
+    shared, union = shared_and_union(a, b)
+    hull = area(a[..., :2].minimum(b[..., :2]), a[..., 2:].maximum(b[..., 2:])) + 1e-7
+    return 1 - shared / union + (hull - union) / hull
+
+
 @torch.no_grad()
 def assign(logits, boxes, points, truth, labels):
     """Each object's ten best points -> points, their objects, alignment, quality, share."""
-    iou = box_iou(truth, boxes).nan_to_num()
+    iou = torch.div(*shared_and_union(truth[:, None], boxes))
     inside = ((points >= truth[:, None, :2]) & (points <= truth[:, None, 2:])).all(2)
     metric = logits.sigmoid().T[labels] * (iou + 1e-3) ** 3 * inside
     wanted = torch.zeros_like(inside).scatter_(1, metric.topk(10, 1).indices, True) & inside
@@ -79,9 +127,30 @@ def loss_of(predictions, targets):
             places, owners, alignment, quality, share = assign(logits, boxes, points, truth, labels)
             wanted[places, labels[owners]], weights[places] = quality, share
             choice = functional.cross_entropy(logits[places], labels[owners], reduction="none")
-            overlap = generalized_box_iou_loss(boxes[places], truth[owners])
+            overlap = generalized_iou_loss(boxes[places], truth[owners])
             total += ((choice + 2 * overlap) * alignment * share).sum()
         error = (logits.sigmoid() - wanted).abs()
         entropy = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
         total += (entropy * error * torch.where(wanted > 0, weights[:, None], error)).sum()
     return total / (4 * max(sum(len(truth) for truth, _ in targets), 1))
+
+
+def losses_of_steps(model, batches, device):
+    """Trains on each batch of images and targets in turn, and yields its loss."""
+    on_card = device != "cpu"
+    model.to(device)
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.99))
+    optimizer = torch.optim.AdamW(model.parameters(), 1e-4, weight_decay=0.05)
+    scaler = torch.amp.GradScaler(enabled=on_card)
+    for images, targets in batches:
+        with torch.autocast("cuda", enabled=on_card):
+            predictions = model((images.to(device, non_blocking=True) - 114.0) / 58)
+        loss = loss_of(predictions, [[part.to(device) for part in target] for target in targets])
+        optimizer.zero_grad()
+        scaler.scale(loss).backward()
+        scaler.unscale_(optimizer)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
+        scaler.step(optimizer)
+        scaler.update()
+        average.update_parameters(model)
+        yield loss.item()

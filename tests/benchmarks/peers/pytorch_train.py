@@ -15,9 +15,8 @@ import numpy as np
 import torch
 import yaml
 from PIL import Image
-from pytorch_network import Fcos, loss_of
+from pytorch_network import Fcos, losses_of_steps
 from safetensors.torch import load_file
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from watch import Log
 
 
@@ -96,10 +95,6 @@ def train(log, folder, weights, size, batch, threads, device):
     model = Fcos(classes_in(folder))
     missing, _ = model.backbone.load_state_dict(load_file(weights), strict=False)
     assert not missing, missing
-    model.to(device)
-    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.99))
-    optimizer = torch.optim.AdamW(model.parameters(), 1e-4, weight_decay=0.05)
-    scaler = torch.amp.GradScaler(enabled=on_card)
     loader = torch.utils.data.DataLoader(
         Samples(folder, size),
         batch,
@@ -111,19 +106,10 @@ def train(log, folder, weights, size, batch, threads, device):
         pin_memory=on_card,
     )
     start = time.perf_counter()
-    for images, targets in itertools.chain.from_iterable(itertools.repeat(loader)):
-        with torch.autocast("cuda", enabled=on_card):
-            predictions = model((images.to(device, non_blocking=True) - 114.0) / 58)
-        loss = loss_of(predictions, [[part.to(device) for part in target] for target in targets])
-        optimizer.zero_grad()
-        scaler.scale(loss).backward()
-        scaler.unscale_(optimizer)
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
-        scaler.step(optimizer)
-        scaler.update()
-        average.update_parameters(model)
-        assert math.isfinite(loss.item())
-        log.write("step", loss=loss.item(), seconds=time.perf_counter() - start)
+    batches = itertools.chain.from_iterable(itertools.repeat(loader))
+    for loss in losses_of_steps(model, batches, device):
+        assert math.isfinite(loss)
+        log.write("step", loss=loss, seconds=time.perf_counter() - start)
         start = time.perf_counter()
 
 
