@@ -2,9 +2,9 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 
 # Declares a Qt Test program, from <name>_test.cpp unless SOURCES are given. A FULL one is slow,
-# and runs only in `./run check-full`.
+# and runs only in `./run check-full`. A STANDALONE one starts none of the programs.
 function(headroom_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "FULL" "" "SOURCES;LINKS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "FULL;STANDALONE" "" "SOURCES;LINKS")
     if(NOT arg_SOURCES)
         set(arg_SOURCES ${name}_test.cpp)
     endif()
@@ -12,7 +12,9 @@ function(headroom_test name)
     headroom_program(test-${name} SOURCES ${arg_SOURCES} LINKS headroom::test_support ${arg_LINKS})
     set_target_properties(test-${name} PROPERTIES AUTOMOC ON)
     target_compile_options(test-${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-O0>)
-    add_dependencies(test-${name} programs)
+    if(NOT arg_STANDALONE)
+        add_dependencies(test-${name} programs)
+    endif()
 
     add_test(NAME ${name} COMMAND test-${name})
     # The quick tests keep their profiles out of the user's cache, and expect the CPU's exact results.

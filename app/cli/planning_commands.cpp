@@ -20,6 +20,8 @@ Json toJson(const Assessment& assessment, bool estimate)
               {"device", plan.device},
               {"precision", plan.precision},
               {"micro_batch", plan.microBatch},
+              {"head_batch", plan.headBatch},
+              {"channels_last", plan.channelsLast},
               {"recompute", plan.recompute},
               {"offload", nameOf(plan.offload)},
               {"cache_bytes", plan.cache},

@@ -12,10 +12,10 @@ namespace {
 /// An assessment asks for the same few profiles many times over.
 ProfileSource profilesFor(const Dataset& dataset, const Monitor& monitor)
 {
-    auto known = std::make_shared<std::map<std::pair<std::string, int>, Profile>>();
+    auto known = std::make_shared<std::map<std::tuple<std::string, int, std::string>, Profile>>();
     return [known, &monitor,
             classes = static_cast<int>(dataset.classes.size())](const Settings& settings) {
-        const std::pair key(settings.model, settings.freeze);
+        const std::tuple key(settings.model, settings.freeze, settings.precision);
         if (!known->contains(key))
             known->emplace(key, profileFor(settings, classes, monitor));
         return known->at(key);
@@ -27,7 +27,7 @@ Assessment assessPresent(const Dataset& dataset, const Settings& settings,
 {
     const Profile profile = profileOf(settings);
     const Memory free = supplyFor(profile);
-    return assess(
+    return assessInBestMode(
         dataset, settings,
         {free.device + held, free.host + (profile.onCard && held > 0 ? profile.program : held)},
         profileOf);

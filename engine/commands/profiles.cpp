@@ -56,13 +56,21 @@ Path cacheFileFor(const ProbeJob& job, const std::vector<Card>& cards)
            std::format("{:016x}.json", std::hash<std::string>()(toText(key)));
 }
 
-Profile measure(const ProbeJob& job, const Path& cacheFile, const Monitor& monitor)
+Profile measure(const ProbeJob& job, const std::vector<Card>& cards, const Monitor& monitor)
 {
     monitor.advance({"Measuring " + job.subject.model});
     Profile profile = askWorker<ProfileEvent>(job).at(0).profile;
     try {
-        createFolder(cacheFile.parent_path());
-        writeFile(cacheFile, toText(profile));
+        const Path file = cacheFileFor(job, cards);
+        createFolder(file.parent_path());
+        writeFile(file, toText(profile));
+        // This is how a run asks once it has started, when its card has no room for a probe.
+        if (profile.onCard) {
+            Profile settled = profile;
+            settled.subject.precision = profile.mode().precision;
+            settled.modes.resize(1);
+            writeFile(cacheFileFor({settled.subject}, cards), toText(settled));
+        }
     } catch (const Error& error) {
         monitor.notice(std::format("{} The model will be measured again next time.", error.what()));
     }
@@ -72,11 +80,10 @@ Profile measure(const ProbeJob& job, const Path& cacheFile, const Monitor& monit
 Profile recalledOrMeasured(const ProbeJob& job, const std::vector<Card>& cards,
                            const Monitor& monitor)
 {
-    const Path file = cacheFileFor(job, cards);
     try {
-        return readJson(file).get<Profile>();
+        return readJson(cacheFileFor(job, cards)).get<Profile>();
     } catch (const std::exception&) {
-        return measure(job, file, monitor); // The file is missing or damaged.
+        return measure(job, cards, monitor); // The file is missing or damaged.
     }
 }
 

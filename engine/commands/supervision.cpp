@@ -72,6 +72,7 @@ private:
         const auto onStart = [this](const StartEvent& start) {
             m_started = true;
             m_step = start.step;
+            m_precision = start.precision;
             m_predictedPeak = start.predictedPeak;
         };
         const auto onRecovery = [this](const RecoveryEvent& recovery) {
@@ -113,6 +114,10 @@ private:
         } else {
             ++m_restarts;
             ++m_restartsWithoutProgress;
+            // The first worker may have left the profile's precision, after its self-check.
+            if (m_started && m_precision != m_job.profile.mode().precision)
+                m_job.profile =
+                    assessJob(m_run.dataset(), settingsToGoOnWith(m_run), m_monitor).profile;
             m_job.stepsDown += killedForMemory ? 1 : 0;
             log(RecoveryEvent{m_step + 1, loss.cause(),
                               std::format("restarted from the last checkpoint{}",
@@ -164,6 +169,7 @@ private:
     SilenceLimit m_silence;
 
     bool m_started = false;
+    std::string m_precision;
     std::int64_t m_step = 0;
     Bytes m_predictedPeak = 0;
     int m_restarts = 0;
@@ -192,6 +198,11 @@ Settings settingsToGoOnWith(const RunFolder& run, const Overrides& overrides)
         const bool stillThere = stored->device == "cpu" || hasCard(stored->device);
         if (settings.device == "auto" && !overrides.contains("device") && stillThere)
             settings.device = stored->device;
+        // Timing the card anew might come to another precision, and so to another result.
+        const bool sameCard =
+            stored->device.starts_with("cuda") && settings.device == stored->device;
+        if (sameCard && settings.precision == "auto" && !overrides.contains("precision"))
+            settings.precision = stored->precision;
     }
     return settings;
 }

@@ -5,6 +5,7 @@ headroom_library(neural
         ${portable_neural_sources}
         onnx/recorder.cpp
         training/checkpoint.cpp
+        training/mode_check.cpp
         training/network.cpp
         training/run_link.cpp
         training/tensor_file.cpp
@@ -17,6 +18,7 @@ headroom_library(neural
     PUBLIC
         torch headroom::jobs headroom::loader headroom::metrics headroom::onnx headroom::planning
         headroom::project)
+headroom_unity_by_folder(headroom_neural)
 target_precompile_headers(headroom_neural PRIVATE torch.h)
 target_compile_options(headroom_neural PUBLIC $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 target_link_options(headroom_neural INTERFACE ${portable_neural_link_options})

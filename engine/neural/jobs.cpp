@@ -35,7 +35,7 @@ Hardware openHardware(const Subject& subject, std::optional<Bytes> context = {})
     return Hardware::open(subject.devices, &imagePool(), {freeBytes, context});
 }
 
-Profile runProbeJob(ProbeJob job)
+Profile runProbeJob(ProbeJob job, const EventSink& sink)
 {
     Subject& subject = job.subject;
     std::string remark;
@@ -52,7 +52,11 @@ Profile runProbeJob(ProbeJob job)
 
     // First, so that the code which it loads counts as part of the program.
     const LoaderSpeed speed = measureLoaderSpeed();
-    Profile profile = probe(subject, std::bind_front(buildSubject, subject), hardware);
+    const auto makeModel = [&] {
+        sink(PulseEvent{}); // A card tries several modes.
+        return buildSubject(subject);
+    };
+    Profile profile = probe(subject, makeModel, hardware);
     profile.remark = remark;
     profile.secondsPerDecodedPixel = speed.secondsPerDecodedPixel;
     profile.secondsPerPlacedPixel = speed.secondsPerPlacedPixel;
@@ -65,12 +69,12 @@ void runCheckJob(const Profile& profile, const EventSink& sink)
     sink(CheckEvent::of("memory cap", [&] { return checkCap(hardware); }));
     sink(CheckEvent::of("recovery", [&] { return checkRecovery(hardware, profile, 384); }));
     // A card whose fast formats are faulty has been given fp32 by the probe.
-    if (profile.precision == "fp32")
+    if (profile.mode().precision == "fp32")
         sink(CheckEvent{"mixed precision", CheckEvent::Outcome::Skipped,
                         profile.subject.devices.front() + " trains in fp32"});
     else
         sink(CheckEvent::of("mixed precision", [&] {
-            return checkPrecision(hardware, profile.subject, profile.precision, 256, 20);
+            return checkPrecision(hardware, profile.subject, profile.mode().precision, 256, 20);
         }));
 }
 
@@ -119,7 +123,8 @@ void runJob(const Job& job, const EventSink& sink, const std::function<bool()>& 
     try {
         std::visit(
             Overloaded{
-                onTrain, [&](const ProbeJob& probe) { sink(ProfileEvent{runProbeJob(probe)}); },
+                onTrain,
+                [&](const ProbeJob& probe) { sink(ProfileEvent{runProbeJob(probe, sink)}); },
                 [&](const PredictJob& predict) { runPredictJob(predict, sink, stopRequested); },
                 [&](const ExportJob& exporting) { runExportJob(exporting, sink); },
                 [&](const CheckJob& check) { runCheckJob(check.profile, sink); },

@@ -5,15 +5,17 @@ set(portable_neural_sources
     boxes/overlap.cpp
     boxes/truth.cpp
     device/cpu_device.cpp
+    device/device.cpp
     device/fault.cpp
     device/hardware.cpp
     layers/conv_norm.cpp
     layers/cpu_group_norm.cpp
     layers/exact_kernels.cpp
-    layers/image_by_image.cpp
+    layers/head_groups.cpp
     layers/pass_mode.cpp
     layers/predictors.cpp
     layers/roi_align.cpp
+    layers/transfer.cpp
     layers/transformer.cpp
     layers/winograd.cpp
     models/backbone.cpp
@@ -39,6 +41,7 @@ set(portable_neural_sources
     models/yolo/yolo_head.cpp
     models/yolo/yolo_neck.cpp
     stepping/budget_keeper.cpp
+    stepping/compute_mode.cpp
     stepping/device_checks.cpp
     stepping/learner.cpp
     stepping/meter.cpp
@@ -47,6 +50,7 @@ set(portable_neural_sources
     stepping/replica.cpp
     stepping/replica_set.cpp
     stepping/shadow.cpp
+    stepping/staging.cpp
     stepping/synthetic.cpp
     stepping/weight_average.cpp)
 

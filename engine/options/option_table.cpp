@@ -206,7 +206,7 @@ const std::vector<Option>& optionTable()
          .group = "Execution",
          .field = &Settings::precision,
          .help = "The number format of the forward and backward passes. auto is fp32 on the CPU, "
-                 "and on a card the first of bf16 and fp16 that passes a self-check.",
+                 "and on a card the fastest that passes a self-check and fits.",
          .choices = {"auto", "fp32", "fp16", "bf16"},
          .keepsResult = true},
         {.key = "micro-batch",

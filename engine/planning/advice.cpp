@@ -298,4 +298,18 @@ Assessment assess(const Dataset& dataset, const Settings& settings, Memory suppl
     return Adviser(dataset, settings, supply, profileOf).assess();
 }
 
+Assessment assessInBestMode(const Dataset& dataset, const Settings& settings, Memory supply,
+                            const ProfileSource& profileOf)
+{
+    Assessment fastest = assess(dataset, settings, supply, profileOf);
+    const std::vector<ComputeMode>& modes = fastest.profile.modes;
+    if (fastest.fits || settings.precision != "auto" || modes.size() < 2 ||
+        modes.front().precision != "fp32")
+        return fastest;
+    Settings reduced = settings;
+    reduced.precision = modes[1].precision;
+    Assessment leaner = assess(dataset, reduced, supply, profileOf);
+    return leaner.minimum < fastest.minimum ? leaner : fastest;
+}
+
 } // namespace headroom

@@ -47,4 +47,8 @@ std::vector<Settings> alternativesTo(const Settings& settings, const Subject& su
 Assessment assess(const Dataset& dataset, const Settings& settings, Memory supply,
                   const ProfileSource& profileOf);
 
+/// The same, but where fp32 was chosen for its speed and does not fit, in a precision that does.
+Assessment assessInBestMode(const Dataset& dataset, const Settings& settings, Memory supply,
+                            const ProfileSource& profileOf);
+
 } // namespace headroom

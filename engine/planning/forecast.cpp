@@ -11,6 +11,12 @@ constexpr double fragmentationOfPasses = 0.2;
 constexpr double fragmentationOfState = 0.05;
 constexpr Bytes partlyUsedSegments = 24 * mebibyte;
 
+/// cuDNN picks a workspace by a heuristic that changes with the shape. When the cap refuses that,
+/// it takes an engine that needs less, so the allowance only has to leave room for a good one.
+constexpr double workspacePerActivation = 0.125;
+constexpr Bytes leastWorkspace = 8 * mebibyte;
+constexpr Bytes mostWorkspace = 128 * mebibyte;
+
 /// Of a modest PCIe link and the host's arithmetic together. It only has to rank plans.
 constexpr double offloadedBytesPerSecond = 2e9;
 
@@ -44,7 +50,9 @@ public:
             parts.workspace +=
                 share(fragmentationOfPasses, parts.activations + parts.loss + parts.workspace) +
                 share(fragmentationOfState, parts.weights + parts.gradients + parts.optimiser) +
-                partlyUsedSegments;
+                partlyUsedSegments + uploads() +
+                std::clamp(share(workspacePerActivation, parts.activations), leastWorkspace,
+                           mostWorkspace);
             // All state starts on the host, and pinned batches are rounded up to a power of two.
             result.peak.host = program() + loader() + m_profile.weights + state(Offload::Off) +
                                5 * m_profile.largestTensor +
@@ -56,8 +64,7 @@ public:
         }
         result.peak.device = parts.total();
         result.need = {withMargin(result.peak.device), withMargin(result.peak.host)};
-        result.passSeconds =
-            m_pass.seconds.at(m_pixels) + m_profile.secondsPerImage * m_plan.microBatch;
+        result.passSeconds = m_pass.seconds.at(m_pixels) + secondsPerImage() * m_plan.microBatch;
         result.stepSeconds = stepSeconds();
         result.seconds = static_cast<double>(m_work.steps) * result.stepSeconds +
                          static_cast<double>(m_work.validation.count) * validationSeconds();
@@ -66,6 +73,15 @@ public:
 
 private:
     Bytes sampleBytes() const { return 3 * m_work.canvas.pixels(); }
+
+    /// The images that are on their way to a card, beside those of the pass.
+    Bytes uploads() const { return 2 * sampleBytes() * m_plan.microBatch; }
+
+    double secondsPerImage() const
+    {
+        const int groups = (m_plan.microBatch + m_plan.headBatch - 1) / m_plan.headBatch;
+        return m_profile.secondsPerImage + m_profile.secondsPerGroup * groups / m_plan.microBatch;
+    }
 
     /// What stays on the device with that much offloaded.
     Bytes state(Offload offload) const
@@ -78,11 +94,11 @@ private:
     MemoryParts tensorsOnDevice() const
     {
         const Bytes sharers = m_profile.onCard ? 1 : m_replicas;
-        const Bytes crowd =
-            m_profile.perObject * std::max<std::int64_t>(m_work.mostObjects - Profile::objects, 0);
+        const Bytes crowd = m_plan.headBatch * m_profile.perObject *
+                            std::max<std::int64_t>(m_work.mostObjects - Profile::objects, 0);
         const Bytes activations = std::llround(m_pass.activations.at(m_pixels));
-        const Bytes loss = std::llround(std::max(
-            m_pass.loss.at(m_pixels), m_profile.lossOfOneImage.at(m_work.canvas.pixels())));
+        const Bytes loss =
+            m_profile.loss.at(m_work.canvas.pixels(), m_plan.microBatch, m_plan.headBatch);
         const Bytes training =
             sharers * (std::max(m_pass.peakAt(m_pixels), activations + loss) + crowd);
         const Bytes transient =
@@ -118,8 +134,7 @@ private:
         const std::int64_t passes = (m_settings.batch + m_plan.microBatch - 1) / m_plan.microBatch;
         const std::int64_t rounds = (passes + m_replicas - 1) / m_replicas;
         const auto pixels = static_cast<double>(m_settings.batch * m_work.canvas.pixels());
-        const double work =
-            m_pass.seconds.perPixel * pixels + m_profile.secondsPerImage * m_settings.batch;
+        const double work = m_pass.seconds.perPixel * pixels + secondsPerImage() * m_settings.batch;
         const double compute =
             static_cast<double>(rounds) *
                 (m_pass.seconds.fixed + work / static_cast<double>(passes)) +

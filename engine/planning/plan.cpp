@@ -9,7 +9,9 @@ std::vector<std::pair<std::string, std::string>> leversOf(const Plan& plan)
 {
     return {{"device", plan.device},
             {"precision", plan.precision},
+            {"the memory layout", plan.channelsLast ? "channels-last" : "channels-first"},
             {"micro-batch", std::to_string(plan.microBatch)},
+            {"the head's batch", std::to_string(plan.headBatch)},
             {"recomputation", plan.recompute ? "on" : "off"},
             {"offloading", nameOf(plan.offload)},
             {"threads", std::to_string(plan.threads)},
@@ -31,6 +33,10 @@ std::string describe(const Plan& plan)
 {
     std::string text =
         std::format("{}, {}, micro-batch {}", plan.device, plan.precision, plan.microBatch);
+    if (plan.device.starts_with("cuda") && plan.headBatch < plan.microBatch)
+        text += std::format(" ({} at a time in the head)", plan.headBatch);
+    if (!plan.channelsLast)
+        text += ", channels-first";
     if (plan.recompute)
         text += ", recomputing";
     if (plan.offload != Offload::Off)

@@ -10,6 +10,9 @@ namespace headroom {
 /// What is kept in the host's memory rather than on the card.
 enum class Offload { Off, Average, All };
 
+/// Of the buckets in which parameters travel to offloaded state.
+inline constexpr Bytes stagingBytes = 8 * mebibyte;
+
 /// As the `offload` setting spells it.
 std::string nameOf(Offload offload);
 
@@ -25,6 +28,8 @@ struct Plan {
     int loaderThreads = 1;
     int loaderDepth = 1; ///< Samples that are made ahead.
     Bytes cache = 0;     ///< For decoded images.
+    int headBatch = 1;   ///< The images of a micro-batch that the head and its loss take together.
+    bool channelsLast = true;
 
     bool operator==(const Plan&) const = default;
 };

@@ -18,7 +18,8 @@ void writePlan(const Path& file, const Plan& plan)
                     {"precision", plan.precision},      {"micro_batch", plan.microBatch},
                     {"recompute", plan.recompute},      {"offload", nameOf(plan.offload)},
                     {"threads", plan.threads},          {"loader_threads", plan.loaderThreads},
-                    {"loader_depth", plan.loaderDepth}, {"cache_bytes", plan.cache}};
+                    {"loader_depth", plan.loaderDepth}, {"cache_bytes", plan.cache},
+                    {"head_batch", plan.headBatch},     {"channels_last", plan.channelsLast}};
     writeFile(file, toText(json, 2) + '\n');
 }
 
@@ -36,12 +37,15 @@ std::optional<Plan> readPlanIfAny(const Path& file)
                   .threads = json.at("threads").get<int>(),
                   .loaderThreads = json.at("loader_threads").get<int>(),
                   .loaderDepth = json.value("loader_depth", 1),
-                  .cache = json.value("cache_bytes", Bytes{0})};
+                  .cache = json.value("cache_bytes", Bytes{0}),
+                  .headBatch = json.value("head_batch", 1),
+                  .channelsLast = json.value("channels_last", true)};
         for (const Offload offload : {Offload::Average, Offload::All}) {
             if (json.value("offload", "") == nameOf(offload))
                 plan.offload = offload;
         }
-        if (std::min({plan.microBatch, plan.threads, plan.loaderThreads, plan.loaderDepth}) < 1)
+        if (std::min({plan.microBatch, plan.headBatch, plan.threads, plan.loaderThreads,
+                      plan.loaderDepth}) < 1)
             throw badInput("this plan holds a count below 1", file, "delete it to plan anew");
         return plan;
     });

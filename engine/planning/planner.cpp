@@ -23,6 +23,21 @@ std::vector<Value> allowed(std::vector<Value> values, const std::string& pin, Pl
     return {pinned, pins == Planner::Pins::Kept ? pinned + 1 : values.end()};
 }
 
+/// Each plan with its whole micro-batch in the head at once, then half of it, and so on down to
+/// one. The CPU has no launches to save, and its result is exact only one image at a time.
+std::vector<Plan> withHeadBatches(const std::vector<Plan>& plans, bool channelsLast)
+{
+    std::vector<Plan> all;
+    for (Plan plan : plans) {
+        plan.channelsLast = channelsLast;
+        for (plan.headBatch = plan.microBatch; plan.headBatch > 1;
+             plan.headBatch = (plan.headBatch + 1) / 2)
+            all.push_back(plan);
+        all.push_back(plan);
+    }
+    return all;
+}
+
 } // namespace
 
 Planner::Planner(Profile profile, const Workload& work, Settings settings)
@@ -62,7 +77,8 @@ bool Planner::allows(const Plan& plan) const
         return pin == "auto" || pin == value;
     };
     return plan.device == join(m_profile.subject.devices, ",") &&
-           plan.precision == m_profile.precision && plan.threads == m_profile.subject.threads &&
+           ComputeMode{plan.precision, plan.channelsLast} == m_profile.mode() &&
+           plan.threads == m_profile.subject.threads &&
            plan.microBatch ==
                std::min(m_settings.batch, m_settings.microBatch.value_or(plan.microBatch)) &&
            plan.loaderThreads == m_settings.loaderThreads.value_or(plan.loaderThreads) &&
@@ -137,12 +153,12 @@ std::vector<Plan> Planner::candidates(Pins pins) const
                      {std::pair{loaderThreads, round + loaderThreads},
                       {leastLoaderThreads, round + leastLoaderThreads},
                       {leastLoaderThreads, leastLoaderThreads}})
-                    plans.push_back({device, m_profile.precision, microBatch, recompute == "on",
-                                     offload, subject.threads, threads, depth});
+                    plans.push_back({device, m_profile.mode().precision, microBatch,
+                                     recompute == "on", offload, subject.threads, threads, depth});
             }
         }
     }
-    return plans;
+    return m_profile.onCard ? withHeadBatches(plans, m_profile.mode().channelsLast) : plans;
 }
 
 Bytes Planner::cacheFor(const Plan& plan, Memory budget) const

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace headroom {
 
@@ -17,6 +18,13 @@ Bytes PassProfile::peakAt(std::int64_t pixels) const
     for (const Line& moment : moments)
         peak = std::max(peak, moment.at(pixels));
     return std::llround(peak);
+}
+
+Bytes LossProfile::at(std::int64_t pixels, int microBatch, int headBatch) const
+{
+    const double waiting = std::max(perFurtherImage.at(pixels), 0.0);
+    return std::llround(ofOneImage.at(pixels) + (microBatch - headBatch) * waiting +
+                        (headBatch - 1) * std::max(perImageInGroup.at(pixels), waiting));
 }
 
 std::vector<Line> upperEnvelope(std::vector<Line> lines)
@@ -48,6 +56,8 @@ Profile estimatedForCard(Profile cpu)
     cpu.subject.devices = {"cuda:0"};
     cpu.onCard = true;
     cpu.context = typicalContext;
+    cpu.loss.perImageInGroup = cpu.loss.ofOneImage;
+    cpu.secondsPerGroup = std::exchange(cpu.secondsPerImage, 0);
     return cpu;
 }
 

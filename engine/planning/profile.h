@@ -23,10 +23,25 @@ struct PassProfile {
     /// weight's gradient for a small one, the first layers' activations for a large one.
     std::vector<Line> moments;
     Line activations; ///< Held when the loss begins.
-    Line loss;        ///< What the loss adds to that at most.
     Line seconds;
 
     Bytes peakAt(std::int64_t pixels) const;
+};
+
+/// What a head's loss adds to the activations at most. The lines are over one image's pixels.
+struct LossProfile {
+    Line ofOneImage;
+    Line perFurtherImage; ///< That waits its turn, and only has room kept for its gradient.
+    Line perImageInGroup; ///< For each further one that is taken at the same time.
+
+    Bytes at(std::int64_t pixels, int microBatch, int headBatch) const;
+};
+
+struct ComputeMode {
+    std::string precision = "fp32";
+    bool channelsLast = true;
+
+    bool operator==(const ComputeMode&) const = default;
 };
 
 /// The lines that are the highest of `lines` for some number of pixels.
@@ -49,8 +64,9 @@ struct Subject {
 /// What a model was measured to cost on a device. Every forecast is arithmetic on this.
 struct Profile {
     Subject subject;
-    std::string precision = "fp32"; ///< What the subject's came to.
-    bool onCard = false;            ///< The device has memory of its own.
+    /// Those that work there, the fastest first. All else is measured in that one.
+    std::vector<ComputeMode> modes{ComputeMode()};
+    bool onCard = false; ///< The device has memory of its own.
 
     std::string remark; ///< A sentence, if the device is not the one that was asked for.
 
@@ -68,18 +84,18 @@ struct Profile {
     PassProfile plain;
     PassProfile recomputing;
     PassProfile prediction;
+    LossProfile loss;
     /// The passes are measured with this many objects per image, and more add `perObject` each.
     static constexpr std::int64_t objects = 1500;
     Bytes perObject = 0;
 
-    /// A head that takes its images in turn needs as much for one as for several, so half of what
-    /// the passes' `loss` has for two would be too little.
-    Line lossOfOneImage;
-
     double secondsPerImage = 0;      ///< Whatever its size, beside those of its pass.
+    double secondsPerGroup = 0;      ///< Of images that the head takes together: its launches.
     double secondsPerWeightByte = 0; ///< Of an update.
     double secondsPerDecodedPixel = 0;
     double secondsPerPlacedPixel = 0;
+
+    const ComputeMode& mode() const { return modes.front(); }
 };
 
 inline constexpr Bytes typicalContext = 500 * mebibyte;

@@ -7,13 +7,15 @@
 namespace headroom {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Line, fixed, perPixel)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassProfile, moments, activations, loss, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassProfile, moments, activations, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LossProfile, ofOneImage, perFurtherImage, perImageInGroup)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ComputeMode, precision, channelsLast)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, model, pretrainedBackbone, freeze, classes, devices,
                                    precision, threads)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, subject, precision, onCard, remark, context, program,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, subject, modes, onCard, remark, context, program,
                                    perTrainingShape, perPredictionShape, weights, trainable,
-                                   largestTensor, plain, recomputing, prediction, perObject,
-                                   lossOfOneImage, secondsPerImage, secondsPerWeightByte,
+                                   largestTensor, plain, recomputing, prediction, perObject, loss,
+                                   secondsPerImage, secondsPerGroup, secondsPerWeightByte,
                                    secondsPerDecodedPixel, secondsPerPlacedPixel)
 
 } // namespace headroom

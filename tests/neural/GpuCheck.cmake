@@ -30,8 +30,10 @@ headroom_program(test-gpu
         engine/planning/plan.cpp
         engine/planning/planner.cpp
         engine/planning/profile.cpp
+        tests/neural/card_report.cpp
         tests/neural/gpu_check.cpp
     LINKS torch Threads::Threads $<$<PLATFORM_ID:Windows>:psapi> $<$<PLATFORM_ID:Windows>:dxgi>)
+headroom_unity_by_folder(test-gpu)
 target_precompile_headers(test-gpu PRIVATE engine/neural/torch.h)
 target_link_options(test-gpu PRIVATE ${portable_neural_link_options})
-add_custom_target(gpu-check COMMAND test-gpu USES_TERMINAL)
+include(tests/neural/GpuCheckTarget.cmake)

@@ -1,8 +1,10 @@
+#include "engine/core/json.h"
 #include "engine/core/platform.h"
 #include "engine/neural/device/fault.h"
 #include "engine/neural/stepping/device_checks.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
+#include "tests/neural/card_report.h"
 #include "tests/neural/cases.h"
 #include "tests/neural/rig.h"
 #include "tests/neural/simulated_card.h"
@@ -33,7 +35,8 @@ void onlyWhollyFreeSegmentsGoBack()
     const Bytes idle = machine.used();
     std::vector<Tensor> blocks(8);
     for (Tensor& block : blocks)
-        block = torch::empty({5 * mebibyte}, torch::kByte);
+        block =
+            torch::empty({5 * mebibyte}, torch::dtype(torch::kByte).device(machine.card().place()));
     blocks = {blocks.front(), blocks.back()};
     machine.release();
     expect(machine.used() - idle == 40 * mebibyte);
@@ -133,43 +136,67 @@ void aSpillIsReportedOnce()
            contains(notices[1], "1.00 GiB"));
 }
 
-void mixedPrecisionLearnsAlike()
+void aSecondMissingEngineSavesTheRun()
 {
-    const Hardware hardware = Hardware::open({"cpu"});
-    for (const char* precision : {"bf16", "fp16"})
-        checkPrecision(hardware, nano, precision, 64, 4);
+    struct Stuck : Model {
+        NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
+                            const BatchCensus& /*batch*/) override
+        {
+            TORCH_CHECK(!torch::GradMode::is_enabled() || ++passes < 3, "unable to find an engine");
+            return {{"only", weight.sum()}};
+        }
+
+        std::vector<Detection> detect(const Tensor& /*image*/, double /*threshold*/) override
+        {
+            return {};
+        }
+
+        Tensor weight = register_parameter("weight", torch::zeros({1}));
+        int passes = 0;
+    };
+    const SimulatedMachine machine;
+    Rig rig({.size = 64, .steps = 5, .batch = 1, .validateEvery = 99});
+    const std::optional<Error> error =
+        errorOf([&] { rig.train([] { return std::make_shared<Stuck>(); }, machine); });
+    expect(error && contains(error->what(), "engine") && rig.happenedAt<CheckpointEvent>({2}));
 }
 
-/// Its gradient is 200 in a layer that runs in the pass's precision, as is its loss.
-struct Steep : Model {
-    NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
-                        const BatchCensus& /*batch*/) override
-    {
-        return {
-            {"only", torch::mm(weight, torch::full({1, 1}, input)).to(torch::kFloat).sum() * 200}};
-    }
-
-    std::vector<Detection> detect(const Tensor& /*image*/, double /*threshold*/) override
-    {
-        return {};
-    }
-
-    Tensor weight = register_parameter("weight", torch::ones({1, 1}));
-    double input = 1;
-};
-
-void anOverflowInFp16RepeatsTheStep()
+void workspacesStayOutOfTheFit()
 {
-    const Hardware hardware = Hardware::open({"cpu"});
-    auto model = std::make_shared<Steep>();
-    Learner learner([&] { return model; }, hardware, {});
-    const Batch batch = syntheticBatch({32, 32}, 1, 0);
-    expect(learner.computeGradient(batch, {.precision = "fp16"}).norm == 200);
-    model->input = 1e5; // Beyond fp16 at any scale.
-    expect(learner.computeGradient(batch, {.precision = "fp16"}).norm == 2e7);
+    Subject exact = nano;
+    exact.precision = "fp32";
+    const SimulatedMachine machine;
+    const Profile onCard = probe(exact, makeNano, machine);
+    // Both are extrapolated a long way, from inputs whose workspaces are larger than their maps.
+    constexpr std::int64_t pixels = std::int64_t{16} * 640 * 640;
+    expectBelow(std::abs(static_cast<double>(onCard.plain.peakAt(pixels)) /
+                             static_cast<double>(estimate().plain.peakAt(pixels)) -
+                         1),
+                0.15);
+    checkForecasts(machine, onCard, 384);
+}
 
-    Replica replica(model, *hardware.host);
-    expect(!passesSelfCheck(replica, "fp16") && passesSelfCheck(replica, "bf16"));
+void theReportCoversEachCheck()
+{
+    const SimulatedMachine machine(2 * gibibyte);
+    const ReportScope scope{.models = {"fcos-nano"},
+                            .side = 256,
+                            .batch = 4,
+                            .caps = {gibibyte, 4 * gibibyte},
+                            .steps = 3,
+                            .pytorchImagesPerSecond = 1e6};
+    std::vector<Finding> findings = checkCard(machine, scope, [](const Finding&) {});
+    const Json report = Json::parse(reportAsJson(machine, findings));
+    expect(report.at("passed") == true && report.at("checks").size() == 9, report.dump(2));
+    expect(report["checks"][1].contains("seconds_in_fp16_channels_first"));
+    expect(report["checks"][2].at("meets_goal") == false);
+    expect(report["checks"][7].at("peak_bytes") > SimulatedCard::context);
+    expect(report["checks"][8].at("outcome") == "skipped");
+
+    findings.push_back(
+        {"a check", {}, "failed", "a \"quoted\"\\ line\n", {{"error", std::nan("")}}});
+    const Json failed = Json::parse(reportAsJson(machine, findings));
+    expect(failed.at("passed") == false && failed["checks"][9].at("error").is_null());
 }
 
 } // namespace
@@ -185,8 +212,9 @@ std::vector<Case> cardCases()
              aRunGivesWayToAnotherProgramAndComesBack},
             {"with nothing left a run saves and ends", withNothingLeftARunSavesAndEnds},
             {"a spill is reported once", aSpillIsReportedOnce},
-            {"mixed precision learns alike", mixedPrecisionLearnsAlike},
-            {"an overflow in fp16 repeats the step", anOverflowInFp16RepeatsTheStep}};
+            {"a second missing engine saves the run", aSecondMissingEngineSavesTheRun},
+            {"the report covers each check", theReportCoversEachCheck},
+            {"workspaces stay out of the fit", workspacesStayOutOfTheFit}};
 }
 
 } // namespace headroom::test

@@ -15,6 +15,11 @@ struct Case {
     std::function<void()> run;
 };
 
+/// Thrown by a case that this build cannot run.
+struct Skipped : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
 std::vector<Case> kernelCases();
 std::vector<Case> modelCases();
 std::vector<Case> headCases();
@@ -22,6 +27,8 @@ std::vector<Case> catalogueCases();
 std::vector<Case> learnerCases();
 std::vector<Case> trainerCases();
 std::vector<Case> cardCases();
+std::vector<Case> trafficCases();
+std::vector<Case> modeCases();
 std::vector<Case> faultCases();
 std::vector<Case> exportCases();
 

@@ -3,8 +3,11 @@
 #include "engine/catalogue/catalogue.h"
 #include "engine/neural/models/factory.h"
 #include "engine/neural/stepping/learner.h"
+#include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
 #include "tests/neural/cases.h"
+#include "tests/neural/rig.h"
+#include "tests/neural/simulated_card.h"
 #include "tests/neural/tensors.h"
 
 #include <iostream>
@@ -93,6 +96,52 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms)
     expect(found.front().score <= 1 && std::ranges::max(found, {}, &Detection::label).label < 3);
 }
 
+Subject asUsersTrain(const CatalogueEntry& entry)
+{
+    const bool pretrained = entry.pretrained.has_value();
+    return {entry.name, pretrained, pretrained ? Settings().freeze : 0, 3, {"cuda:0"}};
+}
+
+/// However the card groups the images, on padded labels.
+void hasTheCpusGradientOnACard(const CatalogueEntry& entry)
+{
+    const SimulatedMachine machine(16 * gibibyte);
+    const Settings settings{.optimizer = "sgd", .average = false};
+    const ModelMaker makeModel = std::bind_front(buildSubject, asUsersTrain(entry));
+    const Hardware cpu = Hardware::open({"cpu"});
+    Learner exact(makeModel, cpu, settings);
+    const Gradient expected = exact.computeGradient(unevenBatch(), {});
+    const Tensor whole = gradientOf(exact.model());
+
+    Learner learner(makeModel, machine, settings);
+    double worst = 0;
+    for (const Plan& plan : {Plan{.microBatch = images, .headBatch = images},
+                             Plan{.microBatch = images, .recompute = true, .headBatch = 2}}) {
+        for (const auto& [name, loss] : learner.computeGradient(unevenBatch(), plan).losses)
+            expect(std::abs(loss - expected.losses.at(name)) < 1e-4 * expected.loss, name);
+        worst = std::max(worst, relativeError(gradientOf(learner.model()), whole));
+    }
+    std::cout << std::format("{}: a card's gradients within {:.1e}\n", entry.name, worst);
+    expectBelow(worst, 1e-3);
+}
+
+void trainsAndResumesOnACard(const CatalogueEntry& entry)
+{
+    const SimulatedMachine machine(16 * gibibyte);
+    const ModelMaker makeModel = std::bind_front(buildSubject, asUsersTrain(entry));
+    const Profile profile{asUsersTrain(entry), {{"bf16"}}, /*onCard=*/true};
+    Rig rig({.size = 64, .steps = 2, .batch = 2, .optimizer = "sgd", .average = false});
+    rig.stopRequested = [&rig] { return !rig.all<StepEvent>().empty(); };
+    expect(rig.train(makeModel, machine, profile).status == RunStatus::Stopped);
+    rig.stopRequested = [] { return false; };
+    expect(rig.train(makeModel, machine, profile).status == RunStatus::Finished);
+    expect(rig.happenedAt<StepEvent>({1, 2}) && rig.happenedAt<ValidationEvent>({2}));
+
+    const torch::NoGradGuard noGrad;
+    const Tensor image = torch::randint(256, {1, canvas.height, canvas.width, 3}, torch::kByte);
+    expect(!rig.learner->model().detect(image.to(machine.card().place()), 0).empty());
+}
+
 void hasItsListedSize(const CatalogueEntry& entry)
 {
     std::int64_t count = 0;
@@ -109,6 +158,10 @@ std::vector<Case> catalogueCases()
     std::vector<Case> cases;
     for (const CatalogueEntry& entry : catalogue()) {
         cases.push_back({entry.name + " has its listed size", [&] { hasItsListedSize(entry); }});
+        cases.push_back({entry.name + " has the CPU's gradient on a card",
+                         [&] { hasTheCpusGradientOnACard(entry); }});
+        cases.push_back({entry.name + " trains and resumes on a card",
+                         [&] { trainsAndResumesOnACard(entry); }});
         if (entry.pretrained)
             cases.push_back({entry.name + " conforms", [&] { conforms(entry, true); }});
         // The largest ones have no layer that the others lack.

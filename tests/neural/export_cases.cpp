@@ -104,7 +104,7 @@ void suppressionAndPoolingAreSingleOperators()
         const Tensor boxes = torch::cat({corners, corners + 12}, 1);
         const Tensor kept = distinctBoxes(
             boxes, torch::full_like(boxes.select(1, 0).to(torch::kLong), 0), 1, 0.3, 4);
-        const std::vector maps{images[0].permute({2, 0, 1})};
+        const std::vector maps{images.permute({0, 3, 1, 2})};
         return std::vector{RoiAlign(maps, 4)(boxes.index_select(0, kept), 2)};
     };
     Bench bench = translated(function);

@@ -1,5 +1,5 @@
 #include "engine/neural/boxes/overlap.h"
-#include "engine/neural/layers/image_by_image.h"
+#include "engine/neural/layers/head_groups.h"
 #include "engine/neural/models/dfine/denoising.h"
 #include "engine/neural/models/dfine/edge_distribution.h"
 #include "engine/neural/models/rcnn/region_head.h"
@@ -17,43 +17,50 @@ Tensor corners(const std::vector<Box>& boxes)
     return toCorners(boxes);
 }
 
-GroundTruth crowdOf(int objects, double side)
+Target crowdOf(int objects, double side)
 {
     Target target;
     for (int index = 0; index < objects; ++index)
         target.objects.push_back(
             {{side * index / objects, 0.25 * side, side / 500, side / 10}, index % 3});
-    return GroundTruth::of(target, torch::kCPU);
+    return target;
 }
 
-void imageByImageGivesTheUsualGradient()
+void groupsGiveTheUsualGradient()
 {
     const Tensor input = torch::randn({3, 4}).requires_grad_();
     const Tensor weight = torch::randn({4}).requires_grad_();
+    const std::vector<Target> targets{{.noiseKey = 1}, {.noiseKey = 2}, {.noiseKey = 3}};
+    const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
+        const Tensor keys = torch::arange(own.front().noiseKey, own.back().noiseKey + 1);
+        return NamedTensors{{"a", ((parts[0] * weight).square().sum(1) * keys).sum()},
+                            {"b", parts[0].sum()}};
+    };
     const auto gradients = [&] {
-        const NamedTensors terms = sumOverImages({input.sin()}, [&](const std::vector<Tensor>& own,
-                                                                    std::size_t image) {
-            return NamedTensors{{"a", (own[0] * weight).square().sum() * static_cast<int>(image)},
-                                {"b", own[0].sum()}};
-        });
+        const NamedTensors terms = sumOverGroups({input.sin()}, targets, ofGroup);
         (totalOf(terms) * 8).backward();
         return torch::cat({std::exchange(input.mutable_grad(), {}).flatten(),
                            std::exchange(weight.mutable_grad(), {}), terms.at("a").view(1)});
     };
     const Tensor expected = gradients();
-    const PassScope scope({.lossScale = 8});
-    expectBelow(relativeError(gradients(), expected), 1e-6);
+    for (const int headBatch : {1, 2, 3}) {
+        const PassScope scope({.lossScale = 8, .headBatch = headBatch});
+        expectBelow(relativeError(gradients(), expected), 1e-6);
+    }
 }
 
 void everyObjectGetsItsBestAnchor()
 {
     const Tensor anchors = corners({{0, 0, 10, 10}, {10, 0, 10, 10}, {40, 0, 10, 10}});
     const Target target{{{{0, 0, 13, 10}}, {{14, 4, 2, 2}}}, {{38, 0, 20, 20}}};
-    const AnchorMatch match = matchAnchors(anchors, GroundTruth::of(target, torch::kCPU));
-    expectBelow(relativeError(match.iou, torch::tensor({10.0 / 13, 0.15, 0.0})), 1e-6);
-    expect(match.object.slice(0, 0, 2).equal(torch::arange(2)));
-    expect(match.isBest.equal(torch::tensor({true, true, false})));
-    expect(match.ignored.equal(~match.isBest));
+    const AnchorMatch match =
+        matchAnchors(anchors, GroundTruth::of(std::vector{Target(), target}, torch::kCPU));
+    expectBelow(relativeError(match.iou[1], torch::tensor({10.0 / 13, 0.15, 0.0})), 1e-6);
+    expect(match.object[1].slice(0, 0, 2).equal(torch::arange(2)));
+    expect(match.isBest[1].equal(torch::tensor({true, true, false})));
+    expect(match.ignored[1].equal(~match.isBest[1]));
+    // The first image has nothing but padding.
+    expect(!(match.isBest[0] | match.ignored[0] | (match.iou[0] > 0)).any().item<bool>());
 }
 
 void codingABoxCanBeUndone()
@@ -75,8 +82,8 @@ void regionsAreAQuarterPositiveUnlessOneKindRunsOut()
     Random random{0};
     const Tensor far = corners(std::vector<Box>(200, {0, 900, 50, 50}));
     const auto counts = [&](const Tensor& proposals, int objects) {
-        const RegionSample sample =
-            RegionSample::draw(proposals, crowdOf(objects, 1000), 64, random);
+        const RegionSample sample = RegionSample::draw(
+            {&proposals, 1}, std::vector{crowdOf(objects, 1000)}, 64, {&random, 1});
         return std::pair<int, int>(sample.objects.size(0), sample.boxes.size(0));
     };
     expect(counts(far, 100) == std::pair(16, 64));
@@ -88,10 +95,11 @@ void regionsAreAQuarterPositiveUnlessOneKindRunsOut()
 void denoisingIsCappedAndKeyed()
 {
     const auto noiseOf = [](int objects, int key) {
-        return Denoising::of(crowdOf(objects, 1), 3, Random{key});
+        const Target crowd = crowdOf(objects, 1);
+        return Denoising::of(boxesOf(crowd), labelsOf(crowd), 3, Random{key});
     };
-    expect(noiseOf(0, 1).count() == 0 && noiseOf(7, 1).count() == 196);
-    expect(noiseOf(450, 1).count() == 200 && noiseOf(450, 1).objects.max().item<int>() > 400);
+    expect(noiseOf(0, 1).labels.size(0) == 0 && noiseOf(7, 1).labels.size(0) == 196);
+    expect(noiseOf(450, 1).labels.size(0) == 200 && noiseOf(450, 1).pairs.back().second > 400);
     expect(noiseOf(7, 1).boxes.equal(noiseOf(7, 1).boxes));
     expect(!noiseOf(7, 1).boxes.equal(noiseOf(7, 2).boxes));
 }
@@ -135,7 +143,7 @@ void aRunWithOtherClassesKeepsTheRowsThatMatch()
 
 std::vector<Case> headCases()
 {
-    return {{"image by image gives the usual gradient", imageByImageGivesTheUsualGradient},
+    return {{"groups give the usual gradient", groupsGiveTheUsualGradient},
             {"every object gets its best anchor", everyObjectGetsItsBestAnchor},
             {"coding a box can be undone", codingABoxCanBeUndone},
             {"regions are a quarter positive unless one kind runs out",

@@ -26,11 +26,24 @@ DensePrediction randomPrediction()
         points};
 }
 
+Assignment assignTo(const DensePrediction& ofOneImage, const Target& target,
+                    double exponent = iouExponent, std::int64_t pairs = usualPairsPerChunk)
+{
+    const auto& [logits, boxes, points] = ofOneImage;
+    const Assignment all =
+        assignTargets({logits.unsqueeze(0), boxes.unsqueeze(0), points},
+                      GroundTruth::of({&target, 1}, torch::kCPU), exponent, pairs);
+    return {all.alignment[0], all.quality[0], all.support[0],
+            all.labels[0],    all.boxes[0],   all.judged[0]};
+}
+
 void foldingEqualsBatchNorm()
 {
     // The wider one scales its output instead.
     for (const std::int64_t in : {8, 128}) {
         const ConvNorm layer({in, 2 * in, 3, 2}, Norm::FrozenBatch);
+        layer.forward(
+            torch::ones({1, in, 2, 2})); // What it derives here must not outlast a change.
         const auto norm = layer.named_buffers();
         for (const auto& item : norm)
             item.value().uniform_(0.5, 2);
@@ -63,7 +76,7 @@ void theBestPredictionGetsTheHighestTarget()
     prediction.boxes[point] = box[0];
     prediction.logits[point] = 3;
 
-    const Assignment assignment = assignTargets(prediction, target, iouExponent);
+    const Assignment assignment = assignTo(prediction, target);
     const Tensor positive = assignment.quality > 0;
     expect(positive.sum().item<int>() == 10);
     expect(!(positive & ~containsPoints(box, prediction.points)[0]).any().item<bool>());
@@ -85,14 +98,13 @@ void theExponentWeighsOverlapAgainstScore()
     prediction.logits[confident] = std::log(0.75 / 0.25);
 
     // 0.75 * 0.8^3 = 0.38 beats 0.25, and 0.75 * 0.8^6 = 0.20 does not.
-    expect(assignTargets(prediction, target, 3).alignment.argmax().item<int>() == confident);
-    expect(assignTargets(prediction, target, 6).alignment.argmax().item<int>() == exact);
+    expect(assignTo(prediction, target, 3).alignment.argmax().item<int>() == confident);
+    expect(assignTo(prediction, target, 6).alignment.argmax().item<int>() == exact);
 }
 
 void anObjectBetweenThePointsIsAssigned()
 {
-    const Assignment assignment =
-        assignTargets(randomPrediction(), {{{{22, 22, 1, 1}, 0}}}, iouExponent);
+    const Assignment assignment = assignTo(randomPrediction(), {{{{22, 22, 1, 1}, 0}}});
     expect((assignment.quality > 0).sum().item<int>() == 1);
 }
 
@@ -102,8 +114,8 @@ void chunksDoNotChangeTheAssignment()
     for (int index = 0; index < 60; ++index)
         crowd.objects.push_back({{index * 1.5, (index * 37) % 90 * 1.0, 25, 30}, index % 2});
     crowd.objects.push_back(crowd.objects.front());
-    const Assignment whole = assignTargets(randomPrediction(), crowd, iouExponent);
-    const Assignment chunked = assignTargets(randomPrediction(), crowd, iouExponent, 1);
+    const Assignment whole = assignTo(randomPrediction(), crowd);
+    const Assignment chunked = assignTo(randomPrediction(), crowd, iouExponent, 1);
     expect(whole.labels.equal(chunked.labels) && whole.boxes.equal(chunked.boxes) &&
            whole.judged.equal(chunked.judged));
     expectBelow(relativeError(chunked.quality, whole.quality), 1e-5);
@@ -113,8 +125,7 @@ void chunksDoNotChangeTheAssignment()
 
 void ignoredRegionsAreNotJudged()
 {
-    const Assignment assignment =
-        assignTargets(randomPrediction(), {.ignored = {{0, 0, 16, 24}}}, iouExponent);
+    const Assignment assignment = assignTo(randomPrediction(), {.ignored = {{0, 0, 16, 24}}});
     expect((~assignment.judged).sum().item<int>() == 6);
     expect(assignment.quality.sum().item<double>() == 0);
 }

@@ -11,8 +11,9 @@ private slots:
     void holds_data()
     {
         QTest::addColumn<Case>("test");
-        for (const auto cases : {kernelCases, modelCases, learnerCases, trainerCases, cardCases,
-                                 faultCases, headCases, exportCases, catalogueCases}) {
+        for (const auto cases :
+             {kernelCases, modelCases, learnerCases, trainerCases, cardCases, trafficCases,
+              modeCases, faultCases, headCases, exportCases, catalogueCases}) {
             for (const Case& test : cases())
                 QTest::newRow(test.name.c_str()) << test;
         }
@@ -23,6 +24,8 @@ private slots:
         QFETCH(const Case, test);
         try {
             test.run();
+        } catch (const Skipped& why) {
+            QSKIP(why.what());
         } catch (const std::exception& exception) {
             QFAIL(exception.what());
         }

@@ -70,10 +70,9 @@ NamedTensors losses(const NamedTensors& given, Words words)
     BatchCensus census;
     census.add(target);
 
-    GroundTruth truth = GroundTruth::of(target, torch::kCPU);
-    truth.boxes /= torch::tensor({images.size(2), images.size(1)}).repeat(2);
-    const Denoising noise =
-        Denoising::of(truth, std::ssize(cocoClasses()), Random{target.noiseKey});
+    const Tensor extent = torch::tensor({images.size(2), images.size(1)}).repeat(2);
+    const Denoising noise = Denoising::of(boxesOf(target) / extent, labelsOf(target),
+                                          std::ssize(cocoClasses()), Random{target.noiseKey});
     const torch::AutoGradMode recording(true);
     const PassScope scope({});
     const auto detector = published(words);
@@ -87,7 +86,9 @@ NamedTensors losses(const NamedTensors& given, Words words)
 
 NamedTensors pooling(const NamedTensors& given, Words /*words*/)
 {
-    const std::vector<Tensor> maps{given.at("0"), given.at("1"), given.at("2"), given.at("3")};
+    std::vector<Tensor> maps;
+    for (const char* level : {"0", "1", "2", "3"})
+        maps.push_back(given.at(level).unsqueeze(0));
     const RoiAlign align(maps, 4);
     return {{"7", align(given.at("boxes"), 7)}, {"14", align(given.at("boxes"), 14)}};
 }

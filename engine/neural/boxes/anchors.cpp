@@ -39,24 +39,23 @@ Tensor BoxCoder::decode(const Tensor& offsets, const Tensor& anchors) const
 AnchorMatch matchAnchors(const Tensor& anchors, const GroundTruth& truth)
 {
     const torch::NoGradGuard noGrad;
-    const std::int64_t count = anchors.size(0);
-    const torch::TensorOptions indices = truth.labels.options();
-    Tensor iou = torch::zeros({count}, anchors.options());
-    Tensor object = torch::zeros({count}, indices);
-    const Tensor claimant = torch::full({count}, -1, indices);
+    const std::int64_t count = anchors.size(-2);
+    Tensor iou = anchors.new_zeros({truth.images(), count});
+    Tensor object = torch::zeros_like(iou, torch::kLong);
+    const Tensor claimant = torch::full_like(object, -1);
 
     const std::int64_t chunk = chunkFor(count);
-    for (std::int64_t first = 0; first < truth.count(); first += chunk) {
+    for (std::int64_t first = 0; first < truth.slots(); first += chunk) {
         const Tensor overlaps =
-            boxIou(truth.boxes.slice(0, first, first + chunk).unsqueeze(1), anchors);
-        const auto [best, which] = overlaps.max(0);
+            boxIou(truth.boxes.slice(1, first, first + chunk).unsqueeze(2), anchors.unsqueeze(-3));
+        const auto [best, which] = overlaps.max(1);
         object = torch::where(best > iou, which + first, object);
         iou = iou.maximum(best);
 
         // Of several objects with the same best anchor, the last has it.
-        const auto [highest, anchor] = overlaps.max(1);
-        const Tensor objects = torch::arange(first, first + anchor.size(0), indices);
-        claimant.scatter_reduce_(0, anchor, objects.masked_fill(~(highest > 0), -1), "amax");
+        const auto [highest, anchor] = overlaps.max(2);
+        const Tensor objects = torch::arange(first, first + anchor.size(1), object.options());
+        claimant.scatter_reduce_(1, anchor, torch::where(highest > 0, objects, -1), "amax");
     }
     const Tensor isBest = claimant >= 0;
     return {iou, torch::where(isBest, claimant, object), isBest,
@@ -65,12 +64,12 @@ AnchorMatch matchAnchors(const Tensor& anchors, const GroundTruth& truth)
 
 Tensor drawFrom(const Tensor& mask, std::int64_t count, Random& random)
 {
-    const Tensor all = mask.nonzero().flatten().cpu().contiguous();
+    const Tensor all = mask.nonzero().flatten().contiguous();
     const std::span places(all.data_ptr<std::int64_t>(), static_cast<std::size_t>(all.numel()));
     const std::size_t wanted = std::min(places.size(), static_cast<std::size_t>(count));
     for (std::size_t done = 0; done < wanted; ++done)
         std::swap(places[done], places[done + random.index(places.size() - done)]);
-    return all.slice(0, 0, count).to(mask.device());
+    return all.slice(0, 0, count);
 }
 
 Tensor clusterSizes(const Tensor& sizes, std::int64_t count)

@@ -18,12 +18,12 @@ struct BoxCoder {
     double centreWeight = 1;
     double sizeWeight = 1;
 
-    /// [P, 4], [P, 4] -> [P, 4]
+    /// [..., P, 4], [..., P, 4] -> [..., P, 4]
     Tensor encode(const Tensor& boxes, const Tensor& anchors) const;
     Tensor decode(const Tensor& offsets, const Tensor& anchors) const;
 };
 
-/// How boxes that a network starts from relate to an image's objects. All are [P].
+/// How boxes that a network starts from relate to each image's objects. All are [N, P].
 struct AnchorMatch {
     Tensor iou;     ///< With the object that it overlaps most; 0 if there is none.
     Tensor object;  ///< That object's index, or that of the object for which it is the best anchor.
@@ -31,10 +31,12 @@ struct AnchorMatch {
     Tensor ignored; ///< Its centre is in an ignored region.
 };
 
-/// Takes the objects a chunk at a time, so a crowd costs time but no memory. `anchors` is [P, 4].
+/// Takes the objects a chunk at a time, so a crowd costs time but no memory. `anchors` is [P, 4],
+/// or [N, P, 4] where each image has its own.
 AnchorMatch matchAnchors(const Tensor& anchors, const GroundTruth& truth);
 
-/// The indices of `count` places where `mask`, [P], is set, or of all if there are fewer.
+/// The indices of `count` places where `mask`, [P], is set, or of all if there are fewer. Both are
+/// on the host.
 Tensor drawFrom(const Tensor& mask, std::int64_t count, Random& random);
 
 /// The widths and heights that cover `sizes` best by IoU, found by k-means (Redmon and Farhadi,

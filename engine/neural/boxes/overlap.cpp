@@ -85,20 +85,21 @@ Tensor generalisedBoxIou(const Tensor& a, const Tensor& b)
 
 Tensor containsPoints(const Tensor& boxes, const Tensor& points, double leastSide)
 {
+    const Tensor centres = centresOf(boxes).unsqueeze(-2);
+    const Tensor reaches = sizesOf(boxes).clamp_min(leastSide).unsqueeze(-2) / 2;
     const auto along = [&](std::int64_t axis) {
-        const Tensor low = boxes.select(1, axis).unsqueeze(1);
-        const Tensor high = boxes.select(1, axis + 2).unsqueeze(1);
-        return (points.select(1, axis) - (low + high) / 2).abs() <=
-               (high - low).clamp_min(leastSide) / 2;
+        return (points.select(-1, axis).unsqueeze(-2) - centres.select(-1, axis)).abs() <=
+               reaches.select(-1, axis);
     };
     return along(0) & along(1);
 }
 
 Tensor isInAny(const Tensor& boxes, const Tensor& points)
 {
-    Tensor inside = torch::zeros({points.size(0)}, points.options().dtype(torch::kBool));
-    for (const Tensor& some : boxes.split(chunkFor(points.size(0))))
-        inside |= containsPoints(some, points).any(0);
+    Tensor inside = points.new_zeros({boxes.size(0), points.size(-2)}, torch::kBool);
+    const std::int64_t chunk = chunkFor(points.size(-2));
+    for (std::int64_t first = 0; first < boxes.size(1); first += chunk)
+        inside |= containsPoints(boxes.slice(1, first, first + chunk), points).any(1);
     return inside;
 }
 

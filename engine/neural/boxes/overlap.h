@@ -25,13 +25,15 @@ Tensor boxIou(const Tensor& a, const Tensor& b);
 Tensor generalisedBoxIou(const Tensor& a, const Tensor& b);
 
 /// Whether each point lies in each box, with narrower boxes widened to `leastSide`.
-/// [B, 4], [P, 2] -> [B, P]
+/// [..., B, 4], [..., P, 2] -> [..., B, P]
 Tensor containsPoints(const Tensor& boxes, const Tensor& points, double leastSide = 0);
 
-/// Whether each point lies in any of the boxes. [B, 4], [P, 2] -> [P]
+/// Whether each point lies in any of its image's boxes.
+/// [N, B, 4], [P, 2] or [N, P, 2] -> [N, P]
 Tensor isInAny(const Tensor& boxes, const Tensor& points);
 
-/// Boxes are compared with points this many pairs at a time, so a crowd takes no more memory.
+/// An image's boxes are compared with its points this many pairs at a time, so a crowd takes no
+/// more memory.
 inline constexpr std::int64_t usualPairsPerChunk = 131'072;
 
 /// How many boxes to compare at once with that many points.

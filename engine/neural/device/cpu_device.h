@@ -16,7 +16,6 @@ public:
     ~CpuDevice() override;
 
     torch::Device place() const override { return torch::kCPU; }
-    bool isCard() const override { return false; }
 
     Bytes used() const override { return residentBytes(); }
     Bytes peak() const override { return peakResidentBytes(); }

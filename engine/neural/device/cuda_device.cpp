@@ -29,6 +29,10 @@ public:
         // TF32 would round fp32 to ten bits, and trying out algorithms would inflate the peak.
         at::globalContext().setAllowTF32CuDNN(false);
         at::globalContext().setBenchmarkCuDNN(false);
+        at::globalContext().setDeterministicCuDNN(true);
+        // A few backward passes, such as `grid_sample`'s, have no deterministic kernel.
+        at::globalContext().setDeterministicAlgorithms(true, /*warn_only=*/true);
+        at::globalContext().setDeterministicFillUninitializedMemory(false);
         C10_CUDA_CHECK(cudaGetDeviceProperties(&m_properties, index));
 
         // This creates the context, and shows whether the build has kernels for the card.
@@ -39,13 +43,13 @@ public:
     }
 
     torch::Device place() const override { return {torch::kCUDA, m_index}; }
-    bool isCard() const override { return true; }
 
-    std::vector<std::string> fastPrecisions() const override
+    std::vector<std::string> reducedPrecisions() const override
     {
         if (m_properties.major >= 8)
             return {"bf16", "fp16"};
-        return m_properties.major == 7 ? std::vector<std::string>{"fp16"}
+        // Before Volta, fp16 is hardly ever the fastest, but it may be what fits.
+        return m_properties.major >= 6 ? std::vector<std::string>{"fp16"}
                                        : std::vector<std::string>();
     }
 
@@ -77,6 +81,12 @@ public:
         allocator::setMemoryFraction(std::clamp(share, 0.0, 1.0), m_index);
     }
 
+    void resetPeak() override
+    {
+        m_peakReserve = 0;
+        allocator::resetPeakStats(m_index);
+    }
+
     void release() override { allocator::emptyCache(); }
 
     Bytes tensorBytes() const override { return requested().current; }
@@ -87,11 +97,6 @@ public:
         m_peakReserve = std::max(m_peakReserve, reserve().peak);
         allocator::resetPeakStats(m_index);
         return most;
-    }
-
-    Tensor uploadBuffer(torch::IntArrayRef shape) const override
-    {
-        return torch::empty(shape, torch::dtype(torch::kByte).pinned_memory(true));
     }
 
     void synchronise() override

@@ -3,6 +3,8 @@
 #include "engine/core/units.h"
 #include "engine/neural/torch.h"
 
+#include <functional>
+
 namespace headroom {
 
 /// A place to compute, with the memory that belongs to it. Planning and recovery know no more of
@@ -16,12 +18,14 @@ public:
 
     virtual torch::Device place() const = 0;
     /// Whether its memory is apart from the host's.
-    virtual bool isCard() const = 0;
-    /// The reduced precisions that it has fast kernels for, best first.
-    virtual std::vector<std::string> fastPrecisions() const { return {}; }
+    bool isCard() const { return !place().is_cpu(); }
+    /// Those that are worth trying, the more robust first.
+    virtual std::vector<std::string> reducedPrecisions() const { return {}; }
 
     virtual Bytes used() const = 0;
     virtual Bytes peak() const = 0;
+    /// On a card, starts `peak` anew.
+    virtual void resetPeak() {}
     virtual Bytes capacity() const = 0;
     /// What is used, plus what is free for this process to take.
     virtual Bytes supply() const = 0;
@@ -39,18 +43,11 @@ public:
     /// The most that those came to since the last call.
     virtual Bytes takeTensorPeak() = 0;
 
-    /// Zeros with the shape, type and layout of `like`, in the host's memory.
-    virtual Tensor zerosOnHost(const Tensor& like) const
-    {
-        return torch::zeros_like(like, like.options().device(torch::kCPU));
-    }
-    /// Bytes to be filled on the host, which then reach the device fastest.
-    virtual Tensor uploadBuffer(torch::IntArrayRef shape) const
-    {
-        return torch::empty(shape, torch::kByte);
-    }
     /// Waits for all the work that was queued.
     virtual void synchronise() {}
+    /// Until `work` and all that it queues is done. The better of two tries, since other programs
+    /// can only make it worse.
+    virtual double secondsOf(const std::function<void()>& work);
 };
 
 } // namespace headroom

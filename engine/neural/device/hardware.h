@@ -10,6 +10,8 @@ namespace headroom {
 struct Hardware {
     std::shared_ptr<Device> host;
     std::vector<std::shared_ptr<Device>> devices;
+    /// How long an answer of `supply` serves a run. Asking a card goes through its driver.
+    double secondsBetweenPolls = 0.25;
 
     /// `names` are "cpu" or "cuda:N". See `CpuDevice` for `images`.
     static Hardware open(const std::vector<std::string>& names, PagePool* images = nullptr,

@@ -52,9 +52,12 @@ Tensor ConvNorm::forward(const Tensor& input) const
                          groupsOf(m_norm, m_shape.out), m_normWeight, m_normBias, epsilon,
                          m_activation);
 
+    const auto& [scale, shift] =
+        m_scaleAndShift.from({m_normWeight, m_normBias, m_runningMean, m_runningVariance}, [this] {
+            const Tensor factor = m_normWeight * (m_runningVariance + epsilon).rsqrt();
+            return std::pair(factor.view({-1, 1, 1}), m_normBias - m_runningMean * factor);
+        });
     // The original weights are trained, as folded ones would each have another learning rate.
-    const Tensor scale = (m_normWeight * (m_runningVariance + epsilon).rsqrt()).view({-1, 1, 1});
-    const Tensor shift = m_normBias - m_runningMean * scale.flatten();
     if (m_weight.numel() < leastUnfoldedKernel || ExportScope::isActive())
         return activated(convolution(input, m_weight * scale.unsqueeze(1), shift, m_shape.stride),
                          m_activation);

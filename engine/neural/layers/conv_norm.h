@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/neural/layers/derived.h"
 #include "engine/neural/layers/layer.h"
 
 namespace headroom {
@@ -49,6 +50,7 @@ private:
     Tensor m_normBias;
     Tensor m_runningMean;
     Tensor m_runningVariance;
+    Derived<std::pair<Tensor, Tensor>> m_scaleAndShift; ///< Of a frozen norm.
 };
 
 /// A convolution with a bias and a ReLU, for the networks that have no normalisation.

@@ -5,15 +5,12 @@
 #include "engine/neural/layers/winograd.h"
 
 namespace headroom {
-namespace {
 
 bool isExactPass()
 {
     const std::optional<PassMode>& mode = PassScope::current();
     return mode && mode->device == torch::kCPU && mode->precision == torch::kFloat;
 }
-
-} // namespace
 
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
                    std::int64_t stride)
@@ -32,6 +29,14 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias
 Tensor groupNorm(const Tensor& input, std::int64_t groups, const Tensor& weight, const Tensor& bias,
                  double epsilon, Activation activation)
 {
+    if (input.is_cuda()) {
+        // Autocast would keep an fp32 copy of the input and of the output, and mixed precision
+        // would take more memory than fp32. The kernel adds up in fp32 as it is.
+        const c10::impl::ExcludeDispatchKeyGuard withoutAutocast(c10::autocast_dispatch_keyset);
+        return activated(torch::group_norm(input, groups, weight.to(input.dtype()),
+                                           bias.to(input.dtype()), epsilon),
+                         activation);
+    }
     if (!isExactPass())
         return activated(torch::group_norm(input, groups, weight, bias, epsilon), activation);
     const bool relu = activation == Activation::Relu;

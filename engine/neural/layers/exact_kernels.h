@@ -9,6 +9,9 @@
 // the forward pass into one of 1e-4 in the gradient.
 namespace headroom {
 
+/// Whether this thread is in such a pass.
+bool isExactPass();
+
 /// Pads an odd kernel so as to keep the size, up to the stride. The shape of `weight` gives the
 /// groups. `bias` may be undefined.
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,

@@ -12,7 +12,8 @@ struct PassMode {
     torch::DeviceType device = torch::kCPU;
     torch::Dtype precision = torch::kFloat;
     bool recompute = false;
-    double lossScale = 1; ///< What the loss is multiplied by for the backward pass.
+    double lossScale = 1;       ///< What the loss is multiplied by for the backward pass.
+    std::int64_t headBatch = 1; ///< The images that a head and its loss take together.
 };
 
 /// For "fp32", "fp16" or "bf16".

@@ -1,6 +1,7 @@
 #include "engine/neural/layers/roi_align.h"
 
 #include "engine/neural/layers/export_scope.h"
+#include "engine/neural/layers/transfer.h"
 #include "engine/neural/layers/transformer.h"
 
 #include <cmath>
@@ -43,11 +44,11 @@ RoiAlign::RoiAlign(std::span<const Tensor> maps, std::int64_t finestStride)
     std::int64_t first = 0;
     for (const Tensor& map : maps) {
         layout.insert(layout.end(),
-                      {finestStride << cells.size(), map.size(2), map.size(1), first});
-        first += cells.emplace_back(rowsOf(map)).size(0);
+                      {finestStride << cells.size(), map.size(3), map.size(2), first});
+        first += cells.emplace_back(rowsOf(map).flatten(0, 1)).size(0);
     }
     m_cells = torch::cat(cells).to(torch::kFloat);
-    m_layout = torch::tensor(layout, torch::kLong).view({-1, 4}).to(m_cells.device());
+    m_layout = upload(torch::tensor(layout, torch::kLong).view({-1, 4}), m_cells.device());
 }
 
 Tensor RoiAlign::levelsOf(const Tensor& boxes) const
@@ -58,15 +59,16 @@ Tensor RoiAlign::levelsOf(const Tensor& boxes) const
     return level.nan_to_num().clamp(0, m_layout.size(0) - 1).to(torch::kLong);
 }
 
-Tensor RoiAlign::operator()(const Tensor& boxes, std::int64_t side) const
+Tensor RoiAlign::operator()(const Tensor& boxes, std::int64_t side, const Tensor& images) const
 {
     const Tensor levels = levelsOf(boxes);
     return asOneOperator("headroom::roi_align",
                          {m_maps, boxes, levels, m_finestStride, side, samplesPerSide},
-                         [&] { return pool(boxes, levels, side); });
+                         [&] { return pool(boxes, levels, images, side); });
 }
 
-Tensor RoiAlign::pool(const Tensor& boxes, const Tensor& levels, std::int64_t side) const
+Tensor RoiAlign::pool(const Tensor& boxes, const Tensor& levels, const Tensor& images,
+                      std::int64_t side) const
 {
     const std::vector<Tensor> layout = m_layout.index_select(0, levels).split(1, 1);
     const std::vector<Tensor> edges = (boxes.detach() / layout[0]).split(1, 1);
@@ -76,7 +78,9 @@ Tensor RoiAlign::pool(const Tensor& boxes, const Tensor& levels, std::int64_t si
     // Each bin is a weighted sum of rows of one table, for which LibTorch has a kernel.
     const auto down = [](const Tensor& taps) { return taps.unsqueeze(2).unsqueeze(4); };
     const auto across = [](const Tensor& taps) { return taps.unsqueeze(1).unsqueeze(3); };
-    const Tensor rowStarts = y.cells * layout[1].unsqueeze(2) + layout[3].unsqueeze(2);
+    const Tensor mapStarts =
+        images.defined() ? layout[3] + images.unsqueeze(1) * layout[1] * layout[2] : layout[3];
+    const Tensor rowStarts = y.cells * layout[1].unsqueeze(2) + mapStarts.unsqueeze(2);
     const Tensor cells = (down(rowStarts) + across(x.cells)).flatten();
     const Tensor bins = std::get<0>(torch::embedding_bag(
         m_cells, cells, torch::arange(0, cells.size(0), tapsPerSide * tapsPerSide, cells.options()),

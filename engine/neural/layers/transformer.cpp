@@ -58,14 +58,13 @@ Tensor AttentionBlock::forward(const Tokens& from, const Tokens& to,
                                const std::optional<Tensor>& visible) const
 {
     const auto byHead = [](const Tensor& rows) {
-        return rows.view({1, rows.size(0), attentionHeads, -1}).transpose(1, 2);
+        return rows.unflatten(2, {attentionHeads, -1}).transpose(1, 2);
     };
     const Tensor gathered =
         torch::scaled_dot_product_attention(byHead(m_query->forward(from.content + from.position)),
                                             byHead(m_key->forward(to.content + to.position)),
                                             byHead(m_value->forward(to.content)), visible);
-    return m_norm->forward(from.content +
-                           m_output->forward(gathered[0].transpose(0, 1).flatten(1)));
+    return m_norm->forward(from.content + m_output->forward(gathered.transpose(1, 2).flatten(2)));
 }
 
 FeedForwardBlock::FeedForwardBlock(std::int64_t width, std::int64_t hidden, Activation activation)

@@ -4,8 +4,8 @@
 
 #include <optional>
 
-// These take the rows of one image, [rows, width]. A product of matrices rounds by their shapes, so
-// the rows of several images together would make each depend on the size of its micro-batch.
+// These take the rows of some images, [N, rows, width]. A product of matrices rounds by their
+// shapes, so an exact pass gives them one image at a time.
 namespace headroom {
 
 class Linear : public Layer {
@@ -60,7 +60,7 @@ class AttentionBlock : public torch::nn::Module {
 public:
     explicit AttentionBlock(std::int64_t width);
 
-    /// `visible`, if given, is [rows of `from`, rows of `to`].
+    /// `visible`, if given, is [N, 1, rows of `from`, rows of `to`].
     Tensor forward(const Tokens& from, const Tokens& to,
                    const std::optional<Tensor>& visible = {}) const;
 
@@ -94,10 +94,10 @@ private:
     std::shared_ptr<FeedForwardBlock> m_feed;
 };
 
-/// A row for each cell of a map, in reading order. [C, H, W] -> [H * W, C]
-inline Tensor rowsOf(const Tensor& map)
+/// A row for each cell of a map, in reading order. [N, C, H, W] -> [N, H * W, C]
+inline Tensor rowsOf(const Tensor& maps)
 {
-    return map.permute({1, 2, 0}).flatten(0, 1);
+    return maps.permute({0, 2, 3, 1}).flatten(1, 2);
 }
 
 } // namespace headroom

@@ -36,8 +36,9 @@ std::vector<Detection> Detector::detect(const Tensor& image, double threshold)
 
 Tensor Detector::normalised(const Tensor& images) const
 {
-    // The permutation moves no data: the result is channels-last, which convolves fastest.
-    return (images - m_pixelMean).div_(m_pixelDeviation).permute({0, 3, 1, 2});
+    // The permutation moves no data, as its result is channels-last.
+    const Tensor maps = (images - m_pixelMean).div_(m_pixelDeviation).permute({0, 3, 1, 2});
+    return maps.contiguous(memoryFormat());
 }
 
 Features Detector::features(const Tensor& images)

@@ -13,7 +13,7 @@ public:
     /// These images' share of each of the batch's losses. The shares of its micro-batches must
     /// add up to the same value however the batch is cut.
     ///
-    /// Work whose operators depend on the labels goes inside `RECORD_USER_SCOPE("loss")`.
+    /// Work whose operators depend on the labels goes through `sumOverGroups`.
     virtual NamedTensors losses(const Tensor& images, std::span<const Target> targets,
                                 const BatchCensus& batch) = 0;
 
@@ -43,6 +43,23 @@ public:
         std::erase_if(tensors, [](const auto& item) { return !item.second.requires_grad(); });
         return tensors;
     }
+
+    /// Lays the kernels out like that, and so the maps. It must come before any gradient exists.
+    void setMemoryFormat(torch::MemoryFormat format)
+    {
+        m_memoryFormat = format;
+        for (const Tensor& parameter : parameters()) {
+            if (parameter.dim() == 4)
+                parameter.set_data(parameter.detach().to(parameter.options(),
+                                                         /*non_blocking=*/false,
+                                                         /*copy=*/false, format));
+        }
+    }
+
+    torch::MemoryFormat memoryFormat() const { return m_memoryFormat; }
+
+private:
+    torch::MemoryFormat m_memoryFormat = torch::MemoryFormat::ChannelsLast;
 };
 
 } // namespace headroom

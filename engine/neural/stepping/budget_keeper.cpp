@@ -22,16 +22,17 @@ BudgetKeeper::BudgetKeeper(Governor governor, const Hardware& hardware, Adopt ad
       m_adopt(std::move(adopt)),
       m_emit(std::move(emit))
 {
-    applyLimit(hardware.supply());
+    applyLimit(poll());
 }
 
 void BudgetKeeper::follow()
 {
-    warnOfSpills();
+    if (m_sincePoll.seconds() >= m_hardware.secondsBetweenPolls) {
+        warnOfSpills();
+        applyLimit(poll());
+    }
     const Plan before = plan();
-    const Memory supply = m_hardware.supply();
-    m_governor.follow(supply);
-    applyLimit(supply);
+    m_governor.follow(m_supply);
     if (plan() != before)
         m_emit(PlanEvent{
             std::format("Changed {}, to suit the memory that is free; only rounding can differ.",
@@ -40,7 +41,7 @@ void BudgetKeeper::follow()
 
 void BudgetKeeper::replace(Planner planner)
 {
-    const Memory supply = m_hardware.supply();
+    const Memory supply = poll();
     m_governor = Governor(std::move(planner), supply);
     applyLimit(supply);
     m_adopted.reset();
@@ -64,11 +65,12 @@ void BudgetKeeper::attempt(std::int64_t step, const std::string& activity,
             return;
         } catch (const std::exception& exception) {
             const Fault fault = faultOf(exception);
-            if (fault == Fault::DeviceLost)
-                throw errorFrom(exception);
-            if (fault == Fault::Other ||
-                (fault == Fault::PerhapsMemory && std::exchange(doubted, true)))
+            if (fault == Fault::Other)
                 throw;
+            // As an `Error`, a second missing engine lets the run save before it ends.
+            if (fault == Fault::DeviceLost ||
+                (fault == Fault::PerhapsMemory && std::exchange(doubted, true)))
+                throw errorFrom(exception);
             cause =
                 (fault == Fault::OutOfMemory ? "out of memory in " : "cuDNN found no engine in ") +
                 activity;
@@ -85,8 +87,14 @@ void BudgetKeeper::attempt(std::int64_t step, const std::string& activity,
         m_emit(RecoveryEvent{step, cause,
                              changes.empty() ? "tried again"
                                              : "tried again with " + join(changes, ", ")});
-        applyLimit(m_hardware.supply());
+        applyLimit(poll());
     }
+}
+
+Memory BudgetKeeper::poll()
+{
+    m_sincePoll.restart();
+    return m_supply = m_hardware.supply();
 }
 
 void BudgetKeeper::applyLimit(Memory supply)

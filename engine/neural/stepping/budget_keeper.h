@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/stopwatch.h"
 #include "engine/jobs/events.h"
 #include "engine/neural/device/hardware.h"
 #include "engine/planning/governor.h"
@@ -17,6 +18,8 @@ public:
     const Plan& plan() const { return m_governor.plan(); }
     Forecast forecast() const { return m_governor.planner().forecast(plan()); }
     Bytes budget() const { return m_limit.device; }
+    /// As it was when last asked.
+    Memory supply() const { return m_supply; }
 
     /// Before each step: moves the limit, and perhaps the plan, with the memory that is free.
     void follow();
@@ -31,6 +34,7 @@ public:
     void attempt(std::int64_t step, const std::string& activity, const std::function<void()>& work);
 
 private:
+    Memory poll();
     void applyLimit(Memory supply);
     void warnOfSpills();
     void settle();
@@ -41,6 +45,8 @@ private:
     const Hardware& m_hardware;
     Adopt m_adopt;
     EventSink m_emit;
+    Memory m_supply;
+    Stopwatch m_sincePoll;
     Memory m_limit;
     std::optional<Plan> m_adopted;
     bool m_isSpilling = false;

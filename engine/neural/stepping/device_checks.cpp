@@ -3,6 +3,7 @@
 #include "engine/core/phrases.h"
 #include "engine/neural/device/fault.h"
 #include "engine/neural/stepping/budget_keeper.h"
+#include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/stepping/learner.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
@@ -10,37 +11,39 @@
 namespace headroom {
 namespace {
 
-constexpr int batchSize = 8;
-constexpr int objects = 20;
+constexpr int batchSize = TrialJob().batch;
 
-Planner plannerFor(const Profile& profile, int side, std::optional<Bytes> budget = {})
+Planner plannerFor(const Profile& profile, const TrialJob& job)
 {
-    const Size canvas{side, side};
-    return {
-        profile,
-        {.canvas = canvas, .mostObjects = objects, .validation = {.mostPixels = canvas.pixels()}},
-        {.batch = batchSize, .memory = budget}};
+    const Size canvas{job.side, job.side};
+    return {profile,
+            {.canvas = canvas,
+             .mostObjects = typicalObjects,
+             .validation = {.mostPixels = canvas.pixels()}},
+            {.batch = job.batch, .memory = job.budget}};
 }
 
 /// A learner that steps on one synthetic batch under a budget.
-struct Job {
-    Job(const Hardware& on, const Profile& profile, int side, std::optional<Bytes> budget)
+struct Stepper {
+    Stepper(const Hardware& on, const Profile& profile, const TrialJob& job)
         : hardware(on),
-          batch(syntheticBatch({side, side}, batchSize, objects)),
-          learner(std::bind_front(buildSubject, profile.subject), hardware, {}),
+          batch(syntheticBatch({job.side, job.side}, job.batch, typicalObjects)),
+          learner([&] { return laidOut(buildSubject(profile.subject), profile.mode()); }, hardware,
+                  {}),
           keeper(
-              {plannerFor(profile, side, budget), hardware.supply()}, hardware,
+              {plannerFor(profile, job), hardware.supply()}, hardware,
               [this](const Plan& plan) { learner.setOffload(plan.offload); },
               [this](const Event&) { ++recoveries; })
     {
     }
 
-    ~Job() { hardware.setLimit(hardware.supply()); }
+    ~Stepper() { hardware.setLimit(hardware.supply()); }
 
-    void computeGradient()
+    void computeGradient(bool loadsAhead = false)
     {
-        keeper.attempt(1, "the step",
-                       [this] { gradient = learner.computeGradient(batch, keeper.plan()); });
+        keeper.attempt(1, "the step", [&] {
+            gradient = learner.computeGradient(batch, keeper.plan(), loadsAhead ? &batch : nullptr);
+        });
     }
 
     const Hardware& hardware;
@@ -51,13 +54,12 @@ struct Job {
     int recoveries = 0;
 };
 
-Tensor gradientOnHost(Job& job)
+Tensor gradientOnHost(Stepper& job)
 {
     std::vector<Tensor> parts;
     for (const auto& [name, tensor] : job.learner.model().trainable())
-        parts.push_back(tensor.grad().flatten());
-    const Tensor gradient = torch::cat(parts);
-    return job.hardware.devices.front()->zerosOnHost(gradient).copy_(gradient);
+        parts.push_back(tensor.grad().cpu().flatten());
+    return torch::cat(parts);
 }
 
 std::string judged(bool holds, std::string measured)
@@ -74,6 +76,26 @@ Tensor block(const Hardware& hardware, Bytes size)
 }
 
 } // namespace
+
+StepTrial trySteps(const Hardware& hardware, const Profile& profile, const TrialJob& job, int steps)
+{
+    Device& device = *hardware.devices.front();
+    hardware.release();
+    device.resetPeak();
+    Stepper running(hardware, profile, job);
+    Stopwatch stopwatch;
+    for (int step = 1; step <= steps; ++step) {
+        running.computeGradient(/*loadsAhead=*/true);
+        running.learner.commit(running.gradient, 1e-4, step);
+        if (step == 1 || step == steps)
+            device.synchronise();
+        if (step == 1)
+            stopwatch.restart();
+    }
+    return {running.keeper.plan(), running.keeper.forecast().peak.device,
+            hardware.used(),       hardware.peak(),
+            running.recoveries,    job.batch * (steps - 1) / stopwatch.seconds()};
+}
 
 std::string checkCap(const Hardware& hardware)
 {
@@ -97,33 +119,26 @@ std::string checkCap(const Hardware& hardware)
 
 std::string checkForecasts(const Hardware& hardware, const Profile& profile, int side)
 {
-    const Planner roomy = plannerFor(profile, side);
+    const Planner roomy = plannerFor(profile, {side});
     const Bytes least = roomy.forecast(roomy.smallest()).need.device;
     const Bytes most = roomy.forecast(roomy.fastestWithin(hardware.supply()).value()).need.device;
     std::vector<std::string> measured;
     for (const Bytes budget : {2 * most, (least + most) / 2, least}) {
-        hardware.release();
-        Job job(hardware, profile, side, budget);
-        for (int step = 1; step <= 2; ++step) {
-            job.computeGradient();
-            job.learner.commit(job.gradient, 1e-4, step);
-        }
-        const Bytes predicted = job.keeper.forecast().peak.device;
-        const double ratio = static_cast<double>(predicted) / static_cast<double>(hardware.used());
-        measured.push_back(
-            judged(job.recoveries == 0 && hardware.used() <= budget && std::abs(ratio - 1) < 0.15,
-                   std::format("{} forecast for {} used of {} ({})", formatBytes(predicted),
-                               formatBytes(hardware.used()), formatBytes(budget),
-                               describe(job.keeper.plan()))));
+        const StepTrial trial = trySteps(hardware, profile, {.side = side, .budget = budget}, 2);
+        const double ratio = static_cast<double>(trial.forecast) / static_cast<double>(trial.used);
+        measured.push_back(judged(
+            trial.recoveries == 0 && trial.used <= budget && std::abs(ratio - 1) < 0.15,
+            std::format("{} forecast for {} used of {} ({})", formatBytes(trial.forecast),
+                        formatBytes(trial.used), formatBytes(budget), describe(trial.plan))));
     }
     return join(measured, "; ");
 }
 
 std::string checkRecovery(const Hardware& hardware, const Profile& profile, int side)
 {
-    const Planner roomy = plannerFor(profile, side);
+    const Planner roomy = plannerFor(profile, {side});
     const Forecast fastest = roomy.forecast(roomy.fastestWithin(hardware.supply()).value());
-    Job job(hardware, profile, side, fastest.need.device);
+    Stepper job(hardware, profile, {.side = side, .budget = fastest.need.device});
     job.computeGradient();
     const Tensor expected = gradientOnHost(job);
 
@@ -134,7 +149,7 @@ std::string checkRecovery(const Hardware& hardware, const Profile& profile, int 
     job.computeGradient();
     hardware.setLimit(hardware.supply());
     const auto error = ((gradientOnHost(job) - expected).norm() / expected.norm()).item<double>();
-    const double tolerance = profile.precision == "fp32" ? 1e-4 : 0.1;
+    const double tolerance = profile.mode().precision == "fp32" ? 1e-4 : 0.1;
     return judged(job.recoveries > 0 && error < tolerance,
                   std::format("went on with {}, and the gradient is within {:.1e}",
                               describe(job.keeper.plan()), error));
@@ -143,11 +158,13 @@ std::string checkRecovery(const Hardware& hardware, const Profile& profile, int 
 std::string checkPrecision(const Hardware& hardware, const Subject& subject,
                            const std::string& precision, int side, int steps)
 {
-    const Batch batch = syntheticBatch({side, side}, batchSize, objects);
+    const Batch batch = syntheticBatch({side, side}, batchSize, typicalObjects);
     const auto fallOfLoss = [&](const std::string& name) {
         Learner learner(std::bind_front(buildSubject, subject), hardware, {});
         learner.setOffload(Offload::Off);
-        const Plan plan{.precision = name, .microBatch = batchSize};
+        const Plan plan{.precision = name,
+                        .microBatch = batchSize,
+                        .headBatch = hardware.devices.front()->isCard() ? batchSize : 1};
         const double first = learner.computeGradient(batch, plan).loss;
         Gradient gradient;
         for (int step = 1; step <= steps; ++step) {

@@ -1,12 +1,10 @@
 #include "engine/neural/stepping/learner.h"
 
+#include "engine/neural/layers/head_groups.h"
 #include "engine/neural/stepping/synthetic.h"
 
 namespace headroom {
 namespace {
-
-constexpr int stepsBeforeDoublingTheScale = 500;
-constexpr double largestLossScale = 65'536;
 
 std::vector<ParameterGroup> groupsOf(const Model& model, const Settings& settings,
                                      std::optional<std::string_view> pretrainedPrefix)
@@ -41,52 +39,39 @@ Learner::Learner(const ModelMaker& makeModel, const Hardware& hardware, const Se
 {
 }
 
-Gradient Learner::computeGradient(const Batch& batch, const Plan& plan)
+Gradient Learner::computeGradient(const Batch& batch, const Plan& plan, const Batch* next)
 {
     if (plan.precision != "fp16")
-        return gradientAt(1, batch, plan);
+        return m_replicas.backpropagate(batch, plan, 1, next);
 
-    if (++m_stepsAtThisScale > stepsBeforeDoublingTheScale) {
-        m_lossScale = std::min(2 * m_lossScale, largestLossScale);
-        m_stepsAtThisScale = 0;
-    }
-    // The usual scaler skips a step that overflows. Repeating it keeps the run's result.
-    Gradient gradient = gradientAt(m_lossScale, batch, plan);
-    while (std::isfinite(gradient.loss) && !gradient.isFinite() && m_lossScale > 1) {
-        m_stepsAtThisScale = 0;
-        gradient = gradientAt(m_lossScale /= 2, batch, plan);
-    }
+    Gradient gradient = withLossScaleBackingOff(m_lossScale.value, [&](double scale) {
+        return m_replicas.backpropagate(batch, plan, scale, next);
+    });
+    if (gradient.isFinite())
+        return gradient;
     // Then fp16 cannot hold the activations themselves.
-    if (!gradient.isFinite()) {
-        Plan exact = plan;
-        exact.precision = "fp32";
-        return gradientAt(1, batch, exact);
-    }
-    return gradient;
-}
-
-Gradient Learner::gradientAt(double lossScale, const Batch& batch, const Plan& plan)
-{
-    Gradient gradient{m_replicas.backpropagate(batch, plan, lossScale)};
-    if (lossScale != 1)
-        at::_foreach_div_(m_replicas.lead().gradients(), lossScale);
-    for (const auto& [name, loss] : gradient.losses)
-        gradient.loss += loss;
-    gradient.norm = m_replicas.lead().gradientNorm();
-    return gradient;
+    Plan exact = plan;
+    exact.precision = "fp32";
+    return m_replicas.backpropagate(batch, exact, 1, next);
 }
 
 void Learner::commit(const Gradient& gradient, double learningRate, std::int64_t updateNumber)
 {
     RECORD_USER_SCOPE("update");
+    const Staging staging = m_optimizer.isOffloaded() || m_average.isOffloaded()
+                                ? Staging(m_replicas.lead().device().place())
+                                : Staging();
     if (m_clipNorm > 0 && gradient.norm > m_clipNorm)
         at::_foreach_mul_(m_replicas.lead().gradients(), m_clipNorm / gradient.norm);
-    m_optimizer.step(learningRate, updateNumber);
-    m_average.update(updateNumber);
+    m_optimizer.step(learningRate, updateNumber, staging);
+    m_average.update(updateNumber, staging);
+    if (gradient.lossScale)
+        m_lossScale.advance(*gradient.lossScale);
 }
 
 void Learner::setOffload(Offload offload)
 {
+    m_replicas.dropWhatIsAhead();
     m_average.setOffloaded(offload != Offload::Off);
     m_optimizer.setOffloaded(offload == Offload::All);
 }
@@ -97,9 +82,8 @@ bool Learner::givesFiniteLoss()
     const Batch batch = syntheticBatch({2 * inputAlignment, 2 * inputAlignment}, 1, 0);
     const MicroBatch noise = m_replicas.lead().load(batch, 0, 1);
     const torch::NoGradGuard noGrad;
-    return std::ranges::all_of(
-        model().losses(noise.images.to(model().place()), noise.targets, batch.census),
-        [](const auto& term) { return std::isfinite(term.second.template item<double>()); });
+    return std::isfinite(
+        totalOf(model().losses(noise.images, noise.targets, batch.census)).item<double>());
 }
 
 } // namespace headroom

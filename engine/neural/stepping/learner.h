@@ -1,20 +1,12 @@
 #pragma once
 
+#include "engine/neural/stepping/loss_scale.h"
 #include "engine/neural/stepping/optimizer.h"
 #include "engine/neural/stepping/replica_set.h"
 #include "engine/neural/stepping/weight_average.h"
 #include "engine/options/settings.h"
 
 namespace headroom {
-
-/// What one batch's forward and backward passes came to.
-struct Gradient {
-    Losses losses;
-    double loss = 0;
-    double norm = 0;
-
-    bool isFinite() const { return std::isfinite(loss) && std::isfinite(norm); }
-};
 
 /// A model with its optimiser and weight average.
 ///
@@ -28,9 +20,11 @@ public:
     Learner(const ModelMaker& makeModel, const Hardware& hardware, const Settings& settings,
             std::optional<std::string_view> pretrainedPrefix = {});
 
-    /// Leaves the whole batch's gradient in the parameters, whatever the plan is.
-    Gradient computeGradient(const Batch& batch, const Plan& plan);
+    /// Leaves the whole batch's gradient in the parameters, whatever the plan is. `next`, if given,
+    /// is the batch that will follow under the same plan, whose upload can then begin.
+    Gradient computeGradient(const Batch& batch, const Plan& plan, const Batch* next = nullptr);
     void commit(const Gradient& gradient, double learningRate, std::int64_t updateNumber);
+    /// Before any work under a new plan, or on other samples than were announced.
     void setOffload(Offload offload);
 
     /// Weights can all be finite and still be large enough to overflow the network.
@@ -39,16 +33,14 @@ public:
     Model& model() { return m_replicas.lead().model(); }
     WeightAverage& average() { return m_average; }
     const Optimizer& optimizer() const { return m_optimizer; }
+    LossScale& lossScale() { return m_lossScale; }
 
 private:
-    Gradient gradientAt(double lossScale, const Batch& batch, const Plan& plan);
-
     ReplicaSet m_replicas;
     Optimizer m_optimizer;
     WeightAverage m_average;
     double m_clipNorm;
-    double m_lossScale = initialLossScale("fp16");
-    int m_stepsAtThisScale = 0;
+    LossScale m_lossScale;
 };
 
 } // namespace headroom

@@ -8,11 +8,11 @@ namespace headroom {
 
 /// The tensor memory that some work took, over what was there before it.
 struct Reading {
-    /// The most in use during each operator, in order. The loss counts as one, because its
-    /// operators depend on the labels.
+    /// The most in use during each operator, in order, but for those of the loss, which depend on
+    /// the labels. cuDNN's workspaces are left out.
     std::vector<Bytes> moments;
     Bytes beforeLoss = 0;
-    Bytes duringLoss = 0;
+    Bytes loss = 0; ///< The most that it adds to `beforeLoss`.
 };
 
 /// Observes `work` through LibTorch's dispatcher. One at a time in a process.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/neural/stepping/shadow.h"
+#include "engine/neural/stepping/staging.h"
 
 namespace headroom {
 
@@ -21,32 +22,23 @@ public:
 
     /// Applies the parameters' gradients, which must be laid out as they are. If memory runs out,
     /// it does so before anything has changed. `updateNumber` counts from 1.
-    void step(double learningRate, std::int64_t updateNumber);
+    void step(double learningRate, std::int64_t updateNumber, const Staging& staging = {});
 
     /// Named "<slot>.<parameter>".
     const NamedTensors& state() const { return m_state.tensors(); }
+    bool isOffloaded() const { return m_state.isOffloaded(); }
     void setOffloaded(bool offloaded) { m_state.setOffloaded(offloaded); }
 
 private:
-    struct Operands {
-        std::vector<Tensor> parameters;
-        std::vector<Tensor> gradients;
-        std::vector<Tensor> momentum;
-        std::vector<Tensor> variance;
-    };
-
     NamedTensors slots() const;
-    void add(Operands& operands, const std::string& name, const Tensor& parameter,
-             const Tensor& gradient) const;
-    void update(const Operands& operands, double rate, double weightDecay,
-                const Tensor& count) const;
+    /// `own` has parameters and gradients, and `state` their momentum and, for AdamW, variance.
+    void update(const Staging::Columns& own, const Staging::Columns& state, double rate,
+                double weightDecay, const Tensor& count) const;
 
     Kind m_kind;
     std::vector<ParameterGroup> m_groups;
     const Device& m_device;
     Shadow m_state;
-    Staging m_parameterStaging;
-    Staging m_gradientStaging;
 };
 
 } // namespace headroom

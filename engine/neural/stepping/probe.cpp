@@ -1,8 +1,7 @@
 #include "engine/neural/stepping/probe.h"
 
-#include "engine/core/stopwatch.h"
-#include "engine/neural/device/fault.h"
 #include "engine/neural/models/factory.h"
+#include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/stepping/meter.h"
 #include "engine/neural/stepping/optimizer.h"
 #include "engine/neural/stepping/synthetic.h"
@@ -11,10 +10,12 @@ namespace headroom {
 namespace {
 
 /// With one image, LibTorch would give small inputs other kernels than large ones.
-constexpr std::int64_t imagesPerPass = 2;
-constexpr std::int64_t usualObjects = 8;
+constexpr int imagesPerPass = 2;
+/// Of the fixed seconds of such a pass, the most that one of its images can be to blame for.
+constexpr double mostPerImage = 0.45;
 
 struct Observation {
+    int side = 0;
     double pixels = 0;
     Reading reading;
     double seconds = 0;
@@ -39,8 +40,14 @@ PassProfile fitted(const Observation& small, const Observation& large)
                                     0.9 * large.seconds);
     return {upperEnvelope(moments),
             line(first.beforeLoss, second.beforeLoss),
-            line(first.duringLoss - first.beforeLoss, second.duringLoss - second.beforeLoss),
             {fixed, (large.seconds - fixed) / large.pixels}};
+}
+
+/// Over the pixels of one square image.
+Line lineBySide(int small, Bytes ofSmall, int large, Bytes ofLarge)
+{
+    return Line::through(static_cast<double>(small) * small, static_cast<double>(ofSmall),
+                         static_cast<double>(large) * large, static_cast<double>(ofLarge));
 }
 
 class Prober {
@@ -68,12 +75,16 @@ public:
 
         m_profile.prediction = fitted(prediction, observePrediction(384 * scale));
         m_profile.perPredictionShape = growth();
-        m_profile.plain = fitted(plain, observeTraining(224 * scale, false));
+        const Observation larger = observeTraining(224 * scale, false);
+        m_profile.plain = fitted(plain, larger);
         m_profile.recomputing = fitted(recomputing, observeTraining(224 * scale, true));
         m_profile.perTrainingShape = std::max<Bytes>(growth() - m_profile.perPredictionShape, 0);
         m_profile.context = m_device.isCard() ? m_device.overhead() : 0;
 
-        observeOneImage(128 * scale, 224 * scale, plain);
+        observeOneImage(plain, larger);
+        if (m_device.isCard())
+            observeGroups(plain);
+        splitFixedSeconds(plain);
 
         // Recomputing is one more forward pass, which is steadier to reckon than to time.
         const Line& seconds = m_profile.plain.seconds;
@@ -94,19 +105,6 @@ private:
         }
     }
 
-    /// The better of two, since other programs can only make it worse.
-    double secondsOf(const std::function<void()>& work)
-    {
-        const auto once = [&] {
-            m_device.synchronise();
-            const Stopwatch stopwatch;
-            work();
-            m_device.synchronise();
-            return stopwatch.seconds();
-        };
-        return std::min(once(), once());
-    }
-
     void timeUpdate()
     {
         const Tensor weight = torch::ones({1 << 19}, m_device.place());
@@ -117,7 +115,8 @@ private:
             optimizer.step(1, 1);
             weight.grad().zero_().lerp_(weight, 0.5);
         };
-        m_profile.secondsPerWeightByte = secondsOf(update) / static_cast<double>(weight.nbytes());
+        m_profile.secondsPerWeightByte =
+            m_device.secondsOf(update) / static_cast<double>(weight.nbytes());
     }
 
     Observation observePrediction(int side)
@@ -125,52 +124,77 @@ private:
         const auto predict = [&] {
             const torch::NoGradGuard noGrad;
             const Tensor image = m_replica.load(syntheticBatch({side, side}, 1, 0), 0, 1).images;
-            m_replica.model().detect(image.to(m_device.place()), scoringThreshold);
+            m_replica.model().detect(image, scoringThreshold);
         };
-        return {static_cast<double>(side) * side, meter(m_device, predict), secondsOf(predict)};
+        return {side, static_cast<double>(side) * side, meter(m_device, predict),
+                m_device.secondsOf(predict)};
     }
 
-    std::function<void()> pass(int side, std::int64_t objects, bool recompute,
-                               std::int64_t images = imagesPerPass)
+    std::function<void()> pass(int side, std::int64_t objects, Plan plan)
     {
+        plan.precision = m_profile.mode().precision;
         return [=, this] {
-            const Batch batch = syntheticBatch({side, side}, images, objects);
-            m_replica.pass(m_replica.load(batch, 0, images), batch.census,
-                           {.precision = m_profile.precision, .recompute = recompute});
+            const Batch batch = syntheticBatch({side, side}, plan.microBatch, objects);
+            m_replica.pass(m_replica.load(batch, 0, plan.microBatch), batch.census, plan);
         };
     }
 
     Observation observeTraining(int side, bool recompute)
     {
-        return {static_cast<double>(imagesPerPass) * side * side,
-                meter(m_device, pass(side, Profile::objects, recompute)),
-                recompute ? 0 : secondsOf(pass(side, usualObjects, false))};
+        const Plan plan{.microBatch = imagesPerPass, .recompute = recompute};
+        return {side, static_cast<double>(imagesPerPass) * side * side,
+                meter(m_device, pass(side, Profile::objects, plan)),
+                recompute ? 0 : m_device.secondsOf(pass(side, typicalObjects, plan))};
     }
 
-    /// What a head that takes its images in turn does not share out among them.
-    void observeOneImage(int small, int large, const Observation& ofTwoSmall)
+    /// Of that many images together.
+    Bytes lossOf(int side, int images)
     {
-        const auto loss = [this](int side) {
-            const Reading reading = meter(m_device, pass(side, Profile::objects, false, 1));
-            return static_cast<double>(reading.duringLoss - reading.beforeLoss);
-        };
-        const double pixels = static_cast<double>(small) * small;
-        m_profile.lossOfOneImage =
-            Line::through(pixels, loss(small), static_cast<double>(large) * large, loss(large));
+        const Plan plan{.microBatch = images, .headBatch = images};
+        return meter(m_device, pass(side, Profile::objects, plan)).loss;
+    }
 
+    /// `small` and `large` took their images in turn.
+    void observeOneImage(const Observation& small, const Observation& large)
+    {
+        const Bytes ofSmall = lossOf(small.side, 1);
+        const Bytes ofLarge = lossOf(large.side, 1);
+        m_profile.loss.ofOneImage = lineBySide(small.side, ofSmall, large.side, ofLarge);
+        m_profile.loss.perFurtherImage = lineBySide(small.side, small.reading.loss - ofSmall,
+                                                    large.side, large.reading.loss - ofLarge);
+    }
+
+    void observeGroups(const Observation& inTurn)
+    {
+        // From two to four, since the peak of one image may be that of a weight's gradient.
+        const auto perImage = [this](int side) { return (lossOf(side, 4) - lossOf(side, 2)) / 2; };
+        m_profile.loss.perImageInGroup = lineBySide(192, perImage(192), 320, perImage(320));
+
+        const Plan together{.microBatch = imagesPerPass, .headBatch = imagesPerPass};
+        m_profile.secondsPerGroup = std::clamp(
+            inTurn.seconds - m_device.secondsOf(pass(inTurn.side, typicalObjects, together)), 0.0,
+            mostPerImage * m_profile.plain.seconds.fixed);
+    }
+
+    /// Tells what a pass costs from what each image does whatever its size.
+    void splitFixedSeconds(const Observation& ofTwo)
+    {
         Line& seconds = m_profile.plain.seconds;
-        const double ofSecondImage =
-            ofTwoSmall.seconds - secondsOf(pass(small, usualObjects, false, 1));
-        m_profile.secondsPerImage =
-            std::clamp(ofSecondImage - seconds.perPixel * pixels, 0.0, 0.45 * seconds.fixed);
-        seconds.fixed -= imagesPerPass * m_profile.secondsPerImage;
+        const double ofSecondImage = ofTwo.seconds -
+                                     m_device.secondsOf(pass(ofTwo.side, typicalObjects, {})) -
+                                     seconds.perPixel * ofTwo.pixels / imagesPerPass;
+        const double both =
+            std::clamp(ofSecondImage, m_profile.secondsPerGroup, mostPerImage * seconds.fixed);
+        m_profile.secondsPerImage = both - m_profile.secondsPerGroup;
+        seconds.fixed -= imagesPerPass * both;
     }
 
     Bytes costOfAnObject(int side, const Observation& known)
     {
         constexpr std::int64_t more = 3 * Profile::objects;
-        const Reading crowded = meter(m_device, pass(side, Profile::objects + more, false));
-        return std::max<Bytes>(crowded.duringLoss - known.reading.duringLoss, 0) / more;
+        const Reading crowded =
+            meter(m_device, pass(side, Profile::objects + more, {.microBatch = imagesPerPass}));
+        return std::max<Bytes>(crowded.loss - known.reading.loss, 0) / more;
     }
 
     Profile m_profile;
@@ -178,30 +202,6 @@ private:
     Device& m_device;
     Replica m_replica;
 };
-
-std::string settlePrecision(const std::string& wanted, const ModelMaker& makeModel,
-                            const Hardware& hardware)
-{
-    const auto worksEverywhere = [&](const std::string& precision) {
-        return std::ranges::all_of(hardware.devices, [&](const auto& device) {
-            if (wanted == "auto" && std::ranges::count(device->fastPrecisions(), precision) == 0)
-                return false;
-            Replica replica(makeModel(), *device);
-            return passesSelfCheck(replica, precision);
-        });
-    };
-    if (wanted == "auto") {
-        for (const std::string& precision : hardware.devices.front()->fastPrecisions()) {
-            if (worksEverywhere(precision))
-                return precision;
-        }
-        return "fp32";
-    }
-    if (wanted != "fp32" && !worksEverywhere(wanted))
-        throw badInput(std::format("{} fails its self-check on this device", wanted), {},
-                       "give --precision auto or fp32");
-    return wanted;
-}
 
 } // namespace
 
@@ -215,32 +215,10 @@ std::shared_ptr<Model> buildSubject(const Subject& subject)
 
 Profile probe(const Subject& subject, const ModelMaker& makeModel, const Hardware& hardware)
 {
-    const Profile settled{subject, settlePrecision(subject.precision, makeModel, hardware),
+    const Profile settled{subject, rankModes(subject.precision, makeModel, hardware),
                           hardware.devices.front()->isCard()};
-    return Prober(settled, makeModel(), hardware).run();
-}
-
-bool passesSelfCheck(Replica& replica, const std::string& precision)
-{
-    const Batch batch = syntheticBatch({128, 128}, imagesPerPass, usualObjects);
-    const auto lossAndNorm = [&](const std::string& name) {
-        replica.clearGradients();
-        double loss = 0;
-        for (const auto& [term, value] :
-             replica.pass(replica.load(batch, 0, imagesPerPass), batch.census, {.precision = name},
-                          initialLossScale(name)))
-            loss += value;
-        return std::pair(loss, replica.gradientNorm() / initialLossScale(name));
-    };
-    const auto [exactLoss, exactNorm] = lossAndNorm("fp32");
-    try {
-        const auto [loss, norm] = lossAndNorm(precision);
-        return std::abs(loss / exactLoss - 1) < 0.05 && std::abs(norm / exactNorm - 1) < 0.25;
-    } catch (const c10::Error& error) {
-        if (faultOf(error) == Fault::OutOfMemory || faultOf(error) == Fault::DeviceLost)
-            throw;
-        return false; // The device has no kernel for it.
-    }
+    hardware.release();
+    return Prober(settled, laidOut(makeModel(), settled.mode()), hardware).run();
 }
 
 } // namespace headroom

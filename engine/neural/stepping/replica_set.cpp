@@ -1,5 +1,8 @@
 #include "engine/neural/stepping/replica_set.h"
 
+#include "engine/neural/device/fault.h"
+#include "engine/neural/layers/head_groups.h"
+
 #include <ATen/Parallel.h>
 
 namespace headroom {
@@ -11,28 +14,55 @@ ReplicaSet::ReplicaSet(const ModelMaker& makeModel, const Hardware& hardware)
         m_replicas.emplace_back(makeModel(), *device);
 }
 
-Losses ReplicaSet::backpropagate(const Batch& batch, const Plan& plan, double lossScale)
+Gradient ReplicaSet::backpropagate(const Batch& batch, const Plan& plan, double lossScale,
+                                   const Batch* next)
 {
+    std::optional<Ahead> ahead = std::exchange(m_ahead, {});
+    if (ahead && ahead->position != batch.position)
+        ahead.reset();
     followLead();
     for (Replica& replica : m_replicas)
         replica.clearGradients();
 
-    Losses losses;
-    for (std::int64_t next = 0; next < batch.census.images;) {
-        std::vector<MicroBatch> round;
-        while (round.size() < m_replicas.size() && next < batch.census.images) {
-            const std::int64_t count =
-                std::min<std::int64_t>(plan.microBatch, batch.census.images - next);
-            round.push_back(m_replicas[round.size()].load(batch, next, count));
-            next += count;
-        }
-        for (const Losses& share : passAtOnce(round, batch.census, plan, lossScale)) {
-            for (const auto& [name, loss] : share)
-                losses[name] += loss;
+    // Summed where they arise, since a copy between cards would make each wait for the other.
+    std::vector<NamedTensors> losses(m_replicas.size());
+    for (std::int64_t first = 0; first < batch.census.images;) {
+        const Round round = ahead ? std::exchange(ahead, {})->round : loadRound(batch, plan, first);
+        const std::vector<NamedTensors> shares = passAtOnce(round, batch.census, plan, lossScale);
+        for (std::size_t index = 0; index < round.size(); ++index) {
+            accumulate(losses[index], shares[index]);
+            first += std::ssize(round[index].targets);
         }
     }
+    if (next && lead().device().isCard())
+        loadAhead(*next, plan);
+
     gatherGradients();
-    return losses;
+    for (const NamedTensors& other : std::span(losses).subspan(1)) {
+        for (const auto& [name, term] : other)
+            accumulate(losses.front(), {{name, term.to(lead().device().place())}});
+    }
+    return lead().finish(losses.front(), lossScale);
+}
+
+ReplicaSet::Round ReplicaSet::loadRound(const Batch& batch, const Plan& plan,
+                                        std::int64_t first) const
+{
+    Round round;
+    for (; round.size() < m_replicas.size() && first < batch.census.images;
+         first += plan.microBatch)
+        round.push_back(m_replicas[round.size()].load(
+            batch, first, std::min<std::int64_t>(plan.microBatch, batch.census.images - first)));
+    return round;
+}
+
+void ReplicaSet::loadAhead(const Batch& next, const Plan& plan)
+try {
+    m_ahead = {next.position, loadRound(next, plan, 0)};
+} catch (const std::exception& exception) {
+    // Anything else, such as a missing image, is for the next step to meet and report.
+    if (faultOf(exception) == Fault::DeviceLost)
+        throw;
 }
 
 void ReplicaSet::followLead()
@@ -44,11 +74,10 @@ void ReplicaSet::followLead()
     }
 }
 
-std::vector<Losses> ReplicaSet::passAtOnce(const std::vector<MicroBatch>& round,
-                                           const BatchCensus& census, const Plan& plan,
-                                           double lossScale)
+std::vector<NamedTensors> ReplicaSet::passAtOnce(const Round& round, const BatchCensus& census,
+                                                 const Plan& plan, double lossScale)
 {
-    std::vector<Losses> shares(round.size());
+    std::vector<NamedTensors> shares(round.size());
     const auto passOf = [&](std::size_t index) {
         return std::packaged_task<void()>([&, index] {
             at::internal::lazy_init_num_threads();

@@ -16,18 +16,34 @@ public:
 
     Replica& lead() { return m_replicas.front(); }
 
-    /// Deals the batch's micro-batches out in turn, and leaves the sum of their gradients, times
-    /// `lossScale`, in the lead. The same plan always adds them in the same order.
-    Losses backpropagate(const Batch& batch, const Plan& plan, double lossScale);
+    /// Deals the batch's micro-batches out in turn, and leaves the sum of their gradients in the
+    /// lead. The same plan always adds them in the same order.
+    ///
+    /// While cards work on the last of them, the first ones of `next`, if given, are uploaded.
+    Gradient backpropagate(const Batch& batch, const Plan& plan, double lossScale,
+                           const Batch* next = nullptr);
+    /// Forgets those, when the plan or the samples change.
+    void dropWhatIsAhead() { m_ahead.reset(); }
 
 private:
+    /// A micro-batch per replica, as far as the batch reaches.
+    using Round = std::vector<MicroBatch>;
+
+    struct Ahead {
+        std::int64_t position = 0;
+        Round round;
+    };
+
+    Round loadRound(const Batch& batch, const Plan& plan, std::int64_t first) const;
+    void loadAhead(const Batch& next, const Plan& plan);
     void followLead();
-    std::vector<Losses> passAtOnce(const std::vector<MicroBatch>& round, const BatchCensus& census,
-                                   const Plan& plan, double lossScale);
+    std::vector<NamedTensors> passAtOnce(const Round& round, const BatchCensus& census,
+                                         const Plan& plan, double lossScale);
     void gatherGradients();
 
     std::vector<Replica> m_replicas;
     std::vector<TaskThread> m_threads; ///< For all but the lead, which uses its caller's.
+    std::optional<Ahead> m_ahead;
 };
 
 } // namespace headroom

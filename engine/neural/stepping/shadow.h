@@ -16,22 +16,9 @@ public:
     void setOffloaded(bool offloaded);
 
 private:
-    const Device& m_device;
+    torch::Device m_device;
     NamedTensors m_tensors;
     bool m_offloaded;
-};
-
-/// Room on the host for any one parameter, so that working with offloaded tensors allocates
-/// nothing.
-class Staging {
-public:
-    Staging(const NamedTensors& parameters, const Device& device);
-
-    /// A copy in the same layout, which lasts until the next call.
-    Tensor copyOf(const Tensor& parameter) const;
-
-private:
-    Tensor m_room;
 };
 
 } // namespace headroom

@@ -12,6 +12,7 @@ constexpr const char* weightsPrefix = "weights.";
 constexpr const char* averagePrefix = "average.";
 constexpr const char* optimizerPrefix = "optimizer.";
 constexpr const char* positionKey = "position";
+constexpr const char* lossScaleKey = "loss_scale";
 
 NamedTensors tensorsOf(Learner& learner)
 {
@@ -44,6 +45,7 @@ void writeCheckpoint(const Path& file, const ModelDescription& description, Lear
 {
     Json json;
     forEachField(position, [&json](const char* key, auto value) { json[key] = value; });
+    json[lossScaleKey] = {learner.lossScale().value, learner.lossScale().updatesAtValue};
     Metadata metadata = description.toMetadata();
     metadata[positionKey] = toText(json);
 
@@ -81,12 +83,14 @@ Position readCheckpoint(SafetensorsReader& file, Learner& learner)
 {
     for (const auto& [name, tensor] : tensorsOf(learner))
         readTensor(file, name, tensor);
-    return readingJson(file.path(), [&file] {
+    return readingJson(file.path(), [&] {
         const Json json =
             parseJson(Json(file.metadata()).at(positionKey).get<std::string>(), file.path());
         Position position;
         forEachField(position,
                      [&json](const char* key, auto& value) { json.at(key).get_to(value); });
+        if (const auto scale = json.find(lossScaleKey); scale != json.end())
+            learner.lossScale() = {scale->at(0).get<double>(), scale->at(1).get<int>()};
         return position;
     });
 }

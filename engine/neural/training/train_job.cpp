@@ -5,6 +5,8 @@
 #include "engine/core/system.h"
 #include "engine/jobs/event_log.h"
 #include "engine/jobs/history.h"
+#include "engine/neural/stepping/compute_mode.h"
+#include "engine/neural/training/mode_check.h"
 #include "engine/neural/training/network.h"
 #include "engine/neural/training/trainer.h"
 
@@ -13,14 +15,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Learner learnerFor(Network network, const Hardware& hardware, const Settings& settings)
+Learner learnerFor(Network network, const Hardware& hardware, const Settings& settings,
+                   const ComputeMode& mode)
 {
     const bool pretrained = network.description.pretrainedBackbone;
     const auto makeModel = [&] {
         auto detector = network.detector ? std::exchange(network.detector, {})
                                          : buildDetector(network.description);
         detector->backbone().freezeStages(pretrained ? settings.freeze : 0);
-        return detector;
+        return laidOut(detector, mode);
     };
     return {makeModel, hardware, settings,
             pretrained ? std::optional(Detector::backbonePrefix) : std::nullopt};
@@ -36,10 +39,13 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
 
     const Network network = last ? Network{ModelDescription::of(*last)}
                                  : initialNetwork(settings, dataset, run.initialWeights());
-    Learner learner = learnerFor(network, hardware, settings);
+    const Profile profile = last ? job.profile
+                                 : checkedOnWeights(job.profile, *network.detector, hardware,
+                                                    std::bind_front(&RunLink::emit, &link));
+    Learner learner = learnerFor(network, hardware, settings, profile.mode());
     const Position position = last ? readCheckpoint(*last, learner) : Position();
     last.reset(); // Windows cannot replace a file that is open.
-    return Trainer({run, dataset, hardware, job.profile, link, job.stepsDown}, network.description,
+    return Trainer({run, dataset, hardware, profile, link, job.stepsDown}, network.description,
                    learner, position)
         .run();
 }

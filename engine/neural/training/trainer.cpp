@@ -96,6 +96,7 @@ void Trainer::takeAdjustments()
     m_description.view = m_settings.view();
     m_feed.emplace(m_context.dataset, m_settings,
                    Schedule::Point{m_position.step, m_position.samples});
+    m_nextBatch.reset();
     m_keeper.replace(planner());
     m_link.emit(AdjustEvent{m_position.step + 1, describeAdjustment(before, m_settings)});
     announce();
@@ -169,18 +170,19 @@ bool Trainer::ranOutOfPatience() const
     return patience > 0 && m_position.validationsSinceBest >= patience;
 }
 
-Batch Trainer::nextBatch()
+Batch Trainer::batchAt(Schedule::Point point)
 {
-    const Size canvas = m_feed->sampler().canvasOfStep(m_position.step);
-    const auto load = [this, canvas](std::int64_t index, const Tensor& image) {
+    const Size canvas = m_feed->sampler().canvasOfStep(point.step);
+    const auto load = [this, canvas, first = point.samples](std::int64_t index,
+                                                            const Tensor& image) {
         m_link.pulse();
         const Stopwatch wait;
-        Sample sample = resized(m_feed->take(m_position.samples + index), canvas);
+        Sample sample = resized(m_feed->take(first + index), canvas);
         m_lastWaitSeconds += wait.seconds();
         image.copy_(torch::from_blob(sample.rgb.data, image.sizes(), torch::kByte));
         return std::move(sample.target);
     };
-    return {canvas, m_feed->censusOf(m_position.samples, m_settings.batch), load};
+    return {canvas, m_feed->censusOf(point.samples, m_settings.batch), load, point.samples};
 }
 
 void Trainer::step()
@@ -190,18 +192,24 @@ void Trainer::step()
     const std::int64_t samples = m_position.samples + m_settings.batch;
     const double rate = m_settings.peakLearningRate() *
                         schedule().rateFactor(std::midpoint(samples, m_position.samples));
+    const auto validationsBy = [&](std::int64_t at) {
+        return schedule().epochsDone(at) / m_settings.validateEvery;
+    };
+    const bool validationDue = samples >= schedule().totalSamples() ||
+                               validationsBy(samples) > validationsBy(m_position.samples);
+    const Batch batch = m_nextBatch ? *std::exchange(m_nextBatch, {})
+                                    : batchAt({m_position.step, m_position.samples});
+    if (!validationDue)
+        m_nextBatch = batchAt({m_position.step + 1, samples});
     Gradient gradient;
     m_keeper.attempt(m_position.step + 1, "the step", [&] {
-        gradient = m_learner.computeGradient(nextBatch(), m_keeper.plan());
+        gradient = m_learner.computeGradient(batch, m_keeper.plan(),
+                                             m_nextBatch ? &*m_nextBatch : nullptr);
         if (gradient.isFinite())
             m_learner.commit(gradient, rate, m_position.updates + 1);
     });
 
-    const auto validationsBy = [&](std::int64_t at) {
-        return schedule().epochsDone(at) / m_settings.validateEvery;
-    };
-    m_position.validationDue = samples >= schedule().totalSamples() ||
-                               validationsBy(samples) > validationsBy(m_position.samples);
+    m_position.validationDue = validationDue;
     m_position.samples = samples;
     m_position.updates += gradient.isFinite() ? 1 : 0;
     m_position.skipsInARow = gradient.isFinite() ? 0 : m_position.skipsInARow + 1;
@@ -230,7 +238,7 @@ void Trainer::report(const Gradient& gradient, double rate)
         m_position.step, schedule().epochs(m_position.samples), gradient.loss, gradient.losses,
         rate, gradient.norm, m_keeper.plan().microBatch, m_context.hardware.used(),
         m_lastStepSeconds, secondsLeft, m_keeper.budget(), m_keeper.forecast().peak.device,
-        std::max<Bytes>(device.capacity() - device.supply(), 0), m_lastWaitSeconds});
+        std::max<Bytes>(device.capacity() - m_keeper.supply().device, 0), m_lastWaitSeconds});
 }
 
 void Trainer::validate()

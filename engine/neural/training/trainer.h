@@ -41,7 +41,7 @@ private:
 
     RunStatus loop();
     bool ranOutOfPatience() const;
-    Batch nextBatch();
+    Batch batchAt(Schedule::Point point);
     void step();
     void report(const Gradient& gradient, double rate);
     void validate();
@@ -65,6 +65,8 @@ private:
     Overrides m_adjustments;
     Settings m_settings; ///< With the adjustments.
     std::optional<Feed> m_feed;
+    std::optional<Batch>
+        m_nextBatch; ///< Announced to the learner, which may have begun to load it.
     BudgetKeeper m_keeper;
 
     // Of this worker alone.

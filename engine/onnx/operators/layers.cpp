@@ -35,8 +35,11 @@ Values convolution(Translation& call)
 
 Values linear(Translation& call)
 {
-    call.require(call.rank(0) == 2, "is given more than rows");
-    return {node("Gemm", {call.tensor(0), call.weights(1), call.tensor(2)}, {{"transB", 1}})};
+    const bool isMatrix = call.rank(0) == 2;
+    const Value rows =
+        isMatrix ? call.tensor(0) : reshape(call.tensor(0), {-1, call.extents(1, 1).front()});
+    const Value product = node("Gemm", {rows, call.weights(1), call.tensor(2)}, {{"transB", 1}});
+    return {isMatrix ? product : call.inResultShape(product)};
 }
 
 /// As an instance normalisation of the groups, which every runtime has.
@@ -114,7 +117,7 @@ Values roiAlign(Translation& call)
     Values sources;
     for (std::int64_t level = 0; const Value& map : call.tensors(0)) {
         sources.push_back(indicesOf(equal(call.tensor(2), static_cast<double>(level))));
-        const Values inputs{unsqueeze(map, 0), gather(boxes, sources.back()), sources.back() * 0.0};
+        const Values inputs{map, gather(boxes, sources.back()), sources.back() * 0.0};
         pooled.push_back(
             node("RoiAlign", inputs,
                  {{"spatial_scale", 1 / static_cast<float>(call.integer(3) << level++)},

@@ -4,6 +4,7 @@
 #include "engine/core/error.h"
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/boxes/overlap.h"
+#include "engine/neural/layers/transfer.h"
 
 #include <numbers>
 
@@ -74,22 +75,23 @@ NamedTensors DetrHead::losses(const Features& /*features*/, std::span<const Targ
 
 Candidates DetrHead::candidates(const Features& features)
 {
-    const Tensor map = features.back()[0];
-    const Tensor extent = torch::tensor({map.size(2), map.size(1)}).to(map.options());
+    const Tensor& map = features.back();
+    const Tensor extent =
+        upload(torch::tensor({map.size(3), map.size(2)}, torch::kFloat), map.device());
     Tokens image{m_projection->forward(rowsOf(map)), positionsOf(map, extent)};
     for (const auto& layer : m_encoder)
         image.content = layer->forward(image);
-    Tokens objects{torch::zeros_like(m_queries), m_queries};
+    Tokens objects{m_queries.new_zeros({map.size(0), queries, width}), m_queries};
     for (const auto& layer : m_decoder)
         objects.content = layer->forward(objects, image);
     const Tensor found = m_norm->forward(objects.content);
 
     // Each query stands for one object, of its likeliest class.
-    const Tensor scores = m_categories->forward(found).softmax(1).index_select(
-        1, torch::tensor(cocoCategoryIds()).to(map.device()));
+    const Tensor scores = m_categories->forward(found).softmax(2).index_select(
+        2, upload(torch::tensor(cocoCategoryIds()), map.device()));
     const Tensor boxes = fromCentres(m_boxes->forward(found).sigmoid());
-    return {(scores * (scores == scores.amax(1, true))).unsqueeze(0),
-            (boxes * torch::cat({extent, extent}) * stride).unsqueeze(0)};
+    return {scores * (scores == scores.amax(2, true)),
+            boxes * torch::cat({extent, extent}) * stride};
 }
 
 Selection DetrHead::selection() const

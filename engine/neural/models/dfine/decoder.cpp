@@ -38,25 +38,28 @@ public:
                 .flatten());
     }
 
+    /// `maps` are [N * heads, width / heads, H, W].
     Tensor forward(const Tensor& queries, const Tensor& boxes,
                    const std::vector<Tensor>& maps) const
     {
-        const std::int64_t count = queries.size(0);
-        const auto byHead = [&](const Linear& layer) { // -> [heads, Q, points, ...]
+        const auto byHead = [&](const Linear& layer) { // -> [N, heads, Q, points, ...]
             return layer.forward(queries)
                 .to(torch::kFloat)
-                .view({count, attentionHeads, m_reach.size(0), -1})
-                .transpose(0, 1);
+                .unflatten(2, {attentionHeads, m_reach.size(0), -1})
+                .transpose(1, 2);
         };
-        const Tensor box = boxes.unsqueeze(1);
-        const Tensor places = box.slice(2, 0, 2) + byHead(*m_offsets) * m_reach * box.slice(2, 2);
-        std::vector<Tensor> samples = (2 * places - 1).split_with_sizes(m_points, 2);
+        const Tensor box = boxes.unsqueeze(1).unsqueeze(3);
+        const Tensor places = box.slice(4, 0, 2) + byHead(*m_offsets) * m_reach * box.slice(4, 2);
+        std::vector<Tensor> samples = (2 * places - 1).flatten(0, 1).split_with_sizes(m_points, 2);
         for (std::size_t level = 0; level < maps.size(); ++level)
-            samples[level] = torch::grid_sampler(maps[level].unflatten(0, {attentionHeads, -1}),
-                                                 samples[level], /*interpolation_mode=*/0,
+            samples[level] = torch::grid_sampler(maps[level], samples[level],
+                                                 /*interpolation_mode=*/0,
                                                  /*padding_mode=*/0, /*align_corners=*/false);
-        const Tensor weights = byHead(*m_weights).squeeze(3).softmax(2).unsqueeze(1);
-        return (torch::cat(samples, 3) * weights).sum(3).flatten(0, 1).t();
+        const Tensor weights = byHead(*m_weights).flatten(0, 1).squeeze(3).softmax(2).unsqueeze(1);
+        return (torch::cat(samples, 3) * weights)
+            .sum(3)
+            .reshape({queries.size(0), -1, queries.size(1)})
+            .transpose(1, 2);
     }
 
 private:
@@ -67,11 +70,11 @@ private:
 };
 
 /// How sharp the distributions are, from which a correction of the scores is learnt.
-/// [Q, 4, bins] -> [Q, 20]
+/// [N, Q, 4, bins] -> [N, Q, 20]
 Tensor sharpnessOf(const Tensor& edges)
 {
-    const Tensor highest = std::get<0>(edges.softmax(2).topk(binsThatShowQuality, 2));
-    return torch::cat({highest, highest.mean(2, true)}, 2).flatten(1);
+    const Tensor highest = std::get<0>(edges.softmax(3).topk(binsThatShowQuality, 3));
+    return torch::cat({highest, highest.mean(3, true)}, 3).flatten(2);
 }
 
 } // namespace
@@ -94,8 +97,8 @@ public:
         const Tokens tokens{queries.content, position};
         const Tensor own = m_attend->forward(tokens, tokens, queries.visible);
         const Tensor both =
-            torch::cat({own, m_look->forward(own + position, queries.boxes, maps)}, 1);
-        const Tensor gated = (both * m_gate->forward(both).sigmoid()).unflatten(1, {2, -1}).sum(1);
+            torch::cat({own, m_look->forward(own + position, queries.boxes, maps)}, 2);
+        const Tensor gated = (both * m_gate->forward(both).sigmoid()).unflatten(2, {2, -1}).sum(2);
         return m_feed->forward(m_gateNorm->forward(gated));
     }
 
@@ -110,7 +113,7 @@ private:
 QueryPrediction QueryPrediction::part(std::int64_t first, std::int64_t count) const
 {
     const auto rows = [=](const Tensor& all) {
-        return all.defined() ? all.narrow(0, first, count) : all;
+        return all.defined() ? all.narrow(1, first, count) : all;
     };
     return {rows(logits), rows(boxes), rows(edges), rows(references)};
 }
@@ -141,11 +144,15 @@ std::vector<QueryPrediction> DfineDecoder::forward(const Queries& queries,
     const auto exactly = [](const std::shared_ptr<Layer>& layer, const Tensor& input) {
         return layer->forward(input).to(torch::kFloat);
     };
+    std::vector<Tensor> mapsByHead = maps;
+    for (Tensor& map : mapsByHead)
+        map = map.unflatten(1, {attentionHeads, -1}).flatten(0, 1);
+
     std::vector<QueryPrediction> stages;
     Queries current = queries;
     for (std::size_t index = 0; index < m_layers.size(); ++index) {
         const Tensor position = m_position->forward(current.boxes).clamp(-10, 10);
-        const Tensor content = m_layers[index]->forward(current, position, maps);
+        const Tensor content = m_layers[index]->forward(current, position, mapsByHead);
         const Tensor logits = exactly(m_classifiers[index], content);
         if (index == 0)
             stages.push_back(
@@ -153,7 +160,7 @@ std::vector<QueryPrediction> DfineDecoder::forward(const Queries& queries,
 
         Tensor edges =
             exactly(m_edges[index], index == 0 ? content : content + current.content.detach())
-                .unflatten(1, {4, edgeBins});
+                .unflatten(2, {4, edgeBins});
         if (index > 0)
             edges = edges + stages.back().edges;
         const Tensor references = stages.front().boxes.detach();

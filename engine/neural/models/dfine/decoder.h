@@ -3,21 +3,21 @@
 #include "engine/neural/layers/transformer.h"
 #include "engine/neural/models/dfine/design.h"
 
-// All of this is for one image. Boxes are centre and size, as shares of the input.
+// Boxes are centre and size, as shares of the input.
 namespace headroom {
 
 struct Queries {
-    Tensor content; ///< [Q, width]
-    Tensor boxes;   ///< [Q, 4], where each starts to look.
-    Tensor visible; ///< [Q, Q]: whether the row's query may attend to the column's.
+    Tensor content; ///< [N, Q, width]
+    Tensor boxes;   ///< [N, Q, 4], where each starts to look.
+    Tensor visible; ///< [N, 1, Q, Q]: whether the row's query may attend to the column's.
 };
 
 /// What one stage of the network makes of some queries.
 struct QueryPrediction {
-    Tensor logits;     ///< [Q, classes]
-    Tensor boxes;      ///< [Q, 4]
-    Tensor edges;      ///< [Q, 4, bins]; undefined for a stage that predicts its boxes directly.
-    Tensor references; ///< [Q, 4], which `edges` correct.
+    Tensor logits;     ///< [N, Q, classes]
+    Tensor boxes;      ///< [N, Q, 4]
+    Tensor edges;      ///< [N, Q, 4, bins]; undefined for a stage that has its boxes directly.
+    Tensor references; ///< [N, Q, 4], which `edges` correct.
 
     QueryPrediction part(std::int64_t first, std::int64_t count) const;
 };
@@ -30,7 +30,7 @@ public:
     DfineDecoder(const DfineDesign& design, std::int64_t classes);
 
     /// The rough boxes that serve as references, then each layer's prediction. `maps` are
-    /// [width, H, W].
+    /// [N, width, H, W].
     std::vector<QueryPrediction> forward(const Queries& queries,
                                          const std::vector<Tensor>& maps) const;
 

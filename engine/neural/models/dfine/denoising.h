@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/random.h"
-#include "engine/neural/boxes/truth.h"
+#include "engine/neural/torch.h"
 
 namespace headroom {
 
@@ -12,15 +12,27 @@ struct Denoising {
     /// An image with more objects has that many of them drawn, so there are 200 queries at most.
     static constexpr std::int64_t mostPositives = 100;
 
-    std::int64_t groups = 0;
-    Tensor labels;    ///< [D]
-    Tensor boxes;     ///< [D, 4], centre and size.
-    Tensor positives; ///< The indices of the near copies.
-    Tensor objects;   ///< For each of those, its object.
+    Tensor labels;                                            ///< [D]
+    Tensor boxes;                                             ///< [D, 4], centre and size.
+    Tensor groups;                                            ///< [D]
+    std::vector<std::pair<std::int64_t, std::int64_t>> pairs; ///< Each near copy, and its object.
 
-    /// The boxes of `truth` are corners, as shares of the input.
-    static Denoising of(const GroundTruth& truth, std::int64_t classes, Random random);
-    std::int64_t count() const { return labels.size(0); }
+    /// For one image, on the host. `boxes`, [objects, 4], are corners, as shares of the input.
+    static Denoising of(const Tensor& boxes, const Tensor& labels, std::int64_t classes,
+                        Random random);
+};
+
+/// Those of some images, padded to the same number.
+struct DenoisingQueries {
+    static constexpr int noGroup = -1;
+
+    Tensor labels; ///< [N, D]
+    Tensor boxes;  ///< [N, D, 4]
+    Tensor groups; ///< [N, D]; `noGroup` for padding.
+
+    static DenoisingQueries of(std::span<const Denoising> images, torch::Device device);
+    static DenoisingQueries none(std::int64_t images, torch::Device device);
+    std::int64_t count() const { return labels.size(1); }
 };
 
 } // namespace headroom

@@ -3,8 +3,9 @@
 #include "engine/catalogue/catalogue.h"
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/boxes/overlap.h"
-#include "engine/neural/layers/image_by_image.h"
+#include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/transfer.h"
 #include "engine/neural/models/dfine/set_loss.h"
 
 namespace headroom {
@@ -15,8 +16,8 @@ Tensor anchorsOf(const std::vector<Tensor>& maps)
 {
     std::vector<Tensor> anchors;
     for (double side = 0.05; const Tensor& map : maps) {
-        const Tensor centres =
-            cellCentres(map) / torch::tensor({map.size(2), map.size(1)}).to(map.options());
+        const Tensor cells = torch::tensor({map.size(3), map.size(2)}, torch::kFloat);
+        const Tensor centres = cellCentres(map) / upload(cells, map.device());
         anchors.push_back(torch::cat({centres, torch::full_like(centres, side)}, 1));
         side *= 2;
     }
@@ -24,27 +25,24 @@ Tensor anchorsOf(const std::vector<Tensor>& maps)
 }
 
 /// All see the real queries, and a denoising group also sees itself. None sees the padding.
-Tensor visibilityOf(const Denoising& denoising, std::int64_t real)
+Tensor visibilityOf(const DenoisingQueries& denoising, std::int64_t real)
 {
     const Tensor index =
-        torch::arange(denoising.count() + dfineQueries, denoising.labels.options());
-    const Tensor isNoisy = index < denoising.count();
-    const Tensor group = index.floor_divide(
-        denoising.groups > 0 ? denoising.count() / denoising.groups : std::int64_t{1});
-    return torch::where(isNoisy, group.unsqueeze(1) == group, index < denoising.count() + real);
+        torch::arange(denoising.count() + dfineQueries, denoising.groups.options());
+    const Tensor group =
+        torch::constant_pad_nd(denoising.groups, {0, dfineQueries}, DenoisingQueries::noGroup - 1);
+    return torch::where(index < denoising.count(), group.unsqueeze(2) == group.unsqueeze(1),
+                        index < denoising.count() + real)
+        .unsqueeze(1);
 }
 
-/// The losses of all stages. The last one teaches the others.
-NamedTensors lossesOfStages(const std::vector<QueryPrediction>& stages, const SetLoss& loss,
-                            const std::optional<Pairing>& known = {})
+/// The losses of all stages, each under its pairing.
+NamedTensors lossesOfStages(const std::vector<QueryPrediction>& stages,
+                            const std::vector<Pairing>& pairings, const SetLoss& loss)
 {
     NamedTensors sums;
-    for (const QueryPrediction& stage : stages) {
-        const Pairing pairing = known ? *known : loss.match(stage);
-        accumulate(sums, loss.ofBoxes(stage, pairing));
-        if (stage.edges.defined())
-            accumulate(sums, loss.ofEdges(stage, pairing, stages.back()));
-    }
+    for (std::size_t index = 0; const QueryPrediction& stage : stages)
+        accumulate(sums, loss.of(stage, pairings[index++], /*teacher=*/stages.back()));
     return sums;
 }
 
@@ -73,41 +71,44 @@ Tensor DfineHead::extentOf(const Tensor& finestMap) const
 {
     const std::int64_t width = finestMap.size(-1) * m_finestStride;
     const std::int64_t height = finestMap.size(-2) * m_finestStride;
-    return torch::tensor({width, height, width, height}).to(finestMap.device(), torch::kFloat);
+    return torch::tensor({width, height, width, height}, torch::kFloat);
 }
 
-DfineHead::Outputs DfineHead::forward(std::vector<Tensor> maps, const Denoising& denoising) const
+DfineHead::Outputs DfineHead::forward(Features maps, const DenoisingQueries& denoising) const
 {
     std::vector<Tensor> rows;
     for (Tensor& map : maps) {
         map = map.to(torch::kFloat);
         rows.push_back(rowsOf(map));
     }
-    const Tensor cells = torch::cat(rows);
+    const Tensor cells = torch::cat(rows, 1);
     const Tensor anchors = anchorsOf(maps);
     const Tensor isInner = ((anchors > 0.01) & (anchors < 0.99)).all(1, true);
 
     // Only the chosen cells have a gradient, so only they are encoded with one. A small input's are
     // padded, which makes the decoder's memory the same at any size.
-    const std::int64_t real = std::min<std::int64_t>(dfineQueries, cells.size(0));
+    const std::int64_t real = std::min<std::int64_t>(dfineQueries, cells.size(1));
     const Tensor chosen = [&] {
         const torch::NoGradGuard noGrad;
         const Tensor logits = m_cellClassifier->forward(m_cellEncoder->forward(cells * isInner));
-        return torch::constant_pad_nd(std::get<1>(logits.amax(1).topk(real)),
+        return torch::constant_pad_nd(std::get<1>(logits.amax(2).topk(real, 1)),
                                       {0, dfineQueries - real});
     }();
-    const Tensor inner = isInner.index_select(0, chosen);
-    const Tensor content = m_cellEncoder->forward(cells.index_select(0, chosen) * inner);
+    const auto ofChosen = [&chosen](const Tensor& ofCells) {
+        return ofCells.index_select(0, chosen.flatten()).unflatten(0, chosen.sizes());
+    };
+    const Tensor inner = ofChosen(isInner);
+    const Tensor content = m_cellEncoder->forward(gatherRows(cells, chosen) * inner);
     const Tensor boxes =
-        (m_cellBoxes->forward(content).to(torch::kFloat) + anchors.index_select(0, chosen).logit())
+        (m_cellBoxes->forward(content).to(torch::kFloat) + ofChosen(anchors).logit())
             .sigmoid()
             .masked_fill(~inner, 1);
 
     Outputs outputs{
         QueryPrediction{m_cellClassifier->forward(content).to(torch::kFloat), boxes}.part(0, real)};
     const Queries queries{
-        torch::cat({m_labelEmbedding.index_select(0, denoising.labels), content.detach()}),
-        torch::cat({denoising.boxes, boxes.detach()}), visibilityOf(denoising, real)};
+        torch::cat({torch::embedding(m_labelEmbedding, denoising.labels), content.detach()}, 1),
+        torch::cat({denoising.boxes, boxes.detach()}, 1), visibilityOf(denoising, real)};
     for (const QueryPrediction& stage : m_decoder->forward(queries, maps)) {
         outputs.denoised.push_back(stage.part(0, denoising.count()));
         outputs.found.push_back(stage.part(denoising.count(), real));
@@ -118,39 +119,53 @@ DfineHead::Outputs DfineHead::forward(std::vector<Tensor> maps, const Denoising&
 NamedTensors DfineHead::losses(const Features& features, std::span<const Target> targets,
                                const BatchCensus& batch)
 {
-    const Tensor extent = extentOf(features.front());
-    return sumOverImages(features, [&](const std::vector<Tensor>& maps, std::size_t image) {
-        const GroundTruth inPixels = GroundTruth::of(targets[image], extent.device());
-        SetLoss loss{{inPixels.boxes / extent, inPixels.labels, inPixels.ignored / extent},
-                     batch.shareOfAnObject(),
-                     1 / static_cast<double>(batch.images)};
-        const Denoising denoising =
-            Denoising::of(loss.truth, m_classes, Random{targets[image].noiseKey});
-        const Outputs outputs = forward(maps, denoising);
-
-        NamedTensors terms = lossesOfStages(outputs.found, loss);
-        accumulate(terms, lossesOfStages({outputs.cells}, loss));
-        terms["denoising"] = extent.new_zeros({});
-        if (denoising.count() > 0) {
-            // However many copies an image's objects have, they weigh as those objects do.
-            loss.perObject *= static_cast<double>(loss.truth.count()) /
-                              static_cast<double>(denoising.objects.size(0));
-            terms["denoising"] = totalOf(lossesOfStages(
-                outputs.denoised, loss, Pairing{denoising.positives, denoising.objects}));
-        }
-        return terms;
+    return sumOverGroups(features, targets, [&](const Features& maps, std::span<const Target> own) {
+        return lossesOfGroup(maps, own, batch);
     });
+}
+
+NamedTensors DfineHead::lossesOfGroup(const Features& maps, std::span<const Target> targets,
+                                      const BatchCensus& batch) const
+{
+    const torch::Device device = maps.front().device();
+    const Tensor extent = extentOf(maps.front());
+    std::vector<Denoising> noise;
+    std::vector<ImagePairs> known;
+    for (const Target& target : targets) {
+        const Denoising& own = noise.emplace_back(Denoising::of(
+            boxesOf(target) / extent, labelsOf(target), m_classes, Random{target.noiseKey}));
+        // However many copies an image's objects have, they weigh as those objects do.
+        known.push_back({own.pairs, own.labels.size(0),
+                         batch.shareOfAnObject() * static_cast<double>(target.objects.size()) /
+                             static_cast<double>(std::max<std::size_t>(own.pairs.size(), 1))});
+    }
+    const DenoisingQueries denoising = DenoisingQueries::of(noise, device);
+    Outputs outputs = forward(maps, denoising);
+
+    const GroundTruth inPixels = GroundTruth::of(targets, torch::kCPU);
+    const SetLoss loss{
+        GroundTruth{inPixels.boxes / extent, inPixels.labels, inPixels.ignored / extent}.to(device),
+        1 / static_cast<double>(batch.images)};
+    std::vector<QueryPrediction>& stages = outputs.found;
+    stages.insert(stages.begin(), outputs.cells);
+    NamedTensors terms =
+        lossesOfStages(stages, loss.match(stages, targets, batch.shareOfAnObject()), loss);
+    terms["denoising"] =
+        denoising.count() == 0
+            ? torch::zeros({}, device)
+            : totalOf(lossesOfStages(
+                  outputs.denoised,
+                  std::vector(outputs.denoised.size(), Pairing::of(known, device)), loss));
+    return terms;
 }
 
 Candidates DfineHead::candidates(const Features& features)
 {
-    std::vector<Tensor> maps(features.size());
-    std::ranges::transform(features, maps.begin(), [](const Tensor& map) { return map[0]; });
-    const Denoising none =
-        Denoising::of(GroundTruth::of({}, maps.front().device()), m_classes, Random{0});
-    const QueryPrediction last = forward(maps, none).found.back();
-    return {last.logits.sigmoid().unsqueeze(0),
-            (fromCentres(last.boxes) * extentOf(maps.front())).unsqueeze(0)};
+    const Tensor& finest = features.front();
+    const QueryPrediction last =
+        forward(features, DenoisingQueries::none(finest.size(0), finest.device())).found.back();
+    return {last.logits.sigmoid(),
+            fromCentres(last.boxes) * upload(extentOf(finest), finest.device())};
 }
 
 Selection DfineHead::selection() const

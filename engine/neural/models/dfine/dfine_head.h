@@ -19,16 +19,17 @@ public:
     std::optional<std::int64_t> mostRows() const override;
 
 private:
-    /// Each stage's predictions for one image.
+    /// Each stage's predictions.
     struct Outputs {
         QueryPrediction cells; ///< By the cells that became queries.
         std::vector<QueryPrediction> found;
         std::vector<QueryPrediction> denoised;
     };
 
-    /// `maps` are one image's, [width, H, W].
-    Outputs forward(std::vector<Tensor> maps, const Denoising& denoising) const;
-    /// The input's width and height, twice. -> [4]
+    Outputs forward(Features maps, const DenoisingQueries& denoising) const;
+    NamedTensors lossesOfGroup(const Features& maps, std::span<const Target> targets,
+                               const BatchCensus& batch) const;
+    /// The input's width and height, twice, on the host. -> [4]
     Tensor extentOf(const Tensor& finestMap) const;
 
     std::int64_t m_finestStride;

@@ -1,6 +1,7 @@
 #include "engine/neural/models/dfine/edge_distribution.h"
 
 #include "engine/neural/boxes/overlap.h"
+#include "engine/neural/layers/transfer.h"
 
 #include <cmath>
 
@@ -17,21 +18,21 @@ Tensor binShifts(torch::Device device)
         const double reach = static_cast<double>(std::abs(bin)) / (middle - 1);
         shifts.push_back(std::copysign(reach > 1 ? 1 : (std::pow(3, reach) - 1) / 4, bin));
     }
-    return torch::tensor(shifts, torch::kFloat).to(device);
+    return upload(torch::tensor(shifts, torch::kFloat), device);
 }
 
-/// How far, and which way, a shift of 1 moves each edge. [Q, 4] -> [Q, 4]
+/// How far, and which way, a shift of 1 moves each edge. [..., 4] -> [..., 4]
 Tensor outwards(const Tensor& references)
 {
-    const Tensor sizes = references.slice(1, 2);
-    return torch::cat({-sizes, sizes}, 1);
+    const Tensor sizes = references.slice(-1, 2);
+    return torch::cat({-sizes, sizes}, -1);
 }
 
 } // namespace
 
 Tensor expectedBoxes(const Tensor& edges, const Tensor& references)
 {
-    const Tensor shifts = (edges.softmax(2) * binShifts(edges.device())).sum(2);
+    const Tensor shifts = (edges.softmax(-1) * binShifts(edges.device())).sum(-1);
     return toCentres(fromCentres(references) + shifts * outwards(references));
 }
 
@@ -41,12 +42,12 @@ Tensor edgeTargets(const Tensor& boxes, const Tensor& references)
     const Tensor shifts = ((fromCentres(boxes) - fromCentres(references)) / outwards(references))
                               .nan_to_num()
                               .clamp(-1, 1)
-                              .unsqueeze(2);
-    const Tensor below = ((bins <= shifts).sum(2, true) - 1).clamp_max(edgeBins - 2);
+                              .unsqueeze(-1);
+    const Tensor below = ((bins <= shifts).sum(-1, true) - 1).clamp_max(edgeBins - 2);
     const Tensor upperShare = (shifts - bins.take(below)) / bins.diff().take(below);
-    return boxes.new_zeros({boxes.size(0), 4, edgeBins})
-        .scatter_(2, below, 1 - upperShare)
-        .scatter_(2, below + 1, upperShare);
+    return torch::zeros_like(shifts * bins)
+        .scatter_(-1, below, 1 - upperShare)
+        .scatter_(-1, below + 1, upperShare);
 }
 
 } // namespace headroom

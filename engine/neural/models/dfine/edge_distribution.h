@@ -8,11 +8,11 @@ namespace headroom {
 
 inline constexpr std::int64_t edgeBins = 33;
 
-/// Logits [Q, 4, bins] and reference boxes [Q, 4] -> the expected boxes [Q, 4]
+/// Logits [..., 4, bins] and reference boxes [..., 4] -> the expected boxes [..., 4]
 Tensor expectedBoxes(const Tensor& edges, const Tensor& references);
 
 /// For each edge, the distribution on two neighbouring bins whose expectation is the box's, as far
-/// as the bins reach. [Q, 4], [Q, 4] -> [Q, 4, bins]
+/// as the bins reach. [..., 4], [..., 4] -> [..., 4, bins]
 Tensor edgeTargets(const Tensor& boxes, const Tensor& references);
 
 } // namespace headroom

@@ -1,6 +1,7 @@
 #include "engine/neural/models/dfine/hybrid_encoder.h"
 
 #include "engine/neural/boxes/anchors.h"
+#include "engine/neural/layers/exact_kernels.h"
 
 namespace headroom {
 namespace {
@@ -71,7 +72,7 @@ public:
     {
         const Tensor both = m_entry->forward(input);
         const Tensor half =
-            both.slice(1, both.size(1) / 2).contiguous(torch::MemoryFormat::ChannelsLast);
+            both.slice(1, both.size(1) / 2).contiguous(both.suggest_memory_format());
         const Tensor first = m_afterFirst->forward(m_first->forward(half));
         const Tensor second = m_afterSecond->forward(m_second->forward(first));
         return m_exit->forward(torch::cat({both, first, second}, 1));
@@ -124,13 +125,14 @@ HybridEncoder::HybridEncoder(const std::vector<std::int64_t>& inputChannels,
 Tensor HybridEncoder::attend(const Tensor& maps) const
 {
     const Tensor positions = positionsOf(maps);
-    std::vector<Tensor> images = maps.unbind();
-    for (Tensor& image : images)
-        image = m_attention->forward({rowsOf(image), positions});
-    return torch::stack(images)
+    std::vector<Tensor> groups = isExactPass() ? maps.split(1) : std::vector{maps};
+    for (Tensor& group : groups)
+        group = m_attention->forward({rowsOf(group), positions});
+    return torch::cat(groups)
         .unflatten(1, maps.sizes().slice(2))
         .permute({0, 3, 1, 2})
-        .to(maps.dtype());
+        .to(maps.dtype())
+        .contiguous(maps.suggest_memory_format());
 }
 
 Features HybridEncoder::forward(const Features& features)

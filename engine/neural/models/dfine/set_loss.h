@@ -5,26 +5,40 @@
 
 namespace headroom {
 
-/// Which query answers for which object. Both are [K].
-struct Pairing {
-    Tensor queries;
-    Tensor objects;
+/// Which of one image's queries answer for which of its objects.
+struct ImagePairs {
+    std::vector<std::pair<std::int64_t, std::int64_t>> pairs; ///< A query and its object.
+    std::int64_t queries = 0;                                 ///< Without any padding.
+    double perObject = 1; ///< What its losses are multiplied by.
 };
 
-/// D-FINE's losses for one image, with their published weights.
+/// The same for some images, in tensors.
+struct Pairing {
+    Tensor images;  ///< [K]
+    Tensor queries; ///< [K]
+    Tensor objects; ///< [K]
+    Tensor weights; ///< [N, Q]: the image's `perObject`, or 0 for padding.
+    /// [N, Q]: makes an image's paired queries and its others each count by the root of their
+    /// number; 0 for padding.
+    Tensor balance;
+
+    static Pairing of(std::span<const ImagePairs> images, torch::Device device);
+};
+
+/// D-FINE's losses for some images, with their published weights.
 struct SetLoss {
     GroundTruth truth; ///< Its boxes are corners, as shares of the input.
-    double perObject = 1;
     double perImage = 1;
 
-    /// The one-to-one pairing with the least cost in class, distance and overlap.
-    Pairing match(const QueryPrediction& prediction) const;
+    /// For each stage, the one-to-one pairing with the least cost in class, distance and overlap.
+    /// It waits for the device once. `targets` are those of `truth`.
+    std::vector<Pairing> match(const std::vector<QueryPrediction>& stages,
+                               std::span<const Target> targets, double perObject) const;
 
-    /// "class" (varifocal), "box" (L1) and "overlap" (generalised IoU).
-    NamedTensors ofBoxes(const QueryPrediction& prediction, const Pairing& pairing) const;
-    /// "refinement" pulls the edge distributions to the truth, and "distillation" to the teacher's.
-    NamedTensors ofEdges(const QueryPrediction& prediction, const Pairing& pairing,
-                         const QueryPrediction& teacher) const;
+    /// "class" (varifocal), "box" (L1) and "overlap" (generalised IoU). Where there are edge
+    /// distributions, "refinement" pulls them to the truth, and "distillation" to the teacher's.
+    NamedTensors of(const QueryPrediction& prediction, const Pairing& pairing,
+                    const QueryPrediction& teacher) const;
 };
 
 } // namespace headroom

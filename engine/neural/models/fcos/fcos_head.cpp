@@ -2,7 +2,9 @@
 
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/boxes/overlap.h"
+#include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/pass_mode.h"
+#include "engine/neural/layers/transfer.h"
 
 #include <cmath>
 
@@ -36,27 +38,28 @@ Tensor weightsOfClasses(const BatchCensus& batch, std::int64_t classes)
 }
 
 /// Positives are damped by their error rather than by its square, so that they keep pulling.
-/// [P, classes], [P] -> scalar
+/// [N, P, classes], [N, P] -> scalar
 Tensor qualityFocalLoss(const Tensor& logits, const Assignment& assignment, const Tensor& weights)
 {
-    const Tensor wanted = torch::zeros_like(logits).scatter_(1, assignment.labels.unsqueeze(1),
-                                                             assignment.quality.unsqueeze(1));
+    const Tensor wanted = torch::zeros_like(logits).scatter_(2, assignment.labels.unsqueeze(2),
+                                                             assignment.quality.unsqueeze(2));
     const Tensor entropy =
         torch::binary_cross_entropy_with_logits(logits, wanted, {}, {}, at::Reduction::None);
     const Tensor error = (logits.sigmoid() - wanted).abs();
-    const Tensor focus = error * torch::where(wanted > 0, weights.unsqueeze(1), error);
-    return ((entropy * focus).sum(1) * assignment.judged).sum();
+    const Tensor focus = error * torch::where(wanted > 0, weights.unsqueeze(2), error);
+    return ((entropy * focus).sum(2) * assignment.judged).sum();
 }
 
 /// Makes the classes compete at an object's points. The focal loss alone is slow to tell similar
-/// classes apart, as it hardly minds a low score for the wrong one. [P, classes], [P] -> scalar
+/// classes apart, as it hardly minds a low score for the wrong one. [N, P, classes], [N, P] ->
+/// scalar
 Tensor choiceLoss(const Tensor& logits, const Assignment& assignment, const Tensor& weights)
 {
-    const Tensor surprise = -logits.log_softmax(1).gather(1, assignment.labels.unsqueeze(1));
-    return (surprise.squeeze(1) * assignment.alignment * weights).sum();
+    const Tensor surprise = -logits.log_softmax(2).gather(2, assignment.labels.unsqueeze(2));
+    return (surprise.squeeze(2) * assignment.alignment * weights).sum();
 }
 
-/// [P, 4], [P] -> scalar
+/// [N, P, 4], [N, P] -> scalar
 Tensor boxLoss(const Tensor& boxes, const Assignment& assignment, const Tensor& weights)
 {
     return ((1 - generalisedBoxIou(boxes, assignment.boxes)) * assignment.alignment * weights)
@@ -111,23 +114,22 @@ NamedTensors FcosHead::losses(const Features& features, std::span<const Target> 
                               const BatchCensus& batch)
 {
     const DensePrediction predictions = forward(features);
-    RECORD_USER_SCOPE("loss");
     const Tensor classWeights =
-        weightsOfClasses(batch, predictions.logits.size(2)).to(predictions.logits.device());
-    std::vector<Tensor> classLosses;
-    std::vector<Tensor> boxLosses;
-    for (const Target& target : targets) {
-        const DensePrediction prediction = predictions.ofImage(std::ssize(classLosses));
-        const Assignment assignment = assignTargets(prediction, target, m_iouExponent);
-        // An object's points share its weight, so a small one counts as much as a large one.
-        const Tensor weights = classWeights.index_select(0, assignment.labels) / assignment.support;
-        classLosses.push_back(qualityFocalLoss(prediction.logits, assignment, weights) +
-                              choiceLoss(prediction.logits, assignment, weights));
-        boxLosses.push_back(boxLoss(prediction.boxes, assignment, weights));
-    }
+        upload(weightsOfClasses(batch, predictions.logits.size(2)), predictions.logits.device());
     const double share = batch.shareOfAnObject() / objectWeight;
-    return {{"class", torch::stack(classLosses).sum() * share},
-            {"box", torch::stack(boxLosses).sum() * (boxLossWeight * share)}};
+    const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
+        const DensePrediction prediction{parts[0], parts[1], predictions.points};
+        const Assignment assignment =
+            assignTargets(prediction, GroundTruth::of(own, classWeights.device()), m_iouExponent);
+        // An object's points share its weight, so a small one counts as much as a large one.
+        const Tensor weights = classWeights.take(assignment.labels) / assignment.support;
+        return NamedTensors{
+            {"class", (qualityFocalLoss(prediction.logits, assignment, weights) +
+                       choiceLoss(prediction.logits, assignment, weights)) *
+                          share},
+            {"box", boxLoss(prediction.boxes, assignment, weights) * (boxLossWeight * share)}};
+    };
+    return sumOverGroups({predictions.logits, predictions.boxes}, targets, ofGroup);
 }
 
 Candidates FcosHead::candidates(const Features& features)

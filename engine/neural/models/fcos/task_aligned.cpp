@@ -1,7 +1,5 @@
 #include "engine/neural/models/fcos/task_aligned.h"
 
-#include "engine/neural/boxes/truth.h"
-
 #include <limits>
 
 namespace headroom {
@@ -10,48 +8,50 @@ namespace {
 constexpr std::int64_t pointsPerObject = 10;
 constexpr double impossible = -std::numeric_limits<double>::infinity();
 
-/// Each object's best points. All are [objects, K].
-struct Candidates {
+/// Each object's best points. All are [N, objects, K].
+struct BestPoints {
     Tensor points;
     Tensor logAlignment; ///< `impossible` where an object has fewer than K points inside it.
     Tensor iou;
 };
 
-Candidates findCandidates(const DensePrediction& prediction, const Tensor& boxes,
-                          const Tensor& labels, double iouExponent, std::int64_t chunk)
+BestPoints findCandidates(const DensePrediction& prediction, const GroundTruth& truth,
+                          double iouExponent, std::int64_t chunk)
 {
     const std::int64_t count = std::min(pointsPerObject, prediction.points.size(0));
-    const Tensor logScores = torch::log_sigmoid(prediction.logits).t();
+    const Tensor logScores = torch::log_sigmoid(prediction.logits).transpose(1, 2).contiguous();
     std::vector<Tensor> points;
     std::vector<Tensor> alignments;
     std::vector<Tensor> ious;
-    for (std::int64_t first = 0; first < boxes.size(0); first += chunk) {
-        const Tensor some = boxes.slice(0, first, first + chunk);
-        const Tensor iou = boxIou(some.unsqueeze(1), prediction.boxes);
+    for (std::int64_t first = 0; first < truth.slots(); first += chunk) {
+        const Tensor some = truth.boxes.slice(1, first, first + chunk);
+        const Tensor iou = boxIou(some.unsqueeze(2), prediction.boxes.unsqueeze(1));
         // In logarithms, because a high power of a poor IoU underflows.
-        const Tensor alignment = logScores.index_select(0, labels.slice(0, first, first + chunk)) +
-                                 iouExponent * (iou + 1e-9).log();
+        const Tensor alignment =
+            gatherRows(logScores, truth.labels.slice(1, first, first + chunk)) +
+            iouExponent * (iou + 1e-9).log();
         // Widening gives an object that is smaller than a cell the point nearest to it.
         const Tensor inside = containsPoints(some, prediction.points, fcosFinestStride);
-        const auto [best, where] = alignment.masked_fill(~inside, impossible).topk(count, 1);
+        const auto [best, where] = alignment.masked_fill_(~inside, impossible).topk(count, 2);
         points.push_back(where);
         alignments.push_back(best);
-        ious.push_back(iou.gather(1, where));
+        ious.push_back(iou.gather(2, where));
     }
-    return {torch::cat(points), torch::cat(alignments), torch::cat(ious)};
+    return {torch::cat(points, 1), torch::cat(alignments, 1), torch::cat(ious, 1)};
 }
 
 /// For each candidate, the best of the `values` that all candidates at its point have.
 Tensor bestAtPoint(const Tensor& values, const Tensor& points, std::int64_t pointCount)
 {
-    return values.new_full({pointCount}, -1)
-        .scatter_reduce_(0, points.flatten(), values.flatten(), "amax")
-        .take(points);
+    return values.new_full({values.size(0), pointCount}, -1)
+        .scatter_reduce_(1, points.flatten(1), values.flatten(1), "amax")
+        .gather(1, points.flatten(1))
+        .view_as(points);
 }
 
 /// A point that several objects want goes to the one it overlaps most, and in a tie to the last.
-/// -> [objects, K]
-Tensor settleClaims(const Candidates& candidates, const Tensor& objectIndex,
+/// -> [N, objects, K]
+Tensor settleClaims(const BestPoints& candidates, const Tensor& objectIndex,
                     std::int64_t pointCount)
 {
     const Tensor possible = candidates.logAlignment > impossible;
@@ -62,58 +62,42 @@ Tensor settleClaims(const Candidates& candidates, const Tensor& objectIndex,
     return strongest & (claimant == bestAtPoint(claimant, candidates.points, pointCount));
 }
 
-/// Relative to each object's best point. -> [objects, K]
-Tensor alignmentOf(const Candidates& candidates, const Tensor& won)
+/// Relative to each object's best point. -> [N, objects, K]
+Tensor alignmentOf(const BestPoints& candidates, const Tensor& won)
 {
-    const Tensor logAlignment = candidates.logAlignment.masked_fill(~won, impossible);
-    return (logAlignment - logAlignment.amax(1, true)).exp().masked_fill(~won, 0);
-}
-
-void assignObjects(const DensePrediction& prediction, const GroundTruth& truth, double iouExponent,
-                   std::int64_t chunk, Assignment& assignment)
-{
-    const Tensor& boxes = truth.boxes;
-    const Tensor& labels = truth.labels;
-
-    const Candidates candidates = findCandidates(prediction, boxes, labels, iouExponent, chunk);
-    const Tensor objectIndex =
-        torch::arange(boxes.size(0), labels.options()).unsqueeze(1).expand_as(candidates.points);
-    const Tensor won = settleClaims(candidates, objectIndex, prediction.points.size(0));
-
-    // Each point has one winner at most and the losers add zero, so these sums are exact.
-    const Tensor points = candidates.points.flatten();
-    const Tensor owner =
-        torch::zeros_like(assignment.labels).scatter_add_(0, points, (objectIndex * won).flatten());
-    const Tensor alignment = alignmentOf(candidates, won);
-    assignment.alignment.scatter_add_(0, points, alignment.flatten());
-    assignment.quality =
-        assignment.alignment * (candidates.iou * won).amax(1).index_select(0, owner);
-    assignment.support = alignment.sum(1).clamp_min(1).index_select(0, owner);
-    assignment.labels = labels.index_select(0, owner);
-    assignment.boxes = boxes.index_select(0, owner);
+    const Tensor lost = ~won;
+    const Tensor logAlignment = candidates.logAlignment.masked_fill(lost, impossible);
+    return (logAlignment - logAlignment.amax(2, true)).exp_().masked_fill_(lost, 0);
 }
 
 } // namespace
 
-Assignment assignTargets(const DensePrediction& prediction, const Target& target,
+Assignment assignTargets(const DensePrediction& prediction, const GroundTruth& truth,
                          double iouExponent, std::int64_t pairsPerChunk)
 {
     const torch::NoGradGuard noGrad;
     const std::int64_t pointCount = prediction.points.size(0);
-    const GroundTruth truth = GroundTruth::of(target, prediction.boxes.device());
-    const torch::TensorOptions options = prediction.boxes.options();
+    const BestPoints candidates =
+        findCandidates(prediction, truth, iouExponent, chunkFor(pointCount, pairsPerChunk));
+    const Tensor objectIndex = torch::arange(truth.slots(), truth.labels.options())
+                                   .unsqueeze(1)
+                                   .expand_as(candidates.points);
+    const Tensor won = settleClaims(candidates, objectIndex, pointCount);
 
-    Assignment assignment{.alignment = torch::zeros({pointCount}, options),
-                          .quality = torch::zeros({pointCount}, options),
-                          .support = torch::ones({pointCount}, options),
-                          .labels = torch::zeros({pointCount}, options.dtype(torch::kLong)),
-                          .boxes = torch::zeros({pointCount, 4}, options),
-                          .judged = ~isInAny(truth.ignored, prediction.points)};
-    if (truth.count() > 0)
-        assignObjects(prediction, truth, iouExponent, chunkFor(pointCount, pairsPerChunk),
-                      assignment);
-    assignment.judged |= assignment.alignment > 0;
-    return assignment;
+    // Each point has one winner at most and the losers add zero, so these sums are exact.
+    const auto byPoint = [&](const Tensor& values) {
+        return values.new_zeros({truth.images(), pointCount})
+            .scatter_add_(1, candidates.points.flatten(1), values.flatten(1));
+    };
+    const Tensor owner = byPoint(objectIndex * won);
+    const Tensor ofCandidates = alignmentOf(candidates, won);
+    const Tensor alignment = byPoint(ofCandidates);
+    return {.alignment = alignment,
+            .quality = alignment * (candidates.iou * won).amax(2).gather(1, owner),
+            .support = ofCandidates.sum(2).clamp_min(1).gather(1, owner),
+            .labels = truth.labels.gather(1, owner),
+            .boxes = gatherRows(truth.boxes, owner),
+            .judged = ~isInAny(truth.ignored, prediction.points) | (alignment > 0)};
 }
 
 } // namespace headroom

@@ -4,6 +4,7 @@
 #include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/conv_norm.h"
 #include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/transfer.h"
 
 #include <cmath>
 
@@ -27,6 +28,48 @@ Tensor sizesFor(const std::vector<double>& sides)
             sizes.insert(sizes.end(), {side * std::sqrt(aspect), side / std::sqrt(aspect)});
     }
     return torch::tensor(sizes, torch::kFloat).view({-1, 2});
+}
+
+/// One image's proposals. `ranked`, [K, 4], is best first, and `levels`, [K], says where each is
+/// from.
+Tensor distinctAmong(const Tensor& ranked, const Tensor& levels, const Proposer::Anchors& anchors,
+                     std::int64_t count)
+{
+    const auto [width, height] = anchors.input;
+    const Tensor clipped =
+        ranked.clamp_min(0).minimum(torch::tensor({width, height, width, height}, torch::kFloat));
+    const Tensor isLarge = (sizesOf(clipped) >= 1).all(1);
+    const Tensor usable = isLarge.nonzero().flatten();
+    const Tensor boxes = clipped.index_select(0, usable);
+    // A box competes within its level only.
+    const Tensor distinct = distinctBoxes(boxes, levels.index_select(0, usable),
+                                          std::ssize(anchors.countPerLevel), suppressionIou, count);
+
+    // The second stage is never left with nothing to look at.
+    const Tensor whole = torch::tensor({{0, 0, width, height}}, torch::kFloat);
+    const Tensor isLeftEmpty = ~isLarge.any(0, /*keepdim=*/true);
+    return torch::cat({boxes.index_select(0, distinct),
+                       whole.index_select(0, isLeftEmpty.nonzero().select(1, 0))});
+}
+
+/// The image and the anchor of each positive that is drawn, and of each negative. Both are [2, K].
+std::vector<Tensor> drawAnchors(const AnchorMatch& match, std::span<Random> randoms)
+{
+    const Tensor isPositive = match.isBest | (match.iou >= positiveIou);
+    const Tensor isNegative = ~(isPositive | match.ignored) & (match.iou < negativeIou);
+    const Tensor kinds = torch::stack({isPositive, isNegative}).cpu();
+    std::vector<Tensor> positives;
+    std::vector<Tensor> negatives;
+    for (std::int64_t image = 0; Random& random : randoms) {
+        const auto draw = [&](std::int64_t kind, std::int64_t count) {
+            const Tensor drawn = drawFrom(kinds[kind][image], count, random);
+            return torch::stack({torch::full_like(drawn, image), drawn});
+        };
+        positives.push_back(draw(0, anchorsToLearn / 2));
+        negatives.push_back(draw(1, anchorsToLearn - positives.back().size(1)));
+        ++image;
+    }
+    return uploadTogether({torch::cat(positives, 1), torch::cat(negatives, 1)}, match.iou.device());
 }
 
 } // namespace
@@ -56,7 +99,7 @@ Proposer::Anchors Proposer::anchorsOf(const Features& features) const
     for (const Tensor& map : levelsOf(features)) {
         const std::size_t level = boxes.size();
         boxes.push_back(anchorsAround(cellCentres(map) * (stride << level),
-                                      sizesFor(m_design.anchorSides[level]).to(map.device())));
+                                      upload(sizesFor(m_design.anchorSides[level]), map.device())));
         anchors.countPerLevel.push_back(boxes.back().size(0));
     }
     anchors.boxes = torch::cat(boxes);
@@ -71,57 +114,49 @@ Tensor Proposer::forward(const Features& features) const
     return torch::cat(levels, 1);
 }
 
-Tensor Proposer::propose(const Tensor& raw, const Anchors& anchors, std::int64_t count) const
+std::vector<Tensor> Proposer::propose(const Tensor& raw, const Anchors& anchors,
+                                      std::int64_t count) const
 {
     const torch::NoGradGuard noGrad;
-    const std::vector<Tensor> rawByLevel = raw.split_with_sizes(anchors.countPerLevel);
+    const std::vector<Tensor> rawByLevel = raw.split_with_sizes(anchors.countPerLevel, 1);
     const std::vector<Tensor> anchorsByLevel =
         anchors.boxes.split_with_sizes(anchors.countPerLevel);
 
-    // A box competes within its level only.
     std::vector<Tensor> scores;
     std::vector<Tensor> boxes;
     std::vector<Tensor> levels;
     for (std::size_t level = 0; level < rawByLevel.size(); ++level) {
         const Tensor& own = rawByLevel[level];
         const auto [best, places] =
-            own.select(1, objectness).topk(std::min(m_design.candidatesPerLevel, own.size(0)));
+            own.select(2, objectness).topk(std::min(m_design.candidatesPerLevel, own.size(1)), 1);
         scores.push_back(best);
-        boxes.push_back(coder.decode(own.index_select(0, places).slice(1, 0, 4),
-                                     anchorsByLevel[level].index_select(0, places)));
+        boxes.push_back(coder.decode(
+            gatherRows(own, places).slice(2, 0, 4),
+            anchorsByLevel[level].index_select(0, places.flatten()).unflatten(0, places.sizes())));
         levels.push_back(torch::full_like(places, std::ssize(levels)));
     }
-    const auto [width, height] = anchors.input;
-    const Tensor whole = torch::tensor({{0, 0, width, height}}, torch::kFloat).to(raw.device());
-    const Tensor limit =
-        torch::tensor({width, height, width, height}, torch::kFloat).to(raw.device());
-    const Tensor clipped = torch::cat(boxes).clamp_min(0).minimum(limit);
+    const Tensor order = torch::cat(scores, 1).argsort(/*stable=*/true, 1, /*descending=*/true);
+    const Tensor ranked = gatherRows(torch::cat(boxes, 1), order).cpu();
+    const Tensor sources = gatherRows(torch::cat(levels, 1), order).cpu();
 
-    const Tensor order = torch::cat(scores).argsort(/*stable=*/true, 0, /*descending=*/true);
-    const Tensor isLarge = (sizesOf(clipped.index_select(0, order)) >= 1).all(1);
-    const Tensor usable = order.index_select(0, isLarge.nonzero().flatten());
-    const Tensor ranked = clipped.index_select(0, usable);
-    const Tensor distinct = distinctBoxes(ranked, torch::cat(levels).index_select(0, usable),
-                                          std::ssize(levels), suppressionIou, count);
-    // The second stage is never left with nothing to look at.
-    const Tensor isLeftEmpty = ~isLarge.any(0, /*keepdim=*/true);
-    return torch::cat({ranked.index_select(0, distinct),
-                       whole.index_select(0, isLeftEmpty.nonzero().select(1, 0))});
+    std::vector<Tensor> proposals = ranked.unbind();
+    for (std::int64_t image = 0; Tensor& own : proposals)
+        own = distinctAmong(own, sources[image++], anchors, count);
+    return proposals;
 }
 
 NamedTensors Proposer::losses(const Tensor& raw, const Anchors& anchors, const GroundTruth& truth,
-                              Random& random)
+                              std::span<Random> randoms)
 {
     const AnchorMatch match = matchAnchors(anchors.boxes, truth);
-    const Tensor isPositive = match.isBest | (match.iou >= positiveIou);
-    const Tensor positives = drawFrom(isPositive, anchorsToLearn / 2, random);
-    const Tensor negatives = drawFrom(~(isPositive | match.ignored) & (match.iou < negativeIou),
-                                      anchorsToLearn - positives.size(0), random);
+    const std::vector<Tensor> drawn = drawAnchors(match, randoms);
+    const Tensor images = drawn[0][0];
+    const Tensor positives = drawn[0][1];
 
-    const Tensor ofPositives = raw.index_select(0, positives);
-    const Tensor ofNegatives = raw.select(1, objectness).index_select(0, negatives);
+    const Tensor ofPositives = raw.index({images, positives});
+    const Tensor ofNegatives = raw.select(2, objectness).index({drawn[1][0], drawn[1][1]});
     const Tensor wanted =
-        coder.encode(truth.boxes.index_select(0, match.object.index_select(0, positives)),
+        coder.encode(truth.boxes.index({images, match.object.index({images, positives})}),
                      anchors.boxes.index_select(0, positives));
     return {{"proposal_object", (torch::softplus(-ofPositives.select(1, objectness)).sum() +
                                  torch::softplus(ofNegatives).sum()) /

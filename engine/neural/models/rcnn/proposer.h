@@ -21,11 +21,14 @@ public:
     /// -> [N, P, 5]: each anchor's offsets, then its objectness.
     Tensor forward(const Features& features) const;
 
-    /// The best `count` distinct boxes, or fewer, with no gradient. [P, 5] -> [R, 4]
-    Tensor propose(const Tensor& raw, const Anchors& anchors, std::int64_t count) const;
-    /// For one image, from 256 anchors that are drawn at random, up to half of them positive.
+    /// Each image's best `count` distinct boxes, or fewer, on the host and with no gradient.
+    /// [N, P, 5] -> N times [R, 4]
+    std::vector<Tensor> propose(const Tensor& raw, const Anchors& anchors,
+                                std::int64_t count) const;
+    /// Summed over the images. Each draws 256 anchors, up to half of them positive, from its own
+    /// of `randoms`.
     static NamedTensors losses(const Tensor& raw, const Anchors& anchors, const GroundTruth& truth,
-                               Random& random);
+                               std::span<Random> randoms);
 
 private:
     Features levelsOf(Features features) const;

@@ -1,6 +1,7 @@
 #include "engine/neural/models/rcnn/rcnn_head.h"
 
-#include "engine/neural/layers/image_by_image.h"
+#include "engine/neural/layers/head_groups.h"
+#include "engine/neural/layers/transfer.h"
 
 namespace headroom {
 namespace {
@@ -23,34 +24,37 @@ NamedTensors RcnnHead::losses(const Features& features, std::span<const Target> 
     std::vector<Tensor> inputs = features;
     inputs.push_back(m_proposer->forward(features));
 
-    return sumOverImages(inputs, [&](const std::vector<Tensor>& own, std::size_t image) {
-        const Tensor& raw = own.back();
-        const GroundTruth truth = GroundTruth::of(targets[image], raw.device());
-        Random random{targets[image].noiseKey};
-        NamedTensors terms = Proposer::losses(raw, anchors, truth, random);
+    const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
+        const Tensor& raw = parts.back();
+        const GroundTruth truth = GroundTruth::of(own, raw.device());
+        std::vector<Random> randoms;
+        for (const Target& target : own)
+            randoms.push_back(Random{target.noiseKey});
+        NamedTensors terms = Proposer::losses(raw, anchors, truth, randoms);
 
+        const std::vector<Tensor> proposals =
+            m_proposer->propose(raw, anchors, proposalsToDrawFrom);
+        // Queued first, so that a card has work while the host draws.
+        const RoiAlign maps({parts.data(), features.size()}, m_design.finestStride);
         const RegionSample sample =
-            RegionSample::draw(m_proposer->propose(raw, anchors, proposalsToDrawFrom), truth,
-                               m_design.regionsToLearn, random);
-        const RoiAlign maps({own.data(), features.size()}, m_design.finestStride);
+            RegionSample::draw(proposals, own, m_design.regionsToLearn, randoms).to(raw.device());
         terms.merge(m_regions->losses(maps, sample, truth));
         for (auto& [name, term] : terms)
             term = term / batch.images;
         return terms;
-    });
+    };
+    return sumOverGroups(inputs, targets, ofGroup);
 }
 
 Candidates RcnnHead::candidates(const Features& features)
 {
-    const Tensor raw = m_proposer->forward(features)[0];
+    const Tensor raw = m_proposer->forward(features);
     const Proposer::Anchors anchors = m_proposer->anchorsOf(features);
-    std::vector<Tensor> maps(features.size());
-    std::ranges::transform(features, maps.begin(), [](const Tensor& map) { return map[0]; });
 
     RECORD_USER_SCOPE("regions"); // Their number, and so that of the operators, varies.
-    const auto [scores, boxes] =
-        m_regions->predict(RoiAlign(maps, m_design.finestStride),
-                           m_proposer->propose(raw, anchors, m_design.proposalsToPredict));
+    const Tensor proposals = m_proposer->propose(raw, anchors, m_design.proposalsToPredict).front();
+    const auto [scores, boxes] = m_regions->predict(RoiAlign(features, m_design.finestStride),
+                                                    upload(proposals, raw.device()));
     return {scores.unsqueeze(0), boxes.unsqueeze(0)};
 }
 

@@ -1,29 +1,49 @@
 #include "engine/neural/models/rcnn/region_head.h"
 
 #include "engine/neural/layers/export_scope.h"
+#include "engine/neural/layers/transfer.h"
 
 namespace headroom {
 namespace {
 
 constexpr std::int64_t pooledSide = 7;
-constexpr BoxCoder coder{10, 5};
-constexpr double positiveIou = 0.5;
+constexpr BoxCoder regionCoder{10, 5};
+constexpr double foregroundIou = 0.5;
 constexpr std::int64_t regionsPerChunk = 128;
 
 } // namespace
 
-RegionSample RegionSample::draw(const Tensor& proposals, const GroundTruth& truth,
-                                std::int64_t count, Random& random)
+RegionSample RegionSample::draw(std::span<const Tensor> proposals, std::span<const Target> targets,
+                                std::int64_t count, std::span<Random> randoms)
 {
-    const Tensor candidates = torch::cat({proposals, truth.boxes});
-    const AnchorMatch match = matchAnchors(candidates, truth);
-    const Tensor isPositive = match.iou >= positiveIou;
-    const Tensor isNegative = ~(isPositive | match.ignored);
-    const Tensor positives = drawFrom(
-        isPositive, std::max(count / 4, count - isNegative.sum().item<std::int64_t>()), random);
-    const Tensor negatives = drawFrom(isNegative, count - positives.size(0), random);
-    return {candidates.index_select(0, torch::cat({positives, negatives})),
-            match.object.index_select(0, positives)};
+    const std::size_t total = targets.size();
+    std::vector<Tensor> boxes(2 * total);
+    std::vector<Tensor> images(2 * total);
+    std::vector<Tensor> objects(total);
+    for (std::size_t image = 0; image < total; ++image) {
+        const Tensor candidates = torch::cat({proposals[image], boxesOf(targets[image])});
+        const AnchorMatch match =
+            matchAnchors(candidates, GroundTruth::of(targets.subspan(image, 1), torch::kCPU));
+        const Tensor isPositive = match.iou[0] >= foregroundIou;
+        const Tensor isNegative = ~(isPositive | match.ignored[0]);
+        const Tensor positives =
+            drawFrom(isPositive, std::max(count / 4, count - isNegative.sum().item<std::int64_t>()),
+                     randoms[image]);
+        const Tensor negatives = drawFrom(isNegative, count - positives.size(0), randoms[image]);
+        for (const auto& [slot, drawn] :
+             {std::pair(image, positives), {total + image, negatives}}) {
+            boxes[slot] = candidates.index_select(0, drawn);
+            images[slot] = torch::full_like(drawn, static_cast<std::int64_t>(image));
+        }
+        objects[image] = match.object[0].index_select(0, positives);
+    }
+    return {torch::cat(boxes), torch::cat(images), torch::cat(objects)};
+}
+
+RegionSample RegionSample::to(torch::Device device) const
+{
+    const std::vector<Tensor> parts = uploadTogether({boxes, images, objects}, device);
+    return {parts[0], parts[1], parts[2]};
 }
 
 RegionHead::RegionHead(const RcnnDesign& design, std::int64_t classes)
@@ -36,9 +56,10 @@ RegionHead::RegionHead(const RcnnDesign& design, std::int64_t classes)
 {
 }
 
-std::pair<Tensor, Tensor> RegionHead::forward(const RoiAlign& features, const Tensor& boxes) const
+std::pair<Tensor, Tensor> RegionHead::forward(const RoiAlign& features, const Tensor& boxes,
+                                              const Tensor& images) const
 {
-    const Tensor hidden = m_hidden->forward(features(boxes, pooledSide).flatten(1)).relu_();
+    const Tensor hidden = m_hidden->forward(features(boxes, pooledSide, images).flatten(1)).relu_();
     return {m_classifier->forward(hidden).to(torch::kFloat),
             m_regressor->forward(hidden).to(torch::kFloat)};
 }
@@ -46,12 +67,13 @@ std::pair<Tensor, Tensor> RegionHead::forward(const RoiAlign& features, const Te
 NamedTensors RegionHead::losses(const RoiAlign& features, const RegionSample& sample,
                                 const GroundTruth& truth) const
 {
-    const auto [logits, offsets] = forward(features, sample.boxes);
+    const auto [logits, offsets] = forward(features, sample.boxes, sample.images);
     const std::int64_t positives = sample.objects.size(0);
+    const Tensor images = sample.images.slice(0, 0, positives);
     const Tensor labels = truth.labels.new_full({logits.size(0), 1}, logits.size(1) - 1);
-    labels.slice(0, 0, positives).copy_(truth.labels.index_select(0, sample.objects).unsqueeze(1));
-    const Tensor wanted =
-        coder.encode(truth.boxes.index_select(0, sample.objects), sample.positives());
+    labels.slice(0, 0, positives).copy_(truth.labels.index({images, sample.objects}).unsqueeze(1));
+    const Tensor wanted = regionCoder.encode(truth.boxes.index({images, sample.objects}),
+                                             sample.boxes.slice(0, 0, positives));
     return {{"class", -logits.log_softmax(1).gather(1, labels).sum() / m_regionsToLearn},
             {"box", torch::smooth_l1_loss(offsets.slice(0, 0, positives), wanted,
                                           at::Reduction::Sum, 1.0 / 9) /
@@ -67,7 +89,7 @@ std::pair<Tensor, Tensor> RegionHead::predict(const RoiAlign& features,
          ExportScope::isActive() ? std::vector{proposals} : proposals.split(regionsPerChunk)) {
         const auto [logits, offsets] = forward(features, some);
         scores.push_back(logits.softmax(1).slice(1, 0, -1));
-        boxes.push_back(coder.decode(offsets, some));
+        boxes.push_back(regionCoder.decode(offsets, some));
     }
     return {torch::cat(scores), torch::cat(boxes)};
 }

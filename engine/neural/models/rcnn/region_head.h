@@ -7,17 +7,18 @@
 
 namespace headroom {
 
-/// The regions of one image that a second stage learns from. A head for masks or keypoints takes
+/// The regions of some images that a second stage learns from. A head for masks or keypoints takes
 /// the positives.
 struct RegionSample {
     Tensor boxes;   ///< [R, 4], the positives first.
-    Tensor objects; ///< [positives]: which of the image's objects each one shows.
+    Tensor images;  ///< [R]: which image each one is of.
+    Tensor objects; ///< [positives]: which of its image's objects each one shows.
 
-    /// Draws `count`, or fewer, from the proposals and the objects themselves. A quarter are
-    /// positive, unless either kind runs out.
-    static RegionSample draw(const Tensor& proposals, const GroundTruth& truth, std::int64_t count,
-                             Random& random);
-    Tensor positives() const { return boxes.slice(0, 0, objects.size(0)); }
+    /// Draws `count` per image, or fewer, from its proposals and its objects themselves. A quarter
+    /// are positive, unless either kind runs out. `proposals` are on the host, as the result is.
+    static RegionSample draw(std::span<const Tensor> proposals, std::span<const Target> targets,
+                             std::int64_t count, std::span<Random> randoms);
+    RegionSample to(torch::Device device) const;
 };
 
 /// The second stage of Faster R-CNN: two fully connected layers name each region's class and
@@ -26,14 +27,16 @@ class RegionHead : public torch::nn::Module {
 public:
     RegionHead(const RcnnDesign& design, std::int64_t classes);
 
+    /// Summed over the images.
     NamedTensors losses(const RoiAlign& features, const RegionSample& sample,
                         const GroundTruth& truth) const;
-    /// [R, 4] -> scores [R, classes] and boxes [R, 4]
+    /// For one image. [R, 4] -> scores [R, classes] and boxes [R, 4]
     std::pair<Tensor, Tensor> predict(const RoiAlign& features, const Tensor& proposals) const;
 
 private:
     /// -> logits [R, classes + 1] and offsets [R, 4]
-    std::pair<Tensor, Tensor> forward(const RoiAlign& features, const Tensor& boxes) const;
+    std::pair<Tensor, Tensor> forward(const RoiAlign& features, const Tensor& boxes,
+                                      const Tensor& images = {}) const;
 
     std::int64_t m_regionsToLearn;
     std::shared_ptr<Layer> m_hidden;

@@ -2,7 +2,8 @@
 
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/layers/conv_norm.h"
-#include "engine/neural/layers/image_by_image.h"
+#include "engine/neural/layers/head_groups.h"
+#include "engine/neural/layers/transfer.h"
 
 #include <cmath>
 
@@ -42,27 +43,29 @@ Tensor predictAll(const Layers& predictors, const Features& features)
     return torch::cat(rows, 1);
 }
 
-/// `logits` is [P, classes + 1], and the others are [P, 4].
+/// `logits` is [N, P, classes + 1], `offsets` [N, P, 4] and `anchors` [P, 4].
 NamedTensors multiboxLoss(const Tensor& logits, const Tensor& offsets, const Tensor& anchors,
                           const GroundTruth& truth, std::int64_t images)
 {
     const AnchorMatch match = matchAnchors(anchors, truth);
     const Tensor isPositive = match.isBest | (match.iou >= positiveIou);
-    const Tensor positives = isPositive.nonzero().flatten();
-    const Tensor objects = match.object.index_select(0, positives);
-    const std::int64_t count = std::max<std::int64_t>(positives.size(0), 1);
+    const Tensor count = isPositive.sum(1, true).clamp_min(1);
+    const auto meanOver = [&](const Tensor& isCounted, const Tensor& values) {
+        return (torch::where(isCounted, values, 0) / count).sum() / images;
+    };
 
-    const Tensor surprise = -logits.log_softmax(1);
-    const Tensor ofNegatives = surprise.select(1, -1).masked_fill(isPositive | match.ignored, 0);
-    const Tensor hardest =
-        std::get<0>(ofNegatives.topk(std::min(negativesPerPositive * count, anchors.size(0))));
-    const Tensor ofPositives = surprise.index({positives, truth.labels.index_select(0, objects)});
-    const Tensor wanted =
-        coder.encode(truth.boxes.index_select(0, objects), anchors.index_select(0, positives));
-    return {{"class", (ofPositives.sum() + hardest.sum()) / (count * images)},
-            {"box",
-             torch::smooth_l1_loss(offsets.index_select(0, positives), wanted, at::Reduction::Sum) /
-                 (count * images)}};
+    const Tensor surprise = -logits.log_softmax(2);
+    const Tensor ofPositives =
+        surprise.gather(2, truth.labels.gather(1, match.object).unsqueeze(2)).squeeze(2);
+    const Tensor hardestFirst = std::get<0>(surprise.select(2, -1)
+                                                .masked_fill(isPositive | match.ignored, 0)
+                                                .sort(/*stable=*/true, 1, /*descending=*/true));
+    const Tensor isHard =
+        torch::arange(anchors.size(0), count.options()) < negativesPerPositive * count;
+    const Tensor wanted = coder.encode(gatherRows(truth.boxes, match.object), anchors);
+    return {{"class", meanOver(isPositive, ofPositives) + meanOver(isHard, hardestFirst)},
+            {"box", meanOver(isPositive,
+                             torch::smooth_l1_loss(offsets, wanted, at::Reduction::None).sum(2))}};
 }
 
 } // namespace
@@ -108,7 +111,7 @@ void SsdHead::fitTo(const DataSketch& data)
 Tensor SsdHead::anchorsOf(const Features& features) const
 {
     const auto extentOf = [this](const Tensor& map) {
-        return torch::tensor({map.size(3), map.size(2)}).to(m_side.options());
+        return upload(torch::tensor({map.size(3), map.size(2)}, torch::kFloat), m_side.device());
     };
     // The coarse maps' sizes are rounded up, so their cells are spread over the input.
     const Tensor input = extentOf(features.front()) * firstStride;
@@ -116,7 +119,7 @@ Tensor SsdHead::anchorsOf(const Features& features) const
     for (std::size_t level = 0; level < features.size(); ++level)
         anchors[level] =
             anchorsAround(cellCentres(features[level]) * input / extentOf(features[level]),
-                          anchorSizes(level).to(m_side.device()) * m_side);
+                          upload(anchorSizes(level), m_side.device()) * m_side);
     return torch::cat(anchors);
 }
 
@@ -124,12 +127,12 @@ NamedTensors SsdHead::losses(const Features& features, std::span<const Target> t
                              const BatchCensus& batch)
 {
     const Tensor anchors = anchorsOf(features);
-    return sumOverImages({predictAll(m_classifiers, features), predictAll(m_regressors, features)},
-                         [&](const std::vector<Tensor>& own, std::size_t image) {
-                             return multiboxLoss(own[0], own[1], anchors,
-                                                 GroundTruth::of(targets[image], anchors.device()),
-                                                 batch.images);
-                         });
+    const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
+        return multiboxLoss(parts[0], parts[1], anchors, GroundTruth::of(own, anchors.device()),
+                            batch.images);
+    };
+    return sumOverGroups({predictAll(m_classifiers, features), predictAll(m_regressors, features)},
+                         targets, ofGroup);
 }
 
 Candidates SsdHead::candidates(const Features& features)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/neural/layers/derived.h"
 #include "engine/neural/layers/predictors.h"
 #include "engine/neural/models/detector.h"
 
@@ -40,6 +41,7 @@ private:
     Layers m_regressors;
     Layers m_classifiers;
     Tensor m_anchorSizes; ///< [9, 2], smallest first.
+    Derived<Tensor> m_anchorSizesOnHost;
 };
 
 } // namespace headroom

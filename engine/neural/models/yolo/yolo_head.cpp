@@ -1,7 +1,8 @@
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/conv_norm.h"
-#include "engine/neural/layers/image_by_image.h"
+#include "engine/neural/layers/head_groups.h"
+#include "engine/neural/layers/transfer.h"
 #include "engine/neural/models/yolo/yolo.h"
 
 namespace headroom {
@@ -16,7 +17,7 @@ constexpr double toleratedIou = 0.5;
 /// Where each of the P predictions stands.
 class Grid {
 public:
-    Grid(const Features& features, const Tensor& anchorSizes) : m_anchorSizes(anchorSizes)
+    Grid(const Features& features, const Tensor& anchorSizes)
     {
         std::vector<Tensor> slots;
         std::int64_t first = 0;
@@ -58,29 +59,32 @@ public:
                           1);
     }
 
-    /// The predictions that have an object, and their objects. An object whose prediction is taken
-    /// goes to the next most similar anchor, so that crowds are not thinned out.
-    std::pair<Tensor, Tensor> assign(const GroundTruth& truth) const
+    /// An image, a prediction and its object, for each that has one. An object whose prediction is
+    /// taken goes to the next most similar anchor, so that crowds are not thinned out. All of this
+    /// is on the host. -> [K, 3]
+    Tensor assign(std::span<const Target> targets, const Tensor& anchorSizes) const
     {
-        const Tensor ranking = shapeIou(sizesOf(truth.boxes), m_anchorSizes)
-                                   .argsort(true, 1, /*descending=*/true)
-                                   .cpu();
-        const Tensor centres = centresOf(truth.boxes).cpu();
-        const auto anchorAt = ranking.accessor<std::int64_t, 2>();
-        const auto centreOf = centres.accessor<float, 2>();
-        std::map<std::int64_t, std::int64_t> objectAt;
-        for (std::int64_t object = 0; object < truth.count(); ++object) {
-            for (std::int64_t rank = 0; rank < anchorsPerCell; ++rank) {
+        std::vector<std::int64_t> rows;
+        for (std::int64_t image = 0; const Target& target : targets) {
+            const Tensor boxes = boxesOf(target);
+            const Tensor ranking =
+                shapeIou(sizesOf(boxes), anchorSizes).argsort(true, 1, /*descending=*/true);
+            const Tensor centres = centresOf(boxes);
+            const auto anchorAt = ranking.accessor<std::int64_t, 2>();
+            const auto centreOf = centres.accessor<float, 2>();
+            std::map<std::int64_t, std::int64_t> objectAt;
+            for (std::int64_t object = 0; object < boxes.size(0); ++object) {
                 const Point centre{centreOf[object][0], centreOf[object][1]};
-                if (objectAt.emplace(slotOf(anchorAt[object][rank], centre), object).second)
-                    break;
+                for (std::int64_t rank = 0; rank < anchorsPerCell; ++rank) {
+                    if (objectAt.emplace(slotOf(anchorAt[object][rank], centre), object).second)
+                        break;
+                }
             }
+            for (const auto& [slot, object] : objectAt)
+                rows.insert(rows.end(), {image, slot, object});
+            ++image;
         }
-        std::vector<std::int64_t> pairs;
-        for (const auto& [slot, object] : objectAt)
-            pairs.insert(pairs.end(), {slot, object});
-        const Tensor both = torch::tensor(pairs, torch::kLong).view({-1, 2}).to(m_slots.device());
-        return {both.select(1, 0), both.select(1, 1)};
+        return torch::tensor(rows, torch::kLong).view({-1, 3});
     }
 
 private:
@@ -103,7 +107,6 @@ private:
                    (cell(centre.y, level.rows) * level.columns + cell(centre.x, level.columns));
     }
 
-    Tensor m_anchorSizes;
     std::vector<Level> m_levels;
     Tensor m_slots; ///< [P, 5]: the cell's column and row, the anchor's size, the stride.
 };
@@ -113,12 +116,15 @@ Tensor entropy(const Tensor& logits, const Tensor& wanted)
     return torch::binary_cross_entropy_with_logits(logits, wanted, {}, {}, at::Reduction::None);
 }
 
-NamedTensors lossesOfImage(const Tensor& raw, const Grid& grid, const GroundTruth& truth,
-                           double share)
+/// `raw` is [N, P, 5 + classes], and `assigned` what `Grid::assign` gives.
+NamedTensors yoloLoss(const Tensor& raw, const Grid& grid, const GroundTruth& truth,
+                      const Tensor& assigned, double share)
 {
-    const auto [slots, objects] = grid.assign(truth);
-    const Tensor chosen = raw.index_select(0, slots);
-    const Tensor boxes = truth.boxes.index_select(0, objects);
+    const Tensor images = assigned.select(1, 0);
+    const Tensor slots = assigned.select(1, 1);
+    const Tensor objects = assigned.select(1, 2);
+    const Tensor chosen = raw.index({images, slots});
+    const Tensor boxes = truth.boxes.index({images, objects});
 
     const Tensor wanted = grid.encode(boxes, slots);
     const Tensor error = entropy(chosen.slice(1, 0, 2), wanted.slice(1, 0, 2)) +
@@ -126,14 +132,15 @@ NamedTensors lossesOfImage(const Tensor& raw, const Grid& grid, const GroundTrut
     const Tensor smallness = 2 - sizesOf(boxes).prod(1, true) / grid.area();
 
     const AnchorMatch match = matchAnchors(grid.decode(raw.detach()), truth);
-    const Tensor isObject = torch::zeros_like(match.iou).index_fill_(0, slots, 1);
+    const Tensor isObject =
+        torch::zeros_like(match.iou).index_put_({images, slots}, raw.new_ones({}));
     const Tensor judged = (isObject > 0) | ~(match.ignored | (match.iou > toleratedIou));
 
     const Tensor logits = chosen.slice(1, objectness + 1);
-    const Tensor labels = truth.labels.index_select(0, objects).unsqueeze(1);
+    const Tensor labels = truth.labels.index({images, objects}).unsqueeze(1);
     return {
         {"box", (error * smallness).sum() * share},
-        {"object", (entropy(raw.select(1, objectness), isObject) * judged).sum() * share},
+        {"object", (entropy(raw.select(2, objectness), isObject) * judged).sum() * share},
         {"class", entropy(logits, torch::zeros_like(logits).scatter_(1, labels, 1)).sum() * share}};
 }
 
@@ -181,11 +188,14 @@ NamedTensors YoloHead::losses(const Features& features, std::span<const Target> 
                               const BatchCensus& batch)
 {
     const Grid grid(features, m_anchorSizes);
-    return sumOverImages(
-        {forward(features)}, [&](const std::vector<Tensor>& own, std::size_t image) {
-            return lossesOfImage(own[0], grid, GroundTruth::of(targets[image], own[0].device()),
-                                 batch.shareOfAnObject());
-        });
+    const Tensor& sizes =
+        m_anchorSizesOnHost.from({m_anchorSizes}, [this] { return m_anchorSizes.cpu(); });
+    const torch::Device device = m_anchorSizes.device();
+    const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
+        return yoloLoss(parts[0], grid, GroundTruth::of(own, device),
+                        upload(grid.assign(own, sizes), device), batch.shareOfAnObject());
+    };
+    return sumOverGroups({forward(features)}, targets, ofGroup);
 }
 
 Candidates YoloHead::candidates(const Features& features)

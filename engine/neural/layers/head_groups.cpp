@@ -1,4 +1,4 @@
-#include "engine/neural/layers/image_by_image.h"
+#include "engine/neural/layers/head_groups.h"
 
 #include "engine/neural/layers/pass_mode.h"
 
@@ -24,8 +24,8 @@ struct KnownGradient : torch::autograd::Function<KnownGradient> {
     }
 };
 
-NamedTensors sumAndDifferentiate(const std::vector<Tensor>& inputs, const ImageLosses& losses,
-                                 PassMode mode)
+NamedTensors sumAndDifferentiate(const std::vector<Tensor>& inputs, std::span<const Target> targets,
+                                 const GroupLosses& losses, PassMode mode)
 {
     std::vector<Tensor> gradients(inputs.size());
     std::ranges::transform(inputs, gradients.begin(), [](const Tensor& input) {
@@ -33,14 +33,17 @@ NamedTensors sumAndDifferentiate(const std::vector<Tensor>& inputs, const ImageL
     });
 
     NamedTensors sums;
-    for (std::int64_t image = 0; image < inputs.front().size(0); ++image) {
+    for (std::int64_t first = 0; first < std::ssize(targets); first += mode.headBatch) {
+        const std::int64_t count = std::min(mode.headBatch, std::ssize(targets) - first);
         std::vector<Tensor> leaves;
         for (std::size_t index = 0; index < inputs.size(); ++index) {
-            Tensor& leaf = leaves.emplace_back(inputs[index].detach()[image].detach());
+            Tensor& leaf =
+                leaves.emplace_back(inputs[index].detach().narrow(0, first, count).detach());
             if (gradients[index].defined())
-                leaf.requires_grad_().mutable_grad() = gradients[index][image];
+                leaf.requires_grad_().mutable_grad() = gradients[index].narrow(0, first, count);
         }
-        NamedTensors terms = losses(leaves, static_cast<std::size_t>(image));
+        NamedTensors terms = losses(leaves, targets.subspan(static_cast<std::size_t>(first),
+                                                            static_cast<std::size_t>(count)));
         const PassScope withoutAutocast({mode.device});
         (totalOf(terms) * mode.lossScale).backward();
         for (auto& [name, term] : terms)
@@ -59,20 +62,13 @@ NamedTensors sumAndDifferentiate(const std::vector<Tensor>& inputs, const ImageL
 
 } // namespace
 
-NamedTensors sumOverImages(const std::vector<Tensor>& inputs, const ImageLosses& losses)
+NamedTensors sumOverGroups(const std::vector<Tensor>& inputs, std::span<const Target> targets,
+                           const GroupLosses& losses)
 {
     RECORD_USER_SCOPE("loss");
     if (PassScope::current() && torch::GradMode::is_enabled())
-        return sumAndDifferentiate(inputs, losses, *PassScope::current());
-
-    NamedTensors sums;
-    for (std::int64_t image = 0; image < inputs.front().size(0); ++image) {
-        std::vector<Tensor> parts(inputs.size());
-        std::ranges::transform(inputs, parts.begin(),
-                               [image](const Tensor& input) { return input[image]; });
-        accumulate(sums, losses(parts, static_cast<std::size_t>(image)));
-    }
-    return sums;
+        return sumAndDifferentiate(inputs, targets, losses, *PassScope::current());
+    return losses(inputs, targets);
 }
 
 void accumulate(NamedTensors& sums, const NamedTensors& terms)

@@ -1,0 +1,151 @@
+#include "engine/neural/stepping/compute_mode.h"
+
+#include "engine/neural/device/fault.h"
+#include "engine/neural/stepping/loss_scale.h"
+#include "engine/neural/stepping/synthetic.h"
+
+namespace headroom {
+namespace {
+
+/// Timings closer than this are noise, and the precision that takes less memory wins.
+constexpr double clearlyFaster = 0.95;
+
+Gradient gradientIn(Replica& replica, const std::string& precision, const Batch& batch)
+{
+    const auto images = static_cast<int>(batch.census.images);
+    const Plan plan{.precision = precision, .headBatch = replica.device().isCard() ? images : 1};
+    const auto gradientAt = [&](double scale) {
+        replica.clearGradients();
+        return replica.finish(
+            replica.pass(replica.load(batch, 0, images), batch.census, plan, scale), scale);
+    };
+    return precision == "fp16" ? withLossScaleBackingOff(LossScale().value, gradientAt)
+                               : gradientAt(1);
+}
+
+/// Empty if the device has no kernel for it, or the result is not finite.
+std::optional<Gradient> finiteGradientIn(Replica& replica, const std::string& precision,
+                                         const Batch& batch)
+try {
+    const Gradient gradient = gradientIn(replica, precision, batch);
+    return gradient.isFinite() ? std::optional(gradient) : std::nullopt;
+} catch (const c10::Error& error) {
+    if (precision == "fp32" || faultOf(error) == Fault::OutOfMemory ||
+        faultOf(error) == Fault::DeviceLost)
+        throw;
+    return std::nullopt;
+}
+
+Batch smallBatch()
+{
+    return syntheticBatch({128, 128}, 2, typicalObjects);
+}
+
+std::vector<TimedMode> timeModesOn(const Batch& batch, const std::vector<std::string>& precisions,
+                                   const ModelMaker& makeModel, Device& device)
+{
+    std::vector<TimedMode> timed;
+    for (const std::string& precision : precisions) {
+        for (const bool channelsLast : {true, false}) {
+            const ComputeMode mode{precision, channelsLast};
+            Replica replica(laidOut(makeModel(), mode), device);
+            // This first pass also loads the kernels.
+            const std::optional<Gradient> gradient = finiteGradientIn(replica, precision, batch);
+            if (!gradient)
+                continue;
+            const MicroBatch samples = replica.load(batch, 0, batch.census.images);
+            const Plan plan{.precision = precision,
+                            .headBatch = static_cast<int>(batch.census.images)};
+            timed.push_back({mode, device.secondsOf([&] {
+                                 replica.pass(samples, batch.census, plan,
+                                              gradient->lossScale.value_or(1));
+                             })});
+        }
+    }
+    return timed;
+}
+
+std::vector<ComputeMode> bestFirst(std::vector<TimedMode> timed)
+{
+    std::vector<ComputeMode> ranked;
+    while (!timed.empty()) {
+        TimedMode best = timed.front();
+        for (const TimedMode& other : timed) {
+            const bool rival = other.mode.precision != best.mode.precision;
+            if (other.seconds < (rival ? clearlyFaster : 1) * best.seconds)
+                best = other;
+        }
+        ranked.push_back(best.mode);
+        std::erase_if(timed, [&best](const TimedMode& other) {
+            return other.mode.precision == best.mode.precision;
+        });
+    }
+    return ranked;
+}
+
+} // namespace
+
+std::shared_ptr<Model> laidOut(std::shared_ptr<Model> model, const ComputeMode& mode)
+{
+    const auto format =
+        mode.channelsLast ? torch::MemoryFormat::ChannelsLast : torch::MemoryFormat::Contiguous;
+    if (format != model->memoryFormat())
+        model->setMemoryFormat(format);
+    return model;
+}
+
+std::vector<TimedMode> timeModes(const std::vector<std::string>& precisions,
+                                 const ModelMaker& makeModel, Device& device)
+{
+    // A pass that is too small would time the launches rather than the kernels.
+    for (std::int64_t images = 4;; images /= 2) {
+        try {
+            return timeModesOn(syntheticBatch({448, 448}, images, typicalObjects), precisions,
+                               makeModel, device);
+        } catch (const std::exception& exception) {
+            if (images == 1 || faultOf(exception) != Fault::OutOfMemory)
+                throw;
+        }
+        device.release();
+    }
+}
+
+std::vector<ComputeMode> rankModes(const std::string& wanted, const ModelMaker& makeModel,
+                                   const Hardware& hardware)
+{
+    Device& lead = *hardware.devices.front();
+    std::vector<std::string> precisions{wanted};
+    if (wanted == "auto") {
+        precisions = lead.reducedPrecisions();
+        precisions.emplace_back("fp32");
+    }
+    // The CPU's exact kernels are channels-last, so there is nothing to time.
+    std::vector<ComputeMode> modes = lead.isCard()
+                                         ? bestFirst(timeModes(precisions, makeModel, lead))
+                                         : std::vector{ComputeMode{precisions.back()}};
+    for (const auto& device : std::span(hardware.devices).subspan(lead.isCard() ? 1 : 0)) {
+        std::erase_if(modes, [&](const ComputeMode& mode) {
+            if (mode.precision == "fp32")
+                return false;
+            if (wanted == "auto" &&
+                std::ranges::count(device->reducedPrecisions(), mode.precision) == 0)
+                return true;
+            Replica replica(laidOut(makeModel(), mode), *device);
+            return !finiteGradientIn(replica, mode.precision, smallBatch());
+        });
+    }
+    if (modes.empty())
+        throw badInput(std::format("the precision {} fails its self-check on this device", wanted),
+                       {}, "give --precision auto or fp32");
+    return modes;
+}
+
+bool passesSelfCheck(Replica& replica, const std::string& precision)
+{
+    const Gradient exact = gradientIn(replica, "fp32", smallBatch());
+    const std::optional<Gradient> reduced = finiteGradientIn(replica, precision, smallBatch());
+    return reduced && std::abs(reduced->loss / exact.loss - 1) < 0.05 &&
+           std::abs(reduced->norm / exact.norm - 1) < 0.25;
+}
+
+} // namespace headroom

@@ -1,0 +1,53 @@
+#include "engine/neural/training/mode_check.h"
+
+#include "engine/core/error.h"
+#include "engine/neural/stepping/compute_mode.h"
+#include "engine/neural/stepping/probe.h"
+
+namespace headroom {
+namespace {
+
+bool passesOn(const Model& model, const Subject& subject, const ComputeMode& mode, Device& device)
+{
+    if (mode.precision == "fp32")
+        return true;
+    Replica replica(laidOut(buildSubject(subject), mode), device);
+    const NamedTensors weights = model.state();
+    for (const auto& [name, tensor] : replica.model().state())
+        tensor.detach().copy_(weights.at(name).detach());
+    return passesSelfCheck(replica, mode.precision);
+}
+
+} // namespace
+
+Profile checkedOnWeights(const Profile& profile, const Model& model, const Hardware& hardware,
+                         const EventSink& emit)
+{
+    Subject subject = profile.subject;
+    const auto sound = std::ranges::find_if(profile.modes, [&](const ComputeMode& mode) {
+        emit(PulseEvent{});
+        return passesOn(model, subject, mode, *hardware.devices.front());
+    });
+    hardware.release();
+    if (sound == profile.modes.begin())
+        return profile;
+
+    const std::string failed = std::format("the precision {} fails its self-check on these weights",
+                                           profile.mode().precision);
+    if (sound == profile.modes.end())
+        throw badInput(failed, {}, "give --precision fp32");
+    emit(NoticeEvent{std::format("The run uses {}, since {}.", sound->precision, failed)});
+    subject.precision = sound->precision;
+    const auto makeModel = [&] {
+        emit(PulseEvent{});
+        return buildSubject(subject);
+    };
+    Profile other = probe(subject, makeModel, hardware);
+    other.context = profile.context;
+    other.secondsPerDecodedPixel = profile.secondsPerDecodedPixel;
+    other.secondsPerPlacedPixel = profile.secondsPerPlacedPixel;
+    hardware.release();
+    return other;
+}
+
+} // namespace headroom
