@@ -20,12 +20,14 @@ constexpr std::int64_t amplePixels = std::int64_t{8} * 640 * 640;
 constexpr std::int64_t mostInPass = 32;
 /// What a card's allocator reserves, to the tensors that it holds.
 constexpr double fragmentation = 1.5;
-constexpr double secondsBetweenLimits = 0.25;
 
 Predictor::Pass ownPass(const PredictJob& job, const ModelDescription& description,
                         torch::Device device)
 {
     const std::shared_ptr<Detector> detector = trainedNetwork(description, job.checkpoint).detector;
+    // A card convolves channels-last faster only in half precision.
+    if (!device.is_cpu())
+        detector->setMemoryFormat(torch::MemoryFormat::Contiguous);
     detector->to(device);
     return [detector, pass = Predictor::passOf(*detector, job.canvas)](
                std::span<const Frame> frames, double threshold) { return pass(frames, threshold); };
@@ -140,7 +142,7 @@ private:
         Prefetcher<Input> reader(std::bind_front(&Prediction::read, this), m_next, threads,
                                  m_readsAhead ? images + threads - 1 : 0, end);
         while (!isDone() && !stopRequested() && batch == m_batch) {
-            if (m_sinceLimit.seconds() > secondsBetweenLimits)
+            if (m_sinceLimit.seconds() >= m_hardware.secondsBetweenPolls)
                 followFreeMemory();
             std::vector<Input> inputs(
                 static_cast<std::size_t>(std::min<std::int64_t>(images, end - m_next)));

@@ -3,6 +3,7 @@
 #include "engine/catalogue/catalogue.h"
 #include "engine/dataset/tiling.h"
 #include "engine/metrics/seams.h"
+#include "engine/neural/layers/transfer.h"
 
 namespace headroom {
 namespace {
@@ -49,7 +50,7 @@ Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
 Predictor::Pass Predictor::passOf(Model& model, std::optional<Size> canvas)
 {
     const auto detect = [&model, device = model.place()](const Tensor& images, double threshold) {
-        return model.detect(images.to(device), threshold);
+        return model.detect(upload(images, device), threshold);
     };
     return passOf(detect, canvas);
 }

@@ -24,6 +24,8 @@ void writePlan(const Path& file, const Plan& plan)
                     {"loader_threads", plan.loaderThreads},
                     {"loader_depth", plan.loaderDepth},
                     {"cache_bytes", plan.cache},
+                    {"head_batch", plan.headBatch},
+                    {"channels_last", plan.channelsLast},
                     {"validation_batch", plan.validationBatch},
                     {"validation_depth", plan.validationDepth},
                     {"background_save", plan.backgroundSave}};
@@ -45,6 +47,8 @@ std::optional<Plan> readPlanIfAny(const Path& file)
                   .loaderThreads = json.at("loader_threads").get<int>(),
                   .loaderDepth = json.value("loader_depth", 1),
                   .cache = json.value("cache_bytes", Bytes{0}),
+                  .headBatch = json.value("head_batch", 1),
+                  .channelsLast = json.value("channels_last", true),
                   .validationBatch = json.value("validation_batch", 1),
                   .validationDepth = json.value("validation_depth", 0),
                   .backgroundSave = json.value("background_save", false)};
@@ -52,8 +56,8 @@ std::optional<Plan> readPlanIfAny(const Path& file)
             if (json.value("offload", "") == nameOf(offload))
                 plan.offload = offload;
         }
-        if (std::min({plan.microBatch, plan.threads, plan.loaderThreads, plan.loaderDepth,
-                      plan.validationBatch}) < 1)
+        if (std::min({plan.microBatch, plan.headBatch, plan.threads, plan.loaderThreads,
+                      plan.loaderDepth, plan.validationBatch}) < 1)
             throw badInput("this plan holds a count below 1", file, "delete it to plan anew");
         return plan;
     });

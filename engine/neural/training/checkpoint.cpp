@@ -9,6 +9,7 @@ constexpr const char* weightsPrefix = "weights.";
 constexpr const char* averagePrefix = "average.";
 constexpr const char* optimizerPrefix = "optimizer.";
 constexpr const char* positionKey = "position";
+constexpr const char* lossScaleKey = "loss_scale";
 
 NamedTensors tensorsOf(Learner& learner)
 {
@@ -34,10 +35,11 @@ void forEachField(auto& position, auto field)
     field("validations_since_best", position.validationsSinceBest);
 }
 
-Metadata metadataOf(const ModelDescription& description, const Position& position)
+Metadata metadataOf(const ModelDescription& description, Learner& learner, const Position& position)
 {
     Json json;
     forEachField(position, [&json](const char* key, auto value) { json[key] = value; });
+    json[lossScaleKey] = {learner.lossScale().value, learner.lossScale().updatesAtValue};
     Metadata metadata = description.toMetadata();
     metadata[positionKey] = toText(json);
     return metadata;
@@ -48,12 +50,12 @@ Metadata metadataOf(const ModelDescription& description, const Position& positio
 void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
                      const Position& position)
 {
-    writeTensors(file, tensorsOf(learner), metadataOf(description, position));
+    writeTensors(file, tensorsOf(learner), metadataOf(description, learner, position));
 }
 
 CheckpointSnapshot::CheckpointSnapshot(const ModelDescription& description, Learner& learner,
                                        const Position& position)
-    : m_tensors(tensorsOf(learner)), m_metadata(metadataOf(description, position))
+    : m_tensors(tensorsOf(learner)), m_metadata(metadataOf(description, learner, position))
 {
 }
 
@@ -78,12 +80,14 @@ Position readCheckpoint(SafetensorsReader& file, Learner& learner)
 {
     for (const auto& [name, tensor] : tensorsOf(learner))
         readTensor(file, name, tensor);
-    return readingJson(file.path(), [&file] {
+    return readingJson(file.path(), [&] {
         const Json json =
             parseJson(Json(file.metadata()).at(positionKey).get<std::string>(), file.path());
         Position position;
         forEachField(position,
                      [&json](const char* key, auto& value) { json.at(key).get_to(value); });
+        if (const auto scale = json.find(lossScaleKey); scale != json.end())
+            learner.lossScale() = {scale->at(0).get<double>(), scale->at(1).get<int>()};
         return position;
     });
 }

@@ -38,7 +38,7 @@ private:
 
     RunStatus loop();
     bool ranOutOfPatience() const;
-    Batch nextBatch();
+    Batch batchAt(Schedule::Point point);
     void step();
     void report(const Gradient& gradient, double rate);
     void validate();
@@ -63,6 +63,8 @@ private:
     Overrides m_adjustments;
     Settings m_settings; ///< With the adjustments.
     std::optional<Feed> m_feed;
+    std::optional<Batch>
+        m_nextBatch; ///< Announced to the learner, which may have begun to load it.
     BudgetKeeper m_keeper;
     Checkpointer m_checkpointer;
 
