@@ -6,6 +6,8 @@
 #include "tests/support/cli.h"
 #include "tests/support/qt_test.h"
 
+#include <opencv2/core.hpp>
+
 #include <ctime>
 #include <format>
 #include <iostream>

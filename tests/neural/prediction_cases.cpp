@@ -231,11 +231,11 @@ void aJobTakesTheBatchThatItsBudgetHolds()
 
 void aJobRecoversWhenAnotherProgramTakesTheCard()
 {
-    Trial trial(320, 9);
+    Trial trial(640, 9);
     const SimulatedMachine machine(gibibyte);
     trial.afterEvent = [&] {
         if (trial.passes == 2)
-            machine.card().setForeignBytes(gibibyte - SimulatedCard::context - 56 * mebibyte);
+            machine.card().setForeignBytes(gibibyte - SimulatedCard::context - 80 * mebibyte);
     };
     trial.run(machine);
     expect(trial.recoveries > 0);
