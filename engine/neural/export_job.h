@@ -5,7 +5,7 @@
 
 namespace headroom {
 
-/// An ONNX file has passed ONNX's checker when this returns.
+/// An ONNX file has loaded in ONNX Runtime when this returns.
 void runExportJob(const ExportJob& job, const EventSink& sink);
 
 } // namespace headroom

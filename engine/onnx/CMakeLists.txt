@@ -14,4 +14,4 @@ headroom_library(onnx
         translation.cpp
         translation_arguments.cpp
     PUBLIC headroom::catalogue headroom::imaging headroom::metrics
-    PRIVATE ONNX::onnx protobuf::libprotobuf onnxruntime::onnxruntime)
+    PRIVATE protobuf::libprotobuf onnxruntime::onnxruntime)

@@ -12,5 +12,6 @@ dependencies:
   - transformers
   - scipy
   - ultralytics
+  - onnx
   - onnxruntime=*=*cpu
   - py-opencv

@@ -8,7 +8,7 @@ dependencies:
   - libtorch=2.10.0=cuda128_mkl*
   - qt6-main=6.11
   - libopencv=4.13
-  - onnx=1.21
+  - libprotobuf
   - onnxruntime-cpp=1.24.2=*cpu
   - nlohmann_json=3.12
   - yaml-cpp=0.8

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import onnx
 import onnxruntime
 from comparison import headroom
 
@@ -66,7 +67,7 @@ class Onnx(unittest.TestCase):
     def setUpClass(cls):
         cls.scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         cls.runs = Path(os.environ.get("HEADROOM_RUNS", cls.scratch))
-        cls.samples = cls.scratch / "photos"
+        cls.samples = cls.scratch / "photos für 試験"
         cls.samples.mkdir()
         for source in sorted((DATA / "bccd").rglob("*.jpg"))[:4]:
             for index, photo in enumerate(shapes_of(cv2.imread(str(source)))):
@@ -86,6 +87,7 @@ class Onnx(unittest.TestCase):
     def exported(self, run, *flags):
         file = self.scratch / "model.onnx"
         headroom("export", run, "--out", file, "--threshold", THRESHOLD, *flags)
+        onnx.checker.check_model(file, full_check=True)
         return file
 
     def sample_commands(self):
