@@ -1,6 +1,7 @@
 #include "engine/commands/runs.h"
 
 #include "engine/core/file_lock.h"
+#include "engine/core/platform.h"
 #include "engine/options/config_file.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
@@ -79,7 +80,7 @@ Bytes pruneRun(const Path& run, Pruning pruning)
     if (pruning == Pruning::Everything)
         folder.discard();
     else if (fs::exists(folder.bestCheckpoint()))
-        fs::remove(folder.lastCheckpoint());
+        removeFile(folder.lastCheckpoint());
     return before - bytesIn(run);
 }
 

@@ -4,6 +4,7 @@
 #include "engine/commands/supervision.h"
 #include "engine/commands/weights.h"
 #include "engine/core/file_lock.h"
+#include "engine/core/platform.h"
 #include "engine/jobs/history.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
@@ -39,8 +40,8 @@ FileLock takeCharge(const RunFolder& run)
     std::optional<FileLock> lock = FileLock::acquire(run.supervisorLock(), 500ms);
     if (!lock)
         throw badInput("another program is training this run", run.path());
-    fs::remove(run.stopRequest());
-    fs::remove(run.pauseRequest());
+    removeFile(run.stopRequest());
+    removeFile(run.pauseRequest());
     return std::move(*lock);
 }
 
@@ -136,7 +137,7 @@ void stopRun(const Path& run, const Monitor& monitor)
         writeFile(folder.stopRequest(), {});
         monitor.advance({"Waiting for the run to save"});
     } while (!FileLock::acquire(folder.supervisorLock(), 200ms));
-    fs::remove(folder.stopRequest());
+    removeFile(folder.stopRequest());
 }
 
 void pauseRun(const Path& run, bool paused)
@@ -146,7 +147,7 @@ void pauseRun(const Path& run, bool paused)
     if (paused)
         writeFile(folder.pauseRequest(), {});
     else
-        fs::remove(folder.pauseRequest());
+        removeFile(folder.pauseRequest());
 }
 
 } // namespace headroom

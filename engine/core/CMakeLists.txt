@@ -1,5 +1,6 @@
 headroom_library(core
     SOURCES
+        $<IF:$<PLATFORM_ID:Windows>,atomic_file_windows.cpp,atomic_file_linux.cpp>
         child_process.cpp
         control_group.cpp
         error.cpp

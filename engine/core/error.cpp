@@ -1,5 +1,7 @@
 #include "engine/core/error.h"
 
+#include "engine/core/platform.h"
+
 #include <cctype>
 #include <utility>
 
@@ -39,6 +41,10 @@ Error Error::from(const std::exception& exception)
         return *error;
     if (const auto* error = dynamic_cast<const fs::filesystem_error*>(&exception)) {
         const std::error_code& code = error->code();
+        if (isDiskFull(code))
+            return {Kind::DiskFull, code.message(),
+                    error->path2().empty() ? error->path1() : error->path2(),
+                    "free some space on its disk"};
         const bool badPath = code == std::errc::filename_too_long ||
                              code == std::errc::not_a_directory ||
                              code == std::errc::too_many_symbolic_link_levels;

@@ -1,16 +1,15 @@
 #include "engine/core/files.h"
 
 #include "engine/core/error.h"
+#include "engine/core/platform.h"
 #include "engine/core/qt_strings.h"
 
 #include <QCryptographicHash>
 #include <QFile>
 #include <QRegularExpression>
-#include <QSaveFile>
 #include <QStandardPaths>
 
 #include <algorithm>
-#include <cerrno>
 #include <format>
 #include <utility>
 
@@ -25,24 +24,11 @@ Error cannotRead(const QFile& input, const Path& file)
                     file);
 }
 
-bool isOutOfSpace(int code, const Path& file)
+void openToRead(QFile& input, const Path& file)
 {
-#ifdef EDQUOT
-    if (code == EDQUOT)
-        return true;
-#endif
-    // Windows sets no errno, so the disk is asked too.
-    std::error_code unknown;
-    return code == ENOSPC || code == EFBIG ||
-           fs::space(absolutePath(file).parent_path(), unknown).available < 1 << 20;
-}
-
-Error cannotWrite(const QSaveFile& output, const Path& file)
-{
-    const bool full = isOutOfSpace(errno, file);
-    return {full ? Error::Kind::DiskFull : Error::Kind::Failed,
-            std::format("cannot write this file ({})", output.errorString().toStdString()), file,
-            full ? "free some space on its disk" : "check the folder's permissions"};
+    if (!input.open(QIODevice::ReadOnly) &&
+        !(awaitReadable(file) && input.open(QIODevice::ReadOnly)))
+        throw cannotRead(input, file);
 }
 
 } // namespace
@@ -73,8 +59,7 @@ std::string readFile(const Path& file, std::size_t maxBytes)
 {
     requireFile(file);
     QFile input(file);
-    if (!input.open(QIODevice::ReadOnly))
-        throw cannotRead(input, file);
+    openToRead(input, file);
     // Pipes and the files of /proc report no size.
     if (input.size() == 0)
         return input.readAll().toStdString().substr(0, maxBytes);
@@ -90,7 +75,8 @@ std::string sha256OfFile(const Path& file)
 {
     QFile input(file);
     QCryptographicHash hash(QCryptographicHash::Sha256);
-    if (!input.open(QIODevice::ReadOnly) || !hash.addData(&input))
+    openToRead(input, file);
+    if (!hash.addData(&input))
         throw cannotRead(input, file);
     return hash.result().toHex().toStdString();
 }
@@ -100,7 +86,8 @@ void createFolder(const Path& folder)
     std::error_code error;
     fs::create_directories(folder, error);
     if (error)
-        throw badInput(std::format("cannot create this folder ({})", error.message()), folder);
+        throw Error(isDiskFull(error) ? Error::Kind::DiskFull : Error::Kind::BadInput,
+                    std::format("cannot create this folder ({})", error.message()), folder);
 }
 
 bool isVacant(const Path& folder)
@@ -140,30 +127,9 @@ Path unusedFolder(const Path& parent, const std::string& name)
     return folder;
 }
 
-AtomicFile::AtomicFile(Path file)
-    : m_path(std::move(file)), m_file(std::make_unique<QSaveFile>(pathToQString(m_path)))
-{
-    if (!m_file->open(QIODevice::WriteOnly))
-        throw cannotWrite(*m_file, m_path);
-}
-
-AtomicFile::~AtomicFile() = default;
-
-void AtomicFile::write(std::string_view bytes)
-{
-    if (m_file->write(bytes.data(), static_cast<qint64>(bytes.size())) != std::ssize(bytes))
-        throw cannotWrite(*m_file, m_path);
-}
-
-void AtomicFile::commit()
-{
-    if (!m_file->commit())
-        throw cannotWrite(*m_file, m_path);
-}
-
 void AtomicFile::removeLeftovers(const Path& file)
 {
-    // QSaveFile adds six letters to the name. A user's "last.safetensors.backup" has that form too,
+    // A writer adds six letters to the name. A user's "last.safetensors.backup" has that form too,
     // so only a mix of both cases counts. The rare leftover without one stays.
     const QRegularExpression leftover("^" +
                                       QRegularExpression::escape(pathToQString(file.filename())) +

@@ -10,8 +10,6 @@
 #include <string>
 #include <string_view>
 
-class QSaveFile;
-
 namespace headroom {
 
 /// Throws unless `file` is an existing file rather than a folder or nothing.
@@ -39,7 +37,8 @@ void fillFolder(const Path& folder, const std::function<void()>& fill);
 /// `parent/name`, numbered if that is taken.
 Path unusedFolder(const Path& parent, const std::string& name);
 
-/// Writes aside, syncs and renames: after a crash the file is wholly old or wholly new.
+/// Writes aside, syncs and renames: after a crash the file is wholly old or wholly new. It waits
+/// for a program that holds the old one, as `replaceFile` does.
 class AtomicFile {
 public:
     explicit AtomicFile(Path file);
@@ -53,8 +52,10 @@ public:
     static void removeLeftovers(const Path& file);
 
 private:
+    struct Aside;
+
     Path m_path;
-    std::unique_ptr<QSaveFile> m_file;
+    std::unique_ptr<Aside> m_aside;
 };
 
 void writeFile(const Path& file, std::string_view bytes);

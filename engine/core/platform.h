@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <system_error>
 
 // The calls that differ between operating systems, besides those of memory.h and file_lock.h. All
 // three are free of Qt and LibTorch, so that tests/windows can build them with MinGW.
@@ -24,9 +25,18 @@ void keepAwake();
 /// stops when its input ends.
 void tieToThisProcess(std::int64_t pid);
 
-/// Renames over `to`, if that is there. On Windows it waits a few seconds for a program that has
-/// either file open, as virus scanners do with new ones.
+/// Renames over `to`, if that is there. On Windows it waits up to ten seconds for a program that
+/// has either file open, as virus scanners and OneDrive do with new ones.
 void replaceFile(const Path& from, const Path& to);
+
+/// Deletes a file, if it is there, and waits in the same way.
+void removeFile(const Path& file);
+
+/// After a failure to open `file`: waits in the same way, and says whether to try again.
+bool awaitReadable(const Path& file);
+
+/// Whether `code` means no room on a disk, within a quota or under a limit on file sizes.
+bool isDiskFull(std::error_code code);
 
 /// Windows' account of this process on one card.
 struct VideoMemory {

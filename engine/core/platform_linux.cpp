@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cerrno>
+
 namespace headroom {
 
 Path programName(const std::string& name)
@@ -21,6 +23,22 @@ void tieToThisProcess(std::int64_t /*pid*/) {}
 void replaceFile(const Path& from, const Path& to)
 {
     fs::rename(from, to);
+}
+
+void removeFile(const Path& file)
+{
+    fs::remove(file);
+}
+
+bool awaitReadable(const Path& /*file*/)
+{
+    return false;
+}
+
+bool isDiskFull(std::error_code code)
+{
+    return code == std::errc::no_space_on_device || code == std::errc::file_too_large ||
+           code.value() == EDQUOT;
 }
 
 std::optional<VideoMemory> videoMemoryOf(std::span<const char, 8> /*luid*/)

@@ -1,5 +1,5 @@
-#include "engine/core/error.h"
 #include "engine/core/platform.h"
+#include "engine/core/write_error.h"
 
 #include <windows.h>
 
@@ -22,6 +22,21 @@ HANDLE createJob()
     const HANDLE job = CreateJobObjectW(nullptr, nullptr);
     SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof(limits));
     return job;
+}
+
+/// Repeats a Win32 call for as long as it may fail only because another program has a file open.
+template <typename Call>
+std::error_code retryWhileHeld(const Call& call)
+{
+    for (int triesLeft = 200; !call(); --triesLeft) {
+        const DWORD code = GetLastError();
+        const bool held = code == ERROR_SHARING_VIOLATION || code == ERROR_ACCESS_DENIED ||
+                          code == ERROR_LOCK_VIOLATION || code == ERROR_USER_MAPPED_FILE;
+        if (!held || triesLeft == 0)
+            return {static_cast<int>(code), std::system_category()};
+        Sleep(50);
+    }
+    return {};
 }
 
 } // namespace
@@ -53,16 +68,44 @@ void tieToThisProcess(std::int64_t pid)
 
 void replaceFile(const Path& from, const Path& to)
 {
-    for (int triesLeft = 30;
-         !MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
-         --triesLeft) {
-        const DWORD code = GetLastError();
-        if (triesLeft == 0 || (code != ERROR_SHARING_VIOLATION && code != ERROR_ACCESS_DENIED))
-            throw failure("cannot replace this file (" +
-                              std::system_category().message(static_cast<int>(code)) + ')',
-                          to, "close any program that has it open");
-        Sleep(100);
-    }
+    const std::error_code code = retryWhileHeld([&] {
+        return MoveFileExW(from.c_str(), to.c_str(),
+                           MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
+    });
+    if (isDiskFull(code))
+        throw cannotWrite(to, code);
+    if (code)
+        throw failure("cannot replace this file (" + code.message() + ')', to,
+                      "close any program that has it open");
+}
+
+void removeFile(const Path& file)
+{
+    const std::error_code code = retryWhileHeld([&] { return DeleteFileW(file.c_str()); });
+    if (code && code.value() != ERROR_FILE_NOT_FOUND && code.value() != ERROR_PATH_NOT_FOUND)
+        throw failure("cannot delete this file (" + code.message() + ')', file,
+                      "close any program that has it open");
+}
+
+bool awaitReadable(const Path& file)
+{
+    return !retryWhileHeld([&] {
+        const HANDLE handle =
+            CreateFileW(file.c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr,
+                        OPEN_EXISTING, 0, nullptr);
+        // Unlike a rename, a read is denied only for want of permission, which waiting cannot mend.
+        return handle == INVALID_HANDLE_VALUE ? GetLastError() == ERROR_ACCESS_DENIED
+                                              : CloseHandle(handle) != FALSE;
+    });
+}
+
+bool isDiskFull(std::error_code code)
+{
+    if (code.category() != std::system_category())
+        return code == std::errc::no_space_on_device || code == std::errc::file_too_large;
+    constexpr int diskQuotaExceeded = 1295; // Older MinGW headers have no name for it.
+    return code.value() == ERROR_DISK_FULL || code.value() == ERROR_HANDLE_DISK_FULL ||
+           code.value() == diskQuotaExceeded || code.value() == ERROR_FILE_TOO_LARGE;
 }
 
 std::optional<VideoMemory> videoMemoryOf(std::span<const char, 8> luid)

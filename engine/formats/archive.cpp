@@ -2,6 +2,7 @@
 
 #include "engine/core/files.h"
 #include "engine/core/text.h"
+#include "engine/core/write_error.h"
 #include "engine/formats/source.h"
 
 #include <zip.h>
@@ -103,15 +104,17 @@ public:
         if (fs::exists(target, error))
             throw leftOut("another entry has that name");
         std::ofstream output(target, std::ios::binary);
+        if (!output && isDiskFull({errno, std::generic_category()}))
+            throw cannotWrite(target);
         if (!output)
             throw leftOut("no file can have that name");
-        if (!copy(*input, entry.size, output)) {
+        if (!copy(*input, entry.size, output, target)) {
             output.close();
             fs::remove(target, error);
             throw leftOut("it is damaged");
         }
         if (!output.flush())
-            throw failure("cannot write this file", target, "check the free disk space");
+            throw cannotWrite(target);
     }
 
 private:
@@ -126,14 +129,15 @@ private:
     }
 
     /// False unless the entry is as long as it claims, and has its checksum.
-    static bool copy(zip_file_t& input, zip_uint64_t left, std::ostream& output)
+    static bool copy(zip_file_t& input, zip_uint64_t left, std::ostream& output, const Path& target)
     {
         std::vector<char> buffer(std::min<zip_uint64_t>(left + 1, mebibyte));
         for (;;) {
             const zip_int64_t count = zip_fread(&input, buffer.data(), buffer.size());
             if (count <= 0 || std::cmp_greater(count, left))
                 return count == 0 && left == 0;
-            output.write(buffer.data(), count);
+            if (!output.write(buffer.data(), count))
+                throw cannotWrite(target);
             left -= static_cast<zip_uint64_t>(count);
         }
     }

@@ -1,5 +1,6 @@
 #include "engine/imaging/inspector.h"
 
+#include "engine/core/files.h"
 #include "engine/core/parallel.h"
 #include "engine/core/qt_strings.h"
 #include "engine/imaging/image_file.h"
@@ -8,7 +9,6 @@
 #include <QCryptographicHash>
 #include <QDataStream>
 #include <QFile>
-#include <QSaveFile>
 
 #include <mutex>
 
@@ -132,11 +132,11 @@ void Inspector::save(const Path& project) const
             (output.writeRawData(reinterpret_cast<const char*>(&fields), sizeof fields), ...);
         });
     }
-    QSaveFile file(pathToQString(project / cacheName));
-    if (file.open(QIODevice::WriteOnly)) {
-        file.write(QCryptographicHash::hash(content, QCryptographicHash::Md5));
-        file.write(content);
-        file.commit();
+    content.prepend(QCryptographicHash::hash(content, QCryptographicHash::Md5));
+    try {
+        writeFile(project / cacheName, std::string_view(content));
+    } catch (const Error&) {
+        return; // Without the cache, the images are only read again.
     }
 }
 

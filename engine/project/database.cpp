@@ -19,6 +19,7 @@ Error errorFrom(const QSqlError& error, const Path& file)
     constexpr int constraint = 19;
     constexpr int busy = 5;
     constexpr int corrupt = 11;
+    constexpr int full = 13;
     constexpr int cannotOpen = 14;
     constexpr int notADatabase = 26;
     const std::string detail = " (" + error.databaseText().toStdString() + ")";
@@ -28,6 +29,9 @@ Error errorFrom(const QSqlError& error, const Path& file)
         return failure("another program is writing to this project", file, "try again shortly");
     case constraint:
         return {Error::Kind::Conflict, "this change breaks a rule of the project" + detail, file};
+    case full:
+        return {Error::Kind::DiskFull, "cannot write to this project" + detail, file,
+                "free some space on its disk"};
     case cannotOpen:
         return badInput("cannot open this project" + detail, file, "check its permissions");
     case corrupt:

@@ -2,6 +2,7 @@
 
 #include "engine/core/file_lock.h"
 #include "engine/core/json.h"
+#include "engine/core/platform.h"
 #include "engine/dataset/snapshot.h"
 #include "engine/options/config_file.h"
 
@@ -60,7 +61,7 @@ RunFolder RunFolder::create(const Path& folder, const Settings& settings, const 
                         {"project", project},
                         {"initial_weights", initialWeights ? Json(*initialWeights) : Json()}};
     writeFile(folder / manifestName, toText(manifest, 2) + '\n');
-    fs::remove(folder / unfinishedName);
+    removeFile(folder / unfinishedName);
     return run;
 }
 

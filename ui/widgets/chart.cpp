@@ -1,11 +1,14 @@
 #include "ui/widgets/chart.h"
 
+#include "engine/core/error.h"
+#include "engine/core/files.h"
+#include "engine/core/qt_strings.h"
 #include "ui/widgets/controls.h"
 
+#include <QBuffer>
 #include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>
-#include <QSaveFile>
 #include <QToolButton>
 #include <QToolTip>
 
@@ -237,14 +240,16 @@ void Chart::save()
                                      tr("Picture (*.png);;Values (*.csv)"), &filter);
     if (name.isEmpty())
         return;
-    QSaveFile file(name);
-    const bool written =
-        file.open(QIODevice::WriteOnly) &&
-        (name.endsWith(".csv", Qt::CaseInsensitive) ? file.write(toCsv().toUtf8()) >= 0
-                                                    : grab().save(&file, "PNG"));
-    if (!written || !file.commit())
-        QMessageBox::warning(this, tr("Export the chart"),
-                             tr("Cannot write %1 (%2).").arg(name, file.errorString()));
+    QBuffer content;
+    if (name.endsWith(".csv", Qt::CaseInsensitive))
+        content.setData(toCsv().toUtf8());
+    else
+        grab().save(&content, "PNG");
+    try {
+        writeFile(toPath(name), std::string_view(content.data()));
+    } catch (const Error& error) {
+        QMessageBox::warning(this, tr("Export the chart"), error.what());
+    }
 }
 
 void Chart::changeEvent(QEvent* event)
