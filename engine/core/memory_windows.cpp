@@ -1,31 +1,43 @@
 #include "engine/core/memory.h"
+#include "engine/core/untrimmed_size.h"
 
 #include <windows.h>
 
 #include <psapi.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace headroom {
 namespace {
 
-PROCESS_MEMORY_COUNTERS counters()
+struct Sizes {
+    Bytes now = 0;
+    Bytes peak = 0;
+};
+
+Sizes measure()
 {
-    PROCESS_MEMORY_COUNTERS result{};
-    GetProcessMemoryInfo(GetCurrentProcess(), &result, sizeof(result));
-    return result;
+    static std::mutex mutex;
+    static UntrimmedSize size;
+    const std::scoped_lock lock(mutex);
+    PROCESS_MEMORY_COUNTERS counters{};
+    GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));
+    const Bytes now = size.update(static_cast<Bytes>(counters.WorkingSetSize),
+                                  static_cast<Bytes>(counters.PagefileUsage));
+    return {now, std::max(size.peak(), static_cast<Bytes>(counters.PeakWorkingSetSize))};
 }
 
 } // namespace
 
 Bytes residentBytes()
 {
-    return static_cast<Bytes>(counters().WorkingSetSize);
+    return measure().now;
 }
 
 Bytes peakResidentBytes()
 {
-    return static_cast<Bytes>(counters().PeakWorkingSetSize);
+    return measure().peak;
 }
 
 HostMemory hostMemory()
@@ -41,7 +53,11 @@ std::int64_t killsForMemory()
     return 0; // Windows refuses the allocation instead.
 }
 
-void keepHeapTight() {} // Its heap does so by itself.
+void keepHeapTight()
+{
+    // Its heap does so by itself. This first reading of a worker comes before any trimming.
+    measure();
+}
 
 Pages reservePages(Bytes size)
 {
@@ -61,6 +77,8 @@ bool commitPages(Pages pages)
         return false;
     for (std::size_t offset = 0; offset < pages.size(); offset += pageSize)
         pages[offset] = {};
+    // Pages that are trimmed before a reading has seen them would look as if never touched.
+    measure();
     return true;
 }
 
