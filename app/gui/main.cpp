@@ -1,3 +1,4 @@
+#include "engine/core/projects_folder.h"
 #include "engine/core/qt_strings.h"
 #include "engine/core/version.h"
 #include "ui/shell/main_window.h"
@@ -79,8 +80,9 @@ int main(int argc, char* argv[])
     followTheme();
     QObject::connect(QApplication::styleHints(), &QStyleHints::colorSchemeChanged, &application,
                      followTheme, Qt::QueuedConnection);
-    MainWindow window(toPath(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)) /
-                      "Headroom");
+    MainWindow window(projectsFolderFor(
+        toPath(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)),
+        toPath(QStandardPaths::writableLocation(QStandardPaths::HomeLocation))));
     window.show();
     if (const QStringList projects = parser.positionalArguments(); !projects.isEmpty())
         window.openProject(toPath(projects.first()), pages[page]);

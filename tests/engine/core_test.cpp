@@ -1,7 +1,10 @@
 #include "engine/core/file_lock.h"
 #include "engine/core/files.h"
+#include "engine/core/projects_folder.h"
 #include "engine/core/random.h"
 #include "engine/core/text.h"
+#include "engine/core/untrimmed_size.h"
+#include "engine/core/write_error.h"
 #include "tests/support/qt_test.h"
 
 #include <set>
@@ -65,6 +68,48 @@ private slots:
         QVERIFY(!fs::exists(leftover));
         for (const Path& file : kept)
             QVERIFY(fs::exists(file));
+    }
+
+    void aFullDiskIsKnownByItsCode()
+    {
+        const std::error_code full = std::make_error_code(std::errc::no_space_on_device);
+        QCOMPARE(cannotWrite("a", full).kind(), Error::Kind::DiskFull);
+        QCOMPARE(cannotWrite("a", std::make_error_code(std::errc::permission_denied)).kind(),
+                 Error::Kind::Failed);
+        const Error ofACopy = Error::from(fs::filesystem_error("copy", "from", "to", full));
+        QCOMPARE(ofACopy.kind(), Error::Kind::DiskFull);
+        QCOMPARE(ofACopy.file(), Path("to"));
+
+        const Scratch scratch;
+        errno = ENOSPC; // As an earlier failure leaves it.
+        QCOMPARE(errorOf([&] { writeFile(scratch.path(), "x"); }).value().kind(),
+                 Error::Kind::Failed);
+    }
+
+    void trimmingDoesNotShrinkAProcess()
+    {
+        UntrimmedSize size;
+        QCOMPARE(size.update(300, 200), 300);
+        QCOMPARE(size.update(10, 200), 300);   // trimmed
+        QCOMPARE(size.update(110, 300), 400);  // allocates and touches 100
+        QCOMPARE(size.update(250, 300), 400);  // some pages come back
+        QCOMPARE(size.update(250, 2300), 400); // commits 2000, and touches none
+        QCOMPARE(size.update(200, 2200), 300); // frees 100, half of it paged out
+        QCOMPARE(size.update(320, 2200), 320); // all is back, with more code
+        QCOMPARE(size.peak(), 400);
+    }
+
+    void newProjectsStayOutOfSyncedDocuments()
+    {
+        const Scratch home;
+        createFolder(home / "Dokumente");
+        createFolder(home / "OneDrive/Documents");
+        QCOMPARE(projectsFolderFor(home / "Dokumente", home.path()), home / "Dokumente/Headroom");
+        QCOMPARE(projectsFolderFor(home / "OneDrive/Documents", home.path()), home / "Headroom");
+#ifndef Q_OS_WIN
+        fs::create_directory_symlink(home / "OneDrive/Documents", home / "Documents");
+        QCOMPARE(projectsFolderFor(home / "Documents", home.path()), home / "Headroom");
+#endif
     }
 
     void aLockHasOneHolder()
