@@ -5,10 +5,10 @@
 #include "engine/core/qt_strings.h"
 #include "engine/core/text.h"
 #include "engine/core/version.h"
+#include "engine/core/write_error.h"
 
 #include <QDeadlineTimer>
 #include <QEventLoop>
-#include <QFile>
 #include <QNetworkAccessManager>
 #include <QNetworkProxyFactory>
 #include <QNetworkReply>
@@ -18,6 +18,7 @@
 #include <QTimer>
 
 #include <format>
+#include <fstream>
 
 namespace headroom {
 namespace {
@@ -25,15 +26,19 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int maxAttemptsWithoutProgress = 4;
+constexpr int maxRedirects = 10;
+/// The hub counts requests in windows of this length.
+constexpr std::chrono::seconds longestWait = 5min;
 
 struct Outcome {
     std::string error; ///< Empty on success.
     bool worthRetrying = false;
+    std::chrono::seconds wait{0}; ///< What the server asks for before another request.
 };
 
-QNetworkRequest requestFrom(const std::string& url, Bytes offset)
+QNetworkRequest requestFrom(const QUrl& url, Bytes offset)
 {
-    QNetworkRequest request{QUrl(toQString(url))};
+    QNetworkRequest request(url);
     request.setHeader(QNetworkRequest::UserAgentHeader, toQString("headroom/" + productVersion()));
     request.setRawHeader("Accept-Encoding", "identity");
     request.setTransferTimeout(60s);
@@ -52,10 +57,22 @@ int statusOf(const QNetworkReply& reply)
     return reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
 }
 
+/// The hub says `RateLimit: "resolvers";r=0;t=SECONDS`, and other servers `Retry-After: SECONDS`.
+std::chrono::seconds waitAskedFor(const QNetworkReply& reply)
+{
+    const QString untilReset = QRegularExpression(R"(;\s*t=(\d+))")
+                                   .match(QString::fromLatin1(reply.rawHeader("RateLimit")))
+                                   .captured(1);
+    const std::chrono::seconds wait(std::max(statusOf(reply) == 429 ? untilReset.toLongLong() : 0,
+                                             reply.rawHeader("Retry-After").toLongLong()));
+    return std::clamp(wait, 0s, longestWait);
+}
+
 Outcome outcomeOf(const QNetworkReply& reply)
 {
     if (const int status = statusOf(reply); status >= 400)
-        return {std::format("the server answered {}", status), status == 429 || status >= 500};
+        return {std::format("the server answered {}", status), status == 429 || status >= 500,
+                waitAskedFor(reply)};
     if (reply.error() == QNetworkReply::NoError)
         return {};
     const bool unreachable = reply.error() == QNetworkReply::HostNotFoundError ||
@@ -66,11 +83,20 @@ Outcome outcomeOf(const QNetworkReply& reply)
             reply.error() != QNetworkReply::SslHandshakeFailedError};
 }
 
-/// One request, which appends to `part` whatever arrives.
-Outcome transfer(const std::string& url, const HubFile& file, QFile& part, const Monitor& monitor)
+Bytes sizeOf(const Path& part)
 {
+    return static_cast<Bytes>(fs::file_size(part));
+}
+
+/// One request, which appends to `part` whatever arrives.
+Outcome transfer(const QUrl& url, const HubFile& file, const Path& part, const Monitor& monitor)
+{
+    std::ofstream output(part, std::ios::binary | std::ios::app);
+    if (!output)
+        throw cannotWrite(part);
+    Bytes size = sizeOf(part);
     QNetworkAccessManager network;
-    const std::unique_ptr<QNetworkReply> reply(network.get(requestFrom(url, part.size())));
+    const std::unique_ptr<QNetworkReply> reply(network.get(requestFrom(url, size)));
     QEventLoop loop;
     QTimer tick;
     QObject::connect(&tick, &QTimer::timeout, &loop, &QEventLoop::quit);
@@ -80,21 +106,22 @@ Outcome transfer(const std::string& url, const HubFile& file, QFile& part, const
 
     for (bool started = false; !reply->isFinished();) {
         loop.exec();
-        monitor.advance({"Downloading " + file.repository, part.size(), file.bytes});
+        monitor.advance({"Downloading " + file.repository, size, file.bytes});
         const int status = statusOf(*reply);
         if ((status != 200 && status != 206) || !reply->isOpen())
             continue;
         // A 200 means that the server ignored the range and sends everything.
-        if (!std::exchange(started, true) && status == 200)
-            part.resize(0);
-        if (part.write(reply->readAll()) < 0 || !part.flush())
-            throw failure("cannot write this file", toPath(part.fileName()),
-                          "check the free disk space");
-        if (part.size() > file.bytes)
+        if (!std::exchange(started, true) && status == 200 && std::exchange(size, 0) > 0)
+            output = std::ofstream(part, std::ios::binary);
+        const QByteArray bytes = reply->readAll();
+        if (!output.write(bytes.data(), bytes.size()).flush())
+            throw cannotWrite(part);
+        size += bytes.size();
+        if (size > file.bytes)
             return {};
     }
     Outcome outcome = outcomeOf(*reply);
-    if (outcome.error.empty() && part.size() < file.bytes)
+    if (outcome.error.empty() && size < file.bytes)
         return {"the connection ended early", true};
     return outcome;
 }
@@ -104,27 +131,34 @@ Error unavailable(const HubFile& file, const std::string& why)
     return {Error::Kind::Offline, std::format("cannot download {} ({})", file.repository, why)};
 }
 
-void download(const Hub& hub, const HubFile& file, const Path& partPath, const Monitor& monitor)
+/// Waits before the next attempt, or throws if there is to be none.
+void backOff(const Hub& hub, const HubFile& file, const Outcome& outcome, int attempts,
+             const Monitor& monitor)
+{
+    if (!outcome.worthRetrying || attempts == maxAttemptsWithoutProgress)
+        throw unavailable(file, outcome.error);
+    if (outcome.wait > 0s)
+        monitor.notice(std::format("The server is busy, so the download of {} goes on in {}.",
+                                   file.repository,
+                                   formatDuration(static_cast<double>(outcome.wait.count()))));
+    for (const QDeadlineTimer wait(outcome.wait + hub.firstRetryDelay * (1 << (attempts - 1)));
+         !wait.hasExpired(); QThread::sleep(10ms))
+        monitor.advance({"Waiting to try the download again"});
+}
+
+void download(const Hub& hub, const HubFile& file, const Path& part, const Monitor& monitor)
 {
     QNetworkProxyFactory::setUseSystemConfiguration(true);
-    QFile part(partPath);
-    if (!part.open(QIODevice::Append))
-        throw failure("cannot write this file", partPath, "check the folder's permissions");
-
-    Bytes furthest = part.size();
-    for (int attempts = 1; part.size() < file.bytes; ++attempts) {
-        const Outcome outcome = transfer(hub.urlOf(file), file, part, monitor);
+    Bytes furthest = fs::exists(part) ? sizeOf(part) : 0;
+    for (int attempts = 1; furthest < file.bytes; ++attempts) {
+        const Outcome outcome = transfer(toQString(hub.urlOf(file)), file, part, monitor);
         if (outcome.error.empty())
             return;
-        if (part.size() > furthest) {
-            furthest = part.size();
+        if (sizeOf(part) > furthest) {
+            furthest = sizeOf(part);
             attempts = 1;
         }
-        if (!outcome.worthRetrying || attempts == maxAttemptsWithoutProgress)
-            throw unavailable(file, outcome.error);
-        for (const QDeadlineTimer wait(hub.firstRetryDelay * (1 << (attempts - 1)));
-             !wait.hasExpired(); QThread::sleep(10ms))
-            monitor.advance({"Waiting to try the download again", part.size(), file.bytes});
+        backOff(hub, file, outcome, attempts, monitor);
     }
 }
 
@@ -133,20 +167,40 @@ bool isIntact(const Path& path, const HubFile& file)
     return fs::exists(path) && sha256OfFile(path) == file.sha256;
 }
 
+/// The answer to a HEAD request, whose redirect is not followed.
+std::unique_ptr<QNetworkReply> lookUp(QNetworkAccessManager& network, const QUrl& url,
+                                      const Hub& hub, const HubFile& file, const Monitor& monitor)
+{
+    network.setRedirectPolicy(QNetworkRequest::ManualRedirectPolicy);
+    for (int attempts = 1;; ++attempts) {
+        std::unique_ptr<QNetworkReply> reply(network.head(requestFrom(url, 0)));
+        for (QEventLoop loop; !reply->isFinished(); loop.exec()) {
+            monitor.advance({"Looking up " + file.repository});
+            QTimer::singleShot(20ms, &loop, &QEventLoop::quit);
+        }
+        const Outcome outcome = outcomeOf(*reply);
+        if (outcome.error.empty())
+            return reply;
+        backOff(hub, file, outcome, attempts, monitor);
+    }
+}
+
 /// The hub has these in the answer that redirects to the content, and a mirror in the usual
-/// headers.
+/// headers. A renamed repository first redirects to its new name, without them.
 HubFile announced(const Hub& hub, HubFile file, const Monitor& monitor)
 {
     QNetworkProxyFactory::setUseSystemConfiguration(true);
     QNetworkAccessManager network;
-    network.setRedirectPolicy(QNetworkRequest::ManualRedirectPolicy);
-    const std::unique_ptr<QNetworkReply> reply(network.head(requestFrom(hub.urlOf(file), 0)));
-    for (QEventLoop loop; !reply->isFinished(); loop.exec()) {
-        monitor.advance({"Looking up " + file.repository});
-        QTimer::singleShot(20ms, &loop, &QEventLoop::quit);
+    auto reply = lookUp(network, toQString(hub.urlOf(file)), hub, file, monitor);
+    for (int redirects = 0; statusOf(*reply) / 100 == 3 && !reply->hasRawHeader("X-Linked-Etag");
+         ++redirects) {
+        const QUrl next = reply->url().resolved(QUrl::fromEncoded(reply->rawHeader("Location")));
+        if (redirects == maxRedirects)
+            throw unavailable(file, "the server redirects without end");
+        if (next.scheme() != "https" && next.scheme() != reply->url().scheme())
+            throw unavailable(file, "the server redirects to a less safe address");
+        reply = lookUp(network, next, hub, file, monitor);
     }
-    if (const Outcome outcome = outcomeOf(*reply); !outcome.error.empty())
-        throw unavailable(file, outcome.error);
 
     const bool linked = reply->hasRawHeader("X-Linked-Etag");
     file.sha256 =
@@ -220,10 +274,10 @@ Path Hub::fetch(const HubFile& file, const Monitor& monitor) const
     for (int tries = fs::exists(part) ? 2 : 1; tries > 0; --tries) {
         download(*this, file, part, monitor);
         if (isIntact(part, file)) {
-            fs::rename(part, target);
+            replaceFile(part, target);
             return target;
         }
-        fs::remove(part);
+        removeFile(part);
     }
     throw unavailable(file, "what arrived has the wrong SHA-256");
 }

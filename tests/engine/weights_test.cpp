@@ -19,6 +19,14 @@ QByteArray content()
     return bytes;
 }
 
+FakeHub::Answer announcing(const QByteArray& bytes)
+{
+    return FakeHub::status(
+        302, "Location: /elsewhere\r\nX-Linked-Size: " + QByteArray::number(bytes.size()) +
+                 "\r\nX-Linked-Etag: \"" +
+                 QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex() + "\"\r\n");
+}
+
 /// A hub client with a server that follows a script.
 struct Download {
     explicit Download(const QList<FakeHub::Answer>& script) : server(script) {}
@@ -65,13 +73,6 @@ private slots:
 
     void aFileWithoutAHashIsPinnedToWhatTheHubAnnounces()
     {
-        const auto announcing = [](const QByteArray& bytes) {
-            return FakeHub::status(
-                302, "Location: /elsewhere\r\nX-Linked-Size: " + QByteArray::number(bytes.size()) +
-                         "\r\nX-Linked-Etag: \"" +
-                         QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex() +
-                         "\"\r\n");
-        };
         Download download({FakeHub::status(200), announcing(content().replace('1', '2')),
                            FakeHub::serve(content()), announcing(content()),
                            FakeHub::serve(content())});
@@ -118,6 +119,45 @@ private slots:
         const Download download(
             {FakeHub::status(429), FakeHub::status(503), FakeHub::serve(content())});
         QCOMPARE(download.fetch(), content().toStdString());
+    }
+
+    void waitsAsLongAsABusyServerAsks_data()
+    {
+        QTest::addColumn<QByteArray>("header");
+        QTest::addColumn<int>("seconds");
+        QTest::newRow("hub") << QByteArray("RateLimit: \"resolvers\";r=0;t=45") << 45;
+        QTest::newRow("mirror") << QByteArray("Retry-After: 30") << 30;
+        QTest::newRow("too long") << QByteArray("Retry-After: 86400") << 300;
+    }
+
+    void waitsAsLongAsABusyServerAsks()
+    {
+        const QFETCH(QByteArray, header);
+        const QFETCH(int, seconds);
+        const Download download({FakeHub::status(429, header + "\r\n"), FakeHub::serve(content())});
+        std::string notice;
+        int polls = 0; // The usual delay here is over at the first one.
+        const Monitor monitor{.notice = [&](const std::string& text) { notice = text; },
+                              .stopRequested = [&] { return !notice.empty() && ++polls > 10; }};
+        QCOMPARE(errorOf([&] { download.fetch(monitor); }).value().kind(), Error::Kind::Cancelled);
+        VERIFY_CONTAINS(notice, "in " + formatDuration(seconds));
+        QCOMPARE(download.server.requests().size(), 1);
+    }
+
+    void followsARenamedRepository()
+    {
+        const FakeHub::Answer renamed = FakeHub::status(307, "Location: /new/w.bin\r\n");
+        Download download({renamed, FakeHub::status(429), announcing(content()), renamed,
+                           FakeHub::serve(content())});
+        download.file = {"old", "main", "w.bin"};
+        QCOMPARE(download.fetch(), content().toStdString());
+        QCOMPARE(download.server.requests(),
+                 QStringList({"/old/resolve/main/w.bin", "/new/w.bin", "/new/w.bin",
+                              "/old/resolve/main/w.bin", "/new/w.bin"}));
+
+        Download circle(QList<FakeHub::Answer>(20, renamed));
+        circle.file = download.file;
+        VERIFY_CONTAINS(errorOf([&] { circle.fetch(); }).value().what(), "without end");
     }
 
     void refusesTheWrongContent()
