@@ -3,6 +3,8 @@ target_include_directories(headroom_flags INTERFACE "${PROJECT_SOURCE_DIR}")
 if(MSVC)
     target_compile_options(headroom_flags INTERFACE /W4 /utf-8 /permissive- /bigobj /Zc:preprocessor)
     target_compile_definitions(headroom_flags INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
+    # The 8 MiB that threads have on Linux, in place of one. They are only reserved.
+    target_link_options(headroom_flags INTERFACE /STACK:8388608)
 else()
     # Designated initialisers leave members to their defaults on purpose.
     target_compile_options(headroom_flags INTERFACE
@@ -22,16 +24,18 @@ endfunction()
 if(WIN32)
     enable_language(RC)
     configure_file(resources/windows.rc.in windows.rc @ONLY)
+    # The resource compiler reads its file in the system's code page, so that must hold no path.
+    configure_file(resources/icons/headroom.ico headroom.ico COPYONLY)
 endif()
 
-# Declares a program. On Windows it has an icon, a version, and a manifest that turns on UTF-8 and
-# long paths.
+# Declares a program. On Windows it has an icon, a version, UTF-8 and long paths.
 function(headroom_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE headroom_flags ${arg_LINKS})
     if(WIN32)
         target_sources(${name} PRIVATE
+            "${PROJECT_SOURCE_DIR}/engine/core/startup_windows.cpp"
             "${PROJECT_SOURCE_DIR}/resources/windows.manifest" "${PROJECT_BINARY_DIR}/windows.rc")
     endif()
 endfunction()

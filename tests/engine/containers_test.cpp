@@ -62,6 +62,19 @@ private slots:
                  Size(100, 80));
     }
 
+    void aZipMayHoldPathsOverWindowsOldLimit()
+    {
+        const Scratch scratch;
+        const std::string folder = std::string(150, 'f') + "/größe 試験/" + std::string(150, 'g');
+        writeZip(scratch / "set.zip",
+                 {{folder + "/a.jpg", jpeg()}, {folder + "/a.xml", vocFile()}});
+        const ImportReport report = importDataset({scratch / "set.zip"}, scratch / "p", {});
+        QCOMPARE(listing(report.problems), "");
+        QCOMPARE(report.boxes, 1U);
+        QCOMPARE(sizeOf(readImage(openProject(scratch / "p").dataset.images.at(0).file)),
+                 Size(100, 80));
+    }
+
     void aZipWritesNothingOutsideTheProject()
     {
         const Scratch scratch;

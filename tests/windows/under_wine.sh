@@ -27,14 +27,15 @@ in_start_menu() { [[ -n $(find "$WINEPREFIX" -name Headroom.lnk) ]]; }
 run_to_the_end() { wine "$@" && wineserver -w; }
 
 IFS=. read -r major minor patch <<<"$version"
-sed -e "s|@PROJECT_SOURCE_DIR@|$source|; s/@PROJECT_VERSION@/$version/" \
+sed -e "s/@PROJECT_VERSION@/$version/" \
     -e "s/@PROJECT_VERSION_MAJOR@/$major/; s/@PROJECT_VERSION_MINOR@/$minor/; s/@PROJECT_VERSION_PATCH@/$patch/" \
     "$source/resources/windows.rc.in" >windows.rc
-echo "1 24 \"$source/resources/windows.manifest\"" >>windows.rc
+cp "$source"/resources/{icons/headroom.ico,windows.manifest} .
+echo '1 24 "windows.manifest"' >>windows.rc
 x86_64-w64-mingw32-windres windows.rc resources.o
 mkdir -p files/bin
 x86_64-w64-mingw32-g++-posix -std=c++20 -Wall -Wextra -Werror -Wno-missing-field-initializers -static -s \
-    -DNOMINMAX -DWIN32_LEAN_AND_MEAN -I"$source" "$source"/engine/core/{error,file_lock,memory_windows,platform_windows}.cpp \
+    -DNOMINMAX -DWIN32_LEAN_AND_MEAN -I"$source" "$source"/engine/core/{error,file_lock,*_windows}.cpp \
     "$source/tests/windows/win32_test.cpp" resources.o -ldxgi -lpsapi -lversion -o files/bin/headroom.exe
 wine wineboot --init >/dev/null 2>&1
 wine files/bin/headroom.exe check "Prüfung 試験"

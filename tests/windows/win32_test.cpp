@@ -2,8 +2,9 @@
 
 #include "engine/core/error.h"
 #include "engine/core/file_lock.h"
+#include "engine/core/files.h"
 #include "engine/core/memory.h"
-#include "engine/core/platform.h"
+#include "engine/core/write_error.h"
 
 #include <windows.h>
 
@@ -40,9 +41,9 @@ PROCESS_INFORMATION startSelf(const std::wstring& part, const Path& file)
 
 void publish(const Path& file, const std::string& word)
 {
-    const Path aside = Path(file) += ".new";
-    std::ofstream(aside) << word;
-    replaceFile(aside, file);
+    AtomicFile output(file);
+    output.write(word);
+    output.commit();
 }
 
 std::string awaitWord(const Path& file)
@@ -66,6 +67,28 @@ void supervise(const Path& file)
 {
     tieToThisProcess(startSelf(L"wait", file).dwProcessId);
     Sleep(INFINITE);
+}
+
+/// As a virus scanner does: opens `file` for itself alone, says so, and ends a second later.
+void hold(const Path& file)
+{
+    if (CreateFileW(file.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING, 0, nullptr) !=
+        INVALID_HANDLE_VALUE)
+        publish(Path(file) += ".held", "held");
+    Sleep(1000);
+}
+
+/// Prints to its own console, and writes into `file` whether the same letters stand there.
+void print(const Path& file)
+{
+    const HANDLE screen =
+        CreateFileW(L"CONOUT$", GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                    nullptr, OPEN_EXISTING, 0, nullptr);
+    std::ofstream("CONOUT$") << "Prüfung";
+    std::wstring shown(7, L' ');
+    DWORD count = 0;
+    ReadConsoleOutputCharacterW(screen, shown.data(), 7, {}, &count);
+    publish(file, shown == L"Pr\u00fcfung" ? "same" : "garbled");
 }
 
 /// As the installer calls it. The archive here holds the name of the folder to create.
@@ -92,6 +115,55 @@ bool aLockEndsWithItsHolder(const Path& folder)
     return held && FileLock::acquire(folder / "holder.lock", 10s);
 }
 
+/// Returns once another process holds the new `file`.
+void publishAndHaveHeld(const Path& file)
+{
+    publish(file, "old");
+    startSelf(L"hold", file);
+    if (awaitWord(Path(file) += ".held") != "held" || std::ifstream(file))
+        throw failure("the second process does not hold this", file);
+}
+
+bool writingWaitsForAnotherProcess(const Path& folder)
+{
+    publishAndHaveHeld(folder / "plan.json");
+    publish(folder / "plan.json", "new");
+    return awaitWord(folder / "plan.json") == "new";
+}
+
+bool readingWaitsForAnotherProcess(const Path& folder)
+{
+    publishAndHaveHeld(folder / "adjustments.json");
+    return awaitReadable(folder / "adjustments.json") &&
+           awaitWord(folder / "adjustments.json") == "old" && !awaitReadable(folder / "absent");
+}
+
+bool deletingWaitsForAnotherProcess(const Path& folder)
+{
+    publishAndHaveHeld(folder / "stop");
+    removeFile(folder / "stop");
+    removeFile(folder / "stop");
+    return !fs::exists(folder / "stop");
+}
+
+bool aFullDiskIsKnownByItsCode(const Path& /*folder*/)
+{
+    const Path full = "Z:/dev/full"; // Wine shows Linux's files there.
+    const HANDLE handle = CreateFileW(full.c_str(), GENERIC_WRITE, FILE_SHARE_WRITE, nullptr,
+                                      OPEN_EXISTING, 0, nullptr);
+    DWORD written = 0;
+    WriteFile(handle, "x", 1, &written, nullptr);
+    const std::error_code code(static_cast<int>(GetLastError()), std::system_category());
+    return cannotWrite(full, code).kind() == Error::Kind::DiskFull &&
+           !isDiskFull({ERROR_ACCESS_DENIED, std::system_category()});
+}
+
+bool theConsoleShowsUtf8(const Path& folder)
+{
+    startSelf(L"print", folder / "printed");
+    return awaitWord(folder / "printed") == "same";
+}
+
 bool replacingWaitsForAReader(const Path& folder)
 {
     publish(folder / "model", "old");
@@ -106,12 +178,15 @@ bool replacingWaitsForAReader(const Path& folder)
 
 bool aFileThatStaysOpenIsKept(const Path& folder)
 {
-    publish(folder / "kept", "old");
-    const std::ifstream reader(folder / "kept");
+    const Path file = folder / "alone" / "kept";
+    fs::create_directory(file.parent_path());
+    publish(file, "old");
+    const std::ifstream reader(file);
     try {
-        publish(folder / "kept", "new");
+        publish(file, "new");
     } catch (const Error& error) {
-        return error.file() == folder / "kept" && awaitWord(folder / "kept") == "old";
+        return error.file() == file && awaitWord(file) == "old" &&
+               std::distance(fs::directory_iterator(file.parent_path()), {}) == 1;
     }
     return false;
 }
@@ -156,6 +231,11 @@ void check(const Path& folder)
     const std::map<std::string, bool (*)(const Path&)> checks{
         {"a worker ends with its killed supervisor", aWorkerEndsWithItsKilledSupervisor},
         {"a lock ends with its holder", aLockEndsWithItsHolder},
+        {"writing waits for another process", writingWaitsForAnotherProcess},
+        {"reading waits for another process", readingWaitsForAnotherProcess},
+        {"deleting waits for another process", deletingWaitsForAnotherProcess},
+        {"a full disk is known by its code", aFullDiskIsKnownByItsCode},
+        {"the console shows UTF-8", theConsoleShowsUtf8},
         {"replacing waits for a reader", replacingWaitsForAReader},
         {"a file that stays open is kept", aFileThatStaysOpenIsKept},
         {"pages come and go", pagesComeAndGo},
@@ -180,7 +260,8 @@ int main(int argc, char* argv[])
 try {
     const std::vector<std::string> words(argv, argv + argc);
     const std::map<std::string, void (*)(const Path&)> parts{
-        {"check", check}, {"wait", wait}, {"supervise", supervise}, {"add-cuda", addCuda}};
+        {"check", check}, {"wait", wait},   {"supervise", supervise},
+        {"hold", hold},   {"print", print}, {"add-cuda", addCuda}};
     parts.at(words.at(1))(pathFromUtf8(words.at(2)));
 } catch (const std::exception& exception) {
     std::cout << "FAIL " << exception.what() << '\n';
