@@ -7,13 +7,16 @@
 
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Linq;
 using System.Runtime.InteropServices;
+using System.Text;
 using System.Text.Json.Nodes;
 using Microsoft.ML.OnnxRuntime;
 using Microsoft.ML.OnnxRuntime.Tensors;
 using OpenCvSharp;
 
+Console.OutputEncoding = new UTF8Encoding(false);
 using var detector = new Detector(args[0]);
 var names = detector.Setting("names")!;
 foreach (var file in args.Skip(1))
@@ -47,7 +50,8 @@ sealed class Detector(string file) : IDisposable
     /// The image upright, in 8-bit RGB.
     public Mat Read(string name)
     {
-        using var image = Cv2.ImRead(name, ImreadModes.Color | ImreadModes.AnyDepth);
+        // Cv2.ImRead cannot open non-ASCII paths on Windows.
+        using var image = Cv2.ImDecode(File.ReadAllBytes(name), ImreadModes.Color | ImreadModes.AnyDepth);
         // only for: levels
         if (image.Type() != MatType.CV_8UC3 && Setting("levels") is { } levels)
         {

@@ -12,6 +12,8 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <fstream>
+#include <functional>
 #include <iostream>
 #include <numeric>
 
@@ -26,6 +28,12 @@ struct Detection {
 };
 
 using Detections = std::vector<Detection>;
+
+std::string toUtf8(const std::filesystem::path& file)
+{
+    const std::u8string text = file.u8string();
+    return {text.begin(), text.end()};
+}
 
 cv::Rect2d boxAt(const float* corners)
 {
@@ -212,9 +220,14 @@ public:
     }
 
     /// The image upright, in 8-bit RGB.
-    cv::Mat read(const std::string& file) const
+    cv::Mat read(const std::filesystem::path& file) const
     {
-        cv::Mat image = cv::imread(file, cv::IMREAD_COLOR | cv::IMREAD_ANYDEPTH);
+        // cv::imread cannot open non-ASCII paths on Windows.
+        std::ifstream input(file, std::ios::binary);
+        const std::vector<uchar> bytes(std::istreambuf_iterator<char>(input), {});
+        if (bytes.empty())
+            throw std::runtime_error("Cannot read " + toUtf8(file));
+        cv::Mat image = cv::imdecode(bytes, cv::IMREAD_COLOR | cv::IMREAD_ANYDEPTH);
         // only for: levels
         if (const Json levels = setting("levels"); image.depth() != CV_8U && !levels.is_null()) {
             const double black = levels["black"];
@@ -223,7 +236,8 @@ public:
         }
         // end only
         if (image.empty() || image.depth() != CV_8U)
-            throw std::runtime_error(file + " is no image of the kind that this model learnt");
+            throw std::runtime_error(toUtf8(file) +
+                                     " is no image of the kind that this model learnt");
         cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
         return image;
     }
@@ -303,20 +317,31 @@ private:
     Ort::Session m_session;
 };
 
-} // namespace
-
-int main(int argc, char* argv[])
+int predict(const std::vector<std::filesystem::path>& files)
 try {
-    if (argc < 3)
+    if (files.size() < 2)
         throw std::runtime_error("Usage: predict MODEL.onnx IMAGE...");
-    Detector detector(argv[1]);
+    Detector detector(files[0]);
     const std::vector<std::string> names = detector.setting("names");
-    for (int index = 2; index < argc; ++index) {
-        for (const auto& [box, score, label] : detector.detect(detector.read(argv[index])))
-            std::cout << argv[index] << '\t' << names.at(label) << '\t' << score << '\t' << box.x
-                      << '\t' << box.y << '\t' << box.br().x << '\t' << box.br().y << '\n';
+    for (std::size_t index = 1; index < files.size(); ++index) {
+        for (const auto& [box, score, label] : detector.detect(detector.read(files[index])))
+            std::cout << toUtf8(files[index]) << '\t' << names.at(label) << '\t' << score << '\t'
+                      << box.x << '\t' << box.y << '\t' << box.br().x << '\t' << box.br().y << '\n';
     }
+    return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;
+}
+
+} // namespace
+
+// On Windows, the arguments of main() lose every letter outside the system's code page.
+#ifdef _WIN32
+int wmain(int argc, wchar_t* argv[])
+#else
+int main(int argc, char* argv[])
+#endif
+{
+    return predict({argv + 1, argv + argc});
 }

@@ -4,6 +4,7 @@ pip install onnxruntime opencv-python
 python predict.py MODEL.onnx IMAGE...
 """
 
+import io
 import json
 import sys
 from typing import Any, NamedTuple
@@ -167,6 +168,9 @@ def merge(tiles: Array, found: list[list[Detection]], tiling: Any) -> list[Detec
 def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
+    # Redirected output on Windows is otherwise in a code page that lacks most letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     detector = Detector(sys.argv[1])
     for file in sys.argv[2:]:
         for box, score, label in detector.detect(detector.read(file)):
