@@ -12,7 +12,7 @@
 #include "tests/support/qt_test.h"
 
 #include <opencv2/core.hpp>
-#include <rapidcheck.h>
+#include <rapidcheck/Assertions.h>
 
 #include <set>
 

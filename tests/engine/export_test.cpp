@@ -4,7 +4,7 @@
 #include "tests/support/imports.h"
 #include "tests/support/qt_test.h"
 
-#include <rapidcheck.h>
+#include <rapidcheck/Assertions.h>
 
 using namespace headroom;
 using namespace headroom::test;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/json.h"
+#include "tests/support/json_printing.h"
 
 #include <QMap>
 #include <QProcess>

@@ -1,9 +1,11 @@
 #include "tests/support/qt_test.h"
 
-#include <rapidcheck.h>
-#include <rapidcheck/detail/TestListenerAdapter.h>
+#include "engine/core/random.h"
+
+#include <rapidcheck/Assertions.h>
 
 #include <iostream>
+#include <limits>
 
 namespace headroom::test {
 
@@ -15,19 +17,22 @@ Path realData()
 
 bool holdsForAllSeeds(const std::function<void(int)>& property, int cases)
 {
-    rc::detail::TestParams parameters;
-    parameters.seed = 1;
-    parameters.maxSuccess = cases;
-    rc::detail::TestListenerAdapter silent;
-    const auto result = rc::detail::checkTestable(
-        [&property] {
-            property(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::nonNegative<int>())));
-        },
-        rc::detail::TestMetadata(), parameters, silent);
-    const bool holds = result.is<rc::detail::SuccessResult>();
-    if (!holds)
-        rc::detail::printResultMessage(result, std::cerr);
-    return holds;
+    // RapidCheck's generators and runner share variables with its library, which a Windows DLL
+    // does not do. Its assertions only call functions.
+    Random seeds{1};
+    for (int index = 0; index < cases; ++index) {
+        const auto seed = static_cast<int>(seeds.index(std::numeric_limits<int>::max()));
+        try {
+            property(seed);
+        } catch (const rc::detail::CaseResult& result) {
+            std::cerr << "With seed " << seed << ": " << result.description << '\n';
+            return false;
+        } catch (const std::exception& exception) {
+            std::cerr << "With seed " << seed << ": " << exception.what() << '\n';
+            return false;
+        }
+    }
+    return true;
 }
 
 } // namespace headroom::test

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/core/json.h"
+
+#include <QTest>
+
+/// For every test that gives JSON to QCOMPARE. Qt would otherwise look for a way to print it, and
+/// on Windows try to convert it to the incomplete type MSG, which Microsoft's library refuses.
+template <>
+inline char* QTest::toString(const headroom::Json& json)
+{
+    return qstrdup(headroom::toText(json).c_str());
+}
