@@ -1,6 +1,6 @@
 <#
 .SYNOPSIS
-Sets up, builds and runs Headroom on Windows.
+Sets up, builds and runs Headroom on Windows. run.cmd starts this under any execution policy.
 
 .DESCRIPTION
 (none), gui [PROJECT]  set up, build and open the workbench
@@ -27,16 +27,24 @@ function Invoke-Checked([string]$Program, [string[]]$Arguments) {
 }
 
 function Enter-Msvc {
-    if ($env:VSCMD_ARG_TGT_ARCH -eq 'x64') { return }
+    # Torch's CMake files run nvcc, and that of CUDA 12.8 refuses any MSVC after 2022's.
+    $versions, $wanted = if ($flavour -eq 'cuda') { '[17.0,18.0)', '2022' } else { '17.0', '2022 or later' }
+    $otherwise = if ($flavour -eq 'cuda') { "`nA build with --cpu takes later versions too." }
+    if ($env:VSCMD_ARG_TGT_ARCH -eq 'x64') {
+        if ($flavour -eq 'cuda' -and [version]$env:VCToolsVersion -ge [version]'14.50') {
+            Stop-WithMessage "CUDA refuses this prompt's MSVC; start from a plain prompt.$otherwise"
+        }
+        return
+    }
     $vswhere = "${env:ProgramFiles(x86)}\Microsoft Visual Studio\Installer\vswhere.exe"
     $studio = if (Test-Path -LiteralPath $vswhere) {
-        & $vswhere -latest -products * -version 17 -property installationPath `
+        & $vswhere -latest -products * -version $versions -property installationPath `
             -requires Microsoft.VisualStudio.Component.VC.Tools.x86.x64
     }
     if (-not $studio) {
-        Stop-WithMessage ("MSVC's Build Tools, 2022 or later, are not installed. This installs them:`n" +
+        Stop-WithMessage ("this build needs MSVC's Build Tools $wanted. This installs them, beside any others:`n" +
             '  winget install Microsoft.VisualStudio.2022.BuildTools --override ' +
-            '"--passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended"')
+            '"--passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended"' + $otherwise)
     }
     & "$studio\Common7\Tools\Launch-VsDevShell.ps1" -Arch amd64 -HostArch amd64 -SkipAutomaticLocation |
         Out-Null
@@ -95,7 +103,7 @@ function Build-Target([string]$Target) {
     $env:PATH = "$prefix\Library\bin;$prefix;$prefix\NSIS;$env:PATH"
 
     $stamp = "$PSScriptRoot\build\.configured"
-    $wanted = "$PSScriptRoot $prefix"
+    $wanted = "$PSScriptRoot $prefix $env:VCToolsVersion"
     if (-not (Test-Path -LiteralPath $stamp) -or [IO.File]::ReadAllText($stamp) -ne $wanted) {
         Invoke-Checked cmake @('-S', $PSScriptRoot, '--preset', 'windows', '--fresh')
         Add-Libraries $prefix

@@ -4,11 +4,12 @@ cmake_policy(VERSION 3.28...4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/Notices.cmake")
 
 # No program names these, which are opened while it runs: MKL's kernels for each kind of CPU, Qt's
-# OpenSSL, and the parts of cuDNN and NVRTC.
+# OpenSSL, and the parts of cuDNN and NVRTC. On Windows, the BLAS, LAPACK and OpenMP libraries only
+# forward their exports to mkl_rt and libomp, which a list of imports does not show.
 if(CMAKE_HOST_WIN32)
     set(libraryFolder bin)
     set(late mkl_core.*.dll mkl_intel_thread.*.dll mkl_def.*.dll mkl_mc3.*.dll mkl_avx*.dll mkl_vml_*.dll
-        cudnn*.dll nvrtc*.dll caffe2_nvrtc.dll)
+        mkl_rt*.dll libomp.dll cudnn*.dll nvrtc*.dll caffe2_nvrtc.dll)
     set(searched "${prefix}/bin")
     set(systemLibraries "[/\\\\][Ss]ystem32[/\\\\]")
     set(systemNames "^api-ms-" "^ext-ms-" "^nvcuda" "^ucrtbase")
@@ -43,8 +44,14 @@ file(INSTALL ${libraries} DESTINATION "${root}/${libraryFolder}" FOLLOW_SYMLINK_
 
 if(CMAKE_HOST_WIN32)
     if(NOT EXISTS "${root}/bin/vcruntime140.dll")
-        message(FATAL_ERROR "MSVC's runtime is not beside the programs; build them with run.ps1.")
+        message(FATAL_ERROR "MSVC's runtime is not beside the programs; build them with run.cmd.")
     endif()
+    foreach(needed IN ITEMS mkl_rt*.dll libomp.dll)
+        file(GLOB found "${prefix}/bin/${needed}")
+        if(NOT found)
+            message(FATAL_ERROR "The environment has no ${needed}, without which no program would start.")
+        endif()
+    endforeach()
 else()
     set(font "${prefix}/fonts/DejaVuSans.ttf")
     file(INSTALL "${font}" DESTINATION "${root}/share/headroom/fonts")
@@ -55,7 +62,7 @@ else()
     endforeach()
 endif()
 
-# Three are compiled in, and FreeType's licence is in another package than its library.
+# Two are compiled in, and FreeType's licence is in another package than its library.
 headroom_write_notices("${root}/licences" "${prefix}"
     FILES ${libraries} ${pluginFiles} ${font}
-    PACKAGES cli11 nlohmann_json onnx freetype)
+    PACKAGES cli11 nlohmann_json freetype)
