@@ -7,6 +7,8 @@
 #include "engine/core/write_error.h"
 #include "tests/support/qt_test.h"
 
+#include <rapidcheck/Assertions.h>
+
 #include <set>
 
 using namespace headroom;
@@ -134,6 +136,12 @@ private slots:
                  4U);
         // SplitMix64's published first output for the state 0.
         QCOMPARE(first({}), static_cast<double>(0xE220A8397B1DCDAFU) * 0x1p-64);
+    }
+
+    void aFalsePropertyIsFound()
+    {
+        QVERIFY(holdsForAllSeeds([](int seed) { RC_ASSERT(seed >= 0); }));
+        QVERIFY(!holdsForAllSeeds([](int seed) { RC_ASSERT(seed % 7 != 0); }));
     }
 
     void amountsAreReadable()
