@@ -65,6 +65,8 @@ def read_toolchain(environment: Path, build: Path) -> Toolchain:
             word for flag, word in zip(words, words[1:], strict=False) if flag == "-isystem"
         }
         defines[Path(entry["file"]).resolve()] = [w for w in words if w.startswith("-DHEADROOM_")]
+    # Where the sample expects them, as ONNX Runtime's own releases have no subfolders.
+    folders |= {f"{one}/core/session" for one in folders if one.endswith("onnxruntime")}
     # After MinGW's own folders, since the Linux environment has headers of the same names.
     searched = [
         f"-idirafter{folder.replace('linux-g++', 'win32-g++')}"

@@ -36,7 +36,7 @@ AtomicFile::~AtomicFile() = default;
 
 void AtomicFile::write(std::string_view bytes)
 {
-    if (m_aside->file.write(bytes.data(), std::ssize(bytes)) != std::ssize(bytes))
+    if (m_aside->file.write(bytes.data(), static_cast<qint64>(bytes.size())) != std::ssize(bytes))
         throw failureOf(m_aside->file, m_path);
 }
 

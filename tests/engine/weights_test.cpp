@@ -140,7 +140,7 @@ private slots:
         const Monitor monitor{.notice = [&](const std::string& text) { notice = text; },
                               .stopRequested = [&] { return !notice.empty() && ++polls > 10; }};
         QCOMPARE(errorOf([&] { download.fetch(monitor); }).value().kind(), Error::Kind::Cancelled);
-        VERIFY_CONTAINS(notice, "in " + formatDuration(seconds));
+        QVERIFY2(contains(notice, "in " + formatDuration(seconds)), notice.c_str());
         QCOMPARE(download.server.requests().size(), 1);
     }
 

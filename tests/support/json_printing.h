@@ -7,7 +7,7 @@
 /// For every test that gives JSON to QCOMPARE. Qt would otherwise look for a way to print it, and
 /// on Windows try to convert it to the incomplete type MSG, which Microsoft's library refuses.
 template <>
-inline char* QTest::toString(const headroom::Json& json)
+inline char* QTest::toString(const headroom::Json& t)
 {
-    return qstrdup(headroom::toText(json).c_str());
+    return qstrdup(headroom::toText(t).c_str());
 }
