@@ -31,8 +31,17 @@ struct Plan {
     int headBatch = 1;   ///< The images of a micro-batch that the head and its loss take together.
     bool channelsLast = true;
 
+    // These shorten the time between epochs, with memory that the steps leave over.
+    int validationBatch = 1; ///< Images or tiles in a pass.
+    int validationDepth = 0; ///< Images that are read ahead.
+    /// Checkpoints are copied into the host's memory, and written while training goes on.
+    bool backgroundSave = false;
+
     bool operator==(const Plan&) const = default;
 };
+
+/// That copy comes off a card in pieces of this size at most, or of one tensor that is larger.
+inline constexpr Bytes snapshotPiece = 8 * mebibyte;
 
 /// Such as "cpu, fp32, micro-batch 2, recomputing".
 std::string describe(const Plan& plan);

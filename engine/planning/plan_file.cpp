@@ -14,12 +14,21 @@ constexpr int formatVersion = 1;
 
 void writePlan(const Path& file, const Plan& plan)
 {
-    const Json json{{"version", formatVersion},         {"device", plan.device},
-                    {"precision", plan.precision},      {"micro_batch", plan.microBatch},
-                    {"recompute", plan.recompute},      {"offload", nameOf(plan.offload)},
-                    {"threads", plan.threads},          {"loader_threads", plan.loaderThreads},
-                    {"loader_depth", plan.loaderDepth}, {"cache_bytes", plan.cache},
-                    {"head_batch", plan.headBatch},     {"channels_last", plan.channelsLast}};
+    const Json json{{"version", formatVersion},
+                    {"device", plan.device},
+                    {"precision", plan.precision},
+                    {"micro_batch", plan.microBatch},
+                    {"recompute", plan.recompute},
+                    {"offload", nameOf(plan.offload)},
+                    {"threads", plan.threads},
+                    {"loader_threads", plan.loaderThreads},
+                    {"loader_depth", plan.loaderDepth},
+                    {"cache_bytes", plan.cache},
+                    {"head_batch", plan.headBatch},
+                    {"channels_last", plan.channelsLast},
+                    {"validation_batch", plan.validationBatch},
+                    {"validation_depth", plan.validationDepth},
+                    {"background_save", plan.backgroundSave}};
     writeFile(file, toText(json, 2) + '\n');
 }
 
@@ -39,13 +48,16 @@ std::optional<Plan> readPlanIfAny(const Path& file)
                   .loaderDepth = json.value("loader_depth", 1),
                   .cache = json.value("cache_bytes", Bytes{0}),
                   .headBatch = json.value("head_batch", 1),
-                  .channelsLast = json.value("channels_last", true)};
+                  .channelsLast = json.value("channels_last", true),
+                  .validationBatch = json.value("validation_batch", 1),
+                  .validationDepth = json.value("validation_depth", 0),
+                  .backgroundSave = json.value("background_save", false)};
         for (const Offload offload : {Offload::Average, Offload::All}) {
             if (json.value("offload", "") == nameOf(offload))
                 plan.offload = offload;
         }
         if (std::min({plan.microBatch, plan.headBatch, plan.threads, plan.loaderThreads,
-                      plan.loaderDepth}) < 1)
+                      plan.loaderDepth, plan.validationBatch}) < 1)
             throw badInput("this plan holds a count below 1", file, "delete it to plan anew");
         return plan;
     });

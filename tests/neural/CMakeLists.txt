@@ -34,6 +34,8 @@ headroom_neural_objects(neural_cases
     learner_cases.cpp
     model_cases.cpp
     mode_cases.cpp
+    prediction_cases.cpp
+    saving_cases.cpp
     traffic_cases.cpp
     trainer_cases.cpp)
 headroom_test(neural STANDALONE LINKS headroom_neural_cases headroom_card_report headroom_simulated_card)

@@ -146,7 +146,8 @@ void aSecondMissingEngineSavesTheRun()
             return {{"only", weight.sum()}};
         }
 
-        std::vector<Detection> detect(const Tensor& /*image*/, double /*threshold*/) override
+        std::vector<std::vector<Detection>> detect(const Tensor& /*images*/,
+                                                   double /*threshold*/) override
         {
             return {};
         }
