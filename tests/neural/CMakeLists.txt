@@ -35,6 +35,7 @@ headroom_neural_objects(neural_cases
     model_cases.cpp
     mode_cases.cpp
     prediction_cases.cpp
+    real_data_cases.cpp
     saving_cases.cpp
     traffic_cases.cpp
     trainer_cases.cpp)

@@ -31,6 +31,7 @@ std::vector<Case> savingCases();
 std::vector<Case> cardCases();
 std::vector<Case> trafficCases();
 std::vector<Case> modeCases();
+std::vector<Case> realDataCases();
 std::vector<Case> faultCases();
 std::vector<Case> exportCases();
 

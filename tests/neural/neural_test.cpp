@@ -11,9 +11,10 @@ private slots:
     void holds_data()
     {
         QTest::addColumn<Case>("test");
-        for (const auto cases : {kernelCases, modelCases, learnerCases, trainerCases,
-                                 predictionCases, savingCases, cardCases, trafficCases, modeCases,
-                                 faultCases, headCases, exportCases, catalogueCases}) {
+        for (const auto cases :
+             {kernelCases, modelCases, learnerCases, trainerCases, predictionCases, savingCases,
+              cardCases, trafficCases, modeCases, faultCases, headCases, exportCases,
+              catalogueCases, realDataCases}) {
             for (const Case& test : cases())
                 QTest::newRow(test.name.c_str()) << test;
         }

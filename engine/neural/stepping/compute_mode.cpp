@@ -23,12 +23,12 @@ Gradient gradientIn(Replica& replica, const std::string& precision, const Batch&
                                : gradientAt(1);
 }
 
-/// Empty if the device has no kernel for it, or the result is not finite.
-std::optional<Gradient> finiteGradientIn(Replica& replica, const std::string& precision,
-                                         const Batch& batch)
+/// Empty if the device has no kernel for a reduced precision, or its result is not finite.
+std::optional<Gradient> gradientIfItWorks(Replica& replica, const std::string& precision,
+                                          const Batch& batch)
 try {
     const Gradient gradient = gradientIn(replica, precision, batch);
-    return gradient.isFinite() ? std::optional(gradient) : std::nullopt;
+    return gradient.isFinite() || precision == "fp32" ? std::optional(gradient) : std::nullopt;
 } catch (const c10::Error& error) {
     if (precision == "fp32" || faultOf(error) == Fault::OutOfMemory ||
         faultOf(error) == Fault::DeviceLost)
@@ -50,7 +50,7 @@ std::vector<TimedMode> timeModesOn(const Batch& batch, const std::vector<std::st
             const ComputeMode mode{precision, channelsLast};
             Replica replica(laidOut(makeModel(), mode), device);
             // This first pass also loads the kernels.
-            const std::optional<Gradient> gradient = finiteGradientIn(replica, precision, batch);
+            const std::optional<Gradient> gradient = gradientIfItWorks(replica, precision, batch);
             if (!gradient)
                 continue;
             const MicroBatch samples = replica.load(batch, 0, batch.census.images);
@@ -131,7 +131,7 @@ std::vector<ComputeMode> rankModes(const std::string& wanted, const ModelMaker& 
                 std::ranges::count(device->reducedPrecisions(), mode.precision) == 0)
                 return true;
             Replica replica(laidOut(makeModel(), mode), *device);
-            return !finiteGradientIn(replica, mode.precision, smallBatch());
+            return !gradientIfItWorks(replica, mode.precision, smallBatch());
         });
     }
     if (modes.empty())
@@ -143,7 +143,7 @@ std::vector<ComputeMode> rankModes(const std::string& wanted, const ModelMaker& 
 bool passesSelfCheck(Replica& replica, const std::string& precision)
 {
     const Gradient exact = gradientIn(replica, "fp32", smallBatch());
-    const std::optional<Gradient> reduced = finiteGradientIn(replica, precision, smallBatch());
+    const std::optional<Gradient> reduced = gradientIfItWorks(replica, precision, smallBatch());
     return reduced && std::abs(reduced->loss / exact.loss - 1) < 0.05 &&
            std::abs(reduced->norm / exact.norm - 1) < 0.25;
 }
