@@ -86,10 +86,12 @@ private slots:
         const Bytes one = 3 * dataset.images[0].size.pixels();
         ImageCache cache;
         cache.setLimit(2 * one + 1);
-        for (const Image& image : dataset.images)
-            cache.read(image);
+        const auto read = [&cache](const Image& image) {
+            return cache.read(image, {}, image.size);
+        };
+        std::ranges::for_each(dataset.images, read);
         QCOMPARE(cache.size(), 2 * one);
-        QVERIFY(cache.read(dataset.images[0]).data == cache.read(dataset.images[0]).data);
+        QVERIFY(read(dataset.images[0]).data == read(dataset.images[0]).data);
         cache.setLimit(one);
         QCOMPARE(cache.size(), one);
     }
