@@ -169,7 +169,7 @@ private:
         const int threads = std::min(m_plan.loaderThreads, m_plan.validationDepth);
         const int frames = m_plan.validationDepth + (m_settings.tile > 0 ? 1 : batch);
         // On the CPU a pass's input is among its tensors. For a card it is pinned, and rounded up.
-        const Bytes input = m_profile.onCard ? 3 * 3 * validation.mostPixels : 0;
+        const Bytes input = m_profile.onCard ? Bytes{3} * 3 * validation.mostPixels : 0;
         return std::max(threads, 1) * validation.loading + (frames - 1) * validation.largestFrame +
                (batch - 1) * (input + candidatesOfAnInput);
     }

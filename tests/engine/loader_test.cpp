@@ -131,7 +131,7 @@ private slots:
         cache.setLimit(gibibyte);
         for (int position = 0; position < 9; ++position)
             QVERIFY(same(sampler.sampleAt(position, cache), sampleOf(dataset, settings, position)));
-        QCOMPARE(cache.size(), 3 * 3 * scaled(whole, 0.625).pixels());
+        QCOMPARE(cache.size(), Bytes{3} * 3 * scaled(whole, 0.625).pixels());
 
         const Frame frame = cache.readFrame(dataset.images[0], {}, settings.view());
         const cv::Mat expected =

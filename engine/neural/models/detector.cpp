@@ -36,7 +36,9 @@ std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, doubl
     const PassScope scope({images.device().type()});
     const Selection selection = m_head->selection();
     const Features all = features(images);
-    const std::int64_t together = m_head->mostRows() ? 1 : images.size(0);
+    // Batched attention rounds differently from batch to batch, which only a card gains by.
+    const bool apart = m_head->takesOneImage() || (m_head->mostRows() && images.is_cpu());
+    const std::int64_t together = apart ? 1 : images.size(0);
 
     std::vector<Tensor> tables;
     for (std::int64_t first = 0; first < images.size(0); first += together) {

@@ -31,8 +31,10 @@ public:
     /// An export is a recording of this, so it must heed `ExportScope`.
     virtual Candidates candidates(const Features& features) = 0;
     virtual Selection selection() const = 0;
-    /// A head whose `candidates` takes one image only gives the largest P here.
+    /// A head whose recording takes one image only gives the largest P here.
     virtual std::optional<std::int64_t> mostRows() const { return {}; }
+    /// Whether P depends on the image, so that `candidates` takes one image only.
+    virtual bool takesOneImage() const { return false; }
     /// Called before the first step. What it settles must go into buffers, to be saved.
     virtual void fitTo(const DataSketch& /*data*/) {}
 };

@@ -15,6 +15,7 @@ public:
     Candidates candidates(const Features& features) override;
     Selection selection() const override;
     std::optional<std::int64_t> mostRows() const override;
+    bool takesOneImage() const override { return true; }
 
 private:
     RcnnDesign m_design;
