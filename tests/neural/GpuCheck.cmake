@@ -23,6 +23,7 @@ headroom_program(test-gpu
         engine/core/task_thread.cpp
         engine/core/units.cpp
         engine/metrics/assignment.cpp
+        engine/metrics/overlap_index.cpp
         engine/metrics/suppression.cpp
         engine/options/settings.cpp
         engine/planning/forecast.cpp
