@@ -13,10 +13,16 @@ using namespace headroom::test;
 
 namespace {
 
-/// The repository holds no weights, so a checkpoint is kept as its header and filled in here.
-void restoreCheckpoint(const Path& headerFile, const Path& checkpoint)
+Path released()
 {
-    const Json header = readJson(headerFile);
+    return pathFromUtf8(HEADROOM_SOURCE) / "tests/system/released";
+}
+
+/// The repository holds no weights, so a checkpoint is kept as its metadata and filled in here.
+/// Its tensors have been the same in every release.
+void restoreCheckpoint(const Json& metadata, const Path& checkpoint)
+{
+    const Json header = readJson(released() / "1/checkpoint.json");
     std::map<std::string, TensorLayout> layouts;
     for (const auto& [name, shape] : header.at("weights").items()) {
         const TensorLayout layout{"F32", shape.get<std::vector<std::int64_t>>()};
@@ -26,15 +32,34 @@ void restoreCheckpoint(const Path& headerFile, const Path& checkpoint)
             layouts[prefix.get<std::string>() + name] = layout;
     }
     std::vector<float> values;
-    writeSafetensors(checkpoint, layouts, header.at("metadata").get<Metadata>(),
-                     [&](const std::string& name) {
-                         const std::vector<std::int64_t>& shape = layouts.at(name).shape;
-                         values.assign(std::accumulate(shape.begin(), shape.end(), std::size_t{1},
-                                                       std::multiplies()),
-                                       0.01F);
-                         return std::span(reinterpret_cast<const char*>(values.data()),
-                                          values.size() * sizeof(float));
-                     });
+    writeSafetensors(checkpoint, layouts, metadata.get<Metadata>(), [&](const std::string& name) {
+        const std::vector<std::int64_t>& shape = layouts.at(name).shape;
+        values.assign(
+            std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()), 0.01F);
+        return std::span(reinterpret_cast<const char*>(values.data()),
+                         values.size() * sizeof(float));
+    });
+}
+
+void restoreProject(const char* version, const Scratch& project)
+{
+    fs::copy(released() / version, project.path(), fs::copy_options::recursive);
+    for (const char* name : {"a.png", "b.png", "c.png"})
+        project.writeImage(name);
+    Database store(project / "project.sqlite");
+    for (const std::string& statement : split(readText(project / "project.sql"), ";"))
+        store.run(statement);
+}
+
+/// Returns its run.
+Path restoreVersion3(const Scratch& project)
+{
+    restoreProject("3", project);
+    Path run = project / "runs/run-1";
+    const Json checkpoints = readJson(project / "checkpoints.json");
+    for (const auto& [name, metadata] : checkpoints.items())
+        restoreCheckpoint(metadata, run / (name + ".safetensors"));
+    return run;
 }
 
 } // namespace
@@ -48,14 +73,9 @@ private slots:
     {
         const Scratch project;
         const Path run = project / "run";
-        fs::copy(pathFromUtf8(HEADROOM_SOURCE) / "tests/system/released/1", project.path(),
-                 fs::copy_options::recursive);
-        for (const char* name : {"a.png", "b.png", "c.png"})
-            project.writeImage(name);
-        Database store(project / "project.sqlite");
-        for (const std::string& statement : split(readText(project / "project.sql"), ";"))
-            store.run(statement);
-        restoreCheckpoint(project / "checkpoint.json", run / "last.safetensors");
+        restoreProject("1", project);
+        restoreCheckpoint(readJson(project / "checkpoint.json").at("metadata"),
+                          run / "last.safetensors");
 
         QCOMPARE(runCli({"info", project.path()}).json, Json::parse(R"({
             "images": 3, "unlabelled": 1, "boxes": 3, "splits": {"train": 1, "val": 1, "test": 0},
@@ -71,10 +91,10 @@ private slots:
     void aProjectOfVersion2Opens()
     {
         const Scratch project;
-        const Path released = pathFromUtf8(HEADROOM_SOURCE) / "tests/system/released";
         Database store(project / "project.sqlite");
-        for (const std::string& statement : split(
-                 readText(released / "1/project.sql") + readText(released / "2/changes.sql"), ";"))
+        for (const std::string& statement :
+             split(readText(released() / "1/project.sql") + readText(released() / "2/changes.sql"),
+                   ";"))
             store.run(statement);
 
         const Dataset dataset = Project::open(project.path()).dataset();
@@ -82,6 +102,28 @@ private slots:
         QVERIFY(dataset.images.at(0).reviewed && dataset.images[0].annotations.size() == 2);
         QVERIFY(dataset.images.at(2).proposals ==
                 std::vector<Proposal>({{2, {1, 2, 30, 40}, 0.5}}));
+    }
+
+    void aProjectOfVersion3AndItsStoppedRunOpen()
+    {
+        const Scratch project;
+        const Path run = restoreVersion3(project);
+
+        const Dataset dataset = Project::open(project.path()).dataset();
+        QCOMPARE(dataset.classes, std::vector<ObjectClass>({{1, "cat"}, {2, "dog", 0xFF8000U}}));
+        QVERIFY(dataset.levels == Levels({0, 4095}) && dataset.boxCount() == 4);
+        QVERIFY(dataset.images.at(0).annotations.at(0).parts.keypoints.size() == 1 &&
+                dataset.images[0].annotations.at(1).crowd &&
+                dataset.images.at(1).annotations.at(1).difficult);
+        QCOMPARE(dataset.images.at(2).proposals, std::vector<Proposal>({{2, {1, 2, 30, 40}, 0.5}}));
+        QCOMPARE(Project::open(project.path()).importProblems().size(), 3U);
+
+        QCOMPARE(runCli({"runs", project.path()}).json.at(0).at("status"), "stopped");
+        QCOMPARE(runCli({"predict", run, project / "a.png"}).status, 0);
+        const Outcome resumed = runCli({"resume", run});
+        QVERIFY2(resumed.status == 0 && resumed.json["steps"] == 12, resumed.errors.c_str());
+        const Json start = loggedEvents(run, "start").back();
+        QVERIFY(start["step"] == 4 && start["micro_batch"] == 1);
     }
 };
 
