@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "engine/commands/checking.h"
 #include "engine/commands/editing.h"
+#include "engine/commands/image_files.h"
 #include "engine/core/text.h"
 
 namespace headroom::cli {
@@ -27,10 +28,19 @@ ExitStatus check(const Arguments& arguments, Console& console)
 ExitStatus relink(const Arguments& arguments, Console& console)
 {
     const auto [found, missing] =
-        relinkProject(arguments.path("project"), arguments.path("folder"), console.monitor());
+        relinkImages(arguments.path("project"), arguments.path("folder"), console.monitor());
     console.printResult({{"found", found}, {"missing", missing}},
                         std::format("Found {}; {} still missing.\n", counted(found, "image"),
                                     counted(missing, "is", "are")));
+    return ExitStatus::Done;
+}
+
+ExitStatus keepLabels(const Arguments& arguments, Console& console)
+{
+    const std::size_t images =
+        keepLabelsOfChangedImages(arguments.path("project"), console.monitor());
+    console.printResult({{"images", images}},
+                        std::format("Kept the labels of {}.\n", counted(images, "changed image")));
     return ExitStatus::Done;
 }
 
@@ -49,7 +59,7 @@ ExitStatus setLevels(const Arguments& arguments, Console& console)
     if (!std::isfinite(levels.white - levels.black) || levels.white <= levels.black)
         throw badInput("the levels must be two numbers, the lower first", {},
                        "give such as 0 4095");
-    editProject(arguments.path("project"), [&levels](const Dataset& dataset, ClassId) {
+    editProject(arguments.path("project"), [&levels](const Dataset& dataset, FreeIds) {
         return Edit{.levels = {dataset.levels, levels}};
     });
     console.printResult(
@@ -74,8 +84,12 @@ std::vector<Command> checkingCommands()
          check},
         {"relink",
          "Find missing images in the folder that they have moved to.",
-         {project, {"folder", "Where they are now."}},
+         {{"project", "The project's folder, or a run's."}, {"folder", "Where they are now."}},
          relink},
+        {"keep-labels",
+         "Accept the pictures that image files hold now, after you have retouched them.",
+         {project},
+         keepLabels},
         {"resplit",
          "Deal train and val out anew, by class and with near duplicates together.",
          {project, {"--seed", "Default: 0.", Optional, "N"}},

@@ -60,6 +60,7 @@ ExitStatus printSummary(const Path& project, Console& console, const std::string
     const DatasetSummary summary = summarise(dataset);
     Json json{{"images", summary.images},
               {"unlabelled", summary.unlabelled},
+              {"unfinished", summary.unfinished},
               {"boxes", summary.boxes},
               {"classes", Json::array()}};
     std::string text = imagesAndBoxes(summary.images, summary.boxes) + "\n\n  Images  Split\n";
@@ -69,6 +70,8 @@ ExitStatus printSummary(const Path& project, Console& console, const std::string
     }
     if (summary.unlabelled > 0)
         text += std::format("{:8}  not labelled yet\n", summary.unlabelled);
+    if (summary.unfinished > 0)
+        text += std::format("{:8}  of the labelled ones are unfinished\n", summary.unfinished);
     text += "\n   Boxes  Class\n";
     for (const auto& [name, boxes] : summary.classes) {
         json["classes"].push_back({{"name", name}, {"boxes", boxes}});

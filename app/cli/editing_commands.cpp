@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
+#include "engine/commands/backup.h"
 #include "engine/commands/editing.h"
+#include "engine/commands/image_files.h"
 #include "engine/commands/suggesting.h"
 #include "engine/core/phrases.h"
 #include "engine/project/project.h"
@@ -9,13 +11,19 @@
 namespace headroom::cli {
 namespace {
 
-using Maker = std::function<Edit(const Dataset&, ClassId)>;
+using Maker = std::function<Edit(const Dataset&, FreeIds)>;
 
 ExitStatus perform(const Arguments& arguments, Console& console, const Maker& make)
 {
+    identifyImages(arguments.path("project"), {.progress = console.monitor().progress});
     const Edit edit = editProject(arguments.path("project"), make);
-    console.printResult({{"images", edit.images.size()}, {"classes", edit.classes.size()}},
-                        std::format("Changed {} and {}.\n", counted(edit.images.size(), "image"),
+    // Adding images regroups those that are like them, which changes nothing that a user sees.
+    const auto images =
+        static_cast<std::size_t>(std::ranges::count_if(edit.images, [](const Change<Image>& one) {
+            return !one.before || !one.after || one.before->group == one.after->group;
+        }));
+    console.printResult({{"images", images}, {"classes", edit.classes.size()}},
+                        std::format("Changed {} and {}.\n", counted(images, "image"),
                                     counted(edit.classes.size(), "class", "classes")));
     return ExitStatus::Done;
 }
@@ -25,14 +33,14 @@ ExitStatus add(const Arguments& arguments, Console& console)
     const Gathered gathered = gatherImages(arguments.paths("images"), console.monitor());
     if (!Project::existsAt(arguments.path("project")))
         createProject(arguments.path("project"));
-    return perform(arguments, console, [&](const Dataset& dataset, ClassId) {
-        return addImages(dataset, gathered.images, gathered.levels);
+    return perform(arguments, console, [&](const Dataset& dataset, FreeIds free) {
+        return addImages(dataset, free.forImage, gathered.images, gathered.levels);
     });
 }
 
 ExitStatus remove(const Arguments& arguments, Console& console)
 {
-    return perform(arguments, console, [&](const Dataset& dataset, ClassId) {
+    return perform(arguments, console, [&](const Dataset& dataset, FreeIds) {
         return removeImages(dataset, imagesAt(dataset, arguments.paths("images")));
     });
 }
@@ -40,12 +48,12 @@ ExitStatus remove(const Arguments& arguments, Console& console)
 ExitStatus setSplit(const Arguments& arguments, Console& console)
 {
     const Split split = arguments.split("split");
-    return perform(arguments, console, [&](const Dataset& dataset, ClassId) {
+    return perform(arguments, console, [&](const Dataset& dataset, FreeIds) {
         return assignSplit(dataset, imagesAt(dataset, arguments.paths("images")), split);
     });
 }
 
-Edit classEdit(const Arguments& arguments, const Dataset& dataset, ClassId freeId)
+Edit classEdit(const Arguments& arguments, const Dataset& dataset, FreeIds free)
 {
     const auto named = [&](const std::string& name) {
         if (const std::optional<ClassId> id = dataset.classNamed(name))
@@ -57,7 +65,7 @@ Edit classEdit(const Arguments& arguments, const Dataset& dataset, ClassId freeI
     const std::string name = *arguments.text("name");
     const std::optional<std::string> value = arguments.text("value");
     if (action == "add" && !value)
-        return addClass(dataset, freeId, name);
+        return addClass(dataset, free.forClass, name);
     if (action == "delete" && !value)
         return deleteClass(dataset, named(name));
     if (action == "rename" && value)
@@ -85,15 +93,15 @@ ExitStatus suggest(const Arguments& arguments, Console& console)
         proposalRequest(arguments.path("run"), dataset, dataset.unlabelledIds());
     request.resources = resourcesFrom(arguments);
     const Proposals found = proposeBoxes(request, console.monitor());
-    return perform(arguments, console, [&](const Dataset& now, ClassId freeId) {
-        return offerProposals(now, freeId, found);
+    return perform(arguments, console, [&](const Dataset& now, FreeIds free) {
+        return offerProposals(now, free.forClass, found);
     });
 }
 
 ExitStatus decide(Decision decision, const Arguments& arguments, Console& console)
 {
     const double threshold = decision == Decision::Accept ? arguments.threshold().value() : 0;
-    return perform(arguments, console, [&](const Dataset& dataset, ClassId) {
+    return perform(arguments, console, [&](const Dataset& dataset, FreeIds) {
         std::vector<ImageId> ids;
         for (const Image& image : dataset.images) {
             if (std::ranges::any_of(image.proposals, [&](const Proposal& proposal) {
@@ -101,7 +109,17 @@ ExitStatus decide(Decision decision, const Arguments& arguments, Console& consol
                 }))
                 ids.push_back(image.id);
         }
-        return decideAll(dataset, ids, threshold, decision);
+        if (decision == Decision::Reject)
+            return rejectProposals(dataset, ids);
+        Edit edit = acceptProposals(dataset, ids, threshold);
+        if (const auto left = std::ranges::count_if(
+                edit.images, [](const Change<Image>& one) { return one.after->isUnfinished(); });
+            left > 0)
+            console.say(std::format(
+                "{} unfinished, with doubtful suggestions left. Until you accept or reject "
+                "those, their regions count neither as objects nor as background.",
+                counted(static_cast<std::size_t>(left), "image is", "images are")));
+        return edit;
     });
 }
 
@@ -111,6 +129,14 @@ ExitStatus backUp(const Arguments& arguments, Console& console)
         backUpProject(arguments.path("project"), arguments.path("--out"), console.monitor());
     console.printResult({{"images", images}},
                         std::format("Copied the project, with {}.\n", counted(images, "image")));
+    return ExitStatus::Done;
+}
+
+ExitStatus restore(const Arguments& arguments, Console& console)
+{
+    const std::string made = restoreLabels(arguments.path("project"));
+    console.printResult({{"copied_at", made}},
+                        std::format("Restored the labels as they were at {}.\n", made));
     return ExitStatus::Done;
 }
 
@@ -131,7 +157,7 @@ std::vector<Command> editingCommands()
          {project, images},
          remove},
         {"set-split",
-         "Move images to a split.",
+         "Move images to a split, with their copies.",
          {project, {"split", "train, val or test."}, images},
          setSplit},
         {"class",
@@ -153,11 +179,14 @@ std::vector<Command> editingCommands()
          {project, {"--threshold", "The lowest score to accept.", One, "X"}},
          std::bind_front(decide, Decision::Accept)},
         {"reject", "Drop all suggestions.", {project}, std::bind_front(decide, Decision::Reject)},
-
         {"backup",
          "Copy a project with its images and runs, so that it depends on nothing outside it.",
          {project, {"--out", "A new or empty folder.", One, "DIR"}},
          backUp},
+        {"restore",
+         "Replace a project's damaged store with the latest automatic copy of its labels.",
+         {project},
+         restore},
     };
 }
 

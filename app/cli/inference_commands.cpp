@@ -13,8 +13,15 @@ std::string figure(double value)
     return value == notMeasured ? "    -" : std::format("{:.3f}", value);
 }
 
-ExitStatus printScores(const Scores& scores, Console& console)
+std::optional<std::size_t> maxDetectionsFrom(const Arguments& arguments)
 {
+    const std::optional<int> given = arguments.integer("--max-detections", 1);
+    return given ? std::optional(static_cast<std::size_t>(*given)) : std::nullopt;
+}
+
+ExitStatus printScores(const Evaluation& evaluation, Console& console)
+{
+    const Scores& scores = evaluation.scores;
     const std::vector<std::pair<std::string, double>> figures{{"ap", scores.ap},
                                                               {"ap50", scores.ap50},
                                                               {"ap75", scores.ap75},
@@ -39,6 +46,16 @@ ExitStatus printScores(const Scores& scores, Console& console)
         json["classes"].push_back({{"name", name}, {"boxes", boxes}, {"ap", ap}, {"ap50", ap50}});
         text += std::format("{}  {}  {:6}  {}\n", figure(ap), figure(ap50), boxes, name);
     }
+    json.update({{"max_detections", scores.maxDetections},
+                 {"images", scores.images},
+                 {"rough", scores.areRough()},
+                 {"ap_range", scores.apRange()},
+                 {"left_out", toJson(evaluation.leftOut)}});
+    if (scores.maxDetections != DetectionLimit::usual)
+        text +=
+            std::format("\nUp to {} detections count per image and class.\n", scores.maxDetections);
+    if (const std::string roughness = scores.describeRoughness(); !roughness.empty())
+        text += '\n' + roughness + '\n';
     console.printResult(json, text);
     return ExitStatus::Done;
 }
@@ -46,14 +63,15 @@ ExitStatus printScores(const Scores& scores, Console& console)
 ExitStatus evaluate(const Arguments& arguments, Console& console)
 {
     const Split split = arguments.text("--split") ? arguments.split("--split") : Split::Val;
-    return printScores(
-        evaluateRun(arguments.path("run"), split, console.monitor(), resourcesFrom(arguments)),
-        console);
+    return printScores(evaluateRun(arguments.path("run"), split, console.monitor(),
+                                   resourcesFrom(arguments), maxDetectionsFrom(arguments)),
+                       console);
 }
 
 ExitStatus score(const Arguments& arguments, Console& console)
 {
-    return printScores(scoreCocoResults(arguments.path("--truth"), arguments.path("--detections")),
+    return printScores({scoreCocoResults(arguments.path("--truth"), arguments.path("--detections"),
+                                         maxDetectionsFrom(arguments))},
                        console);
 }
 
@@ -94,18 +112,24 @@ std::vector<Command> inferenceCommands()
     using enum Parameter::Count;
     const Parameter run{"run",
                         "A run's folder, meaning its best checkpoint, or a checkpoint in it."};
+    const Parameter maxDetections{"--max-detections",
+                                  "That count per image and class. Default: 100, or twice the "
+                                  "objects of the densest image if it has more.",
+                                  Optional, "N"};
     return {
         {"evaluate",
          "Score a run on one split of its labels.",
          {run,
           {"--split", "train, val or test. Default: val.", Optional, "NAME"},
+          maxDetections,
           deviceParameter(),
           memoryParameter()},
          evaluate},
         {"score",
          "Score any detector's COCO results against COCO labels.",
          {{"--truth", "A COCO label file.", One, "FILE"},
-          {"--detections", "A COCO results file.", One, "FILE"}},
+          {"--detections", "A COCO results file.", One, "FILE"},
+          maxDetections},
          score},
         {"predict",
          "Detect objects in images.",

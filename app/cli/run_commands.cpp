@@ -30,7 +30,7 @@ ExitStatus runs(const Arguments& arguments, Console& console)
 
 ExitStatus prune(Pruning pruning, const Arguments& arguments, Console& console)
 {
-    const Bytes freed = pruneRun(arguments.path("run"), pruning);
+    const Bytes freed = pruneRun(arguments.path("run"), pruning, console.monitor());
     console.printResult({{"freed_bytes", freed}}, std::format("Freed {}.\n", formatBytes(freed)));
     return ExitStatus::Done;
 }
@@ -48,6 +48,8 @@ ExitStatus review(const Arguments& arguments, Console& console)
     };
     Json json{{"suggested_threshold", result.suggested.threshold},
               {"threshold", result.threshold},
+              {"rough", result.scores.areRough()},
+              {"left_out", toJson(examination.leftOut)},
               {"confusion", result.confusion},
               {"classes", Json::array()},
               {"findings", Json::array()}};
@@ -75,6 +77,8 @@ ExitStatus review(const Arguments& arguments, Console& console)
                                    result.suggested.recall, result.threshold);
     for (const auto& [kind, count] : counts)
         text += std::format("{:8}  {}\n", count, kind);
+    if (const std::string roughness = result.scores.describeRoughness(); !roughness.empty())
+        text += roughness + '\n';
     console.printResult(json, text);
     return ExitStatus::Done;
 }

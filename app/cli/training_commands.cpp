@@ -34,7 +34,10 @@ EventSink displayOn(Console& console)
         };
         const auto onValidation = [&](const ValidationEvent& result) {
             console.say(std::format("epoch {:5.1f}  AP {:.3f}  AP50 {:.3f}{}", result.epoch,
-                                    result.ap, result.ap50, result.best ? "  best" : ""));
+                                    result.ap, result.ap50,
+                                    result.rough  ? "  rough"
+                                    : result.best ? "  best"
+                                                  : ""));
         };
         std::visit(Overloaded{onStart, onStep, onSkip, onValidation, [](const auto&) {}}, event);
     };
@@ -69,6 +72,7 @@ ExitStatus report(const EndEvent& end, const Path& run, Console& console)
                          {"predicted_peak_bytes", end.predictedPeak},
                          {"peak_bytes", end.peakMemory},
                          {"recoveries", end.recoveries},
+                         {"lost_images", end.lostImages},
                          {"message", end.message}},
                         failed ? "" : text);
     if (!failed)
@@ -80,7 +84,7 @@ ExitStatus train(const Arguments& arguments, Console& console)
 {
     const Settings settings = settingsFrom(arguments);
     const Path project = arguments.path("project");
-    const Path run = arguments.optionalPath("--run").value_or(nextRunFolder(project));
+    const Path run = arguments.has("--run") ? arguments.path("--run") : reserveRunFolder(project);
     return report(endOf([&] {
                       return trainRun(project, run, settings, console.monitor(),
                                       displayOn(console));
@@ -119,8 +123,12 @@ ExitStatus pause(bool paused, const Arguments& arguments, Console& console)
 ExitStatus stop(const Arguments& arguments, Console& console)
 {
     const Path run = arguments.path("run");
-    stopRun(run, console.monitor());
-    console.printResult({{"run", absolutePath(run)}}, "The run has stopped.\n");
+    const auto [savedStep, loss] = stopRun(run, console.monitor());
+    if (!loss.empty())
+        console.say("warning: " + loss);
+    console.printResult(
+        {{"run", absolutePath(run)}, {"saved_step", savedStep}, {"message", loss}},
+        std::format("The run has stopped, and is saved up to step {}.\n", savedStep));
     return ExitStatus::Done;
 }
 

@@ -85,13 +85,15 @@ const std::vector<CatalogueEntry>& catalogue()
          .pretrained = resNet50,
          .lighter = "fcos-resnet18",
          .recipe = {0.0003, 2.5},
-         .footprint = {41'297'109, 1419 * mebibyte, 0.11}},
+         .footprint = {41'297'109, 1419 * mebibyte, 0.11},
+         .mostObjects = 1000},
         {.name = "faster-rcnn-resnet101",
          .summary = "The same with a deeper backbone",
          .pretrained = imageNet(weightsIn("timm/resnet101.a1_in1k")),
          .lighter = "faster-rcnn-resnet50",
          .recipe = {0.0003, 2.5},
-         .footprint = {60'237'013, 1897 * mebibyte, 0.09}},
+         .footprint = {60'237'013, 1897 * mebibyte, 0.09},
+         .mostObjects = 1000},
         {.name = "faster-rcnn-vgg16",
          .summary = "The original, with its large fully connected head",
          .pretrained =
@@ -101,7 +103,8 @@ const std::vector<CatalogueEntry>& catalogue()
                       "BSD-3-Clause"),
          .lighter = "faster-rcnn-resnet50",
          .recipe = {0.0001, 0.5},
-         .footprint = {136'675'714, 3658 * mebibyte, 0.07}},
+         .footprint = {136'675'714, 3658 * mebibyte, 0.07},
+         .mostObjects = 300},
     };
     return entries;
 }

@@ -37,7 +37,8 @@ struct CatalogueEntry {
     std::string lighter; ///< The model to suggest when this one does not fit, if any.
     Recipe recipe;
     Footprint footprint;
-    std::int64_t mostObjects = 1000; ///< That it can find in one input.
+    /// That it can find in one input, if it has only so many queries or proposals.
+    std::optional<std::int64_t> mostObjects;
 };
 
 /// The models that can be trained. The default comes first.

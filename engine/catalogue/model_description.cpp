@@ -15,6 +15,16 @@ bool isCheckpoint(const SafetensorsReader& file)
     return file.metadata().contains(metadataKey);
 }
 
+std::int64_t stepOf(const SafetensorsReader& checkpoint)
+{
+    return readingJson(checkpoint.path(), [&] {
+        const Json position = Json(checkpoint.metadata()).at(positionKey);
+        return parseJson(position.get<std::string>(), checkpoint.path())
+            .at("step")
+            .get<std::int64_t>();
+    });
+}
+
 bool givesPretrainedBackbone(const Path& weights, const std::string& model)
 {
     const SafetensorsReader file(weights);
@@ -38,19 +48,25 @@ ModelDescription ModelDescription::of(const SafetensorsReader& checkpoint)
                                 json.at("classes").get<std::vector<std::string>>(),
                                 {json.at("size").get<int>(), json.value("tile", 0)},
                                 json.at("pretrained_backbone").get<bool>(),
-                                levelsIn(json)};
+                                levelsIn(json),
+                                json.contains("learnt")
+                                    ? std::optional(json["learnt"].get<std::set<std::string>>())
+                                    : std::nullopt};
     });
 }
 
 Metadata ModelDescription::toMetadata() const
 {
-    return {{metadataKey, toText({{"version", checkpointVersion},
-                                  {"model", name},
-                                  {"classes", classes},
-                                  {"size", view.size},
-                                  {"tile", view.tile},
-                                  {"levels", toJson(levels)},
-                                  {"pretrained_backbone", pretrainedBackbone}})}};
+    Json json{{"version", checkpointVersion},
+              {"model", name},
+              {"classes", classes},
+              {"size", view.size},
+              {"tile", view.tile},
+              {"levels", toJson(levels)},
+              {"pretrained_backbone", pretrainedBackbone}};
+    if (learnt)
+        json["learnt"] = *learnt;
+    return {{metadataKey, toText(json)}};
 }
 
 } // namespace headroom

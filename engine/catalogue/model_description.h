@@ -1,10 +1,12 @@
 #pragma once
 
 #include "engine/catalogue/view.h"
+#include "engine/dataset/fingerprint.h"
 #include "engine/dataset/levels.h"
 #include "engine/weights/safetensors.h"
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,12 +20,26 @@ struct ModelDescription {
     bool pretrainedBackbone = false; ///< Frozen BatchNorm if so, else GroupNorm.
     std::optional<Levels> levels;    ///< Of the project that it was trained on.
 
+    /// The `markOf` of each image that it, or any run that it goes back to, was trained on. Files
+    /// of earlier releases do not say.
+    std::optional<std::set<std::string>> learnt;
+
     /// Throws for a file that is no checkpoint, or one in a newer format.
     static ModelDescription of(const SafetensorsReader& checkpoint);
     Metadata toMetadata() const;
 };
 
+/// Enough of an image's digest to know it again.
+inline std::string markOf(const Fingerprint& fingerprint)
+{
+    return fingerprint.digest.substr(0, 12);
+}
+
 bool isCheckpoint(const SafetensorsReader& file);
+
+/// Where a run stood, as JSON. The trainer alone knows the rest of it.
+inline constexpr const char* positionKey = "position";
+std::int64_t stepOf(const SafetensorsReader& checkpoint);
 
 /// Whether `model` has a pretrained backbone if it starts from that file: published weights, or a
 /// checkpoint that had one. Throws for a checkpoint of another model.

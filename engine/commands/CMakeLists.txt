@@ -1,6 +1,8 @@
 headroom_library(commands
     SOURCES
+        backup.cpp
         checking.cpp
+        checkpoints.cpp
         cuda_archive.cpp
         datasets.cpp
         detecting.cpp
@@ -10,12 +12,15 @@ headroom_library(commands
         export/model_card.cpp
         export/verification.cpp
         exporting.cpp
+        image_files.cpp
         importing.cpp
         inference.cpp
         inspection.cpp
+        lineage.cpp
         outlook.cpp
         planning.cpp
         profiles.cpp
+        run_setup.cpp
         runs.cpp
         sample.cpp
         self_test.cpp

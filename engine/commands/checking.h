@@ -1,9 +1,10 @@
 #pragma once
 
+#include "engine/dataset/splits.h"
 #include "engine/imaging/inspector.h"
 #include "engine/options/option.h"
 
-// Finding what is wrong with a project's data, and the remedies that need to see its images.
+// Finding what is wrong with a project's data, and cutting its splits anew.
 
 namespace headroom {
 
@@ -22,14 +23,5 @@ ValCut resplitProject(const Path& project, int seed, const Monitor& monitor);
 
 /// A sentence or two.
 std::string describe(const ValCut& cut);
-
-struct Relinked {
-    std::size_t found = 0;
-    std::size_t missing = 0;
-};
-
-/// Looks in `folder` for the missing images of the project and of its runs. One is taken if its
-/// name and size match. Throws if none is found.
-Relinked relinkProject(const Path& project, const Path& folder, const Monitor& monitor);
 
 } // namespace headroom

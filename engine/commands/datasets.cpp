@@ -13,7 +13,7 @@ bool isProject(const Path& folder)
 ProjectContents openProject(const Path& project)
 {
     Project opened = Project::open(project);
-    return {opened.folder(), opened.dataset(), opened.lastClassId()};
+    return {opened.folder(), opened.dataset(), opened.freeIds()};
 }
 
 DatasetSummary summarise(const Dataset& dataset)
@@ -22,6 +22,7 @@ DatasetSummary summarise(const Dataset& dataset)
     std::map<ClassId, std::size_t> boxes;
     for (const Image& image : dataset.images) {
         summary.unlabelled += image.labelled ? 0 : 1;
+        summary.unfinished += image.isUnfinished() ? 1 : 0;
         for (const Annotation& annotation : image.annotations)
             ++boxes[annotation.classId];
     }

@@ -9,7 +9,7 @@ namespace headroom {
 struct ProjectContents {
     Path folder;
     Dataset dataset;
-    ClassId lastClassId = 0;
+    FreeIds freeIds;
 };
 
 bool isProject(const Path& folder);
@@ -23,6 +23,7 @@ struct DatasetSummary {
 
     std::size_t images = 0;
     std::size_t unlabelled = 0;
+    std::size_t unfinished = 0;
     std::size_t boxes = 0;
     std::vector<ClassCount> classes;
     std::map<Split, std::size_t> splits; ///< Labelled images, for each of `allSplits`.

@@ -1,6 +1,8 @@
 #include "engine/commands/detecting.h"
 
+#include "engine/commands/checkpoints.h"
 #include "engine/commands/devices.h"
+#include "engine/commands/lineage.h"
 #include "engine/commands/weights.h"
 #include "engine/core/overloaded.h"
 #include "engine/jobs/card_fallback.h"
@@ -37,15 +39,18 @@ bool isReadyMade(const Path& run)
     return run == readyMadeModel().name && !fs::exists(run);
 }
 
-PredictJob predictJobFor(const Path& run, double threshold, const Monitor& monitor,
+PredictJob predictJobFor(const Path& run, Cutoff cutoff, const Monitor& monitor,
                          const std::optional<Levels>& levels)
 {
-    if (!isReadyMade(run))
-        return {.checkpoint = checkpointOf(run, monitor), .threshold = threshold};
+    if (!isReadyMade(run)) {
+        const Path checkpoint = checkpointOf(run, monitor);
+        return {
+            .checkpoint = checkpoint, .cutoff = cutoff, .classes = currentClassNames(checkpoint)};
+    }
     const Path place = Hub::fromEnvironment().pathOf(readyMadeModel().pretrained->file);
     return {.checkpoint = downloadWeights(readyMadeModel(), monitor,
                                           "save it as " + toUtf8(place) + ", or train a run first"),
-            .threshold = threshold,
+            .cutoff = cutoff,
             .readyMade = true,
             .levels = levels};
 }

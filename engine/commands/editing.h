@@ -9,9 +9,8 @@ namespace headroom {
 /// An empty project in a new or empty folder.
 void createProject(const Path& folder);
 
-/// Stores the edit that `make` derives from the project's dataset and a class id that is free.
-Edit editProject(const Path& project,
-                 const std::function<Edit(const Dataset&, ClassId freeId)>& make);
+/// Stores the edit that `make` derives from the project's dataset and the ids that are free.
+Edit editProject(const Path& project, const std::function<Edit(const Dataset&, FreeIds)>& make);
 
 struct Gathered {
     std::vector<Image> images;
@@ -24,9 +23,5 @@ Gathered gatherImages(const std::vector<Path>& inputs, const Monitor& monitor);
 
 /// The images that are, or lie below, one of `inputs`. A bare file name will do too.
 std::vector<ImageId> imagesAt(const Dataset& dataset, const std::vector<Path>& inputs);
-
-/// Copies labels, images and runs into a new or empty folder, as a project that depends on nothing
-/// outside it. Returns the number of images.
-std::size_t backUpProject(const Path& project, const Path& folder, const Monitor& monitor);
 
 } // namespace headroom

@@ -5,6 +5,8 @@
 #include "engine/commands/export/companion.h"
 #include "engine/commands/export/model_card.h"
 #include "engine/commands/export/verification.h"
+#include "engine/commands/inference.h"
+#include "engine/commands/lineage.h"
 #include "engine/core/files.h"
 #include "engine/core/phrases.h"
 #include "engine/core/platform.h"
@@ -23,8 +25,9 @@ void requireSound(const ModelExportRequest& request)
 {
     if (request.raw && request.format != ModelFormat::Onnx)
         throw badInput("only ONNX has a raw form", {}, "leave out --raw");
-    if (std::isnan(request.threshold) || request.threshold < 0 || request.threshold > 1)
-        throw badInput(std::format("the threshold cannot be {}", request.threshold), {},
+    if (const double threshold = request.threshold.value_or(0);
+        std::isnan(threshold) || threshold < 0 || threshold > 1)
+        throw badInput(std::format("the threshold cannot be {}", threshold), {},
                        "give a number from 0 to 1");
     if (fs::is_directory(request.file))
         throw badInput("this is a folder", request.file,
@@ -42,6 +45,37 @@ Size canvasFor(const Trial& trial, View view)
         canvas = {std::max(canvas.width, width), std::max(canvas.height, height)};
     }
     return aligned(canvas, inputAlignment);
+}
+
+/// With images of the user's to verify on, an export can do without a run that is damaged.
+std::optional<RunFolder> runOf(const PredictJob& source, const ModelExportRequest& request)
+try {
+    return source.readyMade ? std::nullopt : runAround(source.checkpoint);
+} catch (const Error&) {
+    if (!request.images)
+        throw;
+    return std::nullopt;
+}
+
+double bestThresholdOf(const PredictJob& source, const std::optional<RunFolder>& run,
+                       const Monitor& monitor)
+{
+    std::string why = "there are no val labels to choose one by";
+    try {
+        if (run && run->dataset().hasObjects(Split::Val)) {
+            const Examination found =
+                examineRun(source.checkpoint, Split::Val,
+                           {.progress = monitor.progress, .stopRequested = monitor.stopRequested},
+                           source.resources);
+            return reviewOf(found.images, found.classes).suggested.threshold;
+        }
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::BadInput)
+            throw;
+        why = "the run's val images cannot be read";
+    }
+    monitor.notice(std::format("The threshold is {}, as {}.", defaultThreshold, why));
+    return defaultThreshold;
 }
 
 Verification writeAndVerify(const ExportJob& job, const Trial& trial, const Monitor& monitor)
@@ -95,6 +129,8 @@ std::vector<std::pair<std::string, std::string>> ExportedModel::findings() const
     if (own.scores.ap != notMeasured)
         rows.emplace_back("AP", std::format("{:.4f} for the file, {:.4f} in Headroom",
                                             exported.scores.ap, own.scores.ap));
+    if (request.format == ModelFormat::Onnx)
+        rows.emplace_back("Threshold", std::format("{}", *request.threshold));
     rows.emplace_back("Time per image",
                       std::format("{:.0f} ms for the file, {:.0f} ms in Headroom, on the CPU",
                                   exported.seconds * 1000, own.seconds * 1000));
@@ -107,7 +143,7 @@ std::vector<std::pair<std::string, std::string>> ExportedModel::findings() const
 ExportedModel exportModel(const ModelExportRequest& request, const Monitor& monitor)
 {
     requireSound(request);
-    ExportJob job{.source = predictJobFor(request.run, request.threshold, monitor),
+    ExportJob job{.source = predictJobFor(request.run, {}, monitor),
                   .onnx = request.format == ModelFormat::Onnx,
                   .fp16 = request.fp16};
     job.source.resources = request.resources;
@@ -121,11 +157,15 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
         throw badInput("there is a file here already, which is no earlier export", file,
                        "choose another name, or add --replace");
 
-    const std::optional<RunFolder> run = runAround(job.source.checkpoint, result.model);
-    const Trial trial = request.images ? Trial::of(*request.images, result.model) : Trial::of(run);
+    const std::optional<RunFolder> run = runOf(job.source, request);
+    const Trial trial =
+        request.images ? Trial::of(*request.images, result.model) : Trial::of(run, monitor);
     if (request.fp16 && !trial.hasObjects())
         throw badInput("half precision is judged by AP, which takes a run's labelled images", {},
                        request.images ? "leave out --images or --fp16" : "leave out --fp16");
+    if (!request.threshold)
+        result.request.threshold = bestThresholdOf(job.source, run, monitor);
+    job.source.cutoff = Cutoff::at(*result.request.threshold);
     if (request.raw)
         result.canvas = job.source.canvas = canvasFor(trial, result.model.view);
 

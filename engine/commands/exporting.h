@@ -20,7 +20,7 @@ struct ModelExportRequest {
     ModelFormat format = ModelFormat::Onnx;
     bool raw = false;
     bool fp16 = false;
-    double threshold = 0.3;
+    std::optional<double> threshold; ///< By default, the one that a review of the run suggests.
     /// An image or a folder to verify on, in place of the run's validation images.
     std::optional<Path> images;
     /// The user has agreed that `file` is replaced, whatever it is.
@@ -43,7 +43,7 @@ struct Verification {
 };
 
 struct ExportedModel {
-    ModelExportRequest request;
+    ModelExportRequest request; ///< With the threshold that was taken.
     ModelDescription model;
     std::optional<Size> canvas; ///< The input of the raw form.
     Bytes size = 0;

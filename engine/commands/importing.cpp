@@ -1,6 +1,7 @@
 #include "engine/commands/importing.h"
 
 #include "engine/commands/checking.h"
+#include "engine/commands/image_files.h"
 #include "engine/core/files.h"
 #include "engine/formats/recognition.h"
 #include "engine/imaging/image_file.h"
@@ -99,7 +100,7 @@ void recogniseKnownImages(Imported& imported, const Dataset& existing, Inspector
     inspector.inspect(namesakes, monitor);
 
     const auto keyOf = [&inspector](const Path& file) {
-        return inspector.of(file).digest + toUtf8(file.filename());
+        return inspector.of(file).print.digest + toUtf8(file.filename());
     };
     std::multimap<std::string, Path> known;
     for (const Path& file : namesakes)
@@ -116,20 +117,6 @@ void recogniseKnownImages(Imported& imported, const Dataset& existing, Inspector
     }
 }
 
-Likenesses likenessesIfNeeded(const Dataset& incoming, const Dataset& existing,
-                              Inspector& inspector, const Monitor& monitor)
-{
-    const bool hasVal = !incoming.labelledImages(Split::Val).empty() ||
-                        !existing.labelledImages(Split::Val).empty();
-    if (incoming.labelledImages(Split::None).empty() &&
-        (hasVal || incoming.labelledImages(Split::Train).empty()))
-        return {};
-    inspector.inspect(existing, monitor);
-    std::vector<Path> files = filesOf(existing.images);
-    std::ranges::copy(filesOf(incoming.images), std::back_inserter(files));
-    return inspector.likenessesOf(files);
-}
-
 void announce(const Project::Addition& added, const Monitor& monitor)
 {
     if (added.valCut.moved > 0)
@@ -143,6 +130,8 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
                         const Monitor& monitor)
 {
     // A project that cannot be opened should say so before the long read rather than after it.
+    if (Project::existsAt(project))
+        identifyImages(project, monitor);
     const Dataset existing =
         Project::existsAt(project) ? Project::open(project).dataset() : Dataset();
     Workspace workspace{Inspector(project), [&copies] { return copies.folder(); }};
@@ -150,6 +139,8 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
     Inspector& inspector = workspace.inspector;
     Dataset& dataset = imported.dataset;
     recogniseKnownImages(imported, existing, inspector, monitor);
+    for (Image& image : dataset.images)
+        image.fingerprint = inspector.of(image.file).print;
     dataset.levels = existing.levels ? existing.levels : inspector.levelsFor(dataset.images);
     checkPixels(dataset, inspector, imported.problems);
 
@@ -159,8 +150,7 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
                         imported.otherFrames.size()};
     for (Problem& problem : report.problems)
         problem = copies.restated(std::move(problem), images);
-    Project::Circumstances circumstances{
-        likenessesIfNeeded(dataset, existing, inspector, monitor), {}, monitor};
+    Project::Circumstances circumstances{.monitor = monitor};
     if (!request.hints.frame.empty())
         circumstances.misreadings = std::move(imported.otherFrames);
 

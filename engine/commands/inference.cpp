@@ -1,11 +1,12 @@
 #include "engine/commands/inference.h"
 
 #include "engine/commands/detecting.h"
-#include "engine/commands/weights.h"
+#include "engine/commands/image_files.h"
+#include "engine/commands/lineage.h"
+#include "engine/core/text.h"
 #include "engine/formats/source.h"
 #include "engine/imaging/drawing.h"
 #include "engine/imaging/image_file.h"
-#include "engine/project/run_folder.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,45 +15,92 @@
 namespace headroom {
 namespace {
 
-void drawCopy(const ImagePrediction& image, const Predictions& predictions, const Path& folder)
+/// The name of each image's drawn copy, which is its own where that is a JPEG's or a PNG's. No two
+/// are the same in any letter case.
+std::vector<Path> namesOfCopies(const std::vector<ImagePrediction>& images)
+{
+    std::vector<Path> names(images.size());
+    std::set<std::string> taken;
+    const auto claim = [&taken](const Path& name) {
+        return taken.insert(folded(toUtf8(name))).second ? name : Path();
+    };
+    for (std::size_t index = 0; index < images.size(); ++index) {
+        if (const Path& own = images[index].name;
+            hasExtension(own, ".jpg") || hasExtension(own, ".jpeg") || hasExtension(own, ".png"))
+            names[index] = claim(own);
+    }
+    for (std::size_t index = 0; index < images.size(); ++index) {
+        for (int number = 1; names[index].empty(); ++number)
+            names[index] = claim(Path(images[index].name) +=
+                                 number == 1 ? ".png" : std::format(".{}.png", number));
+    }
+    return names;
+}
+
+void drawCopy(const ImagePrediction& image, const Predictions& predictions, const Path& copy)
 {
     cv::Mat rgb = readImage(image.file, predictions.levels);
     drawDetections(rgb, image.detections, predictions.classes);
-    Path copy = folder / image.name;
-    if (!hasExtension(copy, ".jpg") && !hasExtension(copy, ".jpeg") && !hasExtension(copy, ".png"))
-        copy += ".png";
     createFolder(copy.parent_path());
     writeImage(copy, rgb);
 }
 
-/// Calls `begin` with the run's dataset, then `receive` for each image of the split.
-void examine(const Path& run, Split split, const Resources& resources, const Monitor& monitor,
-             const auto& begin, const auto& receive)
-{
-    PredictJob job{.checkpoint = checkpointOf(run, monitor),
-                   .threshold = scoringThreshold,
-                   .resources = resources};
-    const Dataset dataset = RunFolder::open(job.checkpoint.parent_path()).dataset();
-    if (job.model().classes != dataset.classNames())
-        throw badInput("this checkpoint has other classes than its run", job.checkpoint);
-    const std::vector<const Image*> images = dataset.labelledImages(split);
-    if (images.empty())
-        throw badInput(std::format("this run has no labelled {} images", nameOf(split)), run,
-                       "choose another split");
-    for (const Image* image : images)
-        job.images.push_back(image->file);
+/// The images of a run's split that can be scored, and the job that predicts on them.
+class Examiner {
+public:
+    Examiner(const Path& run, Split split, const Resources& resources, const Monitor& monitor)
+        : m_monitor(monitor), m_job(predictJobFor(absolutePath(run), Cutoff::forScoring(), monitor))
+    {
+        const RunFolder folder = RunFolder::open(m_job.checkpoint.parent_path());
+        if (!runAround(m_job.checkpoint))
+            throw badInput("this checkpoint has other classes than its run", m_job.checkpoint);
+        m_dataset = labelsOf(folder);
+        m_images = m_dataset.labelledImages(split);
+        leaveOutLearnt(split);
+        if (m_images.empty())
+            throw badInput(std::format("this run has no labelled {} images{}", nameOf(split),
+                                       m_leftOut.empty() ? "" : " that are new to it"),
+                           run, "choose another split");
+        std::ranges::move(leaveOutLost(m_images, monitor), std::back_inserter(m_leftOut));
+        m_job.resources = resources;
+        for (const Image* image : m_images)
+            m_job.images.push_back(image->file);
+    }
 
-    begin(dataset);
-    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
-        const Image& image = *images.at(index);
-        // Leaving an image out would change the score unnoticed.
-        if (!result.problem.empty())
-            throw badInput(result.problem, image.file);
-        if (result.size != image.size)
-            throw badInput("this image has changed size since it was labelled", image.file);
-        receive(image, Examined{truthsOf(image, dataset), result.detections});
-    });
-}
+    const std::vector<std::string>& classes() const { return m_job.classes; }
+    const std::optional<Levels>& levels() const { return m_dataset.levels; }
+    const std::vector<Problem>& leftOut() const { return m_leftOut; }
+    std::size_t detectionLimit() const { return DetectionLimit::of(m_images, m_dataset); }
+
+    void forEachImage(const std::function<void(const Image&, Examined)>& receive) const
+    {
+        detectIn(m_job, m_monitor, [&](std::size_t index, const DetectionsEvent& result) {
+            const Image& image = *m_images.at(index);
+            if (!result.problem.empty())
+                throw badInput(result.problem, image.file);
+            receive(image, {truthsOf(image, m_dataset), result.detections});
+        });
+    }
+
+private:
+    void leaveOutLearnt(Split split)
+    {
+        for (const Image& image : m_dataset.images) {
+            if (image.learnt && image.labelled && image.split == split)
+                m_leftOut.push_back(
+                    {image.file,
+                     "the weights that the run started from were trained on this image"});
+        }
+        if (!m_leftOut.empty())
+            m_monitor.notice(describeLearnt(m_leftOut.size(), split));
+    }
+
+    const Monitor& m_monitor;
+    PredictJob m_job;
+    Dataset m_dataset;
+    std::vector<const Image*> m_images;
+    std::vector<Problem> m_leftOut;
+};
 
 } // namespace
 
@@ -84,30 +132,28 @@ std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
     return images;
 }
 
-Scores evaluateRun(const Path& run, Split split, const Monitor& monitor, const Resources& resources)
+Evaluation evaluateRun(const Path& run, Split split, const Monitor& monitor,
+                       const Resources& resources, std::optional<std::size_t> maxDetections)
 {
-    std::optional<CocoScorer> scorer;
-    examine(
-        run, split, resources, monitor,
-        [&](const Dataset& dataset) { scorer.emplace(dataset.classNames()); },
-        [&](const Image& /*source*/, const Examined& image) {
-            scorer->addImage(image.truths, image.detections);
-        });
-    return scorer->scores();
+    const Examiner examiner(run, split, resources, monitor);
+    CocoScorer scorer(examiner.classes(), maxDetections.value_or(examiner.detectionLimit()));
+    examiner.forEachImage([&scorer](const Image& /*source*/, const Examined& image) {
+        scorer.addImage(image.truths, image.detections);
+    });
+    return {scorer.scores(), examiner.leftOut()};
 }
 
 Examination examineRun(const Path& run, Split split, const Monitor& monitor,
                        const Resources& resources)
 {
-    Examination result;
-    examine(
-        run, split, resources, monitor,
-        [&](const Dataset& dataset) { result = {dataset.classNames(), dataset.levels}; },
-        [&](const Image& source, Examined image) {
-            result.files.push_back(source.file);
-            result.sizes.push_back(source.size);
-            result.images.push_back(std::move(image));
-        });
+    const Examiner examiner(run, split, resources, monitor);
+    Examination result{
+        .classes = examiner.classes(), .levels = examiner.levels(), .leftOut = examiner.leftOut()};
+    examiner.forEachImage([&result](const Image& source, Examined image) {
+        result.files.push_back(source.file);
+        result.sizes.push_back(source.size);
+        result.images.push_back(std::move(image));
+    });
     return result;
 }
 
@@ -119,13 +165,14 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
     if (request.drawInto)
         requireVacant(*request.drawInto);
 
-    PredictJob job = predictJobFor(request.run, request.threshold, monitor);
+    PredictJob job = predictJobFor(request.run, Cutoff::at(request.threshold), monitor);
     job.resources = request.resources;
     const ModelDescription model = job.model();
     Predictions predictions{model.classes, model.levels};
     const std::vector<ImagePrediction> images = listImages(request.inputs);
     for (const ImagePrediction& image : images)
         job.images.push_back(absolutePath(image.file));
+    const std::vector<Path> copies = namesOfCopies(images);
 
     detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
         const ImagePrediction& image = images.at(index);
@@ -137,7 +184,7 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
         }
         predictions.images.push_back({image.file, image.name, result.detections, result.size});
         if (request.drawInto)
-            drawCopy(predictions.images.back(), predictions, *request.drawInto);
+            drawCopy(predictions.images.back(), predictions, *request.drawInto / copies[index]);
     });
     return predictions;
 }

@@ -11,9 +11,16 @@
 // the checkpoint files in it.
 namespace headroom {
 
+struct Evaluation {
+    Scores scores;
+    /// The images that are lost, and those that the weights which the run started from had learnt.
+    std::vector<Problem> leftOut;
+};
+
 /// Scores a run on a split of the labels that it froze when it started.
-Scores evaluateRun(const Path& run, Split split, const Monitor& monitor,
-                   const Resources& resources = {});
+Evaluation evaluateRun(const Path& run, Split split, const Monitor& monitor,
+                       const Resources& resources = {},
+                       std::optional<std::size_t> maxDetections = {});
 
 /// What a run finds in a split of its labels, for `reviewOf`.
 struct Examination {
@@ -22,6 +29,7 @@ struct Examination {
     std::vector<Path> files;
     std::vector<Size> sizes;
     std::vector<Examined> images;
+    std::vector<Problem> leftOut; ///< As in `Evaluation`.
 };
 
 Examination examineRun(const Path& run, Split split, const Monitor& monitor,
@@ -30,7 +38,7 @@ Examination examineRun(const Path& run, Split split, const Monitor& monitor,
 struct PredictRequest {
     Path run;                 ///< Or the name of `readyMadeModel()`.
     std::vector<Path> inputs; ///< Images, and folders that are searched for them.
-    double threshold = 0.3;
+    double threshold = defaultThreshold;
     std::optional<Path> drawInto; ///< A new or empty folder for copies with the boxes drawn.
     Resources resources;
 };

@@ -1,5 +1,6 @@
 #include "engine/commands/outlook.h"
 
+#include "engine/commands/run_setup.h"
 #include "engine/commands/supervision.h"
 #include "engine/core/phrases.h"
 #include "engine/loader/sampler.h"
@@ -131,7 +132,10 @@ std::vector<Sample> previewSamples(const Path& project, const Settings& settings
 {
     const Dataset dataset = datasetToLearnFrom(project);
     // In a run that long, these are of its early part, where augmentation is strongest.
-    const Sampler sampler(dataset, withOverrides(settings, {{"steps", "1000000"}}));
+    const Settings endless = withOverrides(settings, {{"steps", "1000000"}});
+    Remarks ignored;
+    const Sampler sampler(dataset,
+                          withOverrides(endless, resolveSettings(dataset, endless, ignored, {})));
     ImageCache cache;
     std::vector<Sample> samples;
     for (std::int64_t position = first; position < first + count; ++position)

@@ -1,7 +1,7 @@
 #include "engine/commands/runs.h"
 
+#include "engine/commands/checkpoints.h"
 #include "engine/core/file_lock.h"
-#include "engine/core/platform.h"
 #include "engine/options/config_file.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
@@ -37,13 +37,14 @@ bool RunRecord::canResume() const
 RunRecord readRun(const Path& run)
 {
     const RunFolder folder = RunFolder::open(run);
+    const std::vector<Path> checkpoints = folder.checkpoints();
     return {folder.path(),
-            folder.adjustedSettings(),
+            adjusted(folder.settings(), folder.adjustments()),
             History::read(folder.eventsFile()),
             bytesIn(run),
             fs::exists(folder.supervisorLock()) && !FileLock::acquire(folder.supervisorLock()),
             fs::exists(folder.lastCheckpoint()),
-            folder.weights()};
+            checkpoints.empty() ? std::nullopt : std::optional(checkpoints.front())};
 }
 
 std::vector<RunRecord> listRuns(const Path& project, const Monitor& monitor)
@@ -62,7 +63,7 @@ std::vector<Path> trainedRuns(const Path& project)
     std::vector<Path> runs = RunFolder::runsOf(project);
     std::erase_if(runs, [](const Path& run) {
         try {
-            return !RunFolder::open(run).weights();
+            return RunFolder::at(run).checkpoints().empty();
         } catch (const Error&) {
             return true;
         }
@@ -71,16 +72,18 @@ std::vector<Path> trainedRuns(const Path& project)
     return runs;
 }
 
-Bytes pruneRun(const Path& run, Pruning pruning)
+Bytes pruneRun(const Path& run, Pruning pruning, const Monitor& monitor)
 {
-    const RunFolder folder = RunFolder::open(run);
+    const RunFolder folder = RunFolder::at(run);
     const Bytes before = bytesIn(run);
-    if (const std::optional<FileLock> lock = FileLock::acquire(folder.supervisorLock()); !lock)
+    std::optional<FileLock> lock = FileLock::acquire(folder.supervisorLock());
+    if (!lock)
         throw badInput("this run is being trained", run, "stop it first");
+    if (pruning == Pruning::KeepBest)
+        keepOneCheckpoint(folder, monitor);
+    lock.reset(); // Its file would keep the folder.
     if (pruning == Pruning::Everything)
         folder.discard();
-    else if (fs::exists(folder.bestCheckpoint()))
-        removeFile(folder.lastCheckpoint());
     return before - bytesIn(run);
 }
 
@@ -109,9 +112,12 @@ TrainingOverview trainingOverview(const Path& project, const Monitor& monitor)
     }
 }
 
-Path nextRunFolder(const Path& project)
+Path reserveRunFolder(const Path& project)
 {
-    return RunFolder::nextRunOf(project);
+    // What is no project gets no folder; training then says so.
+    const Path folder = fs::is_directory(project) ? project : project.parent_path();
+    return Project::existsAt(folder) ? RunFolder::reserveNextRunOf(folder)
+                                     : folder / "runs" / "run-1";
 }
 
 } // namespace headroom

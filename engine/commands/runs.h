@@ -9,7 +9,7 @@ namespace headroom {
 
 struct RunRecord {
     Path folder;
-    Settings settings; ///< With its adjustments.
+    Settings settings; ///< As they were asked for, with its adjustments.
     History history;
     Bytes bytes = 0;
     bool isLive = false;
@@ -29,8 +29,9 @@ std::vector<Path> trainedRuns(const Path& project);
 
 enum class Pruning { KeepBest, Everything };
 /// Deletes the last checkpoint, after which the run predicts as before but cannot be resumed, or
-/// all of the run's own files. Refuses a live run. Returns the bytes that were freed.
-Bytes pruneRun(const Path& run, Pruning pruning);
+/// all of the run's own files. The last takes the place of a best one that is damaged. Refuses a
+/// live run. Returns the bytes that were freed.
+Bytes pruneRun(const Path& run, Pruning pruning, const Monitor& monitor = {});
 
 /// Where a project's training stands, for a window that has just opened it.
 struct TrainingOverview {
@@ -44,6 +45,7 @@ Settings latestSettings(const Path& project, const Monitor& monitor);
 
 /// A run or settings file that cannot be read is a notice: it must not keep the project shut.
 TrainingOverview trainingOverview(const Path& project, const Monitor& monitor);
-Path nextRunFolder(const Path& project);
+/// For a new run. It is created, so that no other program chooses it too.
+Path reserveRunFolder(const Path& project);
 
 } // namespace headroom

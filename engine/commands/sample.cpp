@@ -1,5 +1,6 @@
 #include "engine/commands/sample.h"
 
+#include "engine/commands/image_files.h"
 #include "engine/core/files.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/sample_images.h"
@@ -45,6 +46,7 @@ void createSampleProject(const Path& folder, const Monitor& monitor, int imageCo
     }
     writeFile(folder / "settings.yaml", toYaml(sampleSettings()));
     Project::openOrCreate(folder).add(std::move(dataset), {});
+    identifyImages(folder, monitor);
 }
 
 } // namespace headroom

@@ -12,7 +12,6 @@
 namespace headroom {
 namespace {
 
-constexpr std::size_t mostPerImage = 300;
 constexpr double sureScore = 0.7;
 
 void noteStrangers(const ProposalRequest& request, const std::vector<std::string>& known,
@@ -21,8 +20,8 @@ void noteStrangers(const ProposalRequest& request, const std::vector<std::string
     if (request.classes.empty())
         return;
     // Of COCO's 80 classes, most are expected to be of no interest.
-    const auto& [few, many] =
-        readyMade ? std::tie(request.classes, known) : std::tie(known, request.classes);
+    const std::vector<std::string> own = Dataset{request.classes}.classNames();
+    const auto& [few, many] = readyMade ? std::tie(own, known) : std::tie(known, own);
     std::vector<std::string> strangers = few;
     std::erase_if(strangers, [&](const std::string& name) { return indexOfClass(many, name); });
     if (!strangers.empty())
@@ -45,7 +44,8 @@ std::set<std::string> surelyFound(const Proposals& proposals)
 
 Edit asProposals(const Dataset& dataset, const Proposals& proposals)
 {
-    const std::vector<std::string> names = dataset.classNames();
+    const Dataset asked{proposals.asked.empty() ? dataset.classes : proposals.asked};
+    const std::vector<std::string> names = asked.classNames();
     std::vector<std::optional<std::size_t>> places(proposals.classes.size());
     std::ranges::transform(proposals.classes, places.begin(),
                            [&](const std::string& name) { return indexOfClass(names, name); });
@@ -54,9 +54,8 @@ Edit asProposals(const Dataset& dataset, const Proposals& proposals)
     for (const auto& [image, detections] : proposals.found) {
         std::vector<Proposal>& own = offered[image];
         for (const auto& [box, label, score] : detections) {
-            if (const auto place = places.at(static_cast<std::size_t>(label));
-                place && own.size() < mostPerImage)
-                own.push_back({dataset.classes[*place].id, box, score});
+            if (const auto place = places.at(static_cast<std::size_t>(label)))
+                own.push_back({asked.classes[*place].id, box, score});
         }
     }
     return setProposals(dataset, offered);
@@ -67,7 +66,7 @@ Edit asProposals(const Dataset& dataset, const Proposals& proposals)
 ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
                                 const std::vector<ImageId>& ids)
 {
-    ProposalRequest request{run, dataset.classNames(), dataset.levels};
+    ProposalRequest request{run, dataset.classes, dataset.levels};
     for (const ImageId id : ids)
         request.images.emplace_back(id, dataset.imageWithId(id).file);
     return request;
@@ -75,18 +74,28 @@ ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
 
 Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor)
 {
-    PredictJob job = predictJobFor(request.run, weakestProposal, monitor, request.levels);
+    PredictJob job =
+        predictJobFor(request.run, Cutoff::at(weakestProposal), monitor, request.levels);
     job.resources = request.resources;
     for (const auto& [id, file] : request.images)
         job.images.push_back(file);
-    Proposals proposals{job.model().classes};
+    Proposals proposals{.classes = job.model().classes, .asked = request.classes};
     noteStrangers(request, proposals.classes, job.readyMade, monitor);
 
-    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
-        if (!result.problem.empty())
-            monitor.notice(badInput(result.problem, job.images[index], "it was skipped").what());
-        proposals.found[request.images[index].first] = result.detections;
-    });
+    try {
+        detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+            if (!result.problem.empty())
+                monitor.notice(
+                    badInput(result.problem, job.images[index], "it was skipped").what());
+            proposals.found[request.images[index].first] = result.detections;
+        });
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::Cancelled || proposals.found.empty())
+            throw;
+        monitor.notice(std::format("Cancelled after {} of {}. Those suggestions are kept.",
+                                   proposals.found.size(),
+                                   counted(request.images.size(), "image")));
+    }
     return proposals;
 }
 

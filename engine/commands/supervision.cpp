@@ -189,7 +189,7 @@ Settings settingsToGoOnWith(const RunFolder& run, const Overrides& overrides)
 {
     Settings settings = withOverrides(run.adjustedSettings(), overrides);
     const std::optional<Path> weights =
-        fs::exists(run.lastCheckpoint()) ? run.lastCheckpoint() : run.initialWeights();
+        fs::exists(run.lastCheckpoint()) ? run.lastCheckpoint() : run.origin().initialWeights;
     settings.weights = weights ? toUtf8(*weights) : "none";
 
     if (const std::optional<Plan> stored = readPlanIfAny(run.planFile())) {

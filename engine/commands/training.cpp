@@ -1,14 +1,22 @@
 #include "engine/commands/training.h"
 
+#include "engine/catalogue/model_description.h"
+#include "engine/commands/checkpoints.h"
 #include "engine/commands/devices.h"
+#include "engine/commands/image_files.h"
+#include "engine/commands/lineage.h"
 #include "engine/commands/planning.h"
+#include "engine/commands/run_setup.h"
 #include "engine/commands/supervision.h"
 #include "engine/commands/weights.h"
 #include "engine/core/file_lock.h"
 #include "engine/core/platform.h"
+#include "engine/dataset/health.h"
 #include "engine/jobs/history.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
+
+#include <QScopeGuard>
 
 #include <algorithm>
 #include <format>
@@ -18,21 +26,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void checkDataset(const Dataset& dataset, const Path& project, const Monitor& monitor)
+/// The run itself lists the few that it goes on without.
+void requireMostImages(const Dataset& dataset, const Path& project, const Monitor& monitor)
 {
-    requireBoxes(dataset, project);
-    for (const Split split : {Split::Train, Split::Val}) {
-        for (const Image* image : dataset.labelledImages(split)) {
-            if (!fs::exists(image->file))
-                throw badInput("this image of the project is missing", image->file,
-                               "put it back, or show its new folder with 'headroom relink' or File "
-                               "> Find moved images");
-        }
-    }
-    if (dataset.labelledImages(Split::Val).empty())
-        monitor.notice("There are no val images, so AP is measured on the training images.");
-    else if (!dataset.hasObjects(Split::Val))
-        monitor.notice("The val images have no boxes, so AP cannot be measured.");
+    std::vector<const Image*> images = dataset.labelledImages(Split::Train);
+    Inspector inspector(project);
+    const bool hasNoneToLearn = lostAmong(images, inspector, monitor).size() == images.size();
+    std::ranges::copy(dataset.labelledImages(Split::Val), std::back_inserter(images));
+    const std::vector<Problem> lost = lostAmong(images, inspector, monitor);
+    inspector.save(project);
+    if (hasNoneToLearn || areManyLost(lost.size(), images.size()))
+        throw cannotDoWithout(lost);
 }
 
 FileLock takeCharge(const RunFolder& run)
@@ -66,21 +70,42 @@ void requireAll(const Overrides& overrides, bool Option::* quality, std::string_
 EndEvent trainRun(const Path& project, const Path& run, Settings settings, const Monitor& monitor,
                   const EventSink& sink)
 {
+    // A folder that was reserved for a run which cannot start goes again.
+    const auto release = qScopeGuard([&] {
+        if (std::error_code kept;
+            run.parent_path().filename() == "runs" && fs::is_directory(run, kept))
+            fs::remove(run, kept);
+    });
     // Which card `auto` takes is known only after the plan, which must see them all at their
     // freest.
     CardClaim claim = claimForTraining(settings.device, monitor);
     Assessment assessment;
+    Remarks remarks;
     const RunFolder folder = [&] {
+        identifyImages(project, monitor);
         Project opened = Project::open(project);
-        const Dataset dataset = opened.dataset();
+        Dataset dataset = opened.dataset();
         RunFolder::requireVacant(run);
-        checkDataset(dataset, project, monitor);
+        requireBoxes(dataset, project);
+        requireMostImages(dataset, opened.folder(), monitor);
         assessment = assessJob(dataset, settings, monitor);
         requireFit(assessment);
         claim = claimForTraining(assessment.plan.device, monitor);
-        const std::optional<Path> weights = findInitialWeights(settings, monitor);
-        return RunFolder::create(run, settings, dataset, opened.folder(), weights);
+        RunOrigin origin{opened.folder(), opened.id(), findInitialWeights(settings, monitor)};
+        origin.resolved = resolveSettings(dataset, settings, remarks, monitor);
+        inheritFromWeights(origin, dataset, remarks);
+        remarkOnValSplit(dataset, settings, remarks);
+        return RunFolder::create(run, settings, dataset, origin);
     }();
+    // They are of no use if the run then fails to start.
+    const auto withRemarks = [&](const Event& event) {
+        sink(event);
+        for (const std::string& remark :
+             std::holds_alternative<StartEvent>(event) ? std::exchange(remarks, {}) : Remarks()) {
+            monitor.notice(remark);
+            sink(NoticeEvent{remark});
+        }
+    };
     if (assessment.hasRemarks)
         monitor.notice(assessment.explanation());
     if (!settings.learningRate && settings.batch != Settings().batch)
@@ -88,7 +113,7 @@ EndEvent trainRun(const Path& project, const Path& run, Settings settings, const
                                    settings.peakLearningRate(), settings.batch));
     try {
         const FileLock lock = takeCharge(folder);
-        return superviseRun(folder, assessment, monitor, sink);
+        return superviseRun(folder, assessment, monitor, withRemarks);
     } catch (const Error&) {
         if (!fs::exists(folder.lastCheckpoint()) && !fs::exists(folder.supervisorLock()))
             folder.discard();
@@ -105,6 +130,8 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
         throw badInput("this run has no last checkpoint to resume from", run,
                        "start a new run with its best.safetensors as --weights");
     const FileLock lock = takeCharge(folder);
+    storePaths(folder, labelsOf(folder));
+    mendCheckpoints(folder, monitor);
     const Settings settings = settingsToGoOnWith(folder, overrides);
     CardClaim claim = claimForTraining(settings.device, monitor);
     const Assessment assessment = assessJob(folder.dataset(), settings, monitor);
@@ -135,7 +162,7 @@ std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& 
     return describeAdjustment(before, folder.adjustedSettings());
 }
 
-void stopRun(const Path& run, const Monitor& monitor)
+Stopped stopRun(const Path& run, const Monitor& monitor)
 {
     const RunFolder folder = RunFolder::open(run);
     requireLive(folder);
@@ -145,6 +172,19 @@ void stopRun(const Path& run, const Monitor& monitor)
         monitor.advance({"Waiting for the run to save"});
     } while (!FileLock::acquire(folder.supervisorLock(), 200ms));
     removeFile(folder.stopRequest());
+
+    // On a full disk the log ends early too, so the checkpoint itself is asked.
+    const History history = History::read(folder.eventsFile());
+    const std::int64_t saved = fs::exists(folder.lastCheckpoint())
+                                   ? stepOf(SafetensorsReader(folder.lastCheckpoint()))
+                                   : 0;
+    const std::int64_t reached = history.end ? history.end->steps : history.lastStep();
+    if (history.end && reached <= saved)
+        return {saved};
+    const std::string what = history.end ? std::format("Steps {} to {}", saved + 1, reached)
+                                         : std::format("Any steps after step {}", saved);
+    return {saved,
+            what + " could not be saved, so a resume repeats them. Check that the disk has room."};
 }
 
 void pauseRun(const Path& run, bool paused)
@@ -155,6 +195,11 @@ void pauseRun(const Path& run, bool paused)
         writeFile(folder.pauseRequest(), {});
     else
         removeFile(folder.pauseRequest());
+}
+
+bool isPauseRequested(const Path& run)
+{
+    return RunFolder::isRun(run) && fs::exists(RunFolder::at(run).pauseRequest());
 }
 
 } // namespace headroom

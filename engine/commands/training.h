@@ -23,10 +23,16 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
 /// Throws, and changes nothing, if the run would no longer fit.
 std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& monitor);
 
-/// Stops a run that another program is training, and waits until it has saved.
-void stopRun(const Path& run, const Monitor& monitor);
+struct Stopped {
+    std::int64_t savedStep = 0; ///< What a resume goes on after.
+    std::string loss;           ///< A sentence on what went unsaved, if anything did.
+};
+
+/// Stops a run that another program is training, and waits until it has saved or given that up.
+Stopped stopRun(const Path& run, const Monitor& monitor);
 
 /// Has a live run save and wait after its step, keeping its memory, or go on again.
 void pauseRun(const Path& run, bool paused);
+bool isPauseRequested(const Path& run);
 
 } // namespace headroom

@@ -1,7 +1,7 @@
 #include "engine/commands/weights.h"
 
 #include "engine/catalogue/model_description.h"
-#include "engine/project/run_folder.h"
+#include "engine/commands/checkpoints.h"
 
 #include <format>
 
@@ -13,26 +13,12 @@ bool wantsPublished(const Settings& settings)
     return settings.weights == "auto" || settings.weights == "pretrained";
 }
 
-Path givenFile(const Settings& settings, const Monitor& monitor)
+Path givenPath(const Settings& settings)
 {
-    const Path given = absolutePath(pathFromUtf8(settings.weights));
-    return fs::is_directory(given) ? checkpointOf(given, monitor) : given;
+    return absolutePath(pathFromUtf8(settings.weights));
 }
 
 } // namespace
-
-Path checkpointOf(const Path& run, const Monitor& monitor)
-{
-    if (fs::is_regular_file(run))
-        return absolutePath(run);
-    const RunFolder folder = RunFolder::open(run);
-    const std::optional<Path> weights = folder.weights();
-    if (!weights)
-        throw badInput("this run has no checkpoint yet", run, "resume it first");
-    if (weights != folder.bestCheckpoint())
-        monitor.notice("This run has not been validated yet, so its last checkpoint is used.");
-    return *weights;
-}
 
 Path downloadWeights(const CatalogueEntry& model, const Monitor& monitor,
                      std::string_view otherwise)
@@ -54,8 +40,11 @@ bool hasPretrainedBackbone(const Settings& settings)
 {
     if (wantsPublished(settings))
         return catalogueEntry(settings.model).pretrained.has_value();
-    return settings.weights != "none" &&
-           givesPretrainedBackbone(givenFile(settings, {}), settings.model);
+    if (settings.weights == "none")
+        return false;
+    const Path given = givenPath(settings);
+    return givesPretrainedBackbone(fs::is_directory(given) ? checkpointOf(given, {}) : given,
+                                   settings.model);
 }
 
 std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monitor)
@@ -66,9 +55,9 @@ std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monito
         return std::nullopt;
     }
     if (!wantsPublished(settings)) {
-        const SafetensorsReader file(givenFile(settings, monitor));
-        settings.weights = toUtf8(file.path());
-        return file.path();
+        Path file = checkpointOf(givenPath(settings), monitor);
+        settings.weights = toUtf8(file);
+        return file;
     }
     if (!model.pretrained)
         throw badInput(settings.model + " has no pretrained weights", {},

@@ -6,9 +6,6 @@
 // Finds the files that networks are loaded from.
 namespace headroom {
 
-/// The best checkpoint of a run's folder, or else its last. A file stands for itself.
-Path checkpointOf(const Path& run, const Monitor& monitor);
-
 /// Downloads the model's published weights, unless they are here. `otherwise` is advice for a user
 /// who is offline, after that to fetch the file by hand.
 Path downloadWeights(const CatalogueEntry& model, const Monitor& monitor,

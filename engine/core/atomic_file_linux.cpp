@@ -40,6 +40,13 @@ void AtomicFile::write(std::string_view bytes)
         throw failureOf(m_aside->file, m_path);
 }
 
+void AtomicFile::rewriteStart(std::string_view bytes)
+{
+    if (!m_aside->file.seek(0))
+        throw failureOf(m_aside->file, m_path);
+    write(bytes);
+}
+
 void AtomicFile::commit()
 {
     if (!m_aside->file.commit())

@@ -70,6 +70,13 @@ void AtomicFile::write(std::string_view bytes)
     }
 }
 
+void AtomicFile::rewriteStart(std::string_view bytes)
+{
+    if (!SetFilePointerEx(m_aside->handle, {}, nullptr, FILE_BEGIN))
+        throw cannotWrite(m_path, lastError());
+    write(bytes);
+}
+
 void AtomicFile::commit()
 {
     if (!FlushFileBuffers(m_aside->handle))

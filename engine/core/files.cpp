@@ -31,6 +31,16 @@ void openToRead(QFile& input, const Path& file)
         throw cannotRead(input, file);
 }
 
+std::string digestOf(const Path& file, QCryptographicHash::Algorithm algorithm)
+{
+    QFile input(file);
+    QCryptographicHash hash(algorithm);
+    openToRead(input, file);
+    if (!hash.addData(&input))
+        throw cannotRead(input, file);
+    return hash.result().toHex().toStdString();
+}
+
 } // namespace
 
 void requireFile(const Path& file)
@@ -73,12 +83,12 @@ std::string readFile(const Path& file, std::size_t maxBytes)
 
 std::string sha256OfFile(const Path& file)
 {
-    QFile input(file);
-    QCryptographicHash hash(QCryptographicHash::Sha256);
-    openToRead(input, file);
-    if (!hash.addData(&input))
-        throw cannotRead(input, file);
-    return hash.result().toHex().toStdString();
+    return digestOf(file, QCryptographicHash::Sha256);
+}
+
+std::string md5OfFile(const Path& file)
+{
+    return digestOf(file, QCryptographicHash::Md5);
 }
 
 void createFolder(const Path& folder)
@@ -145,6 +155,20 @@ void writeFile(const Path& file, std::string_view bytes)
 {
     AtomicFile output(file);
     output.write(bytes);
+    output.commit();
+}
+
+void copyFile(const Path& from, const Path& to)
+{
+    QFile input(from);
+    openToRead(input, from);
+    AtomicFile output(to);
+    while (!input.atEnd()) {
+        const QByteArray piece = input.read(4 * mebibyte);
+        if (piece.isEmpty())
+            throw cannotRead(input, from);
+        output.write(piece);
+    }
     output.commit();
 }
 

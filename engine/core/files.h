@@ -23,6 +23,8 @@ std::string readFile(const Path& file,
 
 /// The SHA-256 of a file's content, in lower-case hexadecimal.
 std::string sha256OfFile(const Path& file);
+/// Likewise. It is quicker, and tells apart files that nobody has made to collide.
+std::string md5OfFile(const Path& file);
 
 /// Creates `folder` and its parents where they are missing.
 void createFolder(const Path& folder);
@@ -45,6 +47,8 @@ public:
     ~AtomicFile();
 
     void write(std::string_view bytes);
+    /// Replaces the first bytes that were written. Only `commit` may follow.
+    void rewriteStart(std::string_view bytes);
     /// Without this call, the file stays as it was.
     void commit();
 
@@ -59,6 +63,9 @@ private:
 };
 
 void writeFile(const Path& file, std::string_view bytes);
+
+/// Through an `AtomicFile`, so the copy is on the disk when this returns.
+void copyFile(const Path& from, const Path& to);
 
 /// The per-user folder for downloads: `HEADROOM_CACHE`, or the system's place for caches.
 Path cacheFolder();

@@ -51,6 +51,34 @@ bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>
     return std::ranges::is_permutation(a, b, same);
 }
 
+std::vector<Box> Image::undecidedRegions() const
+{
+    std::vector<Box> regions;
+    for (const Proposal& proposal : proposals) {
+        const auto covers = [&proposal](const Annotation& label) {
+            return intersectionOverUnion(label.box, proposal.box) > 0.5;
+        };
+        if (!reviewed && proposal.score >= doubtfulScore &&
+            std::ranges::none_of(annotations, covers))
+            regions.push_back(proposal.box);
+    }
+    return regions;
+}
+
+std::vector<Box> Image::ignoredRegions() const
+{
+    std::vector<Box> regions = undecidedRegions();
+    regions.insert(regions.end(), ignored.begin(), ignored.end());
+    return regions;
+}
+
+std::vector<const Image*> pointersTo(const std::vector<Image>& images)
+{
+    std::vector<const Image*> pointers(images.size());
+    std::ranges::transform(images, pointers.begin(), [](const Image& image) { return &image; });
+    return pointers;
+}
+
 std::vector<Path> filesOf(const std::vector<Image>& images)
 {
     std::vector<Path> files;
@@ -119,7 +147,7 @@ std::vector<const Image*> Dataset::labelledImages(Split split) const
 {
     std::vector<const Image*> found;
     for (const Image& image : images) {
-        if (image.labelled && image.split == split)
+        if (image.labelled && image.split == split && !image.learnt)
             found.push_back(&image);
     }
     return found;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/path.h"
+#include "engine/dataset/fingerprint.h"
 #include "engine/dataset/geometry.h"
 #include "engine/dataset/levels.h"
 
@@ -16,6 +17,12 @@ namespace headroom {
 
 using ClassId = std::int64_t;
 using ImageId = std::int64_t;
+
+/// Higher than any that the project has had, so that no id is used twice.
+struct FreeIds {
+    ClassId forClass = 1;
+    ImageId forImage = 1;
+};
 
 enum class Split { None, Train, Val, Test };
 inline constexpr std::array allSplits{Split::Train, Split::Val, Split::Test};
@@ -52,8 +59,8 @@ struct Parts {
 struct Annotation {
     ClassId classId = 0;
     Box box;
-    bool crowd = false; ///< A region of many objects, in which detections are not judged.
-    bool difficult = false;
+    bool crowd = false;     ///< A region of many objects, in which detections are not judged.
+    bool difficult = false; ///< It is trained on. As in VOC, finding it or not changes no score.
     Parts parts;
 
     /// Moves the box and its parts. `mapping` must keep boxes upright.
@@ -75,8 +82,11 @@ struct Proposal {
     bool operator==(const Proposal&) const = default;
 };
 
+/// From this score on, a proposal is likely enough to be an object that it needs a decision.
+inline constexpr double doubtfulScore = 0.2;
+
 struct Image {
-    ImageId id = 0;
+    ImageId id = 0; ///< Never changes and is never reused within a project.
     Path file;
     Size size; ///< Upright, after any EXIF rotation.
     Split split = Split::None;
@@ -85,11 +95,27 @@ struct Image {
     std::vector<Annotation> annotations;
     bool reviewed = false;
     std::vector<Proposal> proposals; ///< Best first.
+    /// Where an import had to drop an object. All of the image, if it could not tell where.
+    std::vector<Box> ignored;
+    std::optional<Fingerprint> fingerprint; ///< Of the picture that the labels belong to.
+    /// Shared with the images that are so like it that they belong in its split. 0 if there are
+    /// none.
+    ImageId group = 0;
+    /// In a run's labels alone: the weights that the run started from were trained on it.
+    bool learnt = false;
+
+    /// The doubtful proposals that no label covers, unless the image has been reviewed.
+    std::vector<Box> undecidedRegions() const;
+    /// Those and `ignored`, which are neither objects nor background.
+    std::vector<Box> ignoredRegions() const;
+    /// It has labels, but may have more objects than those.
+    bool isUnfinished() const { return labelled && !ignoredRegions().empty(); }
 
     bool operator==(const Image&) const = default;
 };
 
 std::vector<Path> filesOf(const std::vector<Image>& images);
+std::vector<const Image*> pointersTo(const std::vector<Image>& images);
 
 struct Dataset {
     std::vector<ObjectClass> classes;

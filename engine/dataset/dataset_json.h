@@ -44,6 +44,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parts, polygons, keypoints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectClass, id, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proposal, classId, box, score)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detection, box, label, score)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cutoff, least, uncapped)
 
 inline Json toJson(const std::optional<Levels>& levels)
 {
@@ -82,6 +83,31 @@ inline void from_json(const Json& json, Annotation& annotation)
                   json.value("parts", Parts{})};
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Image, id, file, size, split, labelled, annotations)
+/// As a run freezes it: what is undecided by then stays ignored.
+inline void to_json(Json& json, const Image& image)
+{
+    json = {
+        {"id", image.id},       {"file", image.file},         {"size", image.size},
+        {"split", image.split}, {"labelled", image.labelled}, {"annotations", image.annotations}};
+    if (image.isUnfinished())
+        json["ignored"] = image.ignoredRegions();
+    if (image.fingerprint)
+        json["fingerprint"] = image.fingerprint->encoded();
+    if (image.learnt)
+        json["learnt"] = true;
+}
+
+inline void from_json(const Json& json, Image& image)
+{
+    image = {.id = json.at("id").get<ImageId>(),
+             .file = json.at("file").get<Path>(),
+             .size = json.at("size").get<Size>(),
+             .split = json.at("split").get<Split>(),
+             .labelled = json.at("labelled").get<bool>(),
+             .annotations = json.at("annotations").get<std::vector<Annotation>>(),
+             .ignored = json.value("ignored", std::vector<Box>()),
+             .fingerprint = Fingerprint::decoded(json.value("fingerprint", "")),
+             .learnt = json.value("learnt", false)};
+}
 
 } // namespace headroom

@@ -14,6 +14,12 @@ constexpr std::size_t fewestToLearnFrom = 10;
 
 void checkImage(const Image& image, std::vector<Problem>& problems)
 {
+    if (image.labelled && !image.undecidedRegions().empty())
+        problems.push_back(
+            {image.file,
+             std::format("this image is unfinished, with {}; until you decide, those regions are "
+                         "neither trained nor scored on",
+                         counted(image.undecidedRegions().size(), "doubtful suggestion"))});
 
     std::size_t twins = 0;
     std::size_t specks = 0;

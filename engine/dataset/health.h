@@ -9,6 +9,13 @@ namespace headroom {
 /// one with fewer boxes comes first.
 std::vector<std::pair<ClassId, ClassId>> twinClasses(const Dataset& dataset);
 
+/// Whether so many of the images are missing or unusable that a drive or a folder is the likely
+/// cause, and going on without them would be no service.
+inline bool areManyLost(std::size_t lost, std::size_t images)
+{
+    return lost > 0 && (lost == images || (lost >= 3 && 10 * lost > images));
+}
+
 /// What would spoil a training, as far as the labels show it. `size` is the longest side that
 /// images are resized to, or 0 for none. A problem of a class has no file.
 std::vector<Problem> healthOf(const Dataset& dataset, int size, const Monitor& monitor);

@@ -1,7 +1,9 @@
 #include "engine/dataset/image_edits.h"
 
+#include "engine/dataset/likeness.h"
 #include "engine/dataset/splits.h"
 
+#include <set>
 #include <unordered_set>
 #include <utility>
 
@@ -21,31 +23,107 @@ Edit altering(const Dataset& dataset, std::span<const ImageId> ids, const auto& 
         alter(after);
         after.labelled = after.labelled || !after.annotations.empty();
         if (after.labelled && after.split == Split::None)
-            after.split = (chooser ? *chooser : chooser.emplace(dataset)).next();
+            after.split = (chooser ? *chooser : chooser.emplace(dataset)).splitFor(after);
         edit.change(before, std::move(after));
     }
     return edit;
 }
 
+/// `images` are the dataset's as they are to be, in the same order, and then any new ones.
+Edit regrouping(const Dataset& dataset, const std::vector<const Image*>& images)
+{
+    Edit edit;
+    for (std::size_t index = 0; const ImageId group : groupsOf(images)) {
+        const Image* before = index < dataset.images.size() ? &dataset.images[index] : nullptr;
+        const Image* after = images[index++];
+        if (after != before || group != after->group)
+            edit.images.emplace_back(before ? std::optional(*before) : std::nullopt, *after)
+                .after->group = group;
+    }
+    return edit;
+}
+
+void accept(Image& image, double threshold)
+{
+    // A model that cannot tell an object's class proposes its box for each.
+    constexpr double sameBoxIou = 0.85;
+    for (const Proposal& proposal : std::exchange(image.proposals, {})) {
+        const auto repeats = [&proposal](const Annotation& label) {
+            return intersectionOverUnion(label.box, proposal.box) >
+                   (label.classId == proposal.classId ? sameObjectIou : sameBoxIou);
+        };
+        if (std::ranges::any_of(image.annotations, repeats))
+            continue;
+        if (proposal.score >= threshold)
+            image.annotations.push_back({proposal.classId, proposal.box});
+        else if (proposal.score >= doubtfulScore)
+            image.proposals.push_back(proposal);
+    }
+}
+
+void finish(Image& image)
+{
+    image.labelled = true;
+    image.proposals.clear();
+    image.ignored.clear();
+}
+
+std::vector<ImageId> withCopies(const Dataset& dataset, std::span<const ImageId> ids)
+{
+    std::set<ImageId> all(ids.begin(), ids.end());
+    std::set<ImageId> groups;
+    for (const ImageId id : ids)
+        groups.insert(dataset.imageWithId(id).group);
+    std::vector<const Image*> kin = pointersTo(dataset.images);
+    std::erase_if(kin, [&groups](const Image* image) {
+        return image->group == 0 || !groups.contains(image->group);
+    });
+
+    std::map<std::size_t, std::vector<ImageId>> copies;
+    for (std::size_t index = 0; const std::size_t leader : leadersAmong(kin, Likeness::Copies))
+        copies[leader].push_back(kin[index++]->id);
+    const double most = std::max(largestValGroup * static_cast<double>(dataset.images.size()), 2.0);
+    for (const auto& [leader, own] : copies) {
+        if (static_cast<double>(own.size()) <= most &&
+            std::ranges::any_of(own, [&all](ImageId id) { return all.contains(id); }))
+            all.insert(own.begin(), own.end());
+    }
+    return {all.begin(), all.end()};
+}
+
 } // namespace
 
-Edit addImages(const Dataset& dataset, std::vector<Image> images,
+Edit addImages(const Dataset& dataset, ImageId freeId, std::vector<Image> images,
                const std::optional<Levels>& levels)
 {
     std::unordered_set<Path> known;
     for (const Image& image : dataset.images)
         known.insert(image.file);
-    Edit edit;
-    if (!dataset.levels)
-        edit.levels.after = levels;
-    ImageId last = dataset.images.empty() ? 0 : dataset.images.back().id;
+    std::vector<const Image*> all = pointersTo(dataset.images);
     for (Image& image : images) {
         if (known.insert(image.file).second) {
-            image.id = ++last;
-            edit.images.push_back({std::nullopt, std::move(image)});
+            image.id = freeId++;
+            all.push_back(&image);
         }
     }
+    Edit edit = all.size() > dataset.images.size() ? regrouping(dataset, all) : Edit();
+    if (!dataset.levels)
+        edit.levels.after = levels;
     return edit;
+}
+
+Edit setFingerprints(const Dataset& dataset, const std::map<ImageId, Fingerprint>& fingerprints)
+{
+    std::map<ImageId, Image> changed;
+    std::vector<const Image*> all = pointersTo(dataset.images);
+    for (const Image*& image : all) {
+        if (const auto found = fingerprints.find(image->id); found != fingerprints.end()) {
+            Image& copy = changed[image->id] = *image;
+            copy.fingerprint = found->second;
+            image = &copy;
+        }
+    }
+    return changed.empty() ? Edit() : regrouping(dataset, all);
 }
 
 Edit removeImages(const Dataset& dataset, std::span<const ImageId> ids)
@@ -58,7 +136,8 @@ Edit removeImages(const Dataset& dataset, std::span<const ImageId> ids)
 
 Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split split)
 {
-    return altering(dataset, ids, [split](Image& image) { image.split = split; });
+    return altering(dataset, withCopies(dataset, ids),
+                    [split](Image& image) { image.split = split; });
 }
 
 Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations)
@@ -73,18 +152,23 @@ Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annota
 Edit markEmpty(const Dataset& dataset, ImageId id)
 {
     return altering(dataset, {&id, 1}, [](Image& image) {
-        image.labelled = true;
         image.annotations.clear();
-        image.proposals.clear();
+        finish(image);
     });
 }
 
-Edit markReviewed(const Dataset& dataset, std::span<const ImageId> ids, bool reviewed)
+Edit markReviewed(const Dataset& dataset, std::span<const ImageId> ids, double threshold)
 {
-    return altering(dataset, ids, [reviewed](Image& image) {
-        image.reviewed = reviewed;
-        image.labelled = image.labelled || reviewed;
+    return altering(dataset, ids, [threshold](Image& image) {
+        accept(image, threshold);
+        finish(image);
+        image.reviewed = true;
     });
+}
+
+Edit markNotReviewed(const Dataset& dataset, std::span<const ImageId> ids)
+{
+    return altering(dataset, ids, [](Image& image) { image.reviewed = false; });
 }
 
 Edit setProposals(const Dataset& dataset, const std::map<ImageId, std::vector<Proposal>>& proposals)
@@ -115,15 +199,14 @@ Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision d
     });
 }
 
-Edit decideAll(const Dataset& dataset, std::span<const ImageId> ids, double threshold,
-               Decision decision)
+Edit acceptProposals(const Dataset& dataset, std::span<const ImageId> ids, double threshold)
 {
-    return altering(dataset, ids, [=](Image& image) {
-        for (const Proposal& proposal : std::exchange(image.proposals, {})) {
-            if (decision == Decision::Accept && proposal.score >= threshold)
-                image.annotations.push_back({proposal.classId, proposal.box});
-        }
-    });
+    return altering(dataset, ids, [threshold](Image& image) { accept(image, threshold); });
+}
+
+Edit rejectProposals(const Dataset& dataset, std::span<const ImageId> ids)
+{
+    return altering(dataset, ids, [](Image& image) { image.proposals.clear(); });
 }
 
 Annotation fittedTo(Annotation annotation, const Box& box)

@@ -8,19 +8,25 @@
 // An image that one of these labels for the first time joins a split. No other image moves.
 namespace headroom {
 
-/// Gives ids to `images`, and leaves out the files that the dataset has. It takes `levels` unless
-/// it has some.
-Edit addImages(const Dataset& dataset, std::vector<Image> images,
+/// Gives ids to `images` from `freeId` on, and leaves out the files that the dataset has. It takes
+/// `levels` unless it has some. Images that are like the new ones get new groups.
+Edit addImages(const Dataset& dataset, ImageId freeId, std::vector<Image> images,
                const std::optional<Levels>& levels = {});
+/// Says what those images show, which may change any image's group.
+Edit setFingerprints(const Dataset& dataset, const std::map<ImageId, Fingerprint>& fingerprints);
 Edit removeImages(const Dataset& dataset, std::span<const ImageId> ids);
+/// Their copies go with them, unless those are a large part of the dataset.
 Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split split);
 
 /// An image that loses its last box is "not labelled yet" again.
 Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations);
 /// Drops the image's boxes and proposals, and has it trained on as background.
 Edit markEmpty(const Dataset& dataset, ImageId id);
-/// Reviewing an image without boxes says that it is empty.
-Edit markReviewed(const Dataset& dataset, std::span<const ImageId> ids, bool reviewed);
+/// Finishes the images: it accepts the proposals that reach `threshold` and drops the rest, and all
+/// that is then not labelled counts as background.
+Edit markReviewed(const Dataset& dataset, std::span<const ImageId> ids,
+                  double threshold = doubtfulScore);
+Edit markNotReviewed(const Dataset& dataset, std::span<const ImageId> ids);
 
 /// Replaces those images' proposals. Leaves out any that repeats a label or whose class is gone.
 Edit setProposals(const Dataset& dataset,
@@ -29,9 +35,9 @@ Edit setProposals(const Dataset& dataset,
 enum class Decision { Accept, Reject };
 /// On the proposal at `index`.
 Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision decision);
-/// On the proposals that reach `threshold`. The weaker ones are dropped.
-Edit decideAll(const Dataset& dataset, std::span<const ImageId> ids, double threshold,
-               Decision decision);
+/// Accepts the proposals that reach `threshold`. Of the others, the doubtful ones stay.
+Edit acceptProposals(const Dataset& dataset, std::span<const ImageId> ids, double threshold);
+Edit rejectProposals(const Dataset& dataset, std::span<const ImageId> ids);
 
 /// With another box, which its polygons and keypoints follow.
 Annotation fittedTo(Annotation annotation, const Box& box);

@@ -8,7 +8,29 @@
 namespace headroom {
 namespace {
 
-constexpr int formatVersion = 2;
+constexpr int formatVersion = 3;
+
+Dataset read(const Path& file, bool withImages)
+{
+    requireFile(file);
+    const Path folder = absolutePath(file).parent_path();
+    std::ifstream input(file, std::ios::binary);
+    const auto nextLine = [&] {
+        std::string line;
+        std::getline(input, line);
+        return parseJson(line, file);
+    };
+    return readingJson(file, [&] {
+        const Json header = nextLine();
+        requireKnownVersion(header.at("version").get<int>(), formatVersion, file);
+        Dataset dataset{header.at("classes").get<std::vector<ObjectClass>>(), {}, levelsIn(header)};
+        for (int left = withImages ? header.at("images").get<int>() : 0; left > 0; --left) {
+            Image& image = dataset.images.emplace_back(nextLine().get<Image>());
+            image.file = (folder / image.file).lexically_normal();
+        }
+        return dataset;
+    });
+}
 
 } // namespace
 
@@ -31,24 +53,12 @@ void writeSnapshot(const Path& file, const Dataset& dataset, const Path& base)
 
 Dataset readSnapshot(const Path& file)
 {
-    requireFile(file);
-    const Path folder = absolutePath(file).parent_path();
-    std::ifstream input(file, std::ios::binary);
-    const auto nextLine = [&] {
-        std::string line;
-        std::getline(input, line);
-        return parseJson(line, file);
-    };
-    return readingJson(file, [&] {
-        const Json header = nextLine();
-        requireKnownVersion(header.at("version").get<int>(), formatVersion, file);
-        Dataset dataset{header.at("classes").get<std::vector<ObjectClass>>(), {}, levelsIn(header)};
-        for (int left = header.at("images").get<int>(); left > 0; --left) {
-            Image& image = dataset.images.emplace_back(nextLine().get<Image>());
-            image.file = (folder / image.file).lexically_normal();
-        }
-        return dataset;
-    });
+    return read(file, true);
+}
+
+std::vector<ObjectClass> readSnapshotClasses(const Path& file)
+{
+    return read(file, false).classes;
 }
 
 } // namespace headroom

@@ -11,5 +11,7 @@ namespace headroom {
 /// holds both its images and its runs can be moved.
 void writeSnapshot(const Path& file, const Dataset& dataset, const Path& base);
 Dataset readSnapshot(const Path& file);
+/// Reads only the first line.
+std::vector<ObjectClass> readSnapshotClasses(const Path& file);
 
 } // namespace headroom

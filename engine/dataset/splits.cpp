@@ -1,6 +1,7 @@
 #include "engine/dataset/splits.h"
 
 #include "engine/core/random.h"
+#include "engine/dataset/likeness.h"
 
 #include <algorithm>
 #include <cmath>
@@ -30,14 +31,14 @@ struct Group {
     bool isInVal() const { return images.front()->split == Split::Val; }
 };
 
-std::vector<Group> groupsOf(const std::vector<Image*>& images, const Likenesses& likenesses)
+std::vector<Group> inGroups(const std::vector<Image*>& images)
 {
     std::vector<Group> groups;
-    std::map<std::size_t, std::size_t> places;
+    std::map<ImageId, std::size_t> places;
     for (Image* image : images) {
         std::size_t place = groups.size();
-        if (const auto like = likenesses.find(image->file); like != likenesses.end())
-            place = places.emplace(like->second, place).first->second;
+        if (image->group != 0)
+            place = places.emplace(image->group, place).first->second;
         Group& group = place == groups.size() ? groups.emplace_back() : groups[place];
         group.images.push_back(image);
         std::set<ClassId> shown;
@@ -50,8 +51,8 @@ std::vector<Group> groupsOf(const std::vector<Image*>& images, const Likenesses&
 
 class Stratifier {
 public:
-    Stratifier(const std::vector<Image*>& images, const Likenesses& likenesses, int seed)
-        : m_groups(groupsOf(images, likenesses)), m_wanted(shareOf(images.size()))
+    Stratifier(const std::vector<Image*>& images, int seed)
+        : m_groups(inGroups(images)), m_count(images.size()), m_wanted(shareOf(m_count))
     {
         for (const std::size_t index : Random{seed}.permutation(m_groups.size())) {
             m_shuffled.push_back(&m_groups[index]);
@@ -74,13 +75,20 @@ public:
             for (const Tally* tally : rarestFirst) {
                 for (const Group* group : tally->groups) {
                     if (tally->inVal < (oneWillDo ? 1 : shareOf(tally->images)))
-                        moveIfRoom(*group);
+                        moveIfRoom(*group, m_wanted);
                 }
             }
         }
         for (const Group* group : m_shuffled)
-            moveIfRoom(*group);
-        return 2 * m_moved < m_wanted ? cutAnyhow() : ValCut{m_moved};
+            moveIfRoom(*group, m_wanted);
+
+        // A val split that is too large does less harm than one that leaks.
+        std::ranges::stable_sort(m_shuffled, {}, sizeOf);
+        for (const Group* group : m_shuffled) {
+            if (isShort())
+                moveIfRoom(*group, m_count / 2);
+        }
+        return m_moved == 0 && m_wanted > 0 ? cutAnyhow() : ValCut{m_moved};
     }
 
 private:
@@ -90,12 +98,15 @@ private:
         std::size_t inVal = 0;
     };
 
-    void moveIfRoom(const Group& group)
+    static std::size_t sizeOf(const Group* group) { return group->images.size(); }
+    bool isShort() const { return 2 * m_moved < m_wanted; }
+
+    void moveIfRoom(const Group& group, std::size_t room)
     {
         const auto isLastOfClass = [this](const auto& shown) {
             return m_classes[shown.first].inVal + shown.second == m_classes[shown.first].images;
         };
-        if (group.isInVal() || m_moved + group.images.size() > m_wanted ||
+        if (group.isInVal() || m_moved + group.images.size() > room ||
             std::ranges::any_of(group.classes, isLastOfClass))
             return;
         for (Image* image : group.images)
@@ -108,8 +119,7 @@ private:
     /// Takes the ends of the largest groups, which for a video are its last frames.
     ValCut cutAnyhow()
     {
-        std::ranges::stable_sort(m_shuffled, std::greater(),
-                                 [](const Group* group) { return group->images.size(); });
+        std::ranges::stable_sort(m_shuffled, std::greater(), sizeOf);
         for (const Group* group : m_shuffled) {
             for (auto image = group->images.rbegin();
                  image != group->images.rend() && m_moved < m_wanted; ++image)
@@ -121,6 +131,7 @@ private:
     std::vector<Group> m_groups;
     std::vector<const Group*> m_shuffled;
     std::map<ClassId, Tally> m_classes;
+    std::size_t m_count;
     std::size_t m_wanted;
     std::size_t m_moved = 0;
 };
@@ -129,24 +140,54 @@ private:
 
 SplitChooser::SplitChooser(const Dataset& dataset)
     : m_train(dataset.labelledImages(Split::Train).size()),
-      m_val(dataset.labelledImages(Split::Val).size())
+      m_val(dataset.labelledImages(Split::Val).size()),
+      m_roomInVal(largestValGroup * static_cast<double>(dataset.images.size()))
 {
+    for (const Image& image : dataset.images) {
+        if (image.group == 0)
+            continue;
+        Group& group = m_groups[image.group];
+        ++group.size;
+        if (image.split != Split::None)
+            group.placed.emplace_back(image.id, image.split);
+    }
+    for (const auto& [id, group] : m_groups) {
+        if (!group.placed.empty() && group.placed.front().second == Split::Val)
+            m_roomInVal -= static_cast<double>(group.size);
+    }
 }
 
-Split SplitChooser::next()
+Split SplitChooser::splitFor(const Image& image)
+{
+    Group alone{1};
+    Group& group = image.group == 0 ? alone : m_groups.at(image.group);
+    if (group.placed.empty())
+        group.placed.emplace_back(image.id, splitForNewGroup(group.size));
+    // Of a sequence that the user has parted, the nearest frame decides.
+    const Split split = std::ranges::min(group.placed, {}, [&image](const auto& other) {
+                            return std::abs(other.first - image.id);
+                        }).second;
+    m_train += split == Split::Train ? 1 : 0;
+    m_val += split == Split::Val ? 1 : 0;
+    return split;
+}
+
+Split SplitChooser::splitForNewGroup(std::size_t size)
 {
     const bool valIsShort =
         static_cast<double>(m_val) + 0.5 <= valShare * static_cast<double>(m_train + m_val + 1);
-    ++(valIsShort ? m_val : m_train);
-    return valIsShort ? Split::Val : Split::Train;
+    if (!valIsShort || (size > 1 && static_cast<double>(size) > m_roomInVal))
+        return Split::Train;
+    m_roomInVal -= size > 1 ? static_cast<double>(size) : 0;
+    return Split::Val;
 }
 
-ValCut cutValSplit(const std::vector<Image*>& images, const Likenesses& likenesses, int seed)
+ValCut cutValSplit(const std::vector<Image*>& images, int seed)
 {
-    return Stratifier(images, likenesses, seed).cut();
+    return Stratifier(images, seed).cut();
 }
 
-ValCut completeSplits(std::span<Image> added, const Dataset& existing, const Likenesses& likenesses)
+ValCut completeSplits(std::span<Image> added, const Dataset& existing)
 {
     const auto isVal = [](const Image& image) {
         return image.labelled && image.split == Split::Val;
@@ -157,27 +198,27 @@ ValCut completeSplits(std::span<Image> added, const Dataset& existing, const Lik
         return image.split == Split::None || (!hasVal && image.split == Split::Train);
     };
 
-    std::map<std::size_t, Split> settled;
-    const auto settle = [&](const Image& image) {
-        if (const auto like = likenesses.find(image.file);
-            like != likenesses.end() && image.labelled && !isOpen(image))
-            settled.emplace(like->second, image.split);
-    };
-    std::ranges::for_each(existing.images, settle);
-    std::ranges::for_each(added, settle);
+    std::map<ImageId, Split> settled;
+    for (const Image& image : existing.images) {
+        if (image.labelled && image.split != Split::None)
+            settled.emplace(image.group, image.split);
+    }
+    for (const Image& image : added) {
+        if (image.labelled && !isOpen(image))
+            settled.emplace(image.group, image.split);
+    }
+    settled.erase(0);
 
     std::vector<Image*> open;
     for (Image& image : added) {
         if (!image.labelled || !isOpen(image))
             continue;
-        const auto like = likenesses.find(image.file);
-        if (image.split == Split::None && like != likenesses.end() &&
-            settled.contains(like->second))
-            image.split = settled[like->second];
-        else
+        if (!settled.contains(image.group))
             open.push_back(&image);
+        else if (image.split == Split::None)
+            image.split = settled[image.group];
     }
-    return cutValSplit(open, likenesses, 0);
+    return cutValSplit(open, 0);
 }
 
 } // namespace headroom

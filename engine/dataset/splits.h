@@ -5,10 +5,8 @@
 #include <span>
 #include <unordered_map>
 
+// All of these keep the images of a group together.
 namespace headroom {
-
-/// A number for each image that has a duplicate or near duplicate, shared with those.
-using Likenesses = std::unordered_map<Path, std::size_t>;
 
 struct ValCut {
     std::size_t moved = 0;
@@ -16,24 +14,33 @@ struct ValCut {
 };
 
 /// Moves 15% of `images` to val and the rest to train. Each class gets about that share, the
-/// rarest first, and keeps an image in train. Like images stay together.
-ValCut cutValSplit(const std::vector<Image*>& images, const Likenesses& likenesses, int seed);
+/// rarest first, and keeps an image in train.
+ValCut cutValSplit(const std::vector<Image*>& images, int seed);
 
 /// Gives every labelled image among `added` a split. Those with none, and the train images if there
-/// is no val split so far, follow a like image that has its split, or else go through
+/// is no val split so far, follow their group if that has a split, or else go through
 /// `cutValSplit`.
-ValCut completeSplits(std::span<Image> added, const Dataset& existing,
-                      const Likenesses& likenesses);
+ValCut completeSplits(std::span<Image> added, const Dataset& existing);
 
 /// Deals newly labelled images out to train and val, so that val comes to hold 15% of the two.
 class SplitChooser {
 public:
     explicit SplitChooser(const Dataset& dataset);
-    Split next();
+    /// `image` is one of the dataset's, and has no split yet.
+    Split splitFor(const Image& image);
 
 private:
+    struct Group {
+        std::size_t size = 0;
+        std::vector<std::pair<ImageId, Split>> placed;
+    };
+
+    Split splitForNewGroup(std::size_t size);
+
+    std::unordered_map<ImageId, Group> m_groups;
     std::size_t m_train;
     std::size_t m_val;
+    double m_roomInVal; ///< For images that are there, or that will follow their group there.
 };
 
 } // namespace headroom

@@ -26,6 +26,19 @@ std::vector<std::string> listedClasses(const Source& source)
     return names;
 }
 
+/// What cannot be placed in most of a dataset's images is another kind of label, such as a tag. To
+/// ignore those images whole would leave no background to learn from or to score on.
+void keepSomeBackground(std::vector<Image>& images)
+{
+    const auto isAllIgnored = [](const Image& image) {
+        return std::ranges::count(image.ignored, Box::covering(image.size)) > 0;
+    };
+    if (images.size() < 10 || 2 * std::ranges::count_if(images, isAllIgnored) <= std::ssize(images))
+        return;
+    for (Image& image : images)
+        std::erase(image.ignored, Box::covering(image.size));
+}
+
 } // namespace
 
 void Assembler::read(const FormatFiles& files)
@@ -159,6 +172,7 @@ void Assembler::addLabelled(const LabelSet& set, Imported& imported)
             imported.otherFrames.emplace(reading->image.file, std::move(*reading->otherFrame));
         imported.dataset.images.push_back(std::move(reading->image));
     }
+    keepSomeBackground(imported.dataset.images);
 
     std::vector<std::string> declared = m_shared[&set.format()].classes;
     for (const LabelBatch* batch : set.batches()) {

@@ -34,7 +34,7 @@ public:
                 label != m_labels.end())
                 imageOf(object, file)
                     .truths.push_back({box, label->second, object.value("area", box.area()),
-                                       flagOf(object, "iscrowd")});
+                                       flagOf(object, "iscrowd"), flagOf(object, "difficult")});
         }
     }
 
@@ -54,9 +54,12 @@ public:
         }
     }
 
-    Scores scores() const
+    Scores scores(std::optional<std::size_t> maxDetections) const
     {
-        CocoScorer scorer(m_classNames);
+        DetectionLimit limit;
+        for (const auto& [key, image] : m_images)
+            limit.addImage(image.truths);
+        CocoScorer scorer(m_classNames, maxDetections.value_or(limit.value()));
         for (const auto& [key, image] : m_images)
             scorer.addImage(image.truths, image.detections);
         return scorer.scores();
@@ -95,12 +98,13 @@ private:
 
 } // namespace
 
-Scores scoreCocoResults(const Path& truthFile, const Path& resultsFile)
+Scores scoreCocoResults(const Path& truthFile, const Path& resultsFile,
+                        std::optional<std::size_t> maxDetections)
 {
     Comparison comparison;
     readingJson(truthFile, [&] { comparison.readTruth(truthFile); });
     readingJson(resultsFile, [&] { comparison.readResults(resultsFile); });
-    return comparison.scores();
+    return comparison.scores(maxDetections);
 }
 
 } // namespace headroom

@@ -4,6 +4,7 @@
 #include "engine/formats/label_format.h"
 #include "engine/formats/readers/yolo_classes.h"
 #include "engine/formats/writers/writer.h"
+#include "engine/imaging/identity.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/image_header.h"
 
@@ -42,6 +43,7 @@ public:
 
     Path copy(const Image& image)
     {
+        requireSamePicture(image);
         const std::string split = nameOf(image.split);
         const Path below = std::vformat(m_writer.imageFolder, std::make_format_args(split));
         createFolder(m_folder / below);
@@ -112,6 +114,13 @@ void remarkOnLosses(const Export& job, const Kept& kept, const std::string& titl
            [](const Annotation& one) { return !one.parts.keypoints.empty(); });
     remark(kept.crowd, "the crowd flag", &Annotation::crowd);
     remark(kept.difficult, "the difficult flag", &Annotation::difficult);
+    if (const auto count = std::ranges::count_if(
+            job.copies, [](const Copy& copy) { return !copy.image->ignored.empty(); });
+        count > 0)
+        report.remarks.push_back(
+            std::format("In {}, an import left out an object, which other tools will take for "
+                        "background.",
+                        counted(static_cast<std::size_t>(count), "image")));
 }
 
 } // namespace
@@ -135,9 +144,14 @@ ExportReport writeDataset(const Dataset& dataset, const std::string& format, con
     Export job{dataset, folder, {}, monitor};
     Copier copier(folder, *writer, dataset.levels);
     ExportReport report;
+    std::size_t undecided = 0;
     for (const Split split : allSplits) {
         for (const Image* image : dataset.labelledImages(split)) {
             monitor.advance({"Copying images", std::ssize(job.copies), std::ssize(dataset.images)});
+            if (!image->undecidedRegions().empty()) {
+                ++undecided; // Other tools would take its doubtful objects for background.
+                continue;
+            }
             job.copies.push_back({image, copier.copy(*image)});
             report.boxes += image->annotations.size();
         }
@@ -151,7 +165,12 @@ ExportReport writeDataset(const Dataset& dataset, const std::string& format, con
         report.remarks.push_back(
             std::format("Wrote {} upright and in 8 bits, as Headroom shows them.",
                         counted(copier.converted(), "image")));
-    if (const std::size_t left = dataset.images.size() - report.images; left > 0)
+    if (undecided > 0)
+        report.remarks.push_back(
+            std::format("Left out {} with doubtful suggestions, which are yet to be accepted or "
+                        "rejected.",
+                        counted(undecided, "image")));
+    if (const std::size_t left = dataset.images.size() - report.images - undecided; left > 0)
         report.remarks.push_back(std::format("Left out {} not labelled yet.",
                                              counted(left, "image that is", "images that are")));
     return report;

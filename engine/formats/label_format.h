@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/error.h"
+#include "engine/core/text.h"
 #include "engine/formats/source.h"
 
 #include <cmath>
@@ -26,7 +27,8 @@ struct StatedImage {
     Split split = Split::None;
     bool normalised = false; ///< Coordinates are shares of the image's sides rather than pixels.
     std::vector<StatedObject> objects;
-    bool lostObjects = false; ///< The file had more, which could not be read.
+    /// The objects that had to be left out: where each is, or nothing if that cannot be read.
+    std::vector<std::optional<Box>> dropped;
     /// Fetches the image's bytes, if the label file holds them.
     std::function<std::string()> embedded;
 };
@@ -45,6 +47,14 @@ inline Box boxAround(Point centre, double width, double height)
                          {centre.x + width / 2, centre.y + height / 2});
 }
 
+/// Whether a line that cannot be read was meant as an object, and is no heading or remark.
+inline bool looksLikeAnObject(std::string_view line)
+{
+    return std::ranges::count_if(split(line, " \t,;"), [](const std::string& word) {
+               return parseNumber(word).has_value();
+           }) >= 2;
+}
+
 /// From COCO's number, whatever it is.
 inline int visibilityOf(double stated)
 {
@@ -59,11 +69,11 @@ struct StatedLabels {
     std::vector<Problem> problems;
 
     /// Reports an object that cannot be read. `what` is such as "a 'cat' that has no box".
-    void leaveOut(StatedImage& image, std::string_view what)
+    void leaveOut(StatedImage& image, std::string_view what, std::optional<Box> where = {})
     {
         problems.push_back(
             {image.labelFile, std::format("left out {}, in '{}'", what, image.names.front())});
-        image.lostObjects = true;
+        image.dropped.push_back(where);
     }
 };
 

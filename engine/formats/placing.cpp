@@ -38,6 +38,29 @@ bool areFinite(const Parts& parts)
            });
 }
 
+/// What must not count as background on account of an object that was left out. Empty if it lies
+/// outside the image, or is a stray mark on one of the objects that were `kept`, which are some.
+std::optional<Box> regionOf(const std::optional<Box>& dropped, const std::vector<Annotation>& kept,
+                            Size size)
+{
+    if (!dropped || !std::isfinite(dropped->right() + dropped->bottom()))
+        return Box::covering(size);
+    Box region = *dropped;
+    if (region.area() <= 0) {
+        const Point centre{region.x + region.width / 2, region.y + region.height / 2};
+        if (std::ranges::any_of(kept, [centre](const Annotation& one) {
+                return intersection(one.box, boxAround(centre, 1, 1)).area() > 0;
+            }))
+            return std::nullopt;
+        const Box largest =
+            std::ranges::max(kept, {}, [](const Annotation& one) { return one.box.area(); }).box;
+        region = boxAround(centre, std::max(region.width, largest.width),
+                           std::max(region.height, largest.height));
+    }
+    region = intersection(region, Box::covering(size));
+    return region.area() > 0 ? std::optional(region) : std::nullopt;
+}
+
 class Placer {
 public:
     Placer(const StatedImage& stated, const Path& file, const Inspection& inspection,
@@ -61,7 +84,9 @@ public:
         reading.image.annotations = annotationsIn(isStored, reading.problems);
         // An image that lost all of its boxes is not known to be empty.
         reading.image.labelled = !reading.image.annotations.empty() ||
-                                 (m_stated.objects.empty() && !m_stated.lostObjects);
+                                 (m_stated.objects.empty() && m_stated.dropped.empty());
+        if (!reading.image.annotations.empty())
+            reading.image.ignored = ignoredIn(isStored, reading.image.annotations);
 
         if (std::vector<Problem> ignored; !shown)
             reading.otherFrame = annotationsIn(!isStored, ignored);
@@ -107,18 +132,43 @@ private:
                              actual.width, actual.height, size->width, size->height)});
     }
 
+    Annotation upright(Annotation annotation, bool isStored) const
+    {
+        if (m_stated.normalised)
+            annotation.map(Transform::resizing({1, 1}, isStored ? m_stored : m_upright));
+        if (isStored)
+            annotation.map(
+                [this](Point point) { return toUpright(point, m_orientation, m_upright); });
+        return annotation;
+    }
+
+    std::vector<Box> ignoredIn(bool isStored, const std::vector<Annotation>& kept) const
+    {
+        std::vector<Box> regions;
+        const auto add = [&](const std::optional<Box>& dropped) {
+            if (const std::optional<Box> region = regionOf(dropped, kept, m_upright);
+                region && std::ranges::count(regions, *region) == 0)
+                regions.push_back(*region);
+        };
+        for (const std::optional<Box>& where : m_stated.dropped)
+            add(where ? std::optional(upright({.box = *where}, isStored).box) : std::nullopt);
+        if (kept.size() == m_stated.objects.size())
+            return regions;
+        for (const auto& [className, stated] : m_stated.objects) {
+            if (const Box box = upright(stated, isStored).box;
+                m_classes.idOf(className) == 0 || !faultOf(box, m_upright).empty())
+                add(box);
+        }
+        return regions;
+    }
+
     std::vector<Annotation> annotationsIn(bool isStored, std::vector<Problem>& problems) const
     {
         std::vector<Annotation> annotations;
         annotations.reserve(m_stated.objects.size());
         for (std::size_t number = 1; const StatedObject& object : m_stated.objects) {
-            Annotation annotation = object.annotation;
+            Annotation annotation = upright(object.annotation, isStored);
             annotation.classId = m_classes.idOf(object.className);
-            if (m_stated.normalised)
-                annotation.map(Transform::resizing({1, 1}, isStored ? m_stored : m_upright));
-            if (isStored)
-                annotation.map(
-                    [this](Point point) { return toUpright(point, m_orientation, m_upright); });
 
             const std::string fault =
                 annotation.classId == 0 ? "has no class" : faultOf(annotation.box, m_upright);

@@ -64,6 +64,12 @@ std::vector<Shapes> sortIntoObjects(const std::vector<Shape>& shapes)
 
 } // namespace
 
+std::optional<Box> extentOf(const Shape& shape)
+{
+    return shape.points.empty() ? std::nullopt
+                                : std::optional(extentOf(std::vector<Polygon>{shape.points}));
+}
+
 void addShapes(const std::vector<Shape>& shapes, StatedImage& image, StatedLabels& labels)
 {
     std::map<std::string, std::vector<std::size_t>> objectsOfGroup;
@@ -78,8 +84,9 @@ void addShapes(const std::vector<Shape>& shapes, StatedImage& image, StatedLabel
                 image.objects[owners.front()].annotation.parts.keypoints.push_back(
                     {point, shape.visibility});
         } else if (!hasArea(shape)) {
-            labels.leaveOut(image, std::format("a shape with no area ({}, '{}')", shape.toolsName,
-                                               shape.label));
+            labels.leaveOut(
+                image, std::format("a shape with no area ({}, '{}')", shape.toolsName, shape.label),
+                extentOf(shape));
         }
     }
 }

@@ -19,6 +19,9 @@ struct Shape {
     int visibility = 2; ///< Of dots.
 };
 
+/// Empty if it has no points.
+std::optional<Box> extentOf(const Shape& shape);
+
 /// The polygons of one label in a group are one object, along with its rectangle if it has just
 /// one. Dots become the keypoints of their group's only object. Other dots and lines are reported.
 void addShapes(const std::vector<Shape>& shapes, StatedImage& image, StatedLabels& labels);

@@ -1,7 +1,7 @@
 headroom_library(imaging
     SOURCES
         drawing.cpp
-        fingerprint.cpp
+        identity.cpp
         image_file.cpp
         image_header.cpp
         image_memory.cpp

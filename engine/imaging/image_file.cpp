@@ -3,7 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/core/files.h"
 #include "engine/core/text.h"
-#include "engine/imaging/fingerprint.h"
+#include "engine/dataset/fingerprint.h"
 #include "engine/imaging/image_header.h"
 #include "engine/imaging/resize.h"
 #include "engine/imaging/to_rgb.h"
@@ -135,7 +135,8 @@ Glimpse glimpse(std::string bytes, const Path& file)
 {
     const ImageHeader header = readHeader(bytes);
     const int reduction = reductionFor(header, [&header](int by) {
-        return std::min(header.stored.width, header.stored.height) >= by * 3 * Fingerprint::side;
+        return std::min(header.stored.width, header.stored.height) >=
+               by * 3 * int{Fingerprint::side};
     });
     const cv::Mat samples = decode(std::move(bytes), header, reduction, file);
     const cv::Mat rgb = upright(samples, header, {});

@@ -22,13 +22,6 @@ constexpr quint32 cacheVersion = 1;
 /// Larger images are decoded one at a time, so that many cores do not take many gigabytes.
 constexpr std::int64_t mostPixelsInParallel = 50'000'000;
 
-std::pair<std::int64_t, std::int64_t> stampOf(const Path& file)
-{
-    std::error_code missing;
-    return {static_cast<std::int64_t>(fs::file_size(file, missing)),
-            fs::last_write_time(file, missing).time_since_epoch().count()};
-}
-
 /// Decodes copies of one file only once. Thread-safe.
 class Decoder {
 public:
@@ -49,8 +42,12 @@ public:
         if (pixels == 0 || pixels > mostPixelsInParallel)
             alone.lock();
         const Glimpse seen = glimpse(std::move(bytes), file);
-        result = {{},         seen.size, seen.orientation,         seen.isCutShort,
-                  seen.range, digest,    Fingerprint::of(seen.rgb)};
+        result = {{},
+                  seen.size,
+                  seen.orientation,
+                  seen.isCutShort,
+                  seen.range,
+                  {digest, thumbnailOf(seen.rgb)}};
 
         const std::scoped_lock lock(m_mutex);
         m_byDigest.emplace(digest, &result);
@@ -77,9 +74,10 @@ private:
 void forEachField(auto& entry, auto& hasRange, auto& range, const auto& field)
 {
     auto& inspection = entry.inspection;
+    std::uint64_t reserved = 0;
     field(entry.stamp.first, entry.stamp.second, inspection.size.width, inspection.size.height,
-          inspection.orientation, inspection.isCutShort, hasRange, range.low, range.high,
-          inspection.print.signs, inspection.print.grey);
+          inspection.orientation, inspection.isCutShort, hasRange, range.low, range.high, reserved,
+          inspection.print.grey);
 }
 
 } // namespace
@@ -103,7 +101,7 @@ Inspector::Inspector(const Path& project)
         QByteArray digest;
         input >> path >> digest;
         Entry& entry = m_entries[pathFromUtf8(path.toStdString())];
-        entry.inspection.digest = digest.toStdString();
+        entry.inspection.print.digest = digest.toStdString();
         bool hasRange = false;
         ValueRange range;
         forEachField(entry, hasRange, range, [&input](auto&... fields) {
@@ -122,10 +120,10 @@ void Inspector::save(const Path& project) const
     QDataStream output(&content, QIODevice::WriteOnly);
     output << cacheVersion;
     for (const auto& [path, entry] : m_entries) {
-        if (entry.inspection.digest.empty())
+        if (entry.inspection.print.digest.empty())
             continue;
         output << QByteArray::fromStdString(toUtf8(path))
-               << QByteArray::fromStdString(entry.inspection.digest);
+               << QByteArray::fromStdString(entry.inspection.print.digest);
         const bool hasRange = entry.inspection.range.has_value();
         const ValueRange range = entry.inspection.range.value_or(ValueRange());
         forEachField(entry, hasRange, range, [&output](const auto&... fields) {
@@ -149,7 +147,7 @@ void Inspector::inspect(std::vector<Path> files, const Monitor& monitor)
     forEachInParallel(files.size(), "Reading images", monitor, [&](std::size_t index) {
         Entry& entry = m_entries.at(files[index]);
         if (const auto stamp = stampOf(files[index]);
-            entry.stamp != stamp || entry.inspection.digest.empty()) {
+            entry.stamp != stamp || entry.inspection.print.digest.empty()) {
             decoder.inspect(files[index], entry.inspection);
             entry.stamp = stamp;
             if (entry.inspection.failure.empty())
@@ -163,22 +161,16 @@ void Inspector::inspect(const Dataset& dataset, const Monitor& monitor)
     inspect(filesOf(dataset.images), monitor);
 }
 
-Likenesses Inspector::likenessesOf(const std::vector<Path>& files) const
+const Inspection* Inspector::remembered(const Path& file) const
 {
-    std::vector<const Path*> usable;
-    std::vector<const Fingerprint*> prints;
-    for (const Path& file : files) {
-        if (const Inspection& inspection = of(file); inspection.failure.empty()) {
-            usable.push_back(&file);
-            prints.push_back(&inspection.print);
-        }
-    }
-    Likenesses likenesses;
-    for (std::size_t index = 0; const std::size_t leader : groupByResemblance(prints)) {
-        if (const Path& file = *usable[index++]; file != *usable[leader])
-            likenesses[file] = likenesses[*usable[leader]] = leader;
-    }
-    return likenesses;
+    const auto found = m_entries.find(file);
+    return found == m_entries.end() ? nullptr : &found->second.inspection;
+}
+
+std::string Inspector::faultOf(const Image& image) const
+{
+    const Inspection& now = of(image.file);
+    return now.failure.empty() ? differenceFrom(image, now.size, now.print) : now.failure;
 }
 
 std::optional<Levels> Inspector::levelsFor(const std::vector<Image>& images) const

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/dataset/splits.h"
-#include "engine/imaging/fingerprint.h"
+#include "engine/imaging/identity.h"
 
 #include <atomic>
+#include <unordered_map>
 
 namespace headroom {
 
@@ -15,7 +15,6 @@ struct Inspection {
     int orientation = 1;
     bool isCutShort = false;
     std::optional<ValueRange> range;
-    std::string digest; ///< Of its bytes.
     Fingerprint print;
 };
 
@@ -29,6 +28,9 @@ public:
     /// What is saved is only a cache, so this never throws.
     void save(const Path& project) const;
 
+    /// What the file held when it was last inspected, which it may no longer. Null if it never was.
+    const Inspection* remembered(const Path& file) const;
+
     /// Works on all cores.
     void inspect(std::vector<Path> files, const Monitor& monitor);
     void inspect(const Dataset& dataset, const Monitor& monitor);
@@ -36,13 +38,14 @@ public:
     // These are for files that have been inspected.
 
     const Inspection& of(const Path& file) const { return m_entries.at(file).inspection; }
-    Likenesses likenessesOf(const std::vector<Path>& files) const;
+    /// Why the file cannot stand for `image`, or nothing if it can.
+    std::string faultOf(const Image& image) const;
     /// Those that suit the images together. Empty if all have 8 bits.
     std::optional<Levels> levelsFor(const std::vector<Image>& images) const;
 
 private:
     struct Entry {
-        std::pair<std::int64_t, std::int64_t> stamp; ///< The file's size and time.
+        FileStamp stamp;
         Inspection inspection;
         bool isCurrent = false;
     };

@@ -58,6 +58,7 @@ void describeFields(ValidationEvent& event, auto field)
     field("ap", event.ap);
     field("ap50", event.ap50);
     field("best", event.best);
+    field("rough", event.rough);
 }
 
 void describeFields(PreviewEvent& event, auto field)
@@ -84,6 +85,13 @@ void describeFields(RecoveryEvent& event, auto field)
 void describeFields(AdjustEvent& event, auto field)
 {
     field("step", event.step);
+    field("message", event.message);
+}
+
+void describeFields(LostImageEvent& event, auto field)
+{
+    field("step", event.step);
+    field("file", event.file);
     field("message", event.message);
 }
 
@@ -118,6 +126,7 @@ void describeFields(EndEvent& event, auto field)
     field("recoveries", event.recoveries);
     field("out_of_memory", event.outOfMemory);
     field("message", event.message);
+    field("lost_images", event.lostImages);
 }
 
 void describeFields(DetectionsEvent& event, auto field)

@@ -68,6 +68,7 @@ struct ValidationEvent {
     double ap = 0;
     double ap50 = 0;
     bool best = false;
+    bool rough = false; ///< See `Scores::areRough`.
 };
 
 /// What a validation found in one of its first few images.
@@ -100,7 +101,15 @@ struct AdjustEvent {
     std::string message;
 };
 
-/// The run waits for room on its disk, or for the user.
+/// The run goes on without an image.
+struct LostImageEvent {
+    static constexpr std::string_view name = "lost_image";
+    std::int64_t step = 0;
+    Path file;
+    std::string message;
+};
+
+/// The run waits for room on its disk, for its images, or for the user.
 struct PauseEvent {
     static constexpr std::string_view name = "pause";
     std::int64_t step = 0;
@@ -136,6 +145,7 @@ struct EndEvent {
     Bytes predictedPeak = 0;
     int recoveries = 0;
     bool outOfMemory = false; ///< That is why it failed.
+    std::vector<Path> lostImages;
 };
 
 struct DetectionsEvent {
@@ -193,9 +203,9 @@ struct ErrorEvent {
 };
 
 using Event = std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent,
-                           PreviewEvent, CheckpointEvent, RecoveryEvent, AdjustEvent, PauseEvent,
-                           PulseEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent,
-                           ProfileEvent, SystemEvent, CheckEvent, ErrorEvent>;
+                           PreviewEvent, CheckpointEvent, RecoveryEvent, AdjustEvent,
+                           LostImageEvent, PauseEvent, PulseEvent, PlanEvent, NoticeEvent, EndEvent,
+                           DetectionsEvent, ProfileEvent, SystemEvent, CheckEvent, ErrorEvent>;
 using EventSink = std::function<void(const Event&)>;
 
 /// One line of JSON, with its line end.

@@ -17,10 +17,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckJob, profile)
 void to_json(Json& json, const PredictJob& job)
 {
     json = {{"checkpoint", job.checkpoint}, {"images", job.images},
-            {"threshold", job.threshold},   {"readyMade", job.readyMade},
+            {"cutoff", job.cutoff},         {"readyMade", job.readyMade},
             {"levels", toJson(job.levels)}, {"exported", job.exported},
             {"asWritten", job.asWritten},   {"device", job.resources.device},
-            {"cpuWillDo", job.cpuWillDo},   {"timed", job.timed}};
+            {"cpuWillDo", job.cpuWillDo},   {"timed", job.timed},
+            {"classes", job.classes}};
     if (job.resources.memory)
         json["memory"] = *job.resources.memory;
     if (job.canvas)
@@ -31,7 +32,7 @@ void from_json(const Json& json, PredictJob& job)
 {
     job = {json.at("checkpoint").get<Path>(),
            json.at("images").get<std::vector<Path>>(),
-           json.at("threshold").get<double>(),
+           json.at("cutoff").get<Cutoff>(),
            json.at("readyMade").get<bool>(),
            levelsIn(json),
            {},
@@ -39,7 +40,8 @@ void from_json(const Json& json, PredictJob& job)
            json.at("asWritten").get<bool>(),
            {json.at("device").get<std::string>()},
            json.at("cpuWillDo").get<bool>(),
-           json.at("timed").get<bool>()};
+           json.at("timed").get<bool>(),
+           json.at("classes").get<std::vector<std::string>>()};
     if (const auto memory = json.find("memory"); memory != json.end())
         job.resources.memory = memory->get<Bytes>();
     if (const auto canvas = json.find("canvas"); canvas != json.end())
@@ -51,9 +53,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExportJob, source, file, onnx, fp16)
 ModelDescription PredictJob::model() const
 {
     constexpr View asPublished{800};
-    return readyMade
-               ? ModelDescription{readyMadeModel().name, cocoClasses(), asPublished, true, levels}
-               : ModelDescription::of(SafetensorsReader(checkpoint));
+    if (readyMade)
+        return {readyMadeModel().name, cocoClasses(), asPublished, true, levels};
+    ModelDescription description = ModelDescription::of(SafetensorsReader(checkpoint));
+    if (!classes.empty())
+        description.classes = classes;
+    return description;
 }
 
 void writeJob(const Path& file, const Job& job)

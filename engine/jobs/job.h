@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/catalogue/model_description.h"
+#include "engine/dataset/detection.h"
 #include "engine/options/resources.h"
 #include "engine/planning/profile.h"
 
@@ -32,7 +33,7 @@ struct PredictJob {
     static constexpr std::string_view name = "predict";
     Path checkpoint;
     std::vector<Path> images;
-    double threshold = 0;
+    Cutoff cutoff;
     bool readyMade = false; ///< `checkpoint` holds the published weights of `readyMadeModel()`.
     std::optional<Levels> levels; ///< For that model, which has none of its own.
 
@@ -44,6 +45,8 @@ struct PredictJob {
     Resources resources;    ///< A worker must be given one device: "cpu" or "cuda:N".
     bool cpuWillDo = false; ///< If that card turns out to be unusable.
     bool timed = false; ///< One image at a time with none read ahead, so that `seconds` is its own.
+
+    std::vector<std::string> classes; ///< If any, what the checkpoint's classes are called by now.
 
     ModelDescription model() const;
 };

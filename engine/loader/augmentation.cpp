@@ -31,7 +31,7 @@ cv::Matx34d colourMatrix(const Placement& placement)
 Placement withRandomLook(Placement placement, const Settings& settings, Random& random)
 {
     const auto jitter = [&](double amount) { return random.uniform(1 - amount, 1 + amount); };
-    placement.mirrored = random.chance(settings.flip);
+    placement.mirrored = random.chance(settings.effectiveFlip());
     placement.brightness = jitter(settings.colour);
     placement.contrast = jitter(settings.colour * 2 / 3);
     placement.saturation = jitter(std::min(1.0, settings.colour * 4 / 3));
@@ -132,9 +132,14 @@ void placeLabels(const Image& image, const Dataset& dataset, const Placement& pl
     const cv::Rect2d cell =
         placement.cell & cv::Rect(placement.origin, cv::Size(placement.scaledSize.width,
                                                              placement.scaledSize.height));
+    const Box inView{cell.x, cell.y, cell.width, cell.height};
+    for (const Box& region : image.ignoredRegions()) {
+        if (const Box visible = intersection(toCanvas(region), inView); visible.area() > 0)
+            target.ignored.push_back(visible);
+    }
     for (const Annotation& annotation : image.annotations) {
         const Box whole = toCanvas(annotation.box);
-        const Box visible = intersection(whole, {cell.x, cell.y, cell.width, cell.height});
+        const Box visible = intersection(whole, inView);
         if (visible.area() <= 0)
             continue;
         if (annotation.crowd || visible.area() < leastVisibleShare * whole.area())

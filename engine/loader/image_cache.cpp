@@ -5,8 +5,6 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include <format>
-
 namespace headroom {
 namespace {
 
@@ -24,13 +22,21 @@ cv::Mat readLabelled(const Image& image, const std::optional<Levels>& levels, in
 {
     const auto [rgb, whole] = readShrunk(image.file, divisor, levels);
     if (whole != image.size)
-        throw badInput(std::format("this image is {}x{} now, but was labelled at {}x{}",
-                                   whole.width, whole.height, image.size.width, image.size.height),
-                       image.file, "put the original back");
+        throw badInput(differenceFrom(image, whole, {}), image.file);
     return rgb;
 }
 
 } // namespace
+
+std::optional<Problem> problemWith(const Image& image, const std::function<void()>& read)
+try {
+    read();
+    return std::nullopt;
+} catch (const Error& error) {
+    if (error.kind() != Error::Kind::BadInput)
+        throw;
+    return Problem{image.file, error.cause()};
+}
 
 Size shrunkTowards(Size image, int longestSide)
 {
@@ -71,12 +77,26 @@ cv::Mat ImageCache::keptOrMade(Key key, const std::function<cv::Mat()>& make)
     if (const auto found = m_images.find(key); found != m_images.end())
         return found->second;
     lock.unlock();
+    verify(*key.first);
     cv::Mat rgb = make();
     const Bytes bytes = rgbBytes(sizeOf(rgb));
     lock.lock();
     if (m_size + bytes <= m_limit && m_images.emplace(key, rgb).second)
         m_size += bytes;
     return rgb;
+}
+
+void ImageCache::verify(const Image& image)
+{
+    const FileStamp stamp = stampOf(image.file);
+    std::unique_lock lock(m_mutex);
+    if (const auto found = m_verified.find(&image);
+        found != m_verified.end() && found->second == stamp)
+        return;
+    lock.unlock();
+    requireSamePicture(image);
+    lock.lock();
+    m_verified[&image] = stamp;
 }
 
 void ImageCache::setLimit(Bytes limit)

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "engine/core/error.h"
 #include "engine/core/units.h"
-#include "engine/dataset/dataset.h"
+#include "engine/imaging/identity.h"
 #include "engine/loader/frame.h"
 
 #include <functional>
@@ -14,7 +15,7 @@ namespace headroom {
 /// kept or not; it may be shared, and must not be written to. Thread-safe.
 ///
 /// It keeps the first that fit. Images are drawn in random order, so replacing them gains nothing.
-/// An image that no longer has the size that its labels assume is refused.
+/// A file that no longer holds the picture that was labelled is refused.
 class ImageCache {
 public:
     /// The image shrunk to `size`, for training. An image must always be given the same size.
@@ -30,12 +31,17 @@ private:
     using Key = std::pair<const Image*, Use>;
 
     cv::Mat keptOrMade(Key key, const std::function<cv::Mat()>& make);
+    void verify(const Image& image);
 
     mutable std::mutex m_mutex;
     std::map<Key, cv::Mat> m_images;
+    std::map<const Image*, FileStamp> m_verified;
     Bytes m_size = 0;
     Bytes m_limit = 0;
 };
+
+/// Runs `read`, and returns what is wrong with the image if that is why it fails.
+std::optional<Problem> problemWith(const Image& image, const std::function<void()>& read);
 
 /// A good size for `ImageCache::read`: one with that longest side, or with less than twice those
 /// pixels if halving gives it. Never larger than `image`.

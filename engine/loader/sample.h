@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/error.h"
 #include "engine/loader/target.h"
 
 #include <opencv2/core/mat.hpp>
@@ -9,6 +10,7 @@ namespace headroom {
 struct Sample {
     cv::Mat rgb; ///< 8-bit. All samples of a sampler have one size.
     Target target;
+    std::vector<Problem> lost; ///< Images that could not be read. Their parts are blank.
 };
 
 /// With its labels.

@@ -136,8 +136,13 @@ Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
     for (const auto& [image, placement] : layoutAt(position)) {
         if (std::exchange(decoded, image) != image) {
             rgb.release(); // The plan has room for one at a time.
-            rgb = cache.read(*image, m_dataset.levels, trainingSizeOf(*image));
+            if (const std::optional<Problem> problem = problemWith(*image, [&] {
+                    rgb = cache.read(*image, m_dataset.levels, trainingSizeOf(*image));
+                }))
+                sample.lost.push_back(*problem);
         }
+        if (rgb.empty())
+            continue;
         placePixels(m_settings.tile > 0 ? rgb(placement.window) : rgb, placement, sample.rgb);
         placeLabels(*image, m_dataset, placement, sample.target);
     }

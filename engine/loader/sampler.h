@@ -31,7 +31,7 @@ public:
 
     /// The image that leads the sample at `position`.
     const Image& imageAt(std::int64_t position) const;
-    /// The sample's labels, for which no image is read.
+    /// The sample's labels, for which no image is read. So they include those of a lost image.
     Target targetAt(std::int64_t position) const;
     Sample sampleAt(std::int64_t position, ImageCache& cache) const;
 

@@ -23,10 +23,12 @@ public:
     /// `from` is a point that the run has reached. It matters only if the batch was adjusted on the
     /// way there: the run then keeps its length in epochs or in steps, whichever it was given.
     Schedule(const Settings& settings, std::size_t epochSamples, Point from)
-        : m_epochSamples(static_cast<std::int64_t>(epochSamples)), m_warmup(settings.warmup)
+        : m_epochSamples(static_cast<std::int64_t>(epochSamples)),
+          m_epochsPerValidation(settings.effectiveValidateEvery(m_epochSamples)),
+          m_warmup(settings.warmup)
     {
-        const std::int64_t samplesLeft =
-            std::max<std::int64_t>(settings.epochs * m_epochSamples - from.samples, 0);
+        const std::int64_t samplesLeft = std::max<std::int64_t>(
+            settings.effectiveEpochs(m_epochSamples) * m_epochSamples - from.samples, 0);
         m_steps = settings.steps ? *settings.steps
                                  : from.step + (samplesLeft + settings.batch - 1) / settings.batch;
         m_samples = from.samples + (m_steps - from.step) * settings.batch;
@@ -35,7 +37,13 @@ public:
 
     std::int64_t totalSteps() const { return m_steps; }
     std::int64_t totalSamples() const { return m_samples; }
+    std::int64_t epochSamples() const { return m_epochSamples; }
     std::int64_t epochsDone(std::int64_t samples) const { return samples / m_epochSamples; }
+    /// Without the one that ends the run.
+    std::int64_t validationsBy(std::int64_t samples) const
+    {
+        return epochsDone(samples) / m_epochsPerValidation;
+    }
 
     double epochs(std::int64_t samples) const
     {
@@ -58,6 +66,7 @@ public:
 
 private:
     std::int64_t m_epochSamples;
+    std::int64_t m_epochsPerValidation;
     std::int64_t m_steps = 0;
     std::int64_t m_samples = 0;
     std::int64_t m_lead = 0;

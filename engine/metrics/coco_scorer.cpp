@@ -1,5 +1,7 @@
 #include "engine/metrics/coco_scorer.h"
 
+#include "engine/core/phrases.h"
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -8,7 +10,6 @@
 namespace headroom {
 namespace {
 
-constexpr std::size_t maxPerImage = 100;
 constexpr std::array<AreaRange, 4> areaRanges{
     {{0, 1e10}, {0, 32 * 32}, {32 * 32, 96 * 96}, {96 * 96, 1e10}}};
 
@@ -44,7 +45,50 @@ double averagePrecision(std::vector<double> precisionAtHit, const std::vector<do
 
 } // namespace
 
-CocoScorer::CocoScorer(const std::vector<std::string>& classNames)
+std::size_t Scores::boxes() const
+{
+    return std::transform_reduce(classes.begin(), classes.end(), std::size_t{0}, std::plus(),
+                                 std::mem_fn(&ClassScores::boxes));
+}
+
+std::pair<double, double> Scores::apRange() const
+{
+    if (ap == notMeasured)
+        return {notMeasured, notMeasured};
+    // The boxes of one image are not independent of each other.
+    const double pull = 1.96 * 1.96 / std::sqrt(static_cast<double>(images * boxes()));
+    const double centre = (ap + pull / 2) / (1 + pull);
+    const double reach = std::sqrt(pull * (ap * (1 - ap) + pull / 4)) / (1 + pull);
+    return {std::max(centre - reach, 0.0), std::min(centre + reach, 1.0)};
+}
+
+std::string Scores::describeRoughness() const
+{
+    if (!areRough() || ap == notMeasured)
+        return {};
+    const auto [low, high] = apRange();
+    return std::format("These scores are rough: they rest on {} with {}, so on other images the AP "
+                       "could be anywhere from {:.2f} to {:.2f}.",
+                       counted(images, "image"), counted(boxes(), "box", "boxes"), low, high);
+}
+
+std::size_t DetectionLimit::of(std::span<const Image* const> images, const Dataset& dataset)
+{
+    DetectionLimit limit;
+    for (const Image* image : images)
+        limit.addImage(truthsOf(*image, dataset));
+    return limit.value();
+}
+
+void DetectionLimit::addImage(std::span<const Truth> truths)
+{
+    std::map<int, std::size_t> counts;
+    for (const Truth& truth : truths)
+        m_densest = std::max(m_densest, counts[truth.label] += truth.crowd ? 0 : 1);
+}
+
+CocoScorer::CocoScorer(const std::vector<std::string>& classNames, std::size_t maxDetections)
+    : m_maxDetections(maxDetections)
 {
     for (const std::string& name : classNames)
         m_tallies.push_back({name});
@@ -52,26 +96,34 @@ CocoScorer::CocoScorer(const std::vector<std::string>& classNames)
 
 void CocoScorer::addImage(std::span<const Truth> truths, std::span<const Detection> detections)
 {
-    std::map<int, std::pair<std::vector<Truth>, std::vector<Detection>>> byLabel;
+    ++m_images;
+    std::vector<Detection> ranked(detections.begin(), detections.end());
+    std::ranges::stable_sort(ranked, std::greater(), &Detection::score);
+    std::map<int, std::vector<Detection>> byLabel;
+    for (const Detection& detection : ranked) {
+        if (std::vector<Detection>& own = byLabel[detection.label]; own.size() < m_maxDetections)
+            own.push_back(detection);
+    }
     for (const Truth& truth : truths)
-        byLabel[truth.label].first.push_back(truth);
-    for (const Detection& detection : detections)
-        byLabel[detection.label].second.push_back(detection);
-    for (auto& [label, found] : byLabel)
-        addClass(m_tallies.at(static_cast<std::size_t>(label)), found.first,
-                 std::move(found.second));
+        byLabel.try_emplace(truth.label);
+    byLabel.erase(Truth::anyLabel);
+
+    for (const auto& [label, found] : byLabel) {
+        std::vector<Truth> own;
+        std::ranges::copy_if(truths, std::back_inserter(own),
+                             [label](const Truth& truth) { return truth.concerns(label); });
+        addClass(m_tallies.at(static_cast<std::size_t>(label)), own, found);
+    }
 }
 
 void CocoScorer::addClass(Tally& tally, std::span<const Truth> truths,
-                          std::vector<Detection> detections)
+                          std::span<const Detection> ranked)
 {
-    std::ranges::stable_sort(detections, std::greater(), &Detection::score);
-    detections.resize(std::min(detections.size(), maxPerImage));
-    for (std::size_t rank = 0; rank < detections.size(); ++rank)
-        tally.detections.push_back({detections[rank].score, rank});
-    const std::span<Judged> added = std::span(tally.detections).last(detections.size());
+    for (std::size_t rank = 0; rank < ranked.size(); ++rank)
+        tally.detections.push_back({ranked[rank].score, rank});
+    const std::span<Judged> added = std::span(tally.detections).last(ranked.size());
 
-    const Matcher matcher(truths, detections);
+    const Matcher matcher(truths, ranked);
     for (std::size_t area = 0; area < AreaCount; ++area) {
         const AreaRange range = areaRanges[area];
         tally.truths[area] += static_cast<std::size_t>(
@@ -129,20 +181,22 @@ Scores CocoScorer::scores() const
     const auto ap75 = [](const Curves& curves) { return curves.precision[5]; };
     const auto ar = [](const Curves& curves) { return mean(curves.recall); };
 
-    Scores result{.ap = overClasses(All, maxPerImage, ap),
-                  .ap50 = overClasses(All, maxPerImage, ap50),
-                  .ap75 = overClasses(All, maxPerImage, ap75),
-                  .apSmall = overClasses(Small, maxPerImage, ap),
-                  .apMedium = overClasses(Medium, maxPerImage, ap),
-                  .apLarge = overClasses(Large, maxPerImage, ap),
+    Scores result{.ap = overClasses(All, m_maxDetections, ap),
+                  .ap50 = overClasses(All, m_maxDetections, ap50),
+                  .ap75 = overClasses(All, m_maxDetections, ap75),
+                  .apSmall = overClasses(Small, m_maxDetections, ap),
+                  .apMedium = overClasses(Medium, m_maxDetections, ap),
+                  .apLarge = overClasses(Large, m_maxDetections, ap),
                   .ar1 = overClasses(All, 1, ar),
                   .ar10 = overClasses(All, 10, ar),
-                  .ar100 = overClasses(All, maxPerImage, ar),
-                  .arSmall = overClasses(Small, maxPerImage, ar),
-                  .arMedium = overClasses(Medium, maxPerImage, ar),
-                  .arLarge = overClasses(Large, maxPerImage, ar)};
+                  .ar100 = overClasses(All, m_maxDetections, ar),
+                  .arSmall = overClasses(Small, m_maxDetections, ar),
+                  .arMedium = overClasses(Medium, m_maxDetections, ar),
+                  .arLarge = overClasses(Large, m_maxDetections, ar),
+                  .maxDetections = m_maxDetections,
+                  .images = m_images};
     for (const Tally& tally : ranked) {
-        const Curves curves = curvesOf(tally, All, maxPerImage);
+        const Curves curves = curvesOf(tally, All, m_maxDetections);
         const std::size_t boxes = tally.truths[All];
         result.classes.push_back(
             {tally.name, boxes, ap(curves), boxes > 0 ? ap50(curves) : notMeasured});

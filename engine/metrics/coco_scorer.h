@@ -33,12 +33,38 @@ struct Scores {
     double arMedium = notMeasured;
     double arLarge = notMeasured;
     std::vector<ClassScores> classes;
+    std::size_t maxDetections = 0; ///< That counted, per image and class.
+    std::size_t images = 0;
+
+    std::size_t boxes() const;
+    /// They rest on too little to tell a better model from a luckier one.
+    bool areRough() const { return images < 10 || boxes() < 30; }
+    /// Where the AP on other such images would probably lie. A rule of thumb: Wilson's 95%
+    /// interval, for the geometric mean of the numbers of images and of boxes.
+    std::pair<double, double> apRange() const;
+    /// A sentence, or nothing unless they are rough.
+    std::string describeRoughness() const;
+};
+
+/// How many detections count per image and class. That is COCO's 100 unless an image holds more
+/// objects of one class, and then twice the most that any holds.
+class DetectionLimit {
+public:
+    static constexpr std::size_t usual = 100;
+
+    static std::size_t of(std::span<const Image* const> images, const Dataset& dataset);
+
+    void addImage(std::span<const Truth> truths);
+    std::size_t value() const { return m_densest > usual ? 2 * m_densest : usual; }
+
+private:
+    std::size_t m_densest = 0;
 };
 
 /// COCO's twelve box scores, gathered an image at a time.
 class CocoScorer {
 public:
-    explicit CocoScorer(const std::vector<std::string>& classNames);
+    CocoScorer(const std::vector<std::string>& classNames, std::size_t maxDetections);
 
     /// Detections with equal scores rank in the order in which they were added.
     void addImage(std::span<const Truth> truths, std::span<const Detection> detections);
@@ -67,10 +93,12 @@ private:
     };
 
     static void addClass(Tally& tally, std::span<const Truth> truths,
-                         std::vector<Detection> detections);
+                         std::span<const Detection> ranked);
     static Curves curvesOf(const Tally& ranked, Area area, std::size_t perImage);
 
     std::vector<Tally> m_tallies;
+    std::size_t m_maxDetections;
+    std::size_t m_images = 0;
 };
 
 } // namespace headroom

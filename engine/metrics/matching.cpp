@@ -22,17 +22,22 @@ std::vector<Truth> truthsOf(const Image& image, const Dataset& dataset)
     truths.reserve(image.annotations.size());
     for (const Annotation& annotation : image.annotations)
         truths.push_back({annotation.box, dataset.labelOf(annotation.classId),
-                          annotation.box.area(), annotation.crowd});
+                          annotation.box.area(), annotation.crowd, annotation.difficult});
+    for (const Box& region : image.ignoredRegions())
+        truths.push_back({region, Truth::anyLabel, region.area(), /*crowd=*/true});
     return truths;
 }
 
 Matcher::Matcher(std::span<const Truth> truths, std::span<const Detection> detections)
     : m_truths(truths), m_detections(detections)
 {
-    m_overlaps.reserve(truths.size() * detections.size());
+    m_overlaps.reserve(detections.size());
     for (const Detection& detection : detections) {
-        for (const Truth& truth : truths)
-            m_overlaps.push_back(overlap(detection.box, truth));
+        std::vector<Overlap>& own = m_overlaps.emplace_back();
+        for (std::size_t truth = 0; truth < truths.size(); ++truth) {
+            if (const double iou = overlap(detection.box, truths[truth]); iou >= leastIou)
+                own.push_back({truth, iou});
+        }
     }
 }
 
@@ -42,15 +47,14 @@ std::vector<Verdict> Matcher::judge(double minIou, AreaRange range) const
     const auto claimBest = [&](std::size_t detection, bool counting) {
         std::optional<std::size_t> best;
         double bestIou = minIou;
-        for (std::size_t truth = 0; truth < m_truths.size(); ++truth) {
-            const double iou = m_overlaps[detection * m_truths.size() + truth];
+        for (const auto& [truth, iou] : m_overlaps[detection]) {
             if (iou >= bestIou && !taken[truth] && range.counts(m_truths[truth]) == counting) {
                 best = truth;
                 bestIou = iou;
             }
         }
         if (best)
-            taken[*best] = !m_truths[*best].crowd;
+            taken[*best] = m_truths[*best].counts();
         return best.has_value();
     };
 

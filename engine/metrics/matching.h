@@ -10,10 +10,18 @@
 namespace headroom {
 
 struct Truth {
+    /// The label of an ignored region, which is a crowd of every class.
+    static constexpr int anyLabel = -1;
+
     Box box;
     int label = 0;
     double area = 0; ///< Decides small, medium or large. COCO files give the mask's area here.
     bool crowd = false;
+    bool difficult = false;
+
+    /// Whether a detector is expected to find it.
+    bool counts() const { return !crowd && !difficult; }
+    bool concerns(int detected) const { return label == detected || label == anyLabel; }
 };
 
 std::vector<Truth> truthsOf(const Image& image, const Dataset& dataset);
@@ -23,7 +31,7 @@ struct AreaRange {
     double most = 0;
 
     bool contains(double area) const { return area >= least && area <= most; }
-    bool counts(const Truth& truth) const { return !truth.crowd && contains(truth.area); }
+    bool counts(const Truth& truth) const { return truth.counts() && contains(truth.area); }
 };
 
 enum class Verdict : std::uint8_t { Hit, FalseAlarm, Ignored };
@@ -31,17 +39,24 @@ enum class Verdict : std::uint8_t { Hit, FalseAlarm, Ignored };
 /// COCO's greedy matching, for one class in one image.
 class Matcher {
 public:
+    static constexpr double leastIou = 0.5;
+
     /// `detections` must be sorted, best first. Both must outlive the matcher.
     Matcher(std::span<const Truth> truths, std::span<const Detection> detections);
 
-    /// One verdict per detection. A detection is ignored if it matches a crowd or a truth outside
-    /// `range`, or if it matches nothing and is itself outside `range`.
+    /// One verdict per detection, at a `minIou` of `leastIou` or more. A detection is ignored if it
+    /// matches a truth that does not count, or if it matches nothing and is itself outside `range`.
     std::vector<Verdict> judge(double minIou, AreaRange range) const;
 
 private:
+    struct Overlap {
+        std::size_t truth = 0;
+        double iou = 0;
+    };
+
     std::span<const Truth> m_truths;
     std::span<const Detection> m_detections;
-    std::vector<double> m_overlaps; ///< [detection, truth]
+    std::vector<std::vector<Overlap>> m_overlaps; ///< For each detection, those from `leastIou` on.
 };
 
 } // namespace headroom

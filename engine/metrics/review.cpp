@@ -7,7 +7,7 @@
 namespace headroom {
 namespace {
 
-constexpr double leastIou = 0.5;
+constexpr double leastIou = Matcher::leastIou;
 constexpr std::size_t thresholdSteps = 100;
 
 /// Hits and false alarms, by the hundredth in which their score lies.
@@ -38,7 +38,7 @@ std::vector<Verdict> verdictsOf(const Examined& image, int classes)
     std::vector<Verdict> verdicts(image.detections.size());
     for (int label = 0; label < classes; ++label) {
         Examined part = image;
-        std::erase_if(part.truths, [label](const Truth& truth) { return truth.label != label; });
+        std::erase_if(part.truths, [label](const Truth& truth) { return !truth.concerns(label); });
         std::erase_if(part.detections,
                       [label](const Detection& detection) { return detection.label != label; });
         const std::vector<Verdict> own =
@@ -52,12 +52,21 @@ std::vector<Verdict> verdictsOf(const Examined& image, int classes)
     return verdicts;
 }
 
-CurvePoint bestOf(const std::vector<CurvePoint>& curve)
+/// The middle of the thresholds that share the best F1, since either end lies right at a score.
+CurvePoint bestOf(std::vector<CurvePoint> curve)
 {
     const auto f1 = [](const CurvePoint& point) {
         return point.precision * point.recall / (point.precision + point.recall + 1e-12);
     };
-    return curve.empty() ? CurvePoint{0.5} : std::ranges::max(curve, {}, f1);
+    std::erase_if(curve, [&f1](const CurvePoint& point) {
+        return point.threshold < tailScore || f1(point) == 0;
+    });
+    if (curve.empty())
+        return {defaultThreshold};
+    const auto first = std::ranges::max_element(curve, {}, f1);
+    const auto end = std::find_if(first, curve.end(),
+                                  [&](const CurvePoint& point) { return f1(point) < f1(*first); });
+    return first[(end - first) / 2];
 }
 
 /// Sorts one image's disagreements into kinds.
@@ -66,7 +75,7 @@ public:
     Examiner(const Examined& image, std::size_t index, Review& review)
         : m_image(image), m_index(index), m_review(review), m_open(image.truths)
     {
-        std::erase_if(m_open, std::mem_fn(&Truth::crowd));
+        std::erase_if(m_open, std::not_fn(&Truth::counts));
     }
 
     void examine(const std::vector<Verdict>& verdicts)
@@ -143,7 +152,10 @@ std::string nameOf(Finding::Kind kind)
 Review reviewOf(std::span<const Examined> images, const std::vector<std::string>& classes,
                 std::optional<double> threshold)
 {
-    CocoScorer scorer(classes);
+    DetectionLimit limit;
+    for (const Examined& image : images)
+        limit.addImage(image.truths);
+    CocoScorer scorer(classes, limit.value());
     std::vector<Histogram> histograms(classes.size());
     Histogram overall;
     const auto bothOf = [&](int label) {
@@ -153,8 +165,10 @@ Review reviewOf(std::span<const Examined> images, const std::vector<std::string>
     for (const Examined& image : images) {
         scorer.addImage(image.truths, image.detections);
         for (const Truth& truth : image.truths) {
+            if (!truth.counts())
+                continue;
             for (Histogram* histogram : bothOf(truth.label))
-                histogram->truths += truth.crowd ? 0 : 1;
+                ++histogram->truths;
         }
         for (std::size_t rank = 0; const Verdict verdict : verdicts.emplace_back(
                                        verdictsOf(image, static_cast<int>(classes.size())))) {

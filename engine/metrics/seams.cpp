@@ -42,6 +42,7 @@ public:
                     neighbours.push_back(other);
             }
             std::vector<Piece>& pieces = m_pieces.emplace_back();
+            pieces.reserve(tiles[tile].detections.size());
             for (const Detection& detection : tiles[tile].detections) {
                 if (!isSeenBetterElsewhere(detection.box, tile))
                     pieces.push_back({detection, tile});
@@ -58,6 +59,7 @@ public:
         std::ranges::stable_sort(ranked, std::greater(), scoreOf);
 
         std::vector<Detection> objects;
+        objects.reserve(ranked.size());
         for (Piece& piece : ranked) {
             if (!piece.taken)
                 objects.push_back({boxOf(gather(piece)), piece.detection.label, scoreOf(piece)});

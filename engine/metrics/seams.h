@@ -10,13 +10,10 @@ namespace headroom {
 inline constexpr double seamMargin = 4;
 /// The IoU, within the overlap of their tiles, above which two boxes show one object.
 inline constexpr double leastAgreement = 0.5;
+/// As in `Selection`, this limits only the tail of scores.
 inline constexpr int mostPerTile = 300;
-
-/// A weak piece can complete a strong one, so the threshold proper waits until they are merged.
-inline double tileThresholdFor(double threshold)
-{
-    return std::min(threshold, scoringThreshold);
-}
+/// What a detection takes while tiles are merged: in its tile, as a piece, ranked and as an object.
+inline constexpr int bytesPerPiece = 48 + 64 + 16 + 48;
 
 /// What a model found in one tile. All boxes are in the whole image's pixels.
 struct TileDetections {

@@ -16,7 +16,8 @@ void forEachSurvivor(std::span<const Detection> ranked, SuppressionLimits limits
     std::vector<bool> suppressed(ranked.size());
     std::size_t survivors = 0;
     for (std::size_t place = 0; place < ranked.size(); ++place) {
-        if (ranked[place].score < limits.leastScore || survivors == limits.maxCount)
+        if (const double score = ranked[place].score;
+            score < limits.leastScore || (survivors >= limits.maxCount && score < limits.uncapped))
             break;
         if (suppressed[place])
             continue;
@@ -47,6 +48,13 @@ std::optional<Box> votedBox(std::span<const Detection> ranked, std::span<std::si
 }
 
 } // namespace
+
+void limitTail(std::vector<Detection>& ranked, std::size_t most, double uncapped)
+{
+    while (ranked.size() > most && ranked.back().score < uncapped)
+        ranked.pop_back();
+    ranked.shrink_to_fit();
+}
 
 std::vector<std::size_t> survivorsAmong(const std::vector<Detection>& ranked,
                                         SuppressionLimits limits)

@@ -8,9 +8,10 @@
 
 namespace headroom {
 
-/// How a network's candidates, which are pairs of a box and a class, become its detections.
+/// How a network's candidates, which are pairs of a box and a class, become its detections. The two
+/// numbers limit only the tail of scores that a `Cutoff` leaves to them.
 struct Selection {
-    std::int64_t candidates = 6000; ///< Only that many of the best are looked at.
+    std::int64_t candidates = 6000; ///< That are looked at.
     std::optional<double> maxIou;   ///< Empty for a network that finds no object twice.
     std::int64_t most = 1000;       ///< That survive suppression.
 };
@@ -19,7 +20,11 @@ struct SuppressionLimits {
     double maxIou = 0;
     double leastScore = 0;
     std::size_t maxCount = 0;
+    double uncapped = HUGE_VAL; ///< `maxCount` drops nothing from this score on.
 };
+
+/// Drops those of `ranked` that come after the first `most` and score below `uncapped`.
+void limitTail(std::vector<Detection>& ranked, std::size_t most, double uncapped);
 
 /// Greedy non-maximum suppression within each class: the places of the survivors in `ranked`, which
 /// is best first.

@@ -6,6 +6,7 @@ headroom_library(neural
         onnx/recorder.cpp
         training/checkpoint.cpp
         training/checkpointer.cpp
+        training/lost_images.cpp
         training/mode_check.cpp
         training/network.cpp
         training/run_link.cpp

@@ -15,7 +15,7 @@ void writeOnnx(const ExportJob& job, const EventSink& sink)
     Detector& detector = *network.detector;
     const onnx::Blueprint blueprint{
         network.description,        detector.head().selection(),
-        detector.head().mostRows(), job.source.threshold,
+        detector.head().mostRows(), job.source.cutoff.least,
         job.source.canvas,          job.fp16 ? onnx::Type::Half : onnx::Type::Float};
     const auto pass = [&detector](const Tensor& images) {
         const auto [scores, boxes] = detector.candidates(images);

@@ -4,7 +4,6 @@
 #include "engine/core/stopwatch.h"
 #include "engine/core/system.h"
 #include "engine/loader/prefetcher.h"
-#include "engine/metrics/seams.h"
 #include "engine/neural/boxes/candidates.h"
 #include "engine/neural/device/fault.h"
 #include "engine/neural/prediction.h"
@@ -30,16 +29,15 @@ Predictor::Pass ownPass(const PredictJob& job, const ModelDescription& descripti
         detector->setMemoryFormat(torch::MemoryFormat::Contiguous);
     detector->to(device);
     return [detector, pass = Predictor::passOf(*detector, job.canvas)](
-               std::span<const Frame> frames, double threshold) { return pass(frames, threshold); };
+               std::span<const Frame> frames, Cutoff cutoff) { return pass(frames, cutoff); };
 }
 
 Predictor::Pass completeFilePass(const PredictJob& job, View view)
 {
-    const auto least =
-        static_cast<float>(view.tile > 0 ? tileThresholdFor(job.threshold) : job.threshold);
+    const Cutoff cutoff = view.tile > 0 ? job.cutoff.forTiles() : job.cutoff;
     const auto session = std::make_shared<onnx::Session>(
-        job.exported, job.asWritten ? std::nullopt : std::optional(least));
-    return [session](std::span<const Frame> frames, double /*threshold*/) {
+        job.exported, job.asWritten ? std::nullopt : std::optional(cutoff));
+    return [session](std::span<const Frame> frames, Cutoff /*cutoff*/) {
         Predictor::Found found;
         for (const Frame& frame : frames)
             found.push_back(session->detect(frame.rgb));
@@ -51,7 +49,7 @@ Predictor::Pass rawFilePass(const PredictJob& job)
 {
     const auto session = std::make_shared<onnx::Session>(job.exported);
     const auto detect = [session, selection = session->selection(),
-                         canvas = *job.canvas](const Tensor& images, double threshold) {
+                         canvas = *job.canvas](const Tensor& images, Cutoff cutoff) {
         std::vector<cv::Mat> canvases;
         for (const Tensor& image : images.unbind())
             canvases.emplace_back(canvas.height, canvas.width, CV_8UC3, image.data_ptr());
@@ -59,9 +57,7 @@ Predictor::Pass rawFilePass(const PredictJob& job)
             return torch::from_blob(batch.data, {batch.size[0], batch.size[1], batch.size[2]});
         };
         const auto [scores, boxes] = session->candidates(canvases);
-        return selectDetections(
-            bestCandidates(tensorOf(scores), tensorOf(boxes), selection.candidates).unbind(),
-            selection, threshold);
+        return selectDetections({Candidates{tensorOf(scores), tensorOf(boxes)}}, selection, cutoff);
     };
     return Predictor::passOf(detect, job.canvas);
 }
@@ -132,7 +128,7 @@ private:
     void advance(const std::function<bool()>& stopRequested)
     {
         if (!m_predictor)
-            m_predictor.emplace(loadPass(), m_model.view, m_job.threshold,
+            m_predictor.emplace(loadPass(), m_model.view, m_job.cutoff,
                                 [this] { m_sink(PulseEvent{}); });
         const int batch = m_batch;
         const int images = m_predictor->imagesFor(batch);

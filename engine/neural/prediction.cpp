@@ -3,10 +3,15 @@
 #include "engine/catalogue/catalogue.h"
 #include "engine/dataset/tiling.h"
 #include "engine/metrics/seams.h"
+#include "engine/metrics/suppression.h"
 #include "engine/neural/layers/transfer.h"
 
 namespace headroom {
 namespace {
+
+/// Of the tail of scores, which thousands of tiles would make far longer than any score needs.
+constexpr std::size_t mostInImage = 6000;
+constexpr std::size_t mostPerMergedTile = 10;
 
 Size paddedSizeOf(const Frame& frame)
 {
@@ -37,10 +42,10 @@ void moveToSource(std::vector<Detection>& detections, const Frame& frame)
 
 Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
 {
-    return [network = std::move(network), canvas](std::span<const Frame> frames, double threshold) {
+    return [network = std::move(network), canvas](std::span<const Frame> frames, Cutoff cutoff) {
         RECORD_USER_SCOPE("prediction");
         Found found =
-            network(paddedBatch(frames, canvas.value_or(paddedSizeOf(frames.front()))), threshold);
+            network(paddedBatch(frames, canvas.value_or(paddedSizeOf(frames.front()))), cutoff);
         for (std::size_t index = 0; index < frames.size(); ++index)
             moveToSource(found.at(index), frames[index]);
         return found;
@@ -49,32 +54,28 @@ Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
 
 Predictor::Pass Predictor::passOf(Model& model, std::optional<Size> canvas)
 {
-    const auto detect = [&model, device = model.place()](const Tensor& images, double threshold) {
-        return model.detect(upload(images, device), threshold);
+    const auto detect = [&model, device = model.place()](const Tensor& images, Cutoff cutoff) {
+        return model.detect(upload(images, device), cutoff);
     };
     return passOf(detect, canvas);
 }
 
-Predictor::Predictor(Pass pass, View view, double threshold, std::function<void()> beforePass)
-    : m_pass(std::move(pass)),
-      m_view(view),
-      m_threshold(threshold),
-      m_beforePass(std::move(beforePass))
+Predictor::Predictor(Pass pass, View view, Cutoff cutoff, std::function<void()> beforePass)
+    : m_pass(std::move(pass)), m_view(view), m_cutoff(cutoff), m_beforePass(std::move(beforePass))
 {
 }
 
 Predictor::Found Predictor::predict(std::span<const Frame> images, int batch) const
 {
     if (m_view.tile == 0)
-        return inBatches(images, batch, m_threshold);
+        return inBatches(images, batch, m_cutoff);
     Found found;
     for (const Frame& image : images)
         found.push_back(inTiles(image.rgb, batch));
     return found;
 }
 
-Predictor::Found Predictor::inBatches(std::span<const Frame> frames, int batch,
-                                      double threshold) const
+Predictor::Found Predictor::inBatches(std::span<const Frame> frames, int batch, Cutoff cutoff) const
 {
     std::map<std::pair<int, int>, std::vector<std::size_t>> placesBySize;
     for (std::size_t place = 0; place < frames.size(); ++place) {
@@ -89,7 +90,7 @@ Predictor::Found Predictor::inBatches(std::span<const Frame> frames, int batch,
             while (std::ssize(together) < batch && next + together.size() < places.size())
                 together.push_back(frames[places[next + together.size()]]);
             m_beforePass();
-            for (std::vector<Detection>& detections : m_pass(together, threshold))
+            for (std::vector<Detection>& detections : m_pass(together, cutoff))
                 found[places[next++]] = std::move(detections);
         }
     }
@@ -107,17 +108,17 @@ std::vector<Detection> Predictor::inTiles(const cv::Mat& rgb, int batch) const
             const auto [x, y, width, height] = windows[tiles.size() + frames.size()];
             frames.push_back(Frame::whole(rgb(cv::Rect2d(x, y, width, height))));
         }
-        for (std::vector<Detection>& found :
-             inBatches(frames, batch, tileThresholdFor(m_threshold))) {
+        for (std::vector<Detection>& found : inBatches(frames, batch, m_cutoff.forTiles())) {
             const Box& window = windows[tiles.size()];
-            found.resize(std::min<std::size_t>(found.size(), mostPerTile));
+            limitTail(found, mostPerTile, m_cutoff.uncapped);
             for (Detection& detection : found)
                 detection.box = Transform{.shift = {window.x, window.y}}(detection.box);
-            tiles.push_back({window, found});
+            tiles.push_back({window, std::move(found)});
         }
     }
     std::vector<Detection> merged = mergeAtSeams(tiles, sizeOf(rgb));
-    std::erase_if(merged, [this](const Detection& one) { return one.score < m_threshold; });
+    std::erase_if(merged, [this](const Detection& one) { return one.score < m_cutoff.least; });
+    limitTail(merged, mostInImage + mostPerMergedTile * windows.size(), m_cutoff.uncapped);
     return merged;
 }
 

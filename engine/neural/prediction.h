@@ -14,16 +14,16 @@ public:
     /// For each image, best first.
     using Found = std::vector<std::vector<Detection>>;
     /// As `Model::detect`, but with the images on the host.
-    using Network = std::function<Found(const Tensor& images, double threshold)>;
+    using Network = std::function<Found(const Tensor& images, Cutoff cutoff)>;
     /// One pass over frames that are padded to the same size. Boxes are in their sources' pixels.
-    using Pass = std::function<Found(std::span<const Frame> frames, double threshold)>;
+    using Pass = std::function<Found(std::span<const Frame> frames, Cutoff cutoff)>;
 
     /// These pad the frames, to `canvas` if there is one, and cut the boxes to their sources.
     static Pass passOf(Network network, std::optional<Size> canvas = {});
     static Pass passOf(Model& model, std::optional<Size> canvas = {});
 
     /// `beforePass` is called that often.
-    Predictor(Pass pass, View view, double threshold, std::function<void()> beforePass = [] {});
+    Predictor(Pass pass, View view, Cutoff cutoff, std::function<void()> beforePass = [] {});
 
     /// How many images `predict` should be given at once: tiles fill a batch on their own.
     int imagesFor(int batch) const { return m_view.tile > 0 ? 1 : batch; }
@@ -33,12 +33,12 @@ public:
     Found predict(std::span<const Frame> images, int batch) const;
 
 private:
-    Found inBatches(std::span<const Frame> frames, int batch, double threshold) const;
+    Found inBatches(std::span<const Frame> frames, int batch, Cutoff cutoff) const;
     std::vector<Detection> inTiles(const cv::Mat& rgb, int batch) const;
 
     Pass m_pass;
     View m_view;
-    double m_threshold;
+    Cutoff m_cutoff;
     std::function<void()> m_beforePass;
 };
 

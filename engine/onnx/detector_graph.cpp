@@ -27,17 +27,18 @@ void buildComplete(Graph& graph, const Blueprint& blueprint, Translation& networ
         canvasFor(graph.addInput("image", Type::Byte, {"height", "width", 3}), view);
     const Values candidates = network.applyTo(canvas.pixels);
 
-    const Value threshold =
-        graph.scalar(view.tile > 0 ? tileThresholdFor(blueprint.threshold) : blueprint.threshold,
-                     Type::Float, thresholdName);
+    const Cutoff whole = Cutoff::at(blueprint.threshold);
+    const Cutoff own = view.tile > 0 ? whole.forTiles() : whole;
+    const CutoffValues cutoff{graph.scalar(own.least, Type::Float, thresholdName),
+                              graph.scalar(own.uncapped, Type::Float, uncappedName)};
     const Value scores = squeeze(candidates[0], 0);
     Found found = selectFrom(scores, squeeze(candidates[1], 0), std::ssize(blueprint.model.classes),
-                             blueprint.selection, threshold);
+                             blueprint.selection, cutoff);
     const Value source = perCorner(canvas.source);
     found.boxes = minimum(maximum(found.boxes * (source / perCorner(canvas.content)), 0.0), source);
     found = found.withArea();
     if (view.tile > 0)
-        found = found.rows(range(minimum(extentOf(found.scores, 0), mostPerTile * 1.0)));
+        found = found.limited(mostPerTile, cutoff.uncapped);
 
     graph.addOutput("boxes", found.boxes, {"n", 4});
     graph.addOutput("scores", found.scores, {"n"});
@@ -103,7 +104,8 @@ void buildDetector(Graph& graph, const Blueprint& blueprint, std::span<const Rec
 
 Metadata metadataOf(const Blueprint& blueprint)
 {
-    const auto& [name, classes, view, pretrainedBackbone, levels] = blueprint.model;
+    const auto& [name, classes, view, pretrainedBackbone, levels, learnt] = blueprint.model;
+    const Cutoff cutoff = Cutoff::at(blueprint.threshold);
     Metadata metadata{{"format_version", toText(formatVersion)},
                       {"form", blueprint.rawCanvas ? "raw" : "complete"},
                       {"model", name},
@@ -115,15 +117,17 @@ Metadata metadataOf(const Blueprint& blueprint)
     if (view.tile > 0)
         metadata["tiling"] = toText({{"tile", view.tile},
                                      {"overlap", view.tile / 4},
-                                     {"threshold", tileThresholdFor(blueprint.threshold)},
+                                     {"threshold", cutoff.forTiles().least},
                                      {"most_per_tile", mostPerTile},
+                                     {"uncapped", cutoff.uncapped},
                                      {"edge_margin", seamMargin},
                                      {"least_agreement", leastAgreement}});
     if (const Selection& selection = blueprint.selection; blueprint.rawCanvas) {
         metadata["padding"] = toText(paddingGrey);
         metadata["selection"] = toText({{"candidates", selection.candidates},
                                         {"max_iou", selection.maxIou.value_or(1)},
-                                        {"most", selection.most}});
+                                        {"most", selection.most},
+                                        {"uncapped", cutoff.uncapped}});
     }
     return metadata;
 }

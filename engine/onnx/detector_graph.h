@@ -20,8 +20,9 @@ struct Blueprint {
     Type weightType = Type::Float;
 };
 
-/// The name of the constant that scores are compared with.
+/// The names of the constants that scores are compared with, as in `Cutoff`.
 inline constexpr const char* thresholdName = "threshold";
+inline constexpr const char* uncappedName = "uncapped";
 
 /// The shapes, [N, H, W, 3], on which the network has to be recorded.
 std::vector<Ints> inputsToRecord(const Blueprint& blueprint);

@@ -49,6 +49,19 @@ Found votedOn(const Found& all, const Value& survivors, double maxIou)
     return found;
 }
 
+/// A size.
+Value countOf(const Value& mask)
+{
+    return extentOf(indicesOf(mask), 0);
+}
+
+/// A size: `most` of the scores, or all those that reach `uncapped` if they are more.
+Value numberToKeep(const Value& scores, std::int64_t most, const Value& uncapped)
+{
+    return minimum(extentOf(scores, 0),
+                   maximum(countOf(scores >= uncapped), static_cast<double>(most)));
+}
+
 } // namespace
 
 Value survivorsOf(const Rivals& rivals, double maxIou, std::int64_t most)
@@ -59,13 +72,15 @@ Value survivorsOf(const Rivals& rivals, double maxIou, std::int64_t most)
     const Value ranks = cast(count - range(count), Type::Float);
     const Value groups = unsqueeze(range(graph.list({rivals.groupCount})), 1);
     const Value scores = where(equal(groups, rivals.groups), ranks, 0.0);
+    const Value limit = graph.list({most});
     const Value kept =
         select(node(Type::Long, "NonMaxSuppression",
-                    {unsqueeze(rivals.boxes, 0), unsqueeze(scores, 0), graph.list({most}),
+                    {unsqueeze(rivals.boxes, 0), unsqueeze(scores, 0),
+                     rivals.uncapped ? maximum(limit, *rivals.uncapped) : limit,
                      graph.floats({static_cast<float>(maxIou)}), graph.floats({0.5})}),
                1, 2);
-    return firstOf(kept, minimum(extentOf(kept, 0), static_cast<double>(most)), Order::Rising)
-        .values;
+    const Value wanted = rivals.uncapped ? maximum(limit, countOf(*rivals.uncapped > kept)) : limit;
+    return firstOf(kept, minimum(extentOf(kept, 0), wanted), Order::Rising).values;
 }
 
 Found Found::rows(const Value& indices) const
@@ -78,24 +93,28 @@ Found Found::withArea() const
     return rows(indicesOf(Edges::of(boxes, 1).area() > 0.0));
 }
 
+Found Found::limited(std::int64_t most, const Value& uncapped) const
+{
+    return rows(range(numberToKeep(scores, most, uncapped)));
+}
+
 Found selectFrom(const Value& scores, const Value& boxes, std::int64_t classes,
-                 const Selection& selection, const Value& threshold)
+                 const Selection& selection, const CutoffValues& cutoff)
 {
     const Value flat = reshape(scores, {-1});
     const auto [best, places] =
-        firstOf(flat, minimum(extentOf(flat, 0), static_cast<double>(selection.candidates)),
-                Order::Falling);
+        firstOf(flat, numberToKeep(flat, selection.candidates, cutoff.uncapped), Order::Falling);
     const Value rows = places / static_cast<double>(classes);
     const Found all =
         Found{gather(boxes, rows), best, places - rows * static_cast<double>(classes)}.withArea();
 
     // These come first in `all`, so they keep their indices.
-    Found strong = all.rows(indicesOf(all.scores >= threshold));
+    Found strong = all.rows(indicesOf(all.scores >= cutoff.least));
     if (!selection.maxIou)
         return strong;
-    return votedOn(
-        all, survivorsOf({strong.boxes, strong.labels, classes}, *selection.maxIou, selection.most),
-        *selection.maxIou);
+    const Rivals rivals{strong.boxes, strong.labels, classes,
+                        countOf(strong.scores >= cutoff.uncapped)};
+    return votedOn(all, survivorsOf(rivals, *selection.maxIou, selection.most), *selection.maxIou);
 }
 
 } // namespace headroom::onnx

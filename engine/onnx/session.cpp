@@ -31,8 +31,8 @@ cv::Mat copyOf(Ort::Value& floats)
 
 struct Session::Runtime {
     Ort::Env environment{ORT_LOGGING_LEVEL_ERROR};
-    float threshold = 0;
-    Ort::Value thresholdView{nullptr};
+    std::array<float, 2> cutoff{};
+    std::vector<Ort::Value> cutoffViews;
     Ort::Session session{nullptr};
 
     std::vector<Ort::Value> run(const char* name, const Ort::Value& input,
@@ -47,17 +47,20 @@ std::string runtimeVersion()
     return Ort::GetVersionString();
 }
 
-Session::Session(const Path& file, std::optional<float> threshold)
+Session::Session(const Path& file, std::optional<Cutoff> cutoff)
     : m_runtime(std::make_unique<Runtime>())
 {
     m_runtime->environment.DisableTelemetryEvents();
     Ort::SessionOptions options;
     options.SetIntraOpNumThreads(usableCores());
     options.AddConfigEntry("session.set_denormal_as_zero", "1");
-    if (threshold) {
-        m_runtime->threshold = *threshold;
-        m_runtime->thresholdView = viewOf(&m_runtime->threshold, 1, {});
-        options.AddInitializer(thresholdName, m_runtime->thresholdView);
+    if (cutoff) {
+        m_runtime->cutoff = {static_cast<float>(cutoff->least),
+                             static_cast<float>(cutoff->uncapped)};
+        for (float& number : m_runtime->cutoff)
+            m_runtime->cutoffViews.push_back(viewOf(&number, 1, {}));
+        options.AddInitializer(thresholdName, m_runtime->cutoffViews[0]);
+        options.AddInitializer(uncappedName, m_runtime->cutoffViews[1]);
     }
     m_runtime->session = Ort::Session(m_runtime->environment, file.c_str(), options);
 }

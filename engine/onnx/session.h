@@ -15,8 +15,8 @@ std::string runtimeVersion();
 /// An exported file in ONNX Runtime, on the CPU.
 class Session {
 public:
-    /// A `threshold` takes the place of the one in a complete file, which stays as it is.
-    explicit Session(const Path& file, std::optional<float> threshold = {});
+    /// A `cutoff` takes the place of the one in a complete file, which stays as it is.
+    explicit Session(const Path& file, std::optional<Cutoff> cutoff = {});
     ~Session();
 
     /// A raw file's rule for its candidates.

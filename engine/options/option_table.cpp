@@ -45,7 +45,8 @@ const std::vector<Option>& optionTable()
          .label = "Epochs",
          .group = "Schedule",
          .field = &Settings::epochs,
-         .help = "Passes over the training images.",
+         .help = "Passes over the training images. auto is 50, or more where a small dataset needs "
+                 "them to reach 400 steps.",
          .range = {1, 100'000},
          .advanced = false},
         {.key = "steps",
@@ -76,14 +77,16 @@ const std::vector<Option>& optionTable()
          .group = "Schedule",
          .field = &Settings::patience,
          .help = "End the run after this many validations without a better AP, not counting the "
-                 "warm-up. 0 never ends it early. auto is 20, or 0 if steps is set.",
+                 "warm-up. 0 never ends it early. auto is 20, or 0 if steps is set or the val "
+                 "split is too small to judge by.",
          .range = {0, 100'000},
          .unit = "validations"},
         {.key = "validate-every",
          .label = "Validate every",
          .group = "Schedule",
          .field = &Settings::validateEvery,
-         .help = "Epochs between validations. A run always ends with one.",
+         .help = "Epochs between validations. A run always ends with one. auto is 1, or more where "
+                 "epochs is auto and comes to 100 or more.",
          .range = {1, 100'000},
          .unit = "epochs"},
         {.key = "checkpoint-seconds",
@@ -150,7 +153,8 @@ const std::vector<Option>& optionTable()
          .label = "Flip",
          .group = "Augmentation",
          .field = &Settings::flip,
-         .help = "The chance of mirroring an image left to right. 0 turns it off.",
+         .help = "The chance of mirroring an image left to right. 0 turns it off. auto is 0.5, or "
+                 "0 if the labelled objects show that mirroring turns one class into another.",
          .range = {0, 1}},
         {.key = "scale",
          .label = "Scale",

@@ -4,6 +4,11 @@
 #include <cmath>
 
 namespace headroom {
+namespace {
+
+constexpr std::int64_t leastSteps = 400;
+
+} // namespace
 
 double Settings::batchRateFactor() const
 {
@@ -38,6 +43,19 @@ double Settings::effectiveWeightDecay() const
 int Settings::effectivePatience() const
 {
     return patience.value_or(steps ? 0 : 20);
+}
+
+int Settings::effectiveEpochs(std::int64_t epochSamples) const
+{
+    const std::int64_t forLeastSteps = (leastSteps * batch + epochSamples - 1) / epochSamples;
+    return epochs.value_or(
+        static_cast<int>(std::clamp<std::int64_t>(forLeastSteps, usualEpochs, 100'000)));
+}
+
+int Settings::effectiveValidateEvery(std::int64_t epochSamples) const
+{
+    return validateEvery.value_or(epochs || steps ? 1
+                                                  : effectiveEpochs(epochSamples) / usualEpochs);
 }
 
 } // namespace headroom

@@ -12,17 +12,19 @@ namespace headroom {
 /// What the user asks of a run, with the defaults. An empty optional is `auto`.
 /// The keys, ranges and help texts are in option_table.cpp.
 struct Settings {
+    static constexpr int usualEpochs = 50;
+
     std::string model = catalogue().front().name;
     std::string weights = "auto";
     int size = 640;
     int tile = 0;
 
-    int epochs = 50;
+    std::optional<int> epochs;
     std::optional<int> steps;
     int batch = 8;
     int seed = 0;
     std::optional<int> patience;
-    int validateEvery = 1;
+    std::optional<int> validateEvery;
     int checkpointSeconds = 90;
 
     std::string optimizer = "adamw";
@@ -34,7 +36,7 @@ struct Settings {
     bool average = true;
     int freeze = 1;
 
-    double flip = 0.5;
+    std::optional<double> flip;
     double scale = 0.4;
     bool crop = true;
     double colour = 0.3;
@@ -59,6 +61,10 @@ struct Settings {
     double effectiveWeightDecay() const;
     bool isMultiScale() const;
     int effectivePatience() const;
+    int effectiveEpochs(std::int64_t epochSamples) const;
+    int effectiveValidateEvery(std::int64_t epochSamples) const;
+    /// Before the labelled pixels have been looked at.
+    double effectiveFlip() const { return flip.value_or(0.5); }
 
     /// What the learning rate is multiplied by for a batch other than the default.
     double batchRateFactor() const;

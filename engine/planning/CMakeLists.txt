@@ -12,4 +12,4 @@ headroom_library(planning
         recommendation.cpp
         workload.cpp
     PUBLIC headroom::dataset headroom::options
-    PRIVATE headroom::loader Qt6::Core)
+    PRIVATE headroom::loader headroom::metrics Qt6::Core)

@@ -161,7 +161,9 @@ private:
 
     void warnOfCrowds()
     {
-        const std::int64_t most = catalogueEntry(m_settings.model).mostObjects;
+        const std::int64_t most = catalogueEntry(m_settings.model).mostObjects.value_or(0);
+        if (most == 0)
+            return;
         const auto crowded = std::ranges::count_if(m_dataset.images, [&](const Image& image) {
             const std::int64_t seen =
                 (m_settings.tile > 0 ? m_settings.view().inputFor(image.size) : image.size)

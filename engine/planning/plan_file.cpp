@@ -36,8 +36,8 @@ std::optional<Plan> readPlanIfAny(const Path& file)
 {
     if (!fs::exists(file))
         return std::nullopt;
-    const Json json = readJson(file);
-    return readingJson(file, [&] {
+    const Json json = Json::parse(readFile(file), nullptr, /*allow_exceptions=*/false);
+    try {
         requireKnownVersion(json.at("version").get<int>(), formatVersion, file);
         Plan plan{.device = json.at("device").get<std::string>(),
                   .precision = json.at("precision").get<std::string>(),
@@ -58,9 +58,11 @@ std::optional<Plan> readPlanIfAny(const Path& file)
         }
         if (std::min({plan.microBatch, plan.headBatch, plan.threads, plan.loaderThreads,
                       plan.loaderDepth, plan.validationBatch}) < 1)
-            throw badInput("this plan holds a count below 1", file, "delete it to plan anew");
+            return std::nullopt;
         return plan;
-    });
+    } catch (const Json::exception&) {
+        return std::nullopt;
+    }
 }
 
 } // namespace headroom

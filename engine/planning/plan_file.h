@@ -8,6 +8,7 @@
 namespace headroom {
 
 void writePlan(const Path& file, const Plan& plan);
+/// Empty also for a damaged file, since a plan can be made anew.
 std::optional<Plan> readPlanIfAny(const Path& file);
 
 } // namespace headroom

@@ -4,6 +4,8 @@
 #include "engine/dataset/tiling.h"
 #include "engine/imaging/image_memory.h"
 #include "engine/loader/sampler.h"
+#include "engine/metrics/coco_scorer.h"
+#include "engine/metrics/seams.h"
 
 #include <algorithm>
 #include <cmath>
@@ -38,11 +40,11 @@ double pixelsToDecode(const Image& image)
 
 Bytes bytesOf(const Dataset& dataset)
 {
-    // A path keeps each of its components a second time.
-    constexpr std::size_t perPath = 500;
+    // Its path keeps each component a second time, and the loader and the checkpoint note it too.
+    constexpr std::size_t perImage = 800;
     std::size_t bytes = 0;
     for (const Image& image : dataset.images) {
-        bytes += sizeof(Image) + perPath + image.annotations.size() * sizeof(Annotation);
+        bytes += sizeof(Image) + perImage + image.annotations.size() * sizeof(Annotation);
         for (const Annotation& annotation : image.annotations) {
             bytes += annotation.parts.keypoints.size() * sizeof(Keypoint);
             for (const Polygon& polygon : annotation.parts.polygons)
@@ -52,11 +54,18 @@ Bytes bytesOf(const Dataset& dataset)
     return static_cast<Bytes>(bytes);
 }
 
-/// The scorer keeps 100 detections per image and class, of the 1,000 that a pass gives at most.
-Bytes scoringBytes(std::int64_t images, std::int64_t passes, std::int64_t classes)
+/// A model gives this many detections above the tail of scores for each object, at a guess.
+constexpr std::int64_t detectionsPerObject = 4;
+
+/// What the scorer keeps of each image, up to its limit per class.
+Bytes scoringBytes(const Images& images, std::int64_t passes, const Dataset& dataset)
 {
     constexpr Bytes perDetection = 56 + 56; // Its record, and the copy that is ranked.
-    return perDetection * std::min(100 * classes * images, 1000 * passes);
+    const std::size_t limit = DetectionLimit::of(images, dataset) * dataset.classes.size();
+    std::int64_t found = 1000 * passes;
+    for (const Image* image : images)
+        found += detectionsPerObject * std::ssize(image->annotations);
+    return perDetection * std::min(static_cast<std::int64_t>(limit * images.size()), found);
 }
 
 Workload::Validation validationOf(const Images& images, const Settings& settings,
@@ -73,6 +82,9 @@ Workload::Validation validationOf(const Images& images, const Settings& settings
         validation.decodedPixels += pixelsToDecode(*image);
         validation.mostPixels = std::max(validation.mostPixels, input.pixels());
         shapes.emplace(input.width, input.height);
+        const std::int64_t pieces = (settings.tile > 0 ? passes * mostPerTile : 0) +
+                                    detectionsPerObject * std::ssize(image->annotations);
+        validation.detections = std::max(validation.detections, pieces * bytesPerPiece);
 
         const Bytes frame =
             rgbBytes(settings.tile > 0 ? image->size : settings.view().inputFor(image->size));
@@ -126,13 +138,13 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
     const Images train = dataset.labelledImages(Split::Train);
     const Images val = dataset.validationImages();
     const std::int64_t validations =
-        1 + schedule.epochsDone(schedule.totalSamples() - settings.batch) / settings.validateEvery;
+        1 + schedule.validationsBy(schedule.totalSamples() - settings.batch);
     Workload work{.canvas = sampler.canvas(),
                   .canvases = std::ssize(sampler.canvases()),
                   .steps = schedule.totalSteps(),
                   .validation = validationOf(val, settings, validations)};
-    work.labels = bytesOf(dataset) + scoringBytes(std::ssize(val), work.validation.passes,
-                                                  std::ssize(dataset.classes));
+    work.labels = bytesOf(dataset) + scoringBytes(val, work.validation.passes, dataset) +
+                  work.validation.detections;
 
     for (const Image* image : train)
         work.mostObjects = std::max(work.mostObjects,

@@ -31,7 +31,8 @@ struct Workload {
             1;             ///< The images, or tiles of one image, that could share a pass.
         Bytes loading = 0; ///< What one thread holds while it makes a frame.
         Bytes largestFrame = 0;
-        Bytes cacheable = 0; ///< All frames, if they are needed more than once.
+        Bytes detections = 0; ///< Of one image, while its tiles are merged. Part of `labels`.
+        Bytes cacheable = 0;  ///< All frames, if they are needed more than once.
     } validation;
 };
 

@@ -36,7 +36,7 @@ Error errorFrom(const QSqlError& error, const Path& file)
         return badInput("cannot open this project" + detail, file, "check its permissions");
     case corrupt:
     case notADatabase:
-        return badInput("this is not a Headroom project, or it is damaged" + detail, file);
+        return damagedStore(file, error.databaseText().toStdString());
     default:
         return failure("cannot use this project" + detail, file);
     }
@@ -76,6 +76,12 @@ QSqlDatabase connectionNamed(const std::string& name)
 }
 
 } // namespace
+
+Error damagedStore(const Path& file, const std::string& detail)
+{
+    return badInput("this project's store is damaged (" + detail + ")", file,
+                    "'headroom restore' brings back the latest automatic copy of its labels");
+}
 
 Statement::Statement(std::unique_ptr<QSqlQuery> query, Path file)
     : m_query(std::move(query)), m_file(std::move(file))

@@ -36,6 +36,9 @@ private:
     Path m_file;
 };
 
+/// For a store that is no whole database.
+Error damagedStore(const Path& file, const std::string& detail);
+
 /// An SQLite connection that throws on every error. It belongs to the thread that opened it.
 class Database {
 public:
@@ -49,6 +52,9 @@ public:
     Statement run(const std::string& sql);
     /// The first column of the first row.
     std::int64_t integer(const std::string& sql);
+
+    /// Writes one state of the database into a new file. It cannot be part of a transaction.
+    void copyTo(const Path& file) { prepare("VACUUM INTO ?").run({toUtf8(file)}); }
 
     /// Runs `body` as one transaction, which is on disk when this returns and undone if it throws.
     void write(const std::function<void()>& body) { transact("BEGIN IMMEDIATE", body); }

@@ -1,17 +1,46 @@
 #include "engine/project/project.h"
 
+#include "engine/core/file_lock.h"
 #include "engine/core/files.h"
-#include "engine/dataset/splits.h"
+#include "engine/core/platform.h"
+#include "engine/dataset/likeness.h"
+#include "engine/project/label_copies.h"
 #include "engine/project/rows.h"
 #include "engine/project/schema.h"
 
 #include <map>
+#include <ranges>
 #include <unordered_map>
+#include <utility>
 
 namespace headroom {
 namespace {
 
-constexpr const char* storeName = "project.sqlite";
+/// Aside, so that a store which is empty can only be a damaged one.
+void createStore(const Path& store)
+{
+    const std::optional<FileLock> lock =
+        FileLock::acquire(Path(store) += ".lock", std::chrono::seconds(30));
+    if (!lock)
+        throw failure("another program is creating this project", store.parent_path());
+    if (fs::exists(store))
+        return;
+    const Path aside = Path(store) += ".new";
+    removeFile(aside);
+    {
+        Database database(aside);
+        createSchema(database);
+    }
+    replaceFile(aside, store);
+}
+
+/// SQLite would create it.
+Path requireStore(const Path& store)
+{
+    if (!fs::exists(store))
+        throw damagedStore(store, "its file is missing");
+    return store;
+}
 
 /// Takes out of `incoming` the images that have nothing to add to `existing`. The others get the id
 /// that they have there, or 0.
@@ -66,6 +95,26 @@ void adoptClasses(Dataset& incoming, Project::Circumstances& circumstances, cons
         renumber(annotations);
 }
 
+/// Gives ids to the new ones of `incoming`, and groups to all of the project's images.
+void numberAndGroup(std::vector<Image>& incoming, Dataset& existing, Rows& rows)
+{
+    std::map<ImageId, Image*> byId;
+    for (Image& image : existing.images)
+        byId[image.id] = &image;
+    for (ImageId freeId = rows.freeIds().forImage; Image& image : incoming) {
+        image.id = image.id == 0 ? freeId++ : image.id;
+        byId[image.id] = &image;
+    }
+    const auto images = byId | std::views::values;
+    const std::vector<ImageId> groups =
+        groupsOf(std::vector<const Image*>(images.begin(), images.end()));
+    for (auto group = groups.begin(); Image* image : images) {
+        if (image->group != *group && existing.findImage(image->id))
+            rows.setGroup(image->id, *group);
+        image->group = *group++;
+    }
+}
+
 template <typename Item>
 bool startsFrom(const Change<Item>& change, const std::vector<Item>& stored)
 {
@@ -75,7 +124,8 @@ bool startsFrom(const Change<Item>& change, const std::vector<Item>& stored)
 
 bool startsFrom(const Edit& edit, Rows& rows)
 {
-    return std::ranges::all_of(edit.classes,
+    return (!edit.changesLevels() || edit.levels.before == rows.levels()) &&
+           std::ranges::all_of(edit.classes,
                                [classes = rows.classes()](const auto& change) {
                                    return startsFrom(change, classes);
                                }) &&
@@ -93,8 +143,15 @@ void store(const Edit& edit, Rows& rows)
         if (after)
             rows.put(*after);
     }
-    for (const auto& [before, after] : edit.images)
-        after ? rows.put(*after) : rows.removeImage(before->id);
+    // All go first, since one may take another's file.
+    for (const auto& [before, after] : edit.images) {
+        if (before)
+            rows.removeImage(before->id);
+    }
+    for (const auto& [before, after] : edit.images) {
+        if (after)
+            rows.insert(*after);
+    }
     for (const auto& [before, after] : edit.classes) {
         if (!after)
             rows.removeClass(before->id);
@@ -106,12 +163,12 @@ void store(const Edit& edit, Rows& rows)
 bool Project::existsAt(const Path& folder)
 {
     std::error_code ignored;
-    return fs::is_regular_file(folder / storeName, ignored);
+    return fs::is_regular_file(storeIn(folder), ignored) || !labelCopiesOf(storeIn(folder)).empty();
 }
 
 Project Project::open(const Path& folder)
 {
-    if (folder.filename() == storeName && fs::is_regular_file(folder))
+    if (folder == storeIn(folder.parent_path()) && fs::is_regular_file(folder))
         return Project(folder.parent_path());
     if (!existsAt(folder))
         throw badInput("there is no Headroom project here", folder,
@@ -122,13 +179,51 @@ Project Project::open(const Path& folder)
 Project Project::openOrCreate(const Path& folder)
 {
     createFolder(folder);
+    if (!existsAt(folder))
+        createStore(storeIn(folder));
     return Project(folder);
 }
 
 Project::Project(const Path& folder)
-    : m_folder(fs::weakly_canonical(absolutePath(folder))), m_database(m_folder / storeName)
+    : m_folder(fs::weakly_canonical(absolutePath(folder))),
+      m_database(requireStore(storeIn(m_folder))),
+      m_hasChanged(migrate(m_database))
 {
-    migrate(m_database);
+}
+
+Project::~Project()
+{
+    keepCopy();
+}
+
+void Project::keepCopy() noexcept
+try {
+    if (std::exchange(m_hasChanged, false))
+        addLabelCopy(m_database);
+} catch (const std::exception&) {
+    m_hasChanged = true;
+}
+
+Project Project::copyTo(const Path& folder)
+{
+    m_database.copyTo(storeIn(folder));
+    return Project(folder);
+}
+
+std::string Project::id()
+{
+    Statement row = m_database.run("SELECT id FROM identity");
+    return row.next() ? row.text(0) : std::string();
+}
+
+std::vector<ObjectClass> Project::classes()
+{
+    return Rows(m_database, m_folder).classes();
+}
+
+bool Project::lacksFingerprints()
+{
+    return m_database.integer("SELECT 1 FROM images WHERE fingerprint IS NULL LIMIT 1") != 0;
 }
 
 Dataset Project::dataset()
@@ -141,9 +236,9 @@ Dataset Project::dataset()
     return result;
 }
 
-ClassId Project::lastClassId()
+FreeIds Project::freeIds()
 {
-    return m_database.integer("SELECT seq FROM sqlite_sequence WHERE name = 'classes'");
+    return Rows(m_database, m_folder).freeIds();
 }
 
 bool Project::apply(const Edit& edit)
@@ -162,6 +257,7 @@ bool Project::apply(const Edit& edit)
             throw;
         return false;
     }
+    m_hasChanged = m_hasChanged || (applies && !edit.empty());
     return applies;
 }
 
@@ -185,7 +281,7 @@ Project::Addition Project::addTo(const Path& folder, Dataset incoming,
         std::error_code ignored;
         // After any other error, the store may be one that another program has just created.
         if (!hadStore && error.kind() == Error::Kind::Cancelled)
-            fs::remove(folder / storeName, ignored);
+            fs::remove(storeIn(folder), ignored);
         if (!hadFolder)
             fs::remove(folder, ignored);
         throw;
@@ -198,10 +294,11 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
     Addition addition;
     m_database.write([&] {
         Rows rows(m_database, m_folder);
-        const Dataset existing = allOf(rows);
+        Dataset existing = allOf(rows);
         adoptClasses(incoming, circumstances, existing, rows);
         addition.conflicts = dropKnownImages(incoming.images, existing, circumstances);
-        addition.valCut = completeSplits(incoming.images, existing, circumstances.likenesses);
+        numberAndGroup(incoming.images, existing, rows);
+        addition.valCut = completeSplits(incoming.images, existing);
         addition.boxes = incoming.boxCount();
         addition.hasTrainImages = !existing.labelledImages(Split::Train).empty() ||
                                   !incoming.labelledImages(Split::Train).empty();
@@ -210,7 +307,9 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
         for (const Image& image : incoming.images) {
             circumstances.monitor.advance(
                 {"Storing labels", std::ssize(addition.images), std::ssize(incoming.images)});
-            rows.put(image);
+            if (existing.findImage(image.id))
+                rows.removeImage(image.id);
+            rows.insert(image);
             addition.images.push_back(image.file);
         }
 
@@ -225,6 +324,7 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
         for (const Problem& problem : problems)
             insert.run({toUtf8(problem.file), problem.message});
     });
+    m_hasChanged = true;
     return addition;
 }
 

@@ -11,12 +11,21 @@ namespace headroom {
 /// them. Each thread that needs a project opens its own.
 class Project {
 public:
+    /// Also if only the automatic copies of its store are left.
     static bool existsAt(const Path& folder);
     static Project open(const Path& folder);
     static Project openOrCreate(const Path& folder);
+    static Path storeIn(const Path& folder) { return folder / "project.sqlite"; }
+
+    /// Calls `keepCopy`.
+    ~Project();
 
     const Path& folder() const { return m_folder; }
+    /// Random, and shared with its backups alone.
+    std::string id();
     Dataset dataset();
+    std::vector<ObjectClass> classes();
+    bool lacksFingerprints();
     std::vector<Problem> importProblems();
 
     struct Addition {
@@ -29,7 +38,6 @@ public:
     };
 
     struct Circumstances {
-        Likenesses likenesses;
         /// Labels, in the incoming classes, that an earlier import may have given an image by
         /// mistake. If the image has exactly these, they are replaced.
         std::unordered_map<Path, std::vector<Annotation>> misreadings;
@@ -55,8 +63,13 @@ public:
     /// another program has changed what the edit starts from.
     [[nodiscard]] bool apply(const Edit& edit);
 
-    /// The highest that any class has had.
-    ClassId lastClassId();
+    /// Makes an automatic copy of the store, if this object has changed it since its last one.
+    /// Failing to is no error, since the change itself is stored.
+    void keepCopy() noexcept;
+    /// A project with the same store, in another folder.
+    Project copyTo(const Path& folder);
+
+    FreeIds freeIds();
     /// Differs from the last answer if another connection has written since.
     std::int64_t foreignVersion() { return m_database.integer("PRAGMA data_version"); }
 
@@ -65,6 +78,7 @@ private:
 
     Path m_folder;
     Database m_database;
+    bool m_hasChanged;
 };
 
 } // namespace headroom

@@ -31,7 +31,8 @@ std::vector<Image> Rows::images(ImageId first, ImageId last)
     std::vector<Image> all;
     for (Statement& row =
              run("SELECT id, file, width, height, split, labelled, reviewed, proposals, "
-                 "(SELECT count(*) FROM annotations WHERE image_id = images.id) "
+                 "(SELECT count(*) FROM annotations WHERE image_id = images.id), "
+                 "ignored, fingerprint, group_id "
                  "FROM images WHERE id BETWEEN ? AND ? ORDER BY id",
                  {first, last});
          row.next();) {
@@ -41,7 +42,11 @@ std::vector<Image> Rows::images(ImageId first, ImageId last)
                   .size = {static_cast<int>(row.integer(2)), static_cast<int>(row.integer(3))},
                   .split = splitNamed(row.text(4)),
                   .labelled = row.integer(5) != 0,
-                  .reviewed = row.integer(6) != 0});
+                  .reviewed = row.integer(6) != 0,
+                  .fingerprint = Fingerprint::decoded(row.text(10)),
+                  .group = row.integer(11)});
+        if (const std::string ignored = row.text(9); !ignored.empty())
+            parseJson(ignored, m_database.file()).get_to(image.ignored);
         if (const std::string proposals = row.text(7); !proposals.empty())
             parseJson(proposals, m_database.file()).get_to(image.proposals);
         image.annotations.reserve(static_cast<std::size_t>(row.integer(8)));
@@ -94,24 +99,33 @@ ClassId Rows::put(const ObjectClass& objectClass)
     return objectClass.id != 0 ? objectClass.id : upsert.insertedId();
 }
 
-void Rows::put(const Image& image)
+void Rows::insert(const Image& image)
 {
-    if (image.id != 0)
-        removeImage(image.id);
     const Path stored =
         isInside(image.file, m_folder) ? image.file.lexically_relative(m_folder) : image.file;
-    const ImageId id =
-        run("INSERT INTO images (id, file, width, height, split, labelled, reviewed, proposals) "
-            "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, nullif(?, ''))",
-            {image.id, toUtf8(stored), image.size.width, image.size.height, nameOf(image.split),
-             image.labelled, image.reviewed,
-             image.proposals.empty() ? "" : toText(image.proposals)})
-            .insertedId();
+    run("INSERT INTO images (id, file, width, height, split, labelled, reviewed, proposals, "
+        "ignored, fingerprint, group_id) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)",
+        {image.id, toUtf8(stored), image.size.width, image.size.height, nameOf(image.split),
+         image.labelled, image.reviewed, image.proposals.empty() ? "" : toText(image.proposals),
+         image.ignored.empty() ? "" : toText(image.ignored),
+         image.fingerprint ? image.fingerprint->encoded() : "", image.group});
     for (const auto& [classId, box, crowd, difficult, parts] : image.annotations)
         run("INSERT INTO annotations (image_id, class_id, x, y, width, height, crowd, difficult, "
             "parts) VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))",
-            {id, classId, box.x, box.y, box.width, box.height, crowd, difficult,
+            {image.id, classId, box.x, box.y, box.width, box.height, crowd, difficult,
              parts.empty() ? "" : toText(parts)});
+}
+
+void Rows::setGroup(ImageId image, ImageId group)
+{
+    run("UPDATE images SET group_id = ? WHERE id = ?", {group, image});
+}
+
+FreeIds Rows::freeIds()
+{
+    return {m_database.integer("SELECT seq FROM sqlite_sequence WHERE name = 'classes'") + 1,
+            m_database.integer("SELECT seq FROM sqlite_sequence WHERE name = 'images'") + 1};
 }
 
 void Rows::removeClass(ClassId id)

@@ -20,9 +20,12 @@ public:
     std::optional<Levels> levels();
     void setLevels(const std::optional<Levels>& levels);
 
-    /// These replace the item with the same id. A class or image with the id 0 gets a new one.
+    FreeIds freeIds();
+
+    /// Replaces the class with the same id. One with the id 0 gets a new one.
     ClassId put(const ObjectClass& objectClass);
-    void put(const Image& image);
+    void insert(const Image& image);
+    void setGroup(ImageId image, ImageId group);
     void removeClass(ClassId id);
     void removeImage(ImageId id);
 

@@ -3,6 +3,7 @@
 #include "engine/core/file_lock.h"
 #include "engine/core/json.h"
 #include "engine/core/platform.h"
+#include "engine/core/text.h"
 #include "engine/dataset/snapshot.h"
 #include "engine/options/config_file.h"
 
@@ -13,13 +14,41 @@
 namespace headroom {
 namespace {
 
-constexpr int formatVersion = 1;
+constexpr int manifestVersion = 2;
+constexpr int adjustmentsVersion = 1;
 constexpr const char* manifestName = "run.json";
 constexpr const char* configName = "config.yaml";
 constexpr const char* adjustmentsName = "adjustments.json";
 constexpr const char* snapshotName = "dataset.jsonl";
 /// Marks a folder whose few files are ours to overwrite, should its creation be cut short.
 constexpr const char* unfinishedName = "run.creating";
+
+constexpr const char* remedyForTheRun =
+    "put the file back from a backup; without it the run cannot go on, but its best.safetensors "
+    "still predicts, and a new run can start from that";
+
+/// Gives `remedy` to what `read` throws with no advice of its own.
+auto withRemedy(const char* remedy, const auto& read)
+try {
+    return read();
+} catch (const Error& error) {
+    if (error.kind() != Error::Kind::BadInput || !error.advice().empty())
+        throw;
+    throw badInput(error.cause(), error.file(), remedy);
+}
+
+RunOrigin readOrigin(const Path& file)
+{
+    const Json manifest = readJson(file);
+    return readingJson(file, [&] {
+        requireKnownVersion(manifest.at("version").get<int>(), manifestVersion, file);
+        const Json& weights = manifest.at("initial_weights");
+        return RunOrigin{manifest.at("project").get<Path>(), manifest.value("project_id", ""),
+                         weights.is_null() ? std::nullopt : std::optional(weights.get<Path>()),
+                         manifest.value("initial_classes", std::vector<std::string>()),
+                         manifest.value("resolved", Overrides())};
+    });
+}
 
 } // namespace
 
@@ -29,8 +58,8 @@ bool RunFolder::isRun(const Path& folder)
     return fs::is_regular_file(folder / manifestName, ignored);
 }
 
-RunFolder::RunFolder(Path path, std::optional<Path> initialWeights)
-    : m_path(std::move(path)), m_initialWeights(std::move(initialWeights))
+RunFolder::RunFolder(Path path, RunOrigin origin)
+    : m_path(std::move(path)), m_origin(std::move(origin))
 {
 }
 
@@ -45,39 +74,43 @@ void RunFolder::requireVacant(const Path& folder)
 }
 
 RunFolder RunFolder::create(const Path& folder, const Settings& settings, const Dataset& dataset,
-                            const Path& project, const std::optional<Path>& initialWeights)
+                            const RunOrigin& origin)
 {
     requireVacant(folder);
     createFolder(folder);
-    RunFolder run(fs::canonical(folder), initialWeights);
+    RunFolder run(fs::canonical(folder), origin);
     std::ofstream(folder / unfinishedName).close();
     const std::optional<FileLock> lock = FileLock::acquire(run.supervisorLock());
     if (!lock || isRun(folder))
         throw badInput("another program has just started a run here", folder);
 
-    writeSnapshot(run.path() / snapshotName, dataset, project);
+    writeSnapshot(run.path() / snapshotName, dataset, origin.project);
     writeFile(folder / configName, toYaml(settings));
-    const Json manifest{{"version", formatVersion},
-                        {"project", project},
-                        {"initial_weights", initialWeights ? Json(*initialWeights) : Json()}};
+    const Json manifest{
+        {"version", manifestVersion},
+        {"project", origin.project},
+        {"project_id", origin.projectId},
+        {"initial_weights", origin.initialWeights ? Json(*origin.initialWeights) : Json()},
+        {"initial_classes", origin.initialClasses},
+        {"resolved", origin.resolved}};
     writeFile(folder / manifestName, toText(manifest, 2) + '\n');
     removeFile(folder / unfinishedName);
     return run;
 }
 
-RunFolder RunFolder::open(const Path& folder)
+RunFolder RunFolder::at(const Path& folder)
 {
     if (!isRun(folder))
         throw badInput("there is no Headroom run here", folder,
                        "give the folder that 'headroom train' wrote");
-    const Path file = folder / manifestName;
-    const Json manifest = readJson(file);
-    return readingJson(file, [&] {
-        requireKnownVersion(manifest.at("version").get<int>(), formatVersion, file);
-        const Json& weights = manifest.at("initial_weights");
-        return RunFolder(fs::canonical(folder),
-                         weights.is_null() ? std::nullopt : std::optional(weights.get<Path>()));
-    });
+    return {fs::canonical(folder), {}};
+}
+
+RunFolder RunFolder::open(const Path& folder)
+{
+    RunFolder run = at(folder);
+    run.m_origin = withRemedy(remedyForTheRun, [&] { return readOrigin(folder / manifestName); });
+    return run;
 }
 
 std::vector<Path> RunFolder::runsOf(const Path& project)
@@ -94,17 +127,21 @@ std::vector<Path> RunFolder::runsOf(const Path& project)
     return runs;
 }
 
-Path RunFolder::nextRunOf(const Path& project)
+Path RunFolder::reserveNextRunOf(const Path& project)
 {
+    // What keeps it from being created is for the run to report.
+    std::error_code error;
+    fs::create_directory(project / "runs", error);
     for (std::size_t number = runsOf(project).size() + 1;; ++number) {
         Path folder = project / "runs" / std::format("run-{}", number);
-        if (!fs::exists(folder))
+        if (fs::create_directory(folder, error) || !fs::exists(folder, error))
             return folder;
     }
 }
 
 std::vector<Path> RunFolder::files() const
 {
+    // A last checkpoint is copied before the best, which is then at least as recent.
     return {m_path / manifestName,    m_path / configName, m_path / snapshotName,
             m_path / adjustmentsName, planFile(),          eventsFile(),
             lastCheckpoint(),         bestCheckpoint()};
@@ -119,14 +156,14 @@ void RunFolder::discard() const
         fs::remove(path, ignored);
 }
 
-void RunFolder::copyTo(const Path& folder, const Dataset& dataset, const Path& project) const
+RunFolder RunFolder::copyTo(const Path& folder) const
 {
     createFolder(folder);
     for (const Path& file : files()) {
         if (fs::exists(file))
-            fs::copy_file(file, folder / file.filename());
+            copyFile(file, folder / file.filename());
     }
-    writeSnapshot(folder / snapshotName, dataset, project);
+    return at(folder);
 }
 
 void RunFolder::relink(const Dataset& dataset, const Path& project) const
@@ -134,18 +171,28 @@ void RunFolder::relink(const Dataset& dataset, const Path& project) const
     writeSnapshot(m_path / snapshotName, dataset, project);
 }
 
-std::optional<Path> RunFolder::weights() const
+std::vector<Path> RunFolder::checkpoints() const
 {
-    for (const Path& checkpoint : {bestCheckpoint(), lastCheckpoint()}) {
-        if (fs::exists(checkpoint))
-            return checkpoint;
-    }
-    return std::nullopt;
+    std::vector<Path> found{bestCheckpoint(), lastCheckpoint()};
+    std::erase_if(found, [](const Path& file) { return !fs::exists(file); });
+    return found;
 }
 
 Settings RunFolder::settings() const
 {
-    return readConfig(m_path / configName);
+    return withRemedy(remedyForTheRun, [file = m_path / configName] {
+        const std::string text = readText(file);
+        Settings settings = parseConfig(text, file);
+        // Defaults would stand in for what is cut off. This key follows all that decide the result.
+        if (!contains(text, "\ndevice:"))
+            throw badInput("this file is cut short", file);
+        return settings;
+    });
+}
+
+Settings RunFolder::adjustedSettings(const Overrides& adjustments) const
+{
+    return adjusted(withOverrides(settings(), m_origin.resolved), adjustments);
 }
 
 Overrides RunFolder::adjustments() const
@@ -153,10 +200,12 @@ Overrides RunFolder::adjustments() const
     const Path file = m_path / adjustmentsName;
     if (!fs::exists(file))
         return {};
-    const Json json = readJson(file);
-    return readingJson(file, [&] {
-        requireKnownVersion(json.at("version").get<int>(), formatVersion, file);
-        return json.at("settings").get<Overrides>();
+    return withRemedy("delete it, and the run goes on with the settings that it started with", [&] {
+        const Json json = readJson(file);
+        return readingJson(file, [&] {
+            requireKnownVersion(json.at("version").get<int>(), adjustmentsVersion, file);
+            return json.at("settings").get<Overrides>();
+        });
     });
 }
 
@@ -168,12 +217,18 @@ void RunFolder::addAdjustments(Overrides changes) const
         throw failure("another program is adjusting this run", m_path);
     changes.merge(adjustments());
     writeFile(m_path / adjustmentsName,
-              toText({{"version", formatVersion}, {"settings", changes}}, 2) + '\n');
+              toText({{"version", adjustmentsVersion}, {"settings", changes}}, 2) + '\n');
 }
 
 Dataset RunFolder::dataset() const
 {
-    return readSnapshot(m_path / snapshotName);
+    return withRemedy(remedyForTheRun, [this] { return readSnapshot(m_path / snapshotName); });
+}
+
+std::vector<ObjectClass> RunFolder::classes() const
+{
+    return withRemedy(remedyForTheRun,
+                      [this] { return readSnapshotClasses(m_path / snapshotName); });
 }
 
 } // namespace headroom

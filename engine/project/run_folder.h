@@ -9,6 +9,16 @@
 
 namespace headroom {
 
+/// Where a run comes from, and what was settled when it started.
+struct RunOrigin {
+    Path project;
+    std::string projectId;              ///< Empty in a run of an earlier release.
+    std::optional<Path> initialWeights; ///< The file that the setting `weights` came to mean.
+    /// What the classes of those weights are called by now, if they are an earlier run's.
+    std::vector<std::string> initialClasses;
+    Overrides resolved; ///< What `auto` came to, where that depends on the labels.
+};
+
 /// The files of one training run. Once it has a checkpoint, it needs only its images to resume.
 class RunFolder {
 public:
@@ -16,35 +26,40 @@ public:
     /// Throws unless a new run may go into `folder` without overwriting anything.
     static void requireVacant(const Path& folder);
 
-    /// `initialWeights` is the file that `settings.weights` came to mean, if any.
     static RunFolder create(const Path& folder, const Settings& settings, const Dataset& dataset,
-                            const Path& project, const std::optional<Path>& initialWeights);
+                            const RunOrigin& origin = {});
     static RunFolder open(const Path& folder);
+    /// Reads nothing, so it serves to copy or delete a damaged run. It has no origin.
+    static RunFolder at(const Path& folder);
 
     /// The runs in a project's `runs` folder, oldest first.
     static std::vector<Path> runsOf(const Path& project);
-    static Path nextRunOf(const Path& project);
+    /// Creates the folder, so that no other program chooses it too.
+    static Path reserveNextRunOf(const Path& project);
 
     /// Deletes the run's own files, and its folder if that leaves it empty.
     void discard() const;
-    /// Into a new folder of `project`. `dataset` is this run's, with its images where they are now.
-    void copyTo(const Path& folder, const Dataset& dataset, const Path& project) const;
+    /// Copies the run's own files as they are.
+    RunFolder copyTo(const Path& folder) const;
 
     const Path& path() const { return m_path; }
-    const std::optional<Path>& initialWeights() const { return m_initialWeights; }
-    /// As the run was started.
+    const RunOrigin& origin() const { return m_origin; }
+    /// As they were asked for.
     Settings settings() const;
-    Settings adjustedSettings() const { return adjusted(settings(), adjustments()); }
+    /// As they hold, with `adjustments` or else with the run's own.
+    Settings adjustedSettings(const Overrides& adjustments) const;
+    Settings adjustedSettings() const { return adjustedSettings(adjustments()); }
     /// What `adjust` and `resume` have set since.
     Overrides adjustments() const;
     void addAdjustments(Overrides changes) const;
     Dataset dataset() const;
+    std::vector<ObjectClass> classes() const;
 
     /// `dataset` is this run's, with its images where they are now.
     void relink(const Dataset& dataset, const Path& project) const;
 
-    /// The best checkpoint, or else the last, if there is any.
-    std::optional<Path> weights() const;
+    /// Those that are there of the best checkpoint and the last, in that order.
+    std::vector<Path> checkpoints() const;
 
     Path planFile() const { return m_path / "plan.json"; }
     Path eventsFile() const { return m_path / "events.jsonl"; }
@@ -63,10 +78,10 @@ public:
 
 private:
     std::vector<Path> files() const;
-    RunFolder(Path path, std::optional<Path> initialWeights);
+    RunFolder(Path path, RunOrigin origin);
 
     Path m_path;
-    std::optional<Path> m_initialWeights;
+    RunOrigin m_origin;
 };
 
 } // namespace headroom

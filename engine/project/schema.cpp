@@ -55,35 +55,51 @@ constexpr std::array migrations{R"sql(
         black REAL NOT NULL,
         white REAL NOT NULL CHECK (white > black)
     );
+)sql",
+                                R"sql(
+    ALTER TABLE images ADD COLUMN ignored TEXT;
+    ALTER TABLE images ADD COLUMN fingerprint TEXT;
+    ALTER TABLE images ADD COLUMN group_id INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE identity (id TEXT NOT NULL);
+    INSERT INTO identity VALUES (lower(hex(randomblob(16))));
 )sql"};
 
 std::size_t versionOf(Database& database)
 {
     const auto version = static_cast<int>(database.integer("PRAGMA user_version"));
-    const bool blank = version == 0 && database.integer("SELECT count(*) FROM sqlite_master") == 0;
-    if (!blank && (version < 1 || database.integer("PRAGMA application_id") != applicationId))
+    if (version == 0 && database.integer("SELECT count(*) FROM sqlite_master") == 0)
+        throw damagedStore(database.file(), "it is empty");
+    if (version < 1 || database.integer("PRAGMA application_id") != applicationId)
         throw badInput("this database is not a Headroom project", database.file());
     requireKnownVersion(version, static_cast<int>(migrations.size()), database.file());
     return static_cast<std::size_t>(version);
 }
 
+void migrateFrom(std::size_t version, Database& database)
+{
+    for (const char* script : std::span(migrations).subspan(version)) {
+        for (const std::string& statement : split(script, ";"))
+            database.run(statement);
+    }
+    database.run(std::format("PRAGMA application_id = {}", applicationId));
+    database.run(std::format("PRAGMA user_version = {}", migrations.size()));
+}
+
 } // namespace
 
-void migrate(Database& database)
+void createSchema(Database& database)
+{
+    database.write([&] { migrateFrom(0, database); });
+}
+
+bool migrate(Database& database)
 {
     bool current = false;
     database.read([&] { current = versionOf(database) == migrations.size(); });
-    if (current)
-        return;
-    database.write([&] {
-        // Read again under the lock: another program may have got here first.
-        for (const char* script : std::span(migrations).subspan(versionOf(database))) {
-            for (const std::string& statement : split(script, ";"))
-                database.run(statement);
-        }
-        database.run(std::format("PRAGMA application_id = {}", applicationId));
-        database.run(std::format("PRAGMA user_version = {}", migrations.size()));
-    });
+    // Read again under the lock: another program may have got here first.
+    if (!current)
+        database.write([&] { migrateFrom(versionOf(database), database); });
+    return !current;
 }
 
 } // namespace headroom

@@ -3,6 +3,8 @@
 #include "engine/core/files.h"
 #include "engine/core/json.h"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -18,9 +20,40 @@ using LengthField = std::array<char, 8>;
 constexpr Bytes lengthBytes = sizeof(LengthField);
 constexpr Bytes maxHeaderBytes = 100'000'000;
 
-Error notSafetensors(const std::string& why, const Path& file)
+constexpr const char* checksumKey = "crc32";
+constexpr const char* blankChecksum = "00000000";
+
+struct Damage : Error {
+    Damage(std::string cause, const Path& file) : Error(Kind::BadInput, std::move(cause), file) {}
+};
+
+Damage notSafetensors(const std::string& why, const Path& file)
 {
-    return badInput(std::format("this is not a whole safetensors file ({})", why), file);
+    return {std::format("this is not a whole safetensors file ({})", why), file};
+}
+
+class Crc32 {
+public:
+    void add(std::span<const char> bytes)
+    {
+        if (!bytes.empty()) // A null pointer would start the sum anew.
+            m_value = crc32_z(m_value, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+    }
+
+    std::string digits() const { return std::format("{:08x}", m_value); }
+
+private:
+    uLong m_value = 0;
+};
+
+/// False if the header does not hold the checksum `from` as `writeSafetensors` spells it.
+bool replaceChecksum(std::string& header, const std::string& from, const std::string& to)
+{
+    const std::string key = std::format(R"("{}":")", checksumKey);
+    const std::size_t at = header.find(key + from);
+    if (at != std::string::npos)
+        header.replace(at + key.size(), from.size(), to);
+    return at != std::string::npos;
 }
 
 Bytes elementBytes(const std::string& type)
@@ -147,11 +180,44 @@ void SafetensorsReader::read(const std::string& name, std::span<char> destinatio
         throw failure(std::format("cannot read the tensor '{}'", name), m_path);
 }
 
+void SafetensorsReader::verify()
+{
+    const auto stored = m_metadata.find(checksumKey);
+    if (stored == m_metadata.end())
+        return;
+    std::string bytes(static_cast<std::size_t>(m_dataStart - lengthBytes), '\0');
+    m_input.seekg(lengthBytes).read(bytes.data(), std::ssize(bytes));
+    Crc32 sum;
+    if (replaceChecksum(bytes, stored->second, blankChecksum)) {
+        sum.add(bytes);
+        for (bytes.resize(mebibyte / 4);
+             m_input.read(bytes.data(), std::ssize(bytes)).gcount() > 0;)
+            sum.add({bytes.data(), static_cast<std::size_t>(m_input.gcount())});
+    }
+    if (m_input.bad())
+        throw failure("cannot read this file", m_path);
+    m_input.clear();
+    if (sum.digits() != stored->second)
+        throw Damage("this file is damaged, as it fails its checksum", m_path);
+}
+
+std::optional<Error> damageOf(const Path& file)
+try {
+    SafetensorsReader reader(file);
+    reader.verify();
+    return std::nullopt;
+} catch (const Damage& damage) {
+    return badInput(damage.cause(), damage.file());
+}
+
 void writeSafetensors(const Path& file, const std::map<std::string, TensorLayout>& tensors,
                       const Metadata& metadata,
-                      const std::function<std::span<const char>(const std::string&)>& dataOf)
+                      const std::function<std::span<const char>(const std::string&)>& dataOf,
+                      Checksum checksum)
 {
     Json header{{"__metadata__", metadata}};
+    if (checksum == Checksum::Crc32)
+        header["__metadata__"][checksumKey] = blankChecksum;
     Bytes offset = 0;
     for (const auto& [name, layout] : tensors) {
         const Bytes end = offset + byteCount(layout);
@@ -165,14 +231,19 @@ void writeSafetensors(const Path& file, const std::map<std::string, TensorLayout
 
     AtomicFile output(file);
     const auto field = std::bit_cast<LengthField>(Bytes{std::ssize(text)});
-    output.write({field.data(), field.size()});
-    output.write(text);
+    const std::string length(field.begin(), field.end());
+    output.write(length + text);
+    Crc32 sum;
+    sum.add(text);
     for (const auto& [name, layout] : tensors) {
         const std::span<const char> data = dataOf(name);
         if (std::ssize(data) != byteCount(layout))
             throw failure(std::format("the data of '{}' does not match its shape", name), file);
         output.write({data.data(), data.size()});
+        sum.add(data);
     }
+    if (checksum == Checksum::Crc32 && replaceChecksum(text, blankChecksum, sum.digits()))
+        output.rewriteStart(length + text);
     output.commit();
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "engine/core/path.h"
+#include "engine/core/error.h"
 #include "engine/core/units.h"
 
 #include <cstdint>
 #include <fstream>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +35,9 @@ public:
     /// Fills `destination`, which must be as large as the tensor, with its row-major data.
     void read(const std::string& name, std::span<char> destination);
 
+    /// If the file has a checksum, reads all of it and throws unless that holds.
+    void verify();
+
 private:
     struct Entry {
         TensorLayout layout;
@@ -52,10 +56,18 @@ private:
     std::map<std::string, Entry> m_entries;
 };
 
+/// The error, if the file is not whole or fails its checksum. One that cannot be opened throws.
+std::optional<Error> damageOf(const Path& file);
+
+/// `Crc32` adds the metadata `crc32`: that of all after the header's length, with its own eight
+/// digits as zeros.
+enum class Checksum { None, Crc32 };
+
 /// Writes a safetensors file atomically. `dataOf` is asked for one tensor at a time, and its
 /// answer need only last until the next call, so saving never doubles the memory in use.
 void writeSafetensors(const Path& file, const std::map<std::string, TensorLayout>& tensors,
                       const Metadata& metadata,
-                      const std::function<std::span<const char>(const std::string&)>& dataOf);
+                      const std::function<std::span<const char>(const std::string&)>& dataOf,
+                      Checksum checksum = Checksum::None);
 
 } // namespace headroom

@@ -117,14 +117,18 @@ sealed class Detector(string file) : IDisposable
         int classes = Setting("names")!.AsArray().Count;
         var ranked = outputs.ElementAt(1).AsEnumerable<float>()
             .Select((score, at) => new Detection(Box.At(boxes, at / classes), score, at % classes))
-            .OrderByDescending(one => one.Score).Take((int)rule["candidates"]!).Where(one => one.Box.Area > 0).ToList();
+            .OrderByDescending(one => one.Score)
+            .TakeWhile((one, rank) => rank < (int)rule["candidates"]! || one.Score >= (double)rule["uncapped"]!)
+            .Where(one => one.Box.Area > 0).ToList();
 
         double threshold = (double)(tiling?["threshold"] ?? Setting("threshold"))!, maxIou = (double)rule["max_iou"]!;
         double backX = 1.0 * rgb.Cols / width, backY = 1.0 * rgb.Rows / height;
         List<Detection> survivors = new(), found = new();
-        for (int at = 0; at < ranked.Count && ranked[at].Score >= threshold && found.Count < (int)rule["most"]!; ++at)
+        for (int at = 0; at < ranked.Count && ranked[at].Score >= threshold; ++at)
         {
             var best = ranked[at];
+            if (found.Count >= (int)rule["most"]! && best.Score < (double)rule["uncapped"]!)
+                break;
             bool Overlaps(Detection other) => other.Label == best.Label && other.Box.Iou(best.Box) > maxIou;
             if (survivors.Exists(Overlaps))
                 continue;
@@ -171,7 +175,9 @@ sealed class Tiling(Mat rgb, JsonNode rule)
         foreach (var tile in tiles)
         {
             using var pixels = rgb.SubMat((int)tile.Y1, (int)tile.Y2, (int)tile.X1, (int)tile.X2);
-            foreach (var (own, score, label) in run(pixels).Take((int)rule["most_per_tile"]!))
+            var kept = run(pixels)
+                .TakeWhile((one, rank) => rank < (int)rule["most_per_tile"]! || one.Score >= (double)rule["uncapped"]!);
+            foreach (var (own, score, label) in kept)
             {
                 var box = new Box(own.X1 + tile.X1, own.Y1 + tile.Y1, own.X2 + tile.X1, own.Y2 + tile.Y1);
                 bool ShowsAll(Box other) => (other & tile).Area > 0 && !Enumerable.Range(0, 4).Any(at => IsCut(box, other, at));

@@ -56,7 +56,8 @@ Detections suppress(const Detections& ranked, const Json& rule, double threshold
     Detections found;
     std::vector<bool> suppressed(ranked.size());
     for (std::size_t at = 0; at < ranked.size() && ranked[at].score >= threshold; ++at) {
-        if (suppressed[at] || ranked[at].box.empty() || found.size() == rule["most"])
+        const bool isFull = found.size() >= rule["most"] && ranked[at].score < rule["uncapped"];
+        if (suppressed[at] || ranked[at].box.empty() || isFull)
             continue;
         cv::Vec4d sum;
         double total = 0;
@@ -94,7 +95,9 @@ public:
     {
         for (const cv::Rect2d& tile : m_tiles) {
             Detections found = run(rgb(tile).clone());
-            found.resize(std::min<std::size_t>(found.size(), m_rule["most_per_tile"]));
+            while (found.size() > m_rule["most_per_tile"] &&
+                   found.back().score < m_rule["uncapped"])
+                found.pop_back();
             for (Detection& one : found) {
                 one.box += tile.tl();
                 const auto showsAll = [&](const cv::Rect2d& other) {
@@ -299,7 +302,8 @@ private:
                               outputs[1].GetTensorData<float>()[at], at % counts[2]});
         std::ranges::stable_sort(ranked, std::greater(), &Detection::score);
         const Json rule = setting("selection");
-        ranked.resize(std::min<std::size_t>(ranked.size(), rule["candidates"]));
+        while (ranked.size() > rule["candidates"] && ranked.back().score < rule["uncapped"])
+            ranked.pop_back();
 
         Detections found =
             suppress(ranked, rule, tiling.is_null() ? setting("threshold") : tiling["threshold"]);

@@ -80,14 +80,15 @@ def run_raw(detector: Detector, rgb: Array) -> list[Detection]:
 
     rule = detector.setting("selection")
     threshold = tiling["threshold"] if tiling else detector.setting("threshold")
-    best = np.argsort(-scores.ravel(), kind="stable")[: rule["candidates"]]
+    count = max(rule["candidates"], (scores >= rule["uncapped"]).sum())
+    best = np.argsort(-scores.ravel(), kind="stable")[:count]
     rows, labels = np.divmod(best, scores.shape[2])
     boxes, scores = boxes[0, rows], scores.ravel()[best]
     areas = np.prod((boxes[:, 2:] - boxes[:, :2]).clip(0), axis=1)
     alive = areas > 0
     found: list[Detection] = []
     for at in np.flatnonzero(scores >= threshold):
-        if not alive[at] or len(found) == rule["most"]:
+        if not alive[at] or (len(found) >= rule["most"] and scores[at] < rule["uncapped"]):
             continue
         # The weaker boxes that this one suppresses vote on where it lies.
         sides = np.minimum(boxes[at, 2:], boxes[:, 2:]) - np.maximum(boxes[at, :2], boxes[:, :2])
@@ -131,7 +132,8 @@ def merge(tiles: Array, found: list[list[Detection]], tiling: Any) -> list[Detec
     near = [np.flatnonzero(area(np.minimum(edge, edges)) > 0) for edge in edges]
     pieces = []
     for tile, detections in enumerate(found):
-        for box, score, label in detections[: tiling["most_per_tile"]]:
+        sure = sum(one.score >= tiling["uncapped"] for one in detections)
+        for box, score, label in detections[: max(tiling["most_per_tile"], sure)]:
             own = (box + np.tile(tiles[tile, :2], 2)) * OUTWARDS
             # A box that is cut off here is dropped if another tile shows all of it.
             if (own <= limits[tile]).all() or (own > limits[near[tile]]).any(axis=1).all():

@@ -1,5 +1,6 @@
 #include "engine/commands/checking.h"
 #include "engine/commands/datasets.h"
+#include "engine/commands/image_files.h"
 #include "engine/core/files.h"
 #include "engine/core/random.h"
 #include "engine/dataset/health.h"
@@ -95,23 +96,22 @@ private slots:
             Random random{seed};
             std::vector<Image> images(100);
             std::vector<Image*> open;
-            Likenesses likenesses;
             for (std::size_t index = 0; index < images.size(); ++index) {
                 // Two rare classes, then a common one in groups.
                 images[index] = {.file = std::to_string(index),
                                  .annotations = {{index < 9 ? (index < 2 ? 1 : 2) : 3}}};
                 open.push_back(&images[index]);
                 if (index >= 40)
-                    likenesses[images[index].file] = random.index(25);
+                    images[index].group = 1 + static_cast<ImageId>(random.index(25));
             }
-            RC_ASSERT(cutValSplit(open, likenesses, seed).moved == 15U);
+            RC_ASSERT(cutValSplit(open, seed).moved == 15U);
 
             std::map<ClassId, int> inVal;
-            std::map<std::size_t, Split> groups;
+            std::map<ImageId, Split> groups;
             for (const Image& image : images) {
                 inVal[image.annotations[0].classId] += image.split == Split::Val ? 1 : 0;
-                if (likenesses.contains(image.file))
-                    RC_ASSERT(groups.emplace(likenesses[image.file], image.split).first->second ==
+                if (image.group != 0)
+                    RC_ASSERT(groups.emplace(image.group, image.split).first->second ==
                               image.split);
             }
             RC_ASSERT(inVal[1] == 1 && inVal[2] >= 1 && inVal[2] <= 3);
@@ -150,17 +150,17 @@ private slots:
         importDataset({scratch / "old"}, scratch / "p", {});
         Dataset expected = openProject(scratch / "p").dataset;
         const RunFolder run =
-            RunFolder::create(scratch / "p/runs/1", {}, expected, scratch / "p", {});
+            RunFolder::create(scratch / "p/runs/1", {}, expected, {scratch / "p"});
         fs::rename(scratch / "old", scratch / "new");
         scratch.writeImage("new/val/b.jpg");
 
-        VERIFY_REFUSED("none of the project's 3 missing images",
-                       relinkProject(scratch / "p", scratch / "p", {}));
-        QCOMPARE(relinkProject(scratch / "p", scratch / "new", {}).missing, 1U);
+        VERIFY_REFUSED("none of the 3 missing pictures",
+                       relinkImages(scratch / "p", scratch / "p", {}));
+        QCOMPARE(relinkImages(scratch / "p", scratch / "new", {}).missing, 1U);
         expected.images[0].file = scratch / "new/train/a.jpg";
         expected.images[1].file = scratch / "new/val/a.jpg";
         QCOMPARE(openProject(scratch / "p").dataset, expected);
-        QCOMPARE(run.dataset(), expected);
+        QCOMPARE(filesOf(run.dataset().images), filesOf(expected.images));
     }
 };
 

@@ -86,6 +86,7 @@ private slots:
         const ImportReport report = importDataset({scratch / "set.zip"}, scratch / "p", {});
         QCOMPARE(report.images, 1U);
         VERIFY_CONTAINS(listing(report.problems), "'../../../up.jpg' (its name leads out");
+        fs::remove_all(scratch / "p/label-copies");
         QCOMPARE(filesBelow(scratch.path()),
                  std::vector({scratch / "p/images.cache", scratch / "p/project.sqlite",
                               scratch / "set.zip"}));

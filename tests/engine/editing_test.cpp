@@ -1,4 +1,6 @@
 #include "engine/commands/editing.h"
+#include "engine/commands/suggesting.h"
+#include "engine/loader/sampler.h"
 #include "engine/metrics/review.h"
 #include "engine/project/project.h"
 #include "tests/support/qt_test.h"
@@ -38,9 +40,45 @@ private slots:
         apply(setProposals(dataset, {{1, found}, {2, found}, {3, found}}), dataset);
         QVERIFY(dataset.images[0].proposals.size() == 2 && !dataset.images[0].labelled &&
                 dataset.images[1].proposals.size() == 1);
-        apply(decideAll(dataset, std::array<ImageId, 1>{1}, 0.5, Decision::Accept), dataset);
-        QVERIFY(dataset.images[0].labelled && dataset.images[0].proposals.empty());
+        apply(acceptProposals(dataset, std::array<ImageId, 1>{1}, 0.5), dataset);
+        QVERIFY(dataset.images[0].labelled && dataset.images[0].proposals.size() == 1);
         QCOMPARE(dataset.images[0].annotations, std::vector<Annotation>({{1, {0, 0, 10, 11}}}));
+    }
+
+    void allOfADenseImagesSuggestionsAreKeptThroughARename()
+    {
+        Dataset dataset{{{1, "renamed"}}, {{.id = 1}}};
+        const Proposals found{
+            {"a"}, {{1, std::vector(400, Detection{{0, 0, 5, 5}, 0, 0.5})}}, {{1, "a"}}};
+        apply(offerProposals(dataset, 2, found), dataset);
+        QCOMPARE(dataset.images[0].proposals.size(), 400U);
+    }
+
+    void doubtfulRegionsAreNotTrainedAsBackground()
+    {
+        Dataset dataset{{{1, "a"}},
+                        {{.id = 1,
+                          .size = {96, 96},
+                          .proposals = {{1, {0, 0, 10, 10}, 0.9}, {1, {50, 50, 20, 20}, 0.4}}}}};
+        const std::array<ImageId, 1> ids{1};
+        const auto ignored = [&dataset] {
+            return Sampler(dataset, {.size = 96, .flip = 0, .scale = 0, .mosaic = 0})
+                .targetAt(0)
+                .ignored;
+        };
+        apply(acceptProposals(dataset, ids, 0.7), dataset);
+        QCOMPARE(ignored(), std::vector<Box>({{50, 50, 20, 20}}));
+        apply(markReviewed(dataset, ids, 0.7), dataset);
+        QVERIFY(ignored().empty() && dataset.boxCount() == 1);
+    }
+
+    void levelsThatAnotherProgramHasSetAreNotOverwritten()
+    {
+        const Scratch scratch;
+        Project project = Project::open(smallProject(scratch, 2, 1));
+        QVERIFY(project.apply({.levels = {std::nullopt, Levels{0, 1023}}}));
+        QVERIFY(!project.apply({.levels = {std::nullopt, Levels{0, 4095}}}));
+        QVERIFY(project.dataset().levels == Levels({0, 1023}));
     }
 
     void polygonsFollowTheirBox()
@@ -58,12 +96,13 @@ private slots:
         VERIFY_REFUSED("'nut' already", renameClass(dataset, 1, " nut "));
         VERIFY_REFUSED("needs a name", addClass(dataset, 9, " "));
         VERIFY_REFUSED("into itself", mergeClasses(dataset, 1, 1));
-        editProject(project, [](const Dataset& now, ClassId) { return deleteClass(now, 3); });
-        QCOMPARE(editProject(project, [](const Dataset& now,
-                                         ClassId id) { return addClass(now, id, "bolt"); })
-                     .classes.at(0)
-                     .id(),
-                 4);
+        editProject(project, [](const Dataset& now, FreeIds) { return deleteClass(now, 3); });
+        QCOMPARE(
+            editProject(project, [](const Dataset& now,
+                                    FreeIds free) { return addClass(now, free.forClass, "bolt"); })
+                .classes.at(0)
+                .id(),
+            4);
     }
 
     void aClassThatAnotherProgramUsesIsNotDeleted()
@@ -97,7 +136,7 @@ private slots:
         QCOMPARE(review.confusion,
                  (std::vector<std::vector<std::size_t>>{{1, 0, 1}, {1, 0, 0}, {1, 1, 0}}));
         QVERIFY(review.curves[0].front().precision == 1 && review.curves[0].back().recall == 1);
-        QVERIFY(review.suggested.threshold == 0.1 && review.suggested.precision == 0.4);
+        QVERIFY(review.suggested.threshold == 0.07 && review.suggested.precision == 0.4);
     }
 };
 

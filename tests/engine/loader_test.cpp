@@ -2,6 +2,7 @@
 #include "engine/imaging/resize.h"
 #include "engine/loader/augmentation.h"
 #include "engine/loader/feed.h"
+#include "engine/options/option.h"
 #include "tests/support/qt_test.h"
 
 #include <opencv2/imgproc.hpp>
@@ -116,7 +117,7 @@ private slots:
         Image stale = dataset.images[0];
         stale.size.width += 8;
         VERIFY_CONTAINS(errorOf([&] { cache.read(stale, {}, {200, 150}); }).value().cause(),
-                        "was labelled at");
+                        "was added at");
     }
 
     void theCacheHoldsImagesAtTrainingSizeAndChangesNoSample()
@@ -155,12 +156,8 @@ private slots:
             });
         };
         QVERIFY(staysPlain(plain));
-        for (const auto amount :
-             {&Settings::flip, &Settings::scale, &Settings::colour, &Settings::mosaic}) {
-            Settings one = plain;
-            one.*amount = 0.8;
-            QVERIFY(!staysPlain(one));
-        }
+        for (const char* amount : {"flip", "scale", "colour", "mosaic"})
+            QVERIFY2(!staysPlain(withOverrides(plain, {{amount, "0.8"}})), amount);
     }
 
     void sliversAndCrowdsAreIgnoredRegions()
@@ -241,7 +238,9 @@ private slots:
         const Scratch scratch;
         const Dataset dataset = whiteOnBlack(scratch);
         scratch.writeImage("a.png", {60, 45});
-        VERIFY_REFUSED("a.png: this image is 60x45 now", sampleOf(dataset, {}));
+        const Sample sample = sampleOf(dataset, {});
+        VERIFY_CONTAINS(sample.lost.at(0).message, "this image is 60x45 now");
+        QVERIFY(sample.target.objects.empty());
     }
 
     void multiScaleStepsShrinkWithTheirLabels()

@@ -54,7 +54,9 @@ std::vector<Detection> suppressedByDefinition(const std::vector<Detection>& rank
 
 Scores scoreOneImage(const std::vector<Truth>& truths, const std::vector<Detection>& detections)
 {
-    CocoScorer scorer({"a", "b"});
+    DetectionLimit limit;
+    limit.addImage(truths);
+    CocoScorer scorer({"a", "b"}, limit.value());
     scorer.addImage(truths, detections);
     return scorer.scores();
 }
@@ -108,6 +110,34 @@ private slots:
             {{squareAt(200), 0, 0.9}, {squareAt(300), 0, 0.8}, {squareAt(0), 0, 0.7}});
         QCOMPARE(scores.ap, 1.0);
         QCOMPARE(scores.classes[0].boxes, 1U);
+    }
+
+    void difficultBoxesAndIgnoredRegionsChangeNoScore()
+    {
+        const Dataset dataset{{{1, "a"}, {2, "b"}}};
+        const Image image{.labelled = true,
+                          .annotations = {{1, squareAt(0)},
+                                          {1, squareAt(100), false, true},
+                                          {1, squareAt(200), false, true}},
+                          .proposals = {{2, squareAt(300), 0.5}},
+                          .ignored = {squareAt(400)}};
+        std::vector<Detection> found{{squareAt(100), 0, 0.9},
+                                     {squareAt(101), 0, 0.9},
+                                     {squareAt(300), 0, 0.8},
+                                     {squareAt(400), 0, 0.8},
+                                     {squareAt(0), 0, 0.7}};
+        QCOMPARE(scoreOneImage(truthsOf(image, dataset), found).ap50, 1.0);
+        found.front().box = squareAt(500);
+        QCOMPARE(scoreOneImage(truthsOf(image, dataset), found).ap50, 0.5);
+    }
+
+    void theLimitOnDetectionsRisesOnlyWithADenseClass()
+    {
+        std::vector<Truth> truths(100, truthOf(squareAt(0)));
+        truths.insert(truths.end(), 100, truthOf(squareAt(0), 1));
+        QCOMPARE(scoreOneImage(truths, {}).maxDetections, 100U);
+        truths.push_back(truths.back());
+        QCOMPARE(scoreOneImage(truths, {}).maxDetections, 202U);
     }
 
     void suppressionStaysWithinAClass()

@@ -110,7 +110,7 @@ private slots:
         VERIFY_REFUSED("no Headroom project here", Project::open(scratch.path()));
 
         Project::openOrCreate(scratch.path());
-        Database(store).run("PRAGMA user_version = 4");
+        Database(store).run("PRAGMA user_version = 99");
         VERIFY_CONTAINS(refusal(), "a newer Headroom");
         Database(store).run("PRAGMA application_id = 1");
         VERIFY_CONTAINS(refusal(), "not a Headroom project");

@@ -18,12 +18,13 @@ private slots:
         dataset.images[0].annotations[0].parts = {{{{0.1, 0.2}}}, {{{1, 2}, 1}}};
         dataset.images[0].annotations[0].crowd = true;
         const Settings settings{.size = 96, .learningRate = 1.0 / 3};
-        RunFolder::create(scratch / "runs/a", settings, dataset, scratch.path(), scratch / "w");
+        RunFolder::create(scratch / "runs/a", settings, dataset,
+                          {.project = scratch.path(), .initialWeights = scratch / "w"});
 
         const RunFolder run = RunFolder::open(scratch / "runs/a");
         QVERIFY(run.settings() == settings);
         QCOMPARE(run.dataset(), dataset);
-        QCOMPARE(run.initialWeights(), scratch / "w");
+        QCOMPARE(run.origin().initialWeights, scratch / "w");
         QCOMPARE(RunFolder::runsOf(scratch.path()), std::vector{run.path()});
     }
 
@@ -32,7 +33,7 @@ private slots:
         const Scratch scratch;
         const Dataset dataset{{},
                               {{.file = scratch / "old/a.png"}, {.file = scratch / "outside.png"}}};
-        RunFolder::create(scratch / "old/runs/a", {}, dataset, scratch / "old", {});
+        RunFolder::create(scratch / "old/runs/a", {}, dataset, {scratch / "old"});
         fs::rename(scratch / "old", scratch / "new");
         const Dataset moved = RunFolder::open(scratch / "new/runs/a").dataset();
         QCOMPARE(moved.images.at(0).file, scratch / "new/a.png");
@@ -42,9 +43,7 @@ private slots:
     void aRunOverwritesNothing()
     {
         const Scratch scratch;
-        const auto create = [&](const char* name) {
-            RunFolder::create(scratch / name, {}, {}, {}, {});
-        };
+        const auto create = [&](const char* name) { RunFolder::create(scratch / name, {}, {}); };
         scratch.write("mine/config.yaml", "precious");
         VERIFY_REFUSED("new or empty folder", create("mine"));
         create("run");
@@ -54,7 +53,7 @@ private slots:
     void newerFormatsAreRefused()
     {
         const Scratch scratch;
-        const RunFolder run = RunFolder::create(scratch / "run", {}, {}, {}, {});
+        const RunFolder run = RunFolder::create(scratch / "run", {}, {});
         for (const char* name :
              {"run/run.json", "run/dataset.jsonl", "run/plan.json", "run/adjustments.json"})
             scratch.write(name, R"({"version": 99})");

@@ -147,7 +147,7 @@ void aSecondMissingEngineSavesTheRun()
         }
 
         std::vector<std::vector<Detection>> detect(const Tensor& /*images*/,
-                                                   double /*threshold*/) override
+                                                   Cutoff /*cutoff*/) override
         {
             return {};
         }

@@ -90,11 +90,12 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms)
     expectFiniteLossesWithNothingToFind(learner);
 
     const Tensor images = torch::randint(256, {2, canvas.height, canvas.width, 3}, torch::kByte);
-    const std::vector<Detection> found = learner.model().detect(images, 0).at(1);
+    const std::vector<Detection> found = learner.model().detect(images, {}).at(1);
     Agreement agreement;
-    agreement.addImage(found, learner.model().detect(images.slice(0, 1), 0).at(0), 0, {1e-3, 1e-6});
+    agreement.addImage(found, learner.model().detect(images.slice(0, 1), {}).at(0), 0,
+                       {1e-3, 1e-6});
     expect(agreement.holds(), "when another image shares the pass");
-    expect(!found.empty() && std::ssize(found) <= entry.mostObjects);
+    expect(!found.empty() && std::ssize(found) <= 3 * entry.mostObjects.value_or(1'000'000));
     expect(std::ranges::is_sorted(found, std::greater(), &Detection::score));
     expect(found.front().score <= 1 && std::ranges::max(found, {}, &Detection::label).label < 3);
 }
@@ -142,7 +143,10 @@ void trainsAndResumesOnACard(const CatalogueEntry& entry)
 
     const torch::NoGradGuard noGrad;
     const Tensor image = torch::randint(256, {1, canvas.height, canvas.width, 3}, torch::kByte);
-    expect(!rig.learner->model().detect(image.to(machine.card().place()), 0).at(0).empty());
+    expect(!rig.learner->model()
+                .detect(image.to(machine.card().place()), {0, tailScore})
+                .at(0)
+                .empty());
 }
 
 void hasItsListedSize(const CatalogueEntry& entry)

@@ -5,6 +5,7 @@
 #include "engine/neural/onnx/recorder.h"
 #include "engine/onnx/model_file.h"
 #include "engine/onnx/resizing.h"
+#include "engine/onnx/selecting.h"
 #include "engine/onnx/session.h"
 #include "engine/onnx/translation.h"
 #include "tests/neural/cases.h"
@@ -53,6 +54,34 @@ private:
     Scratch m_scratch;
     std::optional<onnx::Session> m_session;
 };
+
+void limitsDropOnlyTheTailInHeadroomAndInAFile()
+{
+    // Boxes in a row that do not touch, of which 7,000 score above the tail.
+    constexpr std::int64_t count = 9000;
+    const Tensor lefts = torch::arange(count, torch::kFloat);
+    const Tensor boxes = torch::stack({lefts, lefts * 0, lefts + 0.5, lefts * 0 + 1}, 1);
+    const auto listOf = [](onnx::Graph& graph, const Tensor& tensor) {
+        return graph.floats({tensor.data_ptr<float>(), tensor.data_ptr<float>() + tensor.numel()});
+    };
+    for (const auto& [sure, expected] : {std::pair(7000, 7000), std::pair(10, 1000)}) {
+        const Tensor scores = torch::where(lefts >= count - sure, 0.5, 0.01).to(torch::kFloat);
+        const Selection selection{.maxIou = 0.5};
+        const auto found =
+            selectDetections({Candidates{scores.view({1, -1, 1}), boxes.unsqueeze(0)}}, selection,
+                             Cutoff::forScoring());
+        Bench file([&](const Value& image) {
+            onnx::Graph& graph = *image.graph;
+            return onnx::selectFrom(reshape(listOf(graph, scores), {-1, 1}),
+                                    reshape(listOf(graph, boxes), {-1, 4}), 1, selection,
+                                    {graph.scalar(scoringThreshold, Type::Float),
+                                     graph.scalar(tailScore, Type::Float)})
+                .scores;
+        });
+        expect(std::ssize(found.at(0)) == expected &&
+               file(cv::Mat::zeros(1, 1, CV_8UC3)).size(0) == expected);
+    }
+}
 
 Tensor batchOf(const cv::Mat& rgb)
 {
@@ -134,6 +163,8 @@ std::vector<Case> exportCases()
 {
     return {
         {"a file resizes to the same pixels", aFileResizesToTheSamePixels},
+        {"limits drop only the tail, in Headroom and in a file",
+         limitsDropOnlyTheTailInHeadroomAndInAFile},
         {"a recording holds at other sizes", aRecordingHoldsAtOtherSizes},
         {"suppression and pooling are single operators", suppressionAndPoolingAreSingleOperators},
         {"what cannot be translated is refused", whatCannotBeTranslatedIsRefused}};

@@ -128,8 +128,8 @@ void aRunWithOtherClassesKeepsTheRowsThatMatch()
     Learner learner([&] { return buildDetector(earlier, 5); }, cpu, {});
     writeCheckpoint(scratch / "c", earlier, learner, {});
 
-    const Network network =
-        initialNetwork({.model = earlier.name}, {{{1, "fox"}, {2, "Couch"}}}, scratch / "c");
+    const Network network = initialNetwork({.model = earlier.name}, {{{1, "fox"}, {2, "Couch"}}},
+                                           {.initialWeights = scratch / "c"});
     const NamedTensors before = learner.model().state();
     const NamedTensors after = network.detector->state();
     const Tensor& old = before.at("head.classifier0.weight");

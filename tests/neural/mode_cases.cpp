@@ -125,8 +125,7 @@ struct Steep : Model {
             {"only", torch::mm(weight, torch::full({1, 1}, input)).to(torch::kFloat).sum() * 200}};
     }
 
-    std::vector<std::vector<Detection>> detect(const Tensor& /*images*/,
-                                               double /*threshold*/) override
+    std::vector<std::vector<Detection>> detect(const Tensor& /*images*/, Cutoff /*cutoff*/) override
     {
         return {};
     }

@@ -16,7 +16,7 @@ using Found = Predictor::Found;
 
 /// Finds whatever is white, and notes the size of each batch.
 struct WhiteFinder {
-    Found operator()(const Tensor& images, double /*threshold*/)
+    Found operator()(const Tensor& images, Cutoff /*cutoff*/)
     {
         batches.push_back(images.sizes().vec());
         Found found;
@@ -45,14 +45,14 @@ cv::Mat whiteOnBlack(Size size, cv::Rect white)
 
 void predictionsAreInSourcePixels()
 {
-    const auto network = [](const Tensor& images, double /*threshold*/) {
+    const auto network = [](const Tensor& images, Cutoff /*cutoff*/) {
         expect(images.sizes() == torch::IntArrayRef{1, 64, 128, 3});
         return Found{
             {{{10, 20, 30, 10}, 0, 0.9}, {{90, 40, 30, 20}, 0, 0.8}, {{0, 55, 9, 9}, 0, 0.7}}};
     };
     const Found expected{{{{40, 80, 120, 40}, 0, 0.9}, {{360, 160, 40, 40}, 0, 0.8}}};
     const std::array frames{Frame::of(cv::Mat::zeros(200, 400, CV_8UC3), {100})};
-    expect(Predictor(Predictor::passOf(network), {100}, 0).predict(frames, 1) == expected);
+    expect(Predictor(Predictor::passOf(network), {100}, {}).predict(frames, 1) == expected);
 }
 
 void tilesGiveBoxesOfTheWholeImage()
@@ -60,7 +60,8 @@ void tilesGiveBoxesOfTheWholeImage()
     const std::array frames{Frame::whole(whiteOnBlack({300, 200}, {70, 90, 150, 40}))};
     for (const auto& [batch, passes] : {std::pair(1, 12U), std::pair(5, 3U)}) {
         WhiteFinder finder;
-        const Predictor predictor(Predictor::passOf(std::ref(finder)), {.tile = 100}, 0.5);
+        const Predictor predictor(Predictor::passOf(std::ref(finder)), {.tile = 100},
+                                  Cutoff::at(0.5));
         expect(predictor.predict(frames, batch) == Found{{{{70, 90, 150, 40}, 0, 0.9}}});
         expect(finder.batches.size() == passes);
     }
@@ -76,7 +77,7 @@ void onlyInputsOfOneSizeShareAPass()
         expected.push_back({{{static_cast<double>(left), 0, 8, 8}, 0, 0.9}});
     }
     WhiteFinder finder;
-    expect(Predictor(Predictor::passOf(std::ref(finder)), {64}, 0).predict(frames, 2) == expected);
+    expect(Predictor(Predictor::passOf(std::ref(finder)), {64}, {}).predict(frames, 2) == expected);
     expect(std::ranges::is_permutation(
         finder.batches,
         std::vector<std::vector<std::int64_t>>{{2, 32, 64, 3}, {1, 32, 64, 3}, {1, 64, 32, 3}}));
@@ -133,7 +134,7 @@ struct Trial {
     void expectWhatEachImageGivesAlone() const
     {
         expect(found.size() == dataset.images.size());
-        const Predictor alone(Predictor::passOf(*detector), description.view, job.threshold);
+        const Predictor alone(Predictor::passOf(*detector), description.view, job.cutoff);
         Agreement agreement;
         for (std::size_t index = 0; index < found.size(); ++index) {
             const std::array frame{
@@ -147,7 +148,7 @@ struct Trial {
     Dataset dataset;
     ModelDescription description;
     std::shared_ptr<Detector> detector;
-    PredictJob job{.checkpoint = scratch / "weights", .threshold = scoringThreshold};
+    PredictJob job{.checkpoint = scratch / "weights", .cutoff = Cutoff::forScoring()};
 
     std::function<void()> afterEvent = [] {};
     Found found;
@@ -171,7 +172,8 @@ void labelAsFound(Trial& trial)
 double apOf(Trial& trial, const Plan& plan, ImageCache& cache, bool isInterrupted = false)
 {
     RunLink link([](const Event&) {}, [] { return false; });
-    Validation validation(trial.dataset, trial.description, cache, link, 0);
+    LostImages lost(trial.dataset, link);
+    Validation validation(trial.dataset, trial.description, cache, link, lost, 0);
     while (!validation.isDone())
         validation.advance(*trial.detector, plan, [=] { return isInterrupted; });
     return validation.scores().ap;

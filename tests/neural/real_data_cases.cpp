@@ -62,8 +62,8 @@ void theDefaultModelLearnsBloodSmearsOnACard()
     const Scratch scratch;
     const Dataset dataset = bloodSmears(scratch / "project");
     const Settings settings{.size = 320, .steps = 8, .batch = 4};
-    const RunFolder run =
-        RunFolder::create(scratch / "run", settings, dataset, {}, publishedWeights(settings));
+    const RunFolder run = RunFolder::create(scratch / "run", settings, dataset,
+                                            {.initialWeights = publishedWeights(settings)});
     const Profile profile = profileOnCard(settings, dataset);
 
     const SimulatedMachine machine(2 * gibibyte);
@@ -82,7 +82,7 @@ void theDefaultModelLearnsBloodSmearsOnACard()
     expect(end.status == RunStatus::Finished && end.recoveries == 0 && steps.size() == 8);
     expect(steps.back().loss < steps.front().loss && validations.at(0).ap50 > 0);
 
-    PredictJob job{.checkpoint = run.bestCheckpoint(), .threshold = 0};
+    PredictJob job{.checkpoint = run.bestCheckpoint(), .cutoff = Cutoff::forScoring()};
     for (const Image* image : dataset.validationImages())
         job.images.push_back(image->file);
     std::vector<DetectionsEvent> onCard;

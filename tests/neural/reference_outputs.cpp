@@ -54,8 +54,8 @@ NamedTensors features(const NamedTensors& given, Words words)
 
 NamedTensors detections(const NamedTensors& given, Words words)
 {
-    return {
-        {"found", tableOf(published(words)->detect(given.at("images").to(torch::kByte), 0).at(0))}};
+    return {{"found",
+             tableOf(published(words)->detect(given.at("images").to(torch::kByte), {0, 2}).at(0))}};
 }
 
 /// D-FINE's, as in a training pass, with the denoising queries that it drew.
@@ -98,10 +98,7 @@ NamedTensors suppression(const NamedTensors& given, Words /*words*/)
 {
     const Tensor& scores = given.at("scores");
     const std::vector<Detection> ranked =
-        selectDetections(
-            bestCandidates(scores.unsqueeze(0), given.at("boxes").unsqueeze(0), scores.numel())
-                .unbind(),
-            {}, 0)
+        selectDetections({Candidates{scores.unsqueeze(0), given.at("boxes").unsqueeze(0)}}, {}, {})
             .at(0);
     std::vector<Detection> survivors;
     for (const std::size_t place : survivorsAmong(ranked, {0.5, 0, ranked.size()}))

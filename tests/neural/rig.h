@@ -46,7 +46,7 @@ struct Rig {
     Settings settings;
     Scratch scratch;
     Dataset dataset = smallDataset(scratch, 4, 1);
-    RunFolder run = RunFolder::create(scratch / "run", settings, dataset, {}, {});
+    RunFolder run = RunFolder::create(scratch / "run", settings, dataset);
     std::function<bool()> stopRequested = [] { return false; };
     EventSink onEvent = [](const Event&) {};
     std::vector<Event> events;

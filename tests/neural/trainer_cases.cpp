@@ -15,7 +15,7 @@ public:
         return {{"only", weight.sum() * (isBroken(passes, training) ? std::nan("") : 1)}};
     }
 
-    std::vector<std::vector<Detection>> detect(const Tensor& images, double /*threshold*/) override
+    std::vector<std::vector<Detection>> detect(const Tensor& images, Cutoff /*cutoff*/) override
     {
         return {static_cast<std::size_t>(images.size(0)), finds(passes)};
     }
@@ -117,8 +117,37 @@ void aVanishedImageCostsNoStep()
 {
     ScriptedRig rig({.steps = 4});
     fs::remove(rig.dataset.images.back().file);
-    expect(contains(refusalOf([&] { rig.train(); }), "4.png"));
-    expect(rig.positionIn(rig.run.lastCheckpoint()).step == 2);
+    const EndEvent end = rig.train();
+    expect(end.status == RunStatus::Finished && rig.happenedAt<LostImageEvent>({2}));
+    expect(end.lostImages == std::vector{rig.dataset.images.back().file});
+}
+
+/// It finds the val image's first object at the first validation, and never again.
+void makeLuckyOnce(ScriptedRig& rig)
+{
+    const Annotation& truth = rig.dataset.images.back().annotations.front();
+    rig.model->finds = [hit = Detection{truth.box, rig.dataset.labelOf(truth.classId), 1}](
+                           int pass) { return std::vector(pass == 2 ? 1 : 0, hit); };
+}
+
+void aSmallValSplitNeitherEndsARunNorKeepsALuckyCheckpoint()
+{
+    ScriptedRig rig({.epochs = 30, .warmup = 0});
+    makeLuckyOnce(rig);
+    expect(rig.train().steps == 60 && rig.all<ValidationEvent>().front().ap > 0);
+    expect(rig.positionIn(rig.run.bestCheckpoint()).step == 60);
+}
+
+void theBestOfAnotherSizeIsReplaced()
+{
+    ScriptedRig rig({.epochs = 2, .patience = 9});
+    makeLuckyOnce(rig);
+    rig.onEvent = [&rig](const Event& event) {
+        if (std::holds_alternative<ValidationEvent>(event))
+            rig.run.addAdjustments({{"size", "96"}});
+    };
+    rig.train();
+    expect(ModelDescription::of(SafetensorsReader(rig.run.bestCheckpoint())).view.size == 96);
 }
 
 } // namespace
@@ -133,6 +162,9 @@ std::vector<Case> trainerCases()
         {"a non-finite loss skips its step", aNonFiniteLossSkipsItsStep},
         {"divergence ends with advice and a sound checkpoint",
          divergenceEndsWithAdviceAndASoundCheckpoint},
+        {"a small val split neither ends a run nor keeps a lucky checkpoint",
+         aSmallValSplitNeitherEndsARunNorKeepsALuckyCheckpoint},
+        {"the best of another size is replaced", theBestOfAnotherSizeIsReplaced},
         {"a vanished image costs no step", aVanishedImageCostsNoStep}};
 }
 

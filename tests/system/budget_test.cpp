@@ -1,6 +1,9 @@
 #include "engine/core/files.h"
 #include "tests/support/qt_test.h"
+#include "tests/support/scenes.h"
 #include "tests/support/watched_run.h"
+
+#include <opencv2/core.hpp>
 
 using namespace headroom;
 using namespace headroom::test;
@@ -78,6 +81,23 @@ private slots:
         QCOMPARE_LT(
             std::abs(planned["peak_bytes"].get<double>() / static_cast<double>(run.peak) - 1),
             0.08);
+    }
+
+    void theDetectionsOfThousandsOfTilesAreCounted()
+    {
+        const Scratch scratch;
+        writeLabelled(scratch, "set/train/a", smallScene(0));
+        writeLabelled(scratch, "set/val/b",
+                      {cv::repeat(smallScene(1).rgb, 24, 18), smallScene(1).annotations}, ".jpg");
+        runCli({"import", scratch / "set", "--project", scratch / "p"});
+        const Words settings{"--model", "fcos-nano", "--tile", "64",       "--batch",
+                             "1",       "--steps",   "1",      "--device", "cpu"};
+        const auto least =
+            runCli(Words{"plan", scratch / "p"} + settings).json.at("minimum_bytes").get<Bytes>();
+        const WatchedRun run = trainWatched(scratch / "p", scratch / "run",
+                                            settings + Words{"--memory", std::to_string(least)});
+        QVERIFY2(run.status == 0, run.errors.c_str());
+        QCOMPARE_LE(run.peak, least);
     }
 
     void whatDoesNotFitIsRefusedWithWaysThatDo()

@@ -53,7 +53,7 @@ private slots:
     {
         double best = 0;
         for (const Json& validation : loggedEvents(m_run, "validation"))
-            best = std::max(best, validation["ap"].get<double>());
+            best = validation["best"] == true ? validation["ap"].get<double>() : best;
         QCOMPARE_GT(best, 0);
         const Json scores = runCli({"evaluate", m_run}).json;
         QCOMPARE(scores.at("ap").get<double>(), best);

@@ -1,4 +1,5 @@
 #include "engine/commands/datasets.h"
+#include "engine/commands/suggesting.h"
 #include "engine/core/files.h"
 #include "tests/support/cli.h"
 #include "tests/support/imports.h"
@@ -43,6 +44,7 @@ private slots:
                      8);
         QCOMPARE(hashesBelow(scratch / "theirs"), before);
     }
+
     void initTestCase()
     {
         QCOMPARE(runCli({"train", m_project, "--model", "fcos-nano", "--size", "96", "--batch", "4",
@@ -64,6 +66,17 @@ private slots:
         QCOMPARE(runCli({"accept", m_project, "--threshold", "1"}).json["images"], 0);
         QCOMPARE(runCli({"accept", m_project, "--threshold", "0"}).json["images"], 1);
         QCOMPARE(info()["unlabelled"], 0);
+    }
+
+    void cancellingKeepsTheSuggestionsThatAreDone()
+    {
+        const Dataset dataset = openProject(m_project).dataset;
+        std::int64_t done = 0;
+        const Monitor monitor{.progress = [&done](const Progress& now) { done = now.done; },
+                              .stopRequested = [&done] { return done > 0; }};
+        const Proposals found =
+            proposeBoxes(proposalRequest(m_run, dataset, {1, 2, 3, 4, 5, 6, 7, 8}), monitor);
+        QVERIFY(found.found.contains(1) && found.found.size() < 8);
     }
 
     void aReviewAgreesWithEvaluate()

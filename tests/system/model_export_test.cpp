@@ -116,15 +116,16 @@ private slots:
     void aFileOfOtherWeightsIsRefused()
     {
         QCOMPARE(train(m_scratch / "other", {"--steps", "30", "--seed", "1"}), 0);
-        ExportJob job{{m_scratch / "other/best.safetensors", {}, 0.3}, m_scratch / "other.onnx"};
+        ExportJob job{{m_scratch / "other/best.safetensors", {}, Cutoff::at(0.3)},
+                      m_scratch / "other.onnx"};
         askWorker<PulseEvent>(job);
-        const Trial trial = Trial::of(RunFolder::open(m_run));
+        const Trial trial = Trial::of(RunFolder::open(m_run), {});
         QVERIFY(verify(job, trial, {}).agreement.holds());
 
         const auto refusal = [&] {
             return errorOf([&] { verify(job, trial, {}); }).value().cause();
         };
-        job.source.threshold = 0.002;
+        job.source.cutoff = Cutoff::at(0.002);
         VERIFY_CONTAINS(refusal(), "does not keep to its threshold");
         job.source.checkpoint = m_run / "best.safetensors";
         VERIFY_CONTAINS(refusal(), "boxes differ");
@@ -135,11 +136,11 @@ private slots:
         QCOMPARE(exportTo("kept/a.onnx").status, 0);
         const std::vector<Path> before = contentsOf("kept");
         const std::string digest = sha256OfFile(m_scratch / "kept/a.onnx");
-        const Path image = m_scratch / "images/14.png";
-        fs::rename(image, m_scratch / "aside");
+        const Path images = m_scratch / "images";
+        fs::rename(images, m_scratch / "aside");
         const Outcome outcome = exportTo("kept/a.onnx", {"--raw"});
-        fs::rename(m_scratch / "aside", image);
-        VERIFY_CONTAINS(outcome.errors, "14.png");
+        fs::rename(m_scratch / "aside", images);
+        VERIFY_CONTAINS(outcome.errors, "12.png");
         QCOMPARE(contentsOf("kept"), before);
         QCOMPARE(sha256OfFile(m_scratch / "kept/a.onnx"), digest);
     }

@@ -88,7 +88,9 @@ private slots:
         Cli program(train("30"));
         QVERIFY(waitFor(program, "step") && limitFiles(workerOf(m_run), 1'000'000) &&
                 waitFor(program, "pause"));
-        QCOMPARE(runCli({"stop", m_run}).status, 0);
+        const Outcome stopped = runCli({"stop", m_run});
+        QCOMPARE(stopped.status, 0);
+        VERIFY_CONTAINS(stopped.errors, "could not be saved");
         VERIFY_CONTAINS(program.finish().json["message"], "could not be saved");
         QCOMPARE(runCli({"resume", m_run}).json["status"], "finished");
     }

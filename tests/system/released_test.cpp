@@ -78,14 +78,16 @@ private slots:
                           run / "last.safetensors");
 
         QCOMPARE(runCli({"info", project.path()}).json, Json::parse(R"({
-            "images": 3, "unlabelled": 1, "boxes": 3, "splits": {"train": 1, "val": 1, "test": 0},
+            "images": 3, "unlabelled": 1, "unfinished": 0, "boxes": 3,
+            "splits": {"train": 1, "val": 1, "test": 0},
             "classes": [{"name": "cat", "boxes": 2}, {"name": "dog", "boxes": 1}]})"));
 
         const Outcome resumed = runCli({"resume", run});
         QVERIFY2(resumed.status == 0, resumed.errors.c_str());
         QCOMPARE(loggedEvents(run, "start").back()["step"], 1);
         QCOMPARE(resumed.json["steps"], 3);
-        QCOMPARE(runCli({"evaluate", run}).json.at("classes").at(0).at("boxes"), 1);
+        QCOMPARE(runCli({"evaluate", run, "--split", "train"}).json.at("classes").at(0).at("boxes"),
+                 1);
     }
 
     void aProjectOfVersion2Opens()
@@ -124,6 +126,23 @@ private slots:
         QVERIFY2(resumed.status == 0 && resumed.json["steps"] == 12, resumed.errors.c_str());
         const Json start = loggedEvents(run, "start").back();
         QVERIFY(start["step"] == 4 && start["micro_batch"] == 1);
+    }
+
+    void aRunOfVersion3FollowsItsProjectAndHandsOnWhatItLearnt()
+    {
+        const Scratch project;
+        const Path run = restoreVersion3(project);
+        QCOMPARE(runCli({"class", project.path(), "rename", "cat", "lynx"}).status, 0);
+        QCOMPARE(runCli({"evaluate", run}).json.at("classes").at(0).at("name"), "lynx");
+        QVERIFY(Project::open(project.path()).dataset().images.at(0).fingerprint);
+        QCOMPARE(Project::open(project.path()).freeIds().forImage, 5);
+
+        runCli({"set-split", project.path(), "val", "a.png"});
+        runCli({"set-split", project.path(), "train", "b.png"});
+        VERIFY_CONTAINS(runCli({"train", project.path(), "--model", "fcos-nano", "--size", "64",
+                                "--steps", "1", "--weights", run})
+                            .errors,
+                        "leave out 1 image");
     }
 };
 

@@ -7,7 +7,9 @@
 
 #include <QAbstractItemModelTester>
 #include <QLabel>
+#include <QMessageBox>
 #include <QProcess>
+#include <QSlider>
 
 #include <format>
 
@@ -45,6 +47,21 @@ class AnnotateTest : public QObject {
     {
         for (const char* key : keys)
             m_user->press(key);
+    }
+
+    void answerTheQuestion(const QString& answer) const
+    {
+        const QList<QAbstractButton*> buttons = m_user->find<QMessageBox>()->buttons();
+        (*std::ranges::find(buttons, answer, &QAbstractButton::text))->click();
+        m_user->window->activateWindow();
+        AWAIT(m_user->window->isActiveWindow() && !m_user->find<QMessageBox>());
+    }
+
+    void suggest(const std::vector<Proposal>& proposals) const
+    {
+        QVERIFY(Project::open(m_project).apply(
+            setProposals(m_user->dataset(), {{image().id, proposals}})));
+        AWAIT(image().proposals == proposals);
     }
 
 private slots:
@@ -126,11 +143,58 @@ private slots:
         QVERIFY(image().id == 2 && image().annotations == first);
         pressAll({"N", "Ctrl+V", "Space"});
         QVERIFY(image().id == 3 && image().annotations == first && image().reviewed);
-        pressAll({"E", "A", "A"});
+        m_user->press("E");
+        answerTheQuestion("Delete the boxes");
+        pressAll({"A", "A"});
         QVERIFY(m_user->dataset().images[2].labelled &&
                 m_user->dataset().images[2].annotations.empty());
         m_user->press("Ctrl+Z");
         QVERIFY(image().id == 3 && image().annotations == first);
+    }
+
+    void spaceAcceptsTheSuggestionsOnShow()
+    {
+        suggest(
+            {{1, {10, 10, 20, 20}, 0.9}, {2, {50, 10, 20, 20}, 0.4}, {1, {10, 50, 9, 9}, 0.06}});
+        m_user->find<QSlider>("confidence")->setValue(95);
+        m_user->press("Space");
+        QVERIFY(!image().labelled && m_user->bannerWith("below the chosen confidence"));
+        m_user->find<QSlider>("confidence")->setValue(30);
+        m_user->press("Space");
+        QCOMPARE(boxesOf(image()), std::vector<Box>({{10, 10, 20, 20}, {50, 10, 20, 20}}));
+        QVERIFY(image().reviewed && image().proposals.empty());
+    }
+
+    void theNextUnlabelledImageMayBeAnUnfinishedOne()
+    {
+        suggest({{1, {10, 10, 20, 20}, 0.9}, {2, {50, 10, 20, 20}, 0.4}});
+        pressAll({"Y", "D", "E", "D", "E", "N"});
+        QVERIFY(image().id == 1 && image().isUnfinished());
+    }
+
+    void noStrayLetterDeletesBoxes()
+    {
+        QVERIFY(Project::open(m_project).apply(addClass(m_user->dataset(), 3, "fuse")));
+        AWAIT(m_user->dataset().hasClass(3));
+        m_user->drag({10, 10}, {30, 30});
+        QWidget* list = m_user->find<AnnotatePage>()->findChild<QWidget*>("classes");
+        list->setFocus();
+        pressAll({"F", "U", "S", "E"});
+        QVERIFY(image().annotations.size() == 1 && !m_user->find<QMessageBox>());
+        m_user->press("Return");
+        QCOMPARE(image().annotations.at(0).classId, 3);
+
+        m_user->press("E");
+        answerTheQuestion("Cancel");
+        QCOMPARE(image().annotations.size(), 1U);
+    }
+
+    void theSelectionStaysOnItsBoxThroughAnUndo()
+    {
+        m_user->drag({10, 10}, {30, 30});
+        m_user->drag({50, 10}, {70, 30});
+        pressAll({"Esc", ".", "Del", ".", "Ctrl+Z", "Del"});
+        QCOMPARE(boxesOf(image()), std::vector<Box>({{10, 10, 20, 20}}));
     }
 
     void zoomingKeepsThePointUnderTheCursor()

@@ -23,7 +23,8 @@ Edit randomEdit(const Document& document, Random& random)
     if (dataset.classes.size() < 2 || random.chance(0.1))
         return addClass(dataset, document.freeClassId(), name);
     if (dataset.images.empty() || random.chance(0.1))
-        return addImages(dataset, {{.file = document.folder() / name, .size = {100, 80}}});
+        return addImages(dataset, document.freeImageId(),
+                         {{.file = document.folder() / name, .size = {100, 80}}});
 
     const Image& image = dataset.images[random.index(dataset.images.size())];
     const std::array ids{image.id};
@@ -40,9 +41,10 @@ Edit randomEdit(const Document& document, Random& random)
         setBoxes(dataset, image.id, {{one, box, true, true, {{{{1, 2}}}}}, {one, box}}),
         setBoxes(dataset, image.id, {}),
         markEmpty(dataset, image.id),
-        markReviewed(dataset, ids, !image.reviewed),
+        markReviewed(dataset, ids),
+        markNotReviewed(dataset, ids),
         setProposals(dataset, {{image.id, {{one, box, 0.9}, {one, box, 0.2}}}}),
-        decideAll(dataset, ids, 0.5, Decision::Accept),
+        acceptProposals(dataset, ids, 0.5),
         image.proposals.empty() ? Edit() : decideOne(dataset, image.id, 0, Decision::Reject)};
     return edits[random.index(edits.size())];
 }
@@ -118,7 +120,7 @@ private slots:
         QSignalSpy problems(&second, &Document::problem);
         first.perform({}, markEmpty(first.dataset(), 1));
         storedState(first);
-        second.perform({}, markReviewed(second.dataset(), std::array<ImageId, 1>{1}, true));
+        second.perform({}, markReviewed(second.dataset(), std::array<ImageId, 1>{1}));
         second.perform({}, markEmpty(second.dataset(), 2));
 
         AWAIT(problems.size() == 1 && first.dataset() == second.dataset());

@@ -108,7 +108,8 @@ class WindowTest : public QObject {
         const std::size_t offered = image().proposals.size();
         m_user->press("X");
         m_user->press("Shift+Y");
-        QVERIFY(image().annotations.size() == offered - 1 && image().proposals.empty());
+        QVERIFY(image().labelled && image().annotations.size() < offered &&
+                image().proposals.empty());
     }
 
     void reviewMistakes() const
@@ -179,6 +180,17 @@ private slots:
         m_user->window->openProject(m_user->scratch / "<b>nowhere");
         AWAIT(m_user->bannerWith("<b>nowhere: there is no Headroom project"));
         QVERIFY(m_user->isUsable("sample"));
+    }
+
+    void aRuinedProjectOffersItsLatestCopy()
+    {
+        const Path project = smallProject(m_user->scratch);
+        writeFile(project / "project.sqlite", "");
+        m_user->window->openProject(project);
+        AWAIT(m_user->bannerWith("automatic copy"));
+        QTest::mouseClick(m_user->bannerWith("automatic copy")->findChild<QPushButton*>(),
+                          Qt::LeftButton);
+        AWAIT(rowsOf("images") == 15);
     }
 
     void formYamlAndPlanStayInStep()

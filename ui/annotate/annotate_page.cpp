@@ -7,6 +7,7 @@
 #include "ui/dataset/class_panel.h"
 #include "ui/widgets/controls.h"
 
+#include <QMessageBox>
 #include <QSlider>
 #include <QSplitter>
 
@@ -53,9 +54,13 @@ QLayout* AnnotatePage::makeNavigation()
     QAction* unlabelled =
         action(this, tr("Next unlabelled"), {tr("N")}, [this] { showNextUnlabelled(); });
     m_reviewed =
-        action(this, tr("Reviewed"), {Qt::Key_Space}, [this] { m_editor.toggleReviewed(); });
+        action(this, tr("Reviewed, with the suggestions on show"), {Qt::Key_Space}, [this] {
+            m_editor.toggleReviewed();
+            refresh();
+        });
+    m_reviewed->setIconText(tr("Reviewed"));
     m_empty = action(this, tr("Checked and empty"), {tr("E")}, [this] {
-        m_editor.markAsEmpty();
+        markAsEmpty();
         refresh();
     });
     previous->setIconText(tr("‹ Previous"));
@@ -186,10 +191,13 @@ void AnnotatePage::step(int by)
 
 void AnnotatePage::showNextUnlabelled()
 {
+    const auto needsWork = [](const Image& image) {
+        return !image.labelled || image.isUnfinished();
+    };
     const int first = currentRow() + 1;
     for (int ahead = 0; ahead < m_images.rowCount(); ++ahead) {
         if (const ImageId id = m_images.idAt((first + ahead) % m_images.rowCount());
-            !m_document.dataset().imageWithId(id).labelled) {
+            needsWork(m_document.dataset().imageWithId(id))) {
             showImage(id);
             return;
         }
@@ -212,6 +220,30 @@ void AnnotatePage::addCentredBox()
     const QPointF centre = m_canvas->rect().center();
     m_editor.addBox(Box::spanning(view.toImage(centre - QPointF(40, 40)),
                                   view.toImage(centre + QPointF(40, 40))));
+}
+
+void AnnotatePage::markAsEmpty()
+{
+    const Image* image = m_editor.image();
+    if (!image || image->annotations.empty()) {
+        m_editor.markAsEmpty();
+        return;
+    }
+    auto* question =
+        new QMessageBox(QMessageBox::Question, tr("Checked and empty"),
+                        tr("Delete this image's boxes (%L1), and train on it as background?")
+                            .arg(image->annotations.size()),
+                        QMessageBox::Cancel, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    // The button has no letter of its own, which a user who is still typing could hit.
+    const QPushButton* deletion =
+        question->addButton(tr("Delete the boxes"), QMessageBox::DestructiveRole);
+    question->setDefaultButton(QMessageBox::Cancel);
+    connect(deletion, &QPushButton::clicked, this, [this, id = image->id] {
+        if (m_editor.image() && m_editor.image()->id == id)
+            m_editor.markAsEmpty();
+    });
+    question->open();
 }
 
 void AnnotatePage::refresh()

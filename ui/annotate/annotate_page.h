@@ -36,6 +36,7 @@ private:
     void showNextUnlabelled();
     void stepSelection(int by);
     void addCentredBox();
+    void markAsEmpty();
     void refresh();
 
     Document& m_document;

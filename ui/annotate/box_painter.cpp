@@ -30,6 +30,8 @@ void BoxPainter::paintResting()
     const std::size_t proposals = m_editor.shownProposals();
     const bool captioned =
         boxes.size() + proposals <= mostCaptions && m_editor.dataset().classes.size() > 1;
+    for (const Box& region : m_image.ignored)
+        paint({region, Qt::gray, ImageEditor::tr("an object was left out"), Qt::DotLine}, 2);
     for (std::size_t index = 0; index < boxes.size(); ++index) {
         if (!m_editor.selection().contains(index))
             paint(outlineOf(boxes[index], captioned), boxes.size() > mostThickLines ? 1 : 2);

@@ -3,6 +3,24 @@
 #include "engine/dataset/class_edits.h"
 
 namespace headroom::ui {
+namespace {
+
+/// The same boxes, where they are after some others have been added or taken away.
+Selection followed(const Selection& selection, const Image& before, const Image& after)
+{
+    if (before.annotations.size() == after.annotations.size())
+        return selection;
+    Selection moved;
+    for (const std::size_t index : selection) {
+        for (std::size_t place = 0; place < after.annotations.size(); ++place) {
+            if (after.annotations[place] == before.annotations[index] && moved.insert(place).second)
+                break;
+        }
+    }
+    return moved;
+}
+
+} // namespace
 
 ImageEditor::ImageEditor(Document& document, QObject* parent)
     : QObject(parent), m_document(document)
@@ -17,9 +35,8 @@ ImageEditor::ImageEditor(Document& document, QObject* parent)
 void ImageEditor::follow(const Edit& edit)
 {
     for (const auto& [before, after] : edit.images) {
-        if (before && before->id == m_id &&
-            (!after || after->annotations.size() < before->annotations.size()))
-            m_selection.clear();
+        if (before && before->id == m_id)
+            m_selection = after ? followed(m_selection, *before, *after) : Selection();
     }
     emit changed();
 }
@@ -192,9 +209,18 @@ void ImageEditor::copyFrom(const Image& other)
 
 void ImageEditor::toggleReviewed()
 {
-    if (image())
+    if (!image())
+        return;
+    if (image()->reviewed && shownProposals() == 0)
+        m_document.perform(tr("Mark as not reviewed"), markNotReviewed(dataset(), {&m_id, 1}));
+    else if (image()->annotations.empty() && shownProposals() == 0 &&
+             !image()->undecidedRegions().empty())
+        emit m_document.problem(
+            tr("This image has suggestions below the chosen confidence. Lower it "
+               "to see them, or press E if the image is empty."));
+    else
         m_document.perform(tr("Mark as reviewed"),
-                           markReviewed(dataset(), {&m_id, 1}, !image()->reviewed));
+                           markReviewed(dataset(), {&m_id, 1}, m_threshold));
 }
 
 void ImageEditor::markAsEmpty()
@@ -207,9 +233,13 @@ void ImageEditor::decide(Decision decision, bool all)
 {
     const QString title =
         decision == Decision::Accept ? tr("Accept suggestions") : tr("Reject suggestions");
-    if (const std::optional<std::size_t> index = proposal())
-        m_document.perform(title, all ? decideAll(dataset(), {&m_id, 1}, m_threshold, decision)
-                                      : decideOne(dataset(), m_id, *index, decision));
+    const std::optional<std::size_t> index = proposal();
+    if (index && !all)
+        m_document.perform(title, decideOne(dataset(), m_id, *index, decision));
+    else if (index && decision == Decision::Accept)
+        m_document.perform(title, acceptProposals(dataset(), {&m_id, 1}, m_threshold));
+    else if (index)
+        m_document.perform(title, rejectProposals(dataset(), {&m_id, 1}));
 }
 
 } // namespace headroom::ui

@@ -42,7 +42,7 @@ SuggestionPanel::SuggestionPanel(Document& document, ImageListModel& images, Ima
     connect(&m_task, &BackgroundTask::runningChanged, this, &SuggestionPanel::refresh);
     connect(&m_task, &BackgroundTask::failed, &document, &Document::problem);
     connect(&m_task, &BackgroundTask::noticed, &document, &Document::problem);
-    m_threshold->setValue(30);
+    m_threshold->setValue(qRound(100 * doubtfulScore));
     m_run->offerReadyMade();
 }
 

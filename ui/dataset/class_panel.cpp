@@ -6,11 +6,33 @@
 #include <QColorDialog>
 #include <QHeaderView>
 #include <QInputDialog>
+#include <QKeyEvent>
 #include <QMenu>
 #include <QMessageBox>
 #include <QTreeWidget>
 
 namespace headroom::ui {
+namespace {
+
+/// Letters that are typed here look for a class, and are no keys of the page.
+class ClassList : public QTreeWidget {
+protected:
+    bool event(QEvent* event) override
+    {
+        if (event->type() == QEvent::ShortcutOverride) {
+            const auto* key = static_cast<QKeyEvent*>(event);
+            const QChar typed = key->text().isEmpty() ? QChar() : key->text().front();
+            if (typed.isPrint() && !typed.isDigit() &&
+                !key->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier)) {
+                event->accept();
+                return true;
+            }
+        }
+        return QTreeWidget::event(event);
+    }
+};
+
+} // namespace
 
 QIcon swatchOf(const QColor& colour)
 {
@@ -25,7 +47,7 @@ ClassPanel::ClassPanel(Document& document, bool showsKeys, QWidget* parent)
     : QWidget(parent),
       m_document(document),
       m_showsKeys(showsKeys),
-      m_list(new QTreeWidget),
+      m_list(new ClassList),
       m_newName(new QLineEdit),
       m_editButton(makeEditButton())
 {
@@ -45,8 +67,8 @@ ClassPanel::ClassPanel(Document& document, bool showsKeys, QWidget* parent)
     setLayout(column({{m_list, 1}, row({{m_newName, 1}, m_editButton})}));
 
     connect(m_newName, &QLineEdit::returnPressed, this, &ClassPanel::add);
-    connect(m_list, &QTreeWidget::clicked, this,
-            [this](const QModelIndex& index) { choose(index.row()); });
+    for (const auto signal : {&QTreeWidget::clicked, &QTreeWidget::activated})
+        connect(m_list, signal, this, [this](const QModelIndex& index) { choose(index.row()); });
     connect(&document, &Document::opened, this, &ClassPanel::refresh);
     connect(&document, &Document::edited, this, &ClassPanel::refresh);
 }

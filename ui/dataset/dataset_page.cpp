@@ -65,11 +65,14 @@ QWidget* DatasetPage::makeSelectionButton()
             [split](const Dataset& dataset, const auto& ids) {
                 return assignSplit(dataset, ids, split);
             });
-    for (const bool reviewed : {true, false})
-        add(reviewed ? tr("Mark as reviewed") : tr("Mark as not reviewed"), {},
-            [reviewed](const Dataset& dataset, const auto& ids) {
-                return markReviewed(dataset, ids, reviewed);
-            });
+    add(tr("Mark as reviewed"), {}, [](const Dataset& dataset, std::vector<ImageId> ids) {
+        // The grid does not show suggestions, so it must not decide on them.
+        std::erase_if(ids, [&dataset](ImageId id) {
+            return !dataset.imageWithId(id).undecidedRegions().empty();
+        });
+        return markReviewed(dataset, ids);
+    });
+    add(tr("Mark as not reviewed"), {}, markNotReviewed);
     add(tr("Remove from the project"), {QKeySequence::Delete}, removeImages);
     auto* opener = new QPushButton(tr("Selected images"));
     opener->setMenu(menu);

@@ -45,6 +45,8 @@ Document::Document(QObject* parent)
               m_isStale = false;
               if (contents.dataset != dataset())
                   open(std::move(contents));
+              else
+                  m_contents.freeIds = contents.freeIds;
           },
           [this](const QString& message) { emit problem(message); })
 {
@@ -102,7 +104,9 @@ void Document::apply(Edit edit)
             count(*after, 1);
     }
     for (const Change<ObjectClass>& change : edit.classes)
-        m_contents.lastClassId = std::max(m_contents.lastClassId, change.id());
+        m_contents.freeIds.forClass = std::max(freeClassId(), change.id() + 1);
+    for (const Change<Image>& change : edit.images)
+        m_contents.freeIds.forImage = std::max(freeImageId(), change.id() + 1);
     emit edited(edit);
     m_writer->store(std::move(edit));
 }

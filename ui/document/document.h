@@ -24,7 +24,8 @@ public:
 
     const Path& folder() const { return m_contents.folder; }
     const Dataset& dataset() const { return m_contents.dataset; }
-    ClassId freeClassId() const { return m_contents.lastClassId + 1; }
+    ClassId freeClassId() const { return m_contents.freeIds.forClass; }
+    ImageId freeImageId() const { return m_contents.freeIds.forImage; }
     qsizetype boxesOf(ClassId id) const { return m_boxes.value(id); }
     QUndoStack& undoStack() { return m_undoStack; }
 

@@ -2,6 +2,8 @@
 
 #include "engine/project/project.h"
 
+#include <QDeadlineTimer>
+
 namespace headroom::ui {
 
 using namespace std::chrono_literals;
@@ -50,7 +52,12 @@ void EditWriter::work()
         try {
             Project project = Project::open(m_project);
             std::int64_t version = project.foreignVersion();
+            QDeadlineTimer nextCopy;
             for (storeAll(project); open; storeAll(project)) {
+                if (isIdle() && nextCopy.hasExpired()) {
+                    project.keepCopy();
+                    nextCopy.setRemainingTime(1min);
+                }
                 if (const std::int64_t now = project.foreignVersion();
                     std::exchange(version, now) != now)
                     emit changedElsewhere(false);

@@ -28,6 +28,8 @@ bool isIn(State state, const Image& image)
         return image.reviewed;
     case State::Empty:
         return image.labelled && image.annotations.empty();
+    case State::Unfinished:
+        return image.isUnfinished();
     }
     return false;
 }

@@ -8,7 +8,15 @@ namespace headroom::ui {
 
 /// Which of a dataset's images are listed, and in what order.
 struct ImageFilter {
-    enum class State { Any, NotLabelled, WithSuggestions, NotReviewed, Reviewed, Empty };
+    enum class State {
+        Any,
+        NotLabelled,
+        WithSuggestions,
+        NotReviewed,
+        Reviewed,
+        Empty,
+        Unfinished
+    };
     enum class Order { Added, Name, MostBoxes, FewestBoxes, Class, Split, State, MostUncertain };
 
     QString name; ///< Part of the file's name, in any case.

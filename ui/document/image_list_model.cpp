@@ -77,6 +77,8 @@ QString ImageListModel::describe(const Image& image)
     parts << (boxes == 0 ? tr("empty") : boxes == 1 ? tr("1 box") : tr("%L1 boxes").arg(boxes));
     if (image.reviewed)
         parts << tr("reviewed");
+    if (image.isUnfinished())
+        parts << tr("unfinished");
     return parts.join(" · ");
 }
 

@@ -1,6 +1,6 @@
 #include "ui/export/export_page.h"
 
-#include "engine/commands/editing.h"
+#include "engine/commands/backup.h"
 #include "engine/core/files.h"
 #include "ui/export/model_export_panel.h"
 #include "ui/widgets/banner.h"

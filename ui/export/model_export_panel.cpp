@@ -51,9 +51,10 @@ QLayout* ModelExportPanel::makeForm()
     m_explanation->setWordWrap(true);
     m_threshold->setRange(0, 1);
     m_threshold->setSingleStep(0.05);
-    m_threshold->setValue(ModelExportRequest().threshold);
-    m_threshold->setToolTip(
-        tr("The lowest score that the file reports. The Review page suggests one."));
+    m_threshold->setObjectName("exportThreshold");
+    m_threshold->setSpecialValueText(tr("The run's best"));
+    m_threshold->setToolTip(tr("The lowest score that the file reports. The run's best is the one "
+                               "that the Review page suggests."));
 
     auto* form = new QFormLayout;
     form->setSpacing(8);
@@ -80,13 +81,13 @@ void ModelExportPanel::refresh()
 
 ModelExportRequest ModelExportPanel::request() const
 {
-    return {.run = m_runs->run().value_or(Path()),
-            .format =
-                m_kind->currentIndex() == Weights ? ModelFormat::Safetensors : ModelFormat::Onnx,
-            .raw = m_kind->currentIndex() == Raw,
-            .fp16 = m_half->isChecked(),
-            .threshold = m_threshold->value(),
-            .replace = true}; // The dialog has asked.
+    return {
+        .run = m_runs->run().value_or(Path()),
+        .format = m_kind->currentIndex() == Weights ? ModelFormat::Safetensors : ModelFormat::Onnx,
+        .raw = m_kind->currentIndex() == Raw,
+        .fp16 = m_half->isChecked(),
+        .threshold = m_threshold->value() > 0 ? std::optional(m_threshold->value()) : std::nullopt,
+        .replace = true}; // The dialog has asked.
 }
 
 void ModelExportPanel::askForFile()

@@ -36,6 +36,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_split(new QComboBox),
       m_threshold(new QDoubleSpinBox),
       m_summary(yielding(headingLabel({}, 1.1))),
+      m_caveats(quietLabel()),
       m_hint(hintLabel()),
       m_body(new QStackedWidget),
       m_classScores(new BarChart),
@@ -46,10 +47,12 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_answer(std::bind_front(&ReviewPage::present, this),
                std::bind_front(&ReviewPage::showHint, this))
 {
+    m_caveats->setObjectName("reviewCaveats");
+    m_caveats->setWordWrap(true);
     m_body->addWidget(m_hint);
     m_body->addWidget(makeResults());
     auto* indicator = new TaskIndicator(m_answer.task());
-    setLayout(column({makeHeader(), indicator, {m_body, 1}}));
+    setLayout(column({makeHeader(), m_caveats, indicator, {m_body, 1}}));
 
     connect(indicator, &TaskIndicator::cancelled, this, [this] {
         m_asked.reset();
@@ -131,6 +134,7 @@ void ReviewPage::showHint(const QString& hint)
     m_hint->setText(hint);
     m_body->setCurrentWidget(m_hint);
     m_summary->clear();
+    m_caveats->hide();
     m_threshold->setEnabled(false);
 }
 
@@ -145,6 +149,15 @@ void ReviewPage::present(Result result)
             .arg(review.suggested.threshold, 0, 'f', 2)
             .arg(review.suggested.precision, 0, 'f', 2)
             .arg(review.suggested.recall, 0, 'f', 2));
+    QStringList caveats{toQString(review.scores.describeRoughness())};
+    if (const std::vector<Problem>& leftOut = m_examination->leftOut; !leftOut.empty())
+        caveats
+            << tr("Images left out: %L1, such as %2")
+                   .arg(leftOut.size())
+                   .arg(toQString(
+                       badInput(leftOut.front().message, leftOut.front().file.filename()).what()));
+    m_caveats->setText(caveats.join(' ').trimmed());
+    m_caveats->setVisible(!m_caveats->text().isEmpty());
     const QSignalBlocker quiet(m_threshold);
     m_threshold->setValue(review.threshold);
     m_threshold->setEnabled(true);

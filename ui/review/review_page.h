@@ -54,6 +54,7 @@ private:
     QComboBox* m_split;
     QDoubleSpinBox* m_threshold;
     QLabel* m_summary;
+    QLabel* m_caveats;
     QLabel* m_hint;
     QStackedWidget* m_body;
     BarChart* m_classScores;

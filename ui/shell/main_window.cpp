@@ -105,6 +105,7 @@ void MainWindow::makeFileMenu()
     file->addSeparator();
     file->addActions(m_projectActions->adders().first(2));
     file->addActions(m_projectActions->remedies());
+    file->addAction(m_projectActions->keepingLabels());
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence::Quit, this, &QWidget::close);
 }

@@ -1,7 +1,9 @@
 #include "ui/shell/project_actions.h"
 
+#include "engine/commands/backup.h"
 #include "engine/commands/checking.h"
 #include "engine/commands/editing.h"
+#include "engine/commands/image_files.h"
 #include "engine/commands/sample.h"
 #include "engine/core/files.h"
 #include "ui/dataset/import_dialog.h"
@@ -60,16 +62,28 @@ ProjectActions::ProjectActions(Document& document, Path projectsFolder, Banner& 
           addImagesFrom(files);
       }))
 {
-
     connect(&m_task, &BackgroundTask::runningChanged, this, &ProjectActions::refresh);
     connect(&document, &Document::opened, this, &ProjectActions::refresh);
     connect(&m_task, &BackgroundTask::noticed, &banner, &Banner::showNotice);
-    connect(&m_task, &BackgroundTask::failed, this, [this](const QString& message) {
-        m_banner.showError(message);
-        if (m_retry)
-            m_banner.offer(tr("Change and try again…"), m_retry);
-    });
+    connect(&m_task, &BackgroundTask::failed, this, &ProjectActions::showFailure);
     refresh();
+}
+
+void ProjectActions::showFailure(const QString& message)
+{
+    if (const auto restorable = std::exchange(m_restorable, {}); restorable && *restorable) {
+        m_banner.showError(
+            tr("The labels of %1 are damaged. Headroom has an automatic copy of them.")
+                .arg(QDir::toNativeSeparators(pathToQString(m_loading))));
+        m_banner.offer(tr("Restore the copy of %1").arg(toQString(**restorable)),
+                       [this, folder = m_loading] {
+                           load(folder, [folder](const Monitor&) { restoreLabels(folder); });
+                       });
+        return;
+    }
+    m_banner.showError(message);
+    if (m_retry)
+        m_banner.offer(tr("Change and try again…"), m_retry);
 }
 
 QAction* ProjectActions::makeAction(const char* name, const QString& icon, const QString& text,
@@ -96,7 +110,7 @@ void ProjectActions::refresh()
 {
     for (QAction* action : starters())
         action->setEnabled(!m_task.isRunning() && (!m_locked || action == m_import));
-    for (QAction* action : {m_addFolder, m_addFiles, m_relink, m_resplit})
+    for (QAction* action : {m_addFolder, m_addFiles, m_relink, m_keepLabels, m_resplit})
         action->setEnabled(!m_task.isRunning() && m_document.isOpen());
 }
 
@@ -190,12 +204,21 @@ void ProjectActions::relink()
 {
     askForFolder(m_window, tr("Where are the images now?"), [this](const Path& folder) {
         load(m_document.folder(), [project = m_document.folder(), folder](const Monitor& monitor) {
-            const Relinked result = relinkProject(project, folder, monitor);
+            const Relinked result = relinkImages(project, folder, monitor);
             monitor.notice(tr("Images found: %L1. Still missing: %L2.")
                                .arg(result.found)
                                .arg(result.missing)
                                .toStdString());
         });
+    });
+}
+
+void ProjectActions::keepLabels()
+{
+    load(m_document.folder(), [project = m_document.folder()](const Monitor& monitor) {
+        monitor.notice(tr("Changed images that keep their labels: %L1.")
+                           .arg(keepLabelsOfChangedImages(project, monitor))
+                           .toStdString());
     });
 }
 
@@ -225,7 +248,8 @@ void ProjectActions::addImagesFrom(const std::vector<Path>& inputs)
     m_task.start(
         [images, inputs](const Monitor& monitor) { *images = gatherImages(inputs, monitor); },
         [this, images] {
-            Edit edit = addImages(m_document.dataset(), std::move(images->images), images->levels);
+            Edit edit = addImages(m_document.dataset(), m_document.freeImageId(),
+                                  std::move(images->images), images->levels);
             if (edit.empty())
                 m_banner.showNotice(tr("The project has all of these images already."));
             m_document.perform(tr("Add images"), std::move(edit));
@@ -247,10 +271,19 @@ void ProjectActions::load(const Path& folder, const BackgroundTask::Work& prepar
     }
     const auto contents = std::make_shared<ProjectContents>();
     const auto overview = std::make_shared<TrainingOverview>();
-    const auto work = [=](const Monitor& monitor) {
-        prepare(monitor);
-        monitor.progress({tr("Opening the project").toStdString()});
-        *contents = openProject(folder);
+    m_loading = folder;
+    m_restorable = std::make_shared<std::optional<std::string>>();
+    const auto work = [=, restorable = m_restorable](const Monitor& monitor) {
+        try {
+            prepare(monitor);
+            identifyImages(folder, monitor);
+            monitor.progress({tr("Opening the project").toStdString()});
+            *contents = openProject(folder);
+        } catch (const Error& error) {
+            if (error.kind() == Error::Kind::BadInput)
+                *restorable = restorableLabels(folder);
+            throw;
+        }
         *overview = isAnother ? trainingOverview(contents->folder, monitor) : TrainingOverview();
     };
     m_retry = {};

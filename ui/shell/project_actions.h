@@ -23,6 +23,7 @@ public:
     QList<QAction*> adders() const { return {m_addFolder, m_addFiles, m_import}; }
     /// The ways to mend what a check finds.
     QList<QAction*> remedies() const { return {m_relink, m_resplit}; }
+    QAction* keepingLabels() const { return m_keepLabels; }
 
     BackgroundTask& task() { return m_task; }
     /// While locked, the open project cannot be left.
@@ -45,7 +46,9 @@ private:
                       const std::vector<std::string>& labelSets = {});
     void runImport(ImportRequest request, const Path& project);
     void relink();
+    void keepLabels();
     void resplit();
+    void showFailure(const QString& message);
     void addImagesFrom(const std::vector<Path>& inputs);
     /// Runs `prepare` and then reads the project, both in the background.
     void load(const Path& folder, const BackgroundTask::Work& prepare,
@@ -59,6 +62,9 @@ private:
     QWidget* m_window;
     bool m_locked = false;
     std::function<void()> m_retry; ///< Offered if the current task fails.
+    /// The project of the current task, and when the copy was made that could mend it.
+    Path m_loading;
+    std::shared_ptr<std::optional<std::string>> m_restorable;
     QAction* m_new;
     QAction* m_import;
     QAction* m_open;
@@ -68,6 +74,10 @@ private:
     QAction* m_relink =
         makeAction("relink", {}, tr("Find &moved images…"),
                    tr("Show the folder that missing images are in now."), {}, [this] { relink(); });
+    QAction* m_keepLabels = makeAction(
+        "keepLabels", {}, tr("&Keep the labels of changed images"),
+        tr("Accept the pictures that the files hold now, after you have retouched them."), {},
+        [this] { keepLabels(); });
     QAction* m_resplit =
         makeAction("resplit", {}, tr("Cut a new &val split…"),
                    tr("Deal train and val out anew, keeping near duplicates together."), {},

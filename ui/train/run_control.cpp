@@ -38,7 +38,7 @@ void RunControl::startNext()
 {
     if (isTraining() || m_queue.empty())
         return;
-    m_run = nextRunFolder(m_project);
+    m_run = reserveRunFolder(m_project);
     const Settings settings = m_queue.front();
     m_queue.pop_front();
     emit newRunBegan();
@@ -60,7 +60,12 @@ void RunControl::launch(const std::function<void(const Monitor&, const EventSink
         const bool starts = std::holds_alternative<StartEvent>(event);
         m_hasStarted = m_hasStarted || starts;
         emit eventArrived(event);
-        if (starts)
+        // A run that misses its images pauses itself, and goes on by itself.
+        const bool mayPause =
+            std::holds_alternative<PauseEvent>(event) || std::holds_alternative<NoticeEvent>(event);
+        if (mayPause)
+            m_isPaused = isPauseRequested(m_run);
+        if (starts || mayPause)
             emit changed();
     };
     m_task.start([this, command, receive](const Monitor& monitor) {

@@ -135,7 +135,9 @@ void RunView::updateFigures()
     if (!m_history.steps.empty())
         figures << tr("Step %L1 of %L2").arg(m_history.lastStep()).arg(m_history.totalSteps);
     if (const std::optional<ValidationEvent> best = m_history.best(); best && best->ap >= 0)
-        figures << tr("Best AP %L1, AP50 %L2").arg(best->ap, 0, 'f', 3).arg(best->ap50, 0, 'f', 3);
+        figures << (best->rough ? tr("Rough AP %L1, AP50 %L2") : tr("Best AP %L1, AP50 %L2"))
+                       .arg(best->ap, 0, 'f', 3)
+                       .arg(best->ap50, 0, 'f', 3);
     if (!m_history.steps.empty() && !m_history.end)
         figures << tr("%1 left").arg(toQString(formatDuration(m_history.steps.back().secondsLeft)));
     m_figures->setText(figures.join("  ·  "));

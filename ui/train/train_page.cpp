@@ -173,8 +173,10 @@ void TrainPage::receive(const Event& event)
     else if (std::holds_alternative<ValidationEvent>(event) ||
              std::holds_alternative<CheckpointEvent>(event))
         emit m_document.runsChanged();
-    else if (std::holds_alternative<NoticeEvent>(event))
-        m_banner->dismiss();
+    else if (const auto* notice = std::get_if<NoticeEvent>(&event))
+        m_banner->showNotice(toQString(notice->message));
+    else if (const auto* lost = std::get_if<LostImageEvent>(&event))
+        m_banner->showNotice(toQString(lost->message));
     else if (pause && !m_control.isPaused())
         m_banner->showError(toQString(pause->message));
     else if (const auto* recovery = std::get_if<RecoveryEvent>(&event))

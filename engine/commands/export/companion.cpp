@@ -57,7 +57,7 @@ Json describe(const ExportedModel& exported)
             {"format", nameOf(exported.request.format)},
             {"raw", exported.request.raw},
             {"fp16", exported.request.fp16},
-            {"threshold", exported.request.threshold},
+            {"threshold", *exported.request.threshold},
             {"model", model.name},
             {"names", model.classes},
             {"size", model.view.size},

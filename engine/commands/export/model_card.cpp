@@ -10,22 +10,28 @@
 namespace headroom {
 namespace {
 
-std::string cell(const std::string& text)
+/// The user's text, so that neither Markdown nor HTML takes any of it for markup.
+std::string escaped(const std::string& text)
 {
-    std::string escaped;
-    for (const char letter : text)
-        escaped += letter == '|' ? "\\|" : std::string(1, letter);
-    return escaped;
+    static const std::map<char, std::string> entities{
+        {'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'\n', " "}, {'\r', " "}};
+    std::string result;
+    for (const char letter : text) {
+        if (const auto entity = entities.find(letter); entity != entities.end())
+            result += entity->second;
+        else
+            result.append(contains(R"(\`*_~[]|#$:@)", {&letter, 1}) ? 1 : 0, '\\') += letter;
+    }
+    return result;
 }
 
 std::string usageOf(const ExportedModel& exported)
 {
-    const std::string name = toUtf8(exported.request.file.filename());
     if (exported.request.format == ModelFormat::Safetensors)
         return std::format(
-            "Headroom reads this file on any machine: `headroom predict {0} IMAGES` detects "
-            "with it,\nand `headroom train PROJECT --model {1} --weights {0}` goes on from it.\n",
-            name, exported.model.name);
+            "Headroom reads this file on any machine: `headroom predict FILE IMAGES` detects "
+            "with it,\nand `headroom train PROJECT --model {} --weights FILE` goes on from it.\n",
+            exported.model.name);
     std::string text =
         exported.canvas
             ? std::format("- Input `images`: float `[batch, 3, {}, {}]`, RGB from 0 to 255. The "
@@ -39,7 +45,10 @@ std::string usageOf(const ExportedModel& exported)
                           "- Outputs, best first: `boxes` `[n, 4]`, as x1, y1, x2, y2 in the "
                           "image's pixels, "
                           "`scores`\n  and `labels`.\n");
-    text += std::format("- The threshold is {}.\n", exported.request.threshold);
+    if (exported.model.view.tile == 0)
+        text += std::format("- The network sees images with their longest side at {} px.\n",
+                            exported.model.view.size);
+    text += std::format("- The threshold is {}.\n", *exported.request.threshold);
     if (const int tile = exported.model.view.tile; tile > 0)
         text += std::format(
             "- The file takes one tile of {} px, and leaves the threshold to the code that "
@@ -58,12 +67,13 @@ std::string classesOf(const ExportedModel& exported)
     };
     std::string text = "| Label | Class | Boxes | AP | AP50 |\n|---|---|---|---|---|\n";
     for (int label = 0; const ClassScores& one : exported.verification.exported.scores.classes)
-        text += std::format("| {} | {} | {} | {} | {} |\n", label++, cell(one.name), one.boxes,
+        text += std::format("| {} | {} | {} | {} | {} |\n", label++, escaped(one.name), one.boxes,
                             figure(one.ap), figure(one.ap50));
-    return text + "\nBoxes and scores are those of the images that the file was verified on.\n";
+    return text + "\nBoxes and scores are those of the images that the file was verified on.\n" +
+           exported.verification.exported.scores.describeRoughness() + '\n';
 }
 
-std::string trainingOf(const RunFolder& run)
+std::string trainingOf(const RunFolder& run, const ModelDescription& model)
 {
     const Dataset dataset = run.dataset();
     std::string text = "| Split | Images | Boxes |\n|---|---|---|\n";
@@ -78,6 +88,7 @@ std::string trainingOf(const RunFolder& run)
         text += "\nWith no validation images, the scores above are on training images, and flatter "
                 "it.\n";
     Settings settings = run.adjustedSettings();
+    settings.size = model.view.size; // These weights may be from before an adjustment.
     settings.weights = toUtf8(pathFromUtf8(settings.weights).filename());
     return text + "\n```yaml\n" + toYaml(settings) + "```\n";
 }
@@ -103,14 +114,14 @@ std::string modelCardOf(const ExportedModel& exported, const std::optional<RunFo
     std::string text =
         std::format("# {}\n\nAn object detector, `{}`, exported by Headroom {} with {} "
                     "weights.\n\n## Use\n\n{}",
-                    toUtf8(exported.request.file.filename()), exported.model.name, productVersion(),
-                    exported.request.fp16 ? "fp16" : "fp32", usageOf(exported));
+                    escaped(toUtf8(exported.request.file.filename())), exported.model.name,
+                    productVersion(), exported.request.fp16 ? "fp16" : "fp32", usageOf(exported));
     text += "\n## Verification\n\n| Measure | Result |\n|---|---|\n";
     for (const auto& [name, value] : exported.findings())
         text += std::format("| {} | {} |\n", name, value);
     text += "\n## Classes\n\n" + classesOf(exported);
     if (run)
-        text += "\n## Data and settings\n\n" + trainingOf(*run);
+        text += "\n## Data and settings\n\n" + trainingOf(*run, exported.model);
     return text + "\n## Licence\n\n" + licenceOf(exported.model);
 }
 

@@ -1,7 +1,9 @@
 #include "engine/commands/export/verification.h"
 
 #include "engine/commands/detecting.h"
+#include "engine/commands/image_files.h"
 #include "engine/commands/inference.h"
+#include "engine/commands/lineage.h"
 #include "engine/imaging/image_file.h"
 
 #include <algorithm>
@@ -45,7 +47,10 @@ Results resultsOf(const PredictJob& job, const std::string& activity, Monitor mo
 
 Scores scoresOf(const Results& results, const Trial& trial, const std::vector<std::string>& classes)
 {
-    CocoScorer scorer(classes);
+    DetectionLimit limit;
+    for (const std::vector<Truth>& truths : trial.truths)
+        limit.addImage(truths);
+    CocoScorer scorer(classes, limit.value());
     for (std::size_t index = 0; index < trial.truths.size(); ++index)
         scorer.addImage(trial.truths[index], results[index].detections);
     return scorer.scores();
@@ -73,7 +78,7 @@ void requireThreshold(const Results& atThreshold, const Results& all, double thr
         };
         const std::ptrdiff_t count = std::ssize(atThreshold[index].detections);
         if (count < reaching(threshold + 1e-6) ||
-            (threshold > scoringThreshold && count > reaching(threshold - 1e-6)))
+            (threshold >= tailScore && count > reaching(threshold - 1e-6)))
             throw refusal("it does not keep to its threshold");
     }
 }
@@ -95,22 +100,16 @@ void requireSameResult(const Verification& found, bool fp16)
 
 } // namespace
 
-std::optional<RunFolder> runAround(const Path& checkpoint, const ModelDescription& model)
-{
-    if (!RunFolder::isRun(checkpoint.parent_path()))
-        return std::nullopt;
-    const RunFolder run = RunFolder::open(checkpoint.parent_path());
-    return run.dataset().classNames() == model.classes ? std::optional(run) : std::nullopt;
-}
-
-Trial Trial::of(const std::optional<RunFolder>& run)
+Trial Trial::of(const std::optional<RunFolder>& run, const Monitor& monitor)
 {
     if (!run)
         throw badInput("these weights belong to no run, so there are no images to verify them on",
                        {}, "give some with --images");
-    const Dataset dataset = run->dataset();
+    const Dataset dataset = labelsOf(*run);
+    std::vector<const Image*> images = thinned(dataset.validationImages());
+    leaveOutLost(images, monitor);
     Trial trial;
-    for (const Image* image : thinned(dataset.validationImages())) {
+    for (const Image* image : images) {
         trial.files.push_back(image->file);
         trial.sizes.push_back(image->size);
         trial.truths.push_back(truthsOf(*image, dataset));
@@ -131,7 +130,7 @@ Trial Trial::of(const Path& images, const ModelDescription& model)
 bool Trial::hasObjects() const
 {
     return !std::ranges::all_of(truths, [](const std::vector<Truth>& some) {
-        return std::ranges::all_of(some, &Truth::crowd);
+        return std::ranges::none_of(some, &Truth::counts);
     });
 }
 
@@ -139,7 +138,7 @@ Verification verify(const ExportJob& job, const Trial& trial, const Monitor& mon
 {
     PredictJob own = job.source;
     own.images = trial.files;
-    own.threshold = scoringThreshold;
+    own.cutoff = Cutoff::forScoring();
     PredictJob exported = own;
     (job.onnx ? exported.exported : exported.checkpoint) = job.file;
     exported.readyMade = own.readyMade && job.onnx;
@@ -155,19 +154,19 @@ Verification verify(const ExportJob& job, const Trial& trial, const Monitor& mon
                        .exported = {scoresOf(theirs, trial, classes)}};
     for (std::size_t index = 0; index < ours.size(); ++index)
         found.agreement.addImage(ours[index].detections, theirs[index].detections,
-                                 job.source.threshold, job.fp16 ? halfTolerance : Tolerance());
+                                 job.source.cutoff.least, job.fp16 ? halfTolerance : Tolerance());
     requireSameResult(found, job.fp16);
 
     // Both once more as they will be used, which takes less time than the long tail that AP needs.
     for (PredictJob* either : {&own, &exported}) {
         either->images.resize(std::min(trial.files.size(), imagesToTime));
-        either->threshold = job.source.threshold;
+        either->cutoff = job.source.cutoff;
         either->resources = cpu;
         either->timed = true;
     }
     exported.asWritten = true;
     const Results asWritten = resultsOf(exported, "Timing the file", monitor);
-    requireThreshold(asWritten, theirs, job.source.threshold);
+    requireThreshold(asWritten, theirs, job.source.cutoff.least);
     found.exported.seconds = medianSeconds(asWritten);
     found.own.seconds = medianSeconds(resultsOf(own, "Timing Headroom", monitor));
     return found;

@@ -6,17 +6,14 @@
 
 namespace headroom {
 
-/// The run that `checkpoint` belongs to, if it lies in one.
-std::optional<RunFolder> runAround(const Path& checkpoint, const ModelDescription& model);
-
 /// The images that an export is verified on: 500 at most, spread evenly.
 struct Trial {
     std::vector<Path> files;
     std::vector<Size> sizes;
     std::vector<std::vector<Truth>> truths;
 
-    /// Its validation images. Throws if there is no run.
-    static Trial of(const std::optional<RunFolder>& run);
+    /// Its validation images, without the few that are lost. Throws if there is no run.
+    static Trial of(const std::optional<RunFolder>& run, const Monitor& monitor);
     /// An image or a folder of them, with no labels.
     static Trial of(const Path& images, const ModelDescription& model);
 

@@ -140,7 +140,7 @@ private:
         }
         leaveOut(annotation ? "there is no category " + object.classId
                             : std::get<std::string>(object.annotationOrFault));
-        image.lostObjects = true;
+        image.dropped.push_back(annotation ? std::optional(annotation->box) : std::nullopt);
     }
 
     /// Some tools put a category 0 before the real ones, as a background or a parent of them all.

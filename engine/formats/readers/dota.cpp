@@ -35,7 +35,7 @@ void read(const Source& source, const Path& file, StatedLabels& labels)
     for (int number = 1; const std::string& row : lines(source.text(file))) {
         if (const std::optional<Shape> shape = shapeIn(row))
             shapes.push_back(*shape);
-        else if (!row.empty() && !row.starts_with("imagesource:") && !row.starts_with("gsd:"))
+        else if (looksLikeAnObject(row))
             labels.leaveOut(image,
                             std::format("line {}, which is not four corners and a class", number));
         ++number;

@@ -40,12 +40,16 @@ std::vector<Shape> shapesIn(const Json& list, StatedImage& image, StatedLabels& 
     std::vector<Shape> shapes;
     for (const Json& json : list) {
         try {
-            if (Shape shape = shapeOf(json);
-                shape.label == "__ignore__" || shape.label == "_background_")
-                labels.leaveOut(
-                    image, std::format("a region marked '{}', which is no class", shape.label));
-            else
+            Shape shape = shapeOf(json);
+            if (shape.label != "__ignore__" && shape.label != "_background_") {
                 shapes.push_back(std::move(shape));
+                continue;
+            }
+            labels.leaveOut(image,
+                            std::format("a region marked '{}', which is no class", shape.label),
+                            extentOf(shape));
+            if (shape.label == "_background_")
+                image.dropped.pop_back();
         } catch (const Json::exception& exception) {
             labels.leaveOut(image, std::format("a damaged shape ({})", describe(exception)));
         }

@@ -55,18 +55,27 @@ Annotation annotationOf(const std::vector<double>& row, const YoloScheme& scheme
 std::string readRow(const std::string& row, const YoloScheme& scheme, StatedImage& image)
 {
     const std::optional<std::vector<double>> numbers = numbersOf(row);
-    if (!numbers)
+    if (!numbers) {
+        if (looksLikeAnObject(row))
+            image.dropped.emplace_back();
         return "is not a class followed by four or more numbers";
+    }
+    const auto dropping = [&image](std::string fault, std::optional<Box> where = {}) {
+        image.dropped.push_back(where);
+        return fault;
+    };
     if (!std::ranges::all_of(*numbers, [](double number) { return std::isfinite(number); }))
-        return "holds NaN or infinity";
+        return dropping("holds NaN or infinity");
+    const Annotation annotation = annotationOf(*numbers, scheme);
+    const bool isInShares = annotation.box.right() <= 2 && annotation.box.bottom() <= 2;
     const std::vector<std::string>& classes = scheme.classes;
     const double label = numbers->front();
     const double limit = classes.empty() ? maxUnnamedClasses : static_cast<double>(classes.size());
     if (label != std::floor(label) || label < 0 || label >= limit)
-        return std::format("has the unknown class {}", label);
-    const Annotation annotation = annotationOf(*numbers, scheme);
-    if (annotation.box.right() > 2 || annotation.box.bottom() > 2)
-        return "has coordinates that are not shares of the image's size";
+        return dropping(std::format("has the unknown class {}", label),
+                        isInShares ? std::optional(annotation.box) : std::nullopt);
+    if (!isInShares)
+        return dropping("has coordinates that are not shares of the image's size");
     const auto index = static_cast<std::size_t>(label);
     image.objects.push_back({classes.empty() ? std::to_string(index) : classes[index], annotation});
     return {};

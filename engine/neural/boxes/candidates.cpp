@@ -12,7 +12,7 @@ Box boxOf(const at::TensorAccessor<float, 1>& corners)
 }
 
 std::vector<Detection> selectFrom(const at::TensorAccessor<float, 2>& table,
-                                  const Selection& selection, double threshold)
+                                  const Selection& selection, Cutoff cutoff)
 {
     std::vector<Detection> best;
     for (std::int64_t rank = 0; rank < table.size(0); ++rank) {
@@ -21,16 +21,18 @@ std::vector<Detection> selectFrom(const at::TensorAccessor<float, 2>& table,
             best.push_back(one);
     }
     if (selection.maxIou)
-        return suppressOverlaps(std::move(best), {*selection.maxIou, threshold,
-                                                  static_cast<std::size_t>(selection.most)});
-    std::erase_if(best, [threshold](const Detection& one) { return one.score < threshold; });
+        return suppressOverlaps(std::move(best),
+                                {*selection.maxIou, cutoff.least,
+                                 static_cast<std::size_t>(selection.most), cutoff.uncapped});
+    std::erase_if(best, [cutoff](const Detection& one) { return one.score < cutoff.least; });
     return best;
 }
 
-} // namespace
-
-Tensor bestCandidates(const Tensor& scores, const Tensor& boxes, std::int64_t count)
+/// Each image's `count` best pairs of a box and a class, best first. A row holds the box's corners,
+/// the score and the class. -> [N, count or fewer, 6]
+Tensor bestCandidates(const Candidates& batch, std::int64_t count)
 {
+    const auto& [scores, boxes] = batch;
     const std::int64_t classes = scores.size(2);
     const Tensor all = scores.flatten(1);
     const Tensor top =
@@ -44,17 +46,40 @@ Tensor bestCandidates(const Tensor& scores, const Tensor& boxes, std::int64_t co
     return torch::cat({corners, best.unsqueeze(2), (pairs % classes).to(torch::kFloat)}, 2);
 }
 
-std::vector<std::vector<Detection>> selectDetections(const std::vector<Tensor>& tables,
-                                                     const Selection& selection, double threshold)
+/// `bestCandidates` for each image, on the host.
+std::vector<Tensor> tablesOf(const std::vector<Candidates>& batches, std::int64_t count,
+                             double uncapped)
 {
+    std::vector<Tensor> tables;
+    for (const Candidates& batch : batches)
+        std::ranges::move(bestCandidates(batch, count).unbind(), std::back_inserter(tables));
     std::vector<std::int64_t> rows(tables.size());
     std::ranges::transform(tables, rows.begin(), [](const Tensor& table) { return table.size(0); });
-    const std::vector<Tensor> onHost = torch::cat(tables).cpu().split_with_sizes(rows);
+    tables = torch::cat(tables).cpu().split_with_sizes(rows);
 
+    for (auto table = tables.begin(); const auto& [scores, boxes] : batches) {
+        for (std::int64_t image = 0; image < scores.size(0); ++image, ++table) {
+            if (scores.size(1) * scores.size(2) <= count ||
+                !(table->accessor<float, 2>()[count - 1][4] >= uncapped))
+                continue;
+            const Candidates own{scores.narrow(0, image, 1), boxes.narrow(0, image, 1)};
+            const auto all = (own.scores >= uncapped).sum().item<std::int64_t>();
+            *table = bestCandidates(own, std::max(all, count))[0].cpu();
+        }
+    }
+    return tables;
+}
+
+} // namespace
+
+std::vector<std::vector<Detection>> selectDetections(const std::vector<Candidates>& batches,
+                                                     const Selection& selection, Cutoff cutoff)
+{
+    const std::vector<Tensor> tables = tablesOf(batches, selection.candidates, cutoff.uncapped);
     std::vector<std::vector<Detection>> found(tables.size());
     inParallel(std::ssize(tables), [&](std::int64_t image) {
         const auto index = static_cast<std::size_t>(image);
-        found[index] = selectFrom(onHost[index].accessor<float, 2>(), selection, threshold);
+        found[index] = selectFrom(tables[index].accessor<float, 2>(), selection, cutoff);
     });
     return found;
 }

@@ -5,15 +5,18 @@
 
 namespace headroom {
 
-/// Each image's `count` best pairs of a box and a class, best first. A row holds the box's corners,
-/// the score and the class. [N, P, classes], [N, P, 4] -> [N, count or fewer, 6]
-Tensor bestCandidates(const Tensor& scores, const Tensor& boxes, std::int64_t count);
+/// All that a head sees in a batch, before any of it is selected.
+struct Candidates {
+    Tensor scores; ///< [N, P, classes]
+    Tensor boxes;  ///< [N, P, 4]
+};
 
-/// Of each image's table of those, [K, 6], the ones that have an area and that `selection` keeps.
-/// All tables come off their device in one copy. `onnx::selectFrom` does the same in an exported
+/// For each image of each batch, the best pairs of a box and a class that have an area and that
+/// `selection` keeps. They come off their device in one copy, and in another for an image that has
+/// more above the tail than `selection` looks at. `onnx::selectFrom` does the same in an exported
 /// file.
-std::vector<std::vector<Detection>> selectDetections(const std::vector<Tensor>& tables,
-                                                     const Selection& selection, double threshold);
+std::vector<std::vector<Detection>> selectDetections(const std::vector<Candidates>& batches,
+                                                     const Selection& selection, Cutoff cutoff);
 
 /// The indices of the first `most` boxes that no earlier survivor of their group overlaps by more
 /// than `maxIou`. [K, 4], [K] -> [most or fewer]

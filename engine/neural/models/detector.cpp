@@ -1,6 +1,5 @@
 #include "engine/neural/models/detector.h"
 
-#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/layers/pass_mode.h"
 
 namespace headroom {
@@ -29,27 +28,24 @@ NamedTensors Detector::losses(const Tensor& images, std::span<const Target> targ
     return m_head->losses(features(images), targets, batch);
 }
 
-std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, double threshold)
+std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, Cutoff cutoff)
 {
     const torch::NoGradGuard noGrad;
     // On the CPU this takes the kernels that give an image the same bits in any batch.
     const PassScope scope({images.device().type()});
-    const Selection selection = m_head->selection();
     const Features all = features(images);
     // Batched attention rounds differently from batch to batch, which only a card gains by.
     const bool apart = m_head->takesOneImage() || (m_head->mostRows() && images.is_cpu());
     const std::int64_t together = apart ? 1 : images.size(0);
 
-    std::vector<Tensor> tables;
+    std::vector<Candidates> batches;
     for (std::int64_t first = 0; first < images.size(0); first += together) {
         Features own = all;
         for (Tensor& map : own)
             map = map.narrow(0, first, together);
-        const auto [scores, boxes] = m_head->candidates(own);
-        std::ranges::move(bestCandidates(scores, boxes, selection.candidates).unbind(),
-                          std::back_inserter(tables));
+        batches.push_back(m_head->candidates(own));
     }
-    return selectDetections(tables, selection, threshold);
+    return selectDetections(batches, m_head->selection(), cutoff);
 }
 
 Tensor Detector::normalised(const Tensor& images) const

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/metrics/suppression.h"
+#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/models/backbone.h"
 #include "engine/neural/models/model.h"
 
@@ -15,12 +15,6 @@ public:
 struct DataSketch {
     int side = 0;    ///< The longest side of an input.
     Tensor boxSizes; ///< [boxes, 2]: widths and heights, in the input's pixels.
-};
-
-/// All that a head sees in a batch, before any of it is selected.
-struct Candidates {
-    Tensor scores; ///< [N, P, classes]
-    Tensor boxes;  ///< [N, P, 4]
 };
 
 /// A head owns its targets, its loss and its decoding. See `Model` for the contracts.
@@ -52,7 +46,7 @@ public:
 
     NamedTensors losses(const Tensor& images, std::span<const Target> targets,
                         const BatchCensus& batch) override;
-    std::vector<std::vector<Detection>> detect(const Tensor& images, double threshold) override;
+    std::vector<std::vector<Detection>> detect(const Tensor& images, Cutoff cutoff) override;
 
     Candidates candidates(const Tensor& images) { return m_head->candidates(features(images)); }
 

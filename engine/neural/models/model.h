@@ -19,7 +19,7 @@ public:
 
     /// Each image's final detections, best first, in its own pixels. They do not depend on the
     /// other images.
-    virtual std::vector<std::vector<Detection>> detect(const Tensor& images, double threshold) = 0;
+    virtual std::vector<std::vector<Detection>> detect(const Tensor& images, Cutoff cutoff) = 0;
 
     torch::Device place() const
     {

@@ -124,7 +124,7 @@ private:
         const auto predict = [&] {
             const torch::NoGradGuard noGrad;
             const Tensor image = m_replica.load(syntheticBatch({side, side}, 1, 0), 0, 1).images;
-            m_replica.model().detect(image, scoringThreshold);
+            m_replica.model().detect(image, Cutoff::forScoring());
         };
         return {side, static_cast<double>(side) * side, meter(m_device, predict),
                 m_device.secondsOf(predict)};

@@ -8,7 +8,7 @@ namespace {
 constexpr const char* weightsPrefix = "weights.";
 constexpr const char* averagePrefix = "average.";
 constexpr const char* optimizerPrefix = "optimizer.";
-constexpr const char* positionKey = "position";
+constexpr const char* bestSizeKey = "best_size";
 constexpr const char* lossScaleKey = "loss_scale";
 
 NamedTensors tensorsOf(Learner& learner)
@@ -39,6 +39,7 @@ Metadata metadataOf(const ModelDescription& description, Learner& learner, const
 {
     Json json;
     forEachField(position, [&json](const char* key, auto value) { json[key] = value; });
+    json[bestSizeKey] = position.bestSize;
     json[lossScaleKey] = {learner.lossScale().value, learner.lossScale().updatesAtValue};
     Metadata metadata = description.toMetadata();
     metadata[positionKey] = toText(json);
@@ -78,6 +79,7 @@ Bytes checkpointBytes(Learner& learner)
 
 Position readCheckpoint(SafetensorsReader& file, Learner& learner)
 {
+    file.verify();
     for (const auto& [name, tensor] : tensorsOf(learner))
         readTensor(file, name, tensor);
     return readingJson(file.path(), [&] {
@@ -86,6 +88,7 @@ Position readCheckpoint(SafetensorsReader& file, Learner& learner)
         Position position;
         forEachField(position,
                      [&json](const char* key, auto& value) { json.at(key).get_to(value); });
+        position.bestSize = json.value(bestSizeKey, ModelDescription::of(file).view.size);
         if (const auto scale = json.find(lossScaleKey); scale != json.end())
             learner.lossScale() = {scale->at(0).get<double>(), scale->at(1).get<int>()};
         return position;

@@ -15,6 +15,7 @@ struct Position {
     bool validationDue = false;
     double bestAp = -1;
     int validationsSinceBest = 0;
+    int bestSize = 0; ///< The image size that `bestAp` was measured at.
 
     bool operator==(const Position&) const = default;
 };

@@ -63,20 +63,38 @@ DataSketch sketchOf(const Dataset& dataset, View view)
     return {view.tile > 0 ? view.tile : view.size, all.slice(0, 0, {}, 1 + all.size(0) / ample)};
 }
 
+std::set<std::string> learntBy(const Dataset& dataset)
+{
+    std::set<std::string> marks;
+    for (const Image& image : dataset.images) {
+        if (image.fingerprint && (image.learnt || (image.labelled && image.split == Split::Train)))
+            marks.insert(markOf(*image.fingerprint));
+    }
+    return marks;
+}
+
 } // namespace
 
-Network initialNetwork(const Settings& settings, const Dataset& dataset,
-                       const std::optional<Path>& weights)
+Network initialNetwork(const Settings& settings, const Dataset& dataset, const RunOrigin& origin)
 {
-    const ModelDescription description{settings.model, dataset.classNames(), settings.view(),
-                                       weights &&
-                                           givesPretrainedBackbone(*weights, settings.model)};
+    const std::optional<Path>& weights = origin.initialWeights;
+    const ModelDescription description{
+        .name = settings.model,
+        .classes = dataset.classNames(),
+        .view = settings.view(),
+        .pretrainedBackbone = weights && givesPretrainedBackbone(*weights, settings.model),
+        .learnt = learntBy(dataset)};
     Network network{description, buildDetector(description, settings.seed)};
     bool continues = false;
     if (weights) {
         SafetensorsReader file(*weights);
-        loadWeights(network, file);
-        continues = isCheckpoint(file) && ModelDescription::of(file).classes == description.classes;
+        loadWeights(network, file, origin.initialClasses);
+        if (isCheckpoint(file)) {
+            const ModelDescription earlier = ModelDescription::of(file);
+            continues = description.classes ==
+                        (origin.initialClasses.empty() ? earlier.classes : origin.initialClasses);
+            network.description.learnt->merge(earlier.learnt.value_or(std::set<std::string>()));
+        }
     }
     // What an earlier run has learnt of the same classes rests on its anchors.
     if (!continues)
@@ -89,14 +107,14 @@ Network trainedNetwork(const ModelDescription& description, const Path& weights)
     Network network{description, buildDetector(description)};
     // Closed at once: a live run may want to replace the file, which Windows would refuse.
     SafetensorsReader file(weights);
-    loadWeights(network, file);
+    loadWeights(network, file, description.classes);
     return network;
 }
 
-void loadWeights(const Network& network, SafetensorsReader& file)
+void loadWeights(const Network& network, SafetensorsReader& file, const Names& renamed)
 {
     if (isCheckpoint(file)) {
-        load(network, file, ModelDescription::of(file).classes,
+        load(network, file, renamed.empty() ? ModelDescription::of(file).classes : renamed,
              [&file](const std::string& name) { return trainedName(file, name); });
         return;
     }

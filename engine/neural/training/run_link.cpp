@@ -16,10 +16,10 @@ void RunLink::pulse()
     emit(PulseEvent{});
 }
 
-void RunLink::holdWhile(std::int64_t step, const Path& request)
+void RunLink::holdWhile(const PauseEvent& pause, const std::function<bool()>& condition)
 {
-    emit(PauseEvent{step, "The run is paused."});
-    while (fs::exists(request) && !stopRequested()) {
+    emit(pause);
+    while (condition() && !stopRequested()) {
         pulse();
         std::this_thread::sleep_for(100ms);
     }

@@ -18,8 +18,8 @@ public:
     /// Says that the work goes on. Cheap enough to call for each image.
     void pulse();
 
-    /// Waits for as long as `request` exists and the run is not stopped.
-    void holdWhile(std::int64_t step, const Path& request);
+    /// Reports the pause, and waits for as long as `condition` holds and the run is not stopped.
+    void holdWhile(const PauseEvent& pause, const std::function<bool()>& condition);
 
     /// Runs `write`. While the disk is full, pauses the run and tries again. False if the run was
     /// stopped before there was room. `bytes` is roughly what has to be free in `folder`.

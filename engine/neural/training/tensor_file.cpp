@@ -79,11 +79,15 @@ void writeTensors(const Path& file, const NamedTensors& tensors, const Metadata&
     for (const auto& [name, tensor] : tensors)
         layouts[name] = {typeOf(tensor) == torch::kHalf ? "F16" : "F32", tensor.sizes().vec()};
     Tensor staged;
-    writeSafetensors(file, layouts, metadata, [&](const std::string& name) {
-        staged.reset();
-        staged = tensors.at(name).detach().to(torch::kCPU, typeOf(tensors.at(name))).contiguous();
-        return bytesOf(staged);
-    });
+    writeSafetensors(
+        file, layouts, metadata,
+        [&](const std::string& name) {
+            staged.reset();
+            staged =
+                tensors.at(name).detach().to(torch::kCPU, typeOf(tensors.at(name))).contiguous();
+            return bytesOf(staged);
+        },
+        Checksum::Crc32);
 }
 
 TensorSnapshot::TensorSnapshot(const NamedTensors& tensors)
@@ -108,8 +112,9 @@ TensorSnapshot::TensorSnapshot(const NamedTensors& tensors)
 
 void TensorSnapshot::write(const Path& file, const Metadata& metadata) const
 {
-    writeSafetensors(file, m_layouts, metadata,
-                     [this](const std::string& name) { return m_bytes.at(name); });
+    writeSafetensors(
+        file, m_layouts, metadata, [this](const std::string& name) { return m_bytes.at(name); },
+        Checksum::Crc32);
 }
 
 } // namespace headroom

@@ -38,13 +38,15 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
         last.emplace(run.lastCheckpoint());
 
     const Network network = last ? Network{ModelDescription::of(*last)}
-                                 : initialNetwork(settings, dataset, run.initialWeights());
+                                 : initialNetwork(settings, dataset, run.origin());
     const Profile profile = last ? job.profile
                                  : checkedOnWeights(job.profile, *network.detector, hardware,
                                                     std::bind_front(&RunLink::emit, &link));
     Learner learner = learnerFor(network, hardware, settings, profile.mode());
-    const Position position = last ? readCheckpoint(*last, learner) : Position();
-    last.reset(); // Windows cannot replace a file that is open.
+    Position position = last ? readCheckpoint(*last, learner) : Position();
+    if (!fs::exists(run.bestCheckpoint()))
+        position.bestAp = notMeasured; // If it was lost, the next validation makes another.
+    last.reset();                      // Windows cannot replace a file that is open.
     return Trainer({run, dataset, hardware, profile, link, job.stepsDown}, network.description,
                    learner, position)
         .run();

@@ -20,8 +20,9 @@ Trainer::Trainer(TrainingContext context, ModelDescription description, Learner&
       m_description(std::move(description)),
       m_learner(learner),
       m_position(position),
+      m_lost(context.dataset, m_link),
       m_adjustments(context.run.adjustments()),
-      m_settings(adjusted(context.run.settings(), m_adjustments)),
+      m_settings(context.run.adjustedSettings(m_adjustments)),
       m_feed(std::in_place, context.dataset, m_settings,
              Schedule::Point{position.step, position.samples}),
       m_keeper(
@@ -45,6 +46,9 @@ Governor Trainer::firstGovernor() const
     Governor governor(planner(), m_context.hardware.supply(),
                       m_context.stepsDown > 0 ? std::nullopt : stored);
     governor.stepDownForLong(m_context.stepsDown);
+    if (!stored && fs::exists(m_context.run.planFile()))
+        m_link.emit(PlanEvent{
+            "plan.json was damaged, so the plan is made anew; only rounding can differ."});
     if (stored && *stored != governor.plan())
         m_link.emit(PlanEvent{std::format("Changed {}; only rounding can differ.",
                                           join(describeChanges(*stored, governor.plan()), ", "))});
@@ -78,7 +82,7 @@ void Trainer::takeAdjustments()
     save();
     m_adjustments = std::move(adjustments);
     const Settings before =
-        std::exchange(m_settings, adjusted(m_context.run.settings(), m_adjustments));
+        std::exchange(m_settings, m_context.run.adjustedSettings(m_adjustments));
     m_description.view = m_settings.view();
     m_feed.emplace(m_context.dataset, m_settings,
                    Schedule::Point{m_position.step, m_position.samples});
@@ -112,43 +116,75 @@ EndEvent Trainer::run()
             static_cast<double>(m_position.samples - m_firstSample) / m_secondsInSteps;
     end.peakMemory = m_context.hardware.peak();
     end.predictedPeak = std::max(m_predictedPeak, m_keeper.forecast().peak.device);
-    if (m_checkpointer.saved() != m_position) {
+    if (m_checkpointer.saved() != m_position)
         end.status = RunStatus::Stopped;
-        end.message = std::format(
-            "The latest steps could not be saved, so the run will resume after step {}.",
-            m_checkpointer.saved().step);
-    } else if (ranOutOfPatience() && m_position.samples < schedule().totalSamples()) {
-        end.message = std::format("Ended early: AP has not improved in the last {} validations.",
-                                  m_position.validationsSinceBest);
-    }
+    end.message = closingMessage();
+    end.lostImages = m_lost.reported();
     return end;
+}
+
+std::string Trainer::closingMessage() const
+{
+    std::vector<std::string> sentences;
+    if (const Position& saved = m_checkpointer.saved(); saved != m_position)
+        sentences.push_back(std::format(
+            "The work up to step {} could not be saved, so the run will resume after step {}.",
+            m_position.step, saved.step));
+    else if (ranOutOfPatience() && m_position.samples < schedule().totalSamples())
+        sentences.push_back(
+            std::format("Ended early: AP has not improved in the last {} validations.",
+                        m_position.validationsSinceBest));
+    if (const std::vector<Path> lost = m_lost.reported(); !lost.empty())
+        sentences.push_back(std::format("The run went on without {}, such as {}.",
+                                        counted(lost.size(), "image"), toUtf8(lost.front())));
+    return join(sentences, " ");
 }
 
 RunStatus Trainer::loop()
 {
+    const Path request = m_context.run.pauseRequest();
     while (m_position.validationDue ||
            (m_position.samples < schedule().totalSamples() && !ranOutOfPatience())) {
         m_checkpointer.poll();
         if (m_link.stopRequested())
             return RunStatus::Stopped;
-        if (fs::exists(m_context.run.pauseRequest())) {
-            save();
-            const Stopwatch pause;
-            m_link.holdWhile(m_position.step, m_context.run.pauseRequest());
-            m_secondsPaused += pause.seconds();
+        if (fs::exists(request)) {
+            pause([&] {
+                m_link.holdWhile({m_position.step, "The run is paused."},
+                                 [&request] { return fs::exists(request); });
+            });
             continue;
         }
-        if (m_position.validationDue) {
-            validate();
-            continue;
+        try {
+            advance();
+        } catch (const LostImages::TooMany&) {
+            m_nextBatch.reset();
+            m_feed->rest(); // What it has made ahead is blank.
+            pause([&] { m_lost.await(m_position.step, request); });
         }
-        takeAdjustments();
-        m_keeper.follow();
-        step();
-        if (saveIsDue())
-            startSave();
     }
     return RunStatus::Finished;
+}
+
+void Trainer::advance()
+{
+    if (m_position.validationDue) {
+        validate();
+        return;
+    }
+    takeAdjustments();
+    m_keeper.follow();
+    step();
+    if (saveIsDue())
+        startSave();
+}
+
+void Trainer::pause(const std::function<void()>& wait)
+{
+    save();
+    const Stopwatch waited;
+    wait();
+    m_secondsPaused += waited.seconds();
 }
 
 bool Trainer::ranOutOfPatience() const
@@ -166,6 +202,8 @@ Batch Trainer::batchAt(Schedule::Point point)
         const Stopwatch wait;
         Sample sample = resized(m_feed->take(first + index), canvas);
         m_lastWaitSeconds += wait.seconds();
+        for (const Problem& problem : sample.lost)
+            m_lost.add(m_position.step + 1, problem);
         image.copy_(torch::from_blob(sample.rgb.data, image.sizes(), torch::kByte));
         return std::move(sample.target);
     };
@@ -179,11 +217,9 @@ void Trainer::step()
     const std::int64_t samples = m_position.samples + m_settings.batch;
     const double rate = m_settings.peakLearningRate() *
                         schedule().rateFactor(std::midpoint(samples, m_position.samples));
-    const auto validationsBy = [&](std::int64_t at) {
-        return schedule().epochsDone(at) / m_settings.validateEvery;
-    };
-    const bool validationDue = samples >= schedule().totalSamples() ||
-                               validationsBy(samples) > validationsBy(m_position.samples);
+    const bool validationDue =
+        samples >= schedule().totalSamples() ||
+        schedule().validationsBy(samples) > schedule().validationsBy(m_position.samples);
     const Batch batch = m_nextBatch ? *std::exchange(m_nextBatch, {})
                                     : batchAt({m_position.step, m_position.samples});
     if (!validationDue)
@@ -235,14 +271,14 @@ void Trainer::validate()
             throw divergence();
         m_position.validationDue = false;
     } else if (const std::optional<Scores> scores = score()) {
-        record(scores->ap, scores->ap50);
+        record(*scores);
     }
 }
 
 std::optional<Scores> Trainer::score()
 {
     m_feed->rest(); // The plan counts the loader's images or those of a validation, not both.
-    Validation validation(m_context.dataset, m_description, m_feed->cache(), m_link,
+    Validation validation(m_context.dataset, m_description, m_feed->cache(), m_link, m_lost,
                           m_position.step);
     const auto isInterrupted = [this] {
         m_checkpointer.poll();
@@ -262,23 +298,30 @@ std::optional<Scores> Trainer::score()
     return validation.scores();
 }
 
-void Trainer::record(double ap, double ap50)
+void Trainer::record(const Scores& scores)
 {
     Position next = m_position;
     next.validationDue = false;
+    // Rough scores would prefer luck to training, unless the user has asked to go by them.
+    const bool isAskedFor = m_settings.patience.value_or(0) > 0;
+    const bool compares = scores.ap != notMeasured && (isAskedFor || !scores.areRough()) &&
+                          std::exchange(next.bestSize, m_settings.size) == m_settings.size;
     // Of equals the later is kept, since it has trained longer.
-    const bool best = ap >= next.bestAp;
-    if (ap > next.bestAp)
+    const bool best = !compares || scores.ap >= next.bestAp;
+    if (!compares || scores.ap > next.bestAp)
         next.validationsSinceBest = 0;
-    else if (ap != notMeasured && schedule().progress(next.samples) > m_settings.warmup)
+    else if (schedule().progress(next.samples) > m_settings.warmup &&
+             (isAskedFor || next.bestAp > 0))
         ++next.validationsSinceBest;
-    next.bestAp = std::max(ap, next.bestAp);
+    if (best)
+        next.bestAp = scores.ap;
 
     // Best goes first: a crash between the two repeats this validation and writes it again.
     if (best && !m_checkpointer.writeBest(next))
         return;
     m_position = next;
-    m_link.emit(ValidationEvent{next.step, schedule().epochs(next.samples), ap, ap50, best});
+    m_link.emit(ValidationEvent{next.step, schedule().epochs(next.samples), scores.ap, scores.ap50,
+                                best, scores.areRough()});
     startSave();
 }
 

@@ -4,6 +4,7 @@
 #include "engine/loader/feed.h"
 #include "engine/metrics/coco_scorer.h"
 #include "engine/neural/training/checkpointer.h"
+#include "engine/neural/training/lost_images.h"
 
 namespace headroom {
 
@@ -37,13 +38,16 @@ private:
     void takeAdjustments();
 
     RunStatus loop();
+    void advance();
+    void pause(const std::function<void()>& wait);
+    std::string closingMessage() const;
     bool ranOutOfPatience() const;
     Batch batchAt(Schedule::Point point);
     void step();
     void report(const Gradient& gradient, double rate);
     void validate();
     std::optional<Scores> score();
-    void record(double ap, double ap50);
+    void record(const Scores& scores);
 
     bool weightsAreSound();
     /// The checkpoint may still be on its way to the disk after this, but not after `save`.
@@ -59,6 +63,7 @@ private:
     Position m_position;
     std::optional<std::int64_t> m_soundStep; ///< The latest whose weights were found sound.
     Stopwatch m_sinceSave;
+    LostImages m_lost;
 
     Overrides m_adjustments;
     Settings m_settings; ///< With the adjustments.

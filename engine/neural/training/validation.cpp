@@ -25,33 +25,49 @@ PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const De
 } // namespace
 
 Validation::Validation(const Dataset& dataset, const ModelDescription& description,
-                       ImageCache& cache, RunLink& link, std::int64_t step)
+                       ImageCache& cache, RunLink& link, LostImages& lost, std::int64_t step)
     : m_dataset(dataset),
       m_description(description),
       m_cache(cache),
       m_link(link),
+      m_lost(lost),
       m_step(step),
       m_images(dataset.validationImages()),
-      m_scorer(description.classes)
+      m_scorer(description.classes, DetectionLimit::of(m_images, dataset))
 {
 }
 
 void Validation::advance(Model& model, const Plan& plan, const std::function<bool()>& isInterrupted)
 {
-    const Predictor predictor(Predictor::passOf(model), m_description.view, scoringThreshold,
+    const Predictor predictor(Predictor::passOf(model), m_description.view, Cutoff::forScoring(),
                               [this] { m_link.pulse(); });
+    using Reading = std::pair<Frame, std::optional<Problem>>;
     const auto read = [this](std::int64_t index) {
-        return m_cache.readFrame(*m_images[static_cast<std::size_t>(index)], m_description.levels,
-                                 m_description.view);
+        const Image& image = *m_images[static_cast<std::size_t>(index)];
+        Reading reading;
+        reading.second = problemWith(image, [&] {
+            reading.first = m_cache.readFrame(image, m_description.levels, m_description.view);
+        });
+        return reading;
     };
-    Prefetcher<Frame> reader(read, static_cast<std::int64_t>(m_next), plan.loaderThreads,
-                             plan.validationDepth, std::ssize(m_images));
+    Prefetcher<Reading> reader(read, static_cast<std::int64_t>(m_next), plan.loaderThreads,
+                               plan.validationDepth, std::ssize(m_images));
     const auto atOnce = static_cast<std::size_t>(predictor.imagesFor(plan.validationBatch));
     do {
-        std::vector<Frame> frames(std::min(atOnce, m_images.size() - m_next));
-        std::ranges::generate(frames, [&reader] { return reader.take(); });
+        std::vector<Frame> frames;
+        std::optional<Problem> problem;
+        while (!problem && frames.size() < std::min(atOnce, m_images.size() - m_next)) {
+            Frame frame;
+            std::tie(frame, problem) = reader.take();
+            if (!problem)
+                frames.push_back(frame);
+        }
         for (const std::vector<Detection>& found : predictor.predict(frames, plan.validationBatch))
             add(found);
+        if (problem) {
+            m_lost.add(m_step, *problem);
+            ++m_next;
+        }
     } while (!isDone() && !isInterrupted());
 }
 

@@ -4,7 +4,7 @@
 #include "engine/loader/image_cache.h"
 #include "engine/metrics/coco_scorer.h"
 #include "engine/neural/models/model.h"
-#include "engine/neural/training/run_link.h"
+#include "engine/neural/training/lost_images.h"
 #include "engine/planning/plan.h"
 
 namespace headroom {
@@ -14,12 +14,13 @@ class Validation {
 public:
     /// All must outlive it. `step` goes into the previews that it sends.
     Validation(const Dataset& dataset, const ModelDescription& description, ImageCache& cache,
-               RunLink& link, std::int64_t step);
+               RunLink& link, LostImages& lost, std::int64_t step);
 
     bool isDone() const { return m_next == m_images.size(); }
     Scores scores() const { return m_scorer.scores(); }
 
-    /// Scores the next batch, and more until it is done or `isInterrupted`. What it has scored
+    /// Scores the next batch, and more until it is done or `isInterrupted`. It leaves out an image
+    /// that is lost. What it has scored
     /// stays if it throws, and it holds no images once it has returned.
     void advance(Model& model, const Plan& plan, const std::function<bool()>& isInterrupted);
 
@@ -30,6 +31,7 @@ private:
     const ModelDescription& m_description;
     ImageCache& m_cache;
     RunLink& m_link;
+    LostImages& m_lost;
     std::int64_t m_step;
     std::vector<const Image*> m_images;
     std::size_t m_next = 0;

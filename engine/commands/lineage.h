@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/project/run_folder.h"
+
+// What a run takes from its project after it has started, and what it hands on to a later run. A
+// run whose project cannot be found stays as it was frozen.
+namespace headroom {
+
+/// The run that `checkpoint` belongs to, if it lies in one.
+std::optional<RunFolder> runAround(const Path& checkpoint);
+
+/// What the checkpoint's classes are called in its run's project today, which is told by their ids.
+std::vector<std::string> currentClassNames(const Path& checkpoint);
+
+/// The run's frozen labels, with the images where the project has them today.
+Dataset labelsOf(const RunFolder& run);
+/// Writes `labels` into the run if they say something new of its images' files.
+void storePaths(const RunFolder& run, const Dataset& labels);
+
+/// Sets `learnt` on the images outside the train split that the checkpoint, or any run that it goes
+/// back to, was trained on.
+void markLearnt(Dataset& dataset, const Path& checkpoint);
+
+/// The sentence that says that so many are left out of a split's scores.
+std::string describeLearnt(std::size_t images, Split split);
+
+} // namespace headroom

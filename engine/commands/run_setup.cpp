@@ -1,0 +1,67 @@
+#include "engine/commands/run_setup.h"
+
+#include "engine/catalogue/model_description.h"
+#include "engine/commands/lineage.h"
+#include "engine/core/phrases.h"
+#include "engine/loader/mirror_classes.h"
+#include "engine/loader/sampler.h"
+#include "engine/metrics/coco_scorer.h"
+
+namespace headroom {
+
+Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Remarks& remarks,
+                          const Monitor& monitor)
+{
+    const Schedule schedule = Sampler(dataset, settings).schedule();
+    const int epochs = settings.effectiveEpochs(schedule.epochSamples());
+    if (!settings.epochs && !settings.steps && epochs > Settings::usualEpochs)
+        remarks.push_back(std::format("So few images need {} epochs, to make {} steps.", epochs,
+                                      schedule.totalSteps()));
+
+    const auto mirrors = settings.flip ? std::nullopt : findMirrorClasses(dataset, monitor);
+    if (mirrors)
+        remarks.push_back(std::format(
+            "Images are not flipped, since '{}' and '{}' mirror each other.",
+            dataset.classWithId(mirrors->first).name, dataset.classWithId(mirrors->second).name));
+    return {{"epochs", std::to_string(epochs)},
+            {"validate-every",
+             std::to_string(settings.effectiveValidateEvery(schedule.epochSamples()))},
+            {"flip", std::format("{}", mirrors ? 0 : settings.effectiveFlip())}};
+}
+
+void inheritFromWeights(RunOrigin& origin, Dataset& dataset, Remarks& remarks)
+{
+    if (!origin.initialWeights || !isCheckpoint(SafetensorsReader(*origin.initialWeights)))
+        return;
+    origin.initialClasses = currentClassNames(*origin.initialWeights);
+    markLearnt(dataset, *origin.initialWeights);
+    for (const Split split : {Split::Val, Split::Test}) {
+        if (const auto count = std::ranges::count_if(dataset.images,
+                                                     [split](const Image& image) {
+                                                         return image.learnt && image.labelled &&
+                                                                image.split == split;
+                                                     });
+            count > 0)
+            remarks.push_back(describeLearnt(static_cast<std::size_t>(count), split));
+    }
+}
+
+void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks& remarks)
+{
+    CocoScorer scorer(dataset.classNames(), DetectionLimit::usual);
+    for (const Image* image : dataset.labelledImages(Split::Val))
+        scorer.addImage(truthsOf(*image, dataset), {});
+    const Scores scores = scorer.scores();
+    if (scores.images == 0)
+        remarks.emplace_back("There are no val images, so AP is measured on the training images, "
+                             "which flatters it.");
+    else if (scores.boxes() == 0)
+        remarks.emplace_back("The val images have no boxes, so AP cannot be measured.");
+    else if (scores.areRough() && settings.patience.value_or(0) == 0)
+        remarks.push_back(std::format("With {} and {} in val, the scores are rough. So the run "
+                                      "goes to its end, and keeps its latest weights as the best.",
+                                      counted(scores.images, "image"),
+                                      counted(scores.boxes(), "box", "boxes")));
+}
+
+} // namespace headroom
