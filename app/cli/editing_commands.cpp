@@ -22,9 +22,14 @@ ExitStatus perform(const Arguments& arguments, Console& console, const Maker& ma
         static_cast<std::size_t>(std::ranges::count_if(edit.images, [](const Change<Image>& one) {
             return !one.before || !one.after || one.before->group == one.after->group;
         }));
-    console.printResult({{"images", images}, {"classes", edit.classes.size()}},
+    // Nor does the note that a class keeps of another which was merged into it.
+    const auto classes = static_cast<std::size_t>(
+        std::ranges::count_if(edit.classes, [](const Change<ObjectClass>& one) {
+            return !one.before || !one.after || one.before->absorbed == one.after->absorbed;
+        }));
+    console.printResult({{"images", images}, {"classes", classes}},
                         std::format("Changed {} and {}.\n", counted(images, "image"),
-                                    counted(edit.classes.size(), "class", "classes")));
+                                    counted(classes, "class", "classes")));
     return ExitStatus::Done;
 }
 
@@ -111,7 +116,7 @@ ExitStatus decide(Decision decision, const Arguments& arguments, Console& consol
         }
         if (decision == Decision::Reject)
             return rejectProposals(dataset, ids);
-        Edit edit = acceptProposals(dataset, ids, threshold);
+        Edit edit = acceptProposalsUnseen(dataset, ids, threshold);
         if (const auto left = std::ranges::count_if(
                 edit.images, [](const Change<Image>& one) { return one.after->isUnfinished(); });
             left > 0)
@@ -127,8 +132,10 @@ ExitStatus backUp(const Arguments& arguments, Console& console)
 {
     const std::size_t images =
         backUpProject(arguments.path("project"), arguments.path("--out"), console.monitor());
-    console.printResult({{"images", images}},
-                        std::format("Copied the project, with {}.\n", counted(images, "image")));
+    console.printResult(
+        {{"images", images}},
+        std::format("Copied the project, with {} and the runs in its runs folder.\n",
+                    counted(images, "image")));
     return ExitStatus::Done;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/core/text.h"
 #include "engine/project/label_copies.h"
 #include "engine/project/project.h"
+#include "engine/weights/safetensors.h"
 
 #include <set>
 
@@ -51,6 +52,12 @@ private:
 void copyRun(const Path& run, const Path& target, ImageCopier& copier, const Monitor& monitor)
 {
     const RunFolder copy = RunFolder::at(run).copyTo(target / "runs" / run.filename());
+    for (const Path& checkpoint : copy.checkpoints()) {
+        if (const std::optional<Error> damage = damageOf(checkpoint))
+            monitor.notice(
+                badInput(damage->cause(), run / checkpoint.filename(), "it is copied as it is")
+                    .what());
+    }
     Dataset labels;
     try {
         labels = labelsOf(RunFolder::open(run));

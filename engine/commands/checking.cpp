@@ -36,7 +36,7 @@ void checkDuplicates(const Dataset& dataset, std::vector<Problem>& problems)
     std::vector<const Image*> images = pointersTo(dataset.images);
     std::erase_if(images,
                   [](const Image* image) { return image->group == 0 || !image->fingerprint; });
-    const std::vector<std::size_t> leaders = leadersAmong(images, Likeness::Pixels);
+    const std::vector<std::size_t> leaders = leadersAmong(images, Likeness::Copies);
     std::map<std::pair<std::size_t, Split>, const Image*> firsts;
     std::unordered_map<std::string, const Image*> originals;
     std::vector<Problem> harmless;
@@ -67,7 +67,7 @@ void checkDuplicates(const Dataset& dataset, std::vector<Problem>& problems)
                  std::format(
                      "this {} image is {} duplicate of the {} image {}, which flatters the scores",
                      nameOf(image.split), kind, nameOf(other->split), toUtf8(other->file))});
-        else
+        else if (!isNamedAsCopy(image.file)) // Those were made on purpose.
             harmless.push_back({image.file, std::format("this image is {} duplicate of {}", kind,
                                                         toUtf8(other->file))});
     }

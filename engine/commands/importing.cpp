@@ -3,6 +3,7 @@
 #include "engine/commands/checking.h"
 #include "engine/commands/image_files.h"
 #include "engine/core/files.h"
+#include "engine/dataset/likeness.h"
 #include "engine/formats/recognition.h"
 #include "engine/imaging/image_file.h"
 #include "engine/project/project.h"
@@ -117,6 +118,27 @@ void recogniseKnownImages(Imported& imported, const Dataset& existing, Inspector
     }
 }
 
+/// The splits that a dataset declares are the user's to change.
+void remarkOnLeaks(const Dataset& dataset, const Monitor& monitor)
+{
+    std::vector<const Image*> images = dataset.labelledImages(Split::Train);
+    const std::size_t train = images.size();
+    for (const Split split : {Split::Val, Split::Test})
+        std::ranges::copy(dataset.labelledImages(split), std::back_inserter(images));
+    if (train == 0 || images.size() == train)
+        return;
+    const std::vector<std::size_t> leaders = leadersAmong(images, Likeness::Copies);
+    if (const auto leaks =
+            std::ranges::count_if(std::span(leaders).subspan(train),
+                                  [train](std::size_t leader) { return leader < train; });
+        leaks > 0)
+        monitor.notice(std::format(
+            "By the dataset's own splits, {} in val or test with a copy in train, which flatters "
+            "the "
+            "scores. A check lists them, and cutting a new val split keeps copies together.",
+            counted(static_cast<std::size_t>(leaks), "image is", "images are")));
+}
+
 void announce(const Project::Addition& added, const Monitor& monitor)
 {
     if (added.valCut.moved > 0)
@@ -143,6 +165,7 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
         image.fingerprint = inspector.of(image.file).print;
     dataset.levels = existing.levels ? existing.levels : inspector.levelsFor(dataset.images);
     checkPixels(dataset, inspector, imported.problems);
+    remarkOnLeaks(dataset, monitor);
 
     const std::vector<Path> files = filesOf(dataset.images);
     const std::unordered_set<Path> images(files.begin(), files.end());

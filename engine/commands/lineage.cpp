@@ -17,16 +17,31 @@ bool areSame(const Image& frozen, const Image& current)
                 : frozen.file.filename() == current.file.filename());
 }
 
+/// Whether the boxes that both have bear out that an id means the same class in both. It need not
+/// in a project that was imported anew.
+bool haveTheSameIds(const Dataset& frozen, const Dataset& current)
+{
+    std::size_t alike = 0;
+    std::size_t unlike = 0;
+    for (const Image& image : frozen.images) {
+        const Image* own = current.findImage(image.id);
+        if (!own || !areSame(image, *own))
+            continue;
+        for (const Annotation& object : image.annotations) {
+            if (const auto same = std::ranges::find(own->annotations, object.box, &Annotation::box);
+                same != own->annotations.end() && current.hasClass(object.classId))
+                ++(same->classId == object.classId ? alike : unlike);
+        }
+    }
+    return alike > 20 * unlike;
+}
+
 bool isProjectOf(const RunFolder& run, const Path& folder)
 try {
     Project project = Project::open(folder);
     if (!run.origin().projectId.empty())
         return project.id() == run.origin().projectId;
-    const Dataset current = project.dataset();
-    return std::ranges::any_of(run.dataset().images, [&current](const Image& frozen) {
-        const Image* image = current.findImage(frozen.id);
-        return image && areSame(frozen, *image);
-    });
+    return haveTheSameIds(run.dataset(), project.dataset());
 } catch (const Error&) {
     return false;
 }
@@ -83,7 +98,7 @@ std::optional<RunFolder> runAround(const Path& checkpoint)
     return isItsOwn ? std::optional(run) : std::nullopt;
 }
 
-std::vector<std::string> currentClassNames(const Path& checkpoint)
+std::vector<std::string> currentClassNames(const Path& checkpoint, Merged merged)
 {
     std::vector<std::string> names = ModelDescription::of(SafetensorsReader(checkpoint)).classes;
     std::optional<RunFolder> run;
@@ -100,8 +115,12 @@ std::vector<std::string> currentClassNames(const Path& checkpoint)
     const Dataset current{Project::open(*project).classes()};
     for (auto name = names.begin(); const ObjectClass& own : frozen.classes) {
         const std::optional<ClassId> namesake = current.classNamed(own.name);
-        if (current.hasClass(own.id))
-            *name = current.classWithId(own.id).name;
+        const auto heir = std::ranges::find_if(current.classes, [&](const ObjectClass& one) {
+            return one.id == own.id || (merged == Merged::TakesTheOthers &&
+                                        std::ranges::count(one.absorbed, own.id) > 0);
+        });
+        if (heir != current.classes.end())
+            *name = heir->name;
         else if (namesake && frozen.hasClass(*namesake))
             *name += " (deleted)"; // Another of the run's classes has taken its name.
         ++name;
@@ -139,10 +158,17 @@ void storePaths(const RunFolder& run, const Dataset& labels)
 void markLearnt(Dataset& dataset, const Path& checkpoint)
 {
     const auto [files, marks] = learntBy(checkpoint);
-    for (Image& image : dataset.images)
+    std::set<ImageId> groups;
+    for (Image& image : dataset.images) {
         image.learnt = image.split != Split::Train &&
                        (files.contains(image.file) ||
                         (image.fingerprint && marks.contains(markOf(*image.fingerprint))));
+        if (image.learnt && image.group != 0)
+            groups.insert(image.group);
+    }
+    for (Image& image : dataset.images)
+        image.learnt =
+            image.learnt || (image.split != Split::Train && groups.contains(image.group));
 }
 
 std::string describeLearnt(std::size_t images, Split split)

@@ -9,8 +9,12 @@ namespace headroom {
 /// The run that `checkpoint` belongs to, if it lies in one.
 std::optional<RunFolder> runAround(const Path& checkpoint);
 
+/// What a class is called that has since been merged into another.
+enum class Merged { KeepsItsName, TakesTheOthers };
+
 /// What the checkpoint's classes are called in its run's project today, which is told by their ids.
-std::vector<std::string> currentClassNames(const Path& checkpoint);
+std::vector<std::string> currentClassNames(const Path& checkpoint,
+                                           Merged merged = Merged::KeepsItsName);
 
 /// The run's frozen labels, with the images where the project has them today.
 Dataset labelsOf(const RunFolder& run);
@@ -18,7 +22,7 @@ Dataset labelsOf(const RunFolder& run);
 void storePaths(const RunFolder& run, const Dataset& labels);
 
 /// Sets `learnt` on the images outside the train split that the checkpoint, or any run that it goes
-/// back to, was trained on.
+/// back to, was trained on, and on the others of their groups.
 void markLearnt(Dataset& dataset, const Path& checkpoint);
 
 /// The sentence that says that so many are left out of a split's scores.

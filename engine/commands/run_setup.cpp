@@ -48,10 +48,7 @@ void inheritFromWeights(RunOrigin& origin, Dataset& dataset, Remarks& remarks)
 
 void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks& remarks)
 {
-    CocoScorer scorer(dataset.classNames(), DetectionLimit::usual);
-    for (const Image* image : dataset.labelledImages(Split::Val))
-        scorer.addImage(truthsOf(*image, dataset), {});
-    const Scores scores = scorer.scores();
+    const Scores scores = CocoScorer::ofNothingIn(dataset.labelledImages(Split::Val), dataset);
     if (scores.images == 0)
         remarks.emplace_back("There are no val images, so AP is measured on the training images, "
                              "which flatters it.");

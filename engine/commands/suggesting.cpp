@@ -2,6 +2,7 @@
 
 #include "engine/catalogue/coco_classes.h"
 #include "engine/commands/detecting.h"
+#include "engine/commands/lineage.h"
 #include "engine/core/phrases.h"
 #include "engine/dataset/class_edits.h"
 #include "engine/dataset/image_edits.h"
@@ -77,6 +78,8 @@ Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor)
     PredictJob job =
         predictJobFor(request.run, Cutoff::at(weakestProposal), monitor, request.levels);
     job.resources = request.resources;
+    if (!job.readyMade)
+        job.classes = currentClassNames(job.checkpoint, Merged::TakesTheOthers);
     for (const auto& [id, file] : request.images)
         job.images.push_back(file);
     Proposals proposals{.classes = job.model().classes, .asked = request.classes};

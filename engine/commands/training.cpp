@@ -31,11 +31,11 @@ void requireMostImages(const Dataset& dataset, const Path& project, const Monito
 {
     std::vector<const Image*> images = dataset.labelledImages(Split::Train);
     Inspector inspector(project);
-    const bool hasNoneToLearn = lostAmong(images, inspector, monitor).size() == images.size();
     std::ranges::copy(dataset.labelledImages(Split::Val), std::back_inserter(images));
     const std::vector<Problem> lost = lostAmong(images, inspector, monitor);
     inspector.save(project);
-    if (hasNoneToLearn || areManyLost(lost.size(), images.size()))
+    if (areManyLost(dataset,
+                    [&inspector](const Image& image) { return !inspector.faultOf(image).empty(); }))
         throw cannotDoWithout(lost);
 }
 

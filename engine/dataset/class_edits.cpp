@@ -49,23 +49,28 @@ Edit addClass(const Dataset& dataset, ClassId id, std::string_view name)
 Edit renameClass(const Dataset& dataset, ClassId id, std::string_view name)
 {
     const ObjectClass& before = dataset.classWithId(id);
-    return replacing(before, {id, freeName(dataset, id, name), before.colour});
+    return replacing(before, {id, freeName(dataset, id, name), before.colour, before.absorbed});
 }
 
 Edit recolourClass(const Dataset& dataset, ClassId id, std::uint32_t colour)
 {
     const ObjectClass& before = dataset.classWithId(id);
-    return replacing(before, {id, before.name, colour});
+    return replacing(before, {id, before.name, colour, before.absorbed});
 }
 
 Edit mergeClasses(const Dataset& dataset, ClassId from, ClassId into)
 {
     if (dataset.classWithId(into).id == from)
         throw badInput("a class cannot be merged into itself");
-    return removing(dataset, from, [=](auto& boxes) {
+    Edit edit = removing(dataset, from, [=](auto& boxes) {
         for (auto& box : boxes)
             box.classId = box.classId == from ? into : box.classId;
     });
+    ObjectClass grown = dataset.classWithId(into);
+    grown.absorbed.push_back(from);
+    std::ranges::copy(dataset.classWithId(from).absorbed, std::back_inserter(grown.absorbed));
+    edit.classes.push_back({dataset.classWithId(into), grown});
+    return edit;
 }
 
 Edit deleteClass(const Dataset& dataset, ClassId id)

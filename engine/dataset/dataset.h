@@ -35,6 +35,7 @@ struct ObjectClass {
     ClassId id = 0; ///< Never changes and is never reused within a project.
     std::string name;
     std::optional<std::uint32_t> colour; ///< 0xRRGGBB, if the user has chosen one.
+    std::vector<ClassId> absorbed;       ///< The classes that were merged into it.
 
     bool operator==(const ObjectClass&) const = default;
 };

@@ -3,28 +3,24 @@
 #include <QByteArrayList>
 
 #include <algorithm>
+#include <format>
 
 namespace headroom {
 
-bool Fingerprint::isSamePicture(const Fingerprint& other) const
-{
-    const auto differByRounding = [](int a, int b) { return std::abs(a - b) <= 1; };
-    return digest == other.digest || std::ranges::equal(grey, other.grey, differByRounding);
-}
-
 std::string Fingerprint::encoded() const
 {
-    return digest + ' ' + QByteArrayView(grey).toByteArray().toBase64().toStdString();
+    return std::format("{} {:x} {}", digest, pixels,
+                       QByteArrayView(grey).toByteArray().toBase64().toStdString());
 }
 
 std::optional<Fingerprint> Fingerprint::decoded(const std::string& text)
 {
     const QByteArrayList parts = QByteArray::fromStdString(text).split(' ');
-    const QByteArray pixels = QByteArray::fromBase64(parts.last());
-    Fingerprint print{parts.first().toStdString()};
-    if (parts.size() != 2 || pixels.size() != std::ssize(print.grey))
+    const QByteArray thumbnail = QByteArray::fromBase64(parts.last());
+    if (parts.size() != 3 || thumbnail.size() != side * side)
         return std::nullopt;
-    std::ranges::copy(pixels, print.grey.begin());
+    Fingerprint print{parts[0].toStdString(), parts[1].toULongLong(nullptr, 16)};
+    std::ranges::copy(thumbnail, print.grey.begin());
     return print;
 }
 

@@ -127,6 +127,20 @@ std::vector<std::pair<ClassId, ClassId>> twinClasses(const Dataset& dataset)
     return twins;
 }
 
+bool areManyLost(const Dataset& dataset, const std::function<bool(const Image&)>& isLost)
+{
+    const std::vector<const Image*> train = dataset.labelledImages(Split::Train);
+    const std::vector<const Image*> val = dataset.labelledImages(Split::Val);
+    const auto countIn = [&isLost](const std::vector<const Image*>& images) {
+        return static_cast<std::size_t>(std::ranges::count_if(
+            images, [&isLost](const Image* image) { return isLost(*image); }));
+    };
+    const std::size_t ofTrain = countIn(train);
+    const std::size_t ofVal = countIn(val);
+    return ofTrain == train.size() || areManyLost(ofTrain + ofVal, train.size() + val.size()) ||
+           (ofVal > 1 && areManyLost(ofVal, val.size()));
+}
+
 std::vector<Problem> healthOf(const Dataset& dataset, int size, const Monitor& monitor)
 {
     std::vector<Problem> problems;

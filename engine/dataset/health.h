@@ -16,6 +16,10 @@ inline bool areManyLost(std::size_t lost, std::size_t images)
     return lost > 0 && (lost == images || (lost >= 3 && 10 * lost > images));
 }
 
+/// The same for a run's images. Val is a small part of those, but a run cannot do without it
+/// either.
+bool areManyLost(const Dataset& dataset, const std::function<bool(const Image&)>& isLost);
+
 /// What would spoil a training, as far as the labels show it. `size` is the longest side that
 /// images are resized to, or 0 for none. A problem of a class has no file.
 std::vector<Problem> healthOf(const Dataset& dataset, int size, const Monitor& monitor);

@@ -13,7 +13,8 @@ namespace {
 constexpr double sameObjectIou = 0.6;
 
 /// Applies `alter` to a copy of each image.
-Edit altering(const Dataset& dataset, std::span<const ImageId> ids, const auto& alter)
+Edit altering(const Dataset& dataset, std::span<const ImageId> ids, const auto& alter,
+              SplitChooser::Val val = SplitChooser::Val::Grows)
 {
     Edit edit;
     std::optional<SplitChooser> chooser;
@@ -23,7 +24,7 @@ Edit altering(const Dataset& dataset, std::span<const ImageId> ids, const auto& 
         alter(after);
         after.labelled = after.labelled || !after.annotations.empty();
         if (after.labelled && after.split == Split::None)
-            after.split = (chooser ? *chooser : chooser.emplace(dataset)).splitFor(after);
+            after.split = (chooser ? *chooser : chooser.emplace(dataset, val)).splitFor(after);
         edit.change(before, std::move(after));
     }
     return edit;
@@ -202,6 +203,14 @@ Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision d
 Edit acceptProposals(const Dataset& dataset, std::span<const ImageId> ids, double threshold)
 {
     return altering(dataset, ids, [threshold](Image& image) { accept(image, threshold); });
+}
+
+Edit acceptProposalsUnseen(const Dataset& dataset, std::span<const ImageId> ids, double threshold)
+{
+    return altering(
+        dataset, ids, [threshold](Image& image) { accept(image, threshold); },
+        dataset.labelledImages(Split::Val).empty() ? SplitChooser::Val::Grows
+                                                   : SplitChooser::Val::Closed);
 }
 
 Edit rejectProposals(const Dataset& dataset, std::span<const ImageId> ids)

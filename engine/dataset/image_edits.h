@@ -37,6 +37,9 @@ enum class Decision { Accept, Reject };
 Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision decision);
 /// Accepts the proposals that reach `threshold`. Of the others, the doubtful ones stay.
 Edit acceptProposals(const Dataset& dataset, std::span<const ImageId> ids, double threshold);
+/// The same where nobody looks at the images. A model must not be scored on its own output, so
+/// they start no new part of a val split that the dataset has.
+Edit acceptProposalsUnseen(const Dataset& dataset, std::span<const ImageId> ids, double threshold);
 Edit rejectProposals(const Dataset& dataset, std::span<const ImageId> ids);
 
 /// With another box, which its polygons and keypoints follow.

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <ranges>
 #include <unordered_map>
+#include <utility>
 
 namespace headroom {
 namespace {
@@ -190,41 +191,81 @@ struct Link {
     std::size_t second = 0;
 };
 
-/// By their paths without the last number in the name, and within each by that number.
-std::map<std::string, std::multimap<double, std::size_t>> sequencesAmong(Images images)
+/// The images that have each number. There are several where they are copies.
+using Sequence = std::map<double, std::vector<std::size_t>>;
+
+/// By their paths without one number of the name, which is so many from the last.
+std::map<std::string, Sequence>
+sequencesAmong(Images images, const std::vector<std::size_t>& indices, int fromLast)
 {
     constexpr std::string_view digits = "0123456789";
-    std::map<std::string, std::multimap<double, std::size_t>> sequences;
-    for (std::size_t index = 0; index < images.size(); ++index) {
+    std::map<std::string, Sequence> sequences;
+    for (const std::size_t index : indices) {
         std::string name = toUtf8(images[index]->file.stem());
         name.resize(std::min(name.find(copyMark), name.size()));
-        const std::size_t last = name.find_last_of(digits);
-        if (last == std::string::npos || !images[index]->fingerprint)
+        std::size_t first = name.size();
+        std::size_t end = 0;
+        for (int left = fromLast; left >= 0; --left) {
+            end = std::string_view(name).substr(0, first).find_last_of(digits) + 1;
+            first = std::string_view(name).substr(0, end).find_last_not_of(digits) + 1;
+        }
+        if (end == 0)
             continue;
-        const std::size_t first = name.find_last_not_of(digits, last) + 1;
-        const double number = numberOrNan(name.substr(first, last + 1 - first));
-        name.replace(first, last + 1 - first, "#");
-        sequences[toUtf8(images[index]->file.parent_path()) + '/' + name].emplace(number, index);
+        const double number = numberOrNan(name.substr(first, end - first));
+        name.replace(first, end - first, "#");
+        sequences[toUtf8(images[index]->file.parent_path()) + '/' + name][number].push_back(index);
     }
     return sequences;
+}
+
+/// Between the closest two of the copies of two frames.
+Link linkBetween(Images images, const std::vector<std::size_t>& these,
+                 const std::vector<std::size_t>& those)
+{
+    constexpr std::size_t mostCopies = 5;
+    const int turns = isNamedAsCopy(images[these.front()]->file) ? 8 : 1;
+    Link best;
+    for (const std::size_t one : these | std::views::take(std::size_t{mostCopies})) {
+        for (const std::size_t other : those | std::views::take(std::size_t{mostCopies})) {
+            for (int turn = 0;
+                 turn < turns && images[one]->size.pixels() == images[other]->size.pixels();
+                 ++turn) {
+                const double correlation =
+                    correlationOf(Turn::number(turn)(images[one]->fingerprint->grey),
+                                  images[other]->fingerprint->grey);
+                best = correlation > best.correlation ? Link{correlation, one, other} : best;
+            }
+        }
+    }
+    return best;
 }
 
 /// The closest come first.
 std::vector<Link> neighboursAmong(Images images)
 {
+    // A last number that has fewer values than this may be a camera's, so the one before it is
+    // tried.
+    constexpr std::size_t fewestFrames = 5;
+    std::vector<std::size_t> open;
+    std::ranges::copy_if(
+        std::views::iota(std::size_t{0}, images.size()), std::back_inserter(open),
+        [&images](std::size_t index) { return images[index]->fingerprint.has_value(); });
     std::vector<Link> links;
-    for (const auto& [path, sequence] : sequencesAmong(images)) {
-        const std::string name = folded(path.substr(path.rfind('/')));
-        const bool isVideo = std::ranges::any_of(std::array{"frame", "mp4", "_mov", "_avi"},
-                                                 std::bind_front(contains, name));
-        for (auto one = sequence.begin(), next = std::next(one); next != sequence.end();
-             one = next++) {
-            const Image& a = *images[one->second];
-            const Image& b = *images[next->second];
-            if (const double correlation = correlationOf(a.fingerprint->grey, b.fingerprint->grey);
-                a.size == b.size &&
-                correlation > (isVideo ? frameCorrelation : neighbourCorrelation))
-                links.push_back({correlation, one->second, next->second});
+    for (int fromLast = 0; !open.empty(); ++fromLast) {
+        for (const auto& [path, sequence] :
+             sequencesAmong(images, std::exchange(open, {}), fromLast)) {
+            const std::string name = folded(path.substr(path.rfind('/')));
+            const bool isVideo = std::ranges::any_of(std::array{"frame", "mp4", "_mov", "_avi"},
+                                                     std::bind_front(contains, name));
+            for (auto one = sequence.begin(), next = std::next(one); next != sequence.end();
+                 one = next++) {
+                if (const Link link = linkBetween(images, one->second, next->second);
+                    link.correlation > (isVideo ? frameCorrelation : neighbourCorrelation))
+                    links.push_back(link);
+            }
+            if (sequence.size() < fewestFrames)
+                std::ranges::copy(sequence | std::views::values | std::views::join,
+                                  std::back_inserter(open));
         }
     }
     std::ranges::stable_sort(links, std::greater(), &Link::correlation);
@@ -253,13 +294,17 @@ void joinFrames(Images images, Sets& sets)
 
 } // namespace
 
+bool isNamedAsCopy(const Path& file)
+{
+    return contains(toUtf8(file.filename()), copyMark);
+}
+
 std::vector<std::size_t> leadersAmong(Images images, Likeness likeness)
 {
     Sets sets(images.size());
     joinTwins(images, sets);
-    if (likeness >= Likeness::Copies)
-        joinCopies(images, sets);
-    if (likeness >= Likeness::Frames)
+    joinCopies(images, sets);
+    if (likeness == Likeness::Frames)
         joinFrames(images, sets);
     std::vector<std::size_t> leaders(images.size());
     for (std::size_t index = 0; index < images.size(); ++index)

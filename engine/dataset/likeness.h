@@ -9,10 +9,14 @@ namespace headroom {
 
 /// Each takes in those before it.
 enum class Likeness {
-    Pixels, ///< Thumbnails that correlate closely, also if one is mirrored or turned.
-    Copies, ///< Names that say that both were made from one photo, as Roboflow's do.
+    /// Thumbnails that correlate closely, also if one is mirrored or turned, or names that say that
+    /// both were made from one photo.
+    Copies,
     Frames, ///< Neighbours in a numbered sequence with no change of scene between them.
 };
+
+/// Whether a tool has named it as one of the copies that it made of a photo.
+bool isNamedAsCopy(const Path& file);
 
 /// The largest share of a project's images that may go to val for being alike.
 inline constexpr double largestValGroup = 0.35;

@@ -63,7 +63,8 @@ public:
         }
     }
 
-    ValCut cut()
+    /// Unless val `mayStayEmpty`, it parts a group if there is no other way.
+    ValCut cut(bool mayStayEmpty)
     {
         std::vector<Tally*> rarestFirst;
         rarestFirst.reserve(m_classes.size());
@@ -88,7 +89,7 @@ public:
             if (isShort())
                 moveIfRoom(*group, m_count / 2);
         }
-        return m_moved == 0 && m_wanted > 0 ? cutAnyhow() : ValCut{m_moved};
+        return m_moved == 0 && m_wanted > 0 && !mayStayEmpty ? cutAnyhow() : ValCut{m_moved};
     }
 
 private:
@@ -138,8 +139,9 @@ private:
 
 } // namespace
 
-SplitChooser::SplitChooser(const Dataset& dataset)
-    : m_train(dataset.labelledImages(Split::Train).size()),
+SplitChooser::SplitChooser(const Dataset& dataset, Val val)
+    : m_valGrows(val == Val::Grows),
+      m_train(dataset.labelledImages(Split::Train).size()),
       m_val(dataset.labelledImages(Split::Val).size()),
       m_roomInVal(largestValGroup * static_cast<double>(dataset.images.size()))
 {
@@ -176,7 +178,7 @@ Split SplitChooser::splitForNewGroup(std::size_t size)
 {
     const bool valIsShort =
         static_cast<double>(m_val) + 0.5 <= valShare * static_cast<double>(m_train + m_val + 1);
-    if (!valIsShort || (size > 1 && static_cast<double>(size) > m_roomInVal))
+    if (!m_valGrows || !valIsShort || (size > 1 && static_cast<double>(size) > m_roomInVal))
         return Split::Train;
     m_roomInVal -= size > 1 ? static_cast<double>(size) : 0;
     return Split::Val;
@@ -184,7 +186,7 @@ Split SplitChooser::splitForNewGroup(std::size_t size)
 
 ValCut cutValSplit(const std::vector<Image*>& images, int seed)
 {
-    return Stratifier(images, seed).cut();
+    return Stratifier(images, seed).cut(/*mayStayEmpty=*/false);
 }
 
 ValCut completeSplits(std::span<Image> added, const Dataset& existing)
@@ -218,7 +220,7 @@ ValCut completeSplits(std::span<Image> added, const Dataset& existing)
         else if (image.split == Split::None)
             image.split = settled[image.group];
     }
-    return cutValSplit(open, 0);
+    return Stratifier(open, 0).cut(/*mayStayEmpty=*/hasVal);
 }
 
 } // namespace headroom

@@ -25,7 +25,10 @@ ValCut completeSplits(std::span<Image> added, const Dataset& existing);
 /// Deals newly labelled images out to train and val, so that val comes to hold 15% of the two.
 class SplitChooser {
 public:
-    explicit SplitChooser(const Dataset& dataset);
+    /// `Closed` takes only the images whose group is in val.
+    enum class Val { Grows, Closed };
+
+    SplitChooser(const Dataset& dataset, Val val);
     /// `image` is one of the dataset's, and has no split yet.
     Split splitFor(const Image& image);
 
@@ -38,6 +41,7 @@ private:
     Split splitForNewGroup(std::size_t size);
 
     std::unordered_map<ImageId, Group> m_groups;
+    bool m_valGrows;
     std::size_t m_train;
     std::size_t m_val;
     double m_roomInVal; ///< For images that are there, or that will follow their group there.

@@ -4,21 +4,28 @@
 #include "engine/core/files.h"
 #include "engine/imaging/image_file.h"
 
+#include <QCryptographicHash>
+#include <QtEndian>
+
 #include <opencv2/imgproc.hpp>
 
 #include <format>
 
 namespace headroom {
 
-Fingerprint::Thumbnail thumbnailOf(const cv::Mat& rgb)
+Fingerprint fingerprintOf(std::string digest, const cv::Mat& rgb)
 {
+    QCryptographicHash hash(QCryptographicHash::Md5);
+    for (int row = 0; row < rgb.rows; ++row)
+        hash.addData(QByteArrayView(rgb.ptr(row), qsizetype{3} * rgb.cols));
+    Fingerprint print{std::move(digest), qFromLittleEndian<quint64>(hash.resultView().data())};
+
     constexpr int side = Fingerprint::side;
-    Fingerprint::Thumbnail thumbnail{};
     cv::Mat small;
     cv::resize(rgb, small, {side, side}, 0, 0, cv::INTER_AREA);
-    const cv::Mat grey(side, side, CV_8U, thumbnail.data());
+    const cv::Mat grey(side, side, CV_8U, print.grey.data());
     cv::cvtColor(small, grey, cv::COLOR_RGB2GRAY);
-    return thumbnail;
+    return print;
 }
 
 std::string differenceFrom(const Image& image, Size size, const Fingerprint& fingerprint)
@@ -39,7 +46,7 @@ void requireSamePicture(const Image& image)
         return;
     const Glimpse seen = glimpse(readImageBytes(image.file), image.file);
     if (const std::string difference =
-            differenceFrom(image, seen.size, {.grey = thumbnailOf(seen.rgb)});
+            differenceFrom(image, seen.size, fingerprintOf({}, seen.rgb));
         !difference.empty())
         throw badInput(difference, image.file);
 }

@@ -9,7 +9,8 @@ class Mat;
 // Whether a file still holds the picture that was labelled.
 namespace headroom {
 
-Fingerprint::Thumbnail thumbnailOf(const cv::Mat& rgb);
+/// From the MD5 of a file and its `glimpse`.
+Fingerprint fingerprintOf(std::string digest, const cv::Mat& rgb);
 
 /// Why a file of that size and fingerprint is not `image`, or nothing if it is. An image with no
 /// fingerprint is known by its size alone.

@@ -17,7 +17,7 @@ namespace headroom {
 namespace {
 
 constexpr const char* cacheName = "images.cache";
-constexpr quint32 cacheVersion = 1;
+constexpr quint32 cacheVersion = 2;
 
 /// Larger images are decoded one at a time, so that many cores do not take many gigabytes.
 constexpr std::int64_t mostPixelsInParallel = 50'000'000;
@@ -47,7 +47,7 @@ public:
                   seen.orientation,
                   seen.isCutShort,
                   seen.range,
-                  {digest, thumbnailOf(seen.rgb)}};
+                  fingerprintOf(digest, seen.rgb)};
 
         const std::scoped_lock lock(m_mutex);
         m_byDigest.emplace(digest, &result);
@@ -74,10 +74,9 @@ private:
 void forEachField(auto& entry, auto& hasRange, auto& range, const auto& field)
 {
     auto& inspection = entry.inspection;
-    std::uint64_t reserved = 0;
     field(entry.stamp.first, entry.stamp.second, inspection.size.width, inspection.size.height,
-          inspection.orientation, inspection.isCutShort, hasRange, range.low, range.high, reserved,
-          inspection.print.grey);
+          inspection.orientation, inspection.isCutShort, hasRange, range.low, range.high,
+          inspection.print.pixels, inspection.print.grey);
 }
 
 } // namespace
@@ -93,7 +92,7 @@ Inspector::Inspector(const Path& project)
     QDataStream input(content);
     quint32 version = 0;
     input >> version;
-    if (version != cacheVersion ||
+    if (version > cacheVersion ||
         checksum != QCryptographicHash::hash(content, QCryptographicHash::Md5))
         return;
     while (!input.atEnd() && input.status() == QDataStream::Ok) {
@@ -109,6 +108,11 @@ Inspector::Inspector(const Path& project)
         });
         if (hasRange)
             entry.inspection.range = range;
+        // Version 1 has no hash of the pixels, but still tells what a file that is gone held.
+        if (version == 1) {
+            entry.stamp = {};
+            entry.inspection.print.pixels = 0;
+        }
     }
 }
 

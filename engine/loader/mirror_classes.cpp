@@ -15,13 +15,10 @@ namespace {
 constexpr int patchSide = 32;
 constexpr int cellsPerSide = 6;
 constexpr int orientations = 8;
-constexpr int descriptorLength = cellsPerSide * cellsPerSide * orientations;
 
-/// Each row is an object's descriptor, or zeros if its image could not be read.
 struct Specimens {
     std::vector<ClassId> classes;
-    cv::Mat_<float> plain;
-    cv::Mat_<float> mirrored;
+    std::vector<cv::Mat> patches; ///< Black where the image could not be read.
 };
 
 /// For each image, its objects' boxes and their rows.
@@ -53,9 +50,9 @@ Choice choose(const Dataset& dataset, std::vector<ClassId>& classes)
     return choice;
 }
 
-/// A histogram of oriented gradients, of length 1. It takes each pixel's strongest channel and no
+/// A histogram of oriented gradients. It takes each pixel's strongest channel and no
 /// sign, so an object's colour and its ground's hardly matter.
-cv::Mat descriptorOf(const cv::Mat& patch)
+cv::Mat shapeOf(const cv::Mat& patch)
 {
     cv::Mat_<cv::Vec3f> alongX;
     cv::Mat_<cv::Vec3f> alongY;
@@ -86,13 +83,35 @@ cv::Mat descriptorOf(const cv::Mat& patch)
         descriptor.push_back(plane);
     }
     cv::sqrt(descriptor, descriptor);
-    descriptor -= cv::mean(descriptor);
-    cv::normalize(descriptor, descriptor);
-    return descriptor.reshape(1, 1);
+    return descriptor - cv::mean(descriptor);
 }
 
-void describe(const Image& image, std::span<const std::pair<Box, int>> objects,
-              const std::optional<Levels>& levels, Specimens& specimens)
+/// Where it is lighter or redder, say, than on average. That tells apart what has the same edges.
+cv::Mat coloursOf(const cv::Mat& patch)
+{
+    cv::Mat colours;
+    resized(patch, {8, 8}).convertTo(colours, CV_32FC3);
+    return colours - cv::mean(colours);
+}
+
+/// A row of length 1 for each.
+cv::Mat descriptorsOf(const Specimens& specimens, cv::Mat (*descriptorOf)(const cv::Mat&),
+                      bool mirrored)
+{
+    cv::Mat rows;
+    for (const cv::Mat& patch : specimens.patches) {
+        cv::Mat seen = patch.clone();
+        if (mirrored)
+            cv::flip(patch, seen, 1);
+        cv::Mat row = descriptorOf(seen).reshape(1, 1);
+        cv::normalize(row, row);
+        rows.push_back(row);
+    }
+    return rows;
+}
+
+void cutOut(const Image& image, std::span<const std::pair<Box, int>> objects,
+            const std::optional<Levels>& levels, Specimens& specimens)
 {
     double shortest = HUGE_VAL;
     for (const auto& [box, row] : objects)
@@ -109,12 +128,9 @@ void describe(const Image& image, std::span<const std::pair<Box, int>> objects,
             cv::Rect(cv::Rect2d(inRgb.x - inRgb.width / 10, inRgb.y - inRgb.height / 10,
                                 inRgb.width * 1.2, inRgb.height * 1.2)) &
             cv::Rect({}, rgb.size());
-        if (window.empty())
-            continue;
-        cv::Mat patch = resized(rgb(window).clone(), {patchSide, patchSide});
-        descriptorOf(patch).copyTo(specimens.plain.row(row));
-        cv::flip(patch, patch, 1);
-        descriptorOf(patch).copyTo(specimens.mirrored.row(row));
+        if (!window.empty())
+            specimens.patches[static_cast<std::size_t>(row)] =
+                resized(rgb(window).clone(), {patchSide, patchSide});
     }
 }
 
@@ -124,9 +140,8 @@ Specimens specimensOf(const Dataset& dataset, const Monitor& monitor)
     constexpr std::int64_t mostPixelsInParallel = 25'000'000;
     Specimens specimens;
     const Choice choice = choose(dataset, specimens.classes);
-    specimens.plain =
-        cv::Mat::zeros(static_cast<int>(specimens.classes.size()), descriptorLength, CV_32F);
-    specimens.mirrored = specimens.plain.clone();
+    specimens.patches.assign(specimens.classes.size(),
+                             cv::Mat(patchSide, patchSide, CV_8UC3, cv::Scalar()));
     std::mutex large;
     forEachInParallel(choice.size(), "Looking at the classes", monitor, [&](std::size_t index) {
         const Image& image = *choice[index].first;
@@ -134,8 +149,7 @@ Specimens specimensOf(const Dataset& dataset, const Monitor& monitor)
         if (image.size.pixels() > mostPixelsInParallel)
             alone.lock();
         // The run reports an image that cannot be read.
-        problemWith(image,
-                    [&] { describe(image, choice[index].second, dataset.levels, specimens); });
+        problemWith(image, [&] { cutOut(image, choice[index].second, dataset.levels, specimens); });
     });
     return specimens;
 }
@@ -143,12 +157,12 @@ Specimens specimensOf(const Dataset& dataset, const Monitor& monitor)
 using Tally = std::map<std::pair<ClassId, ClassId>, int>;
 
 /// How often the other specimen that is nearest to a query of one class is of another.
-Tally neighboursOf(const cv::Mat_<float>& queries, const Specimens& specimens)
+Tally neighboursOf(const cv::Mat& queries, const cv::Mat& descriptors, const Specimens& specimens)
 {
     Tally tally;
     for (int row = 0; row < queries.rows; ++row) {
         cv::Mat_<float> similarities;
-        cv::gemm(queries.row(row), specimens.plain, 1, {}, 0, similarities, cv::GEMM_2_T);
+        cv::gemm(queries.row(row), descriptors, 1, {}, 0, similarities, cv::GEMM_2_T);
         similarities(row) = 0;
         if (const auto nearest = std::ranges::max_element(similarities.begin(), similarities.end());
             *nearest > 0)
@@ -158,16 +172,13 @@ Tally neighboursOf(const cv::Mat_<float>& queries, const Specimens& specimens)
     return tally;
 }
 
-} // namespace
-
-std::optional<std::pair<ClassId, ClassId>> findMirrorClasses(const Dataset& dataset,
-                                                             const Monitor& monitor)
+std::optional<std::pair<ClassId, ClassId>> mirrorPairBy(cv::Mat (*descriptorOf)(const cv::Mat&),
+                                                        const Specimens& specimens)
 {
-    if (dataset.classes.size() < 2)
-        return std::nullopt;
-    const Specimens specimens = specimensOf(dataset, monitor);
-    Tally plain = neighboursOf(specimens.plain, specimens);
-    Tally mirrored = neighboursOf(specimens.mirrored, specimens);
+    const cv::Mat descriptors = descriptorsOf(specimens, descriptorOf, /*mirrored=*/false);
+    Tally plain = neighboursOf(descriptors, descriptors, specimens);
+    Tally mirrored = neighboursOf(descriptorsOf(specimens, descriptorOf, /*mirrored=*/true),
+                                  descriptors, specimens);
 
     // Flipping wrongly spoils two classes, and not flipping costs little, so the bar is low.
     constexpr double leastShare = 0.25;
@@ -184,6 +195,18 @@ std::optional<std::pair<ClassId, ClassId>> findMirrorClasses(const Dataset& data
             return pair;
     }
     return std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::pair<ClassId, ClassId>> findMirrorClasses(const Dataset& dataset,
+                                                             const Monitor& monitor)
+{
+    if (dataset.classes.size() < 2)
+        return std::nullopt;
+    const Specimens specimens = specimensOf(dataset, monitor);
+    const auto byShape = mirrorPairBy(shapeOf, specimens);
+    return byShape ? byShape : mirrorPairBy(coloursOf, specimens);
 }
 
 } // namespace headroom

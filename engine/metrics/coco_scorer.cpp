@@ -94,6 +94,14 @@ CocoScorer::CocoScorer(const std::vector<std::string>& classNames, std::size_t m
         m_tallies.push_back({name});
 }
 
+Scores CocoScorer::ofNothingIn(std::span<const Image* const> images, const Dataset& dataset)
+{
+    CocoScorer scorer(dataset.classNames(), DetectionLimit::usual);
+    for (const Image* image : images)
+        scorer.addImage(truthsOf(*image, dataset), {});
+    return scorer.scores();
+}
+
 void CocoScorer::addImage(std::span<const Truth> truths, std::span<const Detection> detections)
 {
     ++m_images;

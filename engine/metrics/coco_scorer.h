@@ -66,6 +66,9 @@ class CocoScorer {
 public:
     CocoScorer(const std::vector<std::string>& classNames, std::size_t maxDetections);
 
+    /// What finding nothing in the images scores, which tells what any score of them rests on.
+    static Scores ofNothingIn(std::span<const Image* const> images, const Dataset& dataset);
+
     /// Detections with equal scores rank in the order in which they were added.
     void addImage(std::span<const Truth> truths, std::span<const Detection> detections);
     Scores scores() const;

@@ -95,6 +95,26 @@ void adoptClasses(Dataset& incoming, Project::Circumstances& circumstances, cons
         renumber(annotations);
 }
 
+/// Where an earlier release has stored the same boxes, it has not kept what it had to leave out.
+void adoptIgnoredRegions(const std::vector<Image>& incoming, const Dataset& existing, Rows& rows)
+{
+    std::unordered_map<Path, const Image*> unfinished;
+    for (const Image& image : incoming) {
+        if (!image.ignored.empty())
+            unfinished.emplace(image.file, &image);
+    }
+    for (const Image& held : existing.images) {
+        if (const auto found = unfinished.find(held.file);
+            found != unfinished.end() && !held.reviewed &&
+            sameObjects(held.annotations, found->second->annotations, 0.01)) {
+            Image amended = held;
+            amended.ignored = found->second->ignored;
+            rows.removeImage(held.id);
+            rows.insert(amended);
+        }
+    }
+}
+
 /// Gives ids to the new ones of `incoming`, and groups to all of the project's images.
 void numberAndGroup(std::vector<Image>& incoming, Dataset& existing, Rows& rows)
 {
@@ -296,6 +316,7 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
         Rows rows(m_database, m_folder);
         Dataset existing = allOf(rows);
         adoptClasses(incoming, circumstances, existing, rows);
+        adoptIgnoredRegions(incoming.images, existing, rows);
         addition.conflicts = dropKnownImages(incoming.images, existing, circumstances);
         numberAndGroup(incoming.images, existing, rows);
         addition.valCut = completeSplits(incoming.images, existing);

@@ -16,12 +16,14 @@ Statement& Rows::run(const char* sql, std::initializer_list<Statement::Value> va
 std::vector<ObjectClass> Rows::classes()
 {
     std::vector<ObjectClass> all;
-    for (Statement& row = run("SELECT id, name, ifnull(colour, -1) FROM classes ORDER BY id");
+    for (Statement& row =
+             run("SELECT id, name, ifnull(colour, -1), absorbed FROM classes ORDER BY id");
          row.next();) {
         const std::int64_t colour = row.integer(2);
         all.push_back(
             {row.integer(0), row.text(1),
-             colour < 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(colour))});
+             colour < 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(colour)),
+             parseJson(row.text(3), m_database.file()).get<std::vector<ClassId>>()});
     }
     return all;
 }
@@ -91,11 +93,13 @@ void Rows::setLevels(const std::optional<Levels>& levels)
 
 ClassId Rows::put(const ObjectClass& objectClass)
 {
-    const Statement& upsert =
-        run("INSERT INTO classes (id, name, colour) VALUES (nullif(?, 0), ?, nullif(?, -1)) "
-            "ON CONFLICT (id) DO UPDATE SET name = excluded.name, colour = excluded.colour",
-            {objectClass.id, objectClass.name,
-             objectClass.colour ? std::int64_t{*objectClass.colour} : -1});
+    const Statement& upsert = run("INSERT INTO classes (id, name, colour, absorbed) VALUES "
+                                  "(nullif(?, 0), ?, nullif(?, -1), ?) "
+                                  "ON CONFLICT (id) DO UPDATE SET name = excluded.name, colour = "
+                                  "excluded.colour, absorbed = excluded.absorbed",
+                                  {objectClass.id, objectClass.name,
+                                   objectClass.colour ? std::int64_t{*objectClass.colour} : -1,
+                                   toText(objectClass.absorbed)});
     return objectClass.id != 0 ? objectClass.id : upsert.insertedId();
 }
 

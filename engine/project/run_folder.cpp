@@ -55,7 +55,10 @@ RunOrigin readOrigin(const Path& file)
 bool RunFolder::isRun(const Path& folder)
 {
     std::error_code ignored;
-    return fs::is_regular_file(folder / manifestName, ignored);
+    // One that has lost its manifest is a damaged run, which still has its weights.
+    return fs::is_regular_file(folder / manifestName, ignored) ||
+           (fs::exists(folder / snapshotName, ignored) &&
+            !RunFolder(folder, {}).checkpoints().empty());
 }
 
 RunFolder::RunFolder(Path path, RunOrigin origin)

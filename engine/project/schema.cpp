@@ -57,6 +57,7 @@ constexpr std::array migrations{R"sql(
     );
 )sql",
                                 R"sql(
+    ALTER TABLE classes ADD COLUMN absorbed TEXT NOT NULL DEFAULT '[]';
     ALTER TABLE images ADD COLUMN ignored TEXT;
     ALTER TABLE images ADD COLUMN fingerprint TEXT;
     ALTER TABLE images ADD COLUMN group_id INTEGER NOT NULL DEFAULT 0;

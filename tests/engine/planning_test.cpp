@@ -133,7 +133,7 @@ private slots:
         Plan blocking = roomy;
         blocking.backgroundSave = false;
         QCOMPARE(planner.forecast(roomy).peak.host - planner.forecast(blocking).peak.host,
-                 4 * 48 * mebibyte);
+                 4 * (48 * mebibyte));
 
         const Plan tight = planner.fastestWithin(planner.forecast(planner.smallest()).need).value();
         QVERIFY(tight.cache == 0 && tight.validationBatch < 4 && !tight.backgroundSave);

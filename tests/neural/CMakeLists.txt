@@ -40,7 +40,8 @@ headroom_neural_objects(neural_cases
     traffic_cases.cpp
     trainer_cases.cpp)
 headroom_test(neural STANDALONE LINKS headroom_neural_cases headroom_card_report headroom_simulated_card)
-set_tests_properties(neural PROPERTIES TIMEOUT 2400)
+# It takes as long as all the others together, so it starts first.
+set_tests_properties(neural PROPERTIES TIMEOUT 2400 COST 100)
 
 headroom_neural_objects(gpu_check gpu_check.cpp)
 headroom_program(test-gpu LINKS headroom_gpu_check headroom_card_report)

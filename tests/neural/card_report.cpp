@@ -141,7 +141,7 @@ private:
             finding.figures["loss_error_" + layout] = lossError;
             finding.figures["gradient_error_" + layout] = gradientError;
             // Rounding can flip a ReLU, a match or a proposal.
-            if (!(lossError < 1e-3 && gradientError < 2e-2))
+            if (const bool agrees = lossError < 1e-3 && gradientError < 2e-2; !agrees)
                 finding.outcome = "failed";
         }
     }

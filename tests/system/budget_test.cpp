@@ -13,7 +13,7 @@ class BudgetTest : public QObject {
     Q_OBJECT
 
     Scratch m_scratch;
-    Path m_project = smallProject(m_scratch);
+    Path m_project = importScenes(m_scratch);
     Words m_settings{"--model", "fcos-nano", "--size", "448",      "--batch",
                      "4",       "--steps",   "2",      "--device", "cpu"};
     Json m_roomy;

@@ -51,14 +51,12 @@ private slots:
         const Json info = runCli({"info", m_project}).json;
         const Words backUp{"backup", m_project, "--out", nearby("backup")};
         for (const char* sign : {"unfinished backup/runs", "project.sqlite"}) {
-            {
-                Cli killed(backUp);
-                killed.waitUntil([&] { return fs::exists(nearby("backup") / sign); });
-            }
-            if (fs::exists(nearby("backup/project.sqlite")))
-                break;
+            fs::remove_all(nearby("backup"));
+            Cli(backUp).waitUntil([&] { return fs::exists(nearby("backup") / sign); });
+            if (runCli({"info", nearby("backup")}).status != 0)
+                QCOMPARE(runCli(backUp).status, 0);
+            QCOMPARE(runCli({"info", nearby("backup")}).json, info);
         }
-        QCOMPARE(runCli({"info", nearby("backup")}).json, info);
     }
 
     void aDamagedRunIsBackedUpAsItIs()

@@ -99,6 +99,11 @@ private slots:
         scratch.write("set/a.txt", "0 0.25 0.25 0.25 0.25\n" + row.toStdString());
         scratch.write("set/classes.txt", "cat");
         runCli({"import", scratch / "set", "--project", scratch / "p"});
+        // Importing again gives the same to an image that an earlier release has stored.
+        if (contains(QTest::currentDataTag(), "unknown")) {
+            Database(scratch / "p/project.sqlite").run("UPDATE images SET ignored = NULL");
+            runCli({"import", scratch / "set", "--project", scratch / "p"});
+        }
         QCOMPARE(runCli(briefTraining(scratch / "p", scratch / "run", "1")).status, 0);
         QCOMPARE(firstFrozenImage(scratch / "run")["ignored"], Json::parse(ignored.toStdString()));
     }
@@ -169,6 +174,37 @@ private slots:
             names);
         VERIFY_CONTAINS(readFile(scratch / "a-onnx/README.md"),
                         R"(| &lt;b&gt;hex&lt;/b&gt; \*1\* |)");
+    }
+
+    void aMergedClassIsStillSuggested()
+    {
+        const Scratch scratch;
+        const Path project = importScenes(scratch);
+        runCli(briefTraining(project, scratch / "run", "60") + Words{"--validate-every", "99"});
+        runCli({"add-images", project, writeLabelled(scratch, "new", smallScene(0))});
+        const auto suggestions = [&] {
+            runCli({"suggest", project, scratch / "run"});
+            return Database(project / "project.sqlite")
+                .integer("SELECT sum(json_array_length(proposals)) FROM images");
+        };
+        const std::int64_t before = suggestions();
+        runCli({"class", project, "merge", "nut", "washer"});
+        QCOMPARE(runCli({"class", project, "merge", "washer", "screw"}).json["classes"], 1);
+        QVERIFY(before > 0 && suggestions() == before);
+    }
+
+    void classesThatMirrorEachOtherInColourAloneAreNotFlipped()
+    {
+        const Scratch scratch;
+        for (int index = 0; index < 24; ++index) {
+            SampleScene scene{smallScene(index).rgb, {{1 + index % 2, {20, 20, 40, 40}}}};
+            scene.rgb(cv::Rect(20, 20, 40, 40)) = cv::Scalar(200, 0, 0);
+            scene.rgb(cv::Rect(20 + 20 * (index % 2), 20, 20, 40)) = cv::Scalar(0, 200, 0);
+            writeLabelled(scratch, std::format("set/{}", index), scene);
+        }
+        runCli({"import", scratch / "set", "--project", scratch / "p"});
+        VERIFY_CONTAINS(runCli(briefTraining(scratch / "p", scratch / "run", "1")).errors,
+                        "not flipped");
     }
 
     void everyImageGetsItsOwnDrawnCopy()

@@ -74,6 +74,28 @@ private slots:
                  sha256OfFile(at("undisturbed/last.safetensors")));
     }
 
+    void aRunWaitsForItsValImagesToo()
+    {
+        m_project = importScenes(m_scratch.emplace(), 40, 3);
+        m_run = at("run");
+        makeAStoppedRun();
+        fs::remove_all(at("set/val"));
+        QCOMPARE(runCli(briefTraining(m_project, at("next"))).status, 2);
+        Cli program({"resume", m_run});
+        QVERIFY(waitFor(program, "pause"));
+        QCOMPARE(runCli({"stop", m_run}).status, 0);
+    }
+
+    void aFixedCamerasOtherPictureIsAnotherPicture()
+    {
+        SampleScene scene = drawSampleScene(0);
+        runCli({"add-images", at("p"), writeLabelled(*m_scratch, "monday/a", scene, ".jpg")});
+        fs::remove_all(at("monday"));
+        scene.rgb(cv::Rect(100, 100, 3, 3)) += cv::Scalar::all(60);
+        writeLabelled(*m_scratch, "tuesday/a", scene, ".jpg");
+        QCOMPARE(runCli({"relink", at("p"), at("tuesday")}).status, 2);
+    }
+
     void aWaitingRunCanBeToldToGoOn()
     {
         makeAStoppedRun();

@@ -1,5 +1,6 @@
 #include "engine/core/files.h"
 #include "tests/support/qt_test.h"
+#include "tests/support/scenes.h"
 #include "tests/support/watched_run.h"
 
 #include <sys/resource.h>
@@ -25,7 +26,7 @@ class RecoveryTest : public QObject {
     Q_OBJECT
 
     Scratch m_scratch;
-    Path m_project = smallProject(m_scratch);
+    Path m_project = importScenes(m_scratch);
     Path m_run;
 
     Words train(const char* steps) const

@@ -128,6 +128,16 @@ private slots:
         QVERIFY(start["step"] == 4 && start["micro_batch"] == 1);
     }
 
+    void aRunOfVersion3TakesNoNamesFromAProjectWithOtherIds()
+    {
+        const Scratch project;
+        const Path run = restoreVersion3(project);
+        Database store(project / "project.sqlite");
+        store.run("UPDATE annotations SET class_id = 3 - class_id");
+        store.run("UPDATE classes SET name = iif(id = 1, 'Dog', 'Cat')");
+        QCOMPARE(runCli({"evaluate", run}).json.at("classes").at(0).at("name"), "cat");
+    }
+
     void aRunOfVersion3FollowsItsProjectAndHandsOnWhatItLearnt()
     {
         const Scratch project;

@@ -118,7 +118,10 @@ private slots:
 
     void imagesThatTheFirstWeightsHaveLearntAreNotScored()
     {
-        QCOMPARE(runCli({"set-split", m_project, "val", "0.png", "1.png"}).status, 0);
+        // Of these, one was learnt and the other is its copy.
+        writeLabelled(m_scratch, "more/copy", smallScene(0), ".jpg");
+        runCli({"import", m_scratch / "more", "--project", m_project});
+        QCOMPARE(runCli({"set-split", m_project, "val", "0.png", "copy.jpg"}).status, 0);
         const Outcome second =
             runCli(briefTraining(m_project, m_scratch / "second") + Words{"--weights", m_run});
         VERIFY_CONTAINS(second.errors, "leave out 2 images");

@@ -48,11 +48,19 @@ class SplitsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void framesOfOneSceneShareASplit_data()
+    {
+        QTest::addColumn<QString>("ending");
+        QTest::newRow("the last number") << "";
+        QTest::newRow("before a camera's") << "_cam1";
+    }
+
     void framesOfOneSceneShareASplit()
     {
+        QFETCH(const QString, ending);
         const Scratch scratch;
         for (int frame = 0; frame < 100; ++frame)
-            writeLabelled(scratch, std::format("clip/frame_{:03}", frame),
+            writeLabelled(scratch, std::format("clip/frame_{:03}{}", frame, ending.toStdString()),
                           panned(smallScene(frame / 5), 3 * (frame % 5)));
         const auto sceneOf = [](const std::string& name) { return leadingNumber(name) / 5; };
 
@@ -67,6 +75,39 @@ private slots:
         QVERIFY(keepsFamiliesAndHasVal(splitsByFamily(scratch / "imported", sceneOf)));
         runCli({"resplit", scratch / "imported", "--seed", "7"});
         QVERIFY(keepsFamiliesAndHasVal(splitsByFamily(scratch / "imported", sceneOf)));
+    }
+
+    void copiesThatAreImportedLaterStayTogether()
+    {
+        const Scratch scratch;
+        const Path project = importScenes(scratch);
+        for (const char* copy : {"a", "b", "c"})
+            writeLabelled(scratch, std::format("more/new_jpg.rf.{}", copy), smallScene(50));
+        runCli({"import", scratch / "more", "--project", project});
+        QCOMPARE(runCli({"info", project}).json.at("splits").at("train"), 15);
+    }
+
+    void copiesAcrossADatasetsOwnSplitsAreNamed()
+    {
+        const Scratch scratch;
+        writeLabelled(scratch, "set/train/x_jpg.rf.a", smallScene(0));
+        writeLabelled(scratch, "set/valid/x_jpg.rf.b", panned(smallScene(0), 40));
+        VERIFY_CONTAINS(runCli({"import", scratch / "set", "--project", scratch / "p"}).errors,
+                        "with a copy in train");
+        VERIFY_CONTAINS(toText(runCli({"check", scratch / "p"}).json), "flatters the scores");
+    }
+
+    void whatIsAcceptedUnseenStaysOutOfVal()
+    {
+        const Scratch scratch;
+        const Path project = importScenes(scratch, 12, 1);
+        for (int index = 0; index < 10; ++index)
+            writeLabelled(scratch, std::format("more/{}x", index), smallScene(50 + index));
+        runCli({"add-images", project, scratch / "more"});
+        suggestEverywhere(project, {{1, {5, 5, 20, 20}, 0.9}});
+        runCli({"accept", project, "--threshold", "0.5"});
+        QCOMPARE(runCli({"info", project}).json.at("splits"),
+                 Json({{"train", 22}, {"val", 1}, {"test", 0}}));
     }
 
     void oneLongShotIsPartedInFewPlaces()

@@ -159,6 +159,9 @@ private slots:
         m_user->find<QSlider>("confidence")->setValue(95);
         m_user->press("Space");
         QVERIFY(!image().labelled && m_user->bannerWith("below the chosen confidence"));
+        m_user->find<QSlider>("confidence")->setValue(70);
+        m_user->press("Space");
+        QVERIFY(image().annotations.size() == 1 && image().isUnfinished());
         m_user->find<QSlider>("confidence")->setValue(30);
         m_user->press("Space");
         QCOMPARE(boxesOf(image()), std::vector<Box>({{10, 10, 20, 20}, {50, 10, 20, 20}}));

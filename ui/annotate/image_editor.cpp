@@ -211,16 +211,20 @@ void ImageEditor::toggleReviewed()
 {
     if (!image())
         return;
-    if (image()->reviewed && shownProposals() == 0)
+    if (image()->reviewed && shownProposals() == 0) {
         m_document.perform(tr("Mark as not reviewed"), markNotReviewed(dataset(), {&m_id, 1}));
-    else if (image()->annotations.empty() && shownProposals() == 0 &&
-             !image()->undecidedRegions().empty())
-        emit m_document.problem(
-            tr("This image has suggestions below the chosen confidence. Lower it "
-               "to see them, or press E if the image is empty."));
-    else
+        return;
+    }
+    Edit accepted = acceptProposals(dataset(), {&m_id, 1}, m_threshold);
+    if ((accepted.empty() ? *image() : *accepted.images.front().after).undecidedRegions().empty()) {
         m_document.perform(tr("Mark as reviewed"),
                            markReviewed(dataset(), {&m_id, 1}, m_threshold));
+        return;
+    }
+    m_document.perform(tr("Accept suggestions"), std::move(accepted));
+    emit m_document.problem(
+        tr("This image is not finished, as it has suggestions below the chosen confidence. "
+           "Lower that to see them, or reject them with Shift+X."));
 }
 
 void ImageEditor::markAsEmpty()
@@ -238,7 +242,7 @@ void ImageEditor::decide(Decision decision, bool all)
         m_document.perform(title, decideOne(dataset(), m_id, *index, decision));
     else if (index && decision == Decision::Accept)
         m_document.perform(title, acceptProposals(dataset(), {&m_id, 1}, m_threshold));
-    else if (index)
+    else if (all && decision == Decision::Reject && image())
         m_document.perform(title, rejectProposals(dataset(), {&m_id, 1}));
 }
 

@@ -43,8 +43,8 @@ public:
     void copy();
     void paste();
     void copyFrom(const Image& other);
-    /// Accepts the proposals on show, and so finishes the image. With none to accept, it takes that
-    /// back from an image that is reviewed.
+    /// Accepts the proposals on show, and finishes the image unless doubtful ones are hidden. With
+    /// none to accept, it takes that back from an image that is reviewed.
     void toggleReviewed();
     /// With its boxes.
     void markAsEmpty();

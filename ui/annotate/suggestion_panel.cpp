@@ -102,6 +102,7 @@ void SuggestionPanel::refresh()
         request->setEnabled(m_run->run() && m_editor.image() && !m_task.isRunning());
     for (QAction* decision : std::as_const(m_decisions))
         decision->setEnabled(m_editor.shownProposals() > 0);
+    m_decisions.last()->setEnabled(m_editor.image() && !m_editor.image()->proposals.empty());
     m_note->setText(tr("People, vehicles, animals and the like need no training, only a download. "
                        "For other objects, label some images and train a run."));
     m_note->setVisible(!m_run->hasTrainedRun());

@@ -66,11 +66,12 @@ QWidget* DatasetPage::makeSelectionButton()
                 return assignSplit(dataset, ids, split);
             });
     add(tr("Mark as reviewed"), {}, [](const Dataset& dataset, std::vector<ImageId> ids) {
-        // The grid does not show suggestions, so it must not decide on them.
+        // The grid shows neither suggestions nor ignored regions, so it must not decide on them.
         std::erase_if(ids, [&dataset](ImageId id) {
-            return !dataset.imageWithId(id).undecidedRegions().empty();
+            const Image& image = dataset.imageWithId(id);
+            return image.reviewed || !image.ignoredRegions().empty();
         });
-        return markReviewed(dataset, ids);
+        return markReviewed(dataset, ids, /*threshold=*/HUGE_VAL);
     });
     add(tr("Mark as not reviewed"), {}, markNotReviewed);
     add(tr("Remove from the project"), {QKeySequence::Delete}, removeImages);

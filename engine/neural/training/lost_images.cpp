@@ -7,24 +7,23 @@
 
 namespace headroom {
 
-LostImages::LostImages(const Dataset& dataset, RunLink& link)
-    : m_link(link), m_train(dataset.labelledImages(Split::Train)), m_all(m_train)
-{
-    std::ranges::copy(dataset.labelledImages(Split::Val), std::back_inserter(m_all));
-}
-
 void LostImages::add(std::int64_t step, const Problem& problem)
 {
+    if (m_lost.contains(problem.file) && m_reported.contains(problem.file) && !m_areTooMany)
+        return;
     std::error_code unknown;
     if (m_lost.emplace(problem.file, stampOf(problem.file)).second &&
         !fs::exists(problem.file, unknown)) {
-        for (const Image* image : m_all) {
-            m_link.pulse();
-            if (!fs::exists(image->file, unknown))
-                m_lost.emplace(image->file, stampOf(image->file));
+        for (const Split split : {Split::Train, Split::Val}) {
+            for (const Image* image : m_dataset.labelledImages(split)) {
+                m_link.pulse();
+                if (!fs::exists(image->file, unknown))
+                    m_lost.emplace(image->file, stampOf(image->file));
+            }
         }
     }
-    if (areTooMany())
+    m_areTooMany = areTooMany();
+    if (m_areTooMany)
         throw TooMany();
     if (m_reported.insert(problem.file).second)
         m_link.emit(LostImageEvent{
@@ -34,11 +33,11 @@ void LostImages::add(std::int64_t step, const Problem& problem)
 
 bool LostImages::areTooMany() const
 {
-    const auto unexpected = std::ranges::count_if(
-        m_lost, [this](const auto& lost) { return !m_forgone.contains(lost.first); });
-    return areManyLost(static_cast<std::size_t>(unexpected), m_all.size()) ||
-           std::ranges::all_of(m_train,
-                               [this](const Image* image) { return m_lost.contains(image->file); });
+    const auto isLost = [this](const Image* image) { return m_lost.contains(image->file); };
+    return std::ranges::all_of(m_dataset.labelledImages(Split::Train), isLost) ||
+           areManyLost(m_dataset, [&](const Image& image) {
+               return isLost(&image) && !m_forgone.contains(image.file);
+           });
 }
 
 void LostImages::await(std::int64_t step, const Path& pauseRequest)

@@ -15,7 +15,7 @@ public:
     struct TooMany : std::exception {};
 
     /// Both must outlive it.
-    LostImages(const Dataset& dataset, RunLink& link);
+    LostImages(const Dataset& dataset, RunLink& link) : m_dataset(dataset), m_link(link) {}
 
     /// Reports the image once, or throws `TooMany`.
     void add(std::int64_t step, const Problem& problem);
@@ -29,12 +29,12 @@ public:
 private:
     bool areTooMany() const;
 
+    const Dataset& m_dataset;
     RunLink& m_link;
-    std::vector<const Image*> m_train;
-    std::vector<const Image*> m_all;
     std::map<Path, FileStamp> m_lost;
     std::set<Path> m_forgone; ///< Those that the user has chosen to go on without.
     std::set<Path> m_reported;
+    bool m_areTooMany = false; ///< As last found.
 };
 
 } // namespace headroom

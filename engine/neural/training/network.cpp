@@ -20,6 +20,10 @@ void readClassRows(SafetensorsReader& file, const std::string& name, const Names
     readTensor(file, name, stored);
 
     const Tensor rows = destination.detach();
+    if (storedClasses == classes) { // Two of them may have one name, after a merge.
+        rows.copy_(stored);
+        return;
+    }
     for (std::int64_t row = 0; const std::string& wanted : classes) {
         if (const std::optional<std::size_t> index = indexOfClass(storedClasses, wanted))
             rows[row] = stored[static_cast<std::int64_t>(*index)];

@@ -304,13 +304,15 @@ void Trainer::record(const Scores& scores)
     next.validationDue = false;
     // Rough scores would prefer luck to training, unless the user has asked to go by them.
     const bool isAskedFor = m_settings.patience.value_or(0) > 0;
-    const bool compares = scores.ap != notMeasured && (isAskedFor || !scores.areRough()) &&
+    const Scores whole =
+        CocoScorer::ofNothingIn(m_context.dataset.validationImages(), m_context.dataset);
+    const bool compares = whole.ap != notMeasured && (isAskedFor || !whole.areRough()) &&
                           std::exchange(next.bestSize, m_settings.size) == m_settings.size;
     // Of equals the later is kept, since it has trained longer.
     const bool best = !compares || scores.ap >= next.bestAp;
     if (!compares || scores.ap > next.bestAp)
         next.validationsSinceBest = 0;
-    else if (schedule().progress(next.samples) > m_settings.warmup &&
+    else if (scores.ap != notMeasured && schedule().progress(next.samples) > m_settings.warmup &&
              (isAskedFor || next.bestAp > 0))
         ++next.validationsSinceBest;
     if (best)
