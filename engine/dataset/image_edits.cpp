@@ -147,6 +147,12 @@ Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annota
         if (annotations.empty() && !image.annotations.empty())
             image.labelled = image.reviewed = false;
         image.annotations = std::move(annotations);
+        std::erase_if(image.ignored, [&image](const Box& region) {
+            return region != Box::covering(image.size) &&
+                   std::ranges::any_of(image.annotations, [&region](const Annotation& label) {
+                       return intersectionOverUnion(label.box, region) > sameObjectIou;
+                   });
+        });
     });
 }
 

@@ -72,6 +72,16 @@ private slots:
         QVERIFY(ignored().empty() && dataset.boxCount() == 1);
     }
 
+    void labellingADroppedObjectFinishesItsImage()
+    {
+        const Dataset dataset{{{1, "a"}},
+                              {{.id = 1, .size = {96, 96}, .ignored = {{10, 10, 20, 20}}}}};
+        const auto isUnfinishedWith = [&dataset](const Box& box) {
+            return setBoxes(dataset, 1, {{1, box}}).images.at(0).after->isUnfinished();
+        };
+        QVERIFY(isUnfinishedWith({50, 50, 20, 20}) && !isUnfinishedWith({11, 10, 20, 20}));
+    }
+
     void levelsThatAnotherProgramHasSetAreNotOverwritten()
     {
         const Scratch scratch;
