@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every source file, or unity build of a folder, that has not passed in its present form.
+"""Runs clang-tidy on each source file or unity build that has not passed in its present form.
 
 A pass is remembered under a hash of the tool, its configuration, the compiler flags, the file and
 the project's headers that it includes. Libraries count through the flags, since the path of an
@@ -26,7 +26,14 @@ INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 # Outputs, and GCC's precompiled header, which clang cannot read.
 DROPPED_WITH_VALUE = {"-o", "-c", "-include", "-MF", "-MT"}
-DROPPED = {"-MD", "-Winvalid-pch", "-fpch-preprocess", "-Wshadow=local", "-Wno-subobject-linkage", "-Werror"}
+DROPPED = {
+    "-MD",
+    "-Winvalid-pch",
+    "-fpch-preprocess",
+    "-Wshadow=local",
+    "-Wno-subobject-linkage",
+    "-Werror",
+}
 
 
 @dataclass(frozen=True)
