@@ -65,7 +65,7 @@ void checkDuplicates(const Dataset& dataset, std::vector<Problem>& problems)
             problems.push_back(
                 {image.file,
                  std::format(
-                     "this {} image is {} duplicate of the {} image {}, which flatters the scores",
+                     "this {} image is {} duplicate of the {} image {}, so it is no fair test",
                      nameOf(image.split), kind, nameOf(other->split), toUtf8(other->file))});
         else if (!isNamedAsCopy(image.file)) // Those were made on purpose.
             harmless.push_back({image.file, std::format("this image is {} duplicate of {}", kind,

@@ -121,22 +121,13 @@ void recogniseKnownImages(Imported& imported, const Dataset& existing, Inspector
 /// The splits that a dataset declares are the user's to change.
 void remarkOnLeaks(const Dataset& dataset, const Monitor& monitor)
 {
-    std::vector<const Image*> images = dataset.labelledImages(Split::Train);
-    const std::size_t train = images.size();
-    for (const Split split : {Split::Val, Split::Test})
-        std::ranges::copy(dataset.labelledImages(split), std::back_inserter(images));
-    if (train == 0 || images.size() == train)
-        return;
-    const std::vector<std::size_t> leaders = leadersAmong(images, Likeness::Copies);
-    if (const auto leaks =
-            std::ranges::count_if(std::span(leaders).subspan(train),
-                                  [train](std::size_t leader) { return leader < train; });
+    if (const std::size_t leaks = copiesOfTrainIn(dataset, Split::Val).size() +
+                                  copiesOfTrainIn(dataset, Split::Test).size();
         leaks > 0)
-        monitor.notice(std::format(
-            "By the dataset's own splits, {} in val or test with a copy in train, which flatters "
-            "the "
-            "scores. A check lists them, and cutting a new val split keeps copies together.",
-            counted(static_cast<std::size_t>(leaks), "image is", "images are")));
+        monitor.notice(
+            std::format("By the dataset's own splits, {} in val or test with a copy in train. A "
+                        "check lists them, and cutting a new val split keeps copies together.",
+                        counted(leaks, "image is", "images are")));
 }
 
 void announce(const Project::Addition& added, const Monitor& monitor)

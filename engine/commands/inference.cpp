@@ -88,8 +88,7 @@ private:
         for (const Image& image : m_dataset.images) {
             if (image.learnt && image.labelled && image.split == split)
                 m_leftOut.push_back(
-                    {image.file,
-                     "the weights that the run started from were trained on this image"});
+                    {image.file, "the model was trained on this image or on a copy of it"});
         }
         if (!m_leftOut.empty())
             m_monitor.notice(describeLearnt(m_leftOut.size(), split));

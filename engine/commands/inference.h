@@ -13,7 +13,7 @@ namespace headroom {
 
 struct Evaluation {
     Scores scores;
-    /// The images that are lost, and those that the weights which the run started from had learnt.
+    /// The images that are lost, and those that the model knows from training.
     std::vector<Problem> leftOut;
 };
 

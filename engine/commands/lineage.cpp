@@ -173,9 +173,9 @@ void markLearnt(Dataset& dataset, const Path& checkpoint)
 
 std::string describeLearnt(std::size_t images, Split split)
 {
-    return std::format(
-        "The {} scores leave out {} that the weights which this run started from were trained on.",
-        nameOf(split), counted(images, "image"));
+    return std::format("The {} scores leave out {} that the model knows from training, as a copy "
+                       "of a train image or through the weights that the run started from.",
+                       nameOf(split), counted(images, "image"));
 }
 
 } // namespace headroom

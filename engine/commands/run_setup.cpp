@@ -3,9 +3,12 @@
 #include "engine/catalogue/model_description.h"
 #include "engine/commands/lineage.h"
 #include "engine/core/phrases.h"
+#include "engine/dataset/likeness.h"
 #include "engine/loader/mirror_classes.h"
 #include "engine/loader/sampler.h"
 #include "engine/metrics/coco_scorer.h"
+
+#include <unordered_set>
 
 namespace headroom {
 
@@ -29,20 +32,33 @@ Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Rema
             {"flip", std::format("{}", mirrors ? 0 : settings.effectiveFlip())}};
 }
 
-void inheritFromWeights(RunOrigin& origin, Dataset& dataset, Remarks& remarks)
+void inheritFromWeights(RunOrigin& origin, Dataset& dataset)
 {
     if (!origin.initialWeights || !isCheckpoint(SafetensorsReader(*origin.initialWeights)))
         return;
     origin.initialClasses = currentClassNames(*origin.initialWeights);
     markLearnt(dataset, *origin.initialWeights);
+}
+
+void keepLeaksOutOfScores(Dataset& dataset, Remarks& remarks)
+{
     for (const Split split : {Split::Val, Split::Test}) {
-        if (const auto count = std::ranges::count_if(dataset.images,
-                                                     [split](const Image& image) {
-                                                         return image.learnt && image.labelled &&
-                                                                image.split == split;
-                                                     });
-            count > 0)
-            remarks.push_back(describeLearnt(static_cast<std::size_t>(count), split));
+        std::vector<ImageId> copies = copiesOfTrainIn(dataset, split);
+        // Under a fixed camera nearly all images are twins, though their objects differ.
+        if (2 * copies.size() > dataset.labelledImages(split).size()) {
+            remarks.push_back(std::format("Most {} images look like train images, so their scores "
+                                          "hold only for images that are as alike.",
+                                          nameOf(split)));
+            copies.clear();
+        }
+        const std::unordered_set<ImageId> leaks(copies.begin(), copies.end());
+        std::size_t leftOut = 0;
+        for (Image& image : dataset.images) {
+            image.learnt = image.learnt || leaks.contains(image.id);
+            leftOut += image.learnt && image.labelled && image.split == split ? 1 : 0;
+        }
+        if (leftOut > 0)
+            remarks.push_back(describeLearnt(leftOut, split));
     }
 }
 

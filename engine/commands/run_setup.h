@@ -15,7 +15,11 @@ Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Rema
 
 /// If the run starts from an earlier one: follows its classes, and marks the images that it has
 /// learnt.
-void inheritFromWeights(RunOrigin& origin, Dataset& dataset, Remarks& remarks);
+void inheritFromWeights(RunOrigin& origin, Dataset& dataset);
+
+/// Marks the val and test images that are copies of train images as learnt too, unless they are
+/// most of their split, and says how many the scores leave out in all.
+void keepLeaksOutOfScores(Dataset& dataset, Remarks& remarks);
 
 /// Says if the val split cannot do its job.
 void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks& remarks);

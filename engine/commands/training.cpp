@@ -93,7 +93,8 @@ EndEvent trainRun(const Path& project, const Path& run, Settings settings, const
         claim = claimForTraining(assessment.plan.device, monitor);
         RunOrigin origin{opened.folder(), opened.id(), findInitialWeights(settings, monitor)};
         origin.resolved = resolveSettings(dataset, settings, remarks, monitor);
-        inheritFromWeights(origin, dataset, remarks);
+        inheritFromWeights(origin, dataset);
+        keepLeaksOutOfScores(dataset, remarks);
         remarkOnValSplit(dataset, settings, remarks);
         return RunFolder::create(run, settings, dataset, origin);
     }();

@@ -102,7 +102,8 @@ struct Image {
     /// Shared with the images that are so like it that they belong in its split. 0 if there are
     /// none.
     ImageId group = 0;
-    /// In a run's labels alone: the weights that the run started from were trained on it.
+    /// In a run's labels alone: the run, or the weights that it started from, trained on it or on a
+    /// copy of it. It is not scored.
     bool learnt = false;
 
     /// The doubtful proposals that no label covers, unless the image has been reviewed.

@@ -27,6 +27,9 @@ inline constexpr double largestValGroup = 0.35;
 /// Where whole sequences would leave nothing for val, they are parted at their sharpest changes.
 std::vector<std::size_t> leadersAmong(std::span<const Image* const> images, Likeness likeness);
 
+/// The labelled images of `split` that are copies of a labelled train image.
+std::vector<ImageId> copiesOfTrainIn(const Dataset& dataset, Split split);
+
 /// What the `group` of each is to be. `images` are all of a project's, and have their ids.
 std::vector<ImageId> groupsOf(std::span<const Image* const> images);
 

@@ -94,7 +94,23 @@ private slots:
         writeLabelled(scratch, "set/valid/x_jpg.rf.b", panned(smallScene(0), 40));
         VERIFY_CONTAINS(runCli({"import", scratch / "set", "--project", scratch / "p"}).errors,
                         "with a copy in train");
-        VERIFY_CONTAINS(toText(runCli({"check", scratch / "p"}).json), "flatters the scores");
+        VERIFY_CONTAINS(toText(runCli({"check", scratch / "p"}).json), "no fair test");
+    }
+
+    void copiesAcrossADatasetsOwnSplitsAreNotScored()
+    {
+        const Scratch scratch;
+        SampleScene mirrored = smallScene(0);
+        cv::flip(mirrored.rgb, mirrored.rgb, 1);
+        writeLabelled(scratch, "set/val/mirrored", mirrored, ".jpg");
+        const Path project = importScenes(scratch);
+        QCOMPARE(splitsOf(project).at("mirrored.jpg"), "val");
+
+        VERIFY_CONTAINS(runCli(briefTraining(project, scratch / "run")).errors,
+                        "leave out 1 image");
+        const Json scored = runCli({"evaluate", scratch / "run"}).json;
+        QCOMPARE(scored.at("images"), 3);
+        VERIFY_CONTAINS(toText(scored.at("left_out")), "mirrored.jpg");
     }
 
     void whatIsAcceptedUnseenStaysOutOfVal()
