@@ -121,9 +121,7 @@ void recogniseKnownImages(Imported& imported, const Dataset& existing, Inspector
 /// The splits that a dataset declares are the user's to change.
 void remarkOnLeaks(const Dataset& dataset, const Monitor& monitor)
 {
-    if (const std::size_t leaks = copiesOfTrainIn(dataset, Split::Val).size() +
-                                  copiesOfTrainIn(dataset, Split::Test).size();
-        leaks > 0)
+    if (const std::size_t leaks = copiesOfTrain(dataset).size(); leaks > 0)
         monitor.notice(
             std::format("By the dataset's own splits, {} in val or test with a copy in train. A "
                         "check lists them, and cutting a new val split keeps copies together.",

@@ -85,11 +85,9 @@ public:
 private:
     void leaveOutLearnt(Split split)
     {
-        for (const Image& image : m_dataset.images) {
-            if (image.learnt && image.labelled && image.split == split)
-                m_leftOut.push_back(
-                    {image.file, "the model was trained on this image or on a copy of it"});
-        }
+        for (const Image* image : learntImages(m_dataset, split))
+            m_leftOut.push_back(
+                {image->file, "the model was trained on this image or on a copy of it"});
         if (!m_leftOut.empty())
             m_monitor.notice(describeLearnt(m_leftOut.size(), split));
     }

@@ -171,6 +171,15 @@ void markLearnt(Dataset& dataset, const Path& checkpoint)
             image.learnt || (image.split != Split::Train && groups.contains(image.group));
 }
 
+std::vector<const Image*> learntImages(const Dataset& dataset, Split split)
+{
+    std::vector<const Image*> images = pointersTo(dataset.images);
+    std::erase_if(images, [split](const Image* image) {
+        return !image->learnt || !image->labelled || image->split != split;
+    });
+    return images;
+}
+
 std::string describeLearnt(std::size_t images, Split split)
 {
     return std::format("The {} scores leave out {} that the model knows from training, as a copy "

@@ -25,6 +25,9 @@ void storePaths(const RunFolder& run, const Dataset& labels);
 /// back to, was trained on, and on the others of their groups.
 void markLearnt(Dataset& dataset, const Path& checkpoint);
 
+/// The labelled images that a split's scores leave out for being `learnt`.
+std::vector<const Image*> learntImages(const Dataset& dataset, Split split);
+
 /// The sentence that says that so many are left out of a split's scores.
 std::string describeLearnt(std::size_t images, Split split);
 

@@ -8,8 +8,6 @@
 #include "engine/loader/sampler.h"
 #include "engine/metrics/coco_scorer.h"
 
-#include <unordered_set>
-
 namespace headroom {
 
 Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Remarks& remarks,
@@ -42,22 +40,23 @@ void inheritFromWeights(RunOrigin& origin, Dataset& dataset)
 
 void keepLeaksOutOfScores(Dataset& dataset, Remarks& remarks)
 {
+    const std::unordered_set<ImageId> copies = copiesOfTrain(dataset);
     for (const Split split : {Split::Val, Split::Test}) {
-        std::vector<ImageId> copies = copiesOfTrainIn(dataset, split);
+        std::vector<Image*> leaks;
+        for (Image& image : dataset.images) {
+            if (image.split == split && copies.contains(image.id))
+                leaks.push_back(&image);
+        }
         // Under a fixed camera nearly all images are twins, though their objects differ.
-        if (2 * copies.size() > dataset.labelledImages(split).size()) {
+        if (2 * leaks.size() > dataset.labelledImages(split).size()) {
             remarks.push_back(std::format("Most {} images look like train images, so their scores "
                                           "hold only for images that are as alike.",
                                           nameOf(split)));
-            copies.clear();
+        } else {
+            for (Image* image : leaks)
+                image->learnt = true;
         }
-        const std::unordered_set<ImageId> leaks(copies.begin(), copies.end());
-        std::size_t leftOut = 0;
-        for (Image& image : dataset.images) {
-            image.learnt = image.learnt || leaks.contains(image.id);
-            leftOut += image.learnt && image.labelled && image.split == split ? 1 : 0;
-        }
-        if (leftOut > 0)
+        if (const std::size_t leftOut = learntImages(dataset, split).size(); leftOut > 0)
             remarks.push_back(describeLearnt(leftOut, split));
     }
 }

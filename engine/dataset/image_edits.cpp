@@ -12,6 +12,14 @@ namespace {
 
 constexpr double sameObjectIou = 0.6;
 
+/// Whether the object in `box` has a label, of whatever class.
+bool hasLabelOn(const Image& image, const Box& box)
+{
+    return std::ranges::any_of(image.annotations, [&box](const Annotation& label) {
+        return intersectionOverUnion(label.box, box) > sameObjectIou;
+    });
+}
+
 /// Applies `alter` to a copy of each image.
 Edit altering(const Dataset& dataset, std::span<const ImageId> ids, const auto& alter,
               SplitChooser::Val val = SplitChooser::Val::Grows)
@@ -148,10 +156,7 @@ Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annota
             image.labelled = image.reviewed = false;
         image.annotations = std::move(annotations);
         std::erase_if(image.ignored, [&image](const Box& region) {
-            return region != Box::covering(image.size) &&
-                   std::ranges::any_of(image.annotations, [&region](const Annotation& label) {
-                       return intersectionOverUnion(label.box, region) > sameObjectIou;
-                   });
+            return region != Box::covering(image.size) && hasLabelOn(image, region);
         });
     });
 }
@@ -188,10 +193,7 @@ Edit setProposals(const Dataset& dataset, const std::map<ImageId, std::vector<Pr
     return altering(dataset, ids, [&](Image& image) {
         image.proposals = proposals.at(image.id);
         std::erase_if(image.proposals, [&](const Proposal& proposal) {
-            return !dataset.hasClass(proposal.classId) ||
-                   std::ranges::any_of(image.annotations, [&](const Annotation& label) {
-                       return intersectionOverUnion(label.box, proposal.box) > sameObjectIou;
-                   });
+            return !dataset.hasClass(proposal.classId) || hasLabelOn(image, proposal.box);
         });
     });
 }

@@ -312,18 +312,19 @@ std::vector<std::size_t> leadersAmong(Images images, Likeness likeness)
     return leaders;
 }
 
-std::vector<ImageId> copiesOfTrainIn(const Dataset& dataset, Split split)
+std::unordered_set<ImageId> copiesOfTrain(const Dataset& dataset)
 {
     std::vector<const Image*> images = dataset.labelledImages(Split::Train);
     const std::size_t train = images.size();
-    std::ranges::copy(dataset.labelledImages(split), std::back_inserter(images));
+    for (const Split split : {Split::Val, Split::Test})
+        std::ranges::copy(dataset.labelledImages(split), std::back_inserter(images));
     if (train == 0 || images.size() == train)
         return {};
     const std::vector<std::size_t> leaders = leadersAmong(images, Likeness::Copies);
-    std::vector<ImageId> copies;
+    std::unordered_set<ImageId> copies;
     for (std::size_t index = train; index < images.size(); ++index) {
         if (leaders[index] < train)
-            copies.push_back(images[index]->id);
+            copies.insert(images[index]->id);
     }
     return copies;
 }

@@ -3,6 +3,7 @@
 #include "engine/dataset/dataset.h"
 
 #include <span>
+#include <unordered_set>
 
 // Which images show so much of each other that a model which has learnt one knows the other.
 namespace headroom {
@@ -27,8 +28,8 @@ inline constexpr double largestValGroup = 0.35;
 /// Where whole sequences would leave nothing for val, they are parted at their sharpest changes.
 std::vector<std::size_t> leadersAmong(std::span<const Image* const> images, Likeness likeness);
 
-/// The labelled images of `split` that are copies of a labelled train image.
-std::vector<ImageId> copiesOfTrainIn(const Dataset& dataset, Split split);
+/// The labelled val and test images that are copies of a labelled train image.
+std::unordered_set<ImageId> copiesOfTrain(const Dataset& dataset);
 
 /// What the `group` of each is to be. `images` are all of a project's, and have their ids.
 std::vector<ImageId> groupsOf(std::span<const Image* const> images);

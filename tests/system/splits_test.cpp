@@ -113,6 +113,17 @@ private slots:
         VERIFY_CONTAINS(toText(scored.at("left_out")), "mirrored.jpg");
     }
 
+    void aSplitOfMostlyTwinsIsScoredWhole()
+    {
+        const Scratch scratch;
+        writeLabelled(scratch, "set/val/a", smallScene(0), ".jpg");
+        writeLabelled(scratch, "set/val/b", smallScene(1), ".jpg");
+        const Path project = importScenes(scratch, 12, 1);
+        VERIFY_CONTAINS(runCli(briefTraining(project, scratch / "run")).errors,
+                        "Most val images look like train images");
+        QCOMPARE(runCli({"evaluate", scratch / "run"}).json.at("images"), 3);
+    }
+
     void whatIsAcceptedUnseenStaysOutOfVal()
     {
         const Scratch scratch;
