@@ -10,8 +10,8 @@ headroom_program(headroom
         cli/dataset_commands.cpp
         cli/editing_commands.cpp
         cli/export_commands.cpp
-        cli/inference_commands.cpp
-        cli/inspection_commands.cpp
+        cli/prediction_commands.cpp
+        cli/machine_commands.cpp
         cli/main.cpp
         cli/planning_commands.cpp
         cli/run_commands.cpp

@@ -1,5 +1,10 @@
 # Each folder may link only to folders above it in this list.
 add_subdirectory(core)
+add_subdirectory(system)
+add_subdirectory(allocator)
+add_subdirectory(text)
+add_subdirectory(geometry)
+add_subdirectory(postprocessing)
 add_subdirectory(dataset)
 add_subdirectory(weights)
 add_subdirectory(catalogue)

@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
-#include "engine/commands/checking.h"
-#include "engine/commands/editing.h"
-#include "engine/commands/image_files.h"
-#include "engine/core/text.h"
+#include "engine/commands/dataset/check.h"
+#include "engine/commands/dataset/image_files.h"
+#include "engine/commands/project/editing.h"
+#include "engine/text/text.h"
 
 namespace headroom::cli {
 

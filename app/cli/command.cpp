@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 
-#include "engine/core/text.h"
 #include "engine/options/config_file.h"
+#include "engine/text/text.h"
 
 namespace headroom::cli {
 

@@ -1,6 +1,6 @@
 #include "app/cli/console.h"
 
-#include "engine/core/platform.h"
+#include "engine/system/platform.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/json.h"
 #include "engine/core/monitor.h"
 #include "engine/core/stopwatch.h"
+#include "engine/text/json.h"
 
 #include <string>
 

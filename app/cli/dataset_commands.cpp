@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
-#include "engine/commands/datasets.h"
-#include "engine/commands/importing.h"
-#include "engine/commands/sample.h"
-#include "engine/core/text.h"
+#include "engine/commands/dataset/import.h"
+#include "engine/commands/project/contents.h"
+#include "engine/commands/project/sample_project.h"
+#include "engine/text/text.h"
 
 #include <format>
 #include <ranges>

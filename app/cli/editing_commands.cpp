@@ -1,10 +1,10 @@
 #include "app/cli/command.h"
-#include "engine/commands/backup.h"
-#include "engine/commands/editing.h"
-#include "engine/commands/image_files.h"
-#include "engine/commands/suggesting.h"
-#include "engine/core/phrases.h"
+#include "engine/commands/dataset/image_files.h"
+#include "engine/commands/prediction/suggest.h"
+#include "engine/commands/project/backup.h"
+#include "engine/commands/project/editing.h"
 #include "engine/project/project.h"
+#include "engine/text/phrases.h"
 
 #include <regex>
 

@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/commands/exporting.h"
+#include "engine/commands/export/export_model.h"
 
 #include <format>
 

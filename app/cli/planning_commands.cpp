@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "engine/commands/planning.h"
-#include "engine/core/text.h"
+#include "engine/commands/training/planning.h"
+#include "engine/text/text.h"
 
 #include <format>
 

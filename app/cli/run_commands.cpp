@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "engine/commands/inference.h"
-#include "engine/commands/runs.h"
+#include "engine/commands/prediction/predict.h"
+#include "engine/commands/runs/runs.h"
 #include "engine/dataset/dataset_json.h"
 
 #include <format>

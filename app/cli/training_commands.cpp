@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
-#include "engine/commands/runs.h"
-#include "engine/commands/training.h"
+#include "engine/commands/runs/runs.h"
+#include "engine/commands/training/training.h"
 #include "engine/core/overloaded.h"
-#include "engine/core/phrases.h"
+#include "engine/text/phrases.h"
 
 #include <format>
 

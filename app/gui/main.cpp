@@ -1,6 +1,6 @@
-#include "engine/core/projects_folder.h"
 #include "engine/core/qt_strings.h"
 #include "engine/core/version.h"
+#include "engine/system/projects_folder.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/preferences.h"
 

@@ -1,8 +1,8 @@
 // Carries out one job file for `headroom` or `headroom-gui`. Events leave as JSON lines on
 // standard output, and controls arrive on standard input.
 
-#include "engine/core/memory.h"
 #include "engine/neural/jobs.h"
+#include "engine/system/memory.h"
 
 #include <atomic>
 #include <csignal>

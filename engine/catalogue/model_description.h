@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/catalogue/view.h"
+#include "engine/catalogue/input_view.h"
 #include "engine/dataset/fingerprint.h"
 #include "engine/dataset/levels.h"
 #include "engine/weights/safetensors.h"

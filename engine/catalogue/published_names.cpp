@@ -1,6 +1,6 @@
 #include "engine/catalogue/published_names.h"
 
-#include "engine/core/phrases.h"
+#include "engine/text/phrases.h"
 
 namespace headroom {
 namespace {

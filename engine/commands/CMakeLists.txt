@@ -1,33 +1,33 @@
 headroom_library(commands
     SOURCES
-        backup.cpp
-        checking.cpp
-        checkpoints.cpp
-        cuda_archive.cpp
-        datasets.cpp
-        detecting.cpp
-        devices.cpp
-        editing.cpp
-        export/companion.cpp
+        dataset/check.cpp
+        dataset/image_files.cpp
+        dataset/import.cpp
+        export/companion_folder.cpp
+        export/export_model.cpp
         export/model_card.cpp
         export/verification.cpp
-        exporting.cpp
-        image_files.cpp
-        importing.cpp
-        inference.cpp
-        inspection.cpp
-        lineage.cpp
-        outlook.cpp
-        planning.cpp
-        profiles.cpp
-        run_setup.cpp
-        runs.cpp
-        sample.cpp
-        self_test.cpp
-        suggesting.cpp
-        supervision.cpp
-        training.cpp
-        weights.cpp
+        machine/cuda_archive.cpp
+        machine/devices.cpp
+        machine/diagnostics.cpp
+        machine/self_test.cpp
+        prediction/predict.cpp
+        prediction/prediction_session.cpp
+        prediction/suggest.cpp
+        project/backup.cpp
+        project/contents.cpp
+        project/editing.cpp
+        project/sample_project.cpp
+        runs/checkpoints.cpp
+        runs/lineage.cpp
+        runs/runs.cpp
+        runs/weights.cpp
+        training/plan_preview.cpp
+        training/planning.cpp
+        training/profiles.cpp
+        training/run_setup.cpp
+        training/supervision.cpp
+        training/training.cpp
     PUBLIC headroom::formats headroom::jobs headroom::loader headroom::metrics headroom::options headroom::project
     PRIVATE headroom::imaging headroom::weights Qt6::Core)
 

@@ -1,6 +1,10 @@
 #include "engine/core/error.h"
 
-#include "engine/core/platform.h"
+#include <cerrno>
+
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 #include <cctype>
 #include <utility>
@@ -63,6 +67,20 @@ Error badInput(std::string cause, Path file, std::string advice)
 Error failure(std::string cause, Path file, std::string advice)
 {
     return {Error::Kind::Failed, std::move(cause), std::move(file), std::move(advice)};
+}
+
+bool isDiskFull(std::error_code code)
+{
+#ifdef _WIN32
+    constexpr int diskQuotaExceeded = 1295; // Older MinGW headers have no name for it.
+    if (code.category() == std::system_category())
+        return code.value() == ERROR_DISK_FULL || code.value() == ERROR_HANDLE_DISK_FULL ||
+               code.value() == diskQuotaExceeded || code.value() == ERROR_FILE_TOO_LARGE;
+#else
+    if (code.value() == EDQUOT)
+        return true;
+#endif
+    return code == std::errc::no_space_on_device || code == std::errc::file_too_large;
 }
 
 void requireKnownVersion(int version, int newestKnown, const Path& file)

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <system_error>
 
 namespace headroom {
 
@@ -43,6 +44,9 @@ private:
 
 Error badInput(std::string cause, Path file = {}, std::string advice = {});
 Error failure(std::string cause, Path file = {}, std::string advice = {});
+
+/// Whether `code` means no room on a disk, within a quota or under a limit on file sizes.
+bool isDiskFull(std::error_code code);
 
 /// Refuses a stored file whose format is newer than this release knows.
 void requireKnownVersion(int version, int newestKnown, const Path& file);

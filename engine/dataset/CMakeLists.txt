@@ -7,9 +7,8 @@ headroom_library(dataset
         health.cpp
         image_edits.cpp
         levels.cpp
-        likeness.cpp
+        near_duplicates.cpp
         snapshot.cpp
         splits.cpp
-        tiling.cpp
-    PUBLIC headroom::core
+    PUBLIC headroom::geometry headroom::postprocessing headroom::text
     PRIVATE Qt6::Core)

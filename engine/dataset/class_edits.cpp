@@ -1,7 +1,7 @@
 #include "engine/dataset/class_edits.h"
 
 #include "engine/core/error.h"
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 namespace headroom {
 namespace {

@@ -1,7 +1,7 @@
 #include "engine/dataset/dataset.h"
 
 #include "engine/core/error.h"
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <format>

@@ -2,8 +2,8 @@
 
 #include "engine/core/path.h"
 #include "engine/dataset/fingerprint.h"
-#include "engine/dataset/geometry.h"
 #include "engine/dataset/levels.h"
+#include "engine/geometry/box.h"
 
 #include <array>
 #include <cstdint>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/json.h"
 #include "engine/dataset/dataset.h"
-#include "engine/dataset/detection.h"
+#include "engine/postprocessing/detection.h"
+#include "engine/text/json.h"
 
 // The JSON forms of the dataset's types. Projects and runs store these, so keys must not change.
 namespace headroom {

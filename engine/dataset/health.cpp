@@ -1,6 +1,6 @@
 #include "engine/dataset/health.h"
 
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "engine/dataset/image_edits.h"
 
-#include "engine/dataset/likeness.h"
+#include "engine/dataset/near_duplicates.h"
 #include "engine/dataset/splits.h"
 
 #include <set>

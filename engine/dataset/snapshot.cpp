@@ -1,7 +1,7 @@
 #include "engine/dataset/snapshot.h"
 
-#include "engine/core/files.h"
 #include "engine/dataset/dataset_json.h"
+#include "engine/system/files.h"
 
 #include <fstream>
 

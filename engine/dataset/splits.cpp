@@ -1,7 +1,7 @@
 #include "engine/dataset/splits.h"
 
 #include "engine/core/random.h"
-#include "engine/dataset/likeness.h"
+#include "engine/dataset/near_duplicates.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,20 @@
 headroom_library(formats
     SOURCES
+        archive.cpp
+        assembly.cpp
+        coco_results.cpp
+        csv_table.cpp
+        drawn_shapes.cpp
+        export.cpp
+        image_finder.cpp
+        import.cpp
+        label_sets.cpp
+        placement.cpp
+        recognition.cpp
+        source.cpp
+        split_lists.cpp
+        video.cpp
+        xml.cpp
         readers/coco.cpp
         readers/create_ml.cpp
         readers/csv.cpp
@@ -17,20 +32,5 @@ headroom_library(formats
         writers/label_me.cpp
         writers/voc.cpp
         writers/yolo.cpp
-        archive.cpp
-        assembly.cpp
-        coco_results.cpp
-        csv_table.cpp
-        export.cpp
-        image_finder.cpp
-        import.cpp
-        label_sets.cpp
-        placing.cpp
-        recognition.cpp
-        shapes.cpp
-        source.cpp
-        split_lists.cpp
-        video.cpp
-        xml.cpp
     PUBLIC headroom::dataset headroom::imaging headroom::metrics
     PRIVATE libzip::zip pugixml::pugixml yaml-cpp::yaml-cpp Qt6::Core)

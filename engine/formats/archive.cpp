@@ -1,9 +1,9 @@
 #include "engine/formats/archive.h"
 
-#include "engine/core/files.h"
-#include "engine/core/text.h"
-#include "engine/core/write_error.h"
 #include "engine/formats/source.h"
+#include "engine/system/files.h"
+#include "engine/system/write_error.h"
+#include "engine/text/text.h"
 
 #include <zip.h>
 

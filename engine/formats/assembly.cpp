@@ -1,9 +1,9 @@
 #include "engine/formats/assembly.h"
 
-#include "engine/core/files.h"
-#include "engine/core/text.h"
 #include "engine/formats/split_lists.h"
 #include "engine/imaging/image_header.h"
+#include "engine/system/files.h"
+#include "engine/text/text.h"
 
 #include <ranges>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/path.h"
-#include "engine/metrics/coco_scorer.h"
+#include "engine/metrics/coco_evaluator.h"
 
 namespace headroom {
 

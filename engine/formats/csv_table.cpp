@@ -1,6 +1,6 @@
 #include "engine/formats/csv_table.h"
 
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <array>

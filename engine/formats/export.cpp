@@ -1,12 +1,12 @@
 #include "engine/formats/export.h"
 
-#include "engine/core/text.h"
 #include "engine/formats/label_format.h"
 #include "engine/formats/readers/yolo_classes.h"
 #include "engine/formats/writers/writer.h"
-#include "engine/imaging/identity.h"
+#include "engine/imaging/fingerprinting.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/image_header.h"
+#include "engine/text/text.h"
 
 #include <map>
 #include <set>

@@ -1,8 +1,8 @@
 #include "engine/formats/image_finder.h"
 
 #include "engine/core/error.h"
-#include "engine/core/text.h"
 #include "engine/imaging/image_file.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <ranges>

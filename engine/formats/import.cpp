@@ -1,10 +1,10 @@
 #include "engine/formats/import.h"
 
-#include "engine/core/text.h"
 #include "engine/formats/archive.h"
 #include "engine/formats/assembly.h"
 #include "engine/formats/video.h"
 #include "engine/imaging/image_file.h"
+#include "engine/text/text.h"
 
 namespace headroom {
 

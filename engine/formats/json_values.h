@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/json.h"
-#include "engine/core/text.h"
-#include "engine/dataset/geometry.h"
+#include "engine/geometry/box.h"
+#include "engine/text/json.h"
+#include "engine/text/text.h"
 
 #include <cmath>
 

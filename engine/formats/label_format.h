@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/core/error.h"
-#include "engine/core/text.h"
 #include "engine/formats/source.h"
+#include "engine/text/text.h"
 
 #include <cmath>
 #include <format>

@@ -1,6 +1,6 @@
 #include "engine/formats/label_sets.h"
 
-#include "engine/core/phrases.h"
+#include "engine/text/phrases.h"
 
 namespace headroom {
 

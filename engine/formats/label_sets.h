@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/placing.h"
+#include "engine/formats/placement.h"
 
 #include <deque>
 

@@ -1,8 +1,8 @@
 #include "engine/formats/recognition.h"
 
-#include "engine/core/text.h"
 #include "engine/formats/readers/yolo_classes.h"
 #include "engine/formats/split_lists.h"
+#include "engine/text/text.h"
 
 #include <map>
 #include <set>

@@ -1,7 +1,7 @@
 #include "engine/formats/source.h"
 
 #include "engine/core/error.h"
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <ranges>

@@ -1,6 +1,6 @@
 #include "engine/formats/split_lists.h"
 
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <format>

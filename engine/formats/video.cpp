@@ -1,11 +1,11 @@
 #include "engine/formats/video.h"
 
-#include "engine/core/child_process.h"
-#include "engine/core/files.h"
-#include "engine/core/platform.h"
 #include "engine/core/qt_strings.h"
-#include "engine/core/system.h"
-#include "engine/core/text.h"
+#include "engine/system/child_process.h"
+#include "engine/system/files.h"
+#include "engine/system/platform.h"
+#include "engine/system/process.h"
+#include "engine/text/text.h"
 
 #include <QProcess>
 #include <QScopeGuard>

@@ -1,8 +1,8 @@
 #include "engine/formats/xml.h"
 
 #include "engine/core/error.h"
-#include "engine/core/files.h"
-#include "engine/core/text.h"
+#include "engine/system/files.h"
+#include "engine/text/text.h"
 
 #include <sstream>
 

@@ -1,7 +1,7 @@
 headroom_library(imaging
     SOURCES
         drawing.cpp
-        identity.cpp
+        fingerprinting.cpp
         image_file.cpp
         image_header.cpp
         image_memory.cpp
@@ -9,5 +9,5 @@ headroom_library(imaging
         resize.cpp
         sample_images.cpp
         to_rgb.cpp
-    PUBLIC headroom::dataset opencv_core
+    PUBLIC headroom::allocator headroom::dataset opencv_core
     PRIVATE opencv_imgproc opencv_imgcodecs Qt6::Core)

@@ -1,12 +1,12 @@
 #include "engine/imaging/image_file.h"
 
 #include "engine/core/error.h"
-#include "engine/core/files.h"
-#include "engine/core/text.h"
 #include "engine/dataset/fingerprint.h"
 #include "engine/imaging/image_header.h"
 #include "engine/imaging/resize.h"
 #include "engine/imaging/to_rgb.h"
+#include "engine/system/files.h"
+#include "engine/text/text.h"
 
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>

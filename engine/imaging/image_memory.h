@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/page_pool.h"
+#include "engine/allocator/page_pool.h"
 #include "engine/core/path.h"
-#include "engine/dataset/geometry.h"
+#include "engine/geometry/box.h"
 
 namespace headroom {
 

@@ -1,10 +1,10 @@
 #include "engine/imaging/inspector.h"
 
-#include "engine/core/files.h"
-#include "engine/core/parallel.h"
 #include "engine/core/qt_strings.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/image_header.h"
+#include "engine/system/files.h"
+#include "engine/system/parallel.h"
 
 #include <QCryptographicHash>
 #include <QDataStream>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/imaging/identity.h"
+#include "engine/imaging/fingerprinting.h"
 
 #include <atomic>
 #include <unordered_map>

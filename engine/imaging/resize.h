@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/dataset/geometry.h"
+#include "engine/geometry/box.h"
 
 #include <opencv2/core/mat.hpp>
 

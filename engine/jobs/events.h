@@ -2,8 +2,8 @@
 
 #include "engine/core/error.h"
 #include "engine/core/units.h"
-#include "engine/dataset/detection.h"
 #include "engine/planning/profile.h"
+#include "engine/postprocessing/detection.h"
 
 #include <functional>
 #include <map>

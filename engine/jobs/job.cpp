@@ -2,11 +2,11 @@
 
 #include "engine/catalogue/catalogue.h"
 #include "engine/catalogue/coco_classes.h"
-#include "engine/core/files.h"
 #include "engine/core/version.h"
 #include "engine/dataset/dataset_json.h"
 #include "engine/jobs/tagged_json.h"
 #include "engine/planning/profile_json.h"
+#include "engine/system/files.h"
 
 namespace headroom {
 

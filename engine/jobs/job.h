@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/catalogue/model_description.h"
-#include "engine/dataset/detection.h"
 #include "engine/options/resources.h"
 #include "engine/planning/profile.h"
+#include "engine/postprocessing/detection.h"
 
 #include <string>
 #include <string_view>

@@ -1,13 +1,13 @@
 #include "engine/jobs/supervisor.h"
 
-#include "engine/core/child_process.h"
-#include "engine/core/platform.h"
 #include "engine/core/qt_strings.h"
 #include "engine/core/stopwatch.h"
-#include "engine/core/system.h"
-#include "engine/core/text.h"
 #include "engine/core/version.h"
 #include "engine/planning/cards.h"
+#include "engine/system/child_process.h"
+#include "engine/system/platform.h"
+#include "engine/system/process.h"
+#include "engine/text/text.h"
 
 #include <QProcess>
 #include <QScopeGuard>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/json.h"
+#include "engine/text/json.h"
 
 #include <optional>
 #include <type_traits>

@@ -1,4 +1,11 @@
 headroom_library(loader
-    SOURCES augmentation.cpp feed.cpp image_cache.cpp mirror_classes.cpp sample.cpp sampler.cpp speed.cpp
+    SOURCES
+        augmentation.cpp
+        data_loader.cpp
+        image_cache.cpp
+        mirror_classes.cpp
+        sample.cpp
+        sampler.cpp
+        speed.cpp
     PUBLIC headroom::imaging headroom::options
     PRIVATE opencv_imgcodecs opencv_imgproc)

@@ -2,8 +2,8 @@
 
 #include "engine/core/error.h"
 #include "engine/core/units.h"
-#include "engine/imaging/identity.h"
-#include "engine/loader/frame.h"
+#include "engine/imaging/fingerprinting.h"
+#include "engine/loader/input_image.h"
 
 #include <functional>
 #include <map>

@@ -1,8 +1,8 @@
 #include "engine/loader/mirror_classes.h"
 
-#include "engine/core/parallel.h"
 #include "engine/core/random.h"
 #include "engine/loader/image_cache.h"
+#include "engine/system/parallel.h"
 
 #include <opencv2/imgproc.hpp>
 

@@ -1,5 +1,3 @@
 headroom_library(metrics
-    SOURCES
-        agreement.cpp assignment.cpp coco_scorer.cpp matching.cpp overlap_index.cpp review.cpp
-        seams.cpp suppression.cpp
+    SOURCES agreement.cpp coco_evaluator.cpp matching.cpp review.cpp
     PUBLIC headroom::dataset)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/dataset/detection.h"
+#include "engine/postprocessing/detection.h"
 
 #include <span>
 

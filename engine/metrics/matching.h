@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/dataset/dataset.h"
-#include "engine/dataset/detection.h"
+#include "engine/postprocessing/detection.h"
 
 #include <cstdint>
 #include <span>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/metrics/coco_scorer.h"
+#include "engine/metrics/coco_evaluator.h"
 
 namespace headroom {
 

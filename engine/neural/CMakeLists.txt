@@ -3,21 +3,21 @@ include(portable.cmake)
 headroom_library(neural
     SOURCES
         ${portable_neural_sources}
-        onnx/recorder.cpp
+        export/tracer.cpp
         training/checkpoint.cpp
         training/checkpointer.cpp
         training/lost_images.cpp
         training/mode_check.cpp
-        training/network.cpp
-        training/run_link.cpp
-        training/tensor_file.cpp
+        weights/loading.cpp
+        training/supervisor_link.cpp
+        weights/tensor_file.cpp
         training/train_job.cpp
         training/trainer.cpp
         training/validation.cpp
-        export_job.cpp
+        export/export_job.cpp
         jobs.cpp
-        predict_job.cpp
-        prediction.cpp
+        inference/predict_job.cpp
+        inference/predictor.cpp
     PUBLIC
         torch headroom::jobs headroom::loader headroom::metrics headroom::onnx headroom::planning
         headroom::project)

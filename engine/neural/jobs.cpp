@@ -1,19 +1,19 @@
 #include "engine/neural/jobs.h"
 
 #include "engine/core/overloaded.h"
-#include "engine/core/system.h"
-#include "engine/core/text.h"
 #include "engine/imaging/image_memory.h"
 #include "engine/loader/speed.h"
 #include "engine/neural/device/fault.h"
-#include "engine/neural/export_job.h"
-#include "engine/neural/predict_job.h"
+#include "engine/neural/export/export_job.h"
+#include "engine/neural/inference/predict_job.h"
 #include "engine/neural/stepping/device_checks.h"
 #include "engine/neural/stepping/probe.h"
-#include "engine/neural/training/network.h"
 #include "engine/neural/training/train_job.h"
+#include "engine/neural/weights/loading.h"
 #include "engine/onnx/session.h"
 #include "engine/planning/cards.h"
+#include "engine/system/process.h"
+#include "engine/text/text.h"
 
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>

@@ -2,8 +2,8 @@
 set(portable_neural_sources
     boxes/anchors.cpp
     boxes/candidates.cpp
-    boxes/overlap.cpp
-    boxes/truth.cpp
+    boxes/box_ops.cpp
+    boxes/padded_targets.cpp
     device/cpu_device.cpp
     device/device.cpp
     device/fault.cpp
@@ -34,25 +34,25 @@ set(portable_neural_sources
     models/fcos/fcos_head.cpp
     models/fcos/task_aligned.cpp
     models/feature_pyramid.cpp
-    models/rcnn/proposer.cpp
+    models/rcnn/rpn.cpp
     models/rcnn/rcnn_head.cpp
-    models/rcnn/region_head.cpp
+    models/rcnn/box_head.cpp
     models/ssd/ssd.cpp
     models/yolo/yolo_head.cpp
     models/yolo/yolo_neck.cpp
-    stepping/budget_keeper.cpp
+    stepping/budget_enforcer.cpp
     stepping/compute_mode.cpp
     stepping/device_checks.cpp
     stepping/learner.cpp
-    stepping/meter.cpp
+    stepping/memory_trace.cpp
     stepping/optimizer.cpp
     stepping/probe.cpp
     stepping/replica.cpp
     stepping/replica_set.cpp
-    stepping/shadow.cpp
-    stepping/staging.cpp
+    stepping/offloadable_state.cpp
+    stepping/offload_buffer.cpp
     stepping/synthetic.cpp
-    stepping/weight_average.cpp)
+    stepping/model_ema.cpp)
 
 if(TARGET torch_cuda)
     list(APPEND portable_neural_sources device/cuda_device.cpp)

@@ -4,14 +4,14 @@ headroom_library(onnx
         graph.cpp
         model_file.cpp
         operations.cpp
-        operators/arithmetic.cpp
-        operators/layers.cpp
-        operators/shapes.cpp
-        resizing.cpp
-        selecting.cpp
+        postprocessing.cpp
+        preprocessing.cpp
         session.cpp
         size_rule.cpp
         translation.cpp
         translation_arguments.cpp
+        operators/arithmetic.cpp
+        operators/layers.cpp
+        operators/shapes.cpp
     PUBLIC headroom::catalogue headroom::imaging headroom::metrics
     PRIVATE protobuf::libprotobuf onnxruntime::onnxruntime)

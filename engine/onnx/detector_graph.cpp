@@ -1,13 +1,13 @@
 #include "engine/onnx/detector_graph.h"
 
 #include "engine/catalogue/catalogue.h"
-#include "engine/core/json.h"
 #include "engine/core/version.h"
 #include "engine/imaging/resize.h"
-#include "engine/metrics/seams.h"
-#include "engine/onnx/resizing.h"
-#include "engine/onnx/selecting.h"
+#include "engine/onnx/postprocessing.h"
+#include "engine/onnx/preprocessing.h"
 #include "engine/onnx/translation.h"
+#include "engine/postprocessing/tile_merging.h"
+#include "engine/text/json.h"
 
 namespace headroom::onnx {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/catalogue/model_description.h"
-#include "engine/metrics/suppression.h"
-#include "engine/onnx/recording.h"
+#include "engine/onnx/trace.h"
+#include "engine/postprocessing/nms.h"
 
 #include <span>
 

@@ -4,10 +4,10 @@
 #include "engine/onnx/model_file.h"
 
 #include "engine/core/error.h"
-#include "engine/core/files.h"
 #include "engine/core/overloaded.h"
 #include "engine/core/version.h"
 #include "engine/onnx/session.h"
+#include "engine/system/files.h"
 
 #include <google/protobuf/unknown_field_set.h>
 

@@ -1,8 +1,8 @@
 #include "engine/onnx/session.h"
 
-#include "engine/core/json.h"
-#include "engine/core/system.h"
 #include "engine/onnx/detector_graph.h"
+#include "engine/system/process.h"
+#include "engine/text/json.h"
 
 #include <onnxruntime/core/session/onnxruntime_cxx_api.h>
 #include <opencv2/core.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/dataset/detection.h"
-#include "engine/metrics/suppression.h"
+#include "engine/postprocessing/detection.h"
+#include "engine/postprocessing/nms.h"
 #include "engine/weights/safetensors.h"
 
 #include <opencv2/core/mat.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/onnx/operations.h"
-#include "engine/onnx/recording.h"
 #include "engine/onnx/size_rule.h"
+#include "engine/onnx/trace.h"
 
 #include <functional>
 

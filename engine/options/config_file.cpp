@@ -1,7 +1,7 @@
 #include "engine/options/config_file.h"
 
-#include "engine/core/text.h"
 #include "engine/options/option.h"
+#include "engine/text/text.h"
 
 #include <yaml-cpp/yaml.h>
 

@@ -1,7 +1,7 @@
 #include "engine/options/option.h"
 
 #include "engine/core/overloaded.h"
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <cmath>

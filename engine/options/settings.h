@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/catalogue/catalogue.h"
-#include "engine/catalogue/view.h"
+#include "engine/catalogue/input_view.h"
 #include "engine/core/units.h"
 
 #include <optional>

@@ -1,6 +1,6 @@
 #include "engine/planning/advice.h"
 
-#include "engine/core/phrases.h"
+#include "engine/text/phrases.h"
 
 #include <algorithm>
 #include <cmath>

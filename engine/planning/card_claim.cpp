@@ -1,9 +1,9 @@
 #include "engine/planning/card_claim.h"
 
 #include "engine/core/error.h"
-#include "engine/core/files.h"
-#include "engine/core/system.h"
 #include "engine/planning/profile.h"
+#include "engine/system/files.h"
+#include "engine/system/process.h"
 
 #include <algorithm>
 #include <atomic>

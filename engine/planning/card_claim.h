@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/file_lock.h"
 #include "engine/planning/cards.h"
+#include "engine/system/file_lock.h"
 
 namespace headroom {
 

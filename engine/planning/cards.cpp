@@ -1,6 +1,6 @@
 #include "engine/planning/cards.h"
 
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <QLibrary>
 

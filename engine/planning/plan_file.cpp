@@ -1,7 +1,7 @@
 #include "engine/planning/plan_file.h"
 
-#include "engine/core/files.h"
-#include "engine/core/json.h"
+#include "engine/system/files.h"
+#include "engine/text/json.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/json.h"
 #include "engine/planning/profile.h"
+#include "engine/text/json.h"
 
 // Profiles are a cache that each build keeps for itself, so this form is no stored format.
 namespace headroom {

@@ -1,11 +1,11 @@
 #include "engine/planning/workload.h"
 
-#include "engine/core/text.h"
-#include "engine/dataset/tiling.h"
+#include "engine/geometry/tiling.h"
 #include "engine/imaging/image_memory.h"
 #include "engine/loader/sampler.h"
-#include "engine/metrics/coco_scorer.h"
-#include "engine/metrics/seams.h"
+#include "engine/metrics/coco_evaluator.h"
+#include "engine/postprocessing/tile_merging.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,9 @@
 #include "engine/project/label_copies.h"
 
-#include "engine/core/file_lock.h"
-#include "engine/core/files.h"
-#include "engine/core/platform.h"
 #include "engine/core/qt_strings.h"
+#include "engine/system/file_lock.h"
+#include "engine/system/files.h"
+#include "engine/system/platform.h"
 
 #include <QDateTime>
 #include <QTimeZone>

@@ -1,12 +1,12 @@
 #include "engine/project/project.h"
 
-#include "engine/core/file_lock.h"
-#include "engine/core/files.h"
-#include "engine/core/platform.h"
-#include "engine/dataset/likeness.h"
+#include "engine/dataset/near_duplicates.h"
 #include "engine/project/label_copies.h"
 #include "engine/project/rows.h"
 #include "engine/project/schema.h"
+#include "engine/system/file_lock.h"
+#include "engine/system/files.h"
+#include "engine/system/platform.h"
 
 #include <map>
 #include <ranges>

@@ -1,11 +1,11 @@
 #include "engine/project/run_folder.h"
 
-#include "engine/core/file_lock.h"
-#include "engine/core/json.h"
-#include "engine/core/platform.h"
-#include "engine/core/text.h"
 #include "engine/dataset/snapshot.h"
 #include "engine/options/config_file.h"
+#include "engine/system/file_lock.h"
+#include "engine/system/platform.h"
+#include "engine/text/json.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <format>

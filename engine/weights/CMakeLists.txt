@@ -1,4 +1,4 @@
 headroom_library(weights
     SOURCES hub.cpp safetensors.cpp
-    PUBLIC headroom::core
+    PUBLIC headroom::text
     PRIVATE Qt6::Network ZLIB::ZLIB)

@@ -1,11 +1,11 @@
 #include "engine/weights/hub.h"
 
-#include "engine/core/file_lock.h"
-#include "engine/core/files.h"
 #include "engine/core/qt_strings.h"
-#include "engine/core/text.h"
 #include "engine/core/version.h"
-#include "engine/core/write_error.h"
+#include "engine/system/file_lock.h"
+#include "engine/system/files.h"
+#include "engine/system/write_error.h"
+#include "engine/text/text.h"
 
 #include <QDeadlineTimer>
 #include <QEventLoop>

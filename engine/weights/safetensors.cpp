@@ -1,7 +1,7 @@
 #include "engine/weights/safetensors.h"
 
-#include "engine/core/files.h"
-#include "engine/core/json.h"
+#include "engine/system/files.h"
+#include "engine/text/json.h"
 
 #include <zlib.h>
 

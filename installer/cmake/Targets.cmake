@@ -35,7 +35,7 @@ function(headroom_program name)
     target_link_libraries(${name} PRIVATE headroom_flags ${arg_LINKS})
     if(WIN32)
         target_sources(${name} PRIVATE
-            "${PROJECT_SOURCE_DIR}/engine/core/startup_windows.cpp"
+            "${PROJECT_SOURCE_DIR}/engine/system/startup_windows.cpp"
             "${PROJECT_SOURCE_DIR}/resources/windows.manifest" "${PROJECT_BINARY_DIR}/windows.rc")
     endif()
 endfunction()

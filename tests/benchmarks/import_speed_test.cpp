@@ -1,8 +1,8 @@
-#include "engine/core/control_group.h"
-#include "engine/core/files.h"
 #include "engine/core/random.h"
 #include "engine/core/stopwatch.h"
 #include "engine/imaging/image_file.h"
+#include "engine/system/control_group.h"
+#include "engine/system/files.h"
 #include "tests/support/cli.h"
 #include "tests/support/qt_test.h"
 

@@ -1,7 +1,7 @@
 #include "engine/core/stopwatch.h"
 #include "engine/imaging/sample_images.h"
 #include "engine/loader/sampler.h"
-#include "engine/metrics/suppression.h"
+#include "engine/postprocessing/nms.h"
 #include "tests/support/candidates.h"
 #include "tests/support/cli.h"
 #include "tests/support/qt_test.h"

@@ -1,7 +1,6 @@
-#include "engine/commands/checking.h"
-#include "engine/commands/datasets.h"
-#include "engine/commands/image_files.h"
-#include "engine/core/files.h"
+#include "engine/commands/dataset/check.h"
+#include "engine/commands/dataset/image_files.h"
+#include "engine/commands/project/contents.h"
 #include "engine/core/random.h"
 #include "engine/dataset/health.h"
 #include "engine/imaging/image_file.h"
@@ -9,6 +8,7 @@
 #include "engine/imaging/sample_images.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
+#include "engine/system/files.h"
 #include "tests/support/imports.h"
 #include "tests/support/qt_test.h"
 

@@ -1,10 +1,10 @@
-#include "engine/core/file_lock.h"
-#include "engine/core/files.h"
-#include "engine/core/projects_folder.h"
 #include "engine/core/random.h"
-#include "engine/core/text.h"
-#include "engine/core/untrimmed_size.h"
-#include "engine/core/write_error.h"
+#include "engine/system/file_lock.h"
+#include "engine/system/files.h"
+#include "engine/system/projects_folder.h"
+#include "engine/system/working_set_estimate.h"
+#include "engine/system/write_error.h"
+#include "engine/text/text.h"
 #include "tests/support/qt_test.h"
 
 #include <rapidcheck/Assertions.h>

@@ -1,5 +1,5 @@
-#include "engine/commands/editing.h"
-#include "engine/commands/suggesting.h"
+#include "engine/commands/prediction/suggest.h"
+#include "engine/commands/project/editing.h"
 #include "engine/loader/sampler.h"
 #include "engine/metrics/review.h"
 #include "engine/project/project.h"

@@ -1,7 +1,7 @@
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/resize.h"
 #include "engine/loader/augmentation.h"
-#include "engine/loader/feed.h"
+#include "engine/loader/data_loader.h"
 #include "engine/options/option.h"
 #include "tests/support/qt_test.h"
 

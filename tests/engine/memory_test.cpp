@@ -1,8 +1,8 @@
-#include "engine/core/control_group.h"
-#include "engine/core/page_pool.h"
+#include "engine/allocator/page_pool.h"
 #include "engine/core/random.h"
-#include "engine/core/text.h"
 #include "engine/planning/cards.h"
+#include "engine/system/control_group.h"
+#include "engine/text/text.h"
 #include "tests/support/qt_test.h"
 
 #include <rapidcheck/Assertions.h>

@@ -1,8 +1,8 @@
 #include "engine/catalogue/coco_classes.h"
 #include "engine/catalogue/published_names.h"
-#include "engine/commands/suggesting.h"
+#include "engine/commands/prediction/suggest.h"
 #include "engine/core/random.h"
-#include "engine/metrics/assignment.h"
+#include "engine/geometry/linear_assignment.h"
 #include "engine/planning/recommendation.h"
 #include "tests/support/qt_test.h"
 

@@ -1,6 +1,6 @@
-#include "engine/commands/datasets.h"
-#include "engine/core/files.h"
+#include "engine/commands/project/contents.h"
 #include "engine/project/project.h"
+#include "engine/system/files.h"
 #include "tests/support/imports.h"
 #include "tests/support/qt_test.h"
 

@@ -1,6 +1,6 @@
-#include "engine/dataset/tiling.h"
+#include "engine/geometry/tiling.h"
 #include "engine/loader/sampler.h"
-#include "engine/metrics/seams.h"
+#include "engine/postprocessing/tile_merging.h"
 #include "tests/support/qt_test.h"
 
 #include <rapidcheck/Assertions.h>

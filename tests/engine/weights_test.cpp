@@ -1,5 +1,5 @@
 #include "engine/catalogue/model_description.h"
-#include "engine/core/files.h"
+#include "engine/system/files.h"
 #include "engine/weights/hub.h"
 #include "tests/support/fake_hub.h"
 #include "tests/support/qt_test.h"

@@ -2,7 +2,7 @@
 // the folder is named after, having put its samples there.
 
 #include "engine/core/error.h"
-#include "engine/core/files.h"
+#include "engine/system/files.h"
 #include "tests/fuzz/targets.h"
 
 #include <iostream>

@@ -1,8 +1,6 @@
 #include "tests/fuzz/targets.h"
 
 #include "engine/catalogue/model_description.h"
-#include "engine/core/files.h"
-#include "engine/core/text.h"
 #include "engine/dataset/snapshot.h"
 #include "engine/formats/archive.h"
 #include "engine/formats/coco_results.h"
@@ -12,6 +10,8 @@
 #include "engine/jobs/job.h"
 #include "engine/options/config_file.h"
 #include "engine/planning/plan_file.h"
+#include "engine/system/files.h"
+#include "engine/text/text.h"
 #include "tests/support/imports.h"
 
 #include <fstream>

@@ -14,17 +14,17 @@ headroom_program(test-gpu
         engine/catalogue/catalogue.cpp
         engine/catalogue/coco_classes.cpp
         engine/core/error.cpp
-        engine/core/extents.cpp
-        $<IF:$<PLATFORM_ID:Windows>,engine/core/memory_windows.cpp,engine/core/memory_linux.cpp>
-        $<IF:$<PLATFORM_ID:Windows>,engine/core/platform_windows.cpp,engine/core/platform_linux.cpp>
-        $<$<PLATFORM_ID:Linux>:engine/core/control_group.cpp>
-        engine/core/page_pool.cpp
+        engine/allocator/address_ranges.cpp
+        $<IF:$<PLATFORM_ID:Windows>,engine/system/memory_windows.cpp,engine/system/memory_linux.cpp>
+        $<IF:$<PLATFORM_ID:Windows>,engine/system/platform_windows.cpp,engine/system/platform_linux.cpp>
+        $<$<PLATFORM_ID:Linux>:engine/system/control_group.cpp>
+        engine/allocator/page_pool.cpp
         engine/core/random.cpp
         engine/core/task_thread.cpp
         engine/core/units.cpp
-        engine/metrics/assignment.cpp
-        engine/metrics/overlap_index.cpp
-        engine/metrics/suppression.cpp
+        engine/geometry/linear_assignment.cpp
+        engine/postprocessing/overlap_index.cpp
+        engine/postprocessing/nms.cpp
         engine/options/settings.cpp
         engine/planning/forecast.cpp
         engine/planning/governor.cpp

@@ -1,7 +1,7 @@
 // `./run card-counts [MODEL...]`: the launches and syncs of each model's step, as JSON.
 
 #include "engine/catalogue/catalogue.h"
-#include "engine/core/json.h"
+#include "engine/text/json.h"
 #include "tests/neural/step_counts.h"
 
 #include <iostream>

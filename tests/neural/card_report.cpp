@@ -1,12 +1,12 @@
 #include "tests/neural/card_report.h"
 
 #include "engine/catalogue/catalogue.h"
-#include "engine/core/phrases.h"
 #include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/stepping/device_checks.h"
 #include "engine/neural/stepping/learner.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
+#include "engine/text/phrases.h"
 #include "tests/neural/tensors.h"
 
 #include <torch/version.h>

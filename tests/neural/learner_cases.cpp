@@ -2,7 +2,7 @@
 #include "engine/neural/models/factory.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/training/checkpoint.h"
-#include "engine/neural/training/network.h"
+#include "engine/neural/weights/loading.h"
 #include "tests/neural/cases.h"
 #include "tests/neural/tensors.h"
 #include "tests/support/fixtures.h"

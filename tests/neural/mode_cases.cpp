@@ -2,7 +2,7 @@
 
 #include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/stepping/device_checks.h"
-#include "engine/neural/stepping/meter.h"
+#include "engine/neural/stepping/memory_trace.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
 #include "engine/neural/training/mode_check.h"

@@ -1,8 +1,8 @@
 // The worker's jobs on the simulated card, with real images and the published weights.
 
-#include "engine/commands/importing.h"
-#include "engine/commands/weights.h"
-#include "engine/neural/predict_job.h"
+#include "engine/commands/dataset/import.h"
+#include "engine/commands/runs/weights.h"
+#include "engine/neural/inference/predict_job.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/training/train_job.h"
 #include "engine/project/project.h"

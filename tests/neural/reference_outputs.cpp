@@ -2,14 +2,14 @@
 
 #include "engine/catalogue/coco_classes.h"
 #include "engine/core/error.h"
-#include "engine/metrics/suppression.h"
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/boxes/candidates.h"
-#include "engine/neural/boxes/overlap.h"
 #include "engine/neural/layers/roi_align.h"
 #include "engine/neural/models/dfine/denoising.h"
-#include "engine/neural/models/rcnn/region_head.h"
-#include "engine/neural/training/network.h"
-#include "engine/neural/training/tensor_file.h"
+#include "engine/neural/models/rcnn/box_head.h"
+#include "engine/neural/weights/loading.h"
+#include "engine/neural/weights/tensor_file.h"
+#include "engine/postprocessing/nms.h"
 
 #include <iostream>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/random.h"
-#include "engine/dataset/detection.h"
+#include "engine/postprocessing/detection.h"
 
 namespace headroom::test {
 

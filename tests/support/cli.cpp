@@ -2,7 +2,7 @@
 
 #include "engine/core/overloaded.h"
 #include "engine/core/qt_strings.h"
-#include "engine/core/system.h"
+#include "engine/system/process.h"
 
 #include <QDeadlineTimer>
 

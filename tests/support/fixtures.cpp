@@ -1,11 +1,11 @@
 #include "tests/support/fixtures.h"
 
-#include "engine/core/files.h"
 #include "engine/core/qt_strings.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/resize.h"
 #include "engine/imaging/sample_images.h"
 #include "engine/project/project.h"
+#include "engine/system/files.h"
 
 #include <QDir>
 #include <QTemporaryDir>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/core/error.h"
-#include "engine/core/phrases.h"
 #include "engine/dataset/dataset.h"
+#include "engine/text/phrases.h"
 
 #include <functional>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "tests/support/imports.h"
 
-#include "engine/core/files.h"
 #include "engine/core/random.h"
+#include "engine/system/files.h"
 
 #include <zip.h>
 

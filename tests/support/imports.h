@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/importing.h"
+#include "engine/commands/dataset/import.h"
 #include "tests/support/fixtures.h"
 
 namespace headroom::test {

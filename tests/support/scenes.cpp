@@ -1,10 +1,10 @@
 #include "tests/support/scenes.h"
 
-#include "engine/core/files.h"
 #include "engine/dataset/dataset_json.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/resize.h"
 #include "engine/project/database.h"
+#include "engine/system/files.h"
 
 namespace headroom::test {
 

@@ -1,6 +1,6 @@
 #include "tests/support/watched_run.h"
 
-#include "engine/core/control_group.h"
+#include "engine/system/control_group.h"
 
 #include <format>
 

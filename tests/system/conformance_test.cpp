@@ -1,5 +1,5 @@
 #include "engine/catalogue/catalogue.h"
-#include "engine/core/files.h"
+#include "engine/system/files.h"
 #include "tests/support/qt_test.h"
 #include "tests/support/watched_run.h"
 

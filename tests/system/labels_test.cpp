@@ -1,7 +1,7 @@
-#include "engine/core/files.h"
 #include "engine/core/random.h"
-#include "engine/core/text.h"
 #include "engine/project/database.h"
+#include "engine/system/files.h"
+#include "engine/text/text.h"
 #include "tests/support/qt_test.h"
 #include "tests/support/scenes.h"
 

@@ -1,5 +1,5 @@
-#include "engine/core/text.h"
 #include "engine/formats/source.h"
+#include "engine/text/text.h"
 #include "tests/support/qt_test.h"
 
 #include <QProcess>

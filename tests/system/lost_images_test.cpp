@@ -1,5 +1,5 @@
-#include "engine/core/files.h"
 #include "engine/imaging/image_file.h"
+#include "engine/system/files.h"
 #include "tests/support/qt_test.h"
 #include "tests/support/scenes.h"
 

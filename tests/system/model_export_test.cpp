@@ -1,7 +1,7 @@
 #include "engine/commands/export/verification.h"
-#include "engine/core/files.h"
 #include "engine/jobs/supervisor.h"
 #include "engine/onnx/session.h"
+#include "engine/system/files.h"
 #include "tests/support/cli.h"
 #include "tests/support/qt_test.h"
 

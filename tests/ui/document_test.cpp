@@ -1,4 +1,4 @@
-#include "engine/commands/editing.h"
+#include "engine/commands/project/editing.h"
 #include "engine/core/random.h"
 #include "engine/project/project.h"
 #include "tests/ui/driver.h"

@@ -1,4 +1,4 @@
-#include "engine/core/files.h"
+#include "engine/system/files.h"
 #include "tests/support/cli.h"
 #include "tests/support/imports.h"
 #include "tests/support/qt_test.h"

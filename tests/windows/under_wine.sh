@@ -35,7 +35,7 @@ echo '1 24 "windows.manifest"' >>windows.rc
 x86_64-w64-mingw32-windres windows.rc resources.o
 mkdir -p files/bin
 x86_64-w64-mingw32-g++-posix -std=c++20 -Wall -Wextra -Werror -Wno-missing-field-initializers -static -s \
-    -DNOMINMAX -DWIN32_LEAN_AND_MEAN -I"$source" "$source"/engine/core/{error,file_lock,*_windows}.cpp \
+    -DNOMINMAX -DWIN32_LEAN_AND_MEAN -I"$source" "$source"/engine/{core/error,system/file_lock,system/*_windows}.cpp \
     "$source/tests/windows/win32_test.cpp" resources.o -ldxgi -lpsapi -lversion -o files/bin/headroom.exe
 wine wineboot --init >/dev/null 2>&1
 wine files/bin/headroom.exe check "Prüfung 試験"

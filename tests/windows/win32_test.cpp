@@ -1,10 +1,10 @@
 // Built by under_wine.sh. Besides "check FOLDER", it plays the parts that those checks need.
 
 #include "engine/core/error.h"
-#include "engine/core/file_lock.h"
-#include "engine/core/files.h"
-#include "engine/core/memory.h"
-#include "engine/core/write_error.h"
+#include "engine/system/file_lock.h"
+#include "engine/system/files.h"
+#include "engine/system/memory.h"
+#include "engine/system/write_error.h"
 
 #include <windows.h>
 

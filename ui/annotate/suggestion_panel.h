@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/suggesting.h"
+#include "engine/commands/prediction/suggest.h"
 #include "ui/annotate/image_editor.h"
 #include "ui/document/image_list_model.h"
 

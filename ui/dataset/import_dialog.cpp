@@ -1,8 +1,8 @@
 #include "ui/dataset/import_dialog.h"
 
-#include "engine/core/files.h"
 #include "engine/core/qt_strings.h"
 #include "engine/formats/recognition.h"
+#include "engine/system/files.h"
 #include "ui/widgets/theme.h"
 
 #include <QCheckBox>

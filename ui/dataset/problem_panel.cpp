@@ -1,6 +1,6 @@
 #include "ui/dataset/problem_panel.h"
 
-#include "engine/commands/checking.h"
+#include "engine/commands/dataset/check.h"
 #include "engine/dataset/class_edits.h"
 #include "engine/dataset/health.h"
 #include "ui/widgets/controls.h"

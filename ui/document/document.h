@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/datasets.h"
+#include "engine/commands/project/contents.h"
 #include "ui/document/edit_writer.h"
 #include "ui/widgets/latest_answer.h"
 

@@ -1,7 +1,7 @@
 #include "ui/document/run_picker.h"
 
 #include "engine/catalogue/catalogue.h"
-#include "engine/commands/runs.h"
+#include "engine/commands/runs/runs.h"
 
 namespace headroom::ui {
 

@@ -1,7 +1,7 @@
 #include "ui/export/export_page.h"
 
-#include "engine/commands/backup.h"
-#include "engine/core/files.h"
+#include "engine/commands/project/backup.h"
+#include "engine/system/files.h"
 #include "ui/export/model_export_panel.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/exporting.h"
+#include "engine/commands/export/export_model.h"
 #include "ui/document/document.h"
 
 #include <QGroupBox>

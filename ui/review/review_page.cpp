@@ -2,8 +2,8 @@
 
 #include "ui/document/run_picker.h"
 #include "ui/review/confusion_table.h"
-#include "ui/review/findings_panel.h"
-#include "ui/review/trial_panel.h"
+#include "ui/review/mistakes_panel.h"
+#include "ui/review/try_model_panel.h"
 #include "ui/widgets/bar_chart.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/controls.h"

@@ -1,5 +1,10 @@
 headroom_library(ui_shell AUTOMOC
-    SOURCES diagnostics_dialog.cpp main_window.cpp preferences.cpp project_actions.cpp welcome_page.cpp
+    SOURCES
+        diagnostics_dialog.cpp
+        main_window.cpp
+        preferences.cpp
+        project_actions.cpp
+        welcome_page.cpp
     PUBLIC headroom::ui_annotate headroom::ui_export headroom::ui_review headroom::ui_train)
 
 set(icons annotate dataset export headroom open review train)

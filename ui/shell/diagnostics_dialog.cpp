@@ -1,7 +1,7 @@
 #include "ui/shell/diagnostics_dialog.h"
 
-#include "engine/commands/cuda_archive.h"
-#include "engine/commands/self_test.h"
+#include "engine/commands/machine/cuda_archive.h"
+#include "engine/commands/machine/self_test.h"
 #include "engine/core/qt_strings.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"

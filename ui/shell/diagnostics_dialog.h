@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/inspection.h"
+#include "engine/commands/machine/diagnostics.h"
 #include "ui/widgets/background_task.h"
 
 #include <QDialog>

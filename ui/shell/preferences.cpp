@@ -1,6 +1,6 @@
 #include "ui/shell/preferences.h"
 
-#include "engine/commands/datasets.h"
+#include "engine/commands/project/contents.h"
 #include "engine/core/qt_strings.h"
 
 #include <QMainWindow>

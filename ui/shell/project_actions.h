@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/commands/importing.h"
-#include "engine/commands/runs.h"
+#include "engine/commands/dataset/import.h"
+#include "engine/commands/runs/runs.h"
 #include "ui/document/document.h"
 
 #include <QWidget>

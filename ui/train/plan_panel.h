@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/outlook.h"
+#include "engine/commands/training/plan_preview.h"
 #include "ui/widgets/latest_answer.h"
 
 #include <QWidget>

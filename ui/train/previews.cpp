@@ -1,6 +1,6 @@
 #include "ui/train/previews.h"
 
-#include "engine/commands/outlook.h"
+#include "engine/commands/training/plan_preview.h"
 #include "ui/widgets/controls.h"
 
 namespace headroom::ui {

@@ -1,6 +1,6 @@
 #include "ui/train/run_control.h"
 
-#include "engine/commands/runs.h"
+#include "engine/commands/runs/runs.h"
 
 namespace headroom::ui {
 

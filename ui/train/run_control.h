@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/training.h"
+#include "engine/commands/training/training.h"
 #include "ui/widgets/background_task.h"
 
 #include <deque>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/runs.h"
+#include "engine/commands/runs/runs.h"
 #include "ui/document/document.h"
 
 #include <QWidget>

@@ -1,6 +1,6 @@
 #include "ui/train/train_page.h"
 
-#include "engine/commands/inspection.h"
+#include "engine/commands/machine/diagnostics.h"
 #include "ui/train/model_dialog.h"
 #include "ui/train/plan_panel.h"
 #include "ui/train/previews.h"

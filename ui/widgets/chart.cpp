@@ -1,8 +1,8 @@
 #include "ui/widgets/chart.h"
 
 #include "engine/core/error.h"
-#include "engine/core/files.h"
 #include "engine/core/qt_strings.h"
+#include "engine/system/files.h"
 #include "ui/widgets/controls.h"
 
 #include <QBuffer>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/core/path.h"
-#include "engine/dataset/geometry.h"
 #include "engine/dataset/levels.h"
+#include "engine/geometry/box.h"
 
 #include <QColor>
 #include <QImage>

@@ -1,9 +1,9 @@
 #include "engine/commands/export/model_card.h"
 
 #include "engine/catalogue/catalogue.h"
-#include "engine/core/text.h"
 #include "engine/core/version.h"
 #include "engine/options/config_file.h"
+#include "engine/text/text.h"
 
 #include <format>
 

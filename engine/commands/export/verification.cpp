@@ -1,9 +1,9 @@
 #include "engine/commands/export/verification.h"
 
-#include "engine/commands/detecting.h"
-#include "engine/commands/image_files.h"
-#include "engine/commands/inference.h"
-#include "engine/commands/lineage.h"
+#include "engine/commands/dataset/image_files.h"
+#include "engine/commands/prediction/predict.h"
+#include "engine/commands/prediction/prediction_session.h"
+#include "engine/commands/runs/lineage.h"
 #include "engine/imaging/image_file.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/exporting.h"
+#include "engine/commands/export/export_model.h"
 #include "engine/jobs/job.h"
 #include "engine/project/run_folder.h"
 

@@ -1,6 +1,6 @@
-#include "engine/core/text.h"
 #include "engine/formats/label_format.h"
 #include "engine/formats/readers/csv_columns.h"
+#include "engine/text/text.h"
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "engine/formats/readers/csv_columns.h"
 
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <functional>

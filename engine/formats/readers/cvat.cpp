@@ -1,6 +1,6 @@
-#include "engine/core/text.h"
-#include "engine/formats/shapes.h"
+#include "engine/formats/drawn_shapes.h"
 #include "engine/formats/xml.h"
+#include "engine/text/text.h"
 
 #include <map>
 

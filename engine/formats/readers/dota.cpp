@@ -1,8 +1,8 @@
 // Oriented boxes in pixels, which Roboflow exports as "YOLOv5 OBB": four corners, the class's name
 // and whether the object is difficult.
 
-#include "engine/core/text.h"
-#include "engine/formats/shapes.h"
+#include "engine/formats/drawn_shapes.h"
+#include "engine/text/text.h"
 
 namespace headroom {
 

@@ -1,5 +1,5 @@
+#include "engine/formats/drawn_shapes.h"
 #include "engine/formats/json_values.h"
-#include "engine/formats/shapes.h"
 
 #include <QByteArray>
 

@@ -1,6 +1,6 @@
-#include "engine/core/text.h"
 #include "engine/formats/label_format.h"
 #include "engine/formats/xml.h"
+#include "engine/text/text.h"
 
 namespace headroom {
 

@@ -1,6 +1,6 @@
-#include "engine/core/text.h"
 #include "engine/formats/label_format.h"
 #include "engine/formats/readers/yolo_classes.h"
+#include "engine/text/text.h"
 
 #include <algorithm>
 #include <format>

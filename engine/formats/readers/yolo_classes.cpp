@@ -1,7 +1,7 @@
 #include "engine/formats/readers/yolo_classes.h"
 
 #include "engine/core/qt_strings.h"
-#include "engine/core/text.h"
+#include "engine/text/text.h"
 
 #include <QRegularExpression>
 

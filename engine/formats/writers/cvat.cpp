@@ -1,7 +1,7 @@
-#include "engine/core/phrases.h"
-#include "engine/formats/shapes.h"
+#include "engine/formats/drawn_shapes.h"
 #include "engine/formats/writers/writer.h"
 #include "engine/formats/xml.h"
+#include "engine/text/phrases.h"
 
 namespace headroom {
 

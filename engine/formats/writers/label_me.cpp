@@ -1,5 +1,5 @@
 #include "engine/dataset/dataset_json.h"
-#include "engine/formats/shapes.h"
+#include "engine/formats/drawn_shapes.h"
 #include "engine/formats/writers/writer.h"
 
 namespace headroom {

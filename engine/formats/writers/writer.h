@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/files.h"
 #include "engine/core/monitor.h"
 #include "engine/dataset/dataset.h"
+#include "engine/system/files.h"
 
 #include <format>
 

@@ -1,6 +1,6 @@
 #include "engine/neural/boxes/anchors.h"
 
-#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/boxes/box_ops.h"
 
 namespace headroom {
 

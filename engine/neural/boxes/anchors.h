@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/random.h"
-#include "engine/neural/boxes/truth.h"
+#include "engine/neural/boxes/padded_targets.h"
 
 namespace headroom {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/metrics/suppression.h"
 #include "engine/neural/torch.h"
+#include "engine/postprocessing/nms.h"
 
 namespace headroom {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/page_pool.h"
+#include "engine/allocator/page_pool.h"
 #include "engine/neural/device/device.h"
 
 namespace headroom {

@@ -1,8 +1,8 @@
 #include "engine/neural/device/cuda_device.h"
 
 #include "engine/core/error.h"
-#include "engine/core/platform.h"
 #include "engine/neural/device/fault.h"
+#include "engine/system/platform.h"
 
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAFunctions.h>

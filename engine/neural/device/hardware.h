@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/page_pool.h"
+#include "engine/allocator/page_pool.h"
 #include "engine/neural/device/cuda_device.h"
 #include "engine/planning/forecast.h"
 

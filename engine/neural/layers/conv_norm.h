@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/neural/layers/derived.h"
+#include "engine/neural/layers/buffer_cache.h"
 #include "engine/neural/layers/layer.h"
 
 namespace headroom {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/dataset/detection.h"
 #include "engine/loader/target.h"
 #include "engine/neural/torch.h"
+#include "engine/postprocessing/detection.h"
 
 namespace headroom {
 

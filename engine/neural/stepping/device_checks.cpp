@@ -1,12 +1,12 @@
 #include "engine/neural/stepping/device_checks.h"
 
-#include "engine/core/phrases.h"
 #include "engine/neural/device/fault.h"
-#include "engine/neural/stepping/budget_keeper.h"
+#include "engine/neural/stepping/budget_enforcer.h"
 #include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/stepping/learner.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
+#include "engine/text/phrases.h"
 
 namespace headroom {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/neural/stepping/loss_scale.h"
+#include "engine/neural/stepping/model_ema.h"
 #include "engine/neural/stepping/optimizer.h"
 #include "engine/neural/stepping/replica_set.h"
-#include "engine/neural/stepping/weight_average.h"
 #include "engine/options/settings.h"
 
 namespace headroom {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/neural/stepping/shadow.h"
-#include "engine/neural/stepping/staging.h"
+#include "engine/neural/stepping/offload_buffer.h"
+#include "engine/neural/stepping/offloadable_state.h"
 
 namespace headroom {
 

@@ -2,7 +2,7 @@
 
 #include "engine/neural/models/factory.h"
 #include "engine/neural/stepping/compute_mode.h"
-#include "engine/neural/stepping/meter.h"
+#include "engine/neural/stepping/memory_trace.h"
 #include "engine/neural/stepping/optimizer.h"
 #include "engine/neural/stepping/synthetic.h"
 

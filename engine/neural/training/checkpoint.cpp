@@ -1,6 +1,6 @@
 #include "engine/neural/training/checkpoint.h"
 
-#include "engine/core/json.h"
+#include "engine/text/json.h"
 
 namespace headroom {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "engine/catalogue/model_description.h"
 #include "engine/neural/stepping/learner.h"
-#include "engine/neural/training/tensor_file.h"
+#include "engine/neural/weights/tensor_file.h"
 
 namespace headroom {
 

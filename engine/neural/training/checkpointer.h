@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/core/task_thread.h"
-#include "engine/neural/stepping/budget_keeper.h"
+#include "engine/neural/stepping/budget_enforcer.h"
 #include "engine/neural/training/checkpoint.h"
-#include "engine/neural/training/run_link.h"
+#include "engine/neural/training/supervisor_link.h"
 #include "engine/project/run_folder.h"
 
 namespace headroom {

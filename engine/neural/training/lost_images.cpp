@@ -1,9 +1,9 @@
 #include "engine/neural/training/lost_images.h"
 
-#include "engine/core/files.h"
-#include "engine/core/phrases.h"
-#include "engine/core/platform.h"
 #include "engine/dataset/health.h"
+#include "engine/system/files.h"
+#include "engine/system/platform.h"
+#include "engine/text/phrases.h"
 
 namespace headroom {
 

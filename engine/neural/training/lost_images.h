@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/imaging/identity.h"
-#include "engine/neural/training/run_link.h"
+#include "engine/imaging/fingerprinting.h"
+#include "engine/neural/training/supervisor_link.h"
 
 #include <map>
 #include <set>

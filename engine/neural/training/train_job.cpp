@@ -1,14 +1,14 @@
 #include "engine/neural/training/train_job.h"
 
-#include "engine/core/file_lock.h"
-#include "engine/core/platform.h"
-#include "engine/core/system.h"
 #include "engine/jobs/event_log.h"
 #include "engine/jobs/history.h"
 #include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/training/mode_check.h"
-#include "engine/neural/training/network.h"
 #include "engine/neural/training/trainer.h"
+#include "engine/neural/weights/loading.h"
+#include "engine/system/file_lock.h"
+#include "engine/system/platform.h"
+#include "engine/system/process.h"
 
 namespace headroom {
 namespace {

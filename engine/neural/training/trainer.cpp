@@ -1,8 +1,8 @@
 #include "engine/neural/training/trainer.h"
 
-#include "engine/core/phrases.h"
 #include "engine/neural/training/validation.h"
 #include "engine/planning/plan_file.h"
+#include "engine/text/phrases.h"
 
 #include <numeric>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/core/stopwatch.h"
-#include "engine/loader/feed.h"
-#include "engine/metrics/coco_scorer.h"
+#include "engine/loader/data_loader.h"
+#include "engine/metrics/coco_evaluator.h"
 #include "engine/neural/training/checkpointer.h"
 #include "engine/neural/training/lost_images.h"
 

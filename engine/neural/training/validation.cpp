@@ -1,7 +1,7 @@
 #include "engine/neural/training/validation.h"
 
 #include "engine/loader/prefetcher.h"
-#include "engine/neural/prediction.h"
+#include "engine/neural/inference/predictor.h"
 
 namespace headroom {
 namespace {

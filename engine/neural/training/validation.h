@@ -2,7 +2,7 @@
 
 #include "engine/catalogue/model_description.h"
 #include "engine/loader/image_cache.h"
-#include "engine/metrics/coco_scorer.h"
+#include "engine/metrics/coco_evaluator.h"
 #include "engine/neural/models/model.h"
 #include "engine/neural/training/lost_images.h"
 #include "engine/planning/plan.h"

@@ -1,6 +1,6 @@
 // The operators of layers, and Headroom's own two.
 
-#include "engine/onnx/selecting.h"
+#include "engine/onnx/postprocessing.h"
 #include "engine/onnx/translation.h"
 
 #include <algorithm>

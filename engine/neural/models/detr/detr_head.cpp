@@ -3,7 +3,7 @@
 #include "engine/catalogue/coco_classes.h"
 #include "engine/core/error.h"
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/transfer.h"
 
 #include <numbers>

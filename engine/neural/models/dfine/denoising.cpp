@@ -1,7 +1,7 @@
 #include "engine/neural/models/dfine/denoising.h"
 
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/transfer.h"
 
 namespace headroom {

@@ -2,7 +2,7 @@
 
 #include "engine/catalogue/catalogue.h"
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/predictors.h"
 #include "engine/neural/layers/transfer.h"

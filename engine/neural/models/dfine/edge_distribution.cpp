@@ -1,6 +1,6 @@
 #include "engine/neural/models/dfine/edge_distribution.h"
 
-#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/transfer.h"
 
 #include <cmath>

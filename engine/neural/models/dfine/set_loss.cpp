@@ -1,7 +1,7 @@
 #include "engine/neural/models/dfine/set_loss.h"
 
-#include "engine/metrics/assignment.h"
-#include "engine/neural/boxes/overlap.h"
+#include "engine/geometry/linear_assignment.h"
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/transfer.h"
 #include "engine/neural/models/dfine/edge_distribution.h"
 

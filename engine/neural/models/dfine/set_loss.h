@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/neural/boxes/truth.h"
+#include "engine/neural/boxes/padded_targets.h"
 #include "engine/neural/models/dfine/decoder.h"
 
 namespace headroom {

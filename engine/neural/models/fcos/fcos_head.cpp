@@ -1,7 +1,7 @@
 #include "engine/neural/models/fcos/fcos_head.h"
 
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/pass_mode.h"
 #include "engine/neural/layers/transfer.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/neural/boxes/overlap.h"
-#include "engine/neural/boxes/truth.h"
+#include "engine/neural/boxes/box_ops.h"
+#include "engine/neural/boxes/padded_targets.h"
 
 namespace headroom {
 

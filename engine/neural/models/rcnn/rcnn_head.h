@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/neural/models/rcnn/proposer.h"
-#include "engine/neural/models/rcnn/region_head.h"
+#include "engine/neural/models/rcnn/box_head.h"
+#include "engine/neural/models/rcnn/rpn.h"
 
 namespace headroom {
 

@@ -1,5 +1,5 @@
 #include "engine/neural/boxes/anchors.h"
-#include "engine/neural/boxes/overlap.h"
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/conv_norm.h"
 #include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/transfer.h"

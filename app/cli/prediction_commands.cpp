@@ -1,0 +1,148 @@
+#include "app/cli/command.h"
+#include "engine/commands/prediction/predict.h"
+#include "engine/dataset/dataset_json.h"
+#include "engine/text/text.h"
+
+#include <format>
+
+namespace headroom::cli {
+namespace {
+
+std::string figure(double value)
+{
+    return value == notMeasured ? "    -" : std::format("{:.3f}", value);
+}
+
+std::optional<std::size_t> maxDetectionsFrom(const Arguments& arguments)
+{
+    const std::optional<int> given = arguments.integer("--max-detections", 1);
+    return given ? std::optional(static_cast<std::size_t>(*given)) : std::nullopt;
+}
+
+ExitStatus printScores(const Evaluation& evaluation, Console& console)
+{
+    const Scores& scores = evaluation.scores;
+    const std::vector<std::pair<std::string, double>> figures{{"ap", scores.ap},
+                                                              {"ap50", scores.ap50},
+                                                              {"ap75", scores.ap75},
+                                                              {"ap_small", scores.apSmall},
+                                                              {"ap_medium", scores.apMedium},
+                                                              {"ap_large", scores.apLarge},
+                                                              {"ar1", scores.ar1},
+                                                              {"ar10", scores.ar10},
+                                                              {"ar100", scores.ar100},
+                                                              {"ar_small", scores.arSmall},
+                                                              {"ar_medium", scores.arMedium},
+                                                              {"ar_large", scores.arLarge}};
+    Json json;
+    std::string text;
+    for (const auto& [key, value] : figures) {
+        json[key] = value;
+        text += std::format("{:<10}{}{}", key, figure(value), json.size() % 3 == 0 ? "\n" : "    ");
+    }
+    json["classes"] = Json::array();
+    text += "\n   AP   AP50   Boxes  Class\n";
+    for (const auto& [name, boxes, ap, ap50] : scores.classes) {
+        json["classes"].push_back({{"name", name}, {"boxes", boxes}, {"ap", ap}, {"ap50", ap50}});
+        text += std::format("{}  {}  {:6}  {}\n", figure(ap), figure(ap50), boxes, name);
+    }
+    json.update({{"max_detections", scores.maxDetections},
+                 {"images", scores.images},
+                 {"rough", scores.areRough()},
+                 {"ap_range", scores.apRange()},
+                 {"left_out", toJson(evaluation.leftOut)}});
+    if (scores.maxDetections != DetectionLimit::usual)
+        text +=
+            std::format("\nUp to {} detections count per image and class.\n", scores.maxDetections);
+    if (const std::string roughness = scores.describeRoughness(); !roughness.empty())
+        text += '\n' + roughness + '\n';
+    console.printResult(json, text);
+    return ExitStatus::Done;
+}
+
+ExitStatus evaluate(const Arguments& arguments, Console& console)
+{
+    const Split split = arguments.text("--split") ? arguments.split("--split") : Split::Val;
+    return printScores(evaluateRun(arguments.path("run"), split, console.monitor(),
+                                   resourcesFrom(arguments), maxDetectionsFrom(arguments)),
+                       console);
+}
+
+ExitStatus score(const Arguments& arguments, Console& console)
+{
+    return printScores({scoreCocoResults(arguments.path("--truth"), arguments.path("--detections"),
+                                         maxDetectionsFrom(arguments))},
+                       console);
+}
+
+PredictRequest requestFrom(const Arguments& arguments)
+{
+    return {arguments.path("run"), arguments.paths("images"),
+            arguments.threshold().value_or(PredictRequest().threshold),
+            arguments.optionalPath("--draw"), resourcesFrom(arguments)};
+}
+
+ExitStatus predict(const Arguments& arguments, Console& console)
+{
+    const Predictions predictions = predictImages(requestFrom(arguments), console.monitor());
+    Json json = Json::array();
+    std::string text;
+    for (const ImagePrediction& image : predictions.images) {
+        text +=
+            std::format("{}: {}\n", toUtf8(image.name), counted(image.detections.size(), "object"));
+        for (const auto& [box, label, confidence] : image.detections) {
+            const std::string& category = predictions.classes.at(static_cast<std::size_t>(label));
+            json.push_back({{"file_name", image.name},
+                            {"path", absolutePath(image.file)},
+                            {"category", category},
+                            {"bbox", box},
+                            {"score", confidence}});
+            text += std::format("  {:.2f}  {} at {:.0f},{:.0f}, {:.0f}x{:.0f}\n", confidence,
+                                category, box.x, box.y, box.width, box.height);
+        }
+    }
+    console.printResult(json, text);
+    return ExitStatus::Done;
+}
+
+} // namespace
+
+std::vector<Command> inferenceCommands()
+{
+    using enum Parameter::Count;
+    const Parameter run{"run",
+                        "A run's folder, meaning its best checkpoint, or a checkpoint in it."};
+    const Parameter maxDetections{"--max-detections",
+                                  "That count per image and class. Default: 100, or twice the "
+                                  "objects of the densest image if it has more.",
+                                  Optional, "N"};
+    return {
+        {"evaluate",
+         "Score a run on one split of its labels.",
+         {run,
+          {"--split", "train, val or test. Default: val.", Optional, "NAME"},
+          maxDetections,
+          deviceParameter(),
+          memoryParameter()},
+         evaluate},
+        {"score",
+         "Score any detector's COCO results against COCO labels.",
+         {{"--truth", "A COCO label file.", One, "FILE"},
+          {"--detections", "A COCO results file.", One, "FILE"},
+          maxDetections},
+         score},
+        {"predict",
+         "Detect objects in images.",
+         {{run.name, run.help + " Or detr-resnet-50, for everyday objects with no training."},
+          {"images", "Images, or folders of them.", Many},
+          {"--threshold",
+           std::format("The lowest score to report. Default: {}.", PredictRequest().threshold),
+           Optional, "X"},
+          {"--draw", "A new or empty folder for copies with the boxes drawn.", Optional, "DIR"},
+          deviceParameter(),
+          memoryParameter()},
+         predict},
+    };
+}
+
+} // namespace headroom::cli

@@ -1,0 +1,227 @@
+#include "engine/commands/dataset/image_files.h"
+
+#include "engine/commands/project/editing.h"
+#include "engine/commands/runs/lineage.h"
+#include "engine/dataset/health.h"
+#include "engine/formats/image_finder.h"
+#include "engine/project/project.h"
+#include "engine/text/phrases.h"
+
+#include <unordered_set>
+
+namespace headroom {
+namespace {
+
+/// Finds lost images in a folder: by name where that gives the same picture, and else by content.
+class Relinker {
+public:
+    Relinker(const Path& folder, Inspector& inspector, const Monitor& monitor)
+        : m_source(folder), m_finder(m_source, folder), m_inspector(inspector), m_monitor(monitor)
+    {
+    }
+
+    Relinked relink(Dataset& dataset)
+    {
+        m_inspector.inspect(dataset, m_monitor);
+        m_taken.clear();
+        std::vector<Image*> lost;
+        for (Image& image : dataset.images) {
+            m_taken.insert(image.file);
+            if (!m_inspector.faultOf(image).empty())
+                lost.push_back(&image);
+        }
+        const std::size_t all = lost.size();
+        findByName(lost);
+        findByContent(lost);
+        return {all - lost.size(), lost.size()};
+    }
+
+private:
+    bool moveIfSame(Image& image, const Path& file)
+    {
+        const Inspection& found = m_inspector.of(file);
+        const bool fits = found.failure.empty() &&
+                          differenceFrom(image, found.size, found.print).empty() &&
+                          m_taken.insert(file).second;
+        if (fits)
+            image.file = file;
+        return fits;
+    }
+
+    void findByName(std::vector<Image*>& lost)
+    {
+        std::unordered_map<Image*, std::vector<Path>> namesakes;
+        std::unordered_map<Path, int> wishes;
+        std::vector<Path> files;
+        for (Image* image : lost) {
+            namesakes[image] = m_finder.find(toUtf8(image->file), {}, Split::None);
+            for (const Path& file : namesakes[image])
+                ++wishes[files.emplace_back(file)];
+        }
+        m_inspector.inspect(files, m_monitor);
+        std::erase_if(lost, [&](Image* image) {
+            const std::vector<Path>& own = namesakes[image];
+            // With no fingerprint to go by, the name must leave no doubt.
+            return (image->fingerprint || (own.size() == 1 && wishes[own.front()] == 1)) &&
+                   std::ranges::any_of(own,
+                                       [&](const Path& file) { return moveIfSame(*image, file); });
+        });
+    }
+
+    void findByContent(std::vector<Image*>& lost)
+    {
+        if (std::ranges::none_of(lost,
+                                 [](const Image* image) { return image->fingerprint.has_value(); }))
+            return;
+        m_inspector.inspect(m_finder.chosenImages(), m_monitor);
+        std::unordered_map<std::string, std::vector<Path>> byDigest;
+        for (const Path& file : m_finder.chosenImages())
+            byDigest[m_inspector.of(file).print.digest].push_back(file);
+        std::erase_if(lost, [&](Image* image) {
+            return image->fingerprint &&
+                   std::ranges::any_of(byDigest[image->fingerprint->digest],
+                                       [&](const Path& file) { return moveIfSame(*image, file); });
+        });
+    }
+
+    Source m_source;
+    ImageFinder m_finder;
+    Inspector& m_inspector;
+    const Monitor& m_monitor;
+    std::unordered_set<Path> m_taken;
+};
+
+Relinked requireSome(Relinked result, const Path& folder)
+{
+    if (result.found == 0 && result.missing > 0)
+        throw badInput(std::format("this folder holds none of the {}",
+                                   counted(result.missing, "missing picture")),
+                       folder, "other pictures with the same names do not count");
+    return result;
+}
+
+Relinked relinkRun(const RunFolder& run, Relinker& relinker)
+{
+    Dataset dataset = labelsOf(run);
+    const Relinked result = relinker.relink(dataset);
+    storePaths(run, dataset);
+    return result;
+}
+
+} // namespace
+
+void identifyImages(const Path& project, const Monitor& monitor)
+{
+    Project opened = Project::open(project);
+    if (!opened.lacksFingerprints())
+        return;
+    const Dataset dataset = opened.dataset();
+    Inspector inspector(opened.folder());
+    std::map<ImageId, Fingerprint> fingerprints;
+    const auto note = [&fingerprints](const Image& image, const Inspection* seen) {
+        if (seen && seen->failure.empty() && seen->size == image.size)
+            fingerprints[image.id] = seen->print;
+    };
+    std::vector<const Image*> unknown = pointersTo(dataset.images);
+    std::erase_if(unknown, [](const Image* image) { return image->fingerprint.has_value(); });
+    // The cache may still know one that has moved since.
+    for (const Image* image : unknown)
+        note(*image, inspector.remembered(image->file));
+    lostAmong(unknown, inspector, monitor);
+    for (const Image* image : unknown)
+        note(*image, &inspector.of(image->file));
+
+    // If another program has just changed the project, the next call makes up for this one.
+    if (!fingerprints.empty() && opened.apply(setFingerprints(dataset, fingerprints)))
+        inspector.save(opened.folder());
+}
+
+std::vector<Problem> lostAmong(std::span<const Image* const> images, Inspector& inspector,
+                               const Monitor& monitor)
+{
+    std::vector<Path> files(images.size());
+    std::ranges::transform(images, files.begin(), &Image::file);
+    inspector.inspect(std::move(files), monitor);
+    std::vector<Problem> lost;
+    for (const Image* image : images) {
+        if (std::string fault = inspector.faultOf(*image); !fault.empty())
+            lost.push_back({image->file, std::move(fault)});
+    }
+    return lost;
+}
+
+Error cannotDoWithout(const std::vector<Problem>& lost)
+{
+    const std::size_t more = lost.size() - 1;
+    return badInput(
+        lost.front().message +
+            (more == 0 ? ""
+                       : std::format(", and {} lost", counted(more, "other is", "others are"))),
+        lost.front().file,
+        "put the images back, find them with 'headroom relink' or File > Find moved images, or "
+        "remove them from the project. If you have only retouched them, 'headroom keep-labels' or "
+        "File > Keep the labels of changed images accepts them");
+}
+
+std::vector<Problem> leaveOutLost(std::vector<const Image*>& images, const Monitor& monitor)
+{
+    Inspector inspector;
+    std::vector<Problem> lost = lostAmong(images, inspector, monitor);
+    if (areManyLost(lost.size(), images.size()))
+        throw cannotDoWithout(lost);
+    for (const auto& [file, message] : lost)
+        monitor.notice(badInput(message, file, "it is left out of the scores").what());
+    std::erase_if(images, [&](const Image* image) { return !inspector.faultOf(*image).empty(); });
+    return lost;
+}
+
+Relinked relinkImages(const Path& projectOrRun, const Path& folder, const Monitor& monitor)
+{
+    if (RunFolder::isRun(projectOrRun)) {
+        Inspector inspector;
+        Relinker relinker(folder, inspector, monitor);
+        return requireSome(relinkRun(RunFolder::open(projectOrRun), relinker), folder);
+    }
+    const Path project = Project::open(projectOrRun).folder();
+    identifyImages(project, monitor);
+    Inspector inspector(project);
+    Relinker relinker(folder, inspector, monitor);
+    Relinked result;
+    editProject(project, [&](const Dataset& dataset, FreeIds) {
+        Dataset moved = dataset;
+        result = requireSome(relinker.relink(moved), folder);
+        Edit edit;
+        for (Image& image : moved.images) {
+            const Image& before = dataset.imageWithId(image.id);
+            edit.change(before, std::move(image));
+        }
+        return edit;
+    });
+    inspector.save(project);
+
+    std::vector<Problem> problems;
+    forEachReporting(RunFolder::runsOf(project), "Relinking runs", monitor, problems,
+                     [&relinker](const Path& run) { relinkRun(RunFolder::open(run), relinker); });
+    for (const auto& [file, message] : problems)
+        monitor.notice(badInput(message, file, "this run was left as it is").what());
+    return result;
+}
+
+std::size_t keepLabelsOfChangedImages(const Path& project, const Monitor& monitor)
+{
+    std::map<ImageId, Fingerprint> fingerprints;
+    editProject(project, [&](const Dataset& dataset, FreeIds) {
+        Inspector inspector(project);
+        inspector.inspect(dataset, monitor);
+        inspector.save(project);
+        for (const Image& image : dataset.images) {
+            if (const Inspection& now = inspector.of(image.file);
+                now.failure.empty() && now.size == image.size && !inspector.faultOf(image).empty())
+                fingerprints[image.id] = now.print;
+        }
+        return setFingerprints(dataset, fingerprints);
+    });
+    return fingerprints.size();
+}
+
+} // namespace headroom

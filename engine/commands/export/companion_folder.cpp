@@ -1,0 +1,118 @@
+#include "engine/commands/export/companion_folder.h"
+
+#include "engine/core/version.h"
+#include "engine/system/files.h"
+#include "engine/text/json.h"
+
+#include <QFile>
+
+#include <set>
+
+namespace headroom {
+namespace {
+
+constexpr int descriptionVersion = 1;
+constexpr const char* descriptionName = "description.json";
+
+/// A sample from the resources. What stands between the lines "only for: X" and "end only" is left
+/// out unless X is wanted.
+std::string sampleFor(const std::string& name, const std::set<std::string>& wanted)
+{
+    QFile resource(QString::fromStdString(":/samples/" + name));
+    if (!resource.open(QIODevice::ReadOnly | QIODevice::Text))
+        throw failure("this program lacks its sample " + name, {}, "install Headroom again");
+    const QByteArray opening = "only for: ";
+    std::string text;
+    for (bool keeping = true; !resource.atEnd();) {
+        const QByteArray line = resource.readLine();
+        if (const qsizetype at = line.indexOf(opening); at >= 0)
+            keeping = wanted.contains(line.mid(at + opening.size()).trimmed().toStdString());
+        else if (line.contains("end only"))
+            keeping = true;
+        else if (keeping)
+            text += line.toStdString();
+    }
+    return text;
+}
+
+std::map<std::string, std::string> samplesFor(const ExportedModel& exported)
+{
+    if (exported.request.format != ModelFormat::Onnx)
+        return {};
+    const std::set<std::string> wanted{exported.canvas ? "raw" : "",
+                                       exported.model.view.tile > 0 ? "tiles" : "",
+                                       exported.model.levels ? "levels" : ""};
+    std::map<std::string, std::string> samples;
+    for (const char* name : {"predict.py", "predict.cpp", "Predict.cs"})
+        samples[name] = sampleFor(name, wanted);
+    return samples;
+}
+
+Json describe(const ExportedModel& exported)
+{
+    const ModelDescription& model = exported.model;
+    return {{"format_version", descriptionVersion},
+            {"written_by", std::string("Headroom ") + productVersion()},
+            {"file", exported.request.file.filename()},
+            {"format", nameOf(exported.request.format)},
+            {"raw", exported.request.raw},
+            {"fp16", exported.request.fp16},
+            {"threshold", *exported.request.threshold},
+            {"model", model.name},
+            {"names", model.classes},
+            {"size", model.view.size},
+            {"tile", model.view.tile},
+            {"pretrained_backbone", model.pretrainedBackbone},
+            {"levels", model.levels
+                           ? Json{{"black", model.levels->black}, {"white", model.levels->white}}
+                           : Json()}};
+}
+
+} // namespace
+
+Companion::Companion(Path folder) : m_folder(std::move(folder))
+{
+    if (fs::exists(m_folder) && !fs::is_directory(m_folder))
+        throw badInput("this file is in the way of the export's folder", m_folder,
+                       "choose another name");
+    if (const Path file = m_folder / descriptionName; fs::exists(file)) {
+        const Json json = readJson(file);
+        readingJson(file, [&] {
+            requireKnownVersion(json.at("format_version").get<int>(), descriptionVersion, file);
+            json.at("sha256").get_to(m_digests);
+        });
+    }
+}
+
+bool Companion::mayReplace(const Path& file) const
+{
+    if (!fs::exists(file))
+        return true;
+    const auto known = m_digests.find(toUtf8(file.filename()));
+    return fs::is_regular_file(file) &&
+           (fs::is_empty(file) ||
+            (known != m_digests.end() && known->second == sha256OfFile(file)));
+}
+
+void Companion::write(const ExportedModel& exported, const std::string& card,
+                      const Monitor& monitor) const
+{
+    Json description = describe(exported);
+    Json& digests = description["sha256"];
+    digests[toUtf8(exported.request.file.filename())] = sha256OfFile(exported.request.file);
+
+    std::map<std::string, std::string> texts = samplesFor(exported);
+    texts["README.md"] = card;
+    for (const auto& [name, text] : texts) {
+        const Path file = m_folder / name;
+        if (mayReplace(file)) {
+            writeFile(file, text);
+            digests[name] = sha256OfFile(file);
+        } else {
+            monitor.notice(toUtf8(file) + " has changes of yours, so it was left as it is.");
+        }
+    }
+    writeFile(m_folder / descriptionName, toText(description, 2) + '\n');
+}
+
+} // namespace headroom

@@ -1,0 +1,185 @@
+#include "engine/commands/export/export_model.h"
+
+#include "engine/catalogue/catalogue.h"
+#include "engine/commands/export/companion_folder.h"
+#include "engine/commands/export/model_card.h"
+#include "engine/commands/export/verification.h"
+#include "engine/commands/prediction/predict.h"
+#include "engine/commands/prediction/prediction_session.h"
+#include "engine/commands/runs/lineage.h"
+#include "engine/core/qt_strings.h"
+#include "engine/jobs/supervisor.h"
+#include "engine/system/files.h"
+#include "engine/system/platform.h"
+#include "engine/text/phrases.h"
+
+#include <QTemporaryDir>
+
+#include <cmath>
+#include <format>
+
+namespace headroom {
+namespace {
+
+void requireSound(const ModelExportRequest& request)
+{
+    if (request.raw && request.format != ModelFormat::Onnx)
+        throw badInput("only ONNX has a raw form", {}, "leave out --raw");
+    if (const double threshold = request.threshold.value_or(0);
+        std::isnan(threshold) || threshold < 0 || threshold > 1)
+        throw badInput(std::format("the threshold cannot be {}", threshold), {},
+                       "give a number from 0 to 1");
+    if (fs::is_directory(request.file))
+        throw badInput("this is a folder", request.file,
+                       "name a file in it, such as model." + nameOf(request.format));
+}
+
+/// The smallest that holds every one of the images, so that those of one shape get the very input
+/// that they get in Headroom.
+Size canvasFor(const Trial& trial, View view)
+{
+    Size canvas;
+    for (const Size image : trial.sizes) {
+        const auto [width, height] =
+            view.tile > 0 ? Size{view.tile, view.tile} : view.inputFor(image);
+        canvas = {std::max(canvas.width, width), std::max(canvas.height, height)};
+    }
+    return aligned(canvas, inputAlignment);
+}
+
+/// With images of the user's to verify on, an export can do without a run that is damaged.
+std::optional<RunFolder> runOf(const PredictJob& source, const ModelExportRequest& request)
+try {
+    return source.readyMade ? std::nullopt : runAround(source.checkpoint);
+} catch (const Error&) {
+    if (!request.images)
+        throw;
+    return std::nullopt;
+}
+
+double bestThresholdOf(const PredictJob& source, const std::optional<RunFolder>& run,
+                       const Monitor& monitor)
+{
+    std::string why = "there are no val labels to choose one by";
+    try {
+        if (run && run->dataset().hasObjects(Split::Val)) {
+            const Examination found =
+                examineRun(source.checkpoint, Split::Val,
+                           {.progress = monitor.progress, .stopRequested = monitor.stopRequested},
+                           source.resources);
+            return reviewOf(found.images, found.classes).suggested.threshold;
+        }
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::BadInput)
+            throw;
+        why = "the run's val images cannot be read";
+    }
+    monitor.notice(std::format("The threshold is {}, as {}.", defaultThreshold, why));
+    return defaultThreshold;
+}
+
+Verification writeAndVerify(const ExportJob& job, const Trial& trial, const Monitor& monitor)
+{
+    const fs::file_time_type saved = fs::last_write_time(job.source.checkpoint);
+    const auto advance = [&monitor](const Event& /*event*/) { monitor.advance({"Exporting"}); };
+    try {
+        advance({});
+        runInWorker(job, advance, monitor.stopRequested, {.expectedSeconds = 10});
+        return verify(job, trial, monitor);
+    } catch (const Error& error) {
+        if (error.kind() == Error::Kind::Failed &&
+            fs::last_write_time(job.source.checkpoint) != saved)
+            throw failure("the run saved a new checkpoint during the export", job.source.checkpoint,
+                          "export again, or pause the run first");
+        throw;
+    }
+}
+
+} // namespace
+
+std::string nameOf(ModelFormat format)
+{
+    return format == ModelFormat::Onnx ? "onnx" : "safetensors";
+}
+
+ModelFormat modelFormatNamed(const std::string& name)
+{
+    for (const ModelFormat format : {ModelFormat::Onnx, ModelFormat::Safetensors}) {
+        if (name == nameOf(format))
+            return format;
+    }
+    throw badInput(std::format("there is no model format named '{}'", name), {},
+                   "choose onnx or safetensors");
+}
+
+Path ExportedModel::companion() const
+{
+    Path name = request.file.stem();
+    return request.file.parent_path() / (name += '-' + nameOf(request.format));
+}
+
+std::vector<std::pair<std::string, std::string>> ExportedModel::findings() const
+{
+    const auto& [images, agreement, own, exported] = verification;
+    std::vector<std::pair<std::string, std::string>> rows{
+        {"Same boxes", std::format("{} of {}, in {}", agreement.compared - agreement.differing,
+                                   agreement.compared, counted(images, "image"))},
+        {"Largest difference", std::format("{:.4f} px, and {:.6f} in score", agreement.maxBoxError,
+                                           agreement.maxScoreError)}};
+    if (own.scores.ap != notMeasured)
+        rows.emplace_back("AP", std::format("{:.4f} for the file, {:.4f} in Headroom",
+                                            exported.scores.ap, own.scores.ap));
+    if (request.format == ModelFormat::Onnx)
+        rows.emplace_back("Threshold", std::format("{}", *request.threshold));
+    rows.emplace_back("Time per image",
+                      std::format("{:.0f} ms for the file, {:.0f} ms in Headroom, on the CPU",
+                                  exported.seconds * 1000, own.seconds * 1000));
+    rows.emplace_back("Size", formatBytes(size));
+    if (canvas)
+        rows.emplace_back("Input", std::format("{} x {} px", canvas->width, canvas->height));
+    return rows;
+}
+
+ExportedModel exportModel(const ModelExportRequest& request, const Monitor& monitor)
+{
+    requireSound(request);
+    ExportJob job{.source = predictJobFor(request.run, {}, monitor),
+                  .onnx = request.format == ModelFormat::Onnx,
+                  .fp16 = request.fp16};
+    job.source.resources = request.resources;
+    ExportedModel result{request, job.source.model()};
+    const Path file = result.request.file = absolutePath(request.file);
+    const Companion companion(result.companion());
+    if (fs::exists(file) && fs::equivalent(file, job.source.checkpoint))
+        throw badInput("this is the checkpoint that is being exported", file,
+                       "choose another name");
+    if (!request.replace && !companion.mayReplace(file))
+        throw badInput("there is a file here already, which is no earlier export", file,
+                       "choose another name, or add --replace");
+
+    const std::optional<RunFolder> run = runOf(job.source, request);
+    const Trial trial =
+        request.images ? Trial::of(*request.images, result.model) : Trial::of(run, monitor);
+    if (request.fp16 && !trial.hasObjects())
+        throw badInput("half precision is judged by AP, which takes a run's labelled images", {},
+                       request.images ? "leave out --images or --fp16" : "leave out --fp16");
+    if (!request.threshold)
+        result.request.threshold = bestThresholdOf(job.source, run, monitor);
+    job.source.cutoff = Cutoff::at(*result.request.threshold);
+    if (request.raw)
+        result.canvas = job.source.canvas = canvasFor(trial, result.model.view);
+
+    createFolder(file.parent_path());
+    const QTemporaryDir aside(pathToQString(file.parent_path() / ".export-XXXXXX"));
+    if (!aside.isValid())
+        throw badInput("cannot write into this folder", file.parent_path());
+    job.file = toPath(aside.path()) / file.filename();
+    result.verification = writeAndVerify(job, trial, monitor);
+    result.size = static_cast<Bytes>(fs::file_size(job.file));
+    createFolder(result.companion());
+    replaceFile(job.file, file);
+    companion.write(result, modelCardOf(result, run), monitor);
+    return result;
+}
+
+} // namespace headroom

@@ -1,0 +1,70 @@
+#include "engine/commands/runs/weights.h"
+
+#include "engine/catalogue/model_description.h"
+#include "engine/commands/runs/checkpoints.h"
+
+#include <format>
+
+namespace headroom {
+namespace {
+
+bool wantsPublished(const Settings& settings)
+{
+    return settings.weights == "auto" || settings.weights == "pretrained";
+}
+
+Path givenPath(const Settings& settings)
+{
+    return absolutePath(pathFromUtf8(settings.weights));
+}
+
+} // namespace
+
+Path downloadWeights(const CatalogueEntry& model, const Monitor& monitor,
+                     std::string_view otherwise)
+{
+    const Hub hub = Hub::fromEnvironment();
+    const HubFile& file = model.pretrained.value().file;
+    try {
+        return hub.fetch(file, monitor);
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::Offline)
+            throw;
+        throw Error(
+            error.kind(), error.cause(), {},
+            std::format("either fetch {} on another machine and {}", hub.urlOf(file), otherwise));
+    }
+}
+
+bool hasPretrainedBackbone(const Settings& settings)
+{
+    if (wantsPublished(settings))
+        return catalogueEntry(settings.model).pretrained.has_value();
+    if (settings.weights == "none")
+        return false;
+    const Path given = givenPath(settings);
+    return givesPretrainedBackbone(fs::is_directory(given) ? checkpointOf(given, {}) : given,
+                                   settings.model);
+}
+
+std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monitor)
+{
+    const CatalogueEntry& model = catalogueEntry(settings.model);
+    if (settings.weights == "none" || (settings.weights == "auto" && !model.pretrained)) {
+        monitor.notice(settings.model + " starts from random weights.");
+        return std::nullopt;
+    }
+    if (!wantsPublished(settings)) {
+        Path file = checkpointOf(givenPath(settings), monitor);
+        settings.weights = toUtf8(file);
+        return file;
+    }
+    if (!model.pretrained)
+        throw badInput(settings.model + " has no pretrained weights", {},
+                       "leave out --weights to train it from scratch");
+    return downloadWeights(
+        model, monitor,
+        "give it with --weights FILE, or train from scratch with --model fcos-nano");
+}
+
+} // namespace headroom

@@ -1,0 +1,146 @@
+#include "engine/commands/training/plan_preview.h"
+
+#include "engine/commands/training/run_setup.h"
+#include "engine/commands/training/supervision.h"
+#include "engine/loader/sampler.h"
+#include "engine/project/project.h"
+#include "engine/text/phrases.h"
+
+namespace headroom {
+namespace {
+
+class Surveyor {
+public:
+    Surveyor(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
+             std::optional<Bytes> held)
+        : m_dataset(dataset),
+          m_settings(settings),
+          m_monitor(monitor),
+          m_held(held),
+          m_now(assessWith({}))
+    {
+    }
+
+    Outlook outlook() const
+    {
+        return {m_settings, m_now, smallerBatch(), lowerResolution(), fitting()};
+    }
+
+private:
+    Assessment assessWith(const Overrides& change) const
+    {
+        return assessJob(m_dataset, withOverrides(m_settings, change), m_monitor,
+                         m_held.value_or(0));
+    }
+
+    /// The image cache takes up whatever is saved, and so is left out.
+    Bytes savingOf(const Assessment& then) const
+    {
+        const auto needed = [](const Assessment& one) {
+            return one.forecast.peak.device - (one.profile.onCard ? 0 : one.plan.cache);
+        };
+        return needed(m_now) - needed(then);
+    }
+
+    Reduction keepingTheResult(const Overrides& change, std::string_view what) const
+    {
+        const Assessment then = assessWith(change);
+        const double slower = 100 * (then.forecast.stepSeconds / m_now.forecast.stepSeconds - 1);
+        return {change, savingOf(then),
+                std::format("{}: the same result, {:.0f}% {}", what, std::abs(slower),
+                            slower < 0 ? "faster" : "slower")};
+    }
+
+    Reduction smallerBatch() const
+    {
+        const Plan& plan = m_now.plan;
+        if (plan.microBatch > 1) {
+            const std::string half = std::to_string(plan.microBatch / 2);
+            return keepingTheResult(
+                {{"micro-batch", half}, {"recompute", plan.recompute ? "on" : "off"}},
+                "Micro-batch " + half);
+        }
+        if (plan.recompute)
+            return {.cost = "Already one image at a time, recomputing"};
+        return keepingTheResult({{"micro-batch", "1"}, {"recompute", "on"}}, "Recomputing");
+    }
+
+    Reduction lowerResolution() const
+    {
+        const int size = m_settings.size * 4 / 5 / inputAlignment * inputAlignment;
+        if (m_settings.tile > 0 || size < 2 * inputAlignment)
+            return {.cost = m_settings.tile > 0 ? "Tiles keep the images' own resolution"
+                                                : "Already as low as is useful"};
+        // Left free, the planner would spend the saving on a larger micro-batch.
+        const Overrides change{{"size", std::to_string(size)},
+                               {"micro-batch", std::to_string(m_now.plan.microBatch)}};
+        return {change, savingOf(assessWith(change)),
+                std::format("{} px: less detail, {:.0f}% of the boxes under 8 px", size,
+                            100 * shareOfBoxesBelow(8, m_dataset, {size}))};
+    }
+
+    Reduction fitting() const
+    {
+        Overrides change{{"memory", "auto"}, {"micro-batch", "auto"}, {"recompute", "auto"}};
+        const Assessment freed = assessWith(change);
+        if (freed.fits)
+            return withOverrides(m_settings, change) == m_settings
+                       ? Reduction{.cost = "Already the fastest way that fits"}
+                       : keepingTheResult(change, "All that is free");
+        for (const Suggestion& suggestion : freed.suggestions) {
+            Overrides more = suggestion.change();
+            if (m_held && !std::ranges::all_of(more, [](const auto& item) {
+                    return optionNamed(item.first).adjustable;
+                }))
+                continue;
+            more.merge(change);
+            return {more, savingOf(assessWith(more)),
+                    std::format("{}: {}", join(suggestion.options, " "), suggestion.cost)};
+        }
+        return {.cost = "Nothing fits in the memory that is free"};
+    }
+
+    const Dataset& m_dataset;
+    const Settings& m_settings;
+    const Monitor& m_monitor;
+    std::optional<Bytes> m_held; ///< Set for a live run.
+    Assessment m_now;
+};
+
+Dataset datasetToLearnFrom(const Path& project)
+{
+    Dataset dataset = Project::open(project).dataset();
+    requireBoxes(dataset, project);
+    return dataset;
+}
+
+} // namespace
+
+Outlook outlookOfNewRun(const Path& project, const Settings& settings, const Monitor& monitor)
+{
+    return Surveyor(datasetToLearnFrom(project), settings, monitor, std::nullopt).outlook();
+}
+
+Outlook outlookOfLiveRun(const Path& run, Bytes held, const Monitor& monitor)
+{
+    const RunFolder folder = RunFolder::open(run);
+    return Surveyor(folder.dataset(), settingsToGoOnWith(folder), monitor, held).outlook();
+}
+
+std::vector<Sample> previewSamples(const Path& project, const Settings& settings,
+                                   std::int64_t first, int count)
+{
+    const Dataset dataset = datasetToLearnFrom(project);
+    // In a run that long, these are of its early part, where augmentation is strongest.
+    const Settings endless = withOverrides(settings, {{"steps", "1000000"}});
+    Remarks ignored;
+    const Sampler sampler(dataset,
+                          withOverrides(endless, resolveSettings(dataset, endless, ignored, {})));
+    ImageCache cache;
+    std::vector<Sample> samples;
+    for (std::int64_t position = first; position < first + count; ++position)
+        samples.push_back(sampler.sampleAt(position, cache));
+    return samples;
+}
+
+} // namespace headroom

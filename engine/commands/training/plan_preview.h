@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/commands/training/planning.h"
+#include "engine/loader/sample.h"
+#include "engine/options/option.h"
+
+// What a window shows beside the settings, before and during a run.
+namespace headroom {
+
+/// A change of settings on offer. With no change, `cost` says why there is none.
+struct Reduction {
+    Overrides change;
+    Bytes saving = 0; ///< Negative if it takes more.
+    std::string cost;
+};
+
+struct Outlook {
+    Settings settings;
+    Assessment assessment;
+    Reduction batch;      ///< Half the micro-batch or, at 1, recomputation.
+    Reduction resolution; ///< A fifth less.
+    Reduction
+        fit; ///< The fastest way within what is free, or the first suggestion that fits there.
+};
+
+Outlook outlookOfNewRun(const Path& project, const Settings& settings, const Monitor& monitor);
+/// Offers only what `adjustRun` takes. `held` is what the run uses now.
+Outlook outlookOfLiveRun(const Path& run, Bytes held, const Monitor& monitor);
+
+/// Training samples as the network gets them, from `first` on.
+std::vector<Sample> previewSamples(const Path& project, const Settings& settings,
+                                   std::int64_t first, int count);
+
+} // namespace headroom

@@ -1,0 +1,103 @@
+#include "engine/commands/training/profiles.h"
+
+#include "engine/commands/machine/devices.h"
+#include "engine/commands/runs/weights.h"
+#include "engine/jobs/supervisor.h"
+#include "engine/planning/cards.h"
+#include "engine/planning/profile_json.h"
+#include "engine/system/files.h"
+#include "engine/system/memory.h"
+#include "engine/system/process.h"
+#include "engine/text/text.h"
+
+namespace headroom {
+namespace {
+
+Path cacheFileFor(const ProbeJob& job, const std::vector<Card>& cards)
+{
+    std::error_code missing;
+    Json key{job.subject, job.cpuWillDo, workerProgram(), fs::file_size(workerProgram(), missing),
+             fs::last_write_time(workerProgram(), missing).time_since_epoch().count()};
+    for (const Card& card : cards)
+        key.push_back(card.uuid + card.driver);
+    return cacheFolder() / "profiles" /
+           std::format("{:016x}.json", std::hash<std::string>()(toText(key)));
+}
+
+Profile measure(const ProbeJob& job, const std::vector<Card>& cards, const Monitor& monitor)
+{
+    monitor.advance({"Measuring " + job.subject.model});
+    Profile profile = askWorker<ProfileEvent>(job).at(0).profile;
+    try {
+        const Path file = cacheFileFor(job, cards);
+        createFolder(file.parent_path());
+        writeFile(file, toText(profile));
+        // This is how a run asks once it has started, when its card has no room for a probe.
+        if (profile.onCard) {
+            Profile settled = profile;
+            settled.subject.precision = profile.mode().precision;
+            settled.modes.resize(1);
+            writeFile(cacheFileFor({settled.subject}, cards), toText(settled));
+        }
+    } catch (const Error& error) {
+        monitor.notice(std::format("{} The model will be measured again next time.", error.what()));
+    }
+    return profile;
+}
+
+Profile recalledOrMeasured(const ProbeJob& job, const std::vector<Card>& cards,
+                           const Monitor& monitor)
+{
+    try {
+        return readJson(cacheFileFor(job, cards)).get<Profile>();
+    } catch (const std::exception&) {
+        return measure(job, cards, monitor); // The file is missing or damaged.
+    }
+}
+
+/// A card that cannot hold even the probe still gets an answer, and the ways to fit.
+Profile measuredOrEstimated(const ProbeJob& job, const std::vector<Card>& cards,
+                            const Monitor& monitor)
+{
+    try {
+        return recalledOrMeasured(job, cards, monitor);
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::OutOfMemory || job.subject.devices.front() == "cpu")
+            throw;
+    }
+    ProbeJob onCpu{job.subject};
+    onCpu.subject.devices = {"cpu"};
+    onCpu.subject.precision = "auto";
+    Profile profile = estimatedForCard(recalledOrMeasured(onCpu, {}, monitor));
+    profile.subject.devices = job.subject.devices;
+    profile.remark = "The card has no room to measure this model, so it was measured on the CPU.";
+    return profile;
+}
+
+} // namespace
+
+Profile profileFor(const Settings& settings, int classes, const Monitor& monitor)
+{
+    const std::vector<Card> cards =
+        settings.device.starts_with("cpu") ? std::vector<Card>() : listCards();
+    const bool pretrained = hasPretrainedBackbone(settings);
+    const ProbeJob job{{settings.model, pretrained, pretrained ? settings.freeze : 0, classes,
+                        devicesFor(settings.device, cards), settings.precision,
+                        settings.threads.value_or(usableCores())},
+                       settings.device == "auto" && !cards.empty()};
+    return measuredOrEstimated(job, cards, monitor);
+}
+
+Memory supplyFor(const Profile& profile)
+{
+    const Bytes host = hostMemory().available;
+    if (!profile.onCard)
+        return {host, host};
+    const std::vector<Card> cards = listCards();
+    Bytes least = std::numeric_limits<Bytes>::max();
+    for (const std::string& device : profile.subject.devices)
+        least = std::min(least, cards.at(indexOfCard(device)).free);
+    return {least, host};
+}
+
+} // namespace headroom

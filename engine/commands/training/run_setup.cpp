@@ -1,0 +1,79 @@
+#include "engine/commands/training/run_setup.h"
+
+#include "engine/catalogue/model_description.h"
+#include "engine/commands/runs/lineage.h"
+#include "engine/dataset/near_duplicates.h"
+#include "engine/loader/mirror_classes.h"
+#include "engine/loader/sampler.h"
+#include "engine/metrics/coco_evaluator.h"
+#include "engine/text/phrases.h"
+
+namespace headroom {
+
+Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Remarks& remarks,
+                          const Monitor& monitor)
+{
+    const Schedule schedule = Sampler(dataset, settings).schedule();
+    const int epochs = settings.effectiveEpochs(schedule.epochSamples());
+    if (!settings.epochs && !settings.steps && epochs > Settings::usualEpochs)
+        remarks.push_back(std::format("So few images need {} epochs, to make {} steps.", epochs,
+                                      schedule.totalSteps()));
+
+    const auto mirrors = settings.flip ? std::nullopt : findMirrorClasses(dataset, monitor);
+    if (mirrors)
+        remarks.push_back(std::format(
+            "Images are not flipped, since '{}' and '{}' mirror each other.",
+            dataset.classWithId(mirrors->first).name, dataset.classWithId(mirrors->second).name));
+    return {{"epochs", std::to_string(epochs)},
+            {"validate-every",
+             std::to_string(settings.effectiveValidateEvery(schedule.epochSamples()))},
+            {"flip", std::format("{}", mirrors ? 0 : settings.effectiveFlip())}};
+}
+
+void inheritFromWeights(RunOrigin& origin, Dataset& dataset)
+{
+    if (!origin.initialWeights || !isCheckpoint(SafetensorsReader(*origin.initialWeights)))
+        return;
+    origin.initialClasses = currentClassNames(*origin.initialWeights);
+    markLearnt(dataset, *origin.initialWeights);
+}
+
+void keepLeaksOutOfScores(Dataset& dataset, Remarks& remarks)
+{
+    const std::unordered_set<ImageId> copies = copiesOfTrain(dataset);
+    for (const Split split : {Split::Val, Split::Test}) {
+        std::vector<Image*> leaks;
+        for (Image& image : dataset.images) {
+            if (image.split == split && copies.contains(image.id))
+                leaks.push_back(&image);
+        }
+        // Under a fixed camera nearly all images are twins, though their objects differ.
+        if (2 * leaks.size() > dataset.labelledImages(split).size()) {
+            remarks.push_back(std::format("Most {} images look like train images, so their scores "
+                                          "hold only for images that are as alike.",
+                                          nameOf(split)));
+        } else {
+            for (Image* image : leaks)
+                image->learnt = true;
+        }
+        if (const std::size_t leftOut = learntImages(dataset, split).size(); leftOut > 0)
+            remarks.push_back(describeLearnt(leftOut, split));
+    }
+}
+
+void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks& remarks)
+{
+    const Scores scores = CocoScorer::ofNothingIn(dataset.labelledImages(Split::Val), dataset);
+    if (scores.images == 0)
+        remarks.emplace_back("There are no val images, so AP is measured on the training images, "
+                             "which flatters it.");
+    else if (scores.boxes() == 0)
+        remarks.emplace_back("The val images have no boxes, so AP cannot be measured.");
+    else if (scores.areRough() && settings.patience.value_or(0) == 0)
+        remarks.push_back(std::format("With {} and {} in val, the scores are rough. So the run "
+                                      "goes to its end, and keeps its latest weights as the best.",
+                                      counted(scores.images, "image"),
+                                      counted(scores.boxes(), "box", "boxes")));
+}
+
+} // namespace headroom

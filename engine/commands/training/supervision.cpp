@@ -1,0 +1,210 @@
+#include "engine/commands/training/supervision.h"
+
+#include "engine/commands/training/planning.h"
+#include "engine/core/overloaded.h"
+#include "engine/jobs/event_log.h"
+#include "engine/jobs/history.h"
+#include "engine/jobs/supervisor.h"
+#include "engine/planning/cards.h"
+#include "engine/planning/plan_file.h"
+#include "engine/system/file_lock.h"
+#include "engine/system/memory.h"
+#include "engine/system/process.h"
+
+#include <format>
+
+namespace headroom {
+namespace {
+
+constexpr int mostRestarts = 25;
+constexpr int mostRestartsWithoutProgress = 5;
+
+bool hasCard(const std::string& device)
+{
+    for (std::size_t index = listCards().size(); index-- > 0;) {
+        if (device == std::format("cuda:{}", index))
+            return true;
+    }
+    return false;
+}
+
+class Supervision {
+public:
+    Supervision(const RunFolder& run, const Assessment& assessment, const Monitor& monitor,
+                const EventSink& sink)
+        : m_run(run),
+          m_monitor(monitor),
+          m_sink(sink),
+          m_job{run.path(), assessment.profile},
+          m_silence{settingsToGoOnWith(run).hangSeconds, assessment.forecast.passSeconds}
+    {
+    }
+
+    EndEvent run()
+    {
+        while (!m_end) {
+            const std::int64_t kills = killsForMemory();
+            try {
+                runInWorker(
+                    m_job, std::bind_front(&Supervision::relay, this),
+                    [this] { return stopRequested(); }, m_silence);
+                if (!m_end)
+                    throw failure("the worker ended without a result");
+            } catch (const Error& error) {
+                if (!m_started && error.kind() == Error::Kind::BadInput)
+                    throw;
+                if (!m_end)
+                    handle(error,
+                           error.kind() == Error::Kind::WorkerLost && killsForMemory() > kills);
+            }
+        }
+        return *m_end;
+    }
+
+private:
+    bool stopRequested() const
+    {
+        return m_monitor.stopRequested() || fs::exists(m_run.stopRequest());
+    }
+
+    void relay(const Event& event)
+    {
+        const auto onStart = [this](const StartEvent& start) {
+            m_started = true;
+            m_step = start.step;
+            m_precision = start.precision;
+            m_predictedPeak = start.predictedPeak;
+        };
+        const auto onRecovery = [this](const RecoveryEvent& recovery) {
+            ++m_job.recoveries;
+            m_monitor.notice(
+                std::format("At step {}: {}; {}.", recovery.step, recovery.cause, recovery.action));
+        };
+        const auto onOther = [this](const auto& other) {
+            if constexpr (requires { other.message; })
+                m_monitor.notice(other.message);
+        };
+        std::visit(Overloaded{onStart, onRecovery, onOther,
+                              [this](const StepEvent& step) { m_step = step.step; },
+                              [this](const CheckpointEvent&) { m_restartsWithoutProgress = 0; },
+                              [this](const EndEvent& end) { m_end = end; }},
+                   event);
+        m_sink(event);
+    }
+
+    /// For events that there is no worker to log.
+    void log(const Event& event)
+    {
+        if (const auto lock = FileLock::acquire(m_run.workerLock()))
+            EventLog(m_run.eventsFile()).append(event);
+        relay(event);
+    }
+
+    void handle(const Error& error, bool killedForMemory)
+    {
+        const Error loss =
+            killedForMemory
+                ? Error(Error::Kind::OutOfMemory, "the system killed the worker for lack of memory")
+                : error;
+        if (error.kind() != Error::Kind::WorkerLost || m_restarts == mostRestarts ||
+            m_restartsWithoutProgress == mostRestartsWithoutProgress) {
+            end(RunStatus::Failed, loss);
+        } else if (stopRequested()) {
+            end(RunStatus::Stopped, loss);
+        } else {
+            ++m_restarts;
+            ++m_restartsWithoutProgress;
+            // The first worker may have left the profile's precision, after its self-check.
+            if (m_started && m_precision != m_job.profile.mode().precision)
+                m_job.profile =
+                    assessJob(m_run.dataset(), settingsToGoOnWith(m_run), m_monitor).profile;
+            m_job.stepsDown += killedForMemory ? 1 : 0;
+            log(RecoveryEvent{m_step + 1, loss.cause(),
+                              std::format("restarted from the last checkpoint{}",
+                                          killedForMemory ? ", with a smaller plan" : "")});
+        }
+    }
+
+    void end(RunStatus status, const Error& error)
+    {
+        const History history = History::read(m_run.eventsFile());
+        EndEvent end{.status = status,
+                     .steps = history.lastStep(),
+                     .message = error.what(),
+                     .predictedPeak = m_predictedPeak,
+                     .recoveries = m_job.recoveries,
+                     .outOfMemory = error.kind() == Error::Kind::OutOfMemory};
+        for (const StepEvent& step : history.steps)
+            end.peakMemory = std::max(end.peakMemory, step.memory);
+        if (error.advice().empty())
+            end.message += " Resume the run to continue from its last checkpoint.";
+        if (end.outOfMemory)
+            end.message += waysToTakeLess();
+        log(end);
+    }
+
+    std::string waysToTakeLess() const
+    try {
+        const Dataset dataset = m_run.dataset();
+        Settings settings = settingsToGoOnWith(m_run);
+        const Assessment now = assessJob(dataset, settings, m_monitor);
+        if (!now.fits)
+            return ' ' + now.explanation();
+        // By its forecast the run fits, so the advice is for a budget in which it would not.
+        settings.memory = now.minimum / 10 * 9;
+        Assessment tighter = assessJob(dataset, settings, m_monitor);
+        std::erase_if(tighter.suggestions,
+                      [](const Suggestion& way) { return way.options.front() == "--memory"; });
+        return tighter.suggestions.empty()
+                   ? ""
+                   : " Each of these would take less:" + tighter.listOfSuggestions();
+    } catch (const Error&) {
+        return {}; // Measuring another model takes memory too.
+    }
+
+    const RunFolder& m_run;
+    const Monitor& m_monitor;
+    const EventSink& m_sink;
+    TrainJob m_job;
+    SilenceLimit m_silence;
+
+    bool m_started = false;
+    std::string m_precision;
+    std::int64_t m_step = 0;
+    Bytes m_predictedPeak = 0;
+    int m_restarts = 0;
+    int m_restartsWithoutProgress = 0;
+    std::optional<EndEvent> m_end;
+};
+
+} // namespace
+
+EndEvent superviseRun(const RunFolder& run, const Assessment& assessment, const Monitor& monitor,
+                      const EventSink& sink)
+{
+    return Supervision(run, assessment, monitor, sink).run();
+}
+
+Settings settingsToGoOnWith(const RunFolder& run, const Overrides& overrides)
+{
+    Settings settings = withOverrides(run.adjustedSettings(), overrides);
+    const std::optional<Path> weights =
+        fs::exists(run.lastCheckpoint()) ? run.lastCheckpoint() : run.origin().initialWeights;
+    settings.weights = weights ? toUtf8(*weights) : "none";
+
+    if (const std::optional<Plan> stored = readPlanIfAny(run.planFile())) {
+        if (!settings.threads && !overrides.contains("threads") && stored->threads <= usableCores())
+            settings.threads = stored->threads;
+        const bool stillThere = stored->device == "cpu" || hasCard(stored->device);
+        if (settings.device == "auto" && !overrides.contains("device") && stillThere)
+            settings.device = stored->device;
+        // Timing the card anew might come to another precision, and so to another result.
+        const bool sameCard =
+            stored->device.starts_with("cuda") && settings.device == stored->device;
+        if (sameCard && settings.precision == "auto" && !overrides.contains("precision"))
+            settings.precision = stored->precision;
+    }
+    return settings;
+}
+
+} // namespace headroom

@@ -1,0 +1,136 @@
+#include "engine/formats/drawn_shapes.h"
+
+#include <map>
+#include <numbers>
+
+namespace headroom {
+
+namespace {
+
+using Shapes = std::vector<const Shape*>;
+
+Box extentOrNan(const std::vector<Polygon>& polygons)
+{
+    for (const Polygon& polygon : polygons) {
+        if (std::ranges::any_of(polygon, [](Point point) { return std::isnan(point.x + point.y); }))
+            return {std::nan("")};
+    }
+    return extentOf(polygons);
+}
+
+StatedObject objectOf(const Shapes& shapes)
+{
+    const Shape& first = *shapes.front();
+    StatedObject object{first.label, {.crowd = first.crowd, .difficult = first.difficult}};
+    const Shape* rectangle = nullptr;
+    for (const Shape* shape : shapes) {
+        if (shape->kind == Shape::Kind::Rectangle)
+            rectangle = shape;
+        else
+            object.annotation.parts.polygons.push_back(shape->points);
+    }
+    object.annotation.box = extentOrNan(rectangle ? std::vector<Polygon>{rectangle->points}
+                                                  : object.annotation.parts.polygons);
+    return object;
+}
+
+bool hasArea(const Shape& shape)
+{
+    return (shape.kind == Shape::Kind::Rectangle || shape.kind == Shape::Kind::Outline) &&
+           !shape.points.empty();
+}
+
+/// The shapes of each object, in the order of the file.
+std::vector<Shapes> sortIntoObjects(const std::vector<Shape>& shapes)
+{
+    using Key = std::pair<std::string, std::string>;
+    std::map<Key, int> rectangles;
+    for (const Shape& shape : shapes)
+        rectangles[{shape.group, shape.label}] += shape.kind == Shape::Kind::Rectangle ? 1 : 0;
+
+    std::vector<Shapes> objects;
+    std::map<Key, std::size_t> places;
+    for (const Shape& shape : shapes) {
+        if (!hasArea(shape))
+            continue;
+        const Key key{shape.group, shape.label};
+        const bool isAlone = shape.group.empty() || rectangles[key] > 1;
+        const std::size_t place =
+            isAlone ? objects.size() : places.emplace(key, objects.size()).first->second;
+        (place == objects.size() ? objects.emplace_back() : objects[place]).push_back(&shape);
+    }
+    return objects;
+}
+
+} // namespace
+
+std::optional<Box> extentOf(const Shape& shape)
+{
+    return shape.points.empty() ? std::nullopt
+                                : std::optional(extentOf(std::vector<Polygon>{shape.points}));
+}
+
+void addShapes(const std::vector<Shape>& shapes, StatedImage& image, StatedLabels& labels)
+{
+    std::map<std::string, std::vector<std::size_t>> objectsOfGroup;
+    for (const Shapes& object : sortIntoObjects(shapes)) {
+        objectsOfGroup[object.front()->group].push_back(image.objects.size());
+        image.objects.push_back(objectOf(object));
+    }
+    for (const Shape& shape : shapes) {
+        const std::vector<std::size_t>& owners = objectsOfGroup[shape.group];
+        if (shape.kind == Shape::Kind::Dots && !shape.group.empty() && owners.size() == 1) {
+            for (const Point& point : shape.points)
+                image.objects[owners.front()].annotation.parts.keypoints.push_back(
+                    {point, shape.visibility});
+        } else if (!hasArea(shape)) {
+            labels.leaveOut(
+                image, std::format("a shape with no area ({}, '{}')", shape.toolsName, shape.label),
+                extentOf(shape));
+        }
+    }
+}
+
+std::vector<Shape> shapesOf(const Annotation& annotation, const std::string& label,
+                            const std::string& group)
+{
+    const Box& box = annotation.box;
+    std::vector<Shape> shapes{{.kind = Shape::Kind::Rectangle,
+                               .label = label,
+                               .points = {{box.x, box.y}, {box.right(), box.bottom()}},
+                               .group = annotation.parts.empty() ? "" : group,
+                               .crowd = annotation.crowd,
+                               .difficult = annotation.difficult}};
+    for (const Polygon& polygon : annotation.parts.polygons)
+        shapes.push_back(
+            {.kind = Shape::Kind::Outline, .label = label, .points = polygon, .group = group});
+    for (const auto& [position, visibility] : annotation.parts.keypoints)
+        shapes.push_back({.kind = Shape::Kind::Dots,
+                          .label = label,
+                          .points = {position},
+                          .group = group,
+                          .visibility = visibility});
+    return shapes;
+}
+
+Polygon turnedCorners(const Box& box, double degrees, Point pivot)
+{
+    const double cos = std::cos(degrees * std::numbers::pi / 180);
+    const double sin = std::sin(degrees * std::numbers::pi / 180);
+    Polygon corners{
+        {box.x, box.y}, {box.right(), box.y}, {box.right(), box.bottom()}, {box.x, box.bottom()}};
+    for (Point& corner : corners) {
+        const Point arm{corner.x - pivot.x, corner.y - pivot.y};
+        corner = {pivot.x + cos * arm.x - sin * arm.y, pivot.y + sin * arm.x + cos * arm.y};
+    }
+    return corners;
+}
+
+Polygon cornersAroundEllipse(Point centre, Point radii, double degrees)
+{
+    const Polygon axes = turnedCorners({0, 0, radii.x, radii.y}, degrees, {});
+    const Point reach{std::hypot(axes[1].x, axes[3].x), std::hypot(axes[1].y, axes[3].y)};
+    return {{centre.x - reach.x, centre.y - reach.y}, {centre.x + reach.x, centre.y + reach.y}};
+}
+
+} // namespace headroom

@@ -1,0 +1,236 @@
+#include "engine/formats/placement.h"
+
+#include "engine/imaging/image_header.h"
+#include "engine/text/text.h"
+
+namespace headroom {
+
+namespace {
+
+/// Less than this beyond an edge is rounding, such as that of YOLO's six decimals.
+constexpr double overhangTolerance = 0.01;
+
+double overhang(const Box& box, Size size)
+{
+    return std::max({-box.x, -box.y, box.right() - size.width, box.bottom() - size.height});
+}
+
+/// Empty if the box can be kept.
+std::string faultOf(const Box& box, Size size)
+{
+    if (!std::isfinite(box.right()) || !std::isfinite(box.bottom()))
+        return "has a coordinate that is missing or not a number";
+    if (box.area() <= 0)
+        return "has no area";
+    if (intersection(box, Box::covering(size)).area() <= 0)
+        return "lies outside the image";
+    return {};
+}
+
+bool areFinite(const Parts& parts)
+{
+    const auto isFinite = [](Point point) {
+        return std::isfinite(point.x) && std::isfinite(point.y);
+    };
+    return std::ranges::all_of(parts.keypoints, isFinite, &Keypoint::position) &&
+           std::ranges::all_of(parts.polygons, [&](const Polygon& polygon) {
+               return std::ranges::all_of(polygon, isFinite);
+           });
+}
+
+/// What must not count as background on account of an object that was left out. Empty if it lies
+/// outside the image, or is a stray mark on one of the objects that were `kept`, which are some.
+std::optional<Box> regionOf(const std::optional<Box>& dropped, const std::vector<Annotation>& kept,
+                            Size size)
+{
+    if (!dropped || !std::isfinite(dropped->right() + dropped->bottom()))
+        return Box::covering(size);
+    Box region = *dropped;
+    if (region.area() <= 0) {
+        const Point centre{region.x + region.width / 2, region.y + region.height / 2};
+        if (std::ranges::any_of(kept, [centre](const Annotation& one) {
+                return intersection(one.box, boxAround(centre, 1, 1)).area() > 0;
+            }))
+            return std::nullopt;
+        const Box largest =
+            std::ranges::max(kept, {}, [](const Annotation& one) { return one.box.area(); }).box;
+        region = boxAround(centre, std::max(region.width, largest.width),
+                           std::max(region.height, largest.height));
+    }
+    region = intersection(region, Box::covering(size));
+    return region.area() > 0 ? std::optional(region) : std::nullopt;
+}
+
+class Placer {
+public:
+    Placer(const StatedImage& stated, const Path& file, const Inspection& inspection,
+           ClassTable& classes)
+        : m_stated(stated),
+          m_file(file),
+          m_orientation(inspection.orientation),
+          m_upright(inspection.size),
+          m_stored(m_orientation >= 5 ? Size{m_upright.height, m_upright.width} : m_upright),
+          m_classes(classes)
+    {
+    }
+
+    Reading place(const std::string& frame) const
+    {
+        const std::optional<bool> shown = showsStoredFrame();
+        const bool isStored = shown.value_or(frame == "stored");
+        Reading reading{{.file = m_file, .size = m_upright, .split = m_stated.split},
+                        m_stated.labelFile};
+        checkSize(isStored ? m_stored : m_upright, reading.problems);
+        reading.image.annotations = annotationsIn(isStored, reading.problems);
+        // An image that lost all of its boxes is not known to be empty.
+        reading.image.labelled = !reading.image.annotations.empty() ||
+                                 (m_stated.objects.empty() && m_stated.dropped.empty());
+        if (!reading.image.annotations.empty())
+            reading.image.ignored = ignoredIn(isStored, reading.image.annotations);
+
+        if (std::vector<Problem> ignored; !shown)
+            reading.otherFrame = annotationsIn(!isStored, ignored);
+        if (isStored)
+            reading.problems.push_back({m_file, "this photo was labelled without its EXIF "
+                                                "rotation, so its boxes were turned with it"});
+        else if (!shown && frame.empty())
+            reading.problems.push_back(
+                {m_file, "this photo has an EXIF rotation, and its labels are taken to be of the "
+                         "upright picture; "
+                         "if its boxes are misplaced, import again with --frame stored"});
+        return reading;
+    }
+
+private:
+    /// Empty if nothing tells.
+    std::optional<bool> showsStoredFrame() const
+    {
+        if (m_orientation == 1 || m_stated.objects.empty())
+            return false;
+        if (m_stored == m_upright)
+            return std::nullopt;
+        const auto fit = [this](Size size) {
+            return m_stated.normalised ||
+                   std::ranges::none_of(m_stated.objects, [size](const StatedObject& object) {
+                       return overhang(object.annotation.box, size) >
+                              0.05 * std::min(size.width, size.height);
+                   });
+        };
+        if (fit(m_stored) != fit(m_upright))
+            return fit(m_stored);
+        if (m_stated.size == m_stored || m_stated.size == m_upright)
+            return m_stated.size == m_stored;
+        return std::nullopt;
+    }
+
+    void checkSize(Size actual, std::vector<Problem>& problems) const
+    {
+        if (const std::optional<Size>& size = m_stated.size; size && size != actual)
+            problems.push_back(
+                {m_stated.labelFile,
+                 std::format("'{}' is {}x{}, not {}x{} as declared", toUtf8(m_file.filename()),
+                             actual.width, actual.height, size->width, size->height)});
+    }
+
+    Annotation upright(Annotation annotation, bool isStored) const
+    {
+        if (m_stated.normalised)
+            annotation.map(Transform::resizing({1, 1}, isStored ? m_stored : m_upright));
+        if (isStored)
+            annotation.map(
+                [this](Point point) { return toUpright(point, m_orientation, m_upright); });
+        return annotation;
+    }
+
+    std::vector<Box> ignoredIn(bool isStored, const std::vector<Annotation>& kept) const
+    {
+        std::vector<Box> regions;
+        const auto add = [&](const std::optional<Box>& dropped) {
+            if (const std::optional<Box> region = regionOf(dropped, kept, m_upright);
+                region && std::ranges::count(regions, *region) == 0)
+                regions.push_back(*region);
+        };
+        for (const std::optional<Box>& where : m_stated.dropped)
+            add(where ? std::optional(upright({.box = *where}, isStored).box) : std::nullopt);
+        if (kept.size() == m_stated.objects.size())
+            return regions;
+        for (const auto& [className, stated] : m_stated.objects) {
+            if (const Box box = upright(stated, isStored).box;
+                m_classes.idOf(className) == 0 || !faultOf(box, m_upright).empty())
+                add(box);
+        }
+        return regions;
+    }
+
+    std::vector<Annotation> annotationsIn(bool isStored, std::vector<Problem>& problems) const
+    {
+        std::vector<Annotation> annotations;
+        annotations.reserve(m_stated.objects.size());
+        for (std::size_t number = 1; const StatedObject& object : m_stated.objects) {
+            Annotation annotation = upright(object.annotation, isStored);
+            annotation.classId = m_classes.idOf(object.className);
+
+            const std::string fault =
+                annotation.classId == 0 ? "has no class" : faultOf(annotation.box, m_upright);
+            const std::string remark =
+                fault.empty() ? repair(annotation) : fault + ", and was left out";
+            if (!remark.empty())
+                problems.push_back(
+                    {m_stated.labelFile,
+                     std::format("box {} ('{}') of '{}' {}", number, trimmed(object.className),
+                                 toUtf8(m_file.filename()), remark)});
+            if (fault.empty())
+                annotations.push_back(std::move(annotation));
+            ++number;
+        }
+        return annotations;
+    }
+
+    /// Returns what is worth reporting of it.
+    std::string repair(Annotation& annotation) const
+    {
+        const double excess = overhang(annotation.box, m_upright);
+        if (excess > 1e-9)
+            annotation.box = intersection(annotation.box, Box::covering(m_upright));
+        if (!areFinite(annotation.parts)) {
+            annotation.parts = {};
+            return "has a polygon or keypoint that is not a number, and keeps only its box";
+        }
+        return excess > overhangTolerance ? "reaches outside the image, and was clipped" : "";
+    }
+
+    const StatedImage& m_stated;
+    const Path& m_file;
+    int m_orientation;
+    Size m_upright;
+    Size m_stored;
+    ClassTable& m_classes;
+};
+
+} // namespace
+
+ClassId ClassTable::idOf(std::string_view statedName)
+{
+    std::string spaced(statedName);
+    std::ranges::replace_if(spaced, [](unsigned char byte) { return byte < ' '; }, ' ');
+    const std::string name(trimmed(spaced));
+    if (name.empty())
+        return 0;
+    const auto [entry, isNew] = m_ids.try_emplace(name, std::ssize(m_names) + 1);
+    if (isNew)
+        m_names.push_back(name);
+    return entry->second;
+}
+
+Reading placeObjects(const StatedImage& stated, const Path& file, const Inspection& inspection,
+                     const std::string& frame, ClassTable& classes)
+{
+    Reading reading = Placer(stated, file, inspection, classes).place(frame);
+    const std::string path = folded(toUtf8(file));
+    const std::string name = '/' + folded(stated.names.front());
+    reading.namesItExactly =
+        path.ends_with(name) || path.substr(0, path.rfind('.')).ends_with(name);
+    return reading;
+}
+
+} // namespace headroom

@@ -1,0 +1,3 @@
+headroom_library(geometry
+    SOURCES linear_assignment.cpp tiling.cpp
+    PUBLIC headroom::core)

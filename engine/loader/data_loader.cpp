@@ -1,0 +1,30 @@
+#include "engine/loader/data_loader.h"
+
+namespace headroom {
+
+void Feed::configure(int threads, int depth, Bytes cache)
+{
+    rest();
+    m_threads = threads;
+    m_depth = depth;
+    m_cache.setLimit(cache);
+}
+
+BatchCensus Feed::censusOf(std::int64_t first, std::int64_t count) const
+{
+    BatchCensus census;
+    for (std::int64_t position = first; position < first + count; ++position)
+        census.add(m_sampler.targetAt(position));
+    return census;
+}
+
+Sample Feed::take(std::int64_t position)
+{
+    if (!m_prefetcher || position != m_next)
+        m_prefetcher.emplace([this](std::int64_t at) { return m_sampler.sampleAt(at, m_cache); },
+                             position, m_threads, m_depth);
+    m_next = position + 1;
+    return m_prefetcher->take();
+}
+
+} // namespace headroom

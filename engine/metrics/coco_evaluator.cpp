@@ -1,0 +1,215 @@
+#include "engine/metrics/coco_evaluator.h"
+
+#include "engine/text/phrases.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <numeric>
+
+namespace headroom {
+namespace {
+
+constexpr std::array<AreaRange, 4> areaRanges{
+    {{0, 1e10}, {0, 32 * 32}, {32 * 32, 96 * 96}, {96 * 96, 1e10}}};
+
+/// Rounds as NumPy's linspace does: recalls such as 7/100 land exactly on these levels, and the
+/// last bit decides on which side.
+double level(double first, double last, std::size_t index, std::size_t count)
+{
+    const double step = (last - first) / static_cast<double>(count - 1);
+    return index + 1 == count ? last : static_cast<double>(index) * step + first;
+}
+
+double mean(const std::vector<double>& values)
+{
+    if (values.empty())
+        return notMeasured;
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+/// The mean, over 101 levels of recall, of the best precision at that recall or above.
+double averagePrecision(std::vector<double> precisionAtHit, const std::vector<double>& recallAtHit)
+{
+    constexpr std::size_t levels = 101;
+    std::inclusive_scan(precisionAtHit.rbegin(), precisionAtHit.rend(), precisionAtHit.rbegin(),
+                        std::ranges::max);
+    double sum = 0;
+    for (std::size_t index = 0; index < levels; ++index) {
+        const auto reached = std::ranges::lower_bound(recallAtHit, level(0, 1, index, levels));
+        if (reached != recallAtHit.end())
+            sum += precisionAtHit[static_cast<std::size_t>(reached - recallAtHit.begin())];
+    }
+    return sum / levels;
+}
+
+} // namespace
+
+std::size_t Scores::boxes() const
+{
+    return std::transform_reduce(classes.begin(), classes.end(), std::size_t{0}, std::plus(),
+                                 std::mem_fn(&ClassScores::boxes));
+}
+
+std::pair<double, double> Scores::apRange() const
+{
+    if (ap == notMeasured)
+        return {notMeasured, notMeasured};
+    // The boxes of one image are not independent of each other.
+    const double pull = 1.96 * 1.96 / std::sqrt(static_cast<double>(images * boxes()));
+    const double centre = (ap + pull / 2) / (1 + pull);
+    const double reach = std::sqrt(pull * (ap * (1 - ap) + pull / 4)) / (1 + pull);
+    return {std::max(centre - reach, 0.0), std::min(centre + reach, 1.0)};
+}
+
+std::string Scores::describeRoughness() const
+{
+    if (!areRough() || ap == notMeasured)
+        return {};
+    const auto [low, high] = apRange();
+    return std::format("These scores are rough: they rest on {} with {}, so on other images the AP "
+                       "could be anywhere from {:.2f} to {:.2f}.",
+                       counted(images, "image"), counted(boxes(), "box", "boxes"), low, high);
+}
+
+std::size_t DetectionLimit::of(std::span<const Image* const> images, const Dataset& dataset)
+{
+    DetectionLimit limit;
+    for (const Image* image : images)
+        limit.addImage(truthsOf(*image, dataset));
+    return limit.value();
+}
+
+void DetectionLimit::addImage(std::span<const Truth> truths)
+{
+    std::map<int, std::size_t> counts;
+    for (const Truth& truth : truths)
+        m_densest = std::max(m_densest, counts[truth.label] += truth.crowd ? 0 : 1);
+}
+
+CocoScorer::CocoScorer(const std::vector<std::string>& classNames, std::size_t maxDetections)
+    : m_maxDetections(maxDetections)
+{
+    for (const std::string& name : classNames)
+        m_tallies.push_back({name});
+}
+
+Scores CocoScorer::ofNothingIn(std::span<const Image* const> images, const Dataset& dataset)
+{
+    CocoScorer scorer(dataset.classNames(), DetectionLimit::usual);
+    for (const Image* image : images)
+        scorer.addImage(truthsOf(*image, dataset), {});
+    return scorer.scores();
+}
+
+void CocoScorer::addImage(std::span<const Truth> truths, std::span<const Detection> detections)
+{
+    ++m_images;
+    std::vector<Detection> ranked(detections.begin(), detections.end());
+    std::ranges::stable_sort(ranked, std::greater(), &Detection::score);
+    std::map<int, std::vector<Detection>> byLabel;
+    for (const Detection& detection : ranked) {
+        if (std::vector<Detection>& own = byLabel[detection.label]; own.size() < m_maxDetections)
+            own.push_back(detection);
+    }
+    for (const Truth& truth : truths)
+        byLabel.try_emplace(truth.label);
+    byLabel.erase(Truth::anyLabel);
+
+    for (const auto& [label, found] : byLabel) {
+        std::vector<Truth> own;
+        std::ranges::copy_if(truths, std::back_inserter(own),
+                             [label](const Truth& truth) { return truth.concerns(label); });
+        addClass(m_tallies.at(static_cast<std::size_t>(label)), own, found);
+    }
+}
+
+void CocoScorer::addClass(Tally& tally, std::span<const Truth> truths,
+                          std::span<const Detection> ranked)
+{
+    for (std::size_t rank = 0; rank < ranked.size(); ++rank)
+        tally.detections.push_back({ranked[rank].score, rank});
+    const std::span<Judged> added = std::span(tally.detections).last(ranked.size());
+
+    const Matcher matcher(truths, ranked);
+    for (std::size_t area = 0; area < AreaCount; ++area) {
+        const AreaRange range = areaRanges[area];
+        tally.truths[area] += static_cast<std::size_t>(
+            std::ranges::count_if(truths, [&](const Truth& truth) { return range.counts(truth); }));
+        for (std::size_t iou = 0; iou < iouCount; ++iou) {
+            const auto verdicts = matcher.judge(level(0.5, 0.95, iou, iouCount), range);
+            for (Judged& judged : added)
+                judged.verdicts[area][iou] = verdicts[judged.rankInImage];
+        }
+    }
+}
+
+CocoScorer::Curves CocoScorer::curvesOf(const Tally& ranked, Area area, std::size_t perImage)
+{
+    Curves curves;
+    if (ranked.truths[area] == 0)
+        return curves;
+    for (std::size_t iou = 0; iou < iouCount; ++iou) {
+        std::vector<double> precision;
+        std::vector<double> recall;
+        double judged = 0;
+        for (const Judged& detection : ranked.detections) {
+            const Verdict verdict = detection.verdicts[area][iou];
+            if (detection.rankInImage >= perImage || verdict == Verdict::Ignored)
+                continue;
+            ++judged;
+            if (verdict == Verdict::Hit) {
+                const auto hits = static_cast<double>(recall.size() + 1);
+                precision.push_back(hits / judged);
+                recall.push_back(hits / static_cast<double>(ranked.truths[area]));
+            }
+        }
+        curves.precision.push_back(averagePrecision(std::move(precision), recall));
+        curves.recall.push_back(recall.empty() ? 0 : recall.back());
+    }
+    return curves;
+}
+
+Scores CocoScorer::scores() const
+{
+    std::vector<Tally> ranked = m_tallies;
+    for (Tally& tally : ranked)
+        std::ranges::stable_sort(tally.detections, std::greater(), &Judged::score);
+
+    const auto overClasses = [&ranked](Area area, std::size_t perImage, auto figure) {
+        std::vector<double> figures;
+        for (const Tally& tally : ranked) {
+            if (tally.truths[area] > 0)
+                figures.push_back(figure(curvesOf(tally, area, perImage)));
+        }
+        return mean(figures);
+    };
+    const auto ap = [](const Curves& curves) { return mean(curves.precision); };
+    const auto ap50 = [](const Curves& curves) { return curves.precision[0]; };
+    const auto ap75 = [](const Curves& curves) { return curves.precision[5]; };
+    const auto ar = [](const Curves& curves) { return mean(curves.recall); };
+
+    Scores result{.ap = overClasses(All, m_maxDetections, ap),
+                  .ap50 = overClasses(All, m_maxDetections, ap50),
+                  .ap75 = overClasses(All, m_maxDetections, ap75),
+                  .apSmall = overClasses(Small, m_maxDetections, ap),
+                  .apMedium = overClasses(Medium, m_maxDetections, ap),
+                  .apLarge = overClasses(Large, m_maxDetections, ap),
+                  .ar1 = overClasses(All, 1, ar),
+                  .ar10 = overClasses(All, 10, ar),
+                  .ar100 = overClasses(All, m_maxDetections, ar),
+                  .arSmall = overClasses(Small, m_maxDetections, ar),
+                  .arMedium = overClasses(Medium, m_maxDetections, ar),
+                  .arLarge = overClasses(Large, m_maxDetections, ar),
+                  .maxDetections = m_maxDetections,
+                  .images = m_images};
+    for (const Tally& tally : ranked) {
+        const Curves curves = curvesOf(tally, All, m_maxDetections);
+        const std::size_t boxes = tally.truths[All];
+        result.classes.push_back(
+            {tally.name, boxes, ap(curves), boxes > 0 ? ap50(curves) : notMeasured});
+    }
+    return result;
+}
+
+} // namespace headroom

@@ -1,0 +1,46 @@
+#include "engine/neural/export/export_job.h"
+
+#include "engine/neural/export/tracer.h"
+#include "engine/neural/training/checkpoint.h"
+#include "engine/neural/weights/loading.h"
+#include "engine/onnx/detector_graph.h"
+#include "engine/onnx/model_file.h"
+
+namespace headroom {
+namespace {
+
+void writeOnnx(const ExportJob& job, const EventSink& sink)
+{
+    const Network network = trainedNetwork(job.source.model(), job.source.checkpoint);
+    Detector& detector = *network.detector;
+    const onnx::Blueprint blueprint{
+        network.description,        detector.head().selection(),
+        detector.head().mostRows(), job.source.cutoff.least,
+        job.source.canvas,          job.fp16 ? onnx::Type::Half : onnx::Type::Float};
+    const auto pass = [&detector](const Tensor& images) {
+        const auto [scores, boxes] = detector.candidates(images);
+        return std::vector{scores, boxes};
+    };
+    onnx::Graph graph;
+    onnx::buildDetector(
+        graph, blueprint,
+        recordCalls(pass, onnx::inputsToRecord(blueprint), [&sink] { sink(PulseEvent{}); }));
+    onnx::writeModel(job.file, graph, onnx::metadataOf(blueprint));
+}
+
+} // namespace
+
+void runExportJob(const ExportJob& job, const EventSink& sink)
+{
+    if (job.onnx) {
+        writeOnnx(job, sink);
+        sink(PulseEvent{});
+        onnx::checkModel(job.file);
+    } else {
+        const Network network = trainedNetwork(job.source.model(), job.source.checkpoint);
+        writeWeights(job.file, network.description, *network.detector,
+                     job.fp16 ? torch::kHalf : torch::kFloat);
+    }
+}
+
+} // namespace headroom

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/neural/torch.h"
+#include "engine/onnx/trace.h"
+
+#include <functional>
+
+namespace headroom {
+
+using TensorFunction = std::function<std::vector<Tensor>(const Tensor&)>;
+
+/// Runs `function` on random pixels of each shape, and notes the operators that it calls on the
+/// way from those to its results. What they call in turn is left out, as is all inside
+/// `asOneOperator`.
+///
+/// A change in place is seen through that tensor only, and not through other views of its data.
+std::vector<onnx::Recording> recordCalls(
+    const TensorFunction& function, const std::vector<onnx::Ints>& shapes,
+    const std::function<void()>& beforePass = [] {});
+
+} // namespace headroom

@@ -1,0 +1,125 @@
+#include "engine/neural/inference/predictor.h"
+
+#include "engine/catalogue/catalogue.h"
+#include "engine/geometry/tiling.h"
+#include "engine/neural/layers/transfer.h"
+#include "engine/postprocessing/nms.h"
+#include "engine/postprocessing/tile_merging.h"
+
+namespace headroom {
+namespace {
+
+/// Of the tail of scores, which thousands of tiles would make far longer than any score needs.
+constexpr std::size_t mostInImage = 6000;
+constexpr std::size_t mostPerMergedTile = 10;
+
+Size paddedSizeOf(const Frame& frame)
+{
+    return aligned(sizeOf(frame.rgb), inputAlignment);
+}
+
+/// -> [N, H, W, 3]
+Tensor paddedBatch(std::span<const Frame> frames, Size canvas)
+{
+    Tensor images = torch::full({std::ssize(frames), canvas.height, canvas.width, 3}, paddingGrey,
+                                torch::kByte);
+    for (std::int64_t index = 0; const Frame& frame : frames) {
+        const cv::Mat input(canvas.height, canvas.width, CV_8UC3, images[index++].data_ptr());
+        frame.rgb.copyTo(input(cv::Rect({}, frame.rgb.size())));
+    }
+    return images;
+}
+
+void moveToSource(std::vector<Detection>& detections, const Frame& frame)
+{
+    const Transform toSource = Transform::resizing(sizeOf(frame.rgb), frame.source);
+    for (Detection& detection : detections)
+        detection.box = intersection(toSource(detection.box), Box::covering(frame.source));
+    std::erase_if(detections, [](const Detection& one) { return one.box.area() <= 0; });
+}
+
+} // namespace
+
+Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
+{
+    return [network = std::move(network), canvas](std::span<const Frame> frames, Cutoff cutoff) {
+        RECORD_USER_SCOPE("prediction");
+        Found found =
+            network(paddedBatch(frames, canvas.value_or(paddedSizeOf(frames.front()))), cutoff);
+        for (std::size_t index = 0; index < frames.size(); ++index)
+            moveToSource(found.at(index), frames[index]);
+        return found;
+    };
+}
+
+Predictor::Pass Predictor::passOf(Model& model, std::optional<Size> canvas)
+{
+    const auto detect = [&model, device = model.place()](const Tensor& images, Cutoff cutoff) {
+        return model.detect(upload(images, device), cutoff);
+    };
+    return passOf(detect, canvas);
+}
+
+Predictor::Predictor(Pass pass, View view, Cutoff cutoff, std::function<void()> beforePass)
+    : m_pass(std::move(pass)), m_view(view), m_cutoff(cutoff), m_beforePass(std::move(beforePass))
+{
+}
+
+Predictor::Found Predictor::predict(std::span<const Frame> images, int batch) const
+{
+    if (m_view.tile == 0)
+        return inBatches(images, batch, m_cutoff);
+    Found found;
+    for (const Frame& image : images)
+        found.push_back(inTiles(image.rgb, batch));
+    return found;
+}
+
+Predictor::Found Predictor::inBatches(std::span<const Frame> frames, int batch, Cutoff cutoff) const
+{
+    std::map<std::pair<int, int>, std::vector<std::size_t>> placesBySize;
+    for (std::size_t place = 0; place < frames.size(); ++place) {
+        const auto [width, height] = paddedSizeOf(frames[place]);
+        placesBySize[{width, height}].push_back(place);
+    }
+
+    Found found(frames.size());
+    for (const auto& [size, places] : placesBySize) {
+        for (std::size_t next = 0; next < places.size();) {
+            std::vector<Frame> together;
+            while (std::ssize(together) < batch && next + together.size() < places.size())
+                together.push_back(frames[places[next + together.size()]]);
+            m_beforePass();
+            for (std::vector<Detection>& detections : m_pass(together, cutoff))
+                found[places[next++]] = std::move(detections);
+        }
+    }
+    return found;
+}
+
+std::vector<Detection> Predictor::inTiles(const cv::Mat& rgb, int batch) const
+{
+    const std::vector<Box> windows = tilesOf(sizeOf(rgb), m_view.tile);
+    std::vector<TileDetections> tiles;
+    // A batch at a time, so that only the best of each tile's detections pile up.
+    while (tiles.size() < windows.size()) {
+        std::vector<Frame> frames;
+        while (std::ssize(frames) < batch && tiles.size() + frames.size() < windows.size()) {
+            const auto [x, y, width, height] = windows[tiles.size() + frames.size()];
+            frames.push_back(Frame::whole(rgb(cv::Rect2d(x, y, width, height))));
+        }
+        for (std::vector<Detection>& found : inBatches(frames, batch, m_cutoff.forTiles())) {
+            const Box& window = windows[tiles.size()];
+            limitTail(found, mostPerTile, m_cutoff.uncapped);
+            for (Detection& detection : found)
+                detection.box = Transform{.shift = {window.x, window.y}}(detection.box);
+            tiles.push_back({window, std::move(found)});
+        }
+    }
+    std::vector<Detection> merged = mergeAtSeams(tiles, sizeOf(rgb));
+    std::erase_if(merged, [this](const Detection& one) { return one.score < m_cutoff.least; });
+    limitTail(merged, mostInImage + mostPerMergedTile * windows.size(), m_cutoff.uncapped);
+    return merged;
+}
+
+} // namespace headroom

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/onnx/graph.h"
+#include "engine/postprocessing/nms.h"
+
+namespace headroom::onnx {
+
+/// Boxes, best first, that compete within their groups.
+struct Rivals {
+    Value boxes;  ///< [K, 4]
+    Value groups; ///< [K], from 0
+    std::int64_t groupCount = 0;
+    std::optional<Value> uncapped; ///< A size: no limit drops any of the first that many.
+};
+
+/// The rising indices of the first `most` that survive suppression.
+Value survivorsOf(const Rivals& rivals, double maxIou, std::int64_t most);
+
+/// Detections, best first.
+struct Found {
+    Value boxes;  ///< [n, 4]
+    Value scores; ///< [n]
+    Value labels; ///< [n]
+
+    Found rows(const Value& indices) const;
+    Found withArea() const;
+    /// `limitTail` as nodes.
+    Found limited(std::int64_t most, const Value& uncapped) const;
+};
+
+/// A `Cutoff`, as two numbers of the graph.
+struct CutoffValues {
+    Value least;
+    Value uncapped;
+};
+
+/// `selectDetections` as nodes. `scores` is [P, classes] and `boxes` [P, 4].
+Found selectFrom(const Value& scores, const Value& boxes, std::int64_t classes,
+                 const Selection& selection, const CutoffValues& cutoff);
+
+} // namespace headroom::onnx

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/catalogue/input_view.h"
+#include "engine/onnx/graph.h"
+
+namespace headroom::onnx {
+
+struct Canvas {
+    Value pixels;  ///< Float [1, H, W, 3], padded.
+    Value source;  ///< The image's height and width.
+    Value content; ///< Those of the part of `pixels` that shows it.
+};
+
+/// `resizedExactly` and `padded` as nodes, with the same result to the last bit. A tile is only
+/// padded, unless it is larger than the view's. `image` is 8-bit [height, width, 3].
+Canvas canvasFor(const Value& image, View view);
+
+} // namespace headroom::onnx

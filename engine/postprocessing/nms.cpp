@@ -1,0 +1,81 @@
+#include "engine/postprocessing/nms.h"
+
+#include "engine/postprocessing/overlap_index.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace headroom {
+namespace {
+
+/// Calls `visit` with each survivor's place, and the places of itself and all the weaker ones that
+/// it overlaps.
+void forEachSurvivor(std::span<const Detection> ranked, SuppressionLimits limits, const auto& visit)
+{
+    OverlapIndex index(ranked, limits.maxIou);
+    std::vector<bool> suppressed(ranked.size());
+    std::size_t survivors = 0;
+    for (std::size_t place = 0; place < ranked.size(); ++place) {
+        if (const double score = ranked[place].score;
+            score < limits.leastScore || (survivors >= limits.maxCount && score < limits.uncapped))
+            break;
+        if (suppressed[place])
+            continue;
+        const std::span<std::size_t> overlaps = index.overlapsFrom(place);
+        for (const std::size_t weaker : overlaps)
+            suppressed[weaker] = true;
+        ++survivors;
+        visit(place, overlaps);
+    }
+}
+
+std::optional<Box> votedBox(std::span<const Detection> ranked, std::span<std::size_t> voters)
+{
+    // The order of a sum decides how it rounds.
+    std::ranges::sort(voters);
+    Box sum;
+    double total = 0;
+    for (const std::size_t place : voters) {
+        const Detection& voter = ranked[place];
+        const double weight = voter.score * voter.score;
+        sum = {sum.x + weight * voter.box.x, sum.y + weight * voter.box.y,
+               sum.width + weight * voter.box.width, sum.height + weight * voter.box.height};
+        total += weight;
+    }
+    if (total > 0)
+        return Box{sum.x / total, sum.y / total, sum.width / total, sum.height / total};
+    return std::nullopt;
+}
+
+} // namespace
+
+void limitTail(std::vector<Detection>& ranked, std::size_t most, double uncapped)
+{
+    while (ranked.size() > most && ranked.back().score < uncapped)
+        ranked.pop_back();
+    ranked.shrink_to_fit();
+}
+
+std::vector<std::size_t> survivorsAmong(const std::vector<Detection>& ranked,
+                                        SuppressionLimits limits)
+{
+    std::vector<std::size_t> survivors;
+    forEachSurvivor(ranked, limits, [&](std::size_t place, std::span<std::size_t> /*overlaps*/) {
+        survivors.push_back(place);
+    });
+    return survivors;
+}
+
+std::vector<Detection> suppressOverlaps(std::vector<Detection> candidates, SuppressionLimits limits)
+{
+    if (!std::ranges::is_sorted(candidates, std::greater(), &Detection::score))
+        std::ranges::stable_sort(candidates, std::greater(), &Detection::score);
+    std::vector<Detection> voted;
+    forEachSurvivor(candidates, limits, [&](std::size_t place, std::span<std::size_t> voters) {
+        const auto& [box, label, score] = candidates[place];
+        voted.push_back({votedBox(candidates, voters).value_or(box), label, score});
+    });
+    return voted;
+}
+
+} // namespace headroom

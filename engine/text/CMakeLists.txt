@@ -1,0 +1,4 @@
+headroom_library(text
+    SOURCES json.cpp text.cpp
+    PUBLIC headroom::system nlohmann_json::nlohmann_json
+    PRIVATE Qt6::Core)

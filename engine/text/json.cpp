@@ -1,0 +1,115 @@
+#include "engine/text/json.h"
+
+#include "engine/text/text.h"
+
+namespace headroom {
+namespace {
+
+constexpr int deepestNesting = 200;
+
+/// Calls `visit` with the position of each character that is not part of a string.
+void forEachOutsideStrings(std::string_view text, const auto& visit)
+{
+    bool inString = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '"')
+            inString = !inString;
+        else if (!inString)
+            visit(at);
+        else if (text[at] == '\\')
+            ++at;
+    }
+}
+
+/// Python writes NaN and Infinity, which JSON lacks. As null, one costs a box and not the file.
+std::string withoutNonFinite(std::string text)
+{
+    std::string mended;
+    std::size_t copied = 0;
+    forEachOutsideStrings(text, [&](std::size_t at) {
+        for (const std::string_view word : {"NaN", "-Infinity", "Infinity"}) {
+            if (text[at] == word[0] && at >= copied && text.compare(at, word.size(), word) == 0) {
+                mended.append(text, copied, at - copied).append("null");
+                copied = at + word.size();
+            }
+        }
+    });
+    return copied == 0 ? std::move(text) : std::move(mended.append(text, copied));
+}
+
+Json parse(std::string_view text, const Path& file, const Json::parser_callback_t& callback)
+{
+    // Copying or printing a tree recurses, and would overflow the stack.
+    int depth = 0;
+    forEachOutsideStrings(text, [&](std::size_t at) {
+        depth -= depth > 0 && (text[at] == ']' || text[at] == '}') ? 1 : 0;
+        if ((text[at] == '[' || text[at] == '{') && ++depth > deepestNesting)
+            throw badInput(std::format("this JSON is nested deeper than the limit of {} levels",
+                                       deepestNesting),
+                           file);
+    });
+    const auto invalid = [&file](const Json::exception& exception) {
+        return badInput("this is not valid JSON (" + describe(exception) + ")", file);
+    };
+    try {
+        return Json::parse(text, callback);
+    } catch (const Json::parse_error& exception) {
+        throw invalid(exception);
+    } catch (const Json::out_of_range& exception) {
+        if (constexpr int numberOverflow = 406; exception.id != numberOverflow)
+            throw;
+        throw invalid(exception);
+    }
+}
+
+} // namespace
+
+Json parseJson(std::string_view text, const Path& file)
+{
+    return parse(text, file, nullptr);
+}
+
+Json readJson(const Path& file, const std::string& legacyEncoding)
+{
+    return parseJson(withoutNonFinite(readText(file, legacyEncoding)), file);
+}
+
+Json readJsonItems(const Path& file, const std::string& legacyEncoding,
+                   const std::function<void(const std::string& key, Json& item)>& take)
+{
+    using enum Json::parse_event_t;
+    std::string name;
+    int depthOfItems = -1;
+    const auto filter = [&](int depth, Json::parse_event_t event, Json& parsed) {
+        if (event == key && depth == 1) {
+            name = parsed.get<std::string>();
+            depthOfItems = -1;
+        } else if (event == array_start && depth <= 1 && depthOfItems < 0) {
+            depthOfItems = depth + 1;
+        } else if (event == object_end && depth == depthOfItems) {
+            take(name, parsed);
+            return false;
+        }
+        return true;
+    };
+    return parse(withoutNonFinite(readText(file, legacyEncoding)), file, filter);
+}
+
+std::string toText(const Json& json, int indent)
+{
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string toAscii(const Json& json, int indent)
+{
+    return json.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+std::string describe(const Json::exception& exception)
+{
+    const std::string text = exception.what();
+    const std::size_t start = text.find("] ") + 2;
+    return text.substr(start, text.find(';') - start);
+}
+
+} // namespace headroom

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/core/path.h"
+#include "engine/core/units.h"
+#include "engine/text/phrases.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace headroom {
+
+/// Reads a text file of up to 2 GiB as UTF-8 with `\n` line ends. Honours a byte-order mark or an
+/// XML declaration. What is not UTF-8 otherwise is read as `legacyEncoding`, or refused.
+std::string readText(const Path& file, const std::string& legacyEncoding = {});
+
+/// Empty if the bytes are not text in that encoding. Throws if there is no such encoding.
+std::optional<std::string> decoded(std::string_view bytes, const std::string& encoding);
+
+/// The start of a text file, decoded leniently: enough to tell what kind of file it is.
+/// Empty if the file cannot be read.
+std::string peekText(const Path& file);
+
+/// Strips ASCII white space and no-break spaces.
+std::string_view trimmed(std::string_view text);
+
+/// Lower-cases the letters of all scripts and composes accents, for comparing names.
+std::string folded(std::string_view text);
+
+/// The fewest bytes to insert, remove or replace that turn one into the other.
+std::size_t editDistance(std::string_view from, std::string_view to);
+
+/// The trimmed pieces between any of `separators`, without the empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+/// Every line, trimmed, so that line N is at index N - 1.
+std::vector<std::string> lines(std::string_view text);
+
+/// A number with a decimal point or comma and an optional exponent, in any locale.
+std::optional<double> parseNumber(std::string_view text);
+
+double numberOrNan(std::string_view text);
+
+/// "1", "true" or "yes", in any case.
+bool meansYes(std::string_view text);
+
+/// "2GiB", "1.5 GB", "512M" (binary), or a plain number of bytes. Empty below one megabyte, since
+/// a plain "4" is surely not meant as bytes.
+std::optional<Bytes> parseBytes(std::string_view text);
+
+} // namespace headroom

@@ -1,0 +1,85 @@
+#include "ui/review/try_model_panel.h"
+
+#include "ui/widgets/controls.h"
+#include "ui/widgets/task_indicator.h"
+
+#include <QFileDialog>
+
+namespace headroom::ui {
+
+TrialPanel::TrialPanel(QWidget* parent)
+    : QWidget(parent),
+      m_exhibits(new ExhibitList(this)),
+      m_gallery(new Gallery(m_exhibits, digits(48))),
+      m_answer(
+          [this](Predictions predictions) {
+              m_predictions = std::move(predictions);
+              present();
+          },
+          std::bind_front(&Gallery::setHint, m_gallery))
+{
+    m_gallery->setObjectName("trial");
+    m_gallery->setAccessibleName(tr("Predictions"));
+    QPushButton* files = button("tryFiles", tr("Choose images…"), this, [this] {
+        std::vector<Path> inputs;
+        std::ranges::transform(QFileDialog::getOpenFileNames(this, tr("Try the model")),
+                               std::back_inserter(inputs), toPath);
+        if (!inputs.empty())
+            tryOn(inputs);
+    });
+    QPushButton* folder = button("tryFolder", tr("Choose a folder…"), this, [this] {
+        if (const QString chosen = QFileDialog::getExistingDirectory(this, tr("Try the model"));
+            !chosen.isEmpty())
+            tryOn({toPath(chosen)});
+    });
+    setLayout(column({row({files, folder, {}}), new TaskIndicator(m_answer.task()), m_gallery}));
+    layout()->setContentsMargins(8, 8, 8, 8);
+}
+
+void TrialPanel::setRun(const Path& run)
+{
+    if (std::exchange(m_run, run) == run)
+        return;
+    m_answer.cancel();
+    m_predictions = {};
+    m_gallery->setHint(tr("Choose any images to see what this run finds in them. They are not "
+                          "added to the project."));
+    present();
+}
+
+void TrialPanel::setThreshold(double threshold)
+{
+    m_threshold = threshold;
+    present();
+}
+
+void TrialPanel::tryOn(const std::vector<Path>& inputs)
+{
+    m_predictions = {};
+    present();
+    m_answer.ask(std::bind_front(predictImages, PredictRequest{m_run, inputs, 0.01}));
+}
+
+void TrialPanel::present()
+{
+    std::vector<Exhibit> exhibits;
+    for (const ImagePrediction& image : m_predictions.images) {
+        Exhibit& exhibit = exhibits.emplace_back(Exhibit{.file = image.file,
+                                                         .levels = m_predictions.levels,
+                                                         .part = Box::covering(image.size),
+                                                         .title = pathToQString(image.name)});
+        for (const auto& [box, label, score] : image.detections) {
+            if (score >= m_threshold)
+                exhibit.outlines.push_back(
+                    {box, colourOfLabel(label),
+                     QString("%1 %L2")
+                         .arg(toQString(m_predictions.classes.at(static_cast<std::size_t>(label))))
+                         .arg(score, 0, 'f', 2)});
+        }
+        std::ranges::reverse(exhibit.outlines); // The best is drawn last, on top.
+        exhibit.detail = tr("Objects: %L1").arg(exhibit.outlines.size());
+    }
+    m_exhibits->setExhibits(std::move(exhibits));
+}
+
+} // namespace headroom::ui
