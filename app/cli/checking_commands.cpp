@@ -46,7 +46,7 @@ ExitStatus keepLabels(const Arguments& arguments, Console& console)
 
 ExitStatus resplit(const Arguments& arguments, Console& console)
 {
-    const ValCut cut = resplitProject(
+    const ValSplitResult cut = resplitProject(
         arguments.path("project"), arguments.integer("--seed", 0).value_or(0), console.monitor());
     console.printResult({{"val", cut.moved}, {"message", describe(cut)}}, describe(cut) + '\n');
     return ExitStatus::Done;

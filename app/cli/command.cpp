@@ -99,7 +99,7 @@ Parameter memoryParameter()
             Parameter::Count::Optional, "SIZE"};
 }
 
-Resources resourcesFrom(const Arguments& arguments)
+PredictionResources resourcesFrom(const Arguments& arguments)
 {
     Settings settings;
     for (const std::string key : {"device", "memory"}) {

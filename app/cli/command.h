@@ -76,7 +76,7 @@ Settings settingsFrom(const Arguments& arguments);
 /// For the commands that predict.
 Parameter deviceParameter();
 Parameter memoryParameter();
-Resources resourcesFrom(const Arguments& arguments);
+PredictionResources resourcesFrom(const Arguments& arguments);
 
 std::vector<Command> datasetCommands();
 std::vector<Command> editingCommands();
@@ -84,8 +84,8 @@ std::vector<Command> checkingCommands();
 std::vector<Command> runCommands();
 std::vector<Command> planningCommands();
 std::vector<Command> trainingCommands();
-std::vector<Command> inferenceCommands();
+std::vector<Command> predictionCommands();
 std::vector<Command> exportCommands();
-std::vector<Command> inspectionCommands();
+std::vector<Command> machineCommands();
 
 } // namespace headroom::cli

@@ -35,7 +35,7 @@ ExitStatus perform(const Arguments& arguments, Console& console, const Maker& ma
 
 ExitStatus add(const Arguments& arguments, Console& console)
 {
-    const Gathered gathered = gatherImages(arguments.paths("images"), console.monitor());
+    const FoundImages gathered = findImages(arguments.paths("images"), console.monitor());
     if (!Project::existsAt(arguments.path("project")))
         createProject(arguments.path("project"));
     return perform(arguments, console, [&](const Dataset& dataset, FreeIds free) {
@@ -94,12 +94,12 @@ ExitStatus editClass(const Arguments& arguments, Console& console)
 ExitStatus suggest(const Arguments& arguments, Console& console)
 {
     const Dataset dataset = Project::open(arguments.path("project")).dataset();
-    ProposalRequest request =
-        proposalRequest(arguments.path("run"), dataset, dataset.unlabelledIds());
+    SuggestionRequest request =
+        suggestionRequest(arguments.path("run"), dataset, dataset.unlabelledIds());
     request.resources = resourcesFrom(arguments);
-    const Proposals found = proposeBoxes(request, console.monitor());
+    const SuggestionResults found = suggestObjects(request, console.monitor());
     return perform(arguments, console, [&](const Dataset& now, FreeIds free) {
-        return offerProposals(now, free.forClass, found);
+        return offerSuggestions(now, free.forClass, found);
     });
 }
 
@@ -109,14 +109,14 @@ ExitStatus decide(Decision decision, const Arguments& arguments, Console& consol
     return perform(arguments, console, [&](const Dataset& dataset, FreeIds) {
         std::vector<ImageId> ids;
         for (const Image& image : dataset.images) {
-            if (std::ranges::any_of(image.proposals, [&](const Proposal& proposal) {
-                    return proposal.score >= threshold;
+            if (std::ranges::any_of(image.suggestions, [&](const Suggestion& suggestion) {
+                    return suggestion.score >= threshold;
                 }))
                 ids.push_back(image.id);
         }
         if (decision == Decision::Reject)
-            return rejectProposals(dataset, ids);
-        Edit edit = acceptProposalsUnseen(dataset, ids, threshold);
+            return rejectSuggestions(dataset, ids);
+        Edit edit = acceptSuggestionsUnseen(dataset, ids, threshold);
         if (const auto left = std::ranges::count_if(
                 edit.images, [](const Change<Image>& one) { return one.after->isUnfinished(); });
             left > 0)

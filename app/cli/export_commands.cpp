@@ -41,7 +41,7 @@ ExitStatus exportRun(const Arguments& arguments, Console& console)
                      .resources = resourcesFrom(arguments)},
                     console.monitor());
     std::string text = std::format("Exported and verified {}\n", toUtf8(result.request.file));
-    for (const auto& [name, value] : result.findings())
+    for (const auto& [name, value] : result.summaryRows())
         text += std::format("  {:<20}{}\n", name, value);
     text += std::format("The model card {} in {}\n",
                         result.request.format == ModelFormat::Onnx ? "and samples are" : "is",

@@ -9,7 +9,8 @@
 namespace headroom::cli {
 namespace {
 
-Json toJson(const CatalogueEntry& model, const Circumstances& given, const Recommendation& best)
+Json toJson(const CatalogueEntry& model, const RecommendationInputs& given,
+            const Recommendation& best)
 {
     const std::optional<PublishedWeights>& weights = model.pretrained;
     return {{"name", model.name},
@@ -30,8 +31,8 @@ ExitStatus models(const Arguments& arguments, Console& console)
     std::optional<Dataset> dataset;
     if (const std::optional<Path> project = arguments.optionalPath("project"))
         dataset = Project::open(*project).dataset();
-    const Circumstances given =
-        circumstancesOf(dataset ? &*dataset : nullptr, arguments.bytes("--for-card"));
+    const RecommendationInputs given =
+        recommendationInputsOf(dataset ? &*dataset : nullptr, arguments.bytes("--for-card"));
     const Recommendation best = recommendModel(given);
 
     Json json = Json::array();
@@ -110,7 +111,7 @@ ExitStatus settings(const Arguments& /*arguments*/, Console& console)
 
 } // namespace
 
-std::vector<Command> inspectionCommands()
+std::vector<Command> machineCommands()
 {
     return {
         {"models",

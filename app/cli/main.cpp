@@ -90,7 +90,7 @@ ExitStatus runProgram(int argc, char** argv, Console& console)
     std::list<Binding> bindings;
     for (const auto commands :
          {datasetCommands, editingCommands, checkingCommands, planningCommands, trainingCommands,
-          inferenceCommands, exportCommands, runCommands, inspectionCommands}) {
+          predictionCommands, exportCommands, runCommands, machineCommands}) {
         for (const Command& command : commands())
             bind(bindings.emplace_back(command), program, console);
     }

@@ -7,7 +7,7 @@
 namespace headroom::cli {
 namespace {
 
-Json toJson(const Assessment& assessment, bool estimate)
+Json toJson(const FitAssessment& assessment, bool estimate)
 {
     const Plan& plan = assessment.plan;
     const Forecast& forecast = assessment.forecast;
@@ -35,7 +35,7 @@ Json toJson(const Assessment& assessment, bool estimate)
     return json;
 }
 
-std::string toTable(const Assessment& assessment, bool estimate)
+std::string toTable(const FitAssessment& assessment, bool estimate)
 {
     const Forecast& forecast = assessment.forecast;
     std::string text =
@@ -58,7 +58,7 @@ std::string toTable(const Assessment& assessment, bool estimate)
 ExitStatus plan(const Arguments& arguments, Console& console)
 {
     const std::optional<Bytes> card = arguments.bytes("--for-card");
-    const Assessment assessment =
+    const FitAssessment assessment =
         planRun(arguments.path("project"), settingsFrom(arguments), card, console.monitor());
     console.printResult(toJson(assessment, card.has_value()),
                         toTable(assessment, card.has_value()));

@@ -107,7 +107,7 @@ ExitStatus predict(const Arguments& arguments, Console& console)
 
 } // namespace
 
-std::vector<Command> inferenceCommands()
+std::vector<Command> predictionCommands()
 {
     using enum Parameter::Count;
     const Parameter run{"run",

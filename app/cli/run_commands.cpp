@@ -37,12 +37,12 @@ ExitStatus prune(Pruning pruning, const Arguments& arguments, Console& console)
 
 ExitStatus review(const Arguments& arguments, Console& console)
 {
-    const Examination examination = examineRun(
+    const SplitPredictions examination = predictOnSplit(
         arguments.path("run"), arguments.text("--split") ? arguments.split("--split") : Split::Val,
         console.monitor(), resourcesFrom(arguments));
     const Review result = reviewOf(examination.images, examination.classes, arguments.threshold());
     const auto name = [&](int label) {
-        return label == Finding::none
+        return label == Mistake::none
                    ? Json()
                    : Json(examination.classes.at(static_cast<std::size_t>(label)));
     };
@@ -62,7 +62,7 @@ ExitStatus review(const Arguments& arguments, Console& console)
             {{"name", scores.name}, {"ap", scores.ap}, {"ap50", scores.ap50}, {"curve", curve}});
     }
     std::map<std::string, int> counts;
-    for (const auto& [kind, image, box, labelled, predicted, score] : result.findings) {
+    for (const auto& [kind, image, box, labelled, predicted, score] : result.mistakes) {
         ++counts[nameOf(kind)];
         json["findings"].push_back({{"kind", nameOf(kind)},
                                     {"file", examination.files[image]},

@@ -5,7 +5,7 @@
 
 namespace headroom {
 
-void Extents::add(Pages range)
+void AddressRanges::add(Pages range)
 {
     m_total += std::ssize(range);
     std::byte* end = range.data() + range.size();
@@ -18,7 +18,7 @@ void Extents::add(Pages range)
         m_ends.emplace_hint(above, range.data(), end);
 }
 
-Bytes Extents::remove(Pages range)
+Bytes AddressRanges::remove(Pages range)
 {
     std::byte* const first = range.data();
     std::byte* const last = first + range.size();
@@ -40,7 +40,7 @@ Bytes Extents::remove(Pages range)
     return removed;
 }
 
-Pages Extents::bestFit(Bytes size) const
+Pages AddressRanges::bestFit(Bytes size) const
 {
     Pages best;
     Bytes bestSize = std::numeric_limits<Bytes>::max();
@@ -53,7 +53,7 @@ Pages Extents::bestFit(Bytes size) const
     return best;
 }
 
-Pages Extents::top(Bytes size) const
+Pages AddressRanges::top(Bytes size) const
 {
     const auto& [begin, end] = *m_ends.rbegin();
     return {end - std::min<Bytes>(size, end - begin), end};

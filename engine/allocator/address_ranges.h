@@ -7,7 +7,7 @@
 namespace headroom {
 
 /// A set of addresses, kept as ranges that neither overlap nor touch.
-class Extents {
+class AddressRanges {
 public:
     /// `range` must not overlap the set.
     void add(Pages range);

@@ -44,8 +44,8 @@ private:
     mutable std::mutex m_mutex;
     std::vector<Pages> m_regions;
     std::unordered_map<void*, Bytes> m_blocks;
-    Extents m_free;
-    Extents m_warm; ///< The resident part of `m_free`.
+    AddressRanges m_free;
+    AddressRanges m_warm; ///< The resident part of `m_free`.
     std::optional<Bytes> m_limit;
     Bytes m_inUse = 0;
     Bytes m_mostInUse = 0;

@@ -38,7 +38,7 @@ struct CatalogueEntry {
     Recipe recipe;
     Footprint footprint;
     /// That it can find in one input, if it has only so many queries or proposals.
-    std::optional<std::int64_t> mostObjects;
+    std::optional<std::int64_t> maxObjects;
 };
 
 /// The models that can be trained. The default comes first.

@@ -5,7 +5,7 @@
 namespace headroom {
 
 /// How a network is shown an image: whole and resized, or in tiles at its own resolution.
-struct View {
+struct InputView {
     int size = 0; ///< The longest side after resizing. Unused with tiles.
     int tile = 0; ///< The side of a tile, or 0 for none.
 

@@ -16,7 +16,7 @@ namespace headroom {
 struct ModelDescription {
     std::string name;
     std::vector<std::string> classes; ///< Indexed by label.
-    View view;
+    InputView view;
     bool pretrainedBackbone = false; ///< Frozen BatchNorm if so, else GroupNorm.
     std::optional<Levels> levels;    ///< Of the project that it was trained on.
 

@@ -22,18 +22,18 @@ Edit replacing(const ObjectClass& before, const ObjectClass& after)
     return before == after ? Edit() : Edit{{{before, after}}};
 }
 
-/// `treat` is given an image's annotations, and then its proposals.
+/// `treat` is given an image's annotations, and then its suggestions.
 Edit removing(const Dataset& dataset, ClassId id, const auto& treat)
 {
     Edit edit{{{dataset.classWithId(id), std::nullopt}}};
     for (const Image& image : dataset.images) {
         if (std::ranges::count(image.annotations, id, &Annotation::classId) +
-                std::ranges::count(image.proposals, id, &Proposal::classId) ==
+                std::ranges::count(image.suggestions, id, &Suggestion::classId) ==
             0)
             continue;
         Image after = image;
         treat(after.annotations);
-        treat(after.proposals);
+        treat(after.suggestions);
         edit.change(image, std::move(after));
     }
     return edit;

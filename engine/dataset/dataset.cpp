@@ -19,7 +19,7 @@ Split splitNamed(std::string_view name)
     // A year may follow, as in COCO's names. "test1" is more likely somebody's first try.
     const std::size_t letters = name.find_last_not_of("0123456789_-") + 1;
     const bool hasYear = name.size() >= letters + 4;
-    const std::string word = folded(hasYear ? name.substr(0, letters) : name);
+    const std::string word = caseFolded(hasYear ? name.substr(0, letters) : name);
     if (word == "train" || word == "training" || word == "trainval")
         return Split::Train;
     if (word == "val" || word == "valid" || word == "validation")
@@ -54,13 +54,13 @@ bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>
 std::vector<Box> Image::undecidedRegions() const
 {
     std::vector<Box> regions;
-    for (const Proposal& proposal : proposals) {
-        const auto covers = [&proposal](const Annotation& label) {
-            return intersectionOverUnion(label.box, proposal.box) > 0.5;
+    for (const Suggestion& suggestion : suggestions) {
+        const auto covers = [&suggestion](const Annotation& label) {
+            return intersectionOverUnion(label.box, suggestion.box) > 0.5;
         };
-        if (!reviewed && proposal.score >= doubtfulScore &&
+        if (!reviewed && suggestion.score >= doubtfulScore &&
             std::ranges::none_of(annotations, covers))
-            regions.push_back(proposal.box);
+            regions.push_back(suggestion.box);
     }
     return regions;
 }

@@ -75,15 +75,15 @@ bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>
                  double tolerance);
 
 /// A box that a model suggests. It is no label, and is never trained on, until it is accepted.
-struct Proposal {
+struct Suggestion {
     ClassId classId = 0;
     Box box;
     double score = 0;
 
-    bool operator==(const Proposal&) const = default;
+    bool operator==(const Suggestion&) const = default;
 };
 
-/// From this score on, a proposal is likely enough to be an object that it needs a decision.
+/// From this score on, a suggestion is likely enough to be an object that it needs a decision.
 inline constexpr double doubtfulScore = 0.2;
 
 struct Image {
@@ -95,7 +95,7 @@ struct Image {
     bool labelled = false;
     std::vector<Annotation> annotations;
     bool reviewed = false;
-    std::vector<Proposal> proposals; ///< Best first.
+    std::vector<Suggestion> suggestions; ///< Best first.
     /// Where an import had to drop an object. All of the image, if it could not tell where.
     std::vector<Box> ignored;
     std::optional<Fingerprint> fingerprint; ///< Of the picture that the labels belong to.
@@ -106,7 +106,7 @@ struct Image {
     /// copy of it. It is not scored.
     bool learnt = false;
 
-    /// The doubtful proposals that no label covers, unless the image has been reviewed.
+    /// The doubtful suggestions that no label covers, unless the image has been reviewed.
     std::vector<Box> undecidedRegions() const;
     /// Those and `ignored`, which are neither objects nor background.
     std::vector<Box> ignoredRegions() const;

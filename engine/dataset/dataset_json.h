@@ -42,9 +42,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Keypoint, position, visibility)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parts, polygons, keypoints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectClass, id, name)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proposal, classId, box, score)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Suggestion, classId, box, score)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detection, box, label, score)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cutoff, least, uncapped)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoreCutoff, least, uncapped)
 
 inline Json toJson(const std::optional<Levels>& levels)
 {

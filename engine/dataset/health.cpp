@@ -106,7 +106,7 @@ std::vector<std::pair<ClassId, ClassId>> twinClasses(const Dataset& dataset)
     std::vector<std::pair<std::string, ClassId>> names;
     names.reserve(dataset.classes.size());
     for (const ObjectClass& one : dataset.classes)
-        names.emplace_back(join(split(folded(one.name), " _-"), ""), one.id);
+        names.emplace_back(join(split(caseFolded(one.name), " _-"), ""), one.id);
     std::ranges::stable_sort(names, {}, [](const auto& name) { return name.first.size(); });
 
     std::map<ClassId, std::size_t> boxes;

@@ -56,24 +56,24 @@ void accept(Image& image, double threshold)
 {
     // A model that cannot tell an object's class proposes its box for each.
     constexpr double sameBoxIou = 0.85;
-    for (const Proposal& proposal : std::exchange(image.proposals, {})) {
-        const auto repeats = [&proposal](const Annotation& label) {
-            return intersectionOverUnion(label.box, proposal.box) >
-                   (label.classId == proposal.classId ? sameObjectIou : sameBoxIou);
+    for (const Suggestion& suggestion : std::exchange(image.suggestions, {})) {
+        const auto repeats = [&suggestion](const Annotation& label) {
+            return intersectionOverUnion(label.box, suggestion.box) >
+                   (label.classId == suggestion.classId ? sameObjectIou : sameBoxIou);
         };
         if (std::ranges::any_of(image.annotations, repeats))
             continue;
-        if (proposal.score >= threshold)
-            image.annotations.push_back({proposal.classId, proposal.box});
-        else if (proposal.score >= doubtfulScore)
-            image.proposals.push_back(proposal);
+        if (suggestion.score >= threshold)
+            image.annotations.push_back({suggestion.classId, suggestion.box});
+        else if (suggestion.score >= doubtfulScore)
+            image.suggestions.push_back(suggestion);
     }
 }
 
 void finish(Image& image)
 {
     image.labelled = true;
-    image.proposals.clear();
+    image.suggestions.clear();
     image.ignored.clear();
 }
 
@@ -89,7 +89,8 @@ std::vector<ImageId> withCopies(const Dataset& dataset, std::span<const ImageId>
     });
 
     std::map<std::size_t, std::vector<ImageId>> copies;
-    for (std::size_t index = 0; const std::size_t leader : leadersAmong(kin, Likeness::Copies))
+    for (std::size_t index = 0;
+         const std::size_t leader : clusterDuplicates(kin, DuplicateKind::Copies))
         copies[leader].push_back(kin[index++]->id);
     const double most = std::max(largestValGroup * static_cast<double>(dataset.images.size()), 2.0);
     for (const auto& [leader, own] : copies) {
@@ -183,17 +184,18 @@ Edit markNotReviewed(const Dataset& dataset, std::span<const ImageId> ids)
     return altering(dataset, ids, [](Image& image) { image.reviewed = false; });
 }
 
-Edit setProposals(const Dataset& dataset, const std::map<ImageId, std::vector<Proposal>>& proposals)
+Edit setSuggestions(const Dataset& dataset,
+                    const std::map<ImageId, std::vector<Suggestion>>& suggestions)
 {
     std::vector<ImageId> ids;
-    for (const auto& [id, boxes] : proposals) {
+    for (const auto& [id, boxes] : suggestions) {
         if (dataset.findImage(id))
             ids.push_back(id);
     }
     return altering(dataset, ids, [&](Image& image) {
-        image.proposals = proposals.at(image.id);
-        std::erase_if(image.proposals, [&](const Proposal& proposal) {
-            return !dataset.hasClass(proposal.classId) || hasLabelOn(image, proposal.box);
+        image.suggestions = suggestions.at(image.id);
+        std::erase_if(image.suggestions, [&](const Suggestion& suggestion) {
+            return !dataset.hasClass(suggestion.classId) || hasLabelOn(image, suggestion.box);
         });
     });
 }
@@ -201,19 +203,19 @@ Edit setProposals(const Dataset& dataset, const std::map<ImageId, std::vector<Pr
 Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision decision)
 {
     return altering(dataset, {&id, 1}, [=](Image& image) {
-        const Proposal proposal = image.proposals.at(index);
-        image.proposals.erase(image.proposals.begin() + static_cast<std::ptrdiff_t>(index));
+        const Suggestion suggestion = image.suggestions.at(index);
+        image.suggestions.erase(image.suggestions.begin() + static_cast<std::ptrdiff_t>(index));
         if (decision == Decision::Accept)
-            image.annotations.push_back({proposal.classId, proposal.box});
+            image.annotations.push_back({suggestion.classId, suggestion.box});
     });
 }
 
-Edit acceptProposals(const Dataset& dataset, std::span<const ImageId> ids, double threshold)
+Edit acceptSuggestions(const Dataset& dataset, std::span<const ImageId> ids, double threshold)
 {
     return altering(dataset, ids, [threshold](Image& image) { accept(image, threshold); });
 }
 
-Edit acceptProposalsUnseen(const Dataset& dataset, std::span<const ImageId> ids, double threshold)
+Edit acceptSuggestionsUnseen(const Dataset& dataset, std::span<const ImageId> ids, double threshold)
 {
     return altering(
         dataset, ids, [threshold](Image& image) { accept(image, threshold); },
@@ -221,9 +223,9 @@ Edit acceptProposalsUnseen(const Dataset& dataset, std::span<const ImageId> ids,
                                                    : SplitChooser::Val::Closed);
 }
 
-Edit rejectProposals(const Dataset& dataset, std::span<const ImageId> ids)
+Edit rejectSuggestions(const Dataset& dataset, std::span<const ImageId> ids)
 {
-    return altering(dataset, ids, [](Image& image) { image.proposals.clear(); });
+    return altering(dataset, ids, [](Image& image) { image.suggestions.clear(); });
 }
 
 Annotation fittedTo(Annotation annotation, const Box& box)
@@ -238,8 +240,8 @@ Annotation fittedTo(Annotation annotation, const Box& box)
 double uncertaintyOf(const Image& image)
 {
     double sum = 0;
-    for (const Proposal& proposal : image.proposals)
-        sum += std::pow(1 - std::abs(2 * proposal.score - 1), 2);
+    for (const Suggestion& suggestion : image.suggestions)
+        sum += std::pow(1 - std::abs(2 * suggestion.score - 1), 2);
     return sum;
 }
 

@@ -20,33 +20,34 @@ Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split spl
 
 /// An image that loses its last box is "not labelled yet" again.
 Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations);
-/// Drops the image's boxes and proposals, and has it trained on as background.
+/// Drops the image's boxes and suggestions, and has it trained on as background.
 Edit markEmpty(const Dataset& dataset, ImageId id);
-/// Finishes the images: it accepts the proposals that reach `threshold` and drops the rest, and all
-/// that is then not labelled counts as background.
+/// Finishes the images: it accepts the suggestions that reach `threshold` and drops the rest, and
+/// all that is then not labelled counts as background.
 Edit markReviewed(const Dataset& dataset, std::span<const ImageId> ids,
                   double threshold = doubtfulScore);
 Edit markNotReviewed(const Dataset& dataset, std::span<const ImageId> ids);
 
-/// Replaces those images' proposals. Leaves out any that repeats a label or whose class is gone.
-Edit setProposals(const Dataset& dataset,
-                  const std::map<ImageId, std::vector<Proposal>>& proposals);
+/// Replaces those images' suggestions. Leaves out any that repeats a label or whose class is gone.
+Edit setSuggestions(const Dataset& dataset,
+                    const std::map<ImageId, std::vector<Suggestion>>& suggestions);
 
 enum class Decision { Accept, Reject };
-/// On the proposal at `index`.
+/// On the suggestion at `index`.
 Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision decision);
-/// Accepts the proposals that reach `threshold`. Of the others, the doubtful ones stay.
-Edit acceptProposals(const Dataset& dataset, std::span<const ImageId> ids, double threshold);
+/// Accepts the suggestions that reach `threshold`. Of the others, the doubtful ones stay.
+Edit acceptSuggestions(const Dataset& dataset, std::span<const ImageId> ids, double threshold);
 /// The same where nobody looks at the images. A model must not be scored on its own output, so
 /// they start no new part of a val split that the dataset has.
-Edit acceptProposalsUnseen(const Dataset& dataset, std::span<const ImageId> ids, double threshold);
-Edit rejectProposals(const Dataset& dataset, std::span<const ImageId> ids);
+Edit acceptSuggestionsUnseen(const Dataset& dataset, std::span<const ImageId> ids,
+                             double threshold);
+Edit rejectSuggestions(const Dataset& dataset, std::span<const ImageId> ids);
 
 /// With another box, which its polygons and keypoints follow.
 Annotation fittedTo(Annotation annotation, const Box& box);
 
-/// How unsure the model was of an image: each proposal adds 1 at a score of a half, and nothing at
-/// 0 or 1.
+/// How unsure the model was of an image: each suggestion adds 1 at a score of a half, and nothing
+/// at 0 or 1.
 double uncertaintyOf(const Image& image);
 
 } // namespace headroom

@@ -254,7 +254,7 @@ std::vector<Link> neighboursAmong(Images images)
     for (int fromLast = 0; !open.empty(); ++fromLast) {
         for (const auto& [path, sequence] :
              sequencesAmong(images, std::exchange(open, {}), fromLast)) {
-            const std::string name = folded(path.substr(path.rfind('/')));
+            const std::string name = caseFolded(path.substr(path.rfind('/')));
             const bool isVideo = std::ranges::any_of(std::array{"frame", "mp4", "_mov", "_avi"},
                                                      std::bind_front(contains, name));
             for (auto one = sequence.begin(), next = std::next(one); next != sequence.end();
@@ -299,12 +299,12 @@ bool isNamedAsCopy(const Path& file)
     return contains(toUtf8(file.filename()), copyMark);
 }
 
-std::vector<std::size_t> leadersAmong(Images images, Likeness likeness)
+std::vector<std::size_t> clusterDuplicates(Images images, DuplicateKind likeness)
 {
     Sets sets(images.size());
     joinTwins(images, sets);
     joinCopies(images, sets);
-    if (likeness == Likeness::Frames)
+    if (likeness == DuplicateKind::Frames)
         joinFrames(images, sets);
     std::vector<std::size_t> leaders(images.size());
     for (std::size_t index = 0; index < images.size(); ++index)
@@ -320,7 +320,7 @@ std::unordered_set<ImageId> copiesOfTrain(const Dataset& dataset)
         std::ranges::copy(dataset.labelledImages(split), std::back_inserter(images));
     if (train == 0 || images.size() == train)
         return {};
-    const std::vector<std::size_t> leaders = leadersAmong(images, Likeness::Copies);
+    const std::vector<std::size_t> leaders = clusterDuplicates(images, DuplicateKind::Copies);
     std::unordered_set<ImageId> copies;
     for (std::size_t index = train; index < images.size(); ++index) {
         if (leaders[index] < train)
@@ -332,7 +332,8 @@ std::unordered_set<ImageId> copiesOfTrain(const Dataset& dataset)
 std::vector<ImageId> groupsOf(Images images)
 {
     std::vector<ImageId> groups(images.size());
-    for (std::size_t index = 0; const std::size_t leader : leadersAmong(images, Likeness::Frames)) {
+    for (std::size_t index = 0;
+         const std::size_t leader : clusterDuplicates(images, DuplicateKind::Frames)) {
         if (leader != index)
             groups[index] = groups[leader] = images[leader]->id;
         ++index;

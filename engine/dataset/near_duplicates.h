@@ -9,7 +9,7 @@
 namespace headroom {
 
 /// Each takes in those before it.
-enum class Likeness {
+enum class DuplicateKind {
     /// Thumbnails that correlate closely, also if one is mirrored or turned, or names that say that
     /// both were made from one photo.
     Copies,
@@ -26,7 +26,8 @@ inline constexpr double largestValGroup = 0.35;
 /// with their number.
 ///
 /// Where whole sequences would leave nothing for val, they are parted at their sharpest changes.
-std::vector<std::size_t> leadersAmong(std::span<const Image* const> images, Likeness likeness);
+std::vector<std::size_t> clusterDuplicates(std::span<const Image* const> images,
+                                           DuplicateKind likeness);
 
 /// The labelled val and test images that are copies of a labelled train image.
 std::unordered_set<ImageId> copiesOfTrain(const Dataset& dataset);

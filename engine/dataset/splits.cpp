@@ -64,7 +64,7 @@ public:
     }
 
     /// Unless val `mayStayEmpty`, it parts a group if there is no other way.
-    ValCut cut(bool mayStayEmpty)
+    ValSplitResult cut(bool mayStayEmpty)
     {
         std::vector<Tally*> rarestFirst;
         rarestFirst.reserve(m_classes.size());
@@ -89,7 +89,8 @@ public:
             if (isShort())
                 moveIfRoom(*group, m_count / 2);
         }
-        return m_moved == 0 && m_wanted > 0 && !mayStayEmpty ? cutAnyhow() : ValCut{m_moved};
+        return m_moved == 0 && m_wanted > 0 && !mayStayEmpty ? cutAnyhow()
+                                                             : ValSplitResult{m_moved};
     }
 
 private:
@@ -118,7 +119,7 @@ private:
     }
 
     /// Takes the ends of the largest groups, which for a video are its last frames.
-    ValCut cutAnyhow()
+    ValSplitResult cutAnyhow()
     {
         std::ranges::stable_sort(m_shuffled, std::greater(), sizeOf);
         for (const Group* group : m_shuffled) {
@@ -184,12 +185,12 @@ Split SplitChooser::splitForNewGroup(std::size_t size)
     return Split::Val;
 }
 
-ValCut cutValSplit(const std::vector<Image*>& images, int seed)
+ValSplitResult cutValSplit(const std::vector<Image*>& images, int seed)
 {
     return Stratifier(images, seed).cut(/*mayStayEmpty=*/false);
 }
 
-ValCut completeSplits(std::span<Image> added, const Dataset& existing)
+ValSplitResult completeSplits(std::span<Image> added, const Dataset& existing)
 {
     const auto isVal = [](const Image& image) {
         return image.labelled && image.split == Split::Val;

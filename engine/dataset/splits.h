@@ -8,19 +8,19 @@
 // All of these keep the images of a group together.
 namespace headroom {
 
-struct ValCut {
+struct ValSplitResult {
     std::size_t moved = 0;
     bool partsLikeImages = false; ///< So many are alike that there was no other way.
 };
 
 /// Moves 15% of `images` to val and the rest to train. Each class gets about that share, the
 /// rarest first, and keeps an image in train.
-ValCut cutValSplit(const std::vector<Image*>& images, int seed);
+ValSplitResult cutValSplit(const std::vector<Image*>& images, int seed);
 
 /// Gives every labelled image among `added` a split. Those with none, and the train images if there
 /// is no val split so far, follow their group if that has a split, or else go through
 /// `cutValSplit`.
-ValCut completeSplits(std::span<Image> added, const Dataset& existing);
+ValSplitResult completeSplits(std::span<Image> added, const Dataset& existing);
 
 /// Deals newly labelled images out to train and val, so that val comes to hold 15% of the two.
 class SplitChooser {

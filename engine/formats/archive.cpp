@@ -48,7 +48,7 @@ public:
             return;
         zip_error_t error;
         zip_error_init_with_code(&error, code);
-        const std::string cause = folded(zip_error_strerror(&error));
+        const std::string cause = caseFolded(zip_error_strerror(&error));
         zip_error_fini(&error);
         throw badInput(std::format("cannot open this as a zip ({})", cause), m_file,
                        "if its download broke off, fetch it again");
@@ -96,7 +96,7 @@ public:
         const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> input(
             zip_fopen_index(m_zip.get(), entry.index, 0), zip_fclose);
         if (!input)
-            throw leftOut(folded(zip_strerror(m_zip.get())));
+            throw leftOut(caseFolded(zip_strerror(m_zip.get())));
 
         const Path target = folder / *path;
         std::error_code error;

@@ -16,7 +16,7 @@ void append(std::vector<Problem>& problems, const std::vector<Problem>& more)
     problems.insert(problems.end(), more.begin(), more.end());
 }
 
-std::vector<std::string> listedClasses(const Source& source)
+std::vector<std::string> listedClasses(const ImportSource& source)
 {
     const Path list = source.root() / classListName;
     std::vector<std::string> names =
@@ -41,11 +41,11 @@ void keepSomeBackground(std::vector<Image>& images)
 
 } // namespace
 
-void Assembler::read(const FormatFiles& files)
+void DatasetAssembler::read(const FormatFiles& files)
 {
     const LabelFormat& format = *files.format;
     const LabelFormat::FileReader reader = format.readerFor(m_source, m_shared[&format]);
-    std::map<Path, StatedLabels> stated;
+    std::map<Path, ParsedLabels> stated;
     std::vector<Problem> failures;
     forEachReporting(files.files, "Reading labels", m_monitor, failures, [&](const Path& file) {
         reader(file, stated[format.hasFilePerImage ? file.parent_path() : file]);
@@ -60,12 +60,12 @@ void Assembler::read(const FormatFiles& files)
     }
 }
 
-void Assembler::place(StatedLabels& labels, LabelBatch& batch)
+void DatasetAssembler::place(ParsedLabels& labels, LabelBatch& batch)
 {
     const std::ptrdiff_t ofParsing = std::ssize(batch.problems);
     std::vector<Path> files;
     forEachReporting(labels.images, "Finding images", m_monitor, batch.problems,
-                     [&](const StatedImage& stated) {
+                     [&](const ParsedImage& stated) {
                          Path& file = files.emplace_back();
                          file = locate(stated);
                      });
@@ -75,22 +75,22 @@ void Assembler::place(StatedLabels& labels, LabelBatch& batch)
 
     for (std::size_t index = 0; index < files.size(); ++index) {
         m_monitor.advance({"Checking labels", static_cast<std::int64_t>(index), std::ssize(files)});
-        const StatedImage stated = std::move(labels.images[index]);
+        const ParsedImage stated = std::move(labels.images[index]);
         if (files[index].empty())
             continue;
-        if (const Inspection& inspection = m_workspace.inspector.of(files[index]);
+        if (const ImageInfo& inspection = m_workspace.inspector.of(files[index]);
             inspection.failure.empty())
-            batch.readings.push_back(
+            batch.placedImages.push_back(
                 placeObjects(stated, files[index], inspection, m_source.hints().frame, m_classes));
         else if (m_claimed.insert(files[index]).second)
             batch.problems.push_back({files[index], inspection.failure});
     }
     // With no image at all, that is the cause to name first.
-    if (batch.readings.empty())
+    if (batch.placedImages.empty())
         std::ranges::rotate(batch.problems, batch.problems.begin() + ofParsing);
 }
 
-Path Assembler::locate(const StatedImage& stated)
+Path DatasetAssembler::locate(const ParsedImage& stated)
 {
     for (const std::string& name : stated.names) {
         const std::vector<Path> found = m_finder.find(name, stated.labelFile, stated.split);
@@ -107,7 +107,7 @@ Path Assembler::locate(const StatedImage& stated)
                    stated.labelFile, "if it is elsewhere, name its folder with --images");
 }
 
-Path Assembler::extract(const StatedImage& stated)
+Path DatasetAssembler::extract(const ParsedImage& stated)
 {
     // The name comes from the label file's own, never from its content.
     const std::string bytes = stated.embedded();
@@ -119,32 +119,32 @@ Path Assembler::extract(const StatedImage& stated)
     return file;
 }
 
-std::vector<Problem> Assembler::failures() const
+std::vector<Problem> DatasetAssembler::failures() const
 {
     std::vector<Problem> problems;
     for (const LabelBatch& batch : m_batches) {
-        if (batch.readings.empty())
+        if (batch.placedImages.empty())
             append(problems, batch.problems);
     }
     return problems;
 }
 
-std::vector<Problem> Assembler::problemsAround(const LabelSet& set) const
+std::vector<Problem> DatasetAssembler::problemsAround(const LabelSet& set) const
 {
     std::vector<Problem> problems = m_shared.at(&set.format()).problems;
     const std::unordered_set<const LabelBatch*> own(set.batches().begin(), set.batches().end());
     for (const LabelBatch& batch : m_batches) {
-        if (own.contains(&batch) || (batch.readings.empty() && batch.format == &set.format()))
+        if (own.contains(&batch) || (batch.placedImages.empty() && batch.format == &set.format()))
             append(problems, batch.problems);
-        else if (batch.readings.empty() && !batch.problems.empty())
+        else if (batch.placedImages.empty() && !batch.problems.empty())
             problems.push_back(batch.problems.front());
     }
     return problems;
 }
 
-Imported Assembler::assemble(const LabelSet* set)
+ImportedDataset DatasetAssembler::assemble(const LabelSet* set)
 {
-    Imported imported{.format = "images"};
+    ImportedDataset imported{.format = "images"};
     std::vector<std::pair<Path, Split>> splitSources;
     if (set) {
         addLabelled(*set, imported);
@@ -162,15 +162,15 @@ Imported Assembler::assemble(const LabelSet* set)
     return imported;
 }
 
-void Assembler::addLabelled(const LabelSet& set, Imported& imported)
+void DatasetAssembler::addLabelled(const LabelSet& set, ImportedDataset& imported)
 {
     imported.format = set.format().name;
     imported.problems = problemsAround(set);
-    for (Reading* reading : set.settle(imported.problems)) {
-        m_claimed.insert(reading->image.file);
-        if (reading->otherFrame)
-            imported.otherFrames.emplace(reading->image.file, std::move(*reading->otherFrame));
-        imported.dataset.images.push_back(std::move(reading->image));
+    for (PlacedImage* placed : set.settle(imported.problems)) {
+        m_claimed.insert(placed->image.file);
+        if (placed->otherFrame)
+            imported.otherFrames.emplace(placed->image.file, std::move(*placed->otherFrame));
+        imported.dataset.images.push_back(std::move(placed->image));
     }
     keepSomeBackground(imported.dataset.images);
 
@@ -182,13 +182,13 @@ void Assembler::addLabelled(const LabelSet& set, Imported& imported)
     renumberClasses(declared.empty() ? listedClasses(m_source) : declared, imported);
 }
 
-void Assembler::addUnlabelled(bool report, Imported& imported)
+void DatasetAssembler::addUnlabelled(bool report, ImportedDataset& imported)
 {
     std::vector<Path> files = m_finder.chosenImages();
     std::erase_if(files, [this](const Path& file) { return m_claimed.contains(file); });
     m_workspace.inspector.inspect(files, m_monitor);
     for (const Path& file : files) {
-        const Inspection& inspection = m_workspace.inspector.of(file);
+        const ImageInfo& inspection = m_workspace.inspector.of(file);
         if (!inspection.failure.empty()) {
             imported.problems.push_back({file, inspection.failure});
             continue;
@@ -201,7 +201,8 @@ void Assembler::addUnlabelled(bool report, Imported& imported)
 }
 
 /// Keeps the classes that are declared or used, in that order.
-void Assembler::renumberClasses(const std::vector<std::string>& declared, Imported& imported)
+void DatasetAssembler::renumberClasses(const std::vector<std::string>& declared,
+                                       ImportedDataset& imported)
 {
     std::vector<ObjectClass>& classes = imported.dataset.classes;
     std::unordered_map<ClassId, ClassId> ids{{0, 0}};
@@ -209,7 +210,7 @@ void Assembler::renumberClasses(const std::vector<std::string>& declared, Import
     const auto keep = [&](ClassId id) {
         if (ids.emplace(id, std::ssize(classes) + 1).second) {
             const std::string& name = classes.emplace_back(ids[id], m_classes.nameOf(id)).name;
-            if (const auto [twin, isNew] = spellings.emplace(folded(name), name); !isNew)
+            if (const auto [twin, isNew] = spellings.emplace(caseFolded(name), name); !isNew)
                 imported.problems.push_back(
                     {m_source.path(),
                      std::format("the classes '{}' and '{}' differ only in case; if they are one, "

@@ -8,10 +8,10 @@ namespace headroom {
 
 /// Turns what label files state into a sound dataset: finds and inspects the images, repairs or
 /// drops faulty boxes, and settles the splits. All that it is given must outlive it.
-class Assembler {
+class DatasetAssembler {
 public:
-    Assembler(const Source& source, const ImageFinder& finder, Workspace& workspace,
-              const Monitor& monitor)
+    DatasetAssembler(const ImportSource& source, const ImageFinder& finder,
+                     ImportWorkspace& workspace, const Monitor& monitor)
         : m_source(source), m_finder(finder), m_workspace(workspace), m_monitor(monitor)
     {
     }
@@ -24,24 +24,24 @@ public:
     std::vector<Problem> failures() const;
 
     /// The set, if there is one, and the chosen images that it does not label.
-    Imported assemble(const LabelSet* set);
+    ImportedDataset assemble(const LabelSet* set);
 
 private:
-    Path locate(const StatedImage& stated);
-    Path extract(const StatedImage& stated);
-    void place(StatedLabels& labels, LabelBatch& batch);
+    Path locate(const ParsedImage& stated);
+    Path extract(const ParsedImage& stated);
+    void place(ParsedLabels& labels, LabelBatch& batch);
     std::vector<Problem> problemsAround(const LabelSet& set) const;
-    void addLabelled(const LabelSet& set, Imported& imported);
-    void addUnlabelled(bool report, Imported& imported);
-    void renumberClasses(const std::vector<std::string>& declared, Imported& imported);
+    void addLabelled(const LabelSet& set, ImportedDataset& imported);
+    void addUnlabelled(bool report, ImportedDataset& imported);
+    void renumberClasses(const std::vector<std::string>& declared, ImportedDataset& imported);
 
-    const Source& m_source;
+    const ImportSource& m_source;
     const ImageFinder& m_finder;
-    Workspace& m_workspace;
+    ImportWorkspace& m_workspace;
     const Monitor& m_monitor;
     ClassTable m_classes;
     std::deque<LabelBatch> m_batches;
-    std::map<const LabelFormat*, StatedLabels> m_shared;
+    std::map<const LabelFormat*, ParsedLabels> m_shared;
     std::unordered_set<Path> m_claimed; ///< Images that are labelled, or were reported.
 };
 

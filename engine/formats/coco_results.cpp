@@ -17,7 +17,7 @@ ImageKey keyOf(const Json& id)
     return {text.size(), text};
 }
 
-class Comparison {
+class CocoResultsScorer {
 public:
     void readTruth(const Path& file)
     {
@@ -59,7 +59,7 @@ public:
         DetectionLimit limit;
         for (const auto& [key, image] : m_images)
             limit.addImage(image.truths);
-        CocoScorer scorer(m_classNames, maxDetections.value_or(limit.value()));
+        CocoEvaluator scorer(m_classNames, maxDetections.value_or(limit.value()));
         for (const auto& [key, image] : m_images)
             scorer.addImage(image.truths, image.detections);
         return scorer.scores();
@@ -67,7 +67,7 @@ public:
 
 private:
     struct Contents {
-        std::vector<Truth> truths;
+        std::vector<GroundTruth> truths;
         std::vector<Detection> detections;
     };
 
@@ -101,7 +101,7 @@ private:
 Scores scoreCocoResults(const Path& truthFile, const Path& resultsFile,
                         std::optional<std::size_t> maxDetections)
 {
-    Comparison comparison;
+    CocoResultsScorer comparison;
     readingJson(truthFile, [&] { comparison.readTruth(truthFile); });
     readingJson(resultsFile, [&] { comparison.readResults(resultsFile); });
     return comparison.scores(maxDetections);

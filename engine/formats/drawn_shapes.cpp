@@ -7,7 +7,7 @@ namespace headroom {
 
 namespace {
 
-using Shapes = std::vector<const Shape*>;
+using DrawnShapes = std::vector<const DrawnShape*>;
 
 Box extentOrNan(const std::vector<Polygon>& polygons)
 {
@@ -18,13 +18,13 @@ Box extentOrNan(const std::vector<Polygon>& polygons)
     return extentOf(polygons);
 }
 
-StatedObject objectOf(const Shapes& shapes)
+ParsedObject objectOf(const DrawnShapes& shapes)
 {
-    const Shape& first = *shapes.front();
-    StatedObject object{first.label, {.crowd = first.crowd, .difficult = first.difficult}};
-    const Shape* rectangle = nullptr;
-    for (const Shape* shape : shapes) {
-        if (shape->kind == Shape::Kind::Rectangle)
+    const DrawnShape& first = *shapes.front();
+    ParsedObject object{first.label, {.crowd = first.crowd, .difficult = first.difficult}};
+    const DrawnShape* rectangle = nullptr;
+    for (const DrawnShape* shape : shapes) {
+        if (shape->kind == DrawnShape::Kind::Rectangle)
             rectangle = shape;
         else
             object.annotation.parts.polygons.push_back(shape->points);
@@ -34,23 +34,23 @@ StatedObject objectOf(const Shapes& shapes)
     return object;
 }
 
-bool hasArea(const Shape& shape)
+bool hasArea(const DrawnShape& shape)
 {
-    return (shape.kind == Shape::Kind::Rectangle || shape.kind == Shape::Kind::Outline) &&
+    return (shape.kind == DrawnShape::Kind::Rectangle || shape.kind == DrawnShape::Kind::Outline) &&
            !shape.points.empty();
 }
 
 /// The shapes of each object, in the order of the file.
-std::vector<Shapes> sortIntoObjects(const std::vector<Shape>& shapes)
+std::vector<DrawnShapes> sortIntoObjects(const std::vector<DrawnShape>& shapes)
 {
     using Key = std::pair<std::string, std::string>;
     std::map<Key, int> rectangles;
-    for (const Shape& shape : shapes)
-        rectangles[{shape.group, shape.label}] += shape.kind == Shape::Kind::Rectangle ? 1 : 0;
+    for (const DrawnShape& shape : shapes)
+        rectangles[{shape.group, shape.label}] += shape.kind == DrawnShape::Kind::Rectangle ? 1 : 0;
 
-    std::vector<Shapes> objects;
+    std::vector<DrawnShapes> objects;
     std::map<Key, std::size_t> places;
-    for (const Shape& shape : shapes) {
+    for (const DrawnShape& shape : shapes) {
         if (!hasArea(shape))
             continue;
         const Key key{shape.group, shape.label};
@@ -64,22 +64,22 @@ std::vector<Shapes> sortIntoObjects(const std::vector<Shape>& shapes)
 
 } // namespace
 
-std::optional<Box> extentOf(const Shape& shape)
+std::optional<Box> extentOf(const DrawnShape& shape)
 {
     return shape.points.empty() ? std::nullopt
                                 : std::optional(extentOf(std::vector<Polygon>{shape.points}));
 }
 
-void addShapes(const std::vector<Shape>& shapes, StatedImage& image, StatedLabels& labels)
+void addShapes(const std::vector<DrawnShape>& shapes, ParsedImage& image, ParsedLabels& labels)
 {
     std::map<std::string, std::vector<std::size_t>> objectsOfGroup;
-    for (const Shapes& object : sortIntoObjects(shapes)) {
+    for (const DrawnShapes& object : sortIntoObjects(shapes)) {
         objectsOfGroup[object.front()->group].push_back(image.objects.size());
         image.objects.push_back(objectOf(object));
     }
-    for (const Shape& shape : shapes) {
+    for (const DrawnShape& shape : shapes) {
         const std::vector<std::size_t>& owners = objectsOfGroup[shape.group];
-        if (shape.kind == Shape::Kind::Dots && !shape.group.empty() && owners.size() == 1) {
+        if (shape.kind == DrawnShape::Kind::Dots && !shape.group.empty() && owners.size() == 1) {
             for (const Point& point : shape.points)
                 image.objects[owners.front()].annotation.parts.keypoints.push_back(
                     {point, shape.visibility});
@@ -91,21 +91,21 @@ void addShapes(const std::vector<Shape>& shapes, StatedImage& image, StatedLabel
     }
 }
 
-std::vector<Shape> shapesOf(const Annotation& annotation, const std::string& label,
-                            const std::string& group)
+std::vector<DrawnShape> shapesOf(const Annotation& annotation, const std::string& label,
+                                 const std::string& group)
 {
     const Box& box = annotation.box;
-    std::vector<Shape> shapes{{.kind = Shape::Kind::Rectangle,
-                               .label = label,
-                               .points = {{box.x, box.y}, {box.right(), box.bottom()}},
-                               .group = annotation.parts.empty() ? "" : group,
-                               .crowd = annotation.crowd,
-                               .difficult = annotation.difficult}};
+    std::vector<DrawnShape> shapes{{.kind = DrawnShape::Kind::Rectangle,
+                                    .label = label,
+                                    .points = {{box.x, box.y}, {box.right(), box.bottom()}},
+                                    .group = annotation.parts.empty() ? "" : group,
+                                    .crowd = annotation.crowd,
+                                    .difficult = annotation.difficult}};
     for (const Polygon& polygon : annotation.parts.polygons)
         shapes.push_back(
-            {.kind = Shape::Kind::Outline, .label = label, .points = polygon, .group = group});
+            {.kind = DrawnShape::Kind::Outline, .label = label, .points = polygon, .group = group});
     for (const auto& [position, visibility] : annotation.parts.keypoints)
-        shapes.push_back({.kind = Shape::Kind::Dots,
+        shapes.push_back({.kind = DrawnShape::Kind::Dots,
                           .label = label,
                           .points = {position},
                           .group = group,

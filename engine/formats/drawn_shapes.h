@@ -6,7 +6,7 @@
 
 namespace headroom {
 
-struct Shape {
+struct DrawnShape {
     enum class Kind { Rectangle, Outline, Dots, Unusable };
 
     Kind kind = Kind::Unusable;
@@ -20,15 +20,15 @@ struct Shape {
 };
 
 /// Empty if it has no points.
-std::optional<Box> extentOf(const Shape& shape);
+std::optional<Box> extentOf(const DrawnShape& shape);
 
 /// The polygons of one label in a group are one object, along with its rectangle if it has just
 /// one. Dots become the keypoints of their group's only object. Other dots and lines are reported.
-void addShapes(const std::vector<Shape>& shapes, StatedImage& image, StatedLabels& labels);
+void addShapes(const std::vector<DrawnShape>& shapes, ParsedImage& image, ParsedLabels& labels);
 
 /// The other way: its box and then its parts, which share `group`.
-std::vector<Shape> shapesOf(const Annotation& annotation, const std::string& label,
-                            const std::string& group);
+std::vector<DrawnShape> shapesOf(const Annotation& annotation, const std::string& label,
+                                 const std::string& group);
 
 /// The corners of `box`, turned clockwise about `pivot`.
 Polygon turnedCorners(const Box& box, double degrees, Point pivot);

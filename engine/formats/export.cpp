@@ -17,7 +17,7 @@ namespace {
 
 struct Writer {
     ExportChoice choice;
-    Kept (*write)(const Export&);
+    ExportedFeatures (*write)(const ExportContext&);
     std::string imageFolder; ///< `{}` stands for the split.
     bool listsClasses = false;
 };
@@ -51,8 +51,9 @@ public:
         // Other tools differ on EXIF, and show 12 bits as black. They get what Headroom sees.
         std::string bytes = readImageBytes(image.file);
         const ImageHeader header = readHeader(bytes);
-        const bool converts = header.orientation != 1 ||
-                              (!header.isPlain && glimpse(std::move(bytes), image.file).range);
+        const bool converts =
+            header.orientation != 1 ||
+            (!header.isPlain && decodePreview(std::move(bytes), image.file).range);
         const bool becomesPng = converts && !header.isJpeg;
         Path extension =
             converts || !hasImageExtension(image.file) ? ".jpg" : image.file.extension();
@@ -77,16 +78,17 @@ private:
         const bool isReserved =
             m_writer.choice.name == "yolo" &&
             (splitNamed(base) != Split::None || listsYoloClasses(labels) ||
-             folded(base).starts_with("readme") || folded(base).starts_with("license"));
+             caseFolded(base).starts_with("readme") || caseFolded(base).starts_with("license"));
         if (base.starts_with('.') || isReserved)
             base.insert(0, "image-");
 
         std::set<std::string>& used = m_used[below];
         std::string stem = base;
         for (int copy = 2;
-             used.contains(folded(stem)) || used.contains(folded(stem + toUtf8(extension))); ++copy)
+             used.contains(caseFolded(stem)) || used.contains(caseFolded(stem + toUtf8(extension)));
+             ++copy)
             stem = std::format("{}-{}", base, copy);
-        used.insert({folded(stem), folded(stem + toUtf8(extension))});
+        used.insert({caseFolded(stem), caseFolded(stem + toUtf8(extension))});
         return (below / pathFromUtf8(stem)) += extension;
     }
 
@@ -97,12 +99,12 @@ private:
     std::size_t m_converted = 0;
 };
 
-void remarkOnLosses(const Export& job, const Kept& kept, const std::string& title,
-                    ExportReport& report)
+void remarkOnLosses(const ExportContext& job, const ExportedFeatures& kept,
+                    const std::string& title, ExportReport& report)
 {
     const auto remark = [&](bool isKept, std::string_view what, const auto& has) {
         std::size_t count = 0;
-        for (const Copy& copy : job.copies)
+        for (const ExportedImage& copy : job.copies)
             count += static_cast<std::size_t>(std::ranges::count_if(copy.image->annotations, has));
         if (!isKept && count > 0)
             report.remarks.push_back(std::format("{} cannot hold {} of {}.", title, what,
@@ -115,7 +117,7 @@ void remarkOnLosses(const Export& job, const Kept& kept, const std::string& titl
     remark(kept.crowd, "the crowd flag", &Annotation::crowd);
     remark(kept.difficult, "the difficult flag", &Annotation::difficult);
     if (const auto count = std::ranges::count_if(
-            job.copies, [](const Copy& copy) { return !copy.image->ignored.empty(); });
+            job.copies, [](const ExportedImage& copy) { return !copy.image->ignored.empty(); });
         count > 0)
         report.remarks.push_back(
             std::format("In {}, an import left out an object, which other tools will take for "
@@ -141,7 +143,7 @@ ExportReport writeDataset(const Dataset& dataset, const std::string& format, con
         throw badInput(std::format("cannot export the format '{}'", format), {},
                        "choose one of " + join(exportFormatNames(), ", "));
 
-    Export job{dataset, folder, {}, monitor};
+    ExportContext job{dataset, folder, {}, monitor};
     Copier copier(folder, *writer, dataset.levels);
     ExportReport report;
     std::size_t undecided = 0;

@@ -16,7 +16,7 @@ using Names = std::vector<std::string>;
 bool usuallyHoldsImages(const Path& folder)
 {
     static const std::set<std::string> names{"images", "image", "imgs", "img", "jpegimages"};
-    const std::string name = folded(toUtf8(folder.filename()));
+    const std::string name = caseFolded(toUtf8(folder.filename()));
     return names.contains(name) || splitNamed(name) != Split::None;
 }
 
@@ -47,7 +47,7 @@ std::vector<Path> foldersNear(const Path& root)
 
 Names foldersOf(const Path& file)
 {
-    return split(folded(toUtf8(file.parent_path())), "/");
+    return split(caseFolded(toUtf8(file.parent_path())), "/");
 }
 
 std::ptrdiff_t sharedStart(const auto& a, const auto& b)
@@ -62,7 +62,7 @@ std::ptrdiff_t sharedEnd(const Names& a, const Names& b)
 
 } // namespace
 
-ImageFinder::ImageFinder(const Source& source, const std::optional<Path>& imagesFolder,
+ImageFinder::ImageFinder(const ImportSource& source, const std::optional<Path>& imagesFolder,
                          const std::optional<Path>& home)
     : m_source(source)
 {
@@ -82,9 +82,9 @@ ImageFinder::ImageFinder(const Source& source, const std::optional<Path>& images
 void ImageFinder::index(const std::vector<Path>& files, bool chosen)
 {
     for (const Path& file : files | std::views::filter(isPicture)) {
-        m_byStem[folded(toUtf8(file.stem()))].push_back(file);
-        m_byFolderAndStem[folded(toUtf8(file.parent_path().filename() / file.stem()))].push_back(
-            file);
+        m_byStem[caseFolded(toUtf8(file.stem()))].push_back(file);
+        m_byFolderAndStem[caseFolded(toUtf8(file.parent_path().filename() / file.stem()))]
+            .push_back(file);
         if (chosen)
             m_chosen.push_back(file);
     }
@@ -98,9 +98,9 @@ bool ImageFinder::knowsStem(const Path& file) const
 std::vector<Path> ImageFinder::namesakesOf(const Path& stated) const
 {
     // "a.jpg.txt" may label "a.jpg.png" as well as "a.jpg".
-    std::vector<std::string> stems{folded(toUtf8(stated.filename()))};
+    std::vector<std::string> stems{caseFolded(toUtf8(stated.filename()))};
     if (hasImageExtension(stated))
-        stems.push_back(folded(toUtf8(stated.stem())));
+        stems.push_back(caseFolded(toUtf8(stated.stem())));
     const auto lookUp = [&stems](const auto& index, const std::string& prefix) {
         std::vector<Path> files;
         for (const std::string& stem : stems) {
@@ -110,7 +110,7 @@ std::vector<Path> ImageFinder::namesakesOf(const Path& stated) const
         return files;
     };
     std::vector<Path> nearer =
-        lookUp(m_byFolderAndStem, folded(toUtf8(stated.parent_path().filename())) + '/');
+        lookUp(m_byFolderAndStem, caseFolded(toUtf8(stated.parent_path().filename())) + '/');
     return nearer.empty() ? lookUp(m_byStem, "") : std::move(nearer);
 }
 

@@ -13,7 +13,7 @@ class ImageFinder {
 public:
     /// Looks in `imagesFolder` if given; else in the source and in the folders near it where
     /// images are usually kept. `home` is where the source came from, if it was unpacked.
-    ImageFinder(const Source& source, const std::optional<Path>& imagesFolder,
+    ImageFinder(const ImportSource& source, const std::optional<Path>& imagesFolder,
                 const std::optional<Path>& home = {});
 
     bool knowsStem(const Path& file) const;
@@ -30,7 +30,7 @@ private:
 
     std::vector<Path> namesakesOf(const Path& stated) const;
 
-    const Source& m_source;
+    const ImportSource& m_source;
     std::vector<Path> m_chosen;
     std::unordered_map<std::string, std::vector<Path>> m_byStem;
     /// The same by "folder/stem", so that thousands of namesakes need not be compared.

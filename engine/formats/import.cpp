@@ -46,7 +46,8 @@ Error nothingFound(const ImportRequest& request)
                     join(kinds, ", ")));
 }
 
-Error nothingImported(const Source& source, const std::vector<Problem>& problems, bool hasImages)
+Error nothingImported(const ImportSource& source, const std::vector<Problem>& problems,
+                      bool hasImages)
 {
     const auto aboutAFile = std::ranges::find_if(
         problems, [&source](const Problem& problem) { return problem.file != source.root(); });
@@ -56,7 +57,7 @@ Error nothingImported(const Source& source, const std::vector<Problem>& problems
     return badInput(aboutAFile->message, aboutAFile->file, advice);
 }
 
-const LabelSet& choose(const std::vector<LabelSet>& sets, const Source& source,
+const LabelSet& choose(const std::vector<LabelSet>& sets, const ImportSource& source,
                        const ImportRequest& request)
 {
     if (request.labelSet ? request.labelSet >= 1 && request.labelSet <= std::ssize(sets)
@@ -75,10 +76,11 @@ const LabelSet& choose(const std::vector<LabelSet>& sets, const Source& source,
                    "choose one by its number with --labels, or with --format:" + list);
 }
 
-Imported readSource(const Source& source, const ImageFinder& finder, const ImportRequest& request,
-                    Workspace& workspace, const Monitor& monitor)
+ImportedDataset readSource(const ImportSource& source, const ImageFinder& finder,
+                           const ImportRequest& request, ImportWorkspace& workspace,
+                           const Monitor& monitor)
 {
-    Assembler assembler(source, finder, workspace, monitor);
+    DatasetAssembler assembler(source, finder, workspace, monitor);
     std::vector<FormatFiles> found;
     if (request.format != "images")
         found = recogniseFiles(source, finder, request.format, monitor);
@@ -89,7 +91,7 @@ Imported readSource(const Source& source, const ImageFinder& finder, const Impor
             request.format ? request.format != "images" : request.imagesFolder.has_value();
         if (!hasImages || wantsLabels)
             throw nothingFound(request);
-        Imported imported = assembler.assemble(nullptr);
+        ImportedDataset imported = assembler.assemble(nullptr);
         if (imported.dataset.images.empty())
             throw nothingImported(source, imported.problems, false);
         return imported;
@@ -100,7 +102,7 @@ Imported readSource(const Source& source, const ImageFinder& finder, const Impor
     const std::vector<LabelSet> sets = assembler.labelSets();
     if (sets.empty())
         throw nothingImported(source, assembler.failures(), hasImages);
-    Imported imported = assembler.assemble(&choose(sets, source, request));
+    ImportedDataset imported = assembler.assemble(&choose(sets, source, request));
     if (std::ranges::none_of(imported.dataset.images, &Image::labelled))
         throw nothingImported(source, imported.problems, hasImages);
     return imported;
@@ -116,7 +118,8 @@ std::vector<std::string> importFormatNames()
     return names;
 }
 
-Imported readDataset(const ImportRequest& request, Workspace& workspace, const Monitor& monitor)
+ImportedDataset readDataset(const ImportRequest& request, ImportWorkspace& workspace,
+                            const Monitor& monitor)
 {
     requireSound(request);
     monitor.advance({"Looking for labels"});
@@ -131,7 +134,7 @@ Imported readDataset(const ImportRequest& request, Workspace& workspace, const M
             return given;
         return workspace.copies() / subfolder;
     };
-    const Source source(opened(request.source, {}, request.every), request.hints);
+    const ImportSource source(opened(request.source, {}, request.every), request.hints);
     std::optional<Path> images;
     if (request.imagesFolder) // Labels may be for any frame of a video.
         images = opened(*request.imagesFolder, "images", request.every.value_or(1));
@@ -139,7 +142,7 @@ Imported readDataset(const ImportRequest& request, Workspace& workspace, const M
     const ImageFinder finder(source, images,
                              isZip(request.source) ? std::optional(absolutePath(request.source))
                                                    : std::nullopt);
-    Imported imported = readSource(source, finder, request, workspace, monitor);
+    ImportedDataset imported = readSource(source, finder, request, workspace, monitor);
     imported.problems.insert(imported.problems.begin(), problems.begin(), problems.end());
     for (Image& image : imported.dataset.images)
         image.split = request.split == Split::None ? image.split : request.split;

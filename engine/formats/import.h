@@ -13,7 +13,7 @@ struct ImportRequest {
     /// A folder or a video with the images, if they are not near the labels.
     std::optional<Path> imagesFolder;
     std::optional<std::string> format; ///< Detected unless given.
-    Hints hints;
+    ImportHints hints;
     std::optional<int> labelSet; ///< Counted from 1, where the source holds several.
     std::optional<int> every;    ///< The step between the frames that are taken from a video.
     Split split = Split::None;   ///< For all images, whatever the labels say.
@@ -23,18 +23,18 @@ struct ImportRequest {
 };
 
 /// What an import works with besides the user's files.
-struct Workspace {
-    Inspector inspector;
+struct ImportWorkspace {
+    ImageInspector inspector;
     /// A folder for what is unpacked or extracted, the same one each time. It is asked for only if
     /// it is needed, and nothing else is written.
     std::function<Path()> copies;
 };
 
-struct Imported {
+struct ImportedDataset {
     std::string format;
     Dataset dataset;
     std::vector<Problem> problems;
-    /// See `Reading::otherFrame`.
+    /// See `PlacedImage::otherFrame`.
     std::unordered_map<Path, std::vector<Annotation>> otherFrames;
 };
 
@@ -43,6 +43,7 @@ std::vector<std::string> importFormatNames();
 
 /// One bad file or box is a problem and costs only itself; this throws if nothing at all could be
 /// read.
-Imported readDataset(const ImportRequest& request, Workspace& workspace, const Monitor& monitor);
+ImportedDataset readDataset(const ImportRequest& request, ImportWorkspace& workspace,
+                            const Monitor& monitor);
 
 } // namespace headroom

@@ -13,20 +13,20 @@
 namespace headroom {
 
 /// An object as a label file states it, before any check.
-struct StatedObject {
+struct ParsedObject {
     std::string className;
     Annotation annotation; ///< Its `classId` is not set yet.
 };
 
 /// What a label file says about one image.
-struct StatedImage {
+struct ParsedImage {
     Path labelFile;
     /// What the image may be called, likeliest first: names or paths, perhaps another machine's.
     std::vector<std::string> names;
     std::optional<Size> size;
     Split split = Split::None;
     bool normalised = false; ///< Coordinates are shares of the image's sides rather than pixels.
-    std::vector<StatedObject> objects;
+    std::vector<ParsedObject> objects;
     /// The objects that had to be left out: where each is, or nothing if that cannot be read.
     std::vector<std::optional<Box>> dropped;
     /// Fetches the image's bytes, if the label file holds them.
@@ -61,15 +61,15 @@ inline int visibilityOf(double stated)
     return (stated > 0 ? 1 : 0) + (stated > 1 ? 1 : 0);
 }
 
-struct StatedLabels {
+struct ParsedLabels {
     std::vector<std::string> classes; ///< In the order that the files declare, if they do.
-    std::vector<StatedImage> images;
+    std::vector<ParsedImage> images;
     /// Folders of images and files that list images, with the split that the labels give them.
     std::vector<std::pair<Path, Split>> splitSources;
     std::vector<Problem> problems;
 
     /// Reports an object that cannot be read. `what` is such as "a 'cat' that has no box".
-    void leaveOut(StatedImage& image, std::string_view what, std::optional<Box> where = {})
+    void leaveOut(ParsedImage& image, std::string_view what, std::optional<Box> where = {})
     {
         problems.push_back(
             {image.labelFile, std::format("left out {}, in '{}'", what, image.names.front())});
@@ -80,7 +80,7 @@ struct StatedLabels {
 /// A format only parses. Finding the images and checking the boxes is the same for all of them.
 struct LabelFormat {
     /// Adds one file's content to the labels. What it throws costs that file only.
-    using FileReader = std::function<void(const Path& file, StatedLabels& labels)>;
+    using FileReader = std::function<void(const Path& file, ParsedLabels& labels)>;
 
     std::string name;
     std::string title;
@@ -92,12 +92,12 @@ struct LabelFormat {
 
     /// First reads what applies to all files, such as a list of classes, into `shared`. `source`
     /// must outlive the result.
-    FileReader (*readerFor)(const Source& source, StatedLabels& shared) = nullptr;
+    FileReader (*readerFor)(const ImportSource& source, ParsedLabels& shared) = nullptr;
 };
 
 /// `readerFor` of a format whose files stand alone.
-template <void (*Read)(const Source&, const Path&, StatedLabels&)>
-LabelFormat::FileReader eachAlone(const Source& source, StatedLabels& /*shared*/)
+template <void (*Read)(const ImportSource&, const Path&, ParsedLabels&)>
+LabelFormat::FileReader eachAlone(const ImportSource& source, ParsedLabels& /*shared*/)
 {
     return std::bind_front(Read, std::cref(source));
 }

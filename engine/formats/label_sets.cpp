@@ -7,12 +7,12 @@ namespace headroom {
 namespace {
 
 /// A table often holds another file's boxes in whole pixels.
-bool agree(const Reading& a, const Reading& b)
+bool agree(const PlacedImage& a, const PlacedImage& b)
 {
     return sameObjects(a.image.annotations, b.image.annotations, 1.01);
 }
 
-bool areInOtherSplits(const Reading& a, const Reading& b)
+bool areInOtherSplits(const PlacedImage& a, const PlacedImage& b)
 {
     return a.image.split != b.image.split && a.image.split != Split::None &&
            b.image.split != Split::None;
@@ -20,9 +20,9 @@ bool areInOtherSplits(const Reading& a, const Reading& b)
 
 /// One that names its image exactly beats one that found it by a guess, and one with a split beats
 /// one without.
-std::pair<bool, bool> strengthOf(const Reading& reading)
+std::pair<bool, bool> strengthOf(const PlacedImage& placed)
 {
-    return {reading.namesItExactly, reading.image.split != Split::None};
+    return {placed.namesItExactly, placed.image.split != Split::None};
 }
 
 std::ptrdiff_t nearness(const Path& a, const Path& b)
@@ -36,7 +36,7 @@ std::vector<LabelSet> LabelSet::sortOut(std::deque<LabelBatch>& batches)
 {
     std::vector<LabelSet> sets;
     for (LabelBatch& batch : batches) {
-        if (batch.readings.empty())
+        if (batch.placedImages.empty())
             continue;
         const auto claim = [&batch](const LabelSet& set) {
             return set.accepts(batch) ? nearness(set.m_batches.back()->place, batch.place) : -1;
@@ -52,18 +52,18 @@ bool LabelSet::accepts(const LabelBatch& batch) const
     const bool isOwnFormat = batch.format == &format();
     std::size_t shared = 0;
     std::size_t differing = 0;
-    for (const Reading& reading : batch.readings) {
-        const auto held = m_best.find(reading.image.file);
+    for (const PlacedImage& placed : batch.placedImages) {
+        const auto held = m_best.find(placed.image.file);
         if (held == m_best.end())
             continue;
-        const bool isStray = !reading.namesItExactly && held->second->namesItExactly &&
-                             !agree(reading, *held->second);
-        if (isOwnFormat && (isStray || areInOtherSplits(reading, *held->second)))
+        const bool isStray =
+            !placed.namesItExactly && held->second->namesItExactly && !agree(placed, *held->second);
+        if (isOwnFormat && (isStray || areInOtherSplits(placed, *held->second)))
             continue;
         ++shared;
-        differing += agree(reading, *held->second) ? 0 : 1;
+        differing += agree(placed, *held->second) ? 0 : 1;
     }
-    if (2 * shared < std::min(batch.readings.size(), m_best.size()))
+    if (2 * shared < std::min(batch.placedImages.size(), m_best.size()))
         return isOwnFormat;
     return 10 * differing <= shared;
 }
@@ -71,10 +71,10 @@ bool LabelSet::accepts(const LabelBatch& batch) const
 void LabelSet::add(LabelBatch& batch)
 {
     m_batches.push_back(&batch);
-    for (Reading& reading : batch.readings) {
-        Reading*& held = m_best.emplace(reading.image.file, &reading).first->second;
-        if (batch.format == &format() && strengthOf(reading) > strengthOf(*held))
-            held = &reading;
+    for (PlacedImage& placed : batch.placedImages) {
+        PlacedImage*& held = m_best.emplace(placed.image.file, &placed).first->second;
+        if (batch.format == &format() && strengthOf(placed) > strengthOf(*held))
+            held = &placed;
     }
 }
 
@@ -88,36 +88,36 @@ std::string LabelSet::describe(const Path& root) const
                                                   : toUtf8(batch->place.lexically_relative(root)));
     }
     std::size_t boxes = 0;
-    for (const auto& [file, reading] : m_best)
-        boxes += reading->image.annotations.size();
+    for (const auto& [file, placed] : m_best)
+        boxes += placed->image.annotations.size();
     return std::format("{} in {}{}: {}, {}", format().title, join(places, ", "),
                        m_batches.size() > mostNamed ? " and more" : "",
                        counted(m_best.size(), "image"), counted(boxes, "box", "boxes"));
 }
 
-std::vector<Reading*> LabelSet::settle(std::vector<Problem>& problems) const
+std::vector<PlacedImage*> LabelSet::settle(std::vector<Problem>& problems) const
 {
     // A lone "test.csv" that repeats every box does not make test images of them all.
     const bool namesTrain = std::ranges::any_of(m_batches, [](const LabelBatch* batch) {
-        return std::ranges::any_of(batch->readings, [](const Reading& reading) {
-            return reading.image.split == Split::Train;
+        return std::ranges::any_of(batch->placedImages, [](const PlacedImage& placed) {
+            return placed.image.split == Split::Train;
         });
     });
-    std::vector<Reading*> winners;
+    std::vector<PlacedImage*> winners;
     for (LabelBatch* batch : m_batches) {
-        for (Reading& reading : batch->readings) {
-            Reading& winner = *m_best.at(reading.image.file);
-            if (&winner == &reading) {
+        for (PlacedImage& placed : batch->placedImages) {
+            PlacedImage& winner = *m_best.at(placed.image.file);
+            if (&winner == &placed) {
                 winners.push_back(&winner);
                 std::ranges::copy(winner.problems, std::back_inserter(problems));
-            } else if (!agree(reading, winner) ||
-                       (batch->format == &format() && areInOtherSplits(reading, winner))) {
+            } else if (!agree(placed, winner) ||
+                       (batch->format == &format() && areInOtherSplits(placed, winner))) {
                 problems.push_back(
-                    {reading.labelFile,
+                    {placed.labelFile,
                      std::format("left out the labels for '{}', as it has its own in {}",
-                                 toUtf8(reading.image.file.filename()), toUtf8(winner.labelFile))});
+                                 toUtf8(placed.image.file.filename()), toUtf8(winner.labelFile))});
             } else if (winner.image.split == Split::None && namesTrain) {
-                winner.image.split = reading.image.split;
+                winner.image.split = placed.image.split;
             }
         }
     }

@@ -11,7 +11,7 @@ struct LabelBatch {
     const LabelFormat* format = nullptr;
     Path place;
     std::vector<std::string> classes;
-    std::vector<Reading> readings;
+    std::vector<PlacedImage> placedImages;
     std::vector<Problem> problems;
 };
 
@@ -29,14 +29,14 @@ public:
 
     /// One reading per image, in the order of the files. Adds what is wrong with those, and where
     /// others disagree with them, to `problems`.
-    std::vector<Reading*> settle(std::vector<Problem>& problems) const;
+    std::vector<PlacedImage*> settle(std::vector<Problem>& problems) const;
 
 private:
     bool accepts(const LabelBatch& batch) const;
     void add(LabelBatch& batch);
 
     std::vector<LabelBatch*> m_batches;
-    std::unordered_map<Path, Reading*> m_best;
+    std::unordered_map<Path, PlacedImage*> m_best;
 };
 
 } // namespace headroom

@@ -61,10 +61,10 @@ std::optional<Box> regionOf(const std::optional<Box>& dropped, const std::vector
     return region.area() > 0 ? std::optional(region) : std::nullopt;
 }
 
-class Placer {
+class ObjectPlacer {
 public:
-    Placer(const StatedImage& stated, const Path& file, const Inspection& inspection,
-           ClassTable& classes)
+    ObjectPlacer(const ParsedImage& stated, const Path& file, const ImageInfo& inspection,
+                 ClassTable& classes)
         : m_stated(stated),
           m_file(file),
           m_orientation(inspection.orientation),
@@ -74,31 +74,31 @@ public:
     {
     }
 
-    Reading place(const std::string& frame) const
+    PlacedImage place(const std::string& frame) const
     {
         const std::optional<bool> shown = showsStoredFrame();
         const bool isStored = shown.value_or(frame == "stored");
-        Reading reading{{.file = m_file, .size = m_upright, .split = m_stated.split},
-                        m_stated.labelFile};
-        checkSize(isStored ? m_stored : m_upright, reading.problems);
-        reading.image.annotations = annotationsIn(isStored, reading.problems);
+        PlacedImage placed{{.file = m_file, .size = m_upright, .split = m_stated.split},
+                           m_stated.labelFile};
+        checkSize(isStored ? m_stored : m_upright, placed.problems);
+        placed.image.annotations = annotationsIn(isStored, placed.problems);
         // An image that lost all of its boxes is not known to be empty.
-        reading.image.labelled = !reading.image.annotations.empty() ||
-                                 (m_stated.objects.empty() && m_stated.dropped.empty());
-        if (!reading.image.annotations.empty())
-            reading.image.ignored = ignoredIn(isStored, reading.image.annotations);
+        placed.image.labelled = !placed.image.annotations.empty() ||
+                                (m_stated.objects.empty() && m_stated.dropped.empty());
+        if (!placed.image.annotations.empty())
+            placed.image.ignored = ignoredIn(isStored, placed.image.annotations);
 
         if (std::vector<Problem> ignored; !shown)
-            reading.otherFrame = annotationsIn(!isStored, ignored);
+            placed.otherFrame = annotationsIn(!isStored, ignored);
         if (isStored)
-            reading.problems.push_back({m_file, "this photo was labelled without its EXIF "
-                                                "rotation, so its boxes were turned with it"});
+            placed.problems.push_back({m_file, "this photo was labelled without its EXIF "
+                                               "rotation, so its boxes were turned with it"});
         else if (!shown && frame.empty())
-            reading.problems.push_back(
+            placed.problems.push_back(
                 {m_file, "this photo has an EXIF rotation, and its labels are taken to be of the "
                          "upright picture; "
                          "if its boxes are misplaced, import again with --frame stored"});
-        return reading;
+        return placed;
     }
 
 private:
@@ -111,7 +111,7 @@ private:
             return std::nullopt;
         const auto fit = [this](Size size) {
             return m_stated.normalised ||
-                   std::ranges::none_of(m_stated.objects, [size](const StatedObject& object) {
+                   std::ranges::none_of(m_stated.objects, [size](const ParsedObject& object) {
                        return overhang(object.annotation.box, size) >
                               0.05 * std::min(size.width, size.height);
                    });
@@ -166,7 +166,7 @@ private:
     {
         std::vector<Annotation> annotations;
         annotations.reserve(m_stated.objects.size());
-        for (std::size_t number = 1; const StatedObject& object : m_stated.objects) {
+        for (std::size_t number = 1; const ParsedObject& object : m_stated.objects) {
             Annotation annotation = upright(object.annotation, isStored);
             annotation.classId = m_classes.idOf(object.className);
 
@@ -199,7 +199,7 @@ private:
         return excess > overhangTolerance ? "reaches outside the image, and was clipped" : "";
     }
 
-    const StatedImage& m_stated;
+    const ParsedImage& m_stated;
     const Path& m_file;
     int m_orientation;
     Size m_upright;
@@ -222,15 +222,14 @@ ClassId ClassTable::idOf(std::string_view statedName)
     return entry->second;
 }
 
-Reading placeObjects(const StatedImage& stated, const Path& file, const Inspection& inspection,
-                     const std::string& frame, ClassTable& classes)
+PlacedImage placeObjects(const ParsedImage& stated, const Path& file, const ImageInfo& inspection,
+                         const std::string& frame, ClassTable& classes)
 {
-    Reading reading = Placer(stated, file, inspection, classes).place(frame);
-    const std::string path = folded(toUtf8(file));
-    const std::string name = '/' + folded(stated.names.front());
-    reading.namesItExactly =
-        path.ends_with(name) || path.substr(0, path.rfind('.')).ends_with(name);
-    return reading;
+    PlacedImage placed = ObjectPlacer(stated, file, inspection, classes).place(frame);
+    const std::string path = caseFolded(toUtf8(file));
+    const std::string name = '/' + caseFolded(stated.names.front());
+    placed.namesItExactly = path.ends_with(name) || path.substr(0, path.rfind('.')).ends_with(name);
+    return placed;
 }
 
 } // namespace headroom

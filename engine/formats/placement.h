@@ -21,7 +21,7 @@ private:
 };
 
 /// One label file's account of one image, as sound boxes in its upright pixels.
-struct Reading {
+struct PlacedImage {
     Image image;
     Path labelFile;
     bool namesItExactly = false;
@@ -33,7 +33,7 @@ struct Reading {
 };
 
 /// `frame` is the user's hint, if any.
-Reading placeObjects(const StatedImage& stated, const Path& file, const Inspection& inspection,
-                     const std::string& frame, ClassTable& classes);
+PlacedImage placeObjects(const ParsedImage& stated, const Path& file, const ImageInfo& inspection,
+                         const std::string& frame, ClassTable& classes);
 
 } // namespace headroom

@@ -13,10 +13,10 @@ namespace {
 
 bool startsWithAny(const Path& file, std::initializer_list<std::string_view> starts)
 {
-    return std::ranges::any_of(starts,
-                               [name = folded(toUtf8(file.filename()))](std::string_view start) {
-                                   return name.starts_with(start);
-                               });
+    return std::ranges::any_of(
+        starts, [name = caseFolded(toUtf8(file.filename()))](std::string_view start) {
+            return name.starts_with(start);
+        });
 }
 
 /// COCO's other tasks repeat the objects of `instances_*.json`, or have none.
@@ -43,7 +43,7 @@ bool accompaniesLabels(const Path& file)
 
 std::string extensionOf(const Path& file)
 {
-    return hasExtension(file, ".tsv") ? ".csv" : folded(toUtf8(file.extension()));
+    return hasExtension(file, ".tsv") ? ".csv" : caseFolded(toUtf8(file.extension()));
 }
 
 const LabelFormat* formatNamed(const std::string& name)
@@ -70,8 +70,9 @@ const LabelFormat* formatOf(const Path& file, const std::optional<std::string>& 
 
 using FilesByFormat = std::map<const LabelFormat*, std::vector<Path>>;
 
-void adoptStrays(const std::vector<Path>& strays, const Source& source, const ImageFinder& finder,
-                 const std::optional<std::string>& wanted, FilesByFormat& found)
+void adoptStrays(const std::vector<Path>& strays, const ImportSource& source,
+                 const ImageFinder& finder, const std::optional<std::string>& wanted,
+                 FilesByFormat& found)
 {
     std::vector<const LabelFormat*> takers;
     for (const auto& [format, files] : found)
@@ -102,7 +103,7 @@ const std::vector<LabelFormat>& labelFormats()
     return formats;
 }
 
-std::vector<FormatFiles> recogniseFiles(const Source& source, const ImageFinder& finder,
+std::vector<FormatFiles> recogniseFiles(const ImportSource& source, const ImageFinder& finder,
                                         const std::optional<std::string>& wanted,
                                         const Monitor& monitor)
 {

@@ -17,7 +17,7 @@ struct FormatFiles {
 /// The source's label files by format, or those of `wanted` alone. A file that no format
 /// recognises, such as a damaged or empty one, goes to a format with its extension, so that the
 /// reader reports it.
-std::vector<FormatFiles> recogniseFiles(const Source& source, const ImageFinder& finder,
+std::vector<FormatFiles> recogniseFiles(const ImportSource& source, const ImageFinder& finder,
                                         const std::optional<std::string>& wanted,
                                         const Monitor& monitor);
 

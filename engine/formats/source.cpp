@@ -41,10 +41,10 @@ std::vector<Path> filesBelow(const Path& folder)
 
 bool hasExtension(const Path& file, std::string_view extension)
 {
-    return folded(toUtf8(file.extension())) == extension;
+    return caseFolded(toUtf8(file.extension())) == extension;
 }
 
-Source::Source(const Path& path, Hints hints) : m_hints(std::move(hints))
+ImportSource::ImportSource(const Path& path, ImportHints hints) : m_hints(std::move(hints))
 {
     std::error_code error;
     m_path = fs::canonical(path, error);
@@ -54,12 +54,12 @@ Source::Source(const Path& path, Hints hints) : m_hints(std::move(hints))
     m_files = isFolder() ? filesBelow(m_root) : std::vector{m_path};
 }
 
-std::string Source::text(const Path& file) const
+std::string ImportSource::text(const Path& file) const
 {
     return readText(file, m_hints.encoding);
 }
 
-Split Source::splitByFolder(const Path& file) const
+Split ImportSource::splitByFolder(const Path& file) const
 {
     const auto [known, isNew] = m_splits.try_emplace(file.parent_path());
     if (isNew)
@@ -67,7 +67,7 @@ Split Source::splitByFolder(const Path& file) const
     return known->second;
 }
 
-Split Source::splitByName(const Path& file) const
+Split ImportSource::splitByName(const Path& file) const
 {
     // From the end: "test_tubes_train.json" is for training.
     const std::vector<std::string> words = split(toUtf8(file.stem()), "_-. ");
@@ -78,9 +78,9 @@ Split Source::splitByName(const Path& file) const
     return splitByFolder(file);
 }
 
-Split Source::splitOfFolder(Path folder) const
+Split ImportSource::splitOfFolder(Path folder) const
 {
-    const std::string rootName = folded(toUtf8(m_root.filename()));
+    const std::string rootName = caseFolded(toUtf8(m_root.filename()));
     const Path top = rootName == "labels" || rootName == "images" ? m_root.parent_path() : m_root;
     // For a file elsewhere, what it has in common with the root says nothing about its split.
     const bool elsewhere = !isInside(folder, top);

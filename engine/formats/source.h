@@ -18,7 +18,7 @@ std::vector<Path> filesBelow(const Path& folder);
 bool hasExtension(const Path& file, std::string_view extension);
 
 /// What files may leave open, and the user can tell.
-struct Hints {
+struct ImportHints {
     std::string encoding; ///< Of text that is not UTF-8 and declares none.
     std::string boxes;    ///< What a table's four numbers in one column are: one of `boxOrders`.
     /// One of `frames`: what the labels of a photo with an EXIF rotation refer to.
@@ -29,11 +29,11 @@ inline const std::vector<std::string> boxOrders{"xyxy", "xywh", "cxcywh"};
 inline const std::vector<std::string> frames{"upright", "stored"};
 
 /// What the user chose to import: a folder, or one label file.
-class Source {
+class ImportSource {
 public:
-    explicit Source(const Path& path, Hints hints = {});
+    explicit ImportSource(const Path& path, ImportHints hints = {});
 
-    const Hints& hints() const { return m_hints; }
+    const ImportHints& hints() const { return m_hints; }
     std::string text(const Path& file) const;
 
     const Path& path() const { return m_path; }
@@ -52,7 +52,7 @@ public:
 private:
     Split splitOfFolder(Path folder) const;
 
-    Hints m_hints;
+    ImportHints m_hints;
     mutable std::unordered_map<Path, Split> m_splits; ///< By folder.
     Path m_path;
     Path m_root;

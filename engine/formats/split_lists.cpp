@@ -11,21 +11,21 @@ namespace {
 /// VOC keeps lists for its other tasks beside those for detection.
 bool isForAnotherTask(const Path& list)
 {
-    const std::string folder = folded(toUtf8(list.parent_path().filename()));
+    const std::string folder = caseFolded(toUtf8(list.parent_path().filename()));
     return folder == "action" || folder == "layout" || folder == "segmentation";
 }
 
-std::vector<std::pair<Path, Split>> listsOf(const Source& source)
+std::vector<std::pair<Path, Split>> listsOf(const ImportSource& source)
 {
     std::vector<Path> files = source.isFolder() ? source.files() : std::vector<Path>();
-    if (folded(toUtf8(source.root().filename())) == "annotations")
+    if (caseFolded(toUtf8(source.root().filename())) == "annotations")
         std::ranges::copy(filesBelow(source.root().parent_path() / "ImageSets"),
                           std::back_inserter(files));
     std::erase_if(files,
                   [](const Path& file) { return !isSplitList(file) || isForAnotherTask(file); });
     // The first list to name an image wins, and trainval only says that it is not a test image.
     std::ranges::stable_sort(files, {}, [](const Path& file) {
-        return folded(toUtf8(file.stem())).starts_with("trainval");
+        return caseFolded(toUtf8(file.stem())).starts_with("trainval");
     });
 
     std::vector<std::pair<Path, Split>> lists;
@@ -48,7 +48,7 @@ bool isSplitList(const Path& file)
     return words.size() < 5 || !parseNumber(words.front());
 }
 
-SplitLists::SplitLists(const Source& source, const ImageFinder& finder,
+SplitLists::SplitLists(const ImportSource& source, const ImageFinder& finder,
                        std::vector<std::pair<Path, Split>> sources, std::vector<Problem>& problems)
 {
     std::ranges::copy(listsOf(source), std::back_inserter(sources));

@@ -13,7 +13,7 @@ bool isSplitList(const Path& file);
 class SplitLists {
 public:
     /// `sources` are folders and lists that the labels name.
-    SplitLists(const Source& source, const ImageFinder& finder,
+    SplitLists(const ImportSource& source, const ImageFinder& finder,
                std::vector<std::pair<Path, Split>> sources, std::vector<Problem>& problems);
 
     /// `None` if nothing lists the image.

@@ -19,7 +19,7 @@ bool isVideo(const Path& file)
     static const std::set<std::string> extensions{".mp4",  ".m4v", ".mov", ".avi",  ".mkv",
                                                   ".webm", ".wmv", ".mpg", ".mpeg", ".mts"};
     std::error_code ignored;
-    return extensions.contains(folded(toUtf8(file.extension()))) &&
+    return extensions.contains(caseFolded(toUtf8(file.extension()))) &&
            fs::is_regular_file(file, ignored);
 }
 

@@ -8,7 +8,7 @@
 
 namespace headroom {
 
-pugi::xml_document readXml(const Source& source, const Path& file)
+pugi::xml_document readXml(const ImportSource& source, const Path& file)
 {
     const std::string text = source.text(file);
     pugi::xml_document document;
@@ -19,7 +19,7 @@ pugi::xml_document readXml(const Source& source, const Path& file)
             std::format("this is not valid XML (line {}: {})",
                         1 + std::ranges::count(
                                 text.substr(0, static_cast<std::size_t>(result.offset)), '\n'),
-                        folded(result.description())),
+                        caseFolded(result.description())),
             file);
     return document;
 }

@@ -7,7 +7,7 @@
 namespace headroom {
 
 /// Expands no entity of the file's own, and follows no reference out of it.
-pugi::xml_document readXml(const Source& source, const Path& file);
+pugi::xml_document readXml(const ImportSource& source, const Path& file);
 
 void writeXml(const Path& file, const pugi::xml_document& document);
 

@@ -12,9 +12,9 @@ constexpr std::size_t nobody = std::numeric_limits<std::size_t>::max();
 /// The Hungarian method by shortest augmenting paths (Jonker and Volgenant, 1987). Bidders are the
 /// shorter side. Prices keep every cost non-negative, so that Dijkstra's search finds the paths.
 template <typename Cost>
-class Market {
+class HungarianSolver {
 public:
-    Market(std::size_t bidders, std::size_t items, Cost cost)
+    HungarianSolver(std::size_t bidders, std::size_t items, Cost cost)
         : m_cost(cost), m_itemOf(bidders, nobody), m_ownerOf(items, nobody), m_discount(items)
     {
         for (std::size_t bidder = 0; bidder < bidders; ++bidder)
@@ -71,19 +71,19 @@ private:
 
 } // namespace
 
-std::vector<std::pair<std::size_t, std::size_t>> cheapestAssignment(std::span<const float> costs,
-                                                                    std::size_t columns)
+std::vector<std::pair<std::size_t, std::size_t>> linearSumAssignment(std::span<const float> costs,
+                                                                     std::size_t columns)
 {
     const std::size_t rows = columns > 0 ? costs.size() / columns : 0;
     const bool rowsBid = rows <= columns;
     const auto cell = [rowsBid](std::size_t bidder, std::size_t item) {
         return rowsBid ? std::pair(bidder, item) : std::pair(item, bidder);
     };
-    const Market market(std::min(rows, columns), std::max(rows, columns),
-                        [&](std::size_t bidder, std::size_t item) {
-                            const auto [row, column] = cell(bidder, item);
-                            return static_cast<double>(costs[row * columns + column]);
-                        });
+    const HungarianSolver market(std::min(rows, columns), std::max(rows, columns),
+                                 [&](std::size_t bidder, std::size_t item) {
+                                     const auto [row, column] = cell(bidder, item);
+                                     return static_cast<double>(costs[row * columns + column]);
+                                 });
 
     std::vector<std::pair<std::size_t, std::size_t>> pairs;
     for (const std::size_t item : market.itemOfEachBidder())

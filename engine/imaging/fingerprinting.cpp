@@ -44,7 +44,7 @@ void requireSamePicture(const Image& image)
         throw badInput("this image is missing", image.file);
     if (!image.fingerprint || md5OfFile(image.file) == image.fingerprint->digest)
         return;
-    const Glimpse seen = glimpse(readImageBytes(image.file), image.file);
+    const ImagePreview seen = decodePreview(readImageBytes(image.file), image.file);
     if (const std::string difference =
             differenceFrom(image, seen.size, fingerprintOf({}, seen.rgb));
         !difference.empty())

@@ -9,7 +9,7 @@ class Mat;
 // Whether a file still holds the picture that was labelled.
 namespace headroom {
 
-/// From the MD5 of a file and its `glimpse`.
+/// From the MD5 of a file and its `decodePreview`.
 Fingerprint fingerprintOf(std::string digest, const cv::Mat& rgb);
 
 /// Why a file of that size and fingerprint is not `image`, or nothing if it is. An image with no

@@ -102,7 +102,7 @@ bool hasImageExtension(const Path& file)
 {
     static const std::set<std::string> extensions{".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".bmp",
                                                   ".tif", ".tiff", ".webp", ".pgm", ".ppm"};
-    return extensions.contains(folded(toUtf8(file.extension())));
+    return extensions.contains(caseFolded(toUtf8(file.extension())));
 }
 
 std::string readImageBytes(const Path& file)
@@ -131,7 +131,7 @@ ShrunkImage readShrunk(const Path& file, int divisor, const std::optional<Levels
     return {size == sizeOf(rgb) ? rgb : resized(rgb, size), whole};
 }
 
-Glimpse glimpse(std::string bytes, const Path& file)
+ImagePreview decodePreview(std::string bytes, const Path& file)
 {
     const ImageHeader header = readHeader(bytes);
     const int reduction = reductionFor(header, [&header](int by) {

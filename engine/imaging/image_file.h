@@ -27,7 +27,7 @@ struct ShrunkImage {
 ShrunkImage readShrunk(const Path& file, int divisor, const std::optional<Levels>& levels = {});
 
 /// A quick look at an image file, which fails exactly where `readImage` would.
-struct Glimpse {
+struct ImagePreview {
     cv::Mat rgb; ///< Upright, and perhaps reduced.
     Size size;
     int orientation = 1;
@@ -36,7 +36,7 @@ struct Glimpse {
 };
 
 std::string readImageBytes(const Path& file);
-Glimpse glimpse(std::string bytes, const Path& file);
+ImagePreview decodePreview(std::string bytes, const Path& file);
 
 /// Encodes 8-bit RGB in the format that the extension names.
 void writeImage(const Path& file, const cv::Mat& rgb);

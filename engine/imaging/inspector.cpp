@@ -26,14 +26,14 @@ constexpr std::int64_t mostPixelsInParallel = 50'000'000;
 class Decoder {
 public:
     /// `result` must stay where it is.
-    void inspect(const Path& file, Inspection& result)
+    void inspect(const Path& file, ImageInfo& result)
     try {
         if (std::error_code unknown; !fs::exists(file, unknown) && !unknown)
             throw badInput("this image is missing");
         std::string bytes = readImageBytes(file);
         const std::string digest =
             QCryptographicHash::hash(bytes, QCryptographicHash::Md5).toHex().toStdString();
-        if (const Inspection* copy = find(digest)) {
+        if (const ImageInfo* copy = find(digest)) {
             result = *copy;
             return;
         }
@@ -41,7 +41,7 @@ public:
         std::unique_lock alone(m_large, std::defer_lock);
         if (pixels == 0 || pixels > mostPixelsInParallel)
             alone.lock();
-        const Glimpse seen = glimpse(std::move(bytes), file);
+        const ImagePreview seen = decodePreview(std::move(bytes), file);
         result = {{},
                   seen.size,
                   seen.orientation,
@@ -58,7 +58,7 @@ public:
     }
 
 private:
-    const Inspection* find(const std::string& digest)
+    const ImageInfo* find(const std::string& digest)
     {
         const std::scoped_lock lock(m_mutex);
         const auto found = m_byDigest.find(digest);
@@ -67,7 +67,7 @@ private:
 
     std::mutex m_mutex;
     std::mutex m_large;
-    std::unordered_map<std::string, const Inspection*> m_byDigest;
+    std::unordered_map<std::string, const ImageInfo*> m_byDigest;
 };
 
 /// Names the stored fields once, for reading and for writing.
@@ -81,7 +81,7 @@ void forEachField(auto& entry, auto& hasRange, auto& range, const auto& field)
 
 } // namespace
 
-Inspector::Inspector(const Path& project)
+ImageInspector::ImageInspector(const Path& project)
 {
     QFile file(project / cacheName);
     if (!file.open(QIODevice::ReadOnly))
@@ -116,7 +116,7 @@ Inspector::Inspector(const Path& project)
     }
 }
 
-void Inspector::save(const Path& project) const
+void ImageInspector::save(const Path& project) const
 {
     if (!m_hasNews)
         return;
@@ -142,7 +142,7 @@ void Inspector::save(const Path& project) const
     }
 }
 
-void Inspector::inspect(std::vector<Path> files, const Monitor& monitor)
+void ImageInspector::inspect(std::vector<Path> files, const Monitor& monitor)
 {
     std::erase_if(
         files, [this](const Path& file) { return std::exchange(m_entries[file].isCurrent, true); });
@@ -160,24 +160,24 @@ void Inspector::inspect(std::vector<Path> files, const Monitor& monitor)
     });
 }
 
-void Inspector::inspect(const Dataset& dataset, const Monitor& monitor)
+void ImageInspector::inspect(const Dataset& dataset, const Monitor& monitor)
 {
     inspect(filesOf(dataset.images), monitor);
 }
 
-const Inspection* Inspector::remembered(const Path& file) const
+const ImageInfo* ImageInspector::remembered(const Path& file) const
 {
     const auto found = m_entries.find(file);
     return found == m_entries.end() ? nullptr : &found->second.inspection;
 }
 
-std::string Inspector::faultOf(const Image& image) const
+std::string ImageInspector::faultOf(const Image& image) const
 {
-    const Inspection& now = of(image.file);
+    const ImageInfo& now = of(image.file);
     return now.failure.empty() ? differenceFrom(image, now.size, now.print) : now.failure;
 }
 
-std::optional<Levels> Inspector::levelsFor(const std::vector<Image>& images) const
+std::optional<Levels> ImageInspector::levelsFor(const std::vector<Image>& images) const
 {
     std::optional<ValueRange> all;
     for (const Image& image : images) {

@@ -9,7 +9,7 @@
 namespace headroom {
 
 /// What decoding an image file showed.
-struct Inspection {
+struct ImageInfo {
     std::string failure; ///< Why it cannot be used, in which case the rest means nothing.
     Size size;
     int orientation = 1;
@@ -19,17 +19,17 @@ struct Inspection {
 };
 
 /// Decodes each image once, and remembers it for as long as its size and time stay the same.
-class Inspector {
+class ImageInspector {
 public:
-    Inspector() = default;
+    ImageInspector() = default;
     /// Starts from what `save` left in that project, if anything.
-    explicit Inspector(const Path& project);
+    explicit ImageInspector(const Path& project);
 
     /// What is saved is only a cache, so this never throws.
     void save(const Path& project) const;
 
     /// What the file held when it was last inspected, which it may no longer. Null if it never was.
-    const Inspection* remembered(const Path& file) const;
+    const ImageInfo* remembered(const Path& file) const;
 
     /// Works on all cores.
     void inspect(std::vector<Path> files, const Monitor& monitor);
@@ -37,7 +37,7 @@ public:
 
     // These are for files that have been inspected.
 
-    const Inspection& of(const Path& file) const { return m_entries.at(file).inspection; }
+    const ImageInfo& of(const Path& file) const { return m_entries.at(file).inspection; }
     /// Why the file cannot stand for `image`, or nothing if it can.
     std::string faultOf(const Image& image) const;
     /// Those that suit the images together. Empty if all have 8 bits.
@@ -46,7 +46,7 @@ public:
 private:
     struct Entry {
         FileStamp stamp;
-        Inspection inspection;
+        ImageInfo inspection;
         bool isCurrent = false;
     };
 

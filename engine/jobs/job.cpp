@@ -11,16 +11,21 @@
 namespace headroom {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainJob, run, profile, stepsDown, recoveries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeJob, subject, cpuWillDo)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeJob, config, allowsCpuFallback)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckJob, profile)
 
 void to_json(Json& json, const PredictJob& job)
 {
-    json = {{"checkpoint", job.checkpoint}, {"images", job.images},
-            {"cutoff", job.cutoff},         {"readyMade", job.readyMade},
-            {"levels", toJson(job.levels)}, {"exported", job.exported},
-            {"asWritten", job.asWritten},   {"device", job.resources.device},
-            {"cpuWillDo", job.cpuWillDo},   {"timed", job.timed},
+    json = {{"checkpoint", job.checkpoint},
+            {"images", job.images},
+            {"cutoff", job.cutoff},
+            {"readyMade", job.readyMade},
+            {"levels", toJson(job.levels)},
+            {"exported", job.exported},
+            {"asWritten", job.asWritten},
+            {"device", job.resources.device},
+            {"cpuWillDo", job.allowsCpuFallback},
+            {"timed", job.timed},
             {"classes", job.classes}};
     if (job.resources.memory)
         json["memory"] = *job.resources.memory;
@@ -32,7 +37,7 @@ void from_json(const Json& json, PredictJob& job)
 {
     job = {json.at("checkpoint").get<Path>(),
            json.at("images").get<std::vector<Path>>(),
-           json.at("cutoff").get<Cutoff>(),
+           json.at("cutoff").get<ScoreCutoff>(),
            json.at("readyMade").get<bool>(),
            levelsIn(json),
            {},
@@ -52,7 +57,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExportJob, source, file, onnx, fp16)
 
 ModelDescription PredictJob::model() const
 {
-    constexpr View asPublished{800};
+    constexpr InputView asPublished{800};
     if (readyMade)
         return {readyMadeModel().name, cocoClasses(), asPublished, true, levels};
     ModelDescription description = ModelDescription::of(SafetensorsReader(checkpoint));

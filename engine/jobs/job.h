@@ -24,8 +24,8 @@ struct TrainJob {
 /// Answers with a `ProfileEvent`.
 struct ProbeJob {
     static constexpr std::string_view name = "probe";
-    Subject subject;
-    bool cpuWillDo = false; ///< If the subject's card turns out to be unusable.
+    ProbeConfig config;
+    bool allowsCpuFallback = false; ///< If its card turns out to be unusable.
 };
 
 /// Answers with one `DetectionsEvent` per image, in order.
@@ -33,7 +33,7 @@ struct PredictJob {
     static constexpr std::string_view name = "predict";
     Path checkpoint;
     std::vector<Path> images;
-    Cutoff cutoff;
+    ScoreCutoff cutoff;
     bool readyMade = false; ///< `checkpoint` holds the published weights of `readyMadeModel()`.
     std::optional<Levels> levels; ///< For that model, which has none of its own.
 
@@ -42,8 +42,8 @@ struct PredictJob {
     Path exported;          ///< An ONNX file of this model, to be run in its place.
     bool asWritten = false; ///< That file keeps its own threshold.
 
-    Resources resources;    ///< A worker must be given one device: "cpu" or "cuda:N".
-    bool cpuWillDo = false; ///< If that card turns out to be unusable.
+    PredictionResources resources;  ///< A worker must be given one device: "cpu" or "cuda:N".
+    bool allowsCpuFallback = false; ///< If that card turns out to be unusable.
     bool timed = false; ///< One image at a time with none read ahead, so that `seconds` is its own.
 
     std::vector<std::string> classes; ///< If any, what the checkpoint's classes are called by now.

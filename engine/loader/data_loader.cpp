@@ -2,7 +2,7 @@
 
 namespace headroom {
 
-void Feed::configure(int threads, int depth, Bytes cache)
+void DataLoader::configure(int threads, int depth, Bytes cache)
 {
     rest();
     m_threads = threads;
@@ -10,15 +10,15 @@ void Feed::configure(int threads, int depth, Bytes cache)
     m_cache.setLimit(cache);
 }
 
-BatchCensus Feed::censusOf(std::int64_t first, std::int64_t count) const
+BatchStats DataLoader::statsOf(std::int64_t first, std::int64_t count) const
 {
-    BatchCensus census;
+    BatchStats stats;
     for (std::int64_t position = first; position < first + count; ++position)
-        census.add(m_sampler.targetAt(position));
-    return census;
+        stats.add(m_sampler.targetAt(position));
+    return stats;
 }
 
-Sample Feed::take(std::int64_t position)
+Sample DataLoader::take(std::int64_t position)
 {
     if (!m_prefetcher || position != m_next)
         m_prefetcher.emplace([this](std::int64_t at) { return m_sampler.sampleAt(at, m_cache); },

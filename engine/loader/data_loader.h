@@ -8,10 +8,10 @@
 namespace headroom {
 
 /// A run's samples by position, made ahead on the guess that the next in line will be wanted.
-class Feed {
+class DataLoader {
 public:
     /// See `Sampler`.
-    Feed(const Dataset& dataset, const Settings& settings, Schedule::Point from)
+    DataLoader(const Dataset& dataset, const Settings& settings, Schedule::Point from)
         : m_sampler(dataset, settings, from)
     {
     }
@@ -21,7 +21,7 @@ public:
 
     void configure(int threads, int depth, Bytes cache);
     /// From the labels alone.
-    BatchCensus censusOf(std::int64_t first, std::int64_t count) const;
+    BatchStats statsOf(std::int64_t first, std::int64_t count) const;
     Sample take(std::int64_t position);
     /// Ends the threads and drops what they had made, until the next `take`.
     void rest() { m_prefetcher.reset(); }

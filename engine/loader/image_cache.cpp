@@ -65,9 +65,10 @@ cv::Mat ImageCache::read(const Image& image, const std::optional<Levels>& levels
     });
 }
 
-Frame ImageCache::readFrame(const Image& image, const std::optional<Levels>& levels, View view)
+InputImage ImageCache::readFrame(const Image& image, const std::optional<Levels>& levels,
+                                 InputView view)
 {
-    const auto make = [&] { return Frame::of(readLabelled(image, levels), view).rgb; };
+    const auto make = [&] { return InputImage::of(readLabelled(image, levels), view).rgb; };
     return {keptOrMade({&image, Use::Validation}, make), image.size};
 }
 

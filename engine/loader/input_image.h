@@ -7,16 +7,17 @@
 namespace headroom {
 
 /// An image that is ready for prediction: resized, or whole if it is to be cut into tiles.
-struct Frame {
+struct InputImage {
     cv::Mat rgb; ///< 8-bit. It may be shared, and must not be written to.
     Size source; ///< What `rgb` was resized from, in whose pixels boxes are given.
 
-    static Frame whole(const cv::Mat& rgb) { return {rgb, sizeOf(rgb)}; }
+    static InputImage whole(const cv::Mat& rgb) { return {rgb, sizeOf(rgb)}; }
 
-    static Frame of(const cv::Mat& rgb, View view)
+    static InputImage of(const cv::Mat& rgb, InputView view)
     {
-        return view.tile > 0 ? whole(rgb)
-                             : Frame{resizedExactly(rgb, view.inputFor(sizeOf(rgb))), sizeOf(rgb)};
+        return view.tile > 0
+                   ? whole(rgb)
+                   : InputImage{resizedExactly(rgb, view.inputFor(sizeOf(rgb))), sizeOf(rgb)};
     }
 };
 

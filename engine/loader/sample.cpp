@@ -12,7 +12,7 @@ Sample resized(Sample sample, Size size)
         return sample;
     const Transform scaling = Transform::resizing(before, size);
     sample.rgb = resized(sample.rgb, size);
-    for (LabelledBox& object : sample.target.objects)
+    for (TargetObject& object : sample.target.objects)
         object.box = scaling(object.box);
     for (Box& region : sample.target.ignored)
         region = scaling(region);

@@ -34,7 +34,7 @@ std::vector<const Image*> epochOf(const Dataset& dataset, const Settings& settin
     return epoch;
 }
 
-Size canvasFor(const std::vector<const Image*>& images, View view)
+Size canvasFor(const std::vector<const Image*>& images, InputView view)
 {
     Size canvas;
     for (const Image* image : images) {

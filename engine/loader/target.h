@@ -9,16 +9,16 @@
 
 namespace headroom {
 
-struct LabelledBox {
+struct TargetObject {
     Box box;
     int label = 0;
 
-    bool operator==(const LabelledBox&) const = default;
+    bool operator==(const TargetObject&) const = default;
 };
 
 /// What the network should find in one input, in that input's pixels.
 struct Target {
-    std::vector<LabelledBox> objects;
+    std::vector<TargetObject> objects;
     /// Crowds and slivers of cut-off objects: neither objects nor background.
     std::vector<Box> ignored;
     /// Keys whatever a loss draws at random for this input.
@@ -29,19 +29,19 @@ struct Target {
 
 /// All that a loss may know about the whole batch. It comes from the labels alone, so it is the
 /// same for every way of cutting the batch into micro-batches.
-struct BatchCensus {
+struct BatchStats {
     std::int64_t images = 0;
     std::int64_t objects = 0;
     std::map<int, std::int64_t> objectsByLabel;
 
     /// Counting at least one object per image keeps a batch of backgrounds from being magnified.
-    double shareOfAnObject() const { return 1 / static_cast<double>(std::max(objects, images)); }
+    double weightPerObject() const { return 1 / static_cast<double>(std::max(objects, images)); }
 
     void add(const Target& target)
     {
         ++images;
         objects += std::ssize(target.objects);
-        for (const LabelledBox& object : target.objects)
+        for (const TargetObject& object : target.objects)
             ++objectsByLabel[object.label];
     }
 };

@@ -76,33 +76,34 @@ std::size_t DetectionLimit::of(std::span<const Image* const> images, const Datas
 {
     DetectionLimit limit;
     for (const Image* image : images)
-        limit.addImage(truthsOf(*image, dataset));
+        limit.addImage(groundTruthOf(*image, dataset));
     return limit.value();
 }
 
-void DetectionLimit::addImage(std::span<const Truth> truths)
+void DetectionLimit::addImage(std::span<const GroundTruth> truths)
 {
     std::map<int, std::size_t> counts;
-    for (const Truth& truth : truths)
+    for (const GroundTruth& truth : truths)
         m_densest = std::max(m_densest, counts[truth.label] += truth.crowd ? 0 : 1);
 }
 
-CocoScorer::CocoScorer(const std::vector<std::string>& classNames, std::size_t maxDetections)
+CocoEvaluator::CocoEvaluator(const std::vector<std::string>& classNames, std::size_t maxDetections)
     : m_maxDetections(maxDetections)
 {
     for (const std::string& name : classNames)
         m_tallies.push_back({name});
 }
 
-Scores CocoScorer::ofNothingIn(std::span<const Image* const> images, const Dataset& dataset)
+Scores CocoEvaluator::ofNothingIn(std::span<const Image* const> images, const Dataset& dataset)
 {
-    CocoScorer scorer(dataset.classNames(), DetectionLimit::usual);
+    CocoEvaluator scorer(dataset.classNames(), DetectionLimit::usual);
     for (const Image* image : images)
-        scorer.addImage(truthsOf(*image, dataset), {});
+        scorer.addImage(groundTruthOf(*image, dataset), {});
     return scorer.scores();
 }
 
-void CocoScorer::addImage(std::span<const Truth> truths, std::span<const Detection> detections)
+void CocoEvaluator::addImage(std::span<const GroundTruth> truths,
+                             std::span<const Detection> detections)
 {
     ++m_images;
     std::vector<Detection> ranked(detections.begin(), detections.end());
@@ -112,20 +113,20 @@ void CocoScorer::addImage(std::span<const Truth> truths, std::span<const Detecti
         if (std::vector<Detection>& own = byLabel[detection.label]; own.size() < m_maxDetections)
             own.push_back(detection);
     }
-    for (const Truth& truth : truths)
+    for (const GroundTruth& truth : truths)
         byLabel.try_emplace(truth.label);
-    byLabel.erase(Truth::anyLabel);
+    byLabel.erase(GroundTruth::anyLabel);
 
     for (const auto& [label, found] : byLabel) {
-        std::vector<Truth> own;
+        std::vector<GroundTruth> own;
         std::ranges::copy_if(truths, std::back_inserter(own),
-                             [label](const Truth& truth) { return truth.concerns(label); });
+                             [label](const GroundTruth& truth) { return truth.concerns(label); });
         addClass(m_tallies.at(static_cast<std::size_t>(label)), own, found);
     }
 }
 
-void CocoScorer::addClass(Tally& tally, std::span<const Truth> truths,
-                          std::span<const Detection> ranked)
+void CocoEvaluator::addClass(Tally& tally, std::span<const GroundTruth> truths,
+                             std::span<const Detection> ranked)
 {
     for (std::size_t rank = 0; rank < ranked.size(); ++rank)
         tally.detections.push_back({ranked[rank].score, rank});
@@ -134,8 +135,8 @@ void CocoScorer::addClass(Tally& tally, std::span<const Truth> truths,
     const Matcher matcher(truths, ranked);
     for (std::size_t area = 0; area < AreaCount; ++area) {
         const AreaRange range = areaRanges[area];
-        tally.truths[area] += static_cast<std::size_t>(
-            std::ranges::count_if(truths, [&](const Truth& truth) { return range.counts(truth); }));
+        tally.truths[area] += static_cast<std::size_t>(std::ranges::count_if(
+            truths, [&](const GroundTruth& truth) { return range.counts(truth); }));
         for (std::size_t iou = 0; iou < iouCount; ++iou) {
             const auto verdicts = matcher.judge(level(0.5, 0.95, iou, iouCount), range);
             for (Judged& judged : added)
@@ -144,7 +145,7 @@ void CocoScorer::addClass(Tally& tally, std::span<const Truth> truths,
     }
 }
 
-CocoScorer::Curves CocoScorer::curvesOf(const Tally& ranked, Area area, std::size_t perImage)
+CocoEvaluator::Curves CocoEvaluator::curvesOf(const Tally& ranked, Area area, std::size_t perImage)
 {
     Curves curves;
     if (ranked.truths[area] == 0)
@@ -154,11 +155,11 @@ CocoScorer::Curves CocoScorer::curvesOf(const Tally& ranked, Area area, std::siz
         std::vector<double> recall;
         double judged = 0;
         for (const Judged& detection : ranked.detections) {
-            const Verdict verdict = detection.verdicts[area][iou];
-            if (detection.rankInImage >= perImage || verdict == Verdict::Ignored)
+            const MatchResult verdict = detection.verdicts[area][iou];
+            if (detection.rankInImage >= perImage || verdict == MatchResult::Ignored)
                 continue;
             ++judged;
-            if (verdict == Verdict::Hit) {
+            if (verdict == MatchResult::TruePositive) {
                 const auto hits = static_cast<double>(recall.size() + 1);
                 precision.push_back(hits / judged);
                 recall.push_back(hits / static_cast<double>(ranked.truths[area]));
@@ -170,7 +171,7 @@ CocoScorer::Curves CocoScorer::curvesOf(const Tally& ranked, Area area, std::siz
     return curves;
 }
 
-Scores CocoScorer::scores() const
+Scores CocoEvaluator::scores() const
 {
     std::vector<Tally> ranked = m_tallies;
     for (Tally& tally : ranked)

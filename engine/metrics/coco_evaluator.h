@@ -54,7 +54,7 @@ public:
 
     static std::size_t of(std::span<const Image* const> images, const Dataset& dataset);
 
-    void addImage(std::span<const Truth> truths);
+    void addImage(std::span<const GroundTruth> truths);
     std::size_t value() const { return m_densest > usual ? 2 * m_densest : usual; }
 
 private:
@@ -62,15 +62,15 @@ private:
 };
 
 /// COCO's twelve box scores, gathered an image at a time.
-class CocoScorer {
+class CocoEvaluator {
 public:
-    CocoScorer(const std::vector<std::string>& classNames, std::size_t maxDetections);
+    CocoEvaluator(const std::vector<std::string>& classNames, std::size_t maxDetections);
 
     /// What finding nothing in the images scores, which tells what any score of them rests on.
     static Scores ofNothingIn(std::span<const Image* const> images, const Dataset& dataset);
 
     /// Detections with equal scores rank in the order in which they were added.
-    void addImage(std::span<const Truth> truths, std::span<const Detection> detections);
+    void addImage(std::span<const GroundTruth> truths, std::span<const Detection> detections);
     Scores scores() const;
 
 private:
@@ -80,7 +80,7 @@ private:
     struct Judged {
         double score = 0;
         std::size_t rankInImage = 0;
-        std::array<std::array<Verdict, iouCount>, AreaCount> verdicts{};
+        std::array<std::array<MatchResult, iouCount>, AreaCount> verdicts{};
     };
 
     struct Tally {
@@ -95,7 +95,7 @@ private:
         std::vector<double> recall;
     };
 
-    static void addClass(Tally& tally, std::span<const Truth> truths,
+    static void addClass(Tally& tally, std::span<const GroundTruth> truths,
                          std::span<const Detection> ranked);
     static Curves curvesOf(const Tally& ranked, Area area, std::size_t perImage);
 

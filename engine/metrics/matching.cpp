@@ -6,7 +6,7 @@ namespace headroom {
 namespace {
 
 /// A crowd has no outline to agree with: what counts is how much of the detection lies in it.
-double overlap(const Box& detected, const Truth& truth)
+double overlap(const Box& detected, const GroundTruth& truth)
 {
     if (!truth.crowd)
         return intersectionOverUnion(detected, truth.box);
@@ -16,19 +16,19 @@ double overlap(const Box& detected, const Truth& truth)
 
 } // namespace
 
-std::vector<Truth> truthsOf(const Image& image, const Dataset& dataset)
+std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& dataset)
 {
-    std::vector<Truth> truths;
+    std::vector<GroundTruth> truths;
     truths.reserve(image.annotations.size());
     for (const Annotation& annotation : image.annotations)
         truths.push_back({annotation.box, dataset.labelOf(annotation.classId),
                           annotation.box.area(), annotation.crowd, annotation.difficult});
     for (const Box& region : image.ignoredRegions())
-        truths.push_back({region, Truth::anyLabel, region.area(), /*crowd=*/true});
+        truths.push_back({region, GroundTruth::anyLabel, region.area(), /*crowd=*/true});
     return truths;
 }
 
-Matcher::Matcher(std::span<const Truth> truths, std::span<const Detection> detections)
+Matcher::Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections)
     : m_truths(truths), m_detections(detections)
 {
     m_overlaps.reserve(detections.size());
@@ -41,7 +41,7 @@ Matcher::Matcher(std::span<const Truth> truths, std::span<const Detection> detec
     }
 }
 
-std::vector<Verdict> Matcher::judge(double minIou, AreaRange range) const
+std::vector<MatchResult> Matcher::judge(double minIou, AreaRange range) const
 {
     std::vector<bool> taken(m_truths.size());
     const auto claimBest = [&](std::size_t detection, bool counting) {
@@ -58,14 +58,14 @@ std::vector<Verdict> Matcher::judge(double minIou, AreaRange range) const
         return best.has_value();
     };
 
-    std::vector<Verdict> verdicts;
+    std::vector<MatchResult> verdicts;
     for (std::size_t detection = 0; detection < m_detections.size(); ++detection) {
         if (claimBest(detection, true))
-            verdicts.push_back(Verdict::Hit);
+            verdicts.push_back(MatchResult::TruePositive);
         else if (claimBest(detection, false) || !range.contains(m_detections[detection].box.area()))
-            verdicts.push_back(Verdict::Ignored);
+            verdicts.push_back(MatchResult::Ignored);
         else
-            verdicts.push_back(Verdict::FalseAlarm);
+            verdicts.push_back(MatchResult::FalsePositive);
     }
     return verdicts;
 }

@@ -9,7 +9,7 @@
 
 namespace headroom {
 
-struct Truth {
+struct GroundTruth {
     /// The label of an ignored region, which is a crowd of every class.
     static constexpr int anyLabel = -1;
 
@@ -24,17 +24,17 @@ struct Truth {
     bool concerns(int detected) const { return label == detected || label == anyLabel; }
 };
 
-std::vector<Truth> truthsOf(const Image& image, const Dataset& dataset);
+std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& dataset);
 
 struct AreaRange {
     double least = 0;
     double most = 0;
 
     bool contains(double area) const { return area >= least && area <= most; }
-    bool counts(const Truth& truth) const { return truth.counts() && contains(truth.area); }
+    bool counts(const GroundTruth& truth) const { return truth.counts() && contains(truth.area); }
 };
 
-enum class Verdict : std::uint8_t { Hit, FalseAlarm, Ignored };
+enum class MatchResult : std::uint8_t { TruePositive, FalsePositive, Ignored };
 
 /// COCO's greedy matching, for one class in one image.
 class Matcher {
@@ -42,11 +42,11 @@ public:
     static constexpr double leastIou = 0.5;
 
     /// `detections` must be sorted, best first. Both must outlive the matcher.
-    Matcher(std::span<const Truth> truths, std::span<const Detection> detections);
+    Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections);
 
     /// One verdict per detection, at a `minIou` of `leastIou` or more. A detection is ignored if it
     /// matches a truth that does not count, or if it matches nothing and is itself outside `range`.
-    std::vector<Verdict> judge(double minIou, AreaRange range) const;
+    std::vector<MatchResult> judge(double minIou, AreaRange range) const;
 
 private:
     struct Overlap {
@@ -54,7 +54,7 @@ private:
         double iou = 0;
     };
 
-    std::span<const Truth> m_truths;
+    std::span<const GroundTruth> m_truths;
     std::span<const Detection> m_detections;
     std::vector<std::vector<Overlap>> m_overlaps; ///< For each detection, those from `leastIou` on.
 };

@@ -33,15 +33,16 @@ struct Histogram {
 };
 
 /// For each detection, its verdict within its own class.
-std::vector<Verdict> verdictsOf(const Examined& image, int classes)
+std::vector<MatchResult> verdictsOf(const ImageResult& image, int classes)
 {
-    std::vector<Verdict> verdicts(image.detections.size());
+    std::vector<MatchResult> verdicts(image.detections.size());
     for (int label = 0; label < classes; ++label) {
-        Examined part = image;
-        std::erase_if(part.truths, [label](const Truth& truth) { return !truth.concerns(label); });
+        ImageResult part = image;
+        std::erase_if(part.truths,
+                      [label](const GroundTruth& truth) { return !truth.concerns(label); });
         std::erase_if(part.detections,
                       [label](const Detection& detection) { return detection.label != label; });
-        const std::vector<Verdict> own =
+        const std::vector<MatchResult> own =
             Matcher(part.truths, part.detections)
                 .judge(leastIou, {0, std::numeric_limits<double>::max()});
         for (std::size_t index = 0, next = 0; index < verdicts.size(); ++index) {
@@ -70,27 +71,27 @@ CurvePoint bestOf(std::vector<CurvePoint> curve)
 }
 
 /// Sorts one image's disagreements into kinds.
-class Examiner {
+class MistakeFinder {
 public:
-    Examiner(const Examined& image, std::size_t index, Review& review)
+    MistakeFinder(const ImageResult& image, std::size_t index, Review& review)
         : m_image(image), m_index(index), m_review(review), m_open(image.truths)
     {
-        std::erase_if(m_open, std::not_fn(&Truth::counts));
+        std::erase_if(m_open, std::not_fn(&GroundTruth::counts));
     }
 
-    void examine(const std::vector<Verdict>& verdicts)
+    void examine(const std::vector<MatchResult>& verdicts)
     {
         // Hits go first, so that a wrong class takes only a label that nothing else has found.
-        for (const Verdict wanted : {Verdict::Hit, Verdict::FalseAlarm}) {
+        for (const MatchResult wanted : {MatchResult::TruePositive, MatchResult::FalsePositive}) {
             for (std::size_t rank = 0; rank < verdicts.size(); ++rank) {
                 if (verdicts[rank] == wanted &&
                     m_image.detections[rank].score >= m_review.threshold)
-                    place(m_image.detections[rank], wanted == Verdict::Hit);
+                    place(m_image.detections[rank], wanted == MatchResult::TruePositive);
             }
         }
-        for (const Truth& truth : m_open) {
-            count(truth.label, Finding::none);
-            m_review.findings.push_back({Finding::Kind::Miss, m_index, truth.box, truth.label});
+        for (const GroundTruth& truth : m_open) {
+            count(truth.label, Mistake::none);
+            m_review.mistakes.push_back({Mistake::Kind::Miss, m_index, truth.box, truth.label});
         }
     }
 
@@ -98,7 +99,7 @@ private:
     void count(int labelled, int predicted)
     {
         const auto place = [this](int label) {
-            return label == Finding::none ? m_review.confusion.size() - 1
+            return label == Mistake::none ? m_review.confusion.size() - 1
                                           : static_cast<std::size_t>(label);
         };
         ++m_review.confusion[place(labelled)][place(predicted)];
@@ -106,12 +107,12 @@ private:
 
     void place(const Detection& detection, bool isHit)
     {
-        const auto overlap = [&](const Truth& truth) {
+        const auto overlap = [&](const GroundTruth& truth) {
             return (truth.label == detection.label) == isHit
                        ? intersectionOverUnion(truth.box, detection.box)
                        : 0;
         };
-        int labelled = Finding::none;
+        int labelled = Mistake::none;
         if (const auto best = std::ranges::max_element(m_open, {}, overlap);
             best != m_open.end() && overlap(*best) >= leastIou) {
             labelled = best->label;
@@ -123,61 +124,62 @@ private:
 
         // A model that is sure of an object where no label is near has often found one that was
         // overlooked.
-        const bool alone = std::ranges::none_of(m_image.truths, [&](const Truth& truth) {
+        const bool alone = std::ranges::none_of(m_image.truths, [&](const GroundTruth& truth) {
             return intersectionOverUnion(truth.box, detection.box) > 0.2;
         });
         const bool sure = detection.score >= std::lerp(m_review.threshold, 1.0, 1.0 / 3);
-        Finding::Kind kind =
-            labelled == Finding::none ? Finding::Kind::FalseAlarm : Finding::Kind::WrongClass;
-        if (sure && (alone || labelled != Finding::none))
-            kind = Finding::Kind::LikelyLabelMistake;
-        m_review.findings.push_back(
+        Mistake::Kind kind =
+            labelled == Mistake::none ? Mistake::Kind::FalseAlarm : Mistake::Kind::WrongClass;
+        if (sure && (alone || labelled != Mistake::none))
+            kind = Mistake::Kind::LikelyLabelMistake;
+        m_review.mistakes.push_back(
             {kind, m_index, detection.box, labelled, detection.label, detection.score});
     }
 
-    const Examined& m_image;
+    const ImageResult& m_image;
     std::size_t m_index;
     Review& m_review;
-    std::vector<Truth> m_open;
+    std::vector<GroundTruth> m_open;
 };
 
 } // namespace
 
-std::string nameOf(Finding::Kind kind)
+std::string nameOf(Mistake::Kind kind)
 {
     constexpr std::array names{"miss", "false_alarm", "wrong_class", "likely_label_mistake"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
-Review reviewOf(std::span<const Examined> images, const std::vector<std::string>& classes,
+Review reviewOf(std::span<const ImageResult> images, const std::vector<std::string>& classes,
                 std::optional<double> threshold)
 {
     DetectionLimit limit;
-    for (const Examined& image : images)
+    for (const ImageResult& image : images)
         limit.addImage(image.truths);
-    CocoScorer scorer(classes, limit.value());
+    CocoEvaluator scorer(classes, limit.value());
     std::vector<Histogram> histograms(classes.size());
     Histogram overall;
     const auto bothOf = [&](int label) {
         return std::array{&histograms.at(static_cast<std::size_t>(label)), &overall};
     };
-    std::vector<std::vector<Verdict>> verdicts;
-    for (const Examined& image : images) {
+    std::vector<std::vector<MatchResult>> verdicts;
+    for (const ImageResult& image : images) {
         scorer.addImage(image.truths, image.detections);
-        for (const Truth& truth : image.truths) {
+        for (const GroundTruth& truth : image.truths) {
             if (!truth.counts())
                 continue;
             for (Histogram* histogram : bothOf(truth.label))
                 ++histogram->truths;
         }
-        for (std::size_t rank = 0; const Verdict verdict : verdicts.emplace_back(
+        for (std::size_t rank = 0; const MatchResult verdict : verdicts.emplace_back(
                                        verdictsOf(image, static_cast<int>(classes.size())))) {
             const Detection& detection = image.detections[rank++];
             const std::size_t step = std::min(
                 static_cast<std::size_t>(detection.score * thresholdSteps), thresholdSteps - 1);
             for (Histogram* histogram : bothOf(detection.label))
-                (verdict == Verdict::Hit ? histogram->hits : histogram->alarms)[step] +=
-                    verdict == Verdict::Ignored ? 0 : 1;
+                (verdict == MatchResult::TruePositive ? histogram->hits
+                                                      : histogram->alarms)[step] +=
+                    verdict == MatchResult::Ignored ? 0 : 1;
         }
     }
 
@@ -186,8 +188,8 @@ Review reviewOf(std::span<const Examined> images, const std::vector<std::string>
     review.threshold = threshold.value_or(review.suggested.threshold);
     review.confusion.assign(classes.size() + 1, std::vector<std::size_t>(classes.size() + 1));
     for (std::size_t index = 0; index < images.size(); ++index)
-        Examiner(images[index], index, review).examine(verdicts[index]);
-    std::ranges::stable_sort(review.findings, std::greater(), &Finding::score);
+        MistakeFinder(images[index], index, review).examine(verdicts[index]);
+    std::ranges::stable_sort(review.mistakes, std::greater(), &Mistake::score);
     return review;
 }
 

@@ -5,8 +5,8 @@
 namespace headroom {
 
 /// One image's labels, and what a model found in it, best first.
-struct Examined {
-    std::vector<Truth> truths;
+struct ImageResult {
+    std::vector<GroundTruth> truths;
     std::vector<Detection> detections;
 };
 
@@ -17,7 +17,7 @@ struct CurvePoint {
 };
 
 /// A place where model and labels disagree.
-struct Finding {
+struct Mistake {
     enum class Kind { Miss, FalseAlarm, WrongClass, LikelyLabelMistake };
     static constexpr int none = -1;
 
@@ -30,7 +30,7 @@ struct Finding {
 };
 
 /// As JSON spells it, such as "false_alarm".
-std::string nameOf(Finding::Kind kind);
+std::string nameOf(Mistake::Kind kind);
 
 /// Where a model goes wrong. Apart from `scores`, a detection is right from an IoU of 0.5.
 struct Review {
@@ -40,11 +40,11 @@ struct Review {
     double threshold = 0; ///< What the rest is counted at.
     /// [labelled][predicted], with one more of each for background.
     std::vector<std::vector<std::size_t>> confusion;
-    std::vector<Finding> findings; ///< The most confident first.
+    std::vector<Mistake> mistakes; ///< The most confident first.
 };
 
 /// At `threshold`, or else at the suggested one.
-Review reviewOf(std::span<const Examined> images, const std::vector<std::string>& classes,
+Review reviewOf(std::span<const ImageResult> images, const std::vector<std::string>& classes,
                 std::optional<double> threshold = {});
 
 } // namespace headroom

@@ -23,40 +23,40 @@
 namespace headroom {
 namespace {
 
-Hardware openHardware(const Subject& subject, std::optional<Bytes> context = {})
+Hardware openHardware(const ProbeConfig& config, std::optional<Bytes> context = {})
 {
-    at::set_num_threads(subject.threadsPerReplica());
+    at::set_num_threads(config.threadsPerReplica());
     const auto freeBytes = [](int index) {
         const std::vector<Card> cards = listCards();
         return index < std::ssize(cards)
                    ? std::optional(cards[static_cast<std::size_t>(index)].free)
                    : std::nullopt;
     };
-    return Hardware::open(subject.devices, &imagePool(), {freeBytes, context});
+    return Hardware::open(config.devices, &imagePool(), {freeBytes, context});
 }
 
 Profile runProbeJob(ProbeJob job, const EventSink& sink)
 {
-    Subject& subject = job.subject;
+    ProbeConfig& config = job.config;
     std::string remark;
     Hardware hardware;
     try {
-        hardware = openHardware(subject);
+        hardware = openHardware(config);
     } catch (const Error& error) {
-        if (!job.cpuWillDo || error.kind() != Error::Kind::BadInput)
+        if (!job.allowsCpuFallback || error.kind() != Error::Kind::BadInput)
             throw;
         remark = std::format("The CPU is used: {}; {}.", error.cause(), error.advice());
-        subject.devices = {"cpu"};
-        hardware = openHardware(subject);
+        config.devices = {"cpu"};
+        hardware = openHardware(config);
     }
 
     // First, so that the code which it loads counts as part of the program.
     const LoaderSpeed speed = measureLoaderSpeed();
     const auto makeModel = [&] {
         sink(PulseEvent{}); // A card tries several modes.
-        return buildSubject(subject);
+        return buildProbeModel(config);
     };
-    Profile profile = probe(subject, makeModel, hardware);
+    Profile profile = probe(config, makeModel, hardware);
     profile.remark = remark;
     profile.secondsPerDecodedPixel = speed.secondsPerDecodedPixel;
     profile.secondsPerPlacedPixel = speed.secondsPerPlacedPixel;
@@ -68,7 +68,7 @@ Hardware hardwareFor(const PredictJob& job, const EventSink& sink)
     try {
         return openHardware({.devices = {job.resources.device}, .threads = usableCores()});
     } catch (const Error& error) {
-        if (!job.cpuWillDo || error.kind() != Error::Kind::BadInput)
+        if (!job.allowsCpuFallback || error.kind() != Error::Kind::BadInput)
             throw;
         // A build without CUDA would say so for every suggestion.
         if (cudaVersion() != "none")
@@ -80,16 +80,16 @@ Hardware hardwareFor(const PredictJob& job, const EventSink& sink)
 
 void runCheckJob(const Profile& profile, const EventSink& sink)
 {
-    const Hardware hardware = openHardware(profile.subject, profile.context);
+    const Hardware hardware = openHardware(profile.config, profile.context);
     sink(CheckEvent::of("memory cap", [&] { return checkCap(hardware); }));
     sink(CheckEvent::of("recovery", [&] { return checkRecovery(hardware, profile, 384); }));
     // A card whose fast formats are faulty has been given fp32 by the probe.
     if (profile.mode().precision == "fp32")
         sink(CheckEvent{"mixed precision", CheckEvent::Outcome::Skipped,
-                        profile.subject.devices.front() + " trains in fp32"});
+                        profile.config.devices.front() + " trains in fp32"});
     else
         sink(CheckEvent::of("mixed precision", [&] {
-            return checkPrecision(hardware, profile.subject, profile.mode().precision, 256, 20);
+            return checkPrecision(hardware, profile.config, profile.mode().precision, 256, 20);
         }));
 }
 
@@ -132,7 +132,7 @@ void runJob(const Job& job, const EventSink& sink, const std::function<bool()>& 
     cv::setNumThreads(0);
 
     const auto onTrain = [&](const TrainJob& train) {
-        runTrainJob(train, openHardware(train.profile.subject, train.profile.context), sink,
+        runTrainJob(train, openHardware(train.profile.config, train.profile.context), sink,
                     stopRequested);
     };
     try {

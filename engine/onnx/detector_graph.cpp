@@ -20,20 +20,21 @@ Value perCorner(const Value& size)
     return cast(gather(size, size.graph->list({1, 0, 1, 0})), Type::Float);
 }
 
-void buildComplete(Graph& graph, const Blueprint& blueprint, Translation& network)
+void buildComplete(Graph& graph, const ExportSpec& spec, TraceTranslator& network)
 {
-    const View view = blueprint.model.view;
-    const Canvas canvas =
-        canvasFor(graph.addInput("image", Type::Byte, {"height", "width", 3}), view);
+    const InputView view = spec.model.view;
+    const NetworkInput canvas =
+        preprocess(graph.addInput("image", Type::Byte, {"height", "width", 3}), view);
     const Values candidates = network.applyTo(canvas.pixels);
 
-    const Cutoff whole = Cutoff::at(blueprint.threshold);
-    const Cutoff own = view.tile > 0 ? whole.forTiles() : whole;
+    const ScoreCutoff whole = ScoreCutoff::at(spec.threshold);
+    const ScoreCutoff own = view.tile > 0 ? whole.forTiles() : whole;
     const CutoffValues cutoff{graph.scalar(own.least, Type::Float, thresholdName),
                               graph.scalar(own.uncapped, Type::Float, uncappedName)};
     const Value scores = squeeze(candidates[0], 0);
-    Found found = selectFrom(scores, squeeze(candidates[1], 0), std::ssize(blueprint.model.classes),
-                             blueprint.selection, cutoff);
+    DetectionValues found =
+        postprocess(scores, squeeze(candidates[1], 0), std::ssize(spec.model.classes),
+                    spec.postprocessOptions, cutoff);
     const Value source = perCorner(canvas.source);
     found.boxes = minimum(maximum(found.boxes * (source / perCorner(canvas.content)), 0.0), source);
     found = found.withArea();
@@ -46,14 +47,14 @@ void buildComplete(Graph& graph, const Blueprint& blueprint, Translation& networ
 }
 
 /// Runs a network that takes one image over a batch, and fills its rows up with zeros.
-Values scanned(const Value& images, const Blueprint& blueprint, Translation& network)
+Values scanned(const Value& images, const ExportSpec& spec, TraceTranslator& network)
 {
-    const std::int64_t rows = *blueprint.mostRows;
+    const std::int64_t rows = *spec.maxCandidates;
     const auto body = std::make_shared<Graph>("each");
-    const Value image = body->addInput(
-        {}, Type::Float, {blueprint.rawCanvas->height, blueprint.rawCanvas->width, 3});
+    const Value image =
+        body->addInput({}, Type::Float, {spec.rawCanvas->height, spec.rawCanvas->width, 3});
     const Values candidates = network.applyTo(unsqueeze(image, 0));
-    const Ints columns{std::ssize(blueprint.model.classes), 4};
+    const Ints columns{std::ssize(spec.model.classes), 4};
     for (std::size_t index = 0; index < columns.size(); ++index) {
         const Value table = squeeze(candidates[index], 0);
         const Value missing = body->list({rows}) - extentOf(table, 0);
@@ -64,53 +65,53 @@ Values scanned(const Value& images, const Blueprint& blueprint, Translation& net
                                  {Type::Float, Type::Float});
 }
 
-void buildRaw(Graph& graph, const Blueprint& blueprint, Translation& network, std::int64_t rows)
+void buildRaw(Graph& graph, const ExportSpec& spec, TraceTranslator& network, std::int64_t rows)
 {
-    const auto [width, height] = *blueprint.rawCanvas;
+    const auto [width, height] = *spec.rawCanvas;
     const Value images =
         transpose(graph.addInput("images", Type::Float, {"batch", 3, height, width}), {0, 2, 3, 1});
     const Values candidates =
-        blueprint.mostRows ? scanned(images, blueprint, network) : network.applyTo(images);
+        spec.maxCandidates ? scanned(images, spec, network) : network.applyTo(images);
     graph.addOutput("boxes", candidates[1], {"batch", rows, 4});
-    graph.addOutput("scores", candidates[0], {"batch", rows, std::ssize(blueprint.model.classes)});
+    graph.addOutput("scores", candidates[0], {"batch", rows, std::ssize(spec.model.classes)});
 }
 
 } // namespace
 
-std::vector<Ints> inputsToRecord(const Blueprint& blueprint)
+std::vector<Ints> inputsToTrace(const ExportSpec& spec)
 {
-    if (blueprint.rawCanvas && !blueprint.mostRows) {
-        const auto [width, height] = *blueprint.rawCanvas;
+    if (spec.rawCanvas && !spec.maxCandidates) {
+        const auto [width, height] = *spec.rawCanvas;
         return {{1, height, width, 3}, {2, height, width, 3}, {3, height, width, 3}};
     }
     // The largest and the smallest show all that can change, and the others tell the sides apart.
-    const View view = blueprint.model.view;
+    const InputView view = spec.model.view;
     const int largest = std::max(view.tile > 0 ? view.tile : view.size, 8 * inputAlignment);
     const std::int64_t side = aligned({largest, largest}, inputAlignment).width;
     constexpr std::int64_t unit = inputAlignment;
     return {{1, side, side, 3}, {1, unit, unit, 3}, {1, 3 * unit, side, 3}, {1, side, 5 * unit, 3}};
 }
 
-void buildDetector(Graph& graph, const Blueprint& blueprint, std::span<const Recording> recordings)
+void buildDetector(Graph& graph, const ExportSpec& spec, std::span<const Trace> traces)
 {
-    Translation network(recordings, blueprint.weightType);
-    const Recording& first = recordings.front();
-    if (blueprint.rawCanvas)
-        buildRaw(graph, blueprint, network,
-                 blueprint.mostRows.value_or(first.slots[first.outputs[0]].shape[1]));
+    TraceTranslator network(traces, spec.weightType);
+    const Trace& first = traces.front();
+    if (spec.rawCanvas)
+        buildRaw(graph, spec, network,
+                 spec.maxCandidates.value_or(first.slots[first.outputs[0]].shape[1]));
     else
-        buildComplete(graph, blueprint, network);
+        buildComplete(graph, spec, network);
 }
 
-Metadata metadataOf(const Blueprint& blueprint)
+Metadata metadataOf(const ExportSpec& spec)
 {
-    const auto& [name, classes, view, pretrainedBackbone, levels, learnt] = blueprint.model;
-    const Cutoff cutoff = Cutoff::at(blueprint.threshold);
+    const auto& [name, classes, view, pretrainedBackbone, levels, learnt] = spec.model;
+    const ScoreCutoff cutoff = ScoreCutoff::at(spec.threshold);
     Metadata metadata{{"format_version", toText(formatVersion)},
-                      {"form", blueprint.rawCanvas ? "raw" : "complete"},
+                      {"form", spec.rawCanvas ? "raw" : "complete"},
                       {"model", name},
                       {"names", toText(classes)},
-                      {"threshold", toText(blueprint.threshold)},
+                      {"threshold", toText(spec.threshold)},
                       {"size", toText(view.tile > 0 ? view.tile : view.size)}};
     if (levels)
         metadata["levels"] = toText({{"black", levels->black}, {"white", levels->white}});
@@ -122,11 +123,11 @@ Metadata metadataOf(const Blueprint& blueprint)
                                      {"uncapped", cutoff.uncapped},
                                      {"edge_margin", seamMargin},
                                      {"least_agreement", leastAgreement}});
-    if (const Selection& selection = blueprint.selection; blueprint.rawCanvas) {
+    if (const PostprocessOptions& postprocessOptions = spec.postprocessOptions; spec.rawCanvas) {
         metadata["padding"] = toText(paddingGrey);
-        metadata["selection"] = toText({{"candidates", selection.candidates},
-                                        {"max_iou", selection.maxIou.value_or(1)},
-                                        {"most", selection.most},
+        metadata["selection"] = toText({{"candidates", postprocessOptions.candidates},
+                                        {"max_iou", postprocessOptions.maxIou.value_or(1)},
+                                        {"most", postprocessOptions.most},
                                         {"uncapped", cutoff.uncapped}});
     }
     return metadata;

@@ -10,26 +10,26 @@
 // on which other programs rely.
 namespace headroom::onnx {
 
-struct Blueprint {
+struct ExportSpec {
     ModelDescription model;
-    Selection selection;
+    PostprocessOptions postprocessOptions;
     /// For a head that takes one image at a time, the most candidates that it gives.
-    std::optional<std::int64_t> mostRows;
+    std::optional<std::int64_t> maxCandidates;
     double threshold = 0;
     std::optional<Size> rawCanvas; ///< If given, the raw form is meant.
     Type weightType = Type::Float;
 };
 
-/// The names of the constants that scores are compared with, as in `Cutoff`.
+/// The names of the constants that scores are compared with, as in `ScoreCutoff`.
 inline constexpr const char* thresholdName = "threshold";
 inline constexpr const char* uncappedName = "uncapped";
 
 /// The shapes, [N, H, W, 3], on which the network has to be recorded.
-std::vector<Ints> inputsToRecord(const Blueprint& blueprint);
+std::vector<Ints> inputsToTrace(const ExportSpec& spec);
 
 /// The recordings' outputs are scores [N, P, classes] and boxes [N, P, 4].
-void buildDetector(Graph& graph, const Blueprint& blueprint, std::span<const Recording> recordings);
+void buildDetector(Graph& graph, const ExportSpec& spec, std::span<const Trace> traces);
 
-Metadata metadataOf(const Blueprint& blueprint);
+Metadata metadataOf(const ExportSpec& spec);
 
 } // namespace headroom::onnx

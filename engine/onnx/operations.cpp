@@ -146,7 +146,7 @@ Value indicesOf(const Value& mask)
     return squeeze(node(Type::Long, "NonZero", {mask}), 0);
 }
 
-Ranking firstOf(const Value& value, const Value& count, Order order, std::int64_t axis)
+Ranking topK(const Value& value, const Value& count, Order order, std::int64_t axis)
 {
     const Values results = value.graph->addNode(
         "TopK", {value, count}, {{"axis", axis}, {"largest", order == Order::Falling ? 1 : 0}},

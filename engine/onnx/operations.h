@@ -55,6 +55,6 @@ struct Ranking {
 };
 
 /// The first `count`, a size, along the axis. Equal values keep their order.
-Ranking firstOf(const Value& value, const Value& count, Order order, std::int64_t axis = 0);
+Ranking topK(const Value& value, const Value& count, Order order, std::int64_t axis = 0);
 
 } // namespace headroom::onnx

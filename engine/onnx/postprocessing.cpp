@@ -37,9 +37,9 @@ Value overlapsOf(const Value& some, const Value& all)
 }
 
 /// The survivors, each with the mean of its own box and the weaker ones that it overlaps.
-Found votedOn(const Found& all, const Value& survivors, double maxIou)
+DetectionValues votedOn(const DetectionValues& all, const Value& survivors, double maxIou)
 {
-    Found found = all.rows(survivors);
+    DetectionValues found = all.rows(survivors);
     const Value isWeaker = range(extentOf(all.scores, 0)) >= unsqueeze(survivors, 1);
     const Value isKin = equal(unsqueeze(found.labels, 1), all.labels) & isWeaker;
     const Value votes = cast(isKin & (overlapsOf(found.boxes, all.boxes) > maxIou), Type::Float);
@@ -64,57 +64,60 @@ Value numberToKeep(const Value& scores, std::int64_t most, const Value& uncapped
 
 } // namespace
 
-Value survivorsOf(const Rivals& rivals, double maxIou, std::int64_t most)
+Value nms(const NmsInputs& inputs, double maxIou, std::int64_t most)
 {
-    Graph& graph = *rivals.boxes.graph;
+    Graph& graph = *inputs.boxes.graph;
     // Ranks stand in for scores, so that equal scores keep their order in any runtime.
-    const Value count = extentOf(rivals.boxes, 0);
+    const Value count = extentOf(inputs.boxes, 0);
     const Value ranks = cast(count - range(count), Type::Float);
-    const Value groups = unsqueeze(range(graph.list({rivals.groupCount})), 1);
-    const Value scores = where(equal(groups, rivals.groups), ranks, 0.0);
+    const Value groups = unsqueeze(range(graph.list({inputs.groupCount})), 1);
+    const Value scores = where(equal(groups, inputs.groups), ranks, 0.0);
     const Value limit = graph.list({most});
     const Value kept =
         select(node(Type::Long, "NonMaxSuppression",
-                    {unsqueeze(rivals.boxes, 0), unsqueeze(scores, 0),
-                     rivals.uncapped ? maximum(limit, *rivals.uncapped) : limit,
+                    {unsqueeze(inputs.boxes, 0), unsqueeze(scores, 0),
+                     inputs.uncapped ? maximum(limit, *inputs.uncapped) : limit,
                      graph.floats({static_cast<float>(maxIou)}), graph.floats({0.5})}),
                1, 2);
-    const Value wanted = rivals.uncapped ? maximum(limit, countOf(*rivals.uncapped > kept)) : limit;
-    return firstOf(kept, minimum(extentOf(kept, 0), wanted), Order::Rising).values;
+    const Value wanted = inputs.uncapped ? maximum(limit, countOf(*inputs.uncapped > kept)) : limit;
+    return topK(kept, minimum(extentOf(kept, 0), wanted), Order::Rising).values;
 }
 
-Found Found::rows(const Value& indices) const
+DetectionValues DetectionValues::rows(const Value& indices) const
 {
     return {gather(boxes, indices), gather(scores, indices), gather(labels, indices)};
 }
 
-Found Found::withArea() const
+DetectionValues DetectionValues::withArea() const
 {
     return rows(indicesOf(Edges::of(boxes, 1).area() > 0.0));
 }
 
-Found Found::limited(std::int64_t most, const Value& uncapped) const
+DetectionValues DetectionValues::limited(std::int64_t most, const Value& uncapped) const
 {
     return rows(range(numberToKeep(scores, most, uncapped)));
 }
 
-Found selectFrom(const Value& scores, const Value& boxes, std::int64_t classes,
-                 const Selection& selection, const CutoffValues& cutoff)
+DetectionValues postprocess(const Value& scores, const Value& boxes, std::int64_t classes,
+                            const PostprocessOptions& postprocessOptions,
+                            const CutoffValues& cutoff)
 {
     const Value flat = reshape(scores, {-1});
-    const auto [best, places] =
-        firstOf(flat, numberToKeep(flat, selection.candidates, cutoff.uncapped), Order::Falling);
+    const auto [best, places] = topK(
+        flat, numberToKeep(flat, postprocessOptions.candidates, cutoff.uncapped), Order::Falling);
     const Value rows = places / static_cast<double>(classes);
-    const Found all =
-        Found{gather(boxes, rows), best, places - rows * static_cast<double>(classes)}.withArea();
+    const DetectionValues all =
+        DetectionValues{gather(boxes, rows), best, places - rows * static_cast<double>(classes)}
+            .withArea();
 
     // These come first in `all`, so they keep their indices.
-    Found strong = all.rows(indicesOf(all.scores >= cutoff.least));
-    if (!selection.maxIou)
+    DetectionValues strong = all.rows(indicesOf(all.scores >= cutoff.least));
+    if (!postprocessOptions.maxIou)
         return strong;
-    const Rivals rivals{strong.boxes, strong.labels, classes,
-                        countOf(strong.scores >= cutoff.uncapped)};
-    return votedOn(all, survivorsOf(rivals, *selection.maxIou, selection.most), *selection.maxIou);
+    const NmsInputs inputs{strong.boxes, strong.labels, classes,
+                           countOf(strong.scores >= cutoff.uncapped)};
+    return votedOn(all, nms(inputs, *postprocessOptions.maxIou, postprocessOptions.most),
+                   *postprocessOptions.maxIou);
 }
 
 } // namespace headroom::onnx

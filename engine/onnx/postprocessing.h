@@ -6,7 +6,7 @@
 namespace headroom::onnx {
 
 /// Boxes, best first, that compete within their groups.
-struct Rivals {
+struct NmsInputs {
     Value boxes;  ///< [K, 4]
     Value groups; ///< [K], from 0
     std::int64_t groupCount = 0;
@@ -14,28 +14,29 @@ struct Rivals {
 };
 
 /// The rising indices of the first `most` that survive suppression.
-Value survivorsOf(const Rivals& rivals, double maxIou, std::int64_t most);
+Value nms(const NmsInputs& inputs, double maxIou, std::int64_t most);
 
 /// Detections, best first.
-struct Found {
+struct DetectionValues {
     Value boxes;  ///< [n, 4]
     Value scores; ///< [n]
     Value labels; ///< [n]
 
-    Found rows(const Value& indices) const;
-    Found withArea() const;
-    /// `limitTail` as nodes.
-    Found limited(std::int64_t most, const Value& uncapped) const;
+    DetectionValues rows(const Value& indices) const;
+    DetectionValues withArea() const;
+    /// `limitLowScores` as nodes.
+    DetectionValues limited(std::int64_t most, const Value& uncapped) const;
 };
 
-/// A `Cutoff`, as two numbers of the graph.
+/// A `ScoreCutoff`, as two numbers of the graph.
 struct CutoffValues {
     Value least;
     Value uncapped;
 };
 
 /// `selectDetections` as nodes. `scores` is [P, classes] and `boxes` [P, 4].
-Found selectFrom(const Value& scores, const Value& boxes, std::int64_t classes,
-                 const Selection& selection, const CutoffValues& cutoff);
+DetectionValues postprocess(const Value& scores, const Value& boxes, std::int64_t classes,
+                            const PostprocessOptions& postprocessOptions,
+                            const CutoffValues& cutoff);
 
 } // namespace headroom::onnx

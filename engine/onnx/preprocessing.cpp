@@ -44,7 +44,7 @@ Value resized(const Value& image, const Value& from, const Value& to)
 }
 
 /// As `fitted` does it.
-Value sizeFor(const Value& source, View view)
+Value sizeFor(const Value& source, InputView view)
 {
     const Value sides = cast(source, Type::Double);
     const Value longest = node("ReduceMax", {sides});
@@ -55,7 +55,7 @@ Value sizeFor(const Value& source, View view)
 
 } // namespace
 
-Canvas canvasFor(const Value& image, View view)
+NetworkInput preprocess(const Value& image, InputView view)
 {
     constexpr double alignment = inputAlignment;
     const Value source = node(Type::Long, "Shape", {image}, {{"end", 2}});

@@ -47,7 +47,7 @@ std::string runtimeVersion()
     return Ort::GetVersionString();
 }
 
-Session::Session(const Path& file, std::optional<Cutoff> cutoff)
+Session::Session(const Path& file, std::optional<ScoreCutoff> cutoff)
     : m_runtime(std::make_unique<Runtime>())
 {
     m_runtime->environment.DisableTelemetryEvents();
@@ -67,7 +67,7 @@ Session::Session(const Path& file, std::optional<Cutoff> cutoff)
 
 Session::~Session() = default;
 
-Selection Session::selection() const
+PostprocessOptions Session::postprocessOptions() const
 {
     const auto text = m_runtime->session.GetModelMetadata().LookupCustomMetadataMapAllocated(
         "selection", Ort::AllocatorWithDefaultOptions());

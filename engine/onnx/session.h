@@ -16,11 +16,11 @@ std::string runtimeVersion();
 class Session {
 public:
     /// A `cutoff` takes the place of the one in a complete file, which stays as it is.
-    explicit Session(const Path& file, std::optional<Cutoff> cutoff = {});
+    explicit Session(const Path& file, std::optional<ScoreCutoff> cutoff = {});
     ~Session();
 
     /// A raw file's rule for its candidates.
-    Selection selection() const;
+    PostprocessOptions postprocessOptions() const;
 
     /// What a complete file finds in 8-bit RGB.
     std::vector<Detection> detect(const cv::Mat& rgb);

@@ -21,7 +21,7 @@ const Operators& allOperators()
     return all;
 }
 
-bool takeTheSamePath(const Recording& a, const Recording& b)
+bool takeTheSamePath(const Trace& a, const Trace& b)
 {
     return std::ranges::equal(a.calls, b.calls, [](const auto& first, const auto& second) {
         return first.name == second.name && first.inputs() == second.inputs() &&
@@ -39,17 +39,17 @@ std::vector<Number> numbersIn(const std::string& bytes)
 
 } // namespace
 
-Translation::Translation(std::span<const Recording> recordings, Type weightType)
-    : m_recordings(recordings), m_weightType(weightType)
+TraceTranslator::TraceTranslator(std::span<const Trace> traces, Type weightType)
+    : m_traces(traces), m_weightType(weightType)
 {
-    for (const Recording& other : recordings) {
-        if (!takeTheSamePath(recordings.front(), other))
+    for (const Trace& other : traces) {
+        if (!takeTheSamePath(traces.front(), other))
             throw failure(
                 "this network cannot be exported, as its operators change with its input");
     }
 }
 
-Values Translation::applyTo(const Value& input)
+Values TraceTranslator::applyTo(const Value& input)
 {
     m_graph = input.graph;
     m_values = {{0, input}};
@@ -63,37 +63,37 @@ Values Translation::applyTo(const Value& input)
             m_values[call().results[index]] = results.at(index);
     }
     Values outputs;
-    for (const std::size_t index : m_recordings.front().outputs)
+    for (const std::size_t index : m_traces.front().outputs)
         outputs.push_back(m_values.at(index));
     return outputs;
 }
 
-void Translation::require(bool holds, const std::string& what) const
+void TraceTranslator::require(bool holds, const std::string& what) const
 {
     if (!holds)
         throw failure(std::format("this network cannot be exported, as its operator '{}' {}",
                                   call().name, what));
 }
 
-bool Translation::isConstant(std::size_t index) const
+bool TraceTranslator::isConstant(std::size_t index) const
 {
-    const Recording::Slot& first = slot(index);
-    return first.data && std::ranges::all_of(m_recordings, [&](const Recording& recording) {
-               const Recording::Slot& other = recording.slots[index];
+    const Trace::Slot& first = slot(index);
+    return first.data && std::ranges::all_of(m_traces, [&](const Trace& recording) {
+               const Trace::Slot& other = recording.slots[index];
                return other.shape == first.shape &&
                       (other.data == first.data || *other.data == *first.data);
            });
 }
 
-std::vector<bool> Translation::neededCalls() const
+std::vector<bool> TraceTranslator::neededCalls() const
 {
-    const Recording& recording = m_recordings.front();
+    const Trace& recording = m_traces.front();
     std::vector<bool> isUsed(recording.slots.size());
     for (const std::size_t index : recording.outputs)
         isUsed[index] = true;
     std::vector<bool> needed(recording.calls.size());
     for (std::size_t index = needed.size(); index-- > 0;) {
-        const Recording::Call& earlier = recording.calls[index];
+        const Trace::Call& earlier = recording.calls[index];
         needed[index] = std::ranges::any_of(
             earlier.results, [&](std::size_t made) { return isUsed[made] && !isConstant(made); });
         for (const std::size_t input : earlier.inputs())
@@ -102,7 +102,7 @@ std::vector<bool> Translation::neededCalls() const
     return needed;
 }
 
-Value Translation::valueOf(std::size_t index)
+Value TraceTranslator::valueOf(std::size_t index)
 {
     if (!m_values.contains(index)) {
         const auto& [type, shape, data] = slot(index);
@@ -114,14 +114,14 @@ Value Translation::valueOf(std::size_t index)
 }
 
 /// Such as `torch::tensor({width, height})`.
-Value Translation::literalOfSizes(std::size_t index)
+Value TraceTranslator::literalOfSizes(std::size_t index)
 {
     const Type type = slot(index).type;
     require(std::ranges::all_of(shapeOf(index), isSteady) &&
                 (type == Type::Long || type == Type::Float),
             "is given a tensor that changes with the input, yet was not computed from it");
     std::vector<Series> elements;
-    for (const Recording& recording : m_recordings) {
+    for (const Trace& recording : m_traces) {
         const std::string& bytes = *recording.slots[index].data;
         Ints numbers = type == Type::Long ? numbersIn<std::int64_t>(bytes) : Ints();
         for (const float number :
@@ -136,7 +136,7 @@ Value Translation::literalOfSizes(std::size_t index)
     return cast(reshape(listOf(elements), slot(index).shape), type);
 }
 
-Value Translation::listOf(const std::vector<Series>& numbers)
+Value TraceTranslator::listOf(const std::vector<Series>& numbers)
 {
     if (std::ranges::all_of(numbers, isSteady)) {
         Ints all;
@@ -150,7 +150,7 @@ Value Translation::listOf(const std::vector<Series>& numbers)
     return concat(all);
 }
 
-Value Translation::sizeFollowing(const Series& wanted)
+Value TraceTranslator::sizeFollowing(const Series& wanted)
 {
     std::vector<std::pair<std::size_t, std::int64_t>> places;
     std::vector<Series> candidates;
@@ -176,20 +176,20 @@ Value Translation::sizeFollowing(const Series& wanted)
     return rule->cap ? minimum(size, static_cast<double>(*rule->cap)) : size;
 }
 
-const Recording::Slot& Translation::slot(std::size_t index) const
+const Trace::Slot& TraceTranslator::slot(std::size_t index) const
 {
-    return m_recordings.front().slots[index];
+    return m_traces.front().slots[index];
 }
 
-Series Translation::extentsOf(std::size_t index, std::int64_t axis) const
+Series TraceTranslator::extentsOf(std::size_t index, std::int64_t axis) const
 {
     Series series;
-    for (const Recording& recording : m_recordings)
+    for (const Trace& recording : m_traces)
         series.push_back(recording.slots[index].shape.at(static_cast<std::size_t>(axis)));
     return series;
 }
 
-std::vector<Series> Translation::shapeOf(std::size_t index) const
+std::vector<Series> TraceTranslator::shapeOf(std::size_t index) const
 {
     std::vector<Series> shape;
     while (shape.size() < slot(index).shape.size())

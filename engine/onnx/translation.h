@@ -11,10 +11,10 @@ namespace headroom::onnx {
 /// Turns recordings of one network, on inputs of different sizes, into nodes that work at any size
 /// between them. What is the same in all becomes a constant. A number that differs is traced back
 /// to the dimension that it follows.
-class Translation {
+class TraceTranslator {
 public:
     /// `weightType` is how the kernels of convolutions and linear layers are stored.
-    Translation(std::span<const Recording> recordings, Type weightType);
+    TraceTranslator(std::span<const Trace> traces, Type weightType);
 
     /// Adds the network to the graph of `input`, and returns its outputs. Call it once.
     Values applyTo(const Value& input);
@@ -56,10 +56,10 @@ public:
     void require(bool holds, const std::string& what) const;
 
 private:
-    const Recording::Call& call() const { return m_recordings.front().calls[m_call]; }
-    const Recording::Slot& slot(std::size_t index) const;
-    const Recording::SlotIndices& slotsOf(std::size_t argument) const;
-    const Recording::Argument& steady(std::size_t argument) const;
+    const Trace::Call& call() const { return m_traces.front().calls[m_call]; }
+    const Trace::Slot& slot(std::size_t index) const;
+    const Trace::SlotIndices& slotsOf(std::size_t argument) const;
+    const Trace::Argument& steady(std::size_t argument) const;
     Series extentsOf(std::size_t index, std::int64_t axis) const;
     std::vector<Series> shapeOf(std::size_t index) const;
 
@@ -70,7 +70,7 @@ private:
     Value listOf(const std::vector<Series>& numbers);
     Value sizeFollowing(const Series& wanted);
 
-    std::span<const Recording> m_recordings;
+    std::span<const Trace> m_traces;
     Type m_weightType;
     Graph* m_graph = nullptr;
     std::size_t m_call = 0;
@@ -78,7 +78,7 @@ private:
 };
 
 /// Adds the nodes for one recorded call, and returns its results.
-using Operator = std::function<Values(Translation&)>;
+using Operator = std::function<Values(TraceTranslator&)>;
 using Operators = std::map<std::string, Operator>;
 
 /// By the name of LibTorch's operator.

@@ -1,4 +1,4 @@
-// The part of `Translation` through which an operator reads its call.
+// The part of `TraceTranslator` through which an operator reads its call.
 
 #include "engine/onnx/translation.h"
 
@@ -20,29 +20,28 @@ Data halved(const Data& floats)
 
 } // namespace
 
-bool Translation::has(std::size_t argument) const
+bool TraceTranslator::has(std::size_t argument) const
 {
     return argument < call().arguments.size() &&
            !std::holds_alternative<std::monostate>(call().arguments[argument]);
 }
 
-bool Translation::isTensor(std::size_t argument) const
+bool TraceTranslator::isTensor(std::size_t argument) const
 {
-    return has(argument) &&
-           std::holds_alternative<Recording::SlotIndices>(call().arguments[argument]);
+    return has(argument) && std::holds_alternative<Trace::SlotIndices>(call().arguments[argument]);
 }
 
-const Recording::SlotIndices& Translation::slotsOf(std::size_t argument) const
+const Trace::SlotIndices& TraceTranslator::slotsOf(std::size_t argument) const
 {
-    return std::get<Recording::SlotIndices>(call().arguments.at(argument));
+    return std::get<Trace::SlotIndices>(call().arguments.at(argument));
 }
 
-Value Translation::tensor(std::size_t argument)
+Value TraceTranslator::tensor(std::size_t argument)
 {
     return valueOf(slotsOf(argument).at(0));
 }
 
-Values Translation::tensors(std::size_t argument)
+Values TraceTranslator::tensors(std::size_t argument)
 {
     Values all;
     for (const std::size_t index : slotsOf(argument)) {
@@ -52,7 +51,7 @@ Values Translation::tensors(std::size_t argument)
     return all;
 }
 
-Value Translation::weights(std::size_t argument)
+Value TraceTranslator::weights(std::size_t argument)
 {
     const std::size_t index = slotsOf(argument).at(0);
     if (m_weightType == Type::Half && !m_values.contains(index) && isConstant(index))
@@ -62,62 +61,62 @@ Value Translation::weights(std::size_t argument)
     return valueOf(index);
 }
 
-Value Translation::operand(std::size_t argument, Type type)
+Value TraceTranslator::operand(std::size_t argument, Type type)
 {
     if (isTensor(argument))
         return cast(tensor(argument), type);
-    const auto isAsInFirst = [&](const Recording& recording) {
+    const auto isAsInFirst = [&](const Trace& recording) {
         return recording.calls[m_call].arguments[argument] == call().arguments[argument];
     };
-    return std::ranges::all_of(m_recordings, isAsInFirst) ? m_graph->scalar(number(argument), type)
-                                                          : cast(squeeze(sizes(argument), 0), type);
+    return std::ranges::all_of(m_traces, isAsInFirst) ? m_graph->scalar(number(argument), type)
+                                                      : cast(squeeze(sizes(argument), 0), type);
 }
 
-Series Translation::extents(std::size_t argument, std::int64_t axis) const
+Series TraceTranslator::extents(std::size_t argument, std::int64_t axis) const
 {
     return extentsOf(slotsOf(argument).at(0), axis);
 }
 
-std::int64_t Translation::rank(std::size_t argument) const
+std::int64_t TraceTranslator::rank(std::size_t argument) const
 {
     return std::ssize(slot(slotsOf(argument).at(0)).shape);
 }
 
-const Recording::Argument& Translation::steady(std::size_t argument) const
+const Trace::Argument& TraceTranslator::steady(std::size_t argument) const
 {
-    const Recording::Argument& first = call().arguments.at(argument);
-    for (const Recording& recording : m_recordings)
+    const Trace::Argument& first = call().arguments.at(argument);
+    for (const Trace& recording : m_traces)
         require(recording.calls[m_call].arguments[argument] == first,
                 "has a setting that changes with the input");
     return first;
 }
 
-Ints Translation::integers(std::size_t argument) const
+Ints TraceTranslator::integers(std::size_t argument) const
 {
     return std::get<Ints>(steady(argument));
 }
 
-double Translation::number(std::size_t argument) const
+double TraceTranslator::number(std::size_t argument) const
 {
     const double* real = std::get_if<double>(&steady(argument));
     return real ? *real : static_cast<double>(integer(argument));
 }
 
-std::string Translation::text(std::size_t argument) const
+std::string TraceTranslator::text(std::size_t argument) const
 {
     return std::get<std::string>(steady(argument));
 }
 
-std::int64_t Translation::axis(std::size_t argument) const
+std::int64_t TraceTranslator::axis(std::size_t argument) const
 {
     require(integers(argument).size() == 1, "works along several axes");
     return (integer(argument) + rank(0)) % rank(0);
 }
 
-Value Translation::sizes(std::size_t argument)
+Value TraceTranslator::sizes(std::size_t argument)
 {
     std::vector<Series> numbers(std::get<Ints>(call().arguments.at(argument)).size());
-    for (const Recording& recording : m_recordings) {
+    for (const Trace& recording : m_traces) {
         const auto& given = std::get<Ints>(recording.calls[m_call].arguments[argument]);
         for (std::size_t index = 0; index < numbers.size(); ++index)
             numbers[index].push_back(given.at(index));
@@ -125,22 +124,22 @@ Value Translation::sizes(std::size_t argument)
     return listOf(numbers);
 }
 
-Type Translation::resultType() const
+Type TraceTranslator::resultType() const
 {
     return slot(call().results.at(0)).type;
 }
 
-Series Translation::resultExtents(std::int64_t axis) const
+Series TraceTranslator::resultExtents(std::int64_t axis) const
 {
     return extentsOf(call().results.at(0), axis);
 }
 
-Value Translation::resultShape()
+Value TraceTranslator::resultShape()
 {
     return listOf(shapeOf(call().results.at(0)));
 }
 
-Value Translation::inResultShape(const Value& value)
+Value TraceTranslator::inResultShape(const Value& value)
 {
     std::vector<Series> shape = shapeOf(call().results.at(0));
     // Reshape works out one dimension by itself.

@@ -41,14 +41,14 @@ std::string spell(const std::optional<Number>& value)
 
 bool parse(const Option& /*option*/, std::string_view text, bool& value)
 {
-    const std::string word = folded(text);
+    const std::string word = caseFolded(text);
     value = word == "on" || word == "true" || word == "yes" || word == "1";
     return value || word == "off" || word == "false" || word == "no" || word == "0";
 }
 
 bool parse(const Option& option, std::string_view text, double& value)
 {
-    const std::optional<double> number = folded(text) == "off" ? 0 : parseNumber(text);
+    const std::optional<double> number = caseFolded(text) == "off" ? 0 : parseNumber(text);
     value = number.value_or(0);
     return number && ((value >= option.range.least && value <= option.range.most) ||
                       (option.range.orOff && value == 0));
@@ -74,9 +74,9 @@ bool parse(const Option& /*option*/, std::string_view text, Bytes& value)
 bool parse(const Option& option, std::string_view text, std::string& value)
 {
     const bool isChoice =
-        std::ranges::count(option.choices, folded(text)) > 0 ||
-        (!option.pattern.empty() && std::regex_match(folded(text), std::regex(option.pattern)));
-    value = isChoice ? folded(text) : std::string(text);
+        std::ranges::count(option.choices, caseFolded(text)) > 0 ||
+        (!option.pattern.empty() && std::regex_match(caseFolded(text), std::regex(option.pattern)));
+    value = isChoice ? caseFolded(text) : std::string(text);
     return isChoice || (option.acceptsFile && !text.empty());
 }
 
@@ -84,7 +84,7 @@ template <typename Number>
 bool parse(const Option& option, std::string_view text, std::optional<Number>& value)
 {
     value.reset();
-    return folded(text) == "auto" || parse(option, text, value.emplace());
+    return caseFolded(text) == "auto" || parse(option, text, value.emplace());
 }
 
 } // namespace
@@ -141,7 +141,7 @@ std::string Option::accepted() const
 
 const Option& optionNamed(std::string_view key)
 {
-    std::string wanted = folded(trimmed(key));
+    std::string wanted = caseFolded(trimmed(key));
     std::ranges::replace(wanted, '_', '-');
     const Option& nearest = *std::ranges::min_element(
         optionTable(), {}, [&](const Option& option) { return editDistance(wanted, option.key); });

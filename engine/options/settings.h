@@ -53,7 +53,7 @@ struct Settings {
     std::optional<int> loaderThreads;
     std::optional<int> hangSeconds;
 
-    View view() const { return {size, tile}; }
+    InputView view() const { return {size, tile}; }
 
     /// What `auto` comes to.
     double peakLearningRate() const;

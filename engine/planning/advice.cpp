@@ -27,15 +27,15 @@ std::vector<Overrides> lighterModels(const Settings& settings)
     return changes;
 }
 
-class Adviser {
+class FitAdviser {
 public:
-    Adviser(const Dataset& dataset, const Settings& settings, Memory supply,
-            const ProfileSource& profileOf)
+    FitAdviser(const Dataset& dataset, const Settings& settings, Memory supply,
+               const ProfileSource& profileOf)
         : m_dataset(dataset), m_settings(settings), m_supply(supply), m_profileOf(profileOf)
     {
     }
 
-    Assessment assess()
+    FitAssessment assess()
     {
         const Planner planner = plannerWith({});
         m_result.profile = planner.profile();
@@ -54,7 +54,7 @@ public:
             warnOfCrowds();
         } else {
             explainShortage();
-            suggestWaysToFit(planner.profile().subject);
+            suggestWaysToFit(planner.profile().config);
         }
         if (m_settings.memory > m_result.budget.device)
             say(std::format("The budget is under the {} asked for, because no more is free.",
@@ -89,7 +89,7 @@ private:
         const std::optional<Forecast> forecast = forecastWith(change);
         if (!forecast)
             return false;
-        Suggestion suggestion{.peak = forecast->peak.device, .cost = std::move(cost)};
+        FitSuggestion suggestion{.peak = forecast->peak.device, .cost = std::move(cost)};
         for (const auto& [key, value] : change)
             suggestion.options.insert(suggestion.options.end(), {"--" + key, value});
         m_result.suggestions.push_back(std::move(suggestion));
@@ -161,7 +161,7 @@ private:
 
     void warnOfCrowds()
     {
-        const std::int64_t most = catalogueEntry(m_settings.model).mostObjects.value_or(0);
+        const std::int64_t most = catalogueEntry(m_settings.model).maxObjects.value_or(0);
         if (most == 0)
             return;
         const auto crowded = std::ranges::count_if(m_dataset.images, [&](const Image& image) {
@@ -210,7 +210,7 @@ private:
                             formatBytes(pass), m_result.plan.microBatch));
     }
 
-    void suggestWaysToFit(const Subject& subject)
+    void suggestWaysToFit(const ProbeConfig& config)
     {
         Overrides unpinned;
         for (const char* key : {"micro-batch", "recompute", "offload", "loader-threads"}) {
@@ -224,7 +224,7 @@ private:
 
         suggestTiles();
         suggestLowerResolution({});
-        if (subject.pretrainedBackbone)
+        if (config.pretrainedBackbone)
             suggest(
                 {{"freeze", std::to_string(allStages)}},
                 "the backbone does not learn, which costs most on images unlike everyday photos");
@@ -239,12 +239,12 @@ private:
     const Settings& m_settings;
     Memory m_supply;
     const ProfileSource& m_profileOf;
-    Assessment m_result;
+    FitAssessment m_result;
 };
 
 } // namespace
 
-Overrides Suggestion::change() const
+Overrides FitSuggestion::change() const
 {
     Overrides result;
     for (std::size_t word = 0; word + 1 < options.size(); word += 2)
@@ -252,7 +252,7 @@ Overrides Suggestion::change() const
     return result;
 }
 
-double shareOfBoxesBelow(double side, const Dataset& dataset, View view)
+double shareOfBoxesBelow(double side, const Dataset& dataset, InputView view)
 {
     double below = 0;
     double all = 0;
@@ -267,7 +267,7 @@ double shareOfBoxesBelow(double side, const Dataset& dataset, View view)
     return below / std::max(all, 1.0);
 }
 
-std::string Assessment::explanation() const
+std::string FitAssessment::explanation() const
 {
     std::string text = message;
     if (!suggestions.empty())
@@ -275,42 +275,42 @@ std::string Assessment::explanation() const
     return text + listOfSuggestions();
 }
 
-std::string Assessment::listOfSuggestions() const
+std::string FitAssessment::listOfSuggestions() const
 {
     std::string text;
-    for (const Suggestion& suggestion : suggestions)
+    for (const FitSuggestion& suggestion : suggestions)
         text += std::format("\n  {} ({}): {}.", join(suggestion.options, " "),
                             formatBytes(suggestion.peak), suggestion.cost);
     return text;
 }
 
-std::vector<Settings> alternativesTo(const Settings& settings, const Subject& subject)
+std::vector<Settings> alternativesTo(const Settings& settings, const ProbeConfig& config)
 {
     std::vector<Settings> alternatives;
-    if (subject.pretrainedBackbone)
+    if (config.pretrainedBackbone)
         alternatives.emplace_back(settings).freeze = allStages;
     for (const Overrides& lighter : lighterModels(settings))
         alternatives.push_back(withOverrides(settings, lighter));
     return alternatives;
 }
 
-Assessment assess(const Dataset& dataset, const Settings& settings, Memory supply,
-                  const ProfileSource& profileOf)
+FitAssessment assess(const Dataset& dataset, const Settings& settings, Memory supply,
+                     const ProfileSource& profileOf)
 {
-    return Adviser(dataset, settings, supply, profileOf).assess();
+    return FitAdviser(dataset, settings, supply, profileOf).assess();
 }
 
-Assessment assessInBestMode(const Dataset& dataset, const Settings& settings, Memory supply,
-                            const ProfileSource& profileOf)
+FitAssessment assessInBestMode(const Dataset& dataset, const Settings& settings, Memory supply,
+                               const ProfileSource& profileOf)
 {
-    Assessment fastest = assess(dataset, settings, supply, profileOf);
+    FitAssessment fastest = assess(dataset, settings, supply, profileOf);
     const std::vector<ComputeMode>& modes = fastest.profile.modes;
     if (fastest.fits || settings.precision != "auto" || modes.size() < 2 ||
         modes.front().precision != "fp32")
         return fastest;
     Settings reduced = settings;
     reduced.precision = modes[1].precision;
-    Assessment leaner = assess(dataset, reduced, supply, profileOf);
+    FitAssessment leaner = assess(dataset, reduced, supply, profileOf);
     return leaner.minimum < fastest.minimum ? leaner : fastest;
 }
 

@@ -8,7 +8,7 @@
 namespace headroom {
 
 /// A change of settings that fits.
-struct Suggestion {
+struct FitSuggestion {
     std::vector<std::string> options; ///< Flags and their values, to be added to the command.
     Bytes peak = 0;
     std::string cost; ///< A clause.
@@ -17,10 +17,10 @@ struct Suggestion {
 };
 
 /// The share of the training boxes that are under `side` once resized, by the root of their area.
-double shareOfBoxesBelow(double side, const Dataset& dataset, View view);
+double shareOfBoxesBelow(double side, const Dataset& dataset, InputView view);
 
 /// The answer to "will this fit?"
-struct Assessment {
+struct FitAssessment {
     bool fits = false;
     Profile profile;
     Memory budget;
@@ -29,7 +29,7 @@ struct Assessment {
     Forecast forecast;
     std::string message;
     bool hasRemarks = false; ///< The message says more than that it fits.
-    std::vector<Suggestion> suggestions;
+    std::vector<FitSuggestion> suggestions;
 
     /// The message, then a line per suggestion.
     std::string explanation() const;
@@ -40,15 +40,15 @@ struct Assessment {
 using ProfileSource = std::function<Profile(const Settings&)>;
 
 /// The settings besides `settings` whose profiles an assessment may ask for.
-std::vector<Settings> alternativesTo(const Settings& settings, const Subject& subject);
+std::vector<Settings> alternativesTo(const Settings& settings, const ProbeConfig& config);
 
 /// `supply` is all that the job could have. Suggests changes if the job does not fit, and tiles if
 /// resizing would make the boxes tiny.
-Assessment assess(const Dataset& dataset, const Settings& settings, Memory supply,
-                  const ProfileSource& profileOf);
+FitAssessment assess(const Dataset& dataset, const Settings& settings, Memory supply,
+                     const ProfileSource& profileOf);
 
 /// The same, but where fp32 was chosen for its speed and does not fit, in a precision that does.
-Assessment assessInBestMode(const Dataset& dataset, const Settings& settings, Memory supply,
-                            const ProfileSource& profileOf);
+FitAssessment assessInBestMode(const Dataset& dataset, const Settings& settings, Memory supply,
+                               const ProfileSource& profileOf);
 
 } // namespace headroom

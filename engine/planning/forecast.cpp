@@ -129,7 +129,7 @@ private:
     {
         const Bytes sharers = m_profile.onCard ? 1 : m_replicas;
         const Bytes crowd = m_plan.headBatch * m_profile.perObject *
-                            std::max<std::int64_t>(m_work.mostObjects - Profile::objects, 0);
+                            std::max<std::int64_t>(m_work.maxObjects - Profile::objects, 0);
         const Bytes activations = std::llround(m_pass.activations.at(m_pixels));
         const Bytes loss =
             m_profile.loss.at(m_work.canvas.pixels(), m_plan.microBatch, m_plan.headBatch);
@@ -211,7 +211,7 @@ private:
     double validationSeconds() const
     {
         const Workload::Validation& validation = m_work.validation;
-        const Line& pass = m_profile.prediction.seconds;
+        const LinearCost& pass = m_profile.prediction.seconds;
         const double compute =
             pass.fixed * static_cast<double>(validation.passes) / m_plan.validationBatch +
             pass.perPixel * static_cast<double>(validation.pixels);
@@ -241,7 +241,7 @@ private:
     const Settings& m_settings;
     const PassProfile& m_pass = m_plan.recompute ? m_profile.recomputing : m_profile.plain;
     std::int64_t m_pixels = m_plan.microBatch * m_work.canvas.pixels();
-    std::int64_t m_replicas = std::ssize(m_profile.subject.devices);
+    std::int64_t m_replicas = std::ssize(m_profile.config.devices);
 };
 
 } // namespace

@@ -5,7 +5,7 @@
 
 namespace headroom {
 
-Governor::Governor(Planner planner, Memory supply, const std::optional<Plan>& earlier)
+PlanGovernor::PlanGovernor(Planner planner, Memory supply, const std::optional<Plan>& earlier)
     : m_planner(std::move(planner)), m_plan(bestWithin(m_planner.budgetFrom(supply)))
 {
     if (earlier && m_planner.allows(*earlier) &&
@@ -13,7 +13,7 @@ Governor::Governor(Planner planner, Memory supply, const std::optional<Plan>& ea
         m_plan = *earlier;
 }
 
-void Governor::stepDown()
+void PlanGovernor::stepDown()
 {
     const Memory least = m_planner.forecast(m_planner.smallest(Planner::Pins::Yielding)).need;
     const Memory now = m_planner.forecast(m_plan).need;
@@ -24,7 +24,7 @@ void Governor::stepDown()
         m_wait = std::min(2 * m_wait, longestWait);
 }
 
-void Governor::stepDownForLong(int times)
+void PlanGovernor::stepDownForLong(int times)
 {
     for (int time = 0; time < times; ++time) {
         stepDown();
@@ -32,7 +32,7 @@ void Governor::stepDownForLong(int times)
     }
 }
 
-void Governor::follow(Memory supply)
+void PlanGovernor::follow(Memory supply)
 {
     if (!m_planner.fits(m_plan, m_planner.limitFrom(supply))) {
         m_plan = bestWithin(m_planner.budgetFrom(supply));
@@ -60,7 +60,7 @@ void Governor::follow(Memory supply)
     }
 }
 
-Plan Governor::bestWithin(Memory budget) const
+Plan PlanGovernor::bestWithin(Memory budget) const
 {
     for (const Planner::Pins pins : {Planner::Pins::Kept, Planner::Pins::Yielding}) {
         if (const std::optional<Plan> plan = m_planner.fastestWithin(budget, pins))

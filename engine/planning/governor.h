@@ -5,10 +5,10 @@
 namespace headroom {
 
 /// Decides a live run's plan as memory runs out and comes back.
-class Governor {
+class PlanGovernor {
 public:
     /// Keeps `earlier` if it still fits. Else takes the fastest plan that does, or the smallest.
-    Governor(Planner planner, Memory supply, const std::optional<Plan>& earlier = {});
+    PlanGovernor(Planner planner, Memory supply, const std::optional<Plan>& earlier = {});
 
     const Planner& planner() const { return m_planner; }
     const Plan& plan() const { return m_plan; }

@@ -81,9 +81,9 @@ bool Planner::allows(const Plan& plan) const
     const auto keeps = [](const std::string& pin, const std::string& value) {
         return pin == "auto" || pin == value;
     };
-    return plan.device == join(m_profile.subject.devices, ",") &&
+    return plan.device == join(m_profile.config.devices, ",") &&
            ComputeMode{plan.precision, plan.channelsLast} == m_profile.mode() &&
-           plan.threads == m_profile.subject.threads &&
+           plan.threads == m_profile.config.threads &&
            plan.microBatch ==
                std::min(m_settings.batch, m_settings.microBatch.value_or(plan.microBatch)) &&
            plan.loaderThreads == m_settings.loaderThreads.value_or(plan.loaderThreads) &&
@@ -121,7 +121,7 @@ Plan Planner::smallest(Pins pins) const
 std::vector<int> Planner::microBatches(Pins pins) const
 {
     const int batch = m_settings.batch;
-    const int replicas = static_cast<int>(m_profile.subject.devices.size());
+    const int replicas = static_cast<int>(m_profile.config.devices.size());
     const std::int64_t ample =
         (m_profile.onCard ? ampleOnCard : ampleOnCpu) / m_work.canvas.pixels();
     const int most = std::min(
@@ -143,9 +143,9 @@ std::vector<int> Planner::microBatches(Pins pins) const
 
 std::vector<Plan> Planner::candidates(Pins pins) const
 {
-    const Subject& subject = m_profile.subject;
+    const ProbeConfig& config = m_profile.config;
     const int loaderThreads =
-        m_settings.loaderThreads.value_or(std::clamp(subject.threads / 2, 1, 8));
+        m_settings.loaderThreads.value_or(std::clamp(config.threads / 2, 1, 8));
     const int leastLoaderThreads = pins == Pins::Kept ? m_settings.loaderThreads.value_or(1) : 1;
     const auto recomputes =
         allowed<std::string>({"off", "on"}, m_settings.recompute, pins, std::identity());
@@ -156,9 +156,9 @@ std::vector<Plan> Planner::candidates(Pins pins) const
             : std::vector{Offload::Off};
 
     std::vector<Plan> plans;
-    const std::string device = join(subject.devices, ",");
+    const std::string device = join(config.devices, ",");
     for (const int microBatch : microBatches(pins)) {
-        const int round = microBatch * static_cast<int>(subject.devices.size());
+        const int round = microBatch * static_cast<int>(config.devices.size());
         for (const std::string& recompute : recomputes) {
             for (const Offload offload : offloads) {
                 for (const auto& [threads, depth] :
@@ -166,7 +166,7 @@ std::vector<Plan> Planner::candidates(Pins pins) const
                       {leastLoaderThreads, round + leastLoaderThreads},
                       {leastLoaderThreads, leastLoaderThreads}})
                     plans.push_back({device, m_profile.mode().precision, microBatch,
-                                     recompute == "on", offload, subject.threads, threads, depth});
+                                     recompute == "on", offload, config.threads, threads, depth});
             }
         }
     }

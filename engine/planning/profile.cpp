@@ -6,7 +6,7 @@
 
 namespace headroom {
 
-Line Line::through(double pixelsA, double valueA, double pixelsB, double valueB)
+LinearCost LinearCost::through(double pixelsA, double valueA, double pixelsB, double valueB)
 {
     const double slope = std::max(0.0, (valueB - valueA) / (pixelsB - pixelsA));
     return {valueB - slope * pixelsB, slope};
@@ -15,7 +15,7 @@ Line Line::through(double pixelsA, double valueA, double pixelsB, double valueB)
 Bytes PassProfile::peakAt(std::int64_t pixels) const
 {
     double peak = 0;
-    for (const Line& moment : moments)
+    for (const LinearCost& moment : moments)
         peak = std::max(peak, moment.at(pixels));
     return std::llround(peak);
 }
@@ -27,15 +27,15 @@ Bytes LossProfile::at(std::int64_t pixels, int microBatch, int headBatch) const
                         (headBatch - 1) * std::max(perImageInGroup.at(pixels), waiting));
 }
 
-std::vector<Line> upperEnvelope(std::vector<Line> lines)
+std::vector<LinearCost> upperEnvelope(std::vector<LinearCost> lines)
 {
     std::ranges::sort(lines, std::greater(),
-                      [](const Line& line) { return std::pair(line.fixed, line.perPixel); });
-    const auto crossing = [](const Line& flatter, const Line& steeper) {
+                      [](const LinearCost& line) { return std::pair(line.fixed, line.perPixel); });
+    const auto crossing = [](const LinearCost& flatter, const LinearCost& steeper) {
         return (flatter.fixed - steeper.fixed) / (steeper.perPixel - flatter.perPixel);
     };
-    std::vector<Line> envelope;
-    for (const Line& line : lines) {
+    std::vector<LinearCost> envelope;
+    for (const LinearCost& line : lines) {
         if (!envelope.empty() && line.perPixel <= envelope.back().perPixel)
             continue;
         while (envelope.size() > 1 &&
@@ -46,14 +46,14 @@ std::vector<Line> upperEnvelope(std::vector<Line> lines)
     return envelope;
 }
 
-int Subject::threadsPerReplica() const
+int ProbeConfig::threadsPerReplica() const
 {
     return std::max(1, threads / static_cast<int>(devices.size()));
 }
 
 Profile estimatedForCard(Profile cpu)
 {
-    cpu.subject.devices = {"cuda:0"};
+    cpu.config.devices = {"cuda:0"};
     cpu.onCard = true;
     cpu.context = typicalContext;
     cpu.loss.perImageInGroup = cpu.loss.ofOneImage;

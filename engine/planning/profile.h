@@ -9,11 +9,11 @@
 namespace headroom {
 
 /// A quantity that grows in step with the pixels of a pass.
-struct Line {
+struct LinearCost {
     double fixed = 0;
     double perPixel = 0;
 
-    static Line through(double pixelsA, double valueA, double pixelsB, double valueB);
+    static LinearCost through(double pixelsA, double valueA, double pixelsB, double valueB);
     double at(std::int64_t pixels) const { return fixed + perPixel * static_cast<double>(pixels); }
 };
 
@@ -21,18 +21,18 @@ struct Line {
 struct PassProfile {
     /// What is in use at each moment that can be the peak. Which one is depends on the input: a
     /// weight's gradient for a small one, the first layers' activations for a large one.
-    std::vector<Line> moments;
-    Line activations; ///< Held when the loss begins.
-    Line seconds;
+    std::vector<LinearCost> moments;
+    LinearCost activations; ///< Held when the loss begins.
+    LinearCost seconds;
 
     Bytes peakAt(std::int64_t pixels) const;
 };
 
 /// What a head's loss adds to the activations at most. The lines are over one image's pixels.
 struct LossProfile {
-    Line ofOneImage;
-    Line perFurtherImage; ///< That waits its turn, and only has room kept for its gradient.
-    Line perImageInGroup; ///< For each further one that is taken at the same time.
+    LinearCost ofOneImage;
+    LinearCost perFurtherImage; ///< That waits its turn, and only has room kept for its gradient.
+    LinearCost perImageInGroup; ///< For each further one that is taken at the same time.
 
     Bytes at(std::int64_t pixels, int microBatch, int headBatch) const;
 };
@@ -45,10 +45,10 @@ struct ComputeMode {
 };
 
 /// The lines that are the highest of `lines` for some number of pixels.
-std::vector<Line> upperEnvelope(std::vector<Line> lines);
+std::vector<LinearCost> upperEnvelope(std::vector<LinearCost> lines);
 
 /// All that a profile depends on. Batch, image size, dataset and budget are not among it.
-struct Subject {
+struct ProbeConfig {
     std::string model;
     bool pretrainedBackbone = false;
     int freeze = 0;
@@ -63,7 +63,7 @@ struct Subject {
 
 /// What a model was measured to cost on a device. Every forecast is arithmetic on this.
 struct Profile {
-    Subject subject;
+    ProbeConfig config;
     /// Those that work there, the fastest first. All else is measured in that one.
     std::vector<ComputeMode> modes{ComputeMode()};
     bool onCard = false; ///< The device has memory of its own.

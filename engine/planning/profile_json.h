@@ -6,13 +6,13 @@
 // Profiles are a cache that each build keeps for itself, so this form is no stored format.
 namespace headroom {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Line, fixed, perPixel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearCost, fixed, perPixel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassProfile, moments, activations, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LossProfile, ofOneImage, perFurtherImage, perImageInGroup)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ComputeMode, precision, channelsLast)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, model, pretrainedBackbone, freeze, classes, devices,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeConfig, model, pretrainedBackbone, freeze, classes, devices,
                                    precision, threads)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, subject, modes, onCard, remark, context, program,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, config, modes, onCard, remark, context, program,
                                    perTrainingShape, perPredictionShape, weights, trainable,
                                    largestTensor, plain, recomputing, prediction, perObject, loss,
                                    secondsPerImage, secondsPerGroup, secondsPerWeightByte,

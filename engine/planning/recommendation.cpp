@@ -11,14 +11,14 @@ constexpr std::int64_t manyImages = 2000;
 
 } // namespace
 
-bool isLikelyToFit(const CatalogueEntry& model, const Circumstances& given)
+bool isLikelyToFit(const CatalogueEntry& model, const RecommendationInputs& given)
 {
     // On a card, the driver's context takes the place of the program, and more.
     const Bytes need = model.footprint.leastMemory + (given.onCard ? typicalContext / 2 : 0);
     return need <= given.memory;
 }
 
-Recommendation recommendModel(const Circumstances& given)
+Recommendation recommendModel(const RecommendationInputs& given)
 {
     const CatalogueEntry& usual = catalogue().front();
     const CatalogueEntry& larger = catalogueEntry("fcos-resnet50");

@@ -4,7 +4,7 @@
 
 namespace headroom {
 
-struct Circumstances {
+struct RecommendationInputs {
     Bytes memory = 0; ///< That is free on the device.
     bool onCard = false;
     std::optional<std::int64_t> trainImages;
@@ -16,9 +16,9 @@ struct Recommendation {
 };
 
 /// Whether the model's footprint fits. A plan has the exact answer for one dataset and size.
-bool isLikelyToFit(const CatalogueEntry& model, const Circumstances& given);
+bool isLikelyToFit(const CatalogueEntry& model, const RecommendationInputs& given);
 
 /// Chooses among the models whose published weights have been tried, without probing any.
-Recommendation recommendModel(const Circumstances& given);
+Recommendation recommendModel(const RecommendationInputs& given);
 
 } // namespace headroom

@@ -35,7 +35,7 @@ double pixelsToDecode(const Image& image)
     constexpr double slowness = 4;
     static const std::set<std::string> slow{".png", ".tif", ".tiff", ".webp"};
     return static_cast<double>(image.size.pixels()) *
-           (slow.contains(folded(toUtf8(image.file.extension()))) ? slowness : 1);
+           (slow.contains(caseFolded(toUtf8(image.file.extension()))) ? slowness : 1);
 }
 
 Bytes bytesOf(const Dataset& dataset)
@@ -147,8 +147,8 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
                   work.validation.detections;
 
     for (const Image* image : train)
-        work.mostObjects = std::max(work.mostObjects,
-                                    (settings.mosaic > 0 ? 4 : 1) * std::ssize(image->annotations));
+        work.maxObjects = std::max(work.maxObjects,
+                                   (settings.mosaic > 0 ? 4 : 1) * std::ssize(image->annotations));
     addLoading(work, train, sampler, settings);
     work.loading = std::max(work.loading, work.validation.loading);
     return work;

@@ -12,7 +12,7 @@ struct Workload {
     Size canvas;
     std::int64_t canvases = 1; ///< How many sizes the steps come in. `canvas` is the largest.
     std::int64_t steps = 0;
-    std::int64_t mostObjects = 0; ///< In one sample.
+    std::int64_t maxObjects = 0; ///< In one sample.
 
     Bytes labels = 0;         ///< The dataset, and the detections that a validation gathers.
     Bytes loading = 0;        ///< What one thread holds while it makes a sample.

@@ -20,21 +20,21 @@ inline constexpr double tailScore = 0.05;
 inline constexpr double defaultThreshold = 0.3;
 
 /// Which detections are wanted.
-struct Cutoff {
+struct ScoreCutoff {
     double least = 0;
     /// Limits on the number of candidates and detections drop nothing from this score on.
     double uncapped = 0;
 
     /// All that reach `threshold`, however many they are.
-    static constexpr Cutoff at(double threshold)
+    static constexpr ScoreCutoff at(double threshold)
     {
         return {threshold, std::min(threshold, tailScore)};
     }
     /// All above the tail, and as much of that as the limits allow.
-    static constexpr Cutoff forScoring() { return {scoringThreshold, tailScore}; }
+    static constexpr ScoreCutoff forScoring() { return {scoringThreshold, tailScore}; }
 
     /// A weak piece can complete a strong one, so the threshold waits until tiles are merged.
-    constexpr Cutoff forTiles() const { return {std::min(least, scoringThreshold), uncapped}; }
+    constexpr ScoreCutoff forTiles() const { return {std::min(least, scoringThreshold), uncapped}; }
 };
 
 } // namespace headroom

@@ -10,7 +10,7 @@ namespace {
 
 /// Calls `visit` with each survivor's place, and the places of itself and all the weaker ones that
 /// it overlaps.
-void forEachSurvivor(std::span<const Detection> ranked, SuppressionLimits limits, const auto& visit)
+void forEachSurvivor(std::span<const Detection> ranked, NmsOptions limits, const auto& visit)
 {
     OverlapIndex index(ranked, limits.maxIou);
     std::vector<bool> suppressed(ranked.size());
@@ -49,15 +49,14 @@ std::optional<Box> votedBox(std::span<const Detection> ranked, std::span<std::si
 
 } // namespace
 
-void limitTail(std::vector<Detection>& ranked, std::size_t most, double uncapped)
+void limitLowScores(std::vector<Detection>& ranked, std::size_t most, double uncapped)
 {
     while (ranked.size() > most && ranked.back().score < uncapped)
         ranked.pop_back();
     ranked.shrink_to_fit();
 }
 
-std::vector<std::size_t> survivorsAmong(const std::vector<Detection>& ranked,
-                                        SuppressionLimits limits)
+std::vector<std::size_t> nms(const std::vector<Detection>& ranked, NmsOptions limits)
 {
     std::vector<std::size_t> survivors;
     forEachSurvivor(ranked, limits, [&](std::size_t place, std::span<std::size_t> /*overlaps*/) {
@@ -66,7 +65,7 @@ std::vector<std::size_t> survivorsAmong(const std::vector<Detection>& ranked,
     return survivors;
 }
 
-std::vector<Detection> suppressOverlaps(std::vector<Detection> candidates, SuppressionLimits limits)
+std::vector<Detection> nmsWithBoxVoting(std::vector<Detection> candidates, NmsOptions limits)
 {
     if (!std::ranges::is_sorted(candidates, std::greater(), &Detection::score))
         std::ranges::stable_sort(candidates, std::greater(), &Detection::score);

@@ -31,9 +31,9 @@ struct Piece {
     bool taken = false;
 };
 
-class Merger {
+class TileMerger {
 public:
-    Merger(std::span<const TileDetections> tiles, Size image) : m_tiles(tiles), m_image(image)
+    TileMerger(std::span<const TileDetections> tiles, Size image) : m_tiles(tiles), m_image(image)
     {
         for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
             std::vector<std::size_t>& neighbours = m_neighbours.emplace_back();
@@ -133,9 +133,9 @@ private:
 
 } // namespace
 
-std::vector<Detection> mergeAtSeams(std::span<const TileDetections> tiles, Size image)
+std::vector<Detection> mergeTiles(std::span<const TileDetections> tiles, Size image)
 {
-    return Merger(tiles, image).merge();
+    return TileMerger(tiles, image).merge();
 }
 
 } // namespace headroom

@@ -10,7 +10,7 @@ namespace headroom {
 inline constexpr double seamMargin = 4;
 /// The IoU, within the overlap of their tiles, above which two boxes show one object.
 inline constexpr double leastAgreement = 0.5;
-/// As in `Selection`, this limits only the tail of scores.
+/// As in `PostprocessOptions`, this limits only the tail of scores.
 inline constexpr int mostPerTile = 300;
 /// What a detection takes while tiles are merged: in its tile, as a piece, ranked and as an object.
 inline constexpr int bytesPerPiece = 48 + 64 + 16 + 48;
@@ -26,6 +26,6 @@ struct TileDetections {
 /// A box that a tile's edge cuts off is dropped if another tile shows all of it. Boxes of one class
 /// are one object if they agree where their tiles overlap. Each of that object's sides comes from
 /// the best box that was not cut there, so it may be larger than any tile.
-std::vector<Detection> mergeAtSeams(std::span<const TileDetections> tiles, Size image);
+std::vector<Detection> mergeTiles(std::span<const TileDetections> tiles, Size image);
 
 } // namespace headroom

@@ -1,8 +1,8 @@
 #include "engine/project/project.h"
 
 #include "engine/dataset/near_duplicates.h"
+#include "engine/project/dataset_tables.h"
 #include "engine/project/label_copies.h"
-#include "engine/project/rows.h"
 #include "engine/project/schema.h"
 #include "engine/system/file_lock.h"
 #include "engine/system/files.h"
@@ -45,7 +45,7 @@ Path requireStore(const Path& store)
 /// Takes out of `incoming` the images that have nothing to add to `existing`. The others get the id
 /// that they have there, or 0.
 std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& existing,
-                                  const Project::Circumstances& circumstances)
+                                  const Project::AddOptions& options)
 {
     std::unordered_map<Path, const Image*> known;
     for (const Image& image : existing.images)
@@ -58,8 +58,8 @@ std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& e
         image.id = held ? held->id : 0;
         const bool differs = held && held->labelled && image.labelled &&
                              !sameObjects(held->annotations, image.annotations, 0.01);
-        const auto misreading = circumstances.misreadings.find(image.file);
-        const bool corrects = differs && misreading != circumstances.misreadings.end() &&
+        const auto misreading = options.misreadings.find(image.file);
+        const bool corrects = differs && misreading != options.misreadings.end() &&
                               misreading->second == held->annotations;
         if (corrects)
             image.split = held->split;
@@ -72,18 +72,19 @@ std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& e
     return conflicts;
 }
 
-Dataset allOf(Rows& rows)
+Dataset allOf(DatasetTables& tables)
 {
-    return {rows.classes(), rows.images(0, std::numeric_limits<ImageId>::max()), rows.levels()};
+    return {tables.classes(), tables.images(0, std::numeric_limits<ImageId>::max()),
+            tables.levels()};
 }
 
-void adoptClasses(Dataset& incoming, Project::Circumstances& circumstances, const Dataset& existing,
-                  Rows& rows)
+void adoptClasses(Dataset& incoming, Project::AddOptions& options, const Dataset& existing,
+                  DatasetTables& tables)
 {
     std::map<ClassId, ClassId> projectIds;
     for (const ObjectClass& objectClass : incoming.classes) {
         const std::optional<ClassId> known = existing.classNamed(objectClass.name);
-        projectIds[objectClass.id] = known ? *known : rows.put(ObjectClass{0, objectClass.name});
+        projectIds[objectClass.id] = known ? *known : tables.put(ObjectClass{0, objectClass.name});
     }
     const auto renumber = [&projectIds](std::vector<Annotation>& annotations) {
         for (Annotation& annotation : annotations)
@@ -91,12 +92,13 @@ void adoptClasses(Dataset& incoming, Project::Circumstances& circumstances, cons
     };
     for (Image& image : incoming.images)
         renumber(image.annotations);
-    for (auto& [file, annotations] : circumstances.misreadings)
+    for (auto& [file, annotations] : options.misreadings)
         renumber(annotations);
 }
 
 /// Where an earlier release has stored the same boxes, it has not kept what it had to leave out.
-void adoptIgnoredRegions(const std::vector<Image>& incoming, const Dataset& existing, Rows& rows)
+void adoptIgnoredRegions(const std::vector<Image>& incoming, const Dataset& existing,
+                         DatasetTables& tables)
 {
     std::unordered_map<Path, const Image*> unfinished;
     for (const Image& image : incoming) {
@@ -109,19 +111,19 @@ void adoptIgnoredRegions(const std::vector<Image>& incoming, const Dataset& exis
             sameObjects(held.annotations, found->second->annotations, 0.01)) {
             Image amended = held;
             amended.ignored = found->second->ignored;
-            rows.removeImage(held.id);
-            rows.insert(amended);
+            tables.removeImage(held.id);
+            tables.insert(amended);
         }
     }
 }
 
 /// Gives ids to the new ones of `incoming`, and groups to all of the project's images.
-void numberAndGroup(std::vector<Image>& incoming, Dataset& existing, Rows& rows)
+void numberAndGroup(std::vector<Image>& incoming, Dataset& existing, DatasetTables& tables)
 {
     std::map<ImageId, Image*> byId;
     for (Image& image : existing.images)
         byId[image.id] = &image;
-    for (ImageId freeId = rows.freeIds().forImage; Image& image : incoming) {
+    for (ImageId freeId = tables.freeIds().forImage; Image& image : incoming) {
         image.id = image.id == 0 ? freeId++ : image.id;
         byId[image.id] = &image;
     }
@@ -130,7 +132,7 @@ void numberAndGroup(std::vector<Image>& incoming, Dataset& existing, Rows& rows)
         groupsOf(std::vector<const Image*>(images.begin(), images.end()));
     for (auto group = groups.begin(); Image* image : images) {
         if (image->group != *group && existing.findImage(image->id))
-            rows.setGroup(image->id, *group);
+            tables.setGroup(image->id, *group);
         image->group = *group++;
     }
 }
@@ -142,39 +144,39 @@ bool startsFrom(const Change<Item>& change, const std::vector<Item>& stored)
     return found == stored.end() ? !change.before : change.before == *found;
 }
 
-bool startsFrom(const Edit& edit, Rows& rows)
+bool startsFrom(const Edit& edit, DatasetTables& tables)
 {
-    return (!edit.changesLevels() || edit.levels.before == rows.levels()) &&
+    return (!edit.changesLevels() || edit.levels.before == tables.levels()) &&
            std::ranges::all_of(edit.classes,
-                               [classes = rows.classes()](const auto& change) {
+                               [classes = tables.classes()](const auto& change) {
                                    return startsFrom(change, classes);
                                }) &&
            std::ranges::all_of(edit.images, [&](const auto& change) {
-               return startsFrom(change, rows.images(change.id(), change.id()));
+               return startsFrom(change, tables.images(change.id(), change.id()));
            });
 }
 
-void store(const Edit& edit, Rows& rows)
+void store(const Edit& edit, DatasetTables& tables)
 {
     if (edit.changesLevels())
-        rows.setLevels(edit.levels.after);
+        tables.setLevels(edit.levels.after);
     // No box may lack its class at any time.
     for (const auto& [before, after] : edit.classes) {
         if (after)
-            rows.put(*after);
+            tables.put(*after);
     }
     // All go first, since one may take another's file.
     for (const auto& [before, after] : edit.images) {
         if (before)
-            rows.removeImage(before->id);
+            tables.removeImage(before->id);
     }
     for (const auto& [before, after] : edit.images) {
         if (after)
-            rows.insert(*after);
+            tables.insert(*after);
     }
     for (const auto& [before, after] : edit.classes) {
         if (!after)
-            rows.removeClass(before->id);
+            tables.removeClass(before->id);
     }
 }
 
@@ -238,7 +240,7 @@ std::string Project::id()
 
 std::vector<ObjectClass> Project::classes()
 {
-    return Rows(m_database, m_folder).classes();
+    return DatasetTables(m_database, m_folder).classes();
 }
 
 bool Project::lacksFingerprints()
@@ -250,15 +252,15 @@ Dataset Project::dataset()
 {
     Dataset result;
     m_database.read([&] {
-        Rows rows(m_database, m_folder);
-        result = allOf(rows);
+        DatasetTables tables(m_database, m_folder);
+        result = allOf(tables);
     });
     return result;
 }
 
 FreeIds Project::freeIds()
 {
-    return Rows(m_database, m_folder).freeIds();
+    return DatasetTables(m_database, m_folder).freeIds();
 }
 
 bool Project::apply(const Edit& edit)
@@ -266,10 +268,10 @@ bool Project::apply(const Edit& edit)
     bool applies = false;
     try {
         m_database.write([&] {
-            Rows rows(m_database, m_folder);
-            applies = startsFrom(edit, rows);
+            DatasetTables tables(m_database, m_folder);
+            applies = startsFrom(edit, tables);
             if (applies)
-                store(edit, rows);
+                store(edit, tables);
         });
     } catch (const Error& error) {
         // The other program has taken that name or file, or has used or deleted that class.
@@ -291,12 +293,12 @@ std::vector<Problem> Project::importProblems()
 }
 
 Project::Addition Project::addTo(const Path& folder, Dataset incoming,
-                                 const std::vector<Problem>& problems, Circumstances circumstances)
+                                 const std::vector<Problem>& problems, AddOptions options)
 {
     const bool hadFolder = fs::exists(folder);
     const bool hadStore = existsAt(folder);
     try {
-        return openOrCreate(folder).add(std::move(incoming), problems, std::move(circumstances));
+        return openOrCreate(folder).add(std::move(incoming), problems, std::move(options));
     } catch (const Error& error) {
         std::error_code ignored;
         // After any other error, the store may be one that another program has just created.
@@ -309,28 +311,28 @@ Project::Addition Project::addTo(const Path& folder, Dataset incoming,
 }
 
 Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& problems,
-                               Circumstances circumstances)
+                               AddOptions options)
 {
     Addition addition;
     m_database.write([&] {
-        Rows rows(m_database, m_folder);
-        Dataset existing = allOf(rows);
-        adoptClasses(incoming, circumstances, existing, rows);
-        adoptIgnoredRegions(incoming.images, existing, rows);
-        addition.conflicts = dropKnownImages(incoming.images, existing, circumstances);
-        numberAndGroup(incoming.images, existing, rows);
+        DatasetTables tables(m_database, m_folder);
+        Dataset existing = allOf(tables);
+        adoptClasses(incoming, options, existing, tables);
+        adoptIgnoredRegions(incoming.images, existing, tables);
+        addition.conflicts = dropKnownImages(incoming.images, existing, options);
+        numberAndGroup(incoming.images, existing, tables);
         addition.valCut = completeSplits(incoming.images, existing);
         addition.boxes = incoming.boxCount();
         addition.hasTrainImages = !existing.labelledImages(Split::Train).empty() ||
                                   !incoming.labelledImages(Split::Train).empty();
         if (!existing.levels)
-            rows.setLevels(incoming.levels);
+            tables.setLevels(incoming.levels);
         for (const Image& image : incoming.images) {
-            circumstances.monitor.advance(
+            options.monitor.advance(
                 {"Storing labels", std::ssize(addition.images), std::ssize(incoming.images)});
             if (existing.findImage(image.id))
-                rows.removeImage(image.id);
-            rows.insert(image);
+                tables.removeImage(image.id);
+            tables.insert(image);
             addition.images.push_back(image.file);
         }
 

@@ -31,13 +31,13 @@ public:
     struct Addition {
         std::vector<Path> images; ///< New, or with new labels.
         std::size_t boxes = 0;
-        ValCut valCut;
+        ValSplitResult valCut;
         bool hasTrainImages = false; ///< The project as a whole, afterwards.
         /// The project has other labels for these, and keeps its own.
         std::vector<Path> conflicts;
     };
 
-    struct Circumstances {
+    struct AddOptions {
         /// Labels, in the incoming classes, that an earlier import may have given an image by
         /// mistake. If the image has exactly these, they are replaced.
         std::unordered_map<Path, std::vector<Annotation>> misreadings;
@@ -47,8 +47,7 @@ public:
     /// Adds all of `incoming` or nothing. Classes merge by name and images by path; an image that
     /// is labelled already stays as it is. New labelled images are given a split. `problems`
     /// replace those that earlier imports had with the same files.
-    Addition add(Dataset incoming, const std::vector<Problem>& problems,
-                 Circumstances circumstances);
+    Addition add(Dataset incoming, const std::vector<Problem>& problems, AddOptions options);
     Addition add(Dataset incoming, const std::vector<Problem>& problems)
     {
         return add(std::move(incoming), problems, {});
@@ -57,7 +56,7 @@ public:
     /// The same for a project that need not exist, and that does not afterwards if this is
     /// cancelled.
     static Addition addTo(const Path& folder, Dataset incoming,
-                          const std::vector<Problem>& problems, Circumstances circumstances);
+                          const std::vector<Problem>& problems, AddOptions options);
 
     /// Stores all of an edit, and is on disk when it returns. False, with nothing stored, if
     /// another program has changed what the edit starts from.

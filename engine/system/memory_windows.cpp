@@ -19,7 +19,7 @@ struct Sizes {
 Sizes measure()
 {
     static std::mutex mutex;
-    static UntrimmedSize size;
+    static WorkingSetEstimate size;
     const std::scoped_lock lock(mutex);
     PROCESS_MEMORY_COUNTERS counters{};
     GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));

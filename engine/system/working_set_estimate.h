@@ -11,7 +11,7 @@ namespace headroom {
 /// Windows pages a process out when memory is short, and a size read then would say that it needs
 /// next to nothing. Its committed size is never trimmed, but leaves out code, and counts untouched
 /// pages and a card's memory. So this falls only as far as the committed size does.
-class UntrimmedSize {
+class WorkingSetEstimate {
 public:
     Bytes update(Bytes workingSet, Bytes committed)
     {

@@ -107,7 +107,7 @@ std::string_view trimmed(std::string_view text)
     return text;
 }
 
-std::string folded(std::string_view text)
+std::string caseFolded(std::string_view text)
 {
     return toQString(text).normalized(QString::NormalizationForm_C).toLower().toStdString();
 }
@@ -170,7 +170,7 @@ double numberOrNan(std::string_view text)
 
 bool meansYes(std::string_view text)
 {
-    const std::string word = text.size() > 1 ? folded(trimmed(text)) : std::string(text);
+    const std::string word = text.size() > 1 ? caseFolded(trimmed(text)) : std::string(text);
     return word == "true" || word == "yes" || parseNumber(word) == 1;
 }
 
@@ -181,7 +181,7 @@ std::optional<Bytes> parseBytes(std::string_view text)
         {"tb", 1e12},    {"k", 0x1p10},   {"m", 0x1p20},   {"g", 0x1p30},  {"t", 0x1p40},
         {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
     const std::size_t digits = text.find_last_of("0123456789") + 1;
-    const auto unit = units.find(folded(trimmed(text.substr(digits))));
+    const auto unit = units.find(caseFolded(trimmed(text.substr(digits))));
     const std::optional<double> number = parseNumber(text.substr(0, digits));
     const double bytes = number && unit != units.end() ? *number * unit->second : 0;
     return bytes >= 1e6 && bytes < 0x1p60 ? std::optional<Bytes>(std::llround(bytes))

@@ -26,7 +26,7 @@ std::string peekText(const Path& file);
 std::string_view trimmed(std::string_view text);
 
 /// Lower-cases the letters of all scripts and composes accents, for comparing names.
-std::string folded(std::string_view text);
+std::string caseFolded(std::string_view text);
 
 /// The fewest bytes to insert, remove or replace that turn one into the other.
 std::size_t editDistance(std::string_view from, std::string_view to);

@@ -70,7 +70,7 @@ private slots:
         const std::vector<Detection> ranked = scene.draw(random);
         std::size_t survivors = 0;
         const double seconds =
-            cpuSecondsOf([&] { survivors = suppressOverlaps(ranked, {0.6, 0, 1000}).size(); });
+            cpuSecondsOf([&] { survivors = nmsWithBoxVoting(ranked, {0.6, 0, 1000}).size(); });
         std::cout << std::format("{:.1f} ms\n", 1000 * seconds) << std::flush;
         QCOMPARE(survivors, 1000U);
         QCOMPARE_LT(seconds, 0.005);
@@ -83,7 +83,7 @@ private slots:
             CandidateScene{9000, 3000, 5, {300, 300}}.draw(random);
         std::size_t survivors = 0;
         const double seconds =
-            cpuSecondsOf([&] { survivors = survivorsAmong(ranked, {0.7, 0, 2000}).size(); });
+            cpuSecondsOf([&] { survivors = nms(ranked, {0.7, 0, 2000}).size(); });
         std::cout << std::format("{:.1f} ms\n", 1000 * seconds) << std::flush;
         QCOMPARE(survivors, 2000U);
         QCOMPARE_LT(seconds, 0.005);

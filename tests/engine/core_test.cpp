@@ -90,7 +90,7 @@ private slots:
 
     void trimmingDoesNotShrinkAProcess()
     {
-        UntrimmedSize size;
+        WorkingSetEstimate size;
         QCOMPARE(size.update(300, 200), 300);
         QCOMPARE(size.update(10, 200), 300);   // trimmed
         QCOMPARE(size.update(110, 300), 400);  // allocates and touches 100

@@ -35,23 +35,23 @@ private slots:
         Dataset dataset{
             {{1, "a"}},
             {{.id = 1}, {.id = 2, .labelled = true, .annotations = {{1, {0, 0, 10, 10}}}}}};
-        const std::vector<Proposal> found{
+        const std::vector<Suggestion> found{
             {1, {0, 0, 10, 11}, 0.9}, {1, {20, 0, 5, 5}, 0.2}, {7, {40, 0, 5, 5}, 0.2}};
-        apply(setProposals(dataset, {{1, found}, {2, found}, {3, found}}), dataset);
-        QVERIFY(dataset.images[0].proposals.size() == 2 && !dataset.images[0].labelled &&
-                dataset.images[1].proposals.size() == 1);
-        apply(acceptProposals(dataset, std::array<ImageId, 1>{1}, 0.5), dataset);
-        QVERIFY(dataset.images[0].labelled && dataset.images[0].proposals.size() == 1);
+        apply(setSuggestions(dataset, {{1, found}, {2, found}, {3, found}}), dataset);
+        QVERIFY(dataset.images[0].suggestions.size() == 2 && !dataset.images[0].labelled &&
+                dataset.images[1].suggestions.size() == 1);
+        apply(acceptSuggestions(dataset, std::array<ImageId, 1>{1}, 0.5), dataset);
+        QVERIFY(dataset.images[0].labelled && dataset.images[0].suggestions.size() == 1);
         QCOMPARE(dataset.images[0].annotations, std::vector<Annotation>({{1, {0, 0, 10, 11}}}));
     }
 
     void allOfADenseImagesSuggestionsAreKeptThroughARename()
     {
         Dataset dataset{{{1, "renamed"}}, {{.id = 1}}};
-        const Proposals found{
+        const SuggestionResults found{
             {"a"}, {{1, std::vector(400, Detection{{0, 0, 5, 5}, 0, 0.5})}}, {{1, "a"}}};
-        apply(offerProposals(dataset, 2, found), dataset);
-        QCOMPARE(dataset.images[0].proposals.size(), 400U);
+        apply(offerSuggestions(dataset, 2, found), dataset);
+        QCOMPARE(dataset.images[0].suggestions.size(), 400U);
     }
 
     void doubtfulRegionsAreNotTrainedAsBackground()
@@ -59,14 +59,14 @@ private slots:
         Dataset dataset{{{1, "a"}},
                         {{.id = 1,
                           .size = {96, 96},
-                          .proposals = {{1, {0, 0, 10, 10}, 0.9}, {1, {50, 50, 20, 20}, 0.4}}}}};
+                          .suggestions = {{1, {0, 0, 10, 10}, 0.9}, {1, {50, 50, 20, 20}, 0.4}}}}};
         const std::array<ImageId, 1> ids{1};
         const auto ignored = [&dataset] {
             return Sampler(dataset, {.size = 96, .flip = 0, .scale = 0, .mosaic = 0})
                 .targetAt(0)
                 .ignored;
         };
-        apply(acceptProposals(dataset, ids, 0.7), dataset);
+        apply(acceptSuggestions(dataset, ids, 0.7), dataset);
         QCOMPARE(ignored(), std::vector<Box>({{50, 50, 20, 20}}));
         apply(markReviewed(dataset, ids, 0.7), dataset);
         QVERIFY(ignored().empty() && dataset.boxCount() == 1);
@@ -129,7 +129,7 @@ private slots:
     void aReviewSortsMistakesIntoKinds()
     {
         const auto at = [](double x) { return Box{x, 0, 10, 10}; };
-        const Examined image{
+        const ImageResult image{
             {{at(0), 0, 100}, {at(20), 0, 100}, {at(40), 1, 100}, {at(100), 0, 100, true}},
             {{at(60), 1, 0.95},
              {at(0), 0, 0.9},
@@ -139,7 +139,7 @@ private slots:
              {at(20), 0, 0.1}}};
         const Review review = reviewOf({&image, 1}, {"a", "b"}, 0.5);
         std::string kinds;
-        for (const Finding& finding : review.findings)
+        for (const Mistake& finding : review.mistakes)
             kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.box.x);
         QCOMPARE(kinds,
                  "likely_label_mistake at 60; wrong_class at 40; false_alarm at 1; miss at 20; ");

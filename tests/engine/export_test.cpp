@@ -71,7 +71,7 @@ private slots:
                 const ExportReport report =
                     writeDataset(dataset, format.toStdString(), scratch / "out", {});
                 RC_ASSERT(report.boxes == dataset.boxCount());
-                const Imported imported = read(scratch / "out");
+                const ImportedDataset imported = read(scratch / "out");
                 const std::string remarks = join(report.remarks, " ");
                 RC_ASSERT(problemsOf(imported) == "");
                 RC_ASSERT(imported.format == format.toStdString());

@@ -7,7 +7,8 @@ using namespace headroom::test;
 namespace {
 
 /// Beside a.jpg and b.jpg, of 100 by 80.
-Imported readBeside(std::string_view name, std::string_view content, const Hints& hints = {})
+ImportedDataset readBeside(std::string_view name, std::string_view content,
+                           const ImportHints& hints = {})
 {
     const Scratch scratch;
     scratch.writeImage("a.jpg");
@@ -66,7 +67,7 @@ class FormatsTest : public QObject {
 private slots:
     void labelMeShapesGiveTheirExtents()
     {
-        const Imported imported = readBeside("x.json", labelMeFile);
+        const ImportedDataset imported = readBeside("x.json", labelMeFile);
         QCOMPARE(listing(imported), "a none: cat 10 20 20 40, ball 45 35 10 10, dog 1 1 8 8,\n");
         const Parts& parts = imported.dataset.images[0].annotations[2].parts;
         QCOMPARE(parts.polygons.size(), 2U);
@@ -78,7 +79,7 @@ private slots:
 
     void cvatShapesGiveTheirExtents()
     {
-        const Imported imported = readBeside("x.xml", cvatFile);
+        const ImportedDataset imported = readBeside("x.xml", cvatFile);
         QCOMPARE(
             listing(imported),
             "a val: cat 10 20 20 40 difficult, cat 45 25 10 20, cat 40 35 20 10, cat 1 2 5 3,\n");
@@ -107,7 +108,7 @@ private slots:
     {
         QCOMPARE(listing(readBeside("test_1.json", createMlFile)), cat);
         QCOMPARE(listing(readBeside("x.json", minimalLabelStudioFile)), cat);
-        const Imported imported = readBeside("x.json", labelStudioFile);
+        const ImportedDataset imported = readBeside("x.json", labelStudioFile);
         QCOMPARE(listing(imported),
                  "a none: cat 10 20 20 40, dog 10 20 40 20, cat 0 0 10 8,\nb none:\n");
         VERIFY_CONTAINS(problemsOf(imported), "annotated 2 times, and the latest is used");
@@ -142,7 +143,7 @@ private slots:
     void tablesAreReadByTheirHeader()
     {
         QFETCH(const QString, table);
-        const Imported imported = readBeside("x.csv", table.toStdString());
+        const ImportedDataset imported = readBeside("x.csv", table.toStdString());
         QCOMPARE(listing(imported), cat);
         QCOMPARE(problemsOf(imported), "");
     }
@@ -173,7 +174,7 @@ private slots:
 
     void aBadRowCostsOnlyItself()
     {
-        const Imported imported =
+        const ImportedDataset imported =
             readBeside("x.csv", "file,class,xmin,ymin,xmax,ymax\na,\"dog,1,2,3,4\nb,dog,1,5,2,3,"
                                 "4\na,\"cat\",10,20,30,60");
         QCOMPARE(listing(imported), std::string(cat) + "b unlabelled:\n");
@@ -207,7 +208,7 @@ private slots:
         scratch.write("a.xml", vocFile(vocObject("cat", "10.4", "30")));
         scratch.write("train.csv",
                       "file,class,xmin,ymin,xmax,ymax\na,cat,10,20,30,60\nb,dog,1,2,3,4");
-        const Imported imported = read(scratch.path());
+        const ImportedDataset imported = read(scratch.path());
         QCOMPARE(listing(imported), "a train: cat 10.4 20 19.6 40,\nb train: dog 1 2 2 2,\n");
         QCOMPARE(problemsOf(imported), "");
     }
@@ -222,7 +223,7 @@ private slots:
         VERIFY_REFUSED("1. Pascal VOC in first: 1 image, 1 box\n  2. Pascal VOC in second: 1 "
                        "image, 1 box\n  3. YOLO",
                        read(scratch.path()));
-        const Imported second = readRequest({.source = scratch.path(), .labelSet = 2});
+        const ImportedDataset second = readRequest({.source = scratch.path(), .labelSet = 2});
         QCOMPARE(listing(second), "a none: dog 50 20 20 40,\n");
         QCOMPARE(second.dataset.classes.size(), 1U);
         QCOMPARE(listing(readRequest({scratch.path(), {}, "yolo"})), "a none: 0 0 0 100 80,\n");

@@ -161,7 +161,7 @@ private slots:
         const auto boxesFrom = [](const std::string& body) {
             const Scratch scratch;
             scratch.write("a.jpg", withOrientation(markedJpeg(), 6));
-            const Imported imported = read(scratch.write("a.xml", vocFile(body)));
+            const ImportedDataset imported = read(scratch.write("a.xml", vocFile(body)));
             return listing(imported) +
                    (contains(problemsOf(imported), "--frame stored") ? "?" : "");
         };

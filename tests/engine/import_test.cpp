@@ -39,7 +39,7 @@ private slots:
                               vocObject("Cat", "90", "104", "<part><bndbox/></part>") +
                               vocObject("cat", "5", "5") + vocObject("cat", "NaN", "5") +
                               vocObject("cat", "200", "300")));
-        const Imported imported = read(scratch.path());
+        const ImportedDataset imported = read(scratch.path());
         QCOMPARE(listing(imported), "a none: cat 10 20 20.5 40 difficult, Cat 90 20 10 40,\n");
         QCOMPARE(imported.problems.size(), 6U);
         for (const char* part :
@@ -59,7 +59,7 @@ private slots:
         scratch.write("empty.xml", vocFile(""));
         scratch.write("torn.xml", "<annotation>\n<obj");
 
-        const Imported imported = read(scratch.path());
+        const ImportedDataset imported = read(scratch.path());
         QCOMPARE(listing(imported),
                  "empty none:\ngood none: cat 10 20 20 40,\nbare unlabelled:\ntorn unlabelled:\n");
         for (const char* part :
@@ -85,7 +85,7 @@ private slots:
         for (const char* split : {"train", "valid", "test"})
             scratch.write(std::format("labels/{}/1.txt", split), "0 0.5 0.5 0.2 0.2");
         scratch.write("classes.txt", "cat\n");
-        const Imported imported = read(scratch.path());
+        const ImportedDataset imported = read(scratch.path());
         QCOMPARE(listing(imported), "1 train: cat 40 40 20 20,\n1 val: cat 80 80 40 40,\n");
         VERIFY_CONTAINS(problemsOf(imported), "cannot find the image '1'");
     }
@@ -115,7 +115,7 @@ private slots:
                 {"image_id": 12345678901, "category_id": 90, "segmentation": [[5, 5, 9, 5, 9, 8]]},
                 {"id": 7, "image_id": 0, "category_id": 4, "bbox": [1, 2, 3, 4]}]})");
         for (const Path& source : {scratch.path(), labels}) {
-            const Imported imported = read(source);
+            const ImportedDataset imported = read(source);
             QCOMPARE(listing(imported),
                      "a val: cat 1.5 2 3 4 crowd, dog 5 5 4 3,\nb unlabelled:\n");
             QCOMPARE(imported.dataset.classNames(), std::vector({"dog"s, "cat"s}));
@@ -129,7 +129,7 @@ private slots:
     {
         const Scratch scratch;
         scratch.writeImage("NaN.jpg");
-        const Imported imported = read(scratch.write("a.json", R"({
+        const ImportedDataset imported = read(scratch.write("a.json", R"({
             "categories": [{"id": 1, "name": "NaN"}], "images": [{"id": 1, "file_name": "NaN.jpg"}],
             "annotations": [{"image_id": 1, "category_id": 1, "bbox": [NaN, -Infinity, 3, 4]},
                             {"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4]}]})"));
@@ -154,7 +154,7 @@ private slots:
             scratch.write("data.yaml", "path: /gone\ntrain: /old/set/fit/images\n"
                                        "val: ../check/images\nnames: {1: dog, 0: cat}\n");
         for (const Path& source : {scratch.path(), yaml}) {
-            const Imported imported = read(source);
+            const ImportedDataset imported = read(source);
             QCOMPARE(listing(imported), "b val:\na train: dog 40 20 20 40, cat 40 20 20 40, "
                                         "cat 40 20 20 40, dog 10 20 20 20,\n");
             QCOMPARE(imported.dataset.classNames(), std::vector({"cat"s, "dog"s}));
@@ -196,7 +196,7 @@ private slots:
         scratch.writeImage("test1/a.jpg");
         scratch.write("test1/a.txt", "0 .5 .5 .2 .5 .1 .25 2 0 0 0");
         scratch.write("data.yaml", "names: [cat]\nkpt_shape: [2, 3]");
-        const Imported imported = read(scratch.path());
+        const ImportedDataset imported = read(scratch.path());
         QCOMPARE(listing(imported), "a none: cat 40 20 20 40,\n");
         QCOMPARE(imported.dataset.images[0].annotations[0].parts.keypoints,
                  std::vector<Keypoint>({{{10, 20}, 2}, {{0, 0}, 0}}));

@@ -41,7 +41,7 @@ Dataset whiteOnBlack(const Scratch& scratch)
 cv::Mat maskOf(const Sample& sample, double margin)
 {
     std::vector<Box> boxes = sample.target.ignored;
-    for (const LabelledBox& object : sample.target.objects)
+    for (const TargetObject& object : sample.target.objects)
         boxes.push_back(object.box);
     cv::Mat mask = cv::Mat::zeros(sample.rgb.size(), CV_8U);
     for (const Box& box : boxes) {
@@ -134,7 +134,7 @@ private slots:
             QVERIFY(same(sampler.sampleAt(position, cache), sampleOf(dataset, settings, position)));
         QCOMPARE(cache.size(), Bytes{3} * 3 * scaled(whole, 0.625).pixels());
 
-        const Frame frame = cache.readFrame(dataset.images[0], {}, settings.view());
+        const InputImage frame = cache.readFrame(dataset.images[0], {}, settings.view());
         const cv::Mat expected =
             resizedExactly(readImage(dataset.images[0].file), scaled(whole, 0.5));
         QVERIFY(frame.source == whole && cv::norm(frame.rgb, expected) == 0);
@@ -191,7 +191,7 @@ private slots:
     {
         const Scratch scratch;
         const Dataset dataset = smallDataset(scratch, 5, 0);
-        Feed feed(dataset, {.size = 64}, {});
+        DataLoader feed(dataset, {.size = 64}, {});
         feed.configure(4, 6, gibibyte);
         for (const int position : {7, 8, 9, 10, 11, 7, 8, 0, 1})
             QVERIFY(same(feed.take(position), sampleOf(dataset, {.size = 64}, position)));

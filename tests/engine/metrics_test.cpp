@@ -16,7 +16,7 @@ Box squareAt(double x, double side = 50)
     return {x, 0, side, side};
 }
 
-Truth truthOf(const Box& box, int label = 0, bool crowd = false)
+GroundTruth truthOf(const Box& box, int label = 0, bool crowd = false)
 {
     return {box, label, box.area(), crowd};
 }
@@ -52,11 +52,12 @@ std::vector<Detection> suppressedByDefinition(const std::vector<Detection>& rank
     return voted;
 }
 
-Scores scoreOneImage(const std::vector<Truth>& truths, const std::vector<Detection>& detections)
+Scores scoreOneImage(const std::vector<GroundTruth>& truths,
+                     const std::vector<Detection>& detections)
 {
     DetectionLimit limit;
     limit.addImage(truths);
-    CocoScorer scorer({"a", "b"}, limit.value());
+    CocoEvaluator scorer({"a", "b"}, limit.value());
     scorer.addImage(truths, detections);
     return scorer.scores();
 }
@@ -119,21 +120,21 @@ private slots:
                           .annotations = {{1, squareAt(0)},
                                           {1, squareAt(100), false, true},
                                           {1, squareAt(200), false, true}},
-                          .proposals = {{2, squareAt(300), 0.5}},
+                          .suggestions = {{2, squareAt(300), 0.5}},
                           .ignored = {squareAt(400)}};
         std::vector<Detection> found{{squareAt(100), 0, 0.9},
                                      {squareAt(101), 0, 0.9},
                                      {squareAt(300), 0, 0.8},
                                      {squareAt(400), 0, 0.8},
                                      {squareAt(0), 0, 0.7}};
-        QCOMPARE(scoreOneImage(truthsOf(image, dataset), found).ap50, 1.0);
+        QCOMPARE(scoreOneImage(groundTruthOf(image, dataset), found).ap50, 1.0);
         found.front().box = squareAt(500);
-        QCOMPARE(scoreOneImage(truthsOf(image, dataset), found).ap50, 0.5);
+        QCOMPARE(scoreOneImage(groundTruthOf(image, dataset), found).ap50, 0.5);
     }
 
     void theLimitOnDetectionsRisesOnlyWithADenseClass()
     {
-        std::vector<Truth> truths(100, truthOf(squareAt(0)));
+        std::vector<GroundTruth> truths(100, truthOf(squareAt(0)));
         truths.insert(truths.end(), 100, truthOf(squareAt(0), 1));
         QCOMPARE(scoreOneImage(truths, {}).maxDetections, 100U);
         truths.push_back(truths.back());
@@ -146,16 +147,16 @@ private slots:
                                          {squareAt(0), 0, 1},
                                          {squareAt(0), 1, 0.25},
                                          {squareAt(40), 0, 0.125}};
-        QCOMPARE(suppressOverlaps(all, {0.6, 0, 10}), std::vector({all[1], all[2], all[3]}));
-        QCOMPARE(suppressOverlaps(all, {0.6, 0.25, 10}), std::vector({all[1], all[2]}));
-        QCOMPARE(suppressOverlaps(all, {0.6, 0, 1}), std::vector({all[1]}));
+        QCOMPARE(nmsWithBoxVoting(all, {0.6, 0, 10}), std::vector({all[1], all[2], all[3]}));
+        QCOMPARE(nmsWithBoxVoting(all, {0.6, 0.25, 10}), std::vector({all[1], all[2]}));
+        QCOMPARE(nmsWithBoxVoting(all, {0.6, 0, 1}), std::vector({all[1]}));
     }
 
     void suppressedBoxesVoteWhateverTheThreshold()
     {
         const std::vector<Detection> all{
             {squareAt(0), 0, 1}, {squareAt(5), 0, 0.5}, {squareAt(9), 1, 0.5}};
-        QCOMPARE(suppressOverlaps(all, {0.6, 0.9, 10}),
+        QCOMPARE(nmsWithBoxVoting(all, {0.6, 0.9, 10}),
                  std::vector<Detection>({{squareAt(1), 0, 1}}));
     }
 
@@ -175,8 +176,8 @@ private slots:
             ranked[random.index(700)].box.width = HUGE_VAL;
             const double maxIou = std::array{0.0, 0.25, 0.5, 0.7, 1.0}.at(random.index(5));
             const std::vector<Detection> expected = suppressedByDefinition(ranked, maxIou);
-            RC_ASSERT(suppressOverlaps(ranked, {maxIou, 0, 700}) == expected);
-            RC_ASSERT(survivorsAmong(ranked, {maxIou, 0, 700}).size() == expected.size());
+            RC_ASSERT(nmsWithBoxVoting(ranked, {maxIou, 0, 700}) == expected);
+            RC_ASSERT(nms(ranked, {maxIou, 0, 700}).size() == expected.size());
         };
         QVERIFY(holdsForAllSeeds(agrees, 40));
     }

@@ -49,7 +49,7 @@ private slots:
             double sum = 0;
             std::set<std::size_t> usedRows;
             std::set<std::size_t> usedColumns;
-            for (const auto& [row, column] : cheapestAssignment(costs, columns)) {
+            for (const auto& [row, column] : linearSumAssignment(costs, columns)) {
                 RC_ASSERT(usedRows.insert(row).second && usedColumns.insert(column).second);
                 sum += costs[row * columns + column];
             }
@@ -102,16 +102,17 @@ private slots:
     void onlyAProjectWithoutClassesTakesTheModels()
     {
         const Box box{0, 0, 5, 5};
-        const Proposals proposals{{"cat", "dog", "bird"},
-                                  {{1, {{box, 1, 0.9}, {box, 0, 0.3}, {box, 1, 0.2}}}}};
+        const SuggestionResults suggestions{{"cat", "dog", "bird"},
+                                            {{1, {{box, 1, 0.9}, {box, 0, 0.3}, {box, 1, 0.2}}}}};
         Dataset bare{.images = {{.id = 1}}};
-        apply(offerProposals(bare, 7, proposals), bare);
+        apply(offerSuggestions(bare, 7, suggestions), bare);
         QCOMPARE(bare.classNames(), std::vector<std::string>{"dog"});
-        QVERIFY(bare.images[0].proposals.size() == 2 && bare.images[0].proposals[0].classId == 7);
+        QVERIFY(bare.images[0].suggestions.size() == 2 &&
+                bare.images[0].suggestions[0].classId == 7);
 
         Dataset cats{{{3, "Cat"}}, {{.id = 1}}};
-        apply(offerProposals(cats, 7, proposals), cats);
-        QVERIFY(cats.classes.size() == 1 && cats.images[0].proposals.size() == 1);
+        apply(offerSuggestions(cats, 7, suggestions), cats);
+        QVERIFY(cats.classes.size() == 1 && cats.images[0].suggestions.size() == 1);
     }
 };
 

@@ -21,7 +21,7 @@ Profile profileOf(const Settings& settings)
     const bool nano = settings.model == "fcos-nano";
     const Bytes weights = (nano ? 7 : 48) * mebibyte;
     return {
-        .subject = {settings.model, !nano},
+        .config = {settings.model, !nano},
         .program = 150 * mebibyte,
         .weights = weights,
         .trainable = settings.freeze == 5 ? weights / 10 : weights,
@@ -62,10 +62,10 @@ Planner photoPlanner(const Settings& settings, bool onCard, const char* file = "
     return {onCard ? estimatedForCard(profile) : profile, workloadOf(dataset, settings), settings};
 }
 
-std::string flagsOf(const Assessment& assessment)
+std::string flagsOf(const FitAssessment& assessment)
 {
     std::string flags;
-    for (const Suggestion& suggestion : assessment.suggestions)
+    for (const FitSuggestion& suggestion : assessment.suggestions)
         flags += suggestion.options.front() + ' ';
     return flags;
 }
@@ -80,8 +80,8 @@ private slots:
     {
         QVERIFY(holdsForAllSeeds([](int seed) {
             Random random{seed};
-            std::vector<Line> lines(30);
-            for (Line& line : lines)
+            std::vector<LinearCost> lines(30);
+            for (LinearCost& line : lines)
                 line = {std::floor(random.uniform(0, 20)) * 100, std::floor(random.uniform(0, 20))};
             const auto pixels = static_cast<std::int64_t>(random.index(1000));
             RC_ASSERT(PassProfile{upperEnvelope(lines)}.peakAt(pixels) ==
@@ -183,15 +183,16 @@ private slots:
     void aStoredPlanLastsWhileItFits()
     {
         const Plan stored{.microBatch = 3, .loaderDepth = 2};
-        QCOMPARE(Governor(plannerFor({}), plenty, stored).plan(), stored);
-        QCOMPARE(Governor(plannerFor({.microBatch = 1}), plenty, stored).plan().microBatch, 1);
+        QCOMPARE(PlanGovernor(plannerFor({}), plenty, stored).plan(), stored);
+        QCOMPARE(PlanGovernor(plannerFor({.microBatch = 1}), plenty, stored).plan().microBatch, 1);
         QCOMPARE_LT(
-            Governor(plannerFor({.memory = 600 * mebibyte}), plenty, stored).plan().microBatch, 3);
+            PlanGovernor(plannerFor({.memory = 600 * mebibyte}), plenty, stored).plan().microBatch,
+            3);
     }
 
     void steppingDownEndsAtTheSmallestPlan()
     {
-        Governor governor(plannerFor({.batch = 64}, true), plenty);
+        PlanGovernor governor(plannerFor({.batch = 64}, true), plenty);
         const auto need = [&] { return governor.planner().forecast(governor.plan()).need.device; };
         int steps = 0;
         for (Bytes before = plenty.device; need() < before; governor.stepDown(), ++steps)
@@ -202,7 +203,7 @@ private slots:
 
     void steppingUpWaitsLongerAfterEachFailure()
     {
-        Governor governor(plannerFor({.size = 320}), plenty);
+        PlanGovernor governor(plannerFor({.size = 320}), plenty);
         const Plan best = governor.plan();
         const auto stepsUntilBack = [&] {
             governor.stepDown();
@@ -218,12 +219,12 @@ private slots:
     void everySuggestionFits()
     {
         const Settings settings{.size = 1280, .memory = 700 * mebibyte};
-        const Assessment assessment = assess(largeImages(), settings, plenty, profileOf);
+        const FitAssessment assessment = assess(largeImages(), settings, plenty, profileOf);
         VERIFY_CONTAINS(assessment.message, "activations are too large");
         for (const char* flag : {"--memory", "--tile", "--size", "--model"})
             VERIFY_CONTAINS(flagsOf(assessment), flag);
-        for (const Suggestion& suggestion : assessment.suggestions) {
-            const Assessment changed = assess(
+        for (const FitSuggestion& suggestion : assessment.suggestions) {
+            const FitAssessment changed = assess(
                 largeImages(), withOverrides(settings, suggestion.change()), plenty, profileOf);
             QVERIFY(changed.fits && changed.forecast.peak.device == suggestion.peak);
         }
@@ -234,7 +235,7 @@ private slots:
         Dataset dataset = largeImages();
         for (Image& image : dataset.images)
             image.size = {320, 320};
-        const Assessment assessment =
+        const FitAssessment assessment =
             assess(dataset, {.size = 320, .memory = 390 * mebibyte}, plenty, profileOf);
         VERIFY_CONTAINS(assessment.message, "batch or resolution cannot help");
         QCOMPARE(flagsOf(assessment), "--memory --freeze --optimizer --model ");
@@ -242,7 +243,7 @@ private slots:
 
     void tilesAreSuggestedForBoxesThatResizingMakesTiny()
     {
-        const Assessment shrunk = assess(largeImages(), {}, plenty, profileOf);
+        const FitAssessment shrunk = assess(largeImages(), {}, plenty, profileOf);
         VERIFY_CONTAINS(shrunk.message, "100% of the boxes under 8 px");
         QVERIFY(shrunk.fits && flagsOf(shrunk) == "--tile ");
         QVERIFY(!assess(largeImages(), {.tile = 512}, plenty, profileOf).hasRemarks);

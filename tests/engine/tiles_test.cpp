@@ -52,7 +52,7 @@ private slots:
             };
             const Box object{whole(0, 500), whole(0, 400), whole(10, 500), whole(10, 400)};
             const std::vector<Detection> merged =
-                mergeAtSeams(seenInTiles({object}, {1000, 800}, 256), {1000, 800});
+                mergeTiles(seenInTiles({object}, {1000, 800}, 256), {1000, 800});
             RC_ASSERT(merged.size() == 1U && merged.front().box == object);
         }));
     }
@@ -60,7 +60,7 @@ private slots:
     void neighboursOnASeamStayApart()
     {
         const std::vector<Box> objects{{170, 20, 100, 40}, {170, 62, 100, 40}};
-        QCOMPARE(mergeAtSeams(seenInTiles(objects, {448, 256}, 256), {448, 256}).size(), 2U);
+        QCOMPARE(mergeTiles(seenInTiles(objects, {448, 256}, 256), {448, 256}).size(), 2U);
     }
 
     void trainingTilesKeepTheResolutionAndFavourObjects()

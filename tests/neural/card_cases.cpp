@@ -13,8 +13,8 @@
 namespace headroom::test {
 namespace {
 
-const Subject nano{.model = "fcos-nano", .classes = 3};
-const ModelMaker makeNano = std::bind_front(buildSubject, nano);
+const ProbeConfig nano{.model = "fcos-nano", .classes = 3};
+const ModelMaker makeNano = std::bind_front(buildProbeModel, nano);
 
 /// As `--for-card` makes it: measured on the CPU, with no card in sight.
 const Profile& estimate()
@@ -35,8 +35,8 @@ void onlyWhollyFreeSegmentsGoBack()
     const Bytes idle = machine.used();
     std::vector<Tensor> blocks(8);
     for (Tensor& block : blocks)
-        block =
-            torch::empty({5 * mebibyte}, torch::dtype(torch::kByte).device(machine.card().place()));
+        block = torch::empty({5 * mebibyte},
+                             torch::dtype(torch::kByte).device(machine.card().torchDevice()));
     blocks = {blocks.front(), blocks.back()};
     machine.release();
     expect(machine.used() - idle == 40 * mebibyte);
@@ -71,7 +71,7 @@ void offloadingMovesStateAndKeepsTheResult()
         const Bytes onCard = machine.card().tensorBytes() - before;
         expect(onCard / static_cast<Bytes>(gradientOf(learner.model()).nbytes()) == copiesOnCard);
         const Tensor own = flattened(learner.model().trainable());
-        const WeightAverage::Applied averaged(learner.average());
+        const ModelEma::Applied averaged(learner.average());
         return torch::cat({own, flattened(learner.model().trainable())});
     };
     const Tensor expected = trained(Offload::Off, 5);
@@ -120,7 +120,7 @@ void aSpillIsReportedOnce()
     const Profile& profile = estimate();
     const SimulatedMachine machine;
     std::vector<std::string> notices;
-    BudgetKeeper keeper(
+    BudgetEnforcer enforcer(
         {Planner(profile, {.canvas = {64, 64}}, {}), machine.supply()}, machine, [](const Plan&) {},
         [&notices](const Event& event) {
             notices.push_back(std::get<NoticeEvent>(event).message);
@@ -130,7 +130,7 @@ void aSpillIsReportedOnce()
     for (const Bytes spilled : {full.spilledOf(gibibyte / 2), overBudget.spilledOf(0), mebibyte,
                                 100 * mebibyte, Bytes{0}, full.spilledOf(2 * gibibyte)}) {
         machine.card().setSpilled(spilled);
-        keeper.follow();
+        enforcer.follow();
     }
     expect(notices.size() == 2 && contains(notices[0], "spilled 200 MiB") &&
            contains(notices[1], "1.00 GiB"));
@@ -140,14 +140,14 @@ void aSecondMissingEngineSavesTheRun()
 {
     struct Stuck : Model {
         NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
-                            const BatchCensus& /*batch*/) override
+                            const BatchStats& /*batch*/) override
         {
             TORCH_CHECK(!torch::GradMode::is_enabled() || ++passes < 3, "unable to find an engine");
             return {{"only", weight.sum()}};
         }
 
         std::vector<std::vector<Detection>> detect(const Tensor& /*images*/,
-                                                   Cutoff /*cutoff*/) override
+                                                   ScoreCutoff /*cutoff*/) override
         {
             return {};
         }
@@ -164,7 +164,7 @@ void aSecondMissingEngineSavesTheRun()
 
 void workspacesStayOutOfTheFit()
 {
-    Subject exact = nano;
+    ProbeConfig exact = nano;
     exact.precision = "fp32";
     const SimulatedMachine machine;
     const Profile onCard = probe(exact, makeNano, machine);
@@ -186,17 +186,17 @@ void theReportCoversEachCheck()
                             .caps = {gibibyte, 4 * gibibyte},
                             .steps = 3,
                             .pytorchImagesPerSecond = 1e6};
-    std::vector<Finding> findings = checkCard(machine, scope, [](const Finding&) {});
-    const Json report = Json::parse(reportAsJson(machine, findings));
+    std::vector<CheckResult> results = checkCard(machine, scope, [](const CheckResult&) {});
+    const Json report = Json::parse(reportAsJson(machine, results));
     expect(report.at("passed") == true && report.at("checks").size() == 9, report.dump(2));
     expect(report["checks"][1].contains("seconds_in_fp16_channels_first"));
     expect(report["checks"][2].at("meets_goal") == false);
     expect(report["checks"][7].at("peak_bytes") > SimulatedCard::context);
     expect(report["checks"][8].at("outcome") == "skipped");
 
-    findings.push_back(
+    results.push_back(
         {"a check", {}, "failed", "a \"quoted\"\\ line\n", {{"error", std::nan("")}}});
-    const Json failed = Json::parse(reportAsJson(machine, findings));
+    const Json failed = Json::parse(reportAsJson(machine, results));
     expect(failed.at("passed") == false && failed["checks"][9].at("error").is_null());
 }
 

@@ -16,7 +16,7 @@ struct ReportScope {
     std::optional<double> pytorchImagesPerSecond; ///< Of the first model, at that side and batch.
 };
 
-struct Finding {
+struct CheckResult {
     std::string check;
     std::string subject;
     std::string outcome = "passed"; ///< Or "failed", or "skipped".
@@ -27,12 +27,12 @@ struct Finding {
 };
 
 /// Calls `found` as each check ends. One that throws has failed, and the rest go on.
-std::vector<Finding> checkCard(const Hardware& hardware, const ReportScope& scope,
-                               const std::function<void(const Finding&)>& found);
+std::vector<CheckResult> checkCard(const Hardware& hardware, const ReportScope& scope,
+                                   const std::function<void(const CheckResult&)>& found);
 
-bool allPassed(const std::vector<Finding>& findings);
+bool allPassed(const std::vector<CheckResult>& results);
 
 /// Written by hand, as gpu-check may use no library but LibTorch.
-std::string reportAsJson(const Hardware& hardware, const std::vector<Finding>& findings);
+std::string reportAsJson(const Hardware& hardware, const std::vector<CheckResult>& results);
 
 } // namespace headroom::test

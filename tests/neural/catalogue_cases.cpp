@@ -23,7 +23,7 @@ Batch batchOf(const std::vector<Target>& targets)
 {
     Batch batch{canvas};
     for (const Target& target : targets)
-        batch.census.add(target);
+        batch.stats.add(target);
     batch.load = [targets, noise = syntheticBatch(canvas, images, 0)](std::int64_t index,
                                                                       const Tensor& image) {
         noise.load(index, image);
@@ -95,12 +95,12 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms)
     agreement.addImage(found, learner.model().detect(images.slice(0, 1), {}).at(0), 0,
                        {1e-3, 1e-6});
     expect(agreement.holds(), "when another image shares the pass");
-    expect(!found.empty() && std::ssize(found) <= 3 * entry.mostObjects.value_or(1'000'000));
+    expect(!found.empty() && std::ssize(found) <= 3 * entry.maxObjects.value_or(1'000'000));
     expect(std::ranges::is_sorted(found, std::greater(), &Detection::score));
     expect(found.front().score <= 1 && std::ranges::max(found, {}, &Detection::label).label < 3);
 }
 
-Subject asUsersTrain(const CatalogueEntry& entry)
+ProbeConfig asUsersTrain(const CatalogueEntry& entry)
 {
     const bool pretrained = entry.pretrained.has_value();
     return {entry.name, pretrained, pretrained ? Settings().freeze : 0, 3, {"cuda:0"}};
@@ -111,7 +111,7 @@ void hasTheCpusGradientOnACard(const CatalogueEntry& entry)
 {
     const SimulatedMachine machine(16 * gibibyte);
     const Settings settings{.optimizer = "sgd", .average = false};
-    const ModelMaker makeModel = std::bind_front(buildSubject, asUsersTrain(entry));
+    const ModelMaker makeModel = std::bind_front(buildProbeModel, asUsersTrain(entry));
     const Hardware cpu = Hardware::open({"cpu"});
     Learner exact(makeModel, cpu, settings);
     const Gradient expected = exact.computeGradient(unevenBatch(), {});
@@ -132,7 +132,7 @@ void hasTheCpusGradientOnACard(const CatalogueEntry& entry)
 void trainsAndResumesOnACard(const CatalogueEntry& entry)
 {
     const SimulatedMachine machine(16 * gibibyte);
-    const ModelMaker makeModel = std::bind_front(buildSubject, asUsersTrain(entry));
+    const ModelMaker makeModel = std::bind_front(buildProbeModel, asUsersTrain(entry));
     const Profile profile{asUsersTrain(entry), {{"bf16"}}, /*onCard=*/true};
     Rig rig({.size = 64, .steps = 2, .batch = 2, .optimizer = "sgd", .average = false});
     rig.stopRequested = [&rig] { return !rig.all<StepEvent>().empty(); };
@@ -144,7 +144,7 @@ void trainsAndResumesOnACard(const CatalogueEntry& entry)
     const torch::NoGradGuard noGrad;
     const Tensor image = torch::randint(256, {1, canvas.height, canvas.width, 3}, torch::kByte);
     expect(!rig.learner->model()
-                .detect(image.to(machine.card().place()), {0, tailScore})
+                .detect(image.to(machine.card().torchDevice()), {0, tailScore})
                 .at(0)
                 .empty());
 }

@@ -66,14 +66,14 @@ void limitsDropOnlyTheTailInHeadroomAndInAFile()
     };
     for (const auto& [sure, expected] : {std::pair(7000, 7000), std::pair(10, 1000)}) {
         const Tensor scores = torch::where(lefts >= count - sure, 0.5, 0.01).to(torch::kFloat);
-        const Selection selection{.maxIou = 0.5};
+        const PostprocessOptions postprocessOptions{.maxIou = 0.5};
         const auto found =
-            selectDetections({Candidates{scores.view({1, -1, 1}), boxes.unsqueeze(0)}}, selection,
-                             Cutoff::forScoring());
+            selectDetections({Candidates{scores.view({1, -1, 1}), boxes.unsqueeze(0)}},
+                             postprocessOptions, ScoreCutoff::forScoring());
         Bench file([&](const Value& image) {
             onnx::Graph& graph = *image.graph;
             return onnx::selectFrom(reshape(listOf(graph, scores), {-1, 1}),
-                                    reshape(listOf(graph, boxes), {-1, 4}), 1, selection,
+                                    reshape(listOf(graph, boxes), {-1, 4}), 1, postprocessOptions,
                                     {graph.scalar(scoringThreshold, Type::Float),
                                      graph.scalar(tailScore, Type::Float)})
                 .scores;
@@ -90,17 +90,17 @@ Tensor batchOf(const cv::Mat& rgb)
 
 Bench translated(const TensorFunction& function)
 {
-    const std::vector recordings =
-        recordCalls(function, {{1, 16, 16, 3}, {1, 2, 2, 3}, {1, 6, 16, 3}, {1, 16, 10, 3}});
+    const std::vector traces =
+        traceCalls(function, {{1, 16, 16, 3}, {1, 2, 2, 3}, {1, 6, 16, 3}, {1, 16, 10, 3}});
     return Bench([&](const Value& image) {
-        return onnx::Translation(recordings, Type::Float)
+        return onnx::TraceTranslator(traces, Type::Float)
             .applyTo(unsqueeze(cast(image, Type::Float), 0))[0];
     });
 }
 
 void aFileResizesToTheSamePixels()
 {
-    constexpr View view{70};
+    constexpr InputView view{70};
     Bench bench([&](const Value& image) { return onnx::canvasFor(image, view).pixels; });
     for (const Size size :
          {Size{1, 1}, {70, 33}, {71, 70}, {140, 140}, {23, 9}, {3, 997}, {4001, 3001}}) {
@@ -131,8 +131,8 @@ void suppressionAndPoolingAreSingleOperators()
     const auto function = [](const Tensor& images) {
         const Tensor corners = images.flatten(0, 2).slice(1, 0, 2) / 8;
         const Tensor boxes = torch::cat({corners, corners + 12}, 1);
-        const Tensor kept = distinctBoxes(
-            boxes, torch::full_like(boxes.select(1, 0).to(torch::kLong), 0), 1, 0.3, 4);
+        const Tensor kept =
+            batchedNms(boxes, torch::full_like(boxes.select(1, 0).to(torch::kLong), 0), 1, 0.3, 4);
         const std::vector maps{images.permute({0, 3, 1, 2})};
         return std::vector{RoiAlign(maps, 4)(boxes.index_select(0, kept), 2)};
     };

@@ -220,12 +220,12 @@ void onlyMemoryFaultsAreRetried()
 {
     const Hardware hardware = Hardware::open({"cpu"});
     const auto triesAndKind = [&](const auto& exception) {
-        BudgetKeeper keeper(
+        BudgetEnforcer enforcer(
             {{{}, {.canvas = {64, 64}}, {}}, hardware.supply()}, hardware, [](const Plan&) {},
             [](const Event&) {});
         int tries = 0;
         try {
-            keeper.attempt(1, "a test", [&] {
+            enforcer.attempt(1, "a test", [&] {
                 ++tries;
                 throw std::remove_cvref_t<decltype(exception)>(exception);
             });

@@ -24,17 +24,18 @@ int main(int argc, char* argv[])
     ReportScope scope;
     if (double speed = 0; argc > 2 && std::ifstream(argv[2]) >> speed)
         scope.pytorchImagesPerSecond = speed;
-    const std::vector<Finding> findings = checkCard(hardware, scope, [](const Finding& finding) {
-        std::cout << std::format("{}: {} {} {}\n", finding.outcome, finding.subject, finding.check,
-                                 finding.message);
-        for (const auto& [name, figure] : finding.figures)
-            std::cout << std::format("    {} {:.4g}\n", name, figure);
-        std::cout.flush();
-    });
+    const std::vector<CheckResult> results =
+        checkCard(hardware, scope, [](const CheckResult& result) {
+            std::cout << std::format("{}: {} {} {}\n", result.outcome, result.subject, result.check,
+                                     result.message);
+            for (const auto& [name, figure] : result.figures)
+                std::cout << std::format("    {} {:.4g}\n", name, figure);
+            std::cout.flush();
+        });
 
     const char* file = argc > 1 ? argv[1] : "gpu-check.json";
     const bool written =
-        (std::ofstream(file) << reportAsJson(hardware, findings) << std::flush).good();
+        (std::ofstream(file) << reportAsJson(hardware, results) << std::flush).good();
     std::cout << (written ? "The report is in " : "Cannot write ") << file << '\n';
-    return written && allPassed(findings) ? 0 : 1;
+    return written && allPassed(results) ? 0 : 1;
 }

@@ -54,7 +54,7 @@ void everyObjectGetsItsBestAnchor()
     const Tensor anchors = corners({{0, 0, 10, 10}, {10, 0, 10, 10}, {40, 0, 10, 10}});
     const Target target{{{{0, 0, 13, 10}}, {{14, 4, 2, 2}}}, {{38, 0, 20, 20}}};
     const AnchorMatch match =
-        matchAnchors(anchors, GroundTruth::of(std::vector{Target(), target}, torch::kCPU));
+        matchAnchors(anchors, PaddedTargets::of(std::vector{Target(), target}, torch::kCPU));
     expectBelow(relativeError(match.iou[1], torch::tensor({10.0 / 13, 0.15, 0.0})), 1e-6);
     expect(match.object[1].slice(0, 0, 2).equal(torch::arange(2)));
     expect(match.isBest[1].equal(torch::tensor({true, true, false})));
@@ -82,7 +82,7 @@ void regionsAreAQuarterPositiveUnlessOneKindRunsOut()
     Random random{0};
     const Tensor far = corners(std::vector<Box>(200, {0, 900, 50, 50}));
     const auto counts = [&](const Tensor& proposals, int objects) {
-        const RegionSample sample = RegionSample::draw(
+        const SampledRois sample = SampledRois::draw(
             {&proposals, 1}, std::vector{crowdOf(objects, 1000)}, 64, {&random, 1});
         return std::pair<int, int>(sample.objects.size(0), sample.boxes.size(0));
     };
@@ -115,7 +115,7 @@ void anchorsAreFittedToTheBoxes()
                       .split = Split::Train,
                       .labelled = true,
                       .annotations = {{1, {0, 0, 100, 40}}}};
-    const Network yolo =
+    const DescribedModel yolo =
         initialNetwork({.model = "yolov3", .size = 500}, {{{1, "a"}}, {image}}, {});
     expect(yolo.detector->state().at("head.anchor_sizes")[4].equal(torch::tensor({50.0F, 20.0F})));
 }
@@ -128,8 +128,8 @@ void aRunWithOtherClassesKeepsTheRowsThatMatch()
     Learner learner([&] { return buildDetector(earlier, 5); }, cpu, {});
     writeCheckpoint(scratch / "c", earlier, learner, {});
 
-    const Network network = initialNetwork({.model = earlier.name}, {{{1, "fox"}, {2, "Couch"}}},
-                                           {.initialWeights = scratch / "c"});
+    const DescribedModel network = initialNetwork(
+        {.model = earlier.name}, {{{1, "fox"}, {2, "Couch"}}}, {.initialWeights = scratch / "c"});
     const NamedTensors before = learner.model().state();
     const NamedTensors after = network.detector->state();
     const Tensor& old = before.at("head.classifier0.weight");

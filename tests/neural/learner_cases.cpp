@@ -47,7 +47,7 @@ Batch batchOf(const std::vector<Sample>& samples = unevenSamples())
 {
     Batch batch{{samples[0].rgb.cols, samples[0].rgb.rows}};
     for (const Sample& sample : samples)
-        batch.census.add(sample.target);
+        batch.stats.add(sample.target);
     batch.load = [samples](std::size_t index, const Tensor& image) {
         image.copy_(torch::from_blob(samples[index].rgb.data, image.sizes(), torch::kByte));
         return samples[index].target;
@@ -103,8 +103,8 @@ void plansAndDevicesAgreeFromThreeCheckpoints()
 
 void recomputingSavesOverAThirdOfTheActivations()
 {
-    const Subject subject{"fcos-resnet18", true, 1};
-    const Profile profile = probe(subject, std::bind_front(buildSubject, subject), cpu());
+    const ProbeConfig config{"fcos-resnet18", true, 1};
+    const Profile profile = probe(config, std::bind_front(buildProbeModel, config), cpu());
     constexpr std::int64_t pixels = std::int64_t{640} * 640;
     const double kept =
         profile.recomputing.activations.at(pixels) / profile.plain.activations.at(pixels);
@@ -139,7 +139,8 @@ void aStepCanBeThrownAway()
 
 void frozenStagesStayAndHaveNoState()
 {
-    const auto makeModel = std::bind_front(buildSubject, Subject{"fcos-resnet18", true, 2, 3});
+    const auto makeModel =
+        std::bind_front(buildProbeModel, ProbeConfig{"fcos-resnet18", true, 2, 3});
     const NamedTensors before = makeModel()->state();
     Learner learner(makeModel, cpu(), {}, Detector::backbonePrefix);
     learner.commit(learner.computeGradient(batchOf(), {.microBatch = 8, .recompute = true}), 1e-3,
@@ -190,11 +191,11 @@ void optimisersMatchLibTorchs()
 void theAverageTrailsAndSwapsBack()
 {
     const Tensor weight = torch::zeros({1}).requires_grad_();
-    WeightAverage average({{"w", weight}}, *cpu().host);
+    ModelEma average({{"w", weight}}, *cpu().host);
     weight.detach().fill_(10);
     average.update(91);
     {
-        const WeightAverage::Applied applied(average);
+        const ModelEma::Applied applied(average);
         expect(weight.item<float>() == 1);
     }
     expect(weight.item<float>() == 10 && average.state().at("w").item<float>() == 1);
@@ -205,7 +206,7 @@ void aCheckpointRestoresEverything()
     const Scratch scratch;
     Learner saved = learnerOf(nano, {.seed = 1});
     train(saved, batchOf(), 2);
-    const Position position{5, 40, 4, 1, true, 1.0 / 3, 2};
+    const TrainingState position{5, 40, 4, 1, true, 1.0 / 3, 2};
     writeCheckpoint(scratch / "c", nano, saved, position);
 
     SafetensorsReader file(scratch / "c");
@@ -215,7 +216,7 @@ void aCheckpointRestoresEverything()
     expect(flattened(restored.average().state()).equal(flattened(saved.average().state())));
     expect(flattened(restored.optimizer().state()).equal(flattened(saved.optimizer().state())));
 
-    const Network network{nano, buildDetector(nano)};
+    const DescribedModel network{nano, buildDetector(nano)};
     loadWeights(network, file);
     expect(flattened(network.detector->trainable()).equal(flattened(saved.average().state())));
 }

@@ -16,8 +16,8 @@
 namespace headroom::test {
 namespace {
 
-const Subject nano{.model = "fcos-nano", .classes = 3};
-const ModelMaker makeNano = std::bind_front(buildSubject, nano);
+const ProbeConfig nano{.model = "fcos-nano", .classes = 3};
+const ModelMaker makeNano = std::bind_front(buildProbeModel, nano);
 
 std::vector<ComputeMode> modesOn(CardTraits traits, const std::string& wanted = "auto")
 {
@@ -50,7 +50,8 @@ void randomWeightsUnderFrozenNormsRuleNothingOut()
 {
     for (const char* model : {"ssd-mobilenetv1", "dfine-n"}) {
         const SimulatedMachine machine(8 * gibibyte);
-        const ModelMaker makeModel = std::bind_front(buildSubject, Subject{model, true, 1, 3});
+        const ModelMaker makeModel =
+            std::bind_front(buildProbeModel, ProbeConfig{model, true, 1, 3});
         expect(rankModes("fp16", makeModel, machine).size() == 1, model);
     }
 }
@@ -59,7 +60,8 @@ void bothLayoutsGiveTheSameGradient()
 {
     const SimulatedMachine machine;
     const auto gradientIn = [&](bool channelsLast) {
-        Learner learner([&] { return laidOut(makeNano(), {"fp32", channelsLast}); }, machine, {});
+        Learner learner([&] { return withMemoryFormat(makeNano(), {"fp32", channelsLast}); },
+                        machine, {});
         learner.computeGradient(syntheticBatch({64, 64}, 2, 3), {.microBatch = 2});
         expect(learner.model().state().at("head.regressor.weight").is_contiguous() != channelsLast);
         return gradientOf(learner.model());
@@ -69,19 +71,19 @@ void bothLayoutsGiveTheSameGradient()
 
 void mixedPrecisionTakesLessMemory()
 {
-    for (const Subject& subject : {nano, Subject{"fcos-resnet18", true, 1, 3}}) {
+    for (const ProbeConfig& config : {nano, ProbeConfig{"fcos-resnet18", true, 1, 3}}) {
         const SimulatedMachine machine(4 * gibibyte, {.skipsConvolutions = true});
-        Replica replica(buildSubject(subject), machine.card());
+        Replica replica(buildProbeModel(config), machine.card());
         const Batch batch = syntheticBatch({640, 640}, 2, typicalObjects);
         const auto peakIn = [&](const std::string& precision) {
-            return std::ranges::max(meter(machine.card(), [&] {
-                                        replica.pass(replica.load(batch, 0, 2), batch.census,
+            return std::ranges::max(traceMemory(machine.card(), [&] {
+                                        replica.pass(replica.load(batch, 0, 2), batch.stats,
                                                      {.precision = precision});
                                     }).moments);
         };
         const Bytes exact = peakIn("fp32");
         const Bytes reduced = peakIn("bf16");
-        std::cout << std::format("{}: {} an image in bf16, and {} in fp32\n", subject.model,
+        std::cout << std::format("{}: {} an image in bf16, and {} in fp32\n", config.model,
                                  formatBytes(reduced / 2), formatBytes(exact / 2));
         expect(reduced < exact * 3 / 4);
     }
@@ -119,13 +121,14 @@ void weightsThatOverflowMoveARunToTheNextMode()
 /// Its gradient is 200 in a layer that runs in the pass's precision, as is its loss.
 struct Steep : Model {
     NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
-                        const BatchCensus& /*batch*/) override
+                        const BatchStats& /*batch*/) override
     {
         return {
             {"only", torch::mm(weight, torch::full({1, 1}, input)).to(torch::kFloat).sum() * 200}};
     }
 
-    std::vector<std::vector<Detection>> detect(const Tensor& /*images*/, Cutoff /*cutoff*/) override
+    std::vector<std::vector<Detection>> detect(const Tensor& /*images*/,
+                                               ScoreCutoff /*cutoff*/) override
     {
         return {};
     }

@@ -31,7 +31,7 @@ Assignment assignTo(const DensePrediction& ofOneImage, const Target& target,
     const auto& [logits, boxes, points] = ofOneImage;
     const Assignment all =
         assignTargets({logits.unsqueeze(0), boxes.unsqueeze(0), points},
-                      GroundTruth::of({&target, 1}, torch::kCPU), exponent, pairs);
+                      PaddedTargets::of({&target, 1}, torch::kCPU), exponent, pairs);
     return {all.alignment[0], all.quality[0], all.support[0],
             all.labels[0],    all.boxes[0],   all.judged[0]};
 }

@@ -16,7 +16,7 @@ using Found = Predictor::Found;
 
 /// Finds whatever is white, and notes the size of each batch.
 struct WhiteFinder {
-    Found operator()(const Tensor& images, Cutoff /*cutoff*/)
+    Found operator()(const Tensor& images, ScoreCutoff /*cutoff*/)
     {
         batches.push_back(images.sizes().vec());
         Found found;
@@ -45,23 +45,23 @@ cv::Mat whiteOnBlack(Size size, cv::Rect white)
 
 void predictionsAreInSourcePixels()
 {
-    const auto network = [](const Tensor& images, Cutoff /*cutoff*/) {
+    const auto network = [](const Tensor& images, ScoreCutoff /*cutoff*/) {
         expect(images.sizes() == torch::IntArrayRef{1, 64, 128, 3});
         return Found{
             {{{10, 20, 30, 10}, 0, 0.9}, {{90, 40, 30, 20}, 0, 0.8}, {{0, 55, 9, 9}, 0, 0.7}}};
     };
     const Found expected{{{{40, 80, 120, 40}, 0, 0.9}, {{360, 160, 40, 40}, 0, 0.8}}};
-    const std::array frames{Frame::of(cv::Mat::zeros(200, 400, CV_8UC3), {100})};
+    const std::array frames{InputImage::of(cv::Mat::zeros(200, 400, CV_8UC3), {100})};
     expect(Predictor(Predictor::passOf(network), {100}, {}).predict(frames, 1) == expected);
 }
 
 void tilesGiveBoxesOfTheWholeImage()
 {
-    const std::array frames{Frame::whole(whiteOnBlack({300, 200}, {70, 90, 150, 40}))};
+    const std::array frames{InputImage::whole(whiteOnBlack({300, 200}, {70, 90, 150, 40}))};
     for (const auto& [batch, passes] : {std::pair(1, 12U), std::pair(5, 3U)}) {
         WhiteFinder finder;
         const Predictor predictor(Predictor::passOf(std::ref(finder)), {.tile = 100},
-                                  Cutoff::at(0.5));
+                                  ScoreCutoff::at(0.5));
         expect(predictor.predict(frames, batch) == Found{{{{70, 90, 150, 40}, 0, 0.9}}});
         expect(finder.batches.size() == passes);
     }
@@ -69,11 +69,11 @@ void tilesGiveBoxesOfTheWholeImage()
 
 void onlyInputsOfOneSizeShareAPass()
 {
-    std::vector<Frame> frames;
+    std::vector<InputImage> frames;
     Found expected;
     for (const Size size : {Size{64, 30}, Size{30, 64}, Size{64, 20}, Size{64, 32}}) {
         const int left = static_cast<int>(frames.size());
-        frames.push_back(Frame::whole(whiteOnBlack(size, {left, 0, 8, 8})));
+        frames.push_back(InputImage::whole(whiteOnBlack(size, {left, 0, 8, 8})));
         expected.push_back({{{static_cast<double>(left), 0, 8, 8}, 0, 0.9}});
     }
     WhiteFinder finder;
@@ -138,7 +138,7 @@ struct Trial {
         Agreement agreement;
         for (std::size_t index = 0; index < found.size(); ++index) {
             const std::array frame{
-                Frame::of(readImage(dataset.images[index].file), description.view)};
+                InputImage::of(readImage(dataset.images[index].file), description.view)};
             agreement.addImage(alone.predict(frame, 1).front(), found[index], 1, {0.01, 1e-5});
         }
         expect(agreement.holds(), std::format("{} of {}", agreement.differing, agreement.compared));
@@ -148,7 +148,7 @@ struct Trial {
     Dataset dataset;
     ModelDescription description;
     std::shared_ptr<Detector> detector;
-    PredictJob job{.checkpoint = scratch / "weights", .cutoff = Cutoff::forScoring()};
+    PredictJob job{.checkpoint = scratch / "weights", .cutoff = ScoreCutoff::forScoring()};
 
     std::function<void()> afterEvent = [] {};
     Found found;
@@ -171,7 +171,7 @@ void labelAsFound(Trial& trial)
 
 double apOf(Trial& trial, const Plan& plan, ImageCache& cache, bool isInterrupted = false)
 {
-    RunLink link([](const Event&) {}, [] { return false; });
+    SupervisorLink link([](const Event&) {}, [] { return false; });
     LostImages lost(trial.dataset, link);
     Validation validation(trial.dataset, trial.description, cache, link, lost, 0);
     while (!validation.isDone())
@@ -202,7 +202,7 @@ void aValidationWaitsForACardOnceABatch()
     const double expected = apOf(trial, {}, cache);
 
     const SimulatedMachine machine;
-    trial.detector->to(machine.card().place());
+    trial.detector->to(machine.card().torchDevice());
     const auto countsFor = [&](int batch) {
         machine.card().takeCounts();
         expectBelow(std::abs(apOf(trial, {.validationBatch = batch}, cache) - expected), 0.02);

@@ -50,10 +50,10 @@ try {
 
 Profile profileOnCard(const Settings& settings, const Dataset& dataset)
 {
-    const Subject subject{settings.model,  true,
-                          settings.freeze, static_cast<int>(dataset.classes.size()),
-                          {"cuda:0"},      "bf16"};
-    return probe(subject, std::bind_front(buildSubject, subject),
+    const ProbeConfig config{settings.model,  true,
+                             settings.freeze, static_cast<int>(dataset.classes.size()),
+                             {"cuda:0"},      "bf16"};
+    return probe(config, std::bind_front(buildProbeModel, config),
                  SimulatedMachine(2 * gibibyte, {.skipsConvolutions = true}));
 }
 
@@ -82,7 +82,7 @@ void theDefaultModelLearnsBloodSmearsOnACard()
     expect(end.status == RunStatus::Finished && end.recoveries == 0 && steps.size() == 8);
     expect(steps.back().loss < steps.front().loss && validations.at(0).ap50 > 0);
 
-    PredictJob job{.checkpoint = run.bestCheckpoint(), .cutoff = Cutoff::forScoring()};
+    PredictJob job{.checkpoint = run.bestCheckpoint(), .cutoff = ScoreCutoff::forScoring()};
     for (const Image* image : dataset.validationImages())
         job.images.push_back(image->file);
     std::vector<DetectionsEvent> onCard;

@@ -32,7 +32,7 @@ Tensor tableOf(const std::vector<Detection>& detections)
 std::shared_ptr<Detector> published(Words modelAndFile)
 {
     const ModelDescription description{modelAndFile[0], cocoClasses(), {}, true};
-    const Network network{description, buildDetector(description)};
+    const DescribedModel network{description, buildDetector(description)};
     SafetensorsReader file(modelAndFile[1]);
     loadWeights(network, file);
     return network.detector;
@@ -68,8 +68,8 @@ NamedTensors losses(const NamedTensors& given, Words words)
         target.objects.push_back(
             {Box::spanning({at(0), at(1)}, {at(2), at(3)}), row[4].item<int>()});
     }
-    BatchCensus census;
-    census.add(target);
+    BatchStats stats;
+    stats.add(target);
 
     const Tensor extent = torch::tensor({images.size(2), images.size(1)}).repeat(2);
     const Denoising noise = Denoising::of(boxesOf(target) / extent, labelsOf(target),
@@ -77,7 +77,7 @@ NamedTensors losses(const NamedTensors& given, Words words)
     const torch::AutoGradMode recording(true);
     const PassScope scope({});
     const auto detector = published(words);
-    NamedTensors result = detector->losses(images, {&target, 1}, census);
+    NamedTensors result = detector->losses(images, {&target, 1}, stats);
     result.begin()->second.backward();
     result["stem_gradient"] = detector->state().at("backbone.stem.stem1.weight").grad();
     result["noisy_labels"] = noise.labels;
@@ -101,7 +101,7 @@ NamedTensors suppression(const NamedTensors& given, Words /*words*/)
         selectDetections({Candidates{scores.unsqueeze(0), given.at("boxes").unsqueeze(0)}}, {}, {})
             .at(0);
     std::vector<Detection> survivors;
-    for (const std::size_t place : survivorsAmong(ranked, {0.5, 0, ranked.size()}))
+    for (const std::size_t place : nms(ranked, {0.5, 0, ranked.size()}))
         survivors.push_back(ranked[place]);
     return {{"found", tableOf(survivors)}};
 }

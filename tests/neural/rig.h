@@ -14,13 +14,13 @@ struct Rig {
                    const Profile& profile = {})
     {
         learner.emplace(makeModel, hardware, settings);
-        Position position;
+        TrainingState position;
         if (fs::exists(run.lastCheckpoint())) {
             SafetensorsReader file(run.lastCheckpoint());
             position = readCheckpoint(file, *learner);
         }
-        RunLink link([this](const Event& event) { onEvent(events.emplace_back(event)); },
-                     stopRequested);
+        SupervisorLink link([this](const Event& event) { onEvent(events.emplace_back(event)); },
+                            stopRequested);
         return Trainer({run, dataset, hardware, profile, link}, {"test", dataset.classNames()},
                        *learner, position)
             .run();

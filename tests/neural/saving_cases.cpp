@@ -9,7 +9,7 @@ namespace headroom::test {
 namespace {
 
 const ModelMaker makeNano =
-    std::bind_front(buildSubject, Subject{.model = "fcos-nano", .classes = 3});
+    std::bind_front(buildProbeModel, ProbeConfig{.model = "fcos-nano", .classes = 3});
 const ModelDescription description{"fcos-nano", {"a", "b", "c"}};
 
 void takeAStep(Learner& learner)
@@ -45,8 +45,8 @@ struct Saving : Rig {
 
     Hardware hardware = Hardware::open({"cpu"});
     EventSink log = [this](const Event& event) { events.push_back(event); };
-    RunLink link{log, [] { return false; }};
-    BudgetKeeper keeper{
+    SupervisorLink link{log, [] { return false; }};
+    BudgetEnforcer enforcer{
         {{{}, {.canvas = {64, 64}}, settings}, hardware.supply(), Plan{.backgroundSave = true}},
         hardware,
         [](const Plan&) {},
@@ -56,8 +56,8 @@ struct Saving : Rig {
 void aBackgroundSaveKeepsItsMomentAndIsReportedOnceOnDisk()
 {
     Saving rig;
-    Checkpointer checkpointer(rig.run, rig.link, rig.keeper, description, *rig.learner, {});
-    const Position position{.step = 5};
+    Checkpointer checkpointer(rig.run, rig.link, rig.enforcer, description, *rig.learner, {});
+    const TrainingState position{.step = 5};
     writeCheckpoint(rig.scratch / "expected", description, *rig.learner, position);
 
     expect(checkpointer.writeBest(position) && checkpointer.writeLast(position));
@@ -71,7 +71,7 @@ void aBackgroundSaveKeepsItsMomentAndIsReportedOnceOnDisk()
 void lastNeverOvertakesABestThatFailed()
 {
     Saving rig;
-    Checkpointer checkpointer(rig.run, rig.link, rig.keeper, description, *rig.learner, {});
+    Checkpointer checkpointer(rig.run, rig.link, rig.enforcer, description, *rig.learner, {});
     createFolder(rig.run.bestCheckpoint() / "in the way");
     expect(checkpointer.writeBest({.step = 5}) && checkpointer.writeLast({.step = 5}));
     expect(errorOf([&] { checkpointer.finish(); }).has_value());

@@ -20,7 +20,7 @@ void SimulatedCard::setForeignBytes(Bytes bytes)
     setLimit(m_limit);
 }
 
-torch::Device SimulatedCard::place() const
+torch::Device SimulatedCard::torchDevice() const
 {
     return simulatedPlace;
 }

@@ -23,7 +23,7 @@ public:
     /// How often `supply` has been called.
     int polls() const { return m_polls; }
 
-    torch::Device place() const override;
+    torch::Device torchDevice() const override;
     std::vector<std::string> reducedPrecisions() const override { return {"bf16", "fp16"}; }
     Bytes used() const override;
     Bytes peak() const override;

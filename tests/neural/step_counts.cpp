@@ -12,9 +12,9 @@ CardCounts countsOfStep(const std::string& model, int side, int batch)
 {
     const Settings settings;
     const bool pretrained = catalogueEntry(model).pretrained.has_value();
-    const Subject subject{model, pretrained, pretrained ? settings.freeze : 0, 3};
+    const ProbeConfig config{model, pretrained, pretrained ? settings.freeze : 0, 3};
     const SimulatedMachine machine(64 * gibibyte, {.skipsConvolutions = true});
-    Learner learner(std::bind_front(buildSubject, subject), machine, settings);
+    Learner learner(std::bind_front(buildProbeModel, config), machine, settings);
     learner.setOffload(Offload::Off);
     learner.givesFiniteLoss(); // Works out what a model keeps from step to step.
     machine.card().takeCounts();

@@ -19,12 +19,12 @@ namespace headroom::test {
 namespace {
 
 const ModelMaker makeNano =
-    std::bind_front(buildSubject, Subject{.model = "fcos-nano", .classes = 3});
+    std::bind_front(buildProbeModel, ProbeConfig{.model = "fcos-nano", .classes = 3});
 
 void mixedDevicesAreRefused()
 {
     const SimulatedMachine machine;
-    const Tensor onCard = torch::ones({3}, machine.card().place());
+    const Tensor onCard = torch::ones({3}, machine.card().torchDevice());
     expect((onCard + torch::tensor(2.0)).sum().item<double>() == 9);
     std::string refusal;
     try {
@@ -47,7 +47,7 @@ void theHostCannotReadTheCard()
         return written;
     };
     const SimulatedMachine machine;
-    const Tensor onCard = torch::ones({3}, machine.card().place());
+    const Tensor onCard = torch::ones({3}, machine.card().torchDevice());
     expect(!isReadable(onCard) && isReadable(onCard.cpu()));
 #else
     throw Skipped("only Linux can try an address without crashing");
@@ -57,7 +57,7 @@ void theHostCannotReadTheCard()
 void waitsAreCounted()
 {
     const SimulatedMachine machine;
-    const torch::Device card = machine.card().place();
+    const torch::Device card = machine.card().torchDevice();
     const Tensor onHost = torch::arange(4.0);
     const Tensor onCard = onHost.to(card);
     const auto syncsOf = [&](const std::function<void()>& work) {
@@ -79,7 +79,7 @@ void tensorsUploadTogether()
     const SimulatedMachine machine;
     const std::vector onHost{torch::tensor({true, false, true}), torch::arange(6).view({2, 3}).t(),
                              torch::empty({0, 4}), torch::rand({5})};
-    const std::vector<Tensor> onCard = uploadTogether(onHost, machine.card().place());
+    const std::vector<Tensor> onCard = uploadTogether(onHost, machine.card().torchDevice());
     const CardCounts counts = machine.card().takeCounts();
     expect(counts.launches == 1 && counts.syncs == 0);
     for (std::size_t index = 0; index < onHost.size(); ++index)
@@ -107,7 +107,7 @@ void theNextBatchUploadsDuringThisOne()
     const double expected = learner.computeGradient(plain, plan).loss;
 
     std::vector<std::int64_t> loaded;
-    Batch second{plain.canvas, plain.census, {}, 4};
+    Batch second{plain.canvas, plain.stats, {}, 4};
     second.load = [&](std::int64_t index, const Tensor& image) {
         loaded.push_back(index);
         return plain.load(index, image);
@@ -127,7 +127,8 @@ void theNextBatchUploadsDuringThisOne()
 void offloadingCopiesInBuckets()
 {
     const SimulatedMachine machine;
-    const ModelMaker makeModel = std::bind_front(buildSubject, Subject{"fcos-resnet18", true});
+    const ModelMaker makeModel =
+        std::bind_front(buildProbeModel, ProbeConfig{"fcos-resnet18", true});
     const auto updated = [&](Offload offload) {
         Learner learner(makeModel, machine, {});
         learner.setOffload(offload);
@@ -138,7 +139,7 @@ void offloadingCopiesInBuckets()
         // A bucket is closed early where the next tensor does not fit, and at the end of a group.
         expect(counts.syncs <= 2 * counts.downloaded / stagingBytes + 4,
                std::to_string(counts.syncs));
-        const WeightAverage::Applied averaged(learner.average());
+        const ModelEma::Applied averaged(learner.average());
         return torch::cat(
             {flattened(learner.model().trainable()), flattened(learner.average().state())});
     };
@@ -162,8 +163,8 @@ void freeMemoryIsNotAskedEachStep()
 void withRoomThePlannerTakesTheImagesTogether()
 {
     const SimulatedMachine machine(16 * gibibyte, {.skipsConvolutions = true});
-    const Subject subject{"fcos-nano", false, 0, 3, {"cuda:0"}, "bf16"};
-    const Planner planner(probe(subject, std::bind_front(buildSubject, subject), machine),
+    const ProbeConfig config{"fcos-nano", false, 0, 3, {"cuda:0"}, "bf16"};
+    const Planner planner(probe(config, std::bind_front(buildProbeModel, config), machine),
                           {.canvas = {640, 640}}, {.batch = 16});
     expect(planner.fastestWithin(machine.supply()).value().headBatch == 16);
     expect(planner.smallest().headBatch == 1);

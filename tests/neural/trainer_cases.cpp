@@ -8,14 +8,15 @@ namespace {
 class ScriptedModel : public Model {
 public:
     NamedTensors losses(const Tensor& /*images*/, std::span<const Target> /*targets*/,
-                        const BatchCensus& /*batch*/) override
+                        const BatchStats& /*batch*/) override
     {
         const bool training = torch::GradMode::is_enabled();
         passes += training ? 1 : 0;
         return {{"only", weight.sum() * (isBroken(passes, training) ? std::nan("") : 1)}};
     }
 
-    std::vector<std::vector<Detection>> detect(const Tensor& images, Cutoff /*cutoff*/) override
+    std::vector<std::vector<Detection>> detect(const Tensor& images,
+                                               ScoreCutoff /*cutoff*/) override
     {
         return {static_cast<std::size_t>(images.size(0)), finds(passes)};
     }
@@ -40,7 +41,7 @@ struct ScriptedRig : Rig {
         return Rig::train([this] { return model; }, hardware);
     }
 
-    Position positionIn(const Path& checkpoint) const
+    TrainingState positionIn(const Path& checkpoint) const
     {
         SafetensorsReader file(checkpoint);
         Learner reader([] { return std::make_shared<ScriptedModel>(); }, hardware, settings);
@@ -96,7 +97,7 @@ void aNonFiniteLossSkipsItsStep()
         return training && (pass == 2 || pass == 6);
     };
     expect(rig.train().status == RunStatus::Finished && rig.happenedAt<SkipEvent>({2, 6}));
-    const Position last = rig.positionIn(rig.run.lastCheckpoint());
+    const TrainingState last = rig.positionIn(rig.run.lastCheckpoint());
     expect(last.step == 6 && last.updates == 4 && rig.model->weight.item<double>() < 0);
 }
 

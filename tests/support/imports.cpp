@@ -25,13 +25,13 @@ Annotation randomAnnotation(Size size, Random& random)
 
 } // namespace
 
-Imported readRequest(const ImportRequest& request)
+ImportedDataset readRequest(const ImportRequest& request)
 {
-    Workspace workspace;
+    ImportWorkspace workspace;
     return readDataset(request, workspace, {});
 }
 
-Imported read(const Path& source)
+ImportedDataset read(const Path& source)
 {
     return readRequest({source});
 }
@@ -51,7 +51,7 @@ std::string listing(const Dataset& dataset)
     return text;
 }
 
-std::string listing(const Imported& imported)
+std::string listing(const ImportedDataset& imported)
 {
     return listing(imported.dataset);
 }
@@ -64,7 +64,7 @@ std::string listing(const std::vector<Problem>& problems)
     return text;
 }
 
-std::string problemsOf(const Imported& imported)
+std::string problemsOf(const ImportedDataset& imported)
 {
     return listing(imported.problems);
 }

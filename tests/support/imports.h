@@ -6,16 +6,16 @@
 namespace headroom::test {
 
 /// For sources that need nothing unpacked.
-Imported readRequest(const ImportRequest& request);
-Imported read(const Path& source);
+ImportedDataset readRequest(const ImportRequest& request);
+ImportedDataset read(const Path& source);
 
 /// "name split: class x y width height, ..." for each image.
 std::string listing(const Dataset& dataset);
-std::string listing(const Imported& imported);
+std::string listing(const ImportedDataset& imported);
 
 /// "file: message" for each.
 std::string listing(const std::vector<Problem>& problems);
-std::string problemsOf(const Imported& imported);
+std::string problemsOf(const ImportedDataset& imported);
 
 /// A box from `xmin`, 20 to `xmax`, 60.
 std::string vocObject(std::string_view name, std::string_view xmin, std::string_view xmax,

@@ -60,11 +60,11 @@ std::map<std::string, std::string> splitsOf(const Path& project)
     return splits;
 }
 
-void suggestEverywhere(const Path& project, const std::vector<Proposal>& proposals)
+void suggestEverywhere(const Path& project, const std::vector<Suggestion>& suggestions)
 {
     Database(project / "project.sqlite")
         .prepare("UPDATE images SET proposals = ?")
-        .run({toText(proposals)});
+        .run({toText(suggestions)});
 }
 
 void zeroSomeOf(const Path& file)

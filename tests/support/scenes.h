@@ -24,7 +24,7 @@ Words briefTraining(const Path& project, const Path& run, const char* steps = "4
 std::map<std::string, std::string> splitsOf(const Path& project);
 
 /// Gives every image of the project the same suggestions.
-void suggestEverywhere(const Path& project, const std::vector<Proposal>& proposals);
+void suggestEverywhere(const Path& project, const std::vector<Suggestion>& suggestions);
 
 /// Overwrites a stretch in the middle of the file with zeros.
 void zeroSomeOf(const Path& file);

@@ -116,7 +116,7 @@ private slots:
     void aFileOfOtherWeightsIsRefused()
     {
         QCOMPARE(train(m_scratch / "other", {"--steps", "30", "--seed", "1"}), 0);
-        ExportJob job{{m_scratch / "other/best.safetensors", {}, Cutoff::at(0.3)},
+        ExportJob job{{m_scratch / "other/best.safetensors", {}, ScoreCutoff::at(0.3)},
                       m_scratch / "other.onnx"};
         askWorker<PulseEvent>(job);
         const Trial trial = Trial::of(RunFolder::open(m_run), {});
@@ -125,7 +125,7 @@ private slots:
         const auto refusal = [&] {
             return errorOf([&] { verify(job, trial, {}); }).value().cause();
         };
-        job.source.cutoff = Cutoff::at(0.002);
+        job.source.cutoff = ScoreCutoff::at(0.002);
         VERIFY_CONTAINS(refusal(), "does not keep to its threshold");
         job.source.checkpoint = m_run / "best.safetensors";
         VERIFY_CONTAINS(refusal(), "boxes differ");

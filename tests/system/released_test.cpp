@@ -102,8 +102,8 @@ private slots:
         const Dataset dataset = Project::open(project.path()).dataset();
         QVERIFY(dataset.classWithId(2).colour == 0xFF8000U && !dataset.levels);
         QVERIFY(dataset.images.at(0).reviewed && dataset.images[0].annotations.size() == 2);
-        QVERIFY(dataset.images.at(2).proposals ==
-                std::vector<Proposal>({{2, {1, 2, 30, 40}, 0.5}}));
+        QVERIFY(dataset.images.at(2).suggestions ==
+                std::vector<Suggestion>({{2, {1, 2, 30, 40}, 0.5}}));
     }
 
     void aProjectOfVersion3AndItsStoppedRunOpen()
@@ -117,7 +117,8 @@ private slots:
         QVERIFY(dataset.images.at(0).annotations.at(0).parts.keypoints.size() == 1 &&
                 dataset.images[0].annotations.at(1).crowd &&
                 dataset.images.at(1).annotations.at(1).difficult);
-        QCOMPARE(dataset.images.at(2).proposals, std::vector<Proposal>({{2, {1, 2, 30, 40}, 0.5}}));
+        QCOMPARE(dataset.images.at(2).suggestions,
+                 std::vector<Suggestion>({{2, {1, 2, 30, 40}, 0.5}}));
         QCOMPARE(Project::open(project.path()).importProblems().size(), 3U);
 
         QCOMPARE(runCli({"runs", project.path()}).json.at(0).at("status"), "stopped");

@@ -57,11 +57,11 @@ class AnnotateTest : public QObject {
         AWAIT(m_user->window->isActiveWindow() && !m_user->find<QMessageBox>());
     }
 
-    void suggest(const std::vector<Proposal>& proposals) const
+    void suggest(const std::vector<Suggestion>& suggestions) const
     {
         QVERIFY(Project::open(m_project).apply(
-            setProposals(m_user->dataset(), {{image().id, proposals}})));
-        AWAIT(image().proposals == proposals);
+            setSuggestions(m_user->dataset(), {{image().id, suggestions}})));
+        AWAIT(image().suggestions == suggestions);
     }
 
 private slots:
@@ -165,7 +165,7 @@ private slots:
         m_user->find<QSlider>("confidence")->setValue(30);
         m_user->press("Space");
         QCOMPARE(boxesOf(image()), std::vector<Box>({{10, 10, 20, 20}, {50, 10, 20, 20}}));
-        QVERIFY(image().reviewed && image().proposals.empty());
+        QVERIFY(image().reviewed && image().suggestions.empty());
     }
 
     void theNextUnlabelledImageMayBeAnUnfinishedOne()

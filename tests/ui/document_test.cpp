@@ -43,9 +43,9 @@ Edit randomEdit(const Document& document, Random& random)
         markEmpty(dataset, image.id),
         markReviewed(dataset, ids),
         markNotReviewed(dataset, ids),
-        setProposals(dataset, {{image.id, {{one, box, 0.9}, {one, box, 0.2}}}}),
-        acceptProposals(dataset, ids, 0.5),
-        image.proposals.empty() ? Edit() : decideOne(dataset, image.id, 0, Decision::Reject)};
+        setSuggestions(dataset, {{image.id, {{one, box, 0.9}, {one, box, 0.2}}}}),
+        acceptSuggestions(dataset, ids, 0.5),
+        image.suggestions.empty() ? Edit() : decideOne(dataset, image.id, 0, Decision::Reject)};
     return edits[random.index(edits.size())];
 }
 
@@ -134,8 +134,8 @@ private slots:
         const Dataset dataset{{{1, "a"}, {2, "b"}},
                               {{1, "x/Beta.png", {}, Split::Train, true, {{1}, {2}}},
                                {2, "beta/alpha.png", {}, Split::Val, true, {{2}}, true},
-                               {.id = 3, .file = "c.png", .proposals = {{1, {}, 0.95}}},
-                               {.id = 4, .file = "d.png", .proposals = {{1, {}, 0.5}}}}};
+                               {.id = 3, .file = "c.png", .suggestions = {{1, {}, 0.95}}},
+                               {.id = 4, .file = "d.png", .suggestions = {{1, {}, 0.5}}}}};
         using Ids = std::vector<ImageId>;
         using enum ImageFilter::Order;
         QCOMPARE(ImageFilter{.name = "BET"}.select(dataset), Ids{1});

@@ -103,13 +103,13 @@ class WindowTest : public QObject {
         m_user->press("Ctrl+2");
         m_user->find<QSlider>("confidence")->setValue(0);
         m_user->press("Shift+S");
-        AWAIT(!image().proposals.empty());
+        AWAIT(!image().suggestions.empty());
         QVERIFY(!image().labelled && image().annotations.empty());
-        const std::size_t offered = image().proposals.size();
+        const std::size_t offered = image().suggestions.size();
         m_user->press("X");
         m_user->press("Shift+Y");
         QVERIFY(image().labelled && image().annotations.size() < offered &&
-                image().proposals.empty());
+                image().suggestions.empty());
     }
 
     void reviewMistakes() const
@@ -117,7 +117,7 @@ class WindowTest : public QObject {
         m_user->press("Ctrl+4");
         AWAIT(m_user->find<BarChart>("classScores")->isVisible());
         QCOMPARE(m_user->find<BarChart>("classScores")->bars().size(), 3);
-        m_user->find<TrialPanel>()->tryOn({m_user->scratch / "images"});
+        m_user->find<TryModelPanel>()->tryOn({m_user->scratch / "images"});
         AWAIT(rowsOf("trial") == 8);
         m_user->clickTab("reviewTabs", 1);
         m_user->find<QDoubleSpinBox>("threshold")->setValue(0.99);
@@ -205,14 +205,14 @@ private slots:
         QVERIFY(!m_user->isUsable("start"));
         yaml->setPlainText("model: fcos-nano\nsize: 2048\nmemory: 400MiB\nthreads: 1\ndevice: cpu");
 
-        const std::optional<Outlook>& outlook = m_user->find<PlanPanel>()->outlook();
-        AWAIT(outlook && !outlook->assessment.fits);
+        const std::optional<PlanPreview>& preview = m_user->find<PlanPanel>()->preview();
+        AWAIT(preview && !preview->assessment.fits);
         m_user->click("reduceResolution");
         QCOMPARE(settings().size, 1632);
         m_user->click("undoReduction");
         QVERIFY(settings().size == 2048 && !settings().microBatch);
         m_user->click("suggestion");
-        AWAIT(outlook && outlook->assessment.fits);
+        AWAIT(preview && preview->assessment.fits);
         m_user->click("fit");
         QVERIFY(!settings().memory);
         m_user->clickTab("trainTabs", 1);

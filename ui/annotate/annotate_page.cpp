@@ -20,15 +20,15 @@ AnnotatePage::AnnotatePage(Document& document, ImageListModel& images, QWidget* 
       m_editor(document),
       m_canvas(new Canvas(m_editor)),
       m_classes(new ClassPanel(document, true)),
-      m_title(yielding(headingLabel({}, 1))),
-      m_detail(yielding(quietLabel()))
+      m_title(clipped(headingLabel({}, 1))),
+      m_detail(clipped(quietLabel()))
 {
     setFocusProxy(m_canvas);
     m_canvas->setHint(
         tr("There is no image to annotate. Add some on the Dataset page, or loosen its filters."));
     QLayout* navigation = makeNavigation();
     makeEditingActions();
-    QWidget* work = holding(column({navigation, {m_canvas, 1}, makeViewControls()}));
+    QWidget* work = widgetWith(column({navigation, {m_canvas, 1}, makeViewControls()}));
     setLayout(column({sideBySide("annotateSplitter", work, makeSidePanel(), digits(36))}));
 
     connect(&m_editor, &ImageEditor::changed, this, &AnnotatePage::refresh);
@@ -159,10 +159,10 @@ QLayout* AnnotatePage::makeViewControls()
 
 QWidget* AnnotatePage::makeSidePanel()
 {
-    return holding(column({{m_classes, 1},
-                           headingLabel(tr("Objects"), 1),
-                           {new ObjectList(m_editor), 1},
-                           new SuggestionPanel(m_document, m_images, m_editor, this)}));
+    return widgetWith(column({{m_classes, 1},
+                              headingLabel(tr("Objects"), 1),
+                              {new ObjectList(m_editor), 1},
+                              new SuggestionPanel(m_document, m_images, m_editor, this)}));
 }
 
 void AnnotatePage::showImage(ImageId id, const std::optional<Box>& place)

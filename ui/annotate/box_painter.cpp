@@ -27,21 +27,21 @@ Outline BoxPainter::outlineOf(const Annotation& annotation, bool captioned) cons
 void BoxPainter::paintResting()
 {
     const std::vector<Annotation>& boxes = m_image.annotations;
-    const std::size_t proposals = m_editor.shownProposals();
+    const std::size_t suggestions = m_editor.shownSuggestions();
     const bool captioned =
-        boxes.size() + proposals <= mostCaptions && m_editor.dataset().classes.size() > 1;
+        boxes.size() + suggestions <= mostCaptions && m_editor.dataset().classes.size() > 1;
     for (const Box& region : m_image.ignored)
         paint({region, Qt::gray, ImageEditor::tr("an object was left out"), Qt::DotLine}, 2);
     for (std::size_t index = 0; index < boxes.size(); ++index) {
         if (!m_editor.selection().contains(index))
             paint(outlineOf(boxes[index], captioned), boxes.size() > mostThickLines ? 1 : 2);
     }
-    for (std::size_t index = proposals; index-- > 0;) {
-        const Proposal& proposal = m_image.proposals[index];
-        const bool isNext = index == m_editor.proposal();
-        Outline outline = outlineOf({proposal.classId, proposal.box}, captioned || isNext);
+    for (std::size_t index = suggestions; index-- > 0;) {
+        const Suggestion& suggestion = m_image.suggestions[index];
+        const bool isNext = index == m_editor.suggestion();
+        Outline outline = outlineOf({suggestion.classId, suggestion.box}, captioned || isNext);
         if (!outline.caption.isEmpty())
-            outline.caption += QString("? %L1").arg(proposal.score, 0, 'f', 2);
+            outline.caption += QString("? %L1").arg(suggestion.score, 0, 'f', 2);
         outline.style = Qt::DashLine;
         paint(outline, isNext ? 4 : 2);
     }

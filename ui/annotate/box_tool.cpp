@@ -10,7 +10,7 @@ bool touches(const Box& box, Point point, double reach)
            point.y <= box.bottom() + reach;
 }
 
-Grip gripAt(const Box& box, Point point, double reach)
+ResizeHandle handleAt(const Box& box, Point point, double reach)
 {
     if (!touches(box, point, reach))
         return {};
@@ -46,7 +46,7 @@ void moveBoxes(std::vector<Annotation>& boxes, const Selection& selection, Point
     }
 }
 
-void resizeBox(Annotation& annotation, Grip grip, Point by, Size image)
+void resizeBox(Annotation& annotation, ResizeHandle grip, Point by, Size image)
 {
     const Box& box = annotation.box;
     const Point first{box.x + (grip.horizontal < 0 ? by.x : 0),
@@ -58,7 +58,7 @@ void resizeBox(Annotation& annotation, Grip grip, Point by, Size image)
         annotation = fittedTo(annotation, result);
 }
 
-Drag::Drag(Kind kind, const Image& image, Selection selection, Point start, Grip grip)
+Drag::Drag(Kind kind, const Image& image, Selection selection, Point start, ResizeHandle grip)
     : m_kind(kind),
       m_image(image.size),
       m_selection(std::move(selection)),

@@ -10,7 +10,7 @@ namespace headroom::ui {
 using Selection = std::set<std::size_t>;
 
 /// Which sides of a box a point would drag.
-struct Grip {
+struct ResizeHandle {
     int horizontal = 0; ///< -1 for the left, 1 for the right.
     int vertical = 0;   ///< -1 for the top, 1 for the bottom.
 
@@ -18,7 +18,7 @@ struct Grip {
 };
 
 /// In these, `reach` is how near counts as on it, in the image's pixels.
-Grip gripAt(const Box& box, Point point, double reach);
+ResizeHandle handleAt(const Box& box, Point point, double reach);
 bool touches(const Box& box, Point point, double reach);
 /// The smallest there, so that a box within another can be had.
 std::optional<std::size_t> boxAt(const std::vector<Annotation>& boxes, Point point, double reach);
@@ -26,7 +26,7 @@ std::optional<std::size_t> boxAt(const std::vector<Annotation>& boxes, Point poi
 /// Moves the selected boxes together, as far as keeps all of them inside the image.
 void moveBoxes(std::vector<Annotation>& boxes, const Selection& selection, Point by, Size image);
 /// Moves the gripped sides. They stay inside the image, and may cross the opposite ones.
-void resizeBox(Annotation& annotation, Grip grip, Point by, Size image);
+void resizeBox(Annotation& annotation, ResizeHandle grip, Point by, Size image);
 
 /// One drag of the mouse on an image. It changes only its own copy of the boxes.
 class Drag {
@@ -34,7 +34,7 @@ public:
     enum class Kind { Draw, Move, Resize, Band };
 
     /// With `Resize`, the selection is one box and `grip` says where it is held.
-    Drag(Kind kind, const Image& image, Selection selection, Point start, Grip grip = {});
+    Drag(Kind kind, const Image& image, Selection selection, Point start, ResizeHandle grip = {});
 
     void moveTo(Point point);
 
@@ -50,7 +50,7 @@ private:
     Selection m_selection;
     Point m_start;
     Point m_end;
-    Grip m_grip;
+    ResizeHandle m_grip;
     std::vector<Annotation> m_before;
     std::vector<Annotation> m_boxes;
 };

@@ -90,10 +90,11 @@ void Canvas::resizeEvent(QResizeEvent* /*event*/)
     changeView([this](Viewport& view) { view.setArea(size(), devicePixelRatio()); });
 }
 
-std::optional<std::pair<std::size_t, Grip>> Canvas::gripUnder(Point point) const
+std::optional<std::pair<std::size_t, ResizeHandle>> Canvas::handleUnder(Point point) const
 {
     for (const std::size_t index : m_editor.selection()) {
-        if (const Grip grip = gripAt(m_editor.image()->annotations[index].box, point, reach()))
+        if (const ResizeHandle grip =
+                handleAt(m_editor.image()->annotations[index].box, point, reach()))
             return std::pair(index, grip);
     }
     return std::nullopt;
@@ -112,7 +113,7 @@ void Canvas::beginDrag(Point point, Qt::KeyboardModifiers modifiers)
     const bool drawing = std::exchange(m_drawingArmed, false);
     const std::optional<std::size_t> under =
         drawing ? std::nullopt : boxAt(m_editor.image()->annotations, point, reach() / 2);
-    const auto held = drawing ? std::nullopt : gripUnder(point);
+    const auto held = drawing ? std::nullopt : handleUnder(point);
     Selection selection = m_editor.selection();
     Drag::Kind kind = Drag::Kind::Move;
     if (modifiers.testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier)) {
@@ -127,7 +128,7 @@ void Canvas::beginDrag(Point point, Qt::KeyboardModifiers modifiers)
         selection = {*under};
     }
     m_editor.select(selection);
-    m_drag.emplace(kind, *m_editor.image(), selection, point, held ? held->second : Grip());
+    m_drag.emplace(kind, *m_editor.image(), selection, point, held ? held->second : ResizeHandle());
 }
 
 void Canvas::mouseMoveEvent(QMouseEvent* event)
@@ -147,7 +148,7 @@ void Canvas::mouseMoveEvent(QMouseEvent* event)
 void Canvas::updateCursor(Point point)
 {
     using enum Qt::CursorShape;
-    if (const auto held = m_drawingArmed ? std::nullopt : gripUnder(point)) {
+    if (const auto held = m_drawingArmed ? std::nullopt : handleUnder(point)) {
         const auto [horizontal, vertical] = held->second;
         setCursor(horizontal == 0          ? SizeVerCursor
                   : vertical == 0          ? SizeHorCursor
@@ -188,11 +189,11 @@ void Canvas::finishDrag(const Drag& drag)
     } else if (std::min(span.width, span.height) * m_viewport.zoom() >= leastDrag) {
         m_editor.addBox(span);
     } else {
-        const auto shown = std::span(image.proposals).first(m_editor.shownProposals());
+        const auto shown = std::span(image.suggestions).first(m_editor.shownSuggestions());
         if (const auto under = std::ranges::find_if(
-                shown, [&](const Proposal& one) { return touches(one.box, start, 0); });
+                shown, [&](const Suggestion& one) { return touches(one.box, start, 0); });
             under != shown.end())
-            m_editor.chooseProposal(static_cast<std::size_t>(under - shown.begin()));
+            m_editor.chooseSuggestion(static_cast<std::size_t>(under - shown.begin()));
     }
 }
 

@@ -46,7 +46,7 @@ private:
     std::optional<Picture> pictureOf(const Image& image);
     void showPicture();
     double reach() const { return 6 / m_viewport.zoom(); }
-    std::optional<std::pair<std::size_t, Grip>> gripUnder(Point point) const;
+    std::optional<std::pair<std::size_t, ResizeHandle>> handleUnder(Point point) const;
     void beginDrag(Point point, Qt::KeyboardModifiers modifiers);
     void finishDrag(const Drag& drag);
     void updateCursor(Point point);

@@ -45,7 +45,7 @@ void ImageEditor::setImage(ImageId id)
 {
     m_id = id;
     m_selection.clear();
-    m_proposal = 0;
+    m_suggestion = 0;
     emit imageChanged();
     emit changed();
 }
@@ -56,23 +56,23 @@ void ImageEditor::select(Selection selection)
         emit changed();
 }
 
-std::size_t ImageEditor::shownProposals() const
+std::size_t ImageEditor::shownSuggestions() const
 {
     if (!image())
         return 0;
     return static_cast<std::size_t>(std::ranges::count_if(
-        image()->proposals, [this](const Proposal& one) { return one.score >= m_threshold; }));
+        image()->suggestions, [this](const Suggestion& one) { return one.score >= m_threshold; }));
 }
 
-std::optional<std::size_t> ImageEditor::proposal() const
+std::optional<std::size_t> ImageEditor::suggestion() const
 {
-    const std::size_t shown = shownProposals();
-    return shown == 0 ? std::nullopt : std::optional(std::min(m_proposal, shown - 1));
+    const std::size_t shown = shownSuggestions();
+    return shown == 0 ? std::nullopt : std::optional(std::min(m_suggestion, shown - 1));
 }
 
-void ImageEditor::chooseProposal(std::size_t index)
+void ImageEditor::chooseSuggestion(std::size_t index)
 {
-    m_proposal = index;
+    m_suggestion = index;
     m_selection.clear();
     emit changed();
 }
@@ -211,11 +211,11 @@ void ImageEditor::toggleReviewed()
 {
     if (!image())
         return;
-    if (image()->reviewed && shownProposals() == 0) {
+    if (image()->reviewed && shownSuggestions() == 0) {
         m_document.perform(tr("Mark as not reviewed"), markNotReviewed(dataset(), {&m_id, 1}));
         return;
     }
-    Edit accepted = acceptProposals(dataset(), {&m_id, 1}, m_threshold);
+    Edit accepted = acceptSuggestions(dataset(), {&m_id, 1}, m_threshold);
     if ((accepted.empty() ? *image() : *accepted.images.front().after).undecidedRegions().empty()) {
         m_document.perform(tr("Mark as reviewed"),
                            markReviewed(dataset(), {&m_id, 1}, m_threshold));
@@ -237,13 +237,13 @@ void ImageEditor::decide(Decision decision, bool all)
 {
     const QString title =
         decision == Decision::Accept ? tr("Accept suggestions") : tr("Reject suggestions");
-    const std::optional<std::size_t> index = proposal();
+    const std::optional<std::size_t> index = suggestion();
     if (index && !all)
         m_document.perform(title, decideOne(dataset(), m_id, *index, decision));
     else if (index && decision == Decision::Accept)
-        m_document.perform(title, acceptProposals(dataset(), {&m_id, 1}, m_threshold));
+        m_document.perform(title, acceptSuggestions(dataset(), {&m_id, 1}, m_threshold));
     else if (all && decision == Decision::Reject && image())
-        m_document.perform(title, rejectProposals(dataset(), {&m_id, 1}));
+        m_document.perform(title, rejectSuggestions(dataset(), {&m_id, 1}));
 }
 
 } // namespace headroom::ui

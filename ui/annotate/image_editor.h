@@ -21,11 +21,11 @@ public:
 
     const Selection& selection() const { return m_selection; }
     void select(Selection selection);
-    /// The proposals on show are the first that many, which reach the threshold.
-    std::size_t shownProposals() const;
+    /// The suggestions on show are the first that many, which reach the threshold.
+    std::size_t shownSuggestions() const;
     /// The one that a decision is about: the chosen one, else the best.
-    std::optional<std::size_t> proposal() const;
-    void chooseProposal(std::size_t index);
+    std::optional<std::size_t> suggestion() const;
+    void chooseSuggestion(std::size_t index);
     void setThreshold(double threshold);
 
     /// New boxes get this class, and so do the selected ones.
@@ -43,8 +43,8 @@ public:
     void copy();
     void paste();
     void copyFrom(const Image& other);
-    /// Accepts the proposals on show, and finishes the image unless doubtful ones are hidden. With
-    /// none to accept, it takes that back from an image that is reviewed.
+    /// Accepts the suggestions on show, and finishes the image unless doubtful ones are hidden.
+    /// With none to accept, it takes that back from an image that is reviewed.
     void toggleReviewed();
     /// With its boxes.
     void markAsEmpty();
@@ -63,7 +63,7 @@ private:
     Document& m_document;
     ImageId m_id = 0;
     Selection m_selection;
-    std::size_t m_proposal = 0;
+    std::size_t m_suggestion = 0;
     double m_threshold = 0;
     ClassId m_class = 0;
     std::vector<Annotation> m_clipboard;

@@ -17,7 +17,7 @@ public:
     {
         const Image* image = m_editor.image();
         const int rows =
-            image ? static_cast<int>(image->annotations.size() + m_editor.shownProposals()) : 0;
+            image ? static_cast<int>(image->annotations.size() + m_editor.shownSuggestions()) : 0;
         if (rows != m_rows) {
             beginResetModel();
             m_rows = rows;
@@ -33,20 +33,20 @@ public:
     {
         const Image* image = m_editor.image();
         const auto row = static_cast<std::size_t>(index.row());
-        if (!image || row >= image->annotations.size() + image->proposals.size() ||
+        if (!image || row >= image->annotations.size() + image->suggestions.size() ||
             (role != Qt::DisplayRole && role != Qt::DecorationRole))
             return {};
-        const Proposal* proposal = row < image->annotations.size()
-                                       ? nullptr
-                                       : &image->proposals[row - image->annotations.size()];
+        const Suggestion* suggestion = row < image->annotations.size()
+                                           ? nullptr
+                                           : &image->suggestions[row - image->annotations.size()];
         const ObjectClass& objectClass = m_editor.dataset().classWithId(
-            proposal ? proposal->classId : image->annotations[row].classId);
+            suggestion ? suggestion->classId : image->annotations[row].classId);
         if (role == Qt::DecorationRole)
             return swatchOf(colourOf(objectClass));
-        if (proposal)
+        if (suggestion)
             return ObjectList::tr("%1?  suggested at %L2")
                 .arg(toQString(objectClass.name))
-                .arg(proposal->score, 0, 'f', 2);
+                .arg(suggestion->score, 0, 'f', 2);
         const auto& box = image->annotations[row].box;
         return ObjectList::tr("%1  ·  %2 × %3")
             .arg(toQString(objectClass.name), QString::number(qRound(box.width)),
@@ -99,7 +99,7 @@ void ObjectList::tellEditor()
         if (const auto row = static_cast<std::size_t>(index.row()); row < boxes)
             selection.insert(row);
         else
-            m_editor.chooseProposal(row - boxes);
+            m_editor.chooseSuggestion(row - boxes);
     }
     m_editor.select(selection);
 }

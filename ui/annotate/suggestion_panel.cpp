@@ -26,7 +26,7 @@ SuggestionPanel::SuggestionPanel(Document& document, ImageListModel& images, Ima
     m_requests[1]->setIconText(tr("All unlabelled"));
     m_threshold->setObjectName("confidence");
     m_threshold->setAccessibleName(tr("Least confidence"));
-    m_threshold->setRange(qRound(100 * weakestProposal), 95);
+    m_threshold->setRange(qRound(100 * weakestSuggestion), 95);
     m_note->setWordWrap(true);
     setLayout(column({row({headingLabel(tr("Suggestions"), 1), {m_run, 1}}),
                       row({buttonFor(m_requests[0]), buttonFor(m_requests[1])}),
@@ -72,23 +72,24 @@ void SuggestionPanel::suggest(const std::vector<ImageId>& ids, bool thenOrder)
         m_note->show();
         return;
     }
-    const auto found = std::make_shared<Proposals>();
-    m_task.start([found, request = proposalRequest(*m_run->run(), m_document.dataset(), ids)](
-                     const Monitor& monitor) { *found = proposeBoxes(request, monitor); },
+    const auto found = std::make_shared<SuggestionResults>();
+    m_task.start([found, request = suggestionRequest(*m_run->run(), m_document.dataset(), ids)](
+                     const Monitor& monitor) { *found = suggestObjects(request, monitor); },
                  [this, found, thenOrder, project = m_document.folder()] {
                      if (project == m_document.folder())
                          receive(*found, thenOrder);
                  });
 }
 
-void SuggestionPanel::receive(const Proposals& proposals, bool thenOrder)
+void SuggestionPanel::receive(const SuggestionResults& suggestions, bool thenOrder)
 {
-    m_document.perform(tr("Suggest boxes"),
-                       offerProposals(m_document.dataset(), m_document.freeClassId(), proposals));
+    m_document.perform(
+        tr("Suggest boxes"),
+        offerSuggestions(m_document.dataset(), m_document.freeClassId(), suggestions));
     if (thenOrder)
         m_images.setFilter(
             {.state = ImageFilter::State::NotLabelled, .order = ImageFilter::Order::MostUncertain});
-    if (thenOrder || m_editor.shownProposals() == 0) {
+    if (thenOrder || m_editor.shownSuggestions() == 0) {
         m_note->setText(thenOrder ? tr("The unlabelled images are now listed with the most "
                                        "uncertain first. N goes to the next.")
                                   : tr("Nothing new was found at this confidence."));
@@ -101,8 +102,8 @@ void SuggestionPanel::refresh()
     for (QAction* request : std::as_const(m_requests))
         request->setEnabled(m_run->run() && m_editor.image() && !m_task.isRunning());
     for (QAction* decision : std::as_const(m_decisions))
-        decision->setEnabled(m_editor.shownProposals() > 0);
-    m_decisions.last()->setEnabled(m_editor.image() && !m_editor.image()->proposals.empty());
+        decision->setEnabled(m_editor.shownSuggestions() > 0);
+    m_decisions.last()->setEnabled(m_editor.image() && !m_editor.image()->suggestions.empty());
     m_note->setText(tr("People, vehicles, animals and the like need no training, only a download. "
                        "For other objects, label some images and train a run."));
     m_note->setVisible(!m_run->hasTrainedRun());

@@ -22,7 +22,7 @@ public:
 private:
     QLayout* makeDecisions(QWidget* page);
     void suggest(const std::vector<ImageId>& ids, bool thenOrder);
-    void receive(const Proposals& proposals, bool thenOrder);
+    void receive(const SuggestionResults& suggestions, bool thenOrder);
     void refresh();
 
     Document& m_document;

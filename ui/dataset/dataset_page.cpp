@@ -20,7 +20,7 @@ DatasetPage::DatasetPage(Document& document, ImageListModel& images,
       m_document(document),
       m_images(images),
       m_grid(new Gallery(&images, digits(20))),
-      m_counts(yielding(headingLabel({}, 1.1))),
+      m_counts(clipped(headingLabel({}, 1.1))),
       m_selectionButton(makeSelectionButton())
 {
     m_grid->setObjectName("images");
@@ -33,9 +33,10 @@ DatasetPage::DatasetPage(Document& document, ImageListModel& images,
     for (QAction* add : addActions)
         header->addWidget(buttonFor(add));
     header->addWidget(m_selectionButton);
-    QSplitter* splitter = sideBySide(
-        "datasetSplitter", holding(column({header, new FilterBar(document, images), {m_grid, 1}})),
-        makeSidePanel(remedies), digits(40));
+    QSplitter* splitter =
+        sideBySide("datasetSplitter",
+                   widgetWith(column({header, new FilterBar(document, images), {m_grid, 1}})),
+                   makeSidePanel(remedies), digits(40));
     setLayout(column({splitter}));
 
     connect(m_grid, &QListView::activated, this,
@@ -87,7 +88,7 @@ QWidget* DatasetPage::makeSidePanel(const QList<QAction*>& remedies)
     auto* tabs = new QTabWidget;
     tabs->setObjectName("datasetTabs");
     tabs->addTab(new StatisticsPanel(m_document), tr("Overview"));
-    tabs->addTab(holding(column({new ClassPanel(m_document, false)}), 8), tr("Classes"));
+    tabs->addTab(widgetWith(column({new ClassPanel(m_document, false)}), 8), tr("Classes"));
     tabs->addTab(problems, tr("Problems"));
     return tabs;
 }

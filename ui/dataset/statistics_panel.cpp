@@ -24,14 +24,14 @@ StatisticsPanel::StatisticsPanel(Document& document, QWidget* parent)
 {
     setFrameShape(NoFrame);
     setWidgetResizable(true);
-    setWidget(holding(column({headingLabel(tr("Images"), 1),
-                              m_splits,
-                              headingLabel(tr("Boxes by class"), 1),
-                              m_classes,
-                              headingLabel(tr("Boxes by size"), 1),
-                              m_sizes,
-                              {}}),
-                      8));
+    setWidget(widgetWith(column({headingLabel(tr("Images"), 1),
+                                 m_splits,
+                                 headingLabel(tr("Boxes by class"), 1),
+                                 m_classes,
+                                 headingLabel(tr("Boxes by size"), 1),
+                                 m_sizes,
+                                 {}}),
+                         8));
     connect(&document, &Document::opened, this, &StatisticsPanel::refresh);
     connect(&document, &Document::edited, this, &StatisticsPanel::refresh);
 }

@@ -21,7 +21,7 @@ bool isIn(State state, const Image& image)
     case State::NotLabelled:
         return !image.labelled;
     case State::WithSuggestions:
-        return !image.proposals.empty();
+        return !image.suggestions.empty();
     case State::NotReviewed:
         return image.labelled && !image.reviewed;
     case State::Reviewed:

@@ -5,7 +5,7 @@
 namespace headroom::ui {
 
 ImageListModel::ImageListModel(Document& document, QObject* parent)
-    : ExhibitModel(parent), m_document(document)
+    : GalleryModel(parent), m_document(document)
 {
     connect(&document, &Document::opened, this, [this] {
         const bool isAnother = std::exchange(m_project, m_document.folder()) != m_document.folder();
@@ -49,29 +49,29 @@ int ImageListModel::rowCount(const QModelIndex& parent) const
     return parent.isValid() ? 0 : static_cast<int>(m_ids.size());
 }
 
-Exhibit ImageListModel::exhibitAt(int row) const
+GalleryItem ImageListModel::itemAt(int row) const
 {
     const Dataset& dataset = m_document.dataset();
     const Image* image = dataset.findImage(idAt(row));
     if (!image)
         return {}; // It has just been removed, and the reset is under way.
-    Exhibit exhibit{.file = image->file,
-                    .levels = m_document.dataset().levels,
-                    .part = Box::covering(image->size),
-                    .title = pathToQString(image->file.filename()),
-                    .detail = describe(*image)};
+    GalleryItem item{.file = image->file,
+                     .levels = m_document.dataset().levels,
+                     .part = Box::covering(image->size),
+                     .title = pathToQString(image->file.filename()),
+                     .detail = describe(*image)};
     for (const Annotation& annotation : image->annotations)
-        exhibit.outlines.push_back({annotation.box,
-                                    colourOf(dataset.classWithId(annotation.classId)),
-                                    {},
-                                    annotation.crowd ? Qt::DotLine : Qt::SolidLine});
-    return exhibit;
+        item.outlines.push_back({annotation.box,
+                                 colourOf(dataset.classWithId(annotation.classId)),
+                                 {},
+                                 annotation.crowd ? Qt::DotLine : Qt::SolidLine});
+    return item;
 }
 
 QString ImageListModel::describe(const Image& image)
 {
     if (!image.labelled)
-        return image.proposals.empty() ? tr("not labelled yet") : tr("has suggestions");
+        return image.suggestions.empty() ? tr("not labelled yet") : tr("has suggestions");
     QStringList parts{toQString(nameOf(image.split))};
     const std::size_t boxes = image.annotations.size();
     parts << (boxes == 0 ? tr("empty") : boxes == 1 ? tr("1 box") : tr("%L1 boxes").arg(boxes));

@@ -9,7 +9,7 @@ namespace headroom::ui {
 /// The images that pass a filter. Dataset shows them, and Annotate steps through them.
 ///
 /// Editing one image does not filter anew, so that it stays where it is while it is worked on.
-class ImageListModel : public ExhibitModel {
+class ImageListModel : public GalleryModel {
     Q_OBJECT
 
 public:
@@ -24,7 +24,7 @@ public:
     int rowOf(ImageId id) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
-    Exhibit exhibitAt(int row) const override;
+    GalleryItem itemAt(int row) const override;
 
     /// Such as "train · 3 boxes · reviewed".
     static QString describe(const Image& image);

@@ -125,7 +125,7 @@ void ModelExportPanel::present(const ExportedModel& exported)
     bold.setBold(true);
     verdict->setFont(bold);
     m_findings->addRow(verdict);
-    for (const auto& [name, value] : exported.findings())
+    for (const auto& [name, value] : exported.summaryRows())
         m_findings->addRow(toQString(name), plainLabel(toQString(value)));
     const QUrl folder = QUrl::fromLocalFile(pathToQString(exported.companion()));
     const QString title = exported.request.format == ModelFormat::Onnx

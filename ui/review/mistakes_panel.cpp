@@ -23,11 +23,11 @@ Box surroundingsOf(const Box& box, Size image)
 
 } // namespace
 
-FindingsPanel::FindingsPanel(QWidget* parent)
+MistakesPanel::MistakesPanel(QWidget* parent)
     : QWidget(parent),
       m_kinds(new QTabBar),
-      m_exhibits(new ExhibitList(this)),
-      m_gallery(new Gallery(m_exhibits, digits(28)))
+      m_items(new GalleryList(this)),
+      m_gallery(new Gallery(m_items, digits(28)))
 {
     m_kinds->setExpanding(false);
     m_kinds->setDrawBase(false);
@@ -36,76 +36,76 @@ FindingsPanel::FindingsPanel(QWidget* parent)
     m_gallery->setHint(tr("There are none of this kind at this threshold."));
     setLayout(column(
         {row({m_kinds,
-              {yielding(quietLabel(tr("  Solid: label. Dashed: model. Click one to annotate it."))),
+              {clipped(quietLabel(tr("  Solid: label. Dashed: model. Click one to annotate it."))),
                1}}),
          m_gallery}));
     layout()->setContentsMargins(8, 8, 8, 8);
     layout()->setSpacing(0);
 
-    connect(m_kinds, &QTabBar::currentChanged, this, &FindingsPanel::showKind);
+    connect(m_kinds, &QTabBar::currentChanged, this, &MistakesPanel::showKind);
     for (const auto signal : {&QListView::clicked, &QListView::activated})
         connect(m_gallery, signal, this, [this](const QModelIndex& index) {
-            const Finding& finding = m_shown.at(static_cast<std::size_t>(index.row()));
-            emit chosen(m_examination->files.at(finding.image), finding.box);
+            const Mistake& mistake = m_shown.at(static_cast<std::size_t>(index.row()));
+            emit chosen(m_examination->files.at(mistake.image), mistake.box);
         });
 }
 
-void FindingsPanel::setFindings(std::shared_ptr<const Examination> examination,
-                                std::vector<Finding> findings)
+void MistakesPanel::setFindings(std::shared_ptr<const SplitPredictions> examination,
+                                std::vector<Mistake> mistakes)
 {
     m_examination = std::move(examination);
-    m_findings = std::move(findings);
-    // In the order of `Finding::Kind`.
+    m_mistakes = std::move(mistakes);
+    // In the order of `Mistake::Kind`.
     for (int kind = 0;
          const QString& title : {tr("Misses (%L1)"), tr("False alarms (%L1)"),
                                  tr("Wrong class (%L1)"), tr("Likely label mistakes (%L1)")}) {
         if (kind == m_kinds->count())
             m_kinds->addTab({});
         m_kinds->setTabText(
-            kind, title.arg(std::ranges::count(m_findings, static_cast<Finding::Kind>(kind),
-                                               &Finding::kind)));
+            kind, title.arg(std::ranges::count(m_mistakes, static_cast<Mistake::Kind>(kind),
+                                               &Mistake::kind)));
         ++kind;
     }
     showKind();
 }
 
-void FindingsPanel::showKind()
+void MistakesPanel::showKind()
 {
     constexpr std::size_t mostShown = 2000;
     m_shown.clear();
-    std::vector<Exhibit> exhibits;
-    for (const Finding& finding : m_findings) {
-        if (static_cast<int>(finding.kind) == m_kinds->currentIndex() && m_shown.size() < mostShown)
-            exhibits.push_back(exhibitOf(m_shown.emplace_back(finding)));
+    std::vector<GalleryItem> items;
+    for (const Mistake& mistake : m_mistakes) {
+        if (static_cast<int>(mistake.kind) == m_kinds->currentIndex() && m_shown.size() < mostShown)
+            items.push_back(exhibitOf(m_shown.emplace_back(mistake)));
     }
-    m_exhibits->setExhibits(std::move(exhibits));
+    m_items->setItems(std::move(items));
 }
 
-Exhibit FindingsPanel::exhibitOf(const Finding& finding) const
+GalleryItem MistakesPanel::exhibitOf(const Mistake& mistake) const
 {
     const auto name = [this](int label) {
         return toQString(m_examination->classes.at(static_cast<std::size_t>(label)));
     };
-    const Path& file = m_examination->files.at(finding.image);
-    Exhibit exhibit{.file = file,
-                    .levels = m_examination->levels,
-                    .part = surroundingsOf(finding.box, m_examination->sizes.at(finding.image)),
-                    .isCrop = true,
-                    .detail = pathToQString(file.filename())};
-    for (const Truth& truth : m_examination->images.at(finding.image).truths) {
-        if (truth.box == finding.box ||
-            (finding.predicted != Finding::none && intersection(truth.box, finding.box).area() > 0))
-            exhibit.outlines.push_back({truth.box, colourOfLabel(1)});
+    const Path& file = m_examination->files.at(mistake.image);
+    GalleryItem item{.file = file,
+                     .levels = m_examination->levels,
+                     .part = surroundingsOf(mistake.box, m_examination->sizes.at(mistake.image)),
+                     .isCrop = true,
+                     .detail = pathToQString(file.filename())};
+    for (const GroundTruth& truth : m_examination->images.at(mistake.image).truths) {
+        if (truth.box == mistake.box ||
+            (mistake.predicted != Mistake::none && intersection(truth.box, mistake.box).area() > 0))
+            item.outlines.push_back({truth.box, colourOfLabel(1)});
     }
-    if (finding.predicted == Finding::none) {
-        exhibit.title = name(finding.labelled);
-        return exhibit;
+    if (mistake.predicted == Mistake::none) {
+        item.title = name(mistake.labelled);
+        return item;
     }
-    exhibit.outlines.push_back({finding.box, colourOfLabel(0), {}, Qt::DashLine});
-    exhibit.title = QString("%1 %L2").arg(name(finding.predicted)).arg(finding.score, 0, 'f', 2);
-    if (finding.labelled != Finding::none)
-        exhibit.title = tr("%1, labelled %2").arg(exhibit.title, name(finding.labelled));
-    return exhibit;
+    item.outlines.push_back({mistake.box, colourOfLabel(0), {}, Qt::DashLine});
+    item.title = QString("%1 %L2").arg(name(mistake.predicted)).arg(mistake.score, 0, 'f', 2);
+    if (mistake.labelled != Mistake::none)
+        item.title = tr("%1, labelled %2").arg(item.title, name(mistake.labelled));
+    return item;
 }
 
 } // namespace headroom::ui

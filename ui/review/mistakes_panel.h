@@ -8,26 +8,27 @@ class QTabBar;
 namespace headroom::ui {
 
 /// A gallery for each kind of disagreement between a model and its labels.
-class FindingsPanel : public QWidget {
+class MistakesPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit FindingsPanel(QWidget* parent = nullptr);
+    explicit MistakesPanel(QWidget* parent = nullptr);
 
-    void setFindings(std::shared_ptr<const Examination> examination, std::vector<Finding> findings);
+    void setFindings(std::shared_ptr<const SplitPredictions> examination,
+                     std::vector<Mistake> mistakes);
 
 signals:
     void chosen(const headroom::Path& file, const headroom::Box& box);
 
 private:
     void showKind();
-    Exhibit exhibitOf(const Finding& finding) const;
+    GalleryItem exhibitOf(const Mistake& mistake) const;
 
-    std::shared_ptr<const Examination> m_examination;
-    std::vector<Finding> m_findings;
-    std::vector<Finding> m_shown;
+    std::shared_ptr<const SplitPredictions> m_examination;
+    std::vector<Mistake> m_mistakes;
+    std::vector<Mistake> m_shown;
     QTabBar* m_kinds;
-    ExhibitList* m_exhibits;
+    GalleryList* m_items;
     Gallery* m_gallery;
 };
 

@@ -35,15 +35,15 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_run(new RunPicker(document)),
       m_split(new QComboBox),
       m_threshold(new QDoubleSpinBox),
-      m_summary(yielding(headingLabel({}, 1.1))),
+      m_summary(clipped(headingLabel({}, 1.1))),
       m_caveats(quietLabel()),
       m_hint(hintLabel()),
       m_body(new QStackedWidget),
       m_classScores(new BarChart),
       m_curves(new Chart(tr("Precision by recall"), tr("recall"))),
       m_confusion(new ConfusionTable),
-      m_findings(new FindingsPanel),
-      m_trial(new TrialPanel),
+      m_mistakes(new MistakesPanel),
+      m_trial(new TryModelPanel),
       m_answer(std::bind_front(&ReviewPage::present, this),
                std::bind_front(&ReviewPage::showHint, this))
 {
@@ -60,7 +60,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
     });
     connect(m_run, &RunPicker::changed, this, &ReviewPage::examineIfStale);
     connect(m_split, &QComboBox::activated, this, &ReviewPage::examineIfStale);
-    connect(m_findings, &FindingsPanel::chosen, this, &ReviewPage::openPlace);
+    connect(m_mistakes, &MistakesPanel::chosen, this, &ReviewPage::openPlace);
     connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this](double threshold) {
         m_answer.ask([examination = m_examination, threshold](const Monitor&) {
             return Result{examination,
@@ -88,7 +88,7 @@ QWidget* ReviewPage::makeResults()
     auto* scroller = new QScrollArea;
     scroller->setFrameShape(QFrame::NoFrame);
     scroller->setWidgetResizable(true);
-    scroller->setWidget(holding(column({m_classScores, {}}), 6));
+    scroller->setWidget(widgetWith(column({m_classScores, {}}), 6));
     QBoxLayout* tables = column({headingLabel(tr("AP by class"), 1),
                                  {scroller, 2},
                                  headingLabel(tr("Labelled (rows) against predicted (columns)"), 1),
@@ -98,8 +98,8 @@ QWidget* ReviewPage::makeResults()
 
     auto* tabs = new QTabWidget;
     tabs->setObjectName("reviewTabs");
-    tabs->addTab(holding(scores, 10), tr("Scores"));
-    tabs->addTab(m_findings, tr("Mistakes"));
+    tabs->addTab(widgetWith(scores, 10), tr("Scores"));
+    tabs->addTab(m_mistakes, tr("Mistakes"));
     tabs->addTab(m_trial, tr("Try it"));
     return tabs;
 }
@@ -124,7 +124,7 @@ void ReviewPage::examineIfStale()
     m_trial->setRun(*run);
     m_answer.ask([run, split = static_cast<Split>(std::get<int>(wanted))](const Monitor& monitor) {
         const auto examination =
-            std::make_shared<const Examination>(examineRun(*run, split, monitor));
+            std::make_shared<const SplitPredictions>(predictOnSplit(*run, split, monitor));
         return Result{examination, reviewOf(examination->images, examination->classes)};
     });
 }
@@ -164,7 +164,7 @@ void ReviewPage::present(Result result)
     presentScores(review);
     m_confusion->setReview(review);
     m_trial->setThreshold(review.threshold);
-    m_findings->setFindings(m_examination, std::move(result.review.findings));
+    m_mistakes->setFindings(m_examination, std::move(result.review.mistakes));
     m_body->setCurrentIndex(1);
 }
 

@@ -15,9 +15,9 @@ namespace headroom::ui {
 class BarChart;
 class Chart;
 class ConfusionTable;
-class FindingsPanel;
+class MistakesPanel;
 class RunPicker;
-class TrialPanel;
+class TryModelPanel;
 
 /// How good a run is, and where it goes wrong, on the labels that it was trained with.
 class ReviewPage : public QWidget {
@@ -34,7 +34,7 @@ protected:
 
 private:
     struct Result {
-        std::shared_ptr<const Examination> examination;
+        std::shared_ptr<const SplitPredictions> examination;
         Review review;
     };
 
@@ -49,7 +49,7 @@ private:
     Document& m_document;
     /// The checkpoint, its time and the split that were last asked about.
     std::optional<std::tuple<Path, fs::file_time_type, int>> m_asked;
-    std::shared_ptr<const Examination> m_examination;
+    std::shared_ptr<const SplitPredictions> m_examination;
     RunPicker* m_run;
     QComboBox* m_split;
     QDoubleSpinBox* m_threshold;
@@ -60,8 +60,8 @@ private:
     BarChart* m_classScores;
     Chart* m_curves;
     ConfusionTable* m_confusion;
-    FindingsPanel* m_findings;
-    TrialPanel* m_trial;
+    MistakesPanel* m_mistakes;
+    TryModelPanel* m_trial;
     LatestAnswer<Result> m_answer;
 };
 

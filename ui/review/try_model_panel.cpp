@@ -7,10 +7,10 @@
 
 namespace headroom::ui {
 
-TrialPanel::TrialPanel(QWidget* parent)
+TryModelPanel::TryModelPanel(QWidget* parent)
     : QWidget(parent),
-      m_exhibits(new ExhibitList(this)),
-      m_gallery(new Gallery(m_exhibits, digits(48))),
+      m_items(new GalleryList(this)),
+      m_gallery(new Gallery(m_items, digits(48))),
       m_answer(
           [this](Predictions predictions) {
               m_predictions = std::move(predictions);
@@ -36,7 +36,7 @@ TrialPanel::TrialPanel(QWidget* parent)
     layout()->setContentsMargins(8, 8, 8, 8);
 }
 
-void TrialPanel::setRun(const Path& run)
+void TryModelPanel::setRun(const Path& run)
 {
     if (std::exchange(m_run, run) == run)
         return;
@@ -47,39 +47,39 @@ void TrialPanel::setRun(const Path& run)
     present();
 }
 
-void TrialPanel::setThreshold(double threshold)
+void TryModelPanel::setThreshold(double threshold)
 {
     m_threshold = threshold;
     present();
 }
 
-void TrialPanel::tryOn(const std::vector<Path>& inputs)
+void TryModelPanel::tryOn(const std::vector<Path>& inputs)
 {
     m_predictions = {};
     present();
     m_answer.ask(std::bind_front(predictImages, PredictRequest{m_run, inputs, 0.01}));
 }
 
-void TrialPanel::present()
+void TryModelPanel::present()
 {
-    std::vector<Exhibit> exhibits;
+    std::vector<GalleryItem> items;
     for (const ImagePrediction& image : m_predictions.images) {
-        Exhibit& exhibit = exhibits.emplace_back(Exhibit{.file = image.file,
-                                                         .levels = m_predictions.levels,
-                                                         .part = Box::covering(image.size),
-                                                         .title = pathToQString(image.name)});
+        GalleryItem& item = items.emplace_back(GalleryItem{.file = image.file,
+                                                           .levels = m_predictions.levels,
+                                                           .part = Box::covering(image.size),
+                                                           .title = pathToQString(image.name)});
         for (const auto& [box, label, score] : image.detections) {
             if (score >= m_threshold)
-                exhibit.outlines.push_back(
+                item.outlines.push_back(
                     {box, colourOfLabel(label),
                      QString("%1 %L2")
                          .arg(toQString(m_predictions.classes.at(static_cast<std::size_t>(label))))
                          .arg(score, 0, 'f', 2)});
         }
-        std::ranges::reverse(exhibit.outlines); // The best is drawn last, on top.
-        exhibit.detail = tr("Objects: %L1").arg(exhibit.outlines.size());
+        std::ranges::reverse(item.outlines); // The best is drawn last, on top.
+        item.detail = tr("Objects: %L1").arg(item.outlines.size());
     }
-    m_exhibits->setExhibits(std::move(exhibits));
+    m_items->setItems(std::move(items));
 }
 
 } // namespace headroom::ui

@@ -7,11 +7,11 @@
 namespace headroom::ui {
 
 /// Tries a run on images that need not belong to the project.
-class TrialPanel : public QWidget {
+class TryModelPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TrialPanel(QWidget* parent = nullptr);
+    explicit TryModelPanel(QWidget* parent = nullptr);
 
     void setRun(const Path& run);
     void setThreshold(double threshold);
@@ -23,7 +23,7 @@ private:
     Path m_run;
     double m_threshold = 0;
     Predictions m_predictions;
-    ExhibitList* m_exhibits;
+    GalleryList* m_items;
     Gallery* m_gallery;
     LatestAnswer<Predictions> m_answer;
 };

@@ -159,8 +159,8 @@ void MainWindow::makeBody()
                                          new ExportPage(m_document), welcome})
         m_pages->addWidget(page);
     m_pages->setCurrentWidget(welcome);
-    setCentralWidget(
-        holding(column({m_banner, {m_pages, 1}, new TaskIndicator(m_projectActions->task())}), 10));
+    setCentralWidget(widgetWith(
+        column({m_banner, {m_pages, 1}, new TaskIndicator(m_projectActions->task())}), 10));
 }
 
 void MainWindow::reportStoring()

@@ -204,7 +204,7 @@ void ProjectActions::relink()
 {
     askForFolder(m_window, tr("Where are the images now?"), [this](const Path& folder) {
         load(m_document.folder(), [project = m_document.folder(), folder](const Monitor& monitor) {
-            const Relinked result = relinkImages(project, folder, monitor);
+            const RelinkResult result = relinkImages(project, folder, monitor);
             monitor.notice(tr("Images found: %L1. Still missing: %L2.")
                                .arg(result.found)
                                .arg(result.missing)
@@ -244,9 +244,9 @@ void ProjectActions::addImagesFrom(const std::vector<Path>& inputs)
         return;
     m_retry = {};
     m_banner.dismiss();
-    const auto images = std::make_shared<Gathered>();
+    const auto images = std::make_shared<FoundImages>();
     m_task.start(
-        [images, inputs](const Monitor& monitor) { *images = gatherImages(inputs, monitor); },
+        [images, inputs](const Monitor& monitor) { *images = findImages(inputs, monitor); },
         [this, images] {
             Edit edit = addImages(m_document.dataset(), m_document.freeImageId(),
                                   std::move(images->images), images->levels);

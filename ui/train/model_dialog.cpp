@@ -12,7 +12,8 @@ namespace {
 
 enum Column { Name, Parameters, Memory, Speed, Weights, Summary };
 
-QTreeWidgetItem* itemFor(const CatalogueEntry& model, const Circumstances& given, bool recommended)
+QTreeWidgetItem* itemFor(const CatalogueEntry& model, const RecommendationInputs& given,
+                         bool recommended)
 {
     const auto& [parameters, leastMemory, speed] = model.footprint;
     auto* item = new QTreeWidgetItem(
@@ -36,7 +37,7 @@ QTreeWidgetItem* itemFor(const CatalogueEntry& model, const Circumstances& given
 
 } // namespace
 
-ModelDialog::ModelDialog(const Circumstances& given, const QString& current, QWidget* parent)
+ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& current, QWidget* parent)
     : QDialog(parent)
 {
     setWindowTitle(tr("Choose a model"));

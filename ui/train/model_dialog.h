@@ -11,7 +11,7 @@ class ModelDialog : public QDialog {
     Q_OBJECT
 
 public:
-    ModelDialog(const Circumstances& given, const QString& current, QWidget* parent);
+    ModelDialog(const RecommendationInputs& given, const QString& current, QWidget* parent);
 
 signals:
     void chosen(const QString& model);

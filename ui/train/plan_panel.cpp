@@ -11,20 +11,20 @@ QString sizeText(Bytes bytes)
     return toQString(formatBytes(bytes));
 }
 
-QString effectOf(const Reduction& reduction)
+QString effectOf(const MemoryOffer& offered)
 {
-    if (reduction.change.empty())
-        return toQString(reduction.cost) + '.';
-    const QString saving = reduction.saving >= 0 ? PlanPanel::tr("Saves %1. %2.")
-                                                 : PlanPanel::tr("Takes %1 more. %2.");
-    return saving.arg(sizeText(std::abs(reduction.saving)), toQString(reduction.cost));
+    if (offered.change.empty())
+        return toQString(offered.cost) + '.';
+    const QString saving =
+        offered.saving >= 0 ? PlanPanel::tr("Saves %1. %2.") : PlanPanel::tr("Takes %1 more. %2.");
+    return saving.arg(sizeText(std::abs(offered.saving)), toQString(offered.cost));
 }
 
 } // namespace
 
 PlanPanel::PlanPanel(QWidget* parent)
     : QWidget(parent),
-      m_headline(yielding(headingLabel({}, 1.1))),
+      m_headline(clipped(headingLabel({}, 1.1))),
       m_message(plainLabel()),
       m_bar(new MemoryBar),
       m_undoButton(button("undoReduction", tr("Undo"), this,
@@ -34,7 +34,7 @@ PlanPanel::PlanPanel(QWidget* parent)
                               withdraw();
                               emit changeWanted(before);
                           })),
-      m_suggestions(holding(row({headingLabel(tr("Try:"), 1), {}}))),
+      m_suggestions(widgetWith(row({headingLabel(tr("Try:"), 1), {}}))),
       m_answer(std::bind_front(&PlanPanel::present, this),
                std::bind_front(&PlanPanel::showProblem, this))
 {
@@ -42,19 +42,21 @@ PlanPanel::PlanPanel(QWidget* parent)
     m_undoButton->setToolTip(tr("Take back the last one-click change"));
     setLayout(column(
         {row({{m_headline, 1}, m_undoButton}), m_bar, m_message, m_suggestions,
-         row({{makeOffer("reduceBatch", tr("Reduce &batch"), &Outlook::batch), 1},
-              {makeOffer("reduceResolution", tr("Reduce reso&lution"), &Outlook::resolution), 1},
-              {makeOffer("fit", tr("Fit to &my card"), &Outlook::fit), 1}})}));
+         row({{makeOffer("reduceBatch", tr("Reduce &batch"), &PlanPreview::batch), 1},
+              {makeOffer("reduceResolution", tr("Reduce reso&lution"), &PlanPreview::resolution),
+               1},
+              {makeOffer("fit", tr("Fit to &my card"), &PlanPreview::fit), 1}})}));
     connect(&m_answer.task(), &BackgroundTask::progressed, this,
             [this](const QString& activity) { m_headline->setText(activity + "…"); });
     showProblem({});
 }
 
-QLayout* PlanPanel::makeOffer(const char* name, const QString& text, Reduction Outlook::* reduction)
+QLayout* PlanPanel::makeOffer(const char* name, const QString& text,
+                              MemoryOffer PlanPreview::* offered)
 {
     const Offer& offer = m_offers.emplace_back(
-        reduction,
-        button(name, text, this, [this, reduction] { choose(((*m_outlook).*reduction).change); }),
+        offered,
+        button(name, text, this, [this, offered] { choose(((*m_preview).*offered).change); }),
         quietLabel());
     offer.effect->setWordWrap(true);
     offer.effect->setAlignment(Qt::AlignTop | Qt::AlignHCenter);
@@ -64,7 +66,7 @@ QLayout* PlanPanel::makeOffer(const char* name, const QString& text, Reduction O
     return stack;
 }
 
-void PlanPanel::ask(LatestAnswer<Outlook>::Question question, bool isLive)
+void PlanPanel::ask(LatestAnswer<PlanPreview>::Question question, bool isLive)
 {
     m_isLive = isLive;
     withdraw();
@@ -79,7 +81,7 @@ void PlanPanel::startAfresh()
 
 void PlanPanel::withdraw()
 {
-    m_outlook.reset();
+    m_preview.reset();
     for (const Offer& offer : m_offers)
         offer.button->setEnabled(false);
     m_suggestions->setEnabled(false);
@@ -99,9 +101,9 @@ void PlanPanel::showProblem(const QString& message)
         offer.effect->clear();
 }
 
-void PlanPanel::present(Outlook outlook)
+void PlanPanel::present(PlanPreview preview)
 {
-    const Assessment& assessment = m_outlook.emplace(std::move(outlook)).assessment;
+    const FitAssessment& assessment = m_preview.emplace(std::move(preview)).assessment;
     const QString how = toQString(describe(assessment.plan));
     if (!assessment.fits)
         m_headline->setText(
@@ -119,18 +121,18 @@ void PlanPanel::present(Outlook outlook)
     m_message->setText(toQString(assessment.message).section(". ", 1));
     m_message->setVisible(assessment.hasRemarks && !m_isLive);
     presentSuggestions(assessment);
-    for (const auto& [reduction, control, effect] : m_offers) {
-        control->setEnabled(!((*m_outlook).*reduction).change.empty());
-        effect->setText(effectOf((*m_outlook).*reduction));
+    for (const auto& [offered, control, effect] : m_offers) {
+        control->setEnabled(!((*m_preview).*offered).change.empty());
+        effect->setText(effectOf((*m_preview).*offered));
         control->setAccessibleDescription(effect->text());
     }
 }
 
-void PlanPanel::presentSuggestions(const Assessment& assessment)
+void PlanPanel::presentSuggestions(const FitAssessment& assessment)
 {
     qDeleteAll(m_suggestions->findChildren<QPushButton*>());
     auto* line = static_cast<QBoxLayout*>(m_suggestions->layout());
-    for (const Suggestion& suggestion : assessment.suggestions) {
+    for (const FitSuggestion& suggestion : assessment.suggestions) {
         QStringList words;
         for (const auto& [key, value] : suggestion.change())
             words << toQString(optionNamed(key).label + ": " + value);
@@ -149,7 +151,7 @@ void PlanPanel::choose(const Overrides& change)
 {
     Overrides& before = m_undo.emplace_back();
     for (const auto& [key, value] : change)
-        before[key] = optionNamed(key).get(m_outlook->settings);
+        before[key] = optionNamed(key).get(m_preview->settings);
     emit changeWanted(change);
     withdraw(); // Last, since `change` belongs to the outlook.
 }

@@ -21,9 +21,9 @@ public:
     explicit PlanPanel(QWidget* parent = nullptr);
 
     /// Shows the answer when it comes. Until then, nothing is on offer.
-    void ask(LatestAnswer<Outlook>::Question question, bool isLive);
+    void ask(LatestAnswer<PlanPreview>::Question question, bool isLive);
     void showProblem(const QString& message);
-    const std::optional<Outlook>& outlook() const { return m_outlook; }
+    const std::optional<PlanPreview>& preview() const { return m_preview; }
     /// Forgets what could be undone.
     void startAfresh();
 
@@ -33,18 +33,18 @@ signals:
 
 private:
     struct Offer {
-        Reduction Outlook::* reduction = nullptr;
+        MemoryOffer PlanPreview::* offered = nullptr;
         QPushButton* button = nullptr;
         QLabel* effect = nullptr;
     };
 
-    QLayout* makeOffer(const char* name, const QString& text, Reduction Outlook::* reduction);
-    void present(Outlook outlook);
-    void presentSuggestions(const Assessment& assessment);
+    QLayout* makeOffer(const char* name, const QString& text, MemoryOffer PlanPreview::* offered);
+    void present(PlanPreview preview);
+    void presentSuggestions(const FitAssessment& assessment);
     void withdraw();
     void choose(const Overrides& change);
 
-    std::optional<Outlook> m_outlook;
+    std::optional<PlanPreview> m_preview;
     bool m_isLive = false;
     std::vector<Overrides> m_undo;
     QLabel* m_headline;
@@ -53,7 +53,7 @@ private:
     QPushButton* m_undoButton;
     QWidget* m_suggestions;
     std::vector<Offer> m_offers;
-    LatestAnswer<Outlook> m_answer;
+    LatestAnswer<PlanPreview> m_answer;
 };
 
 } // namespace headroom::ui

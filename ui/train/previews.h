@@ -25,12 +25,12 @@ private:
     Document& m_document;
     Settings m_settings;
     std::int64_t m_first = 0;
-    ExhibitList* m_exhibits;
+    GalleryList* m_items;
     Gallery* m_gallery;
-    LatestAnswer<std::vector<Exhibit>> m_answer;
+    LatestAnswer<std::vector<GalleryItem>> m_answer;
 };
 
 /// What the latest validation of a run found in its first few images.
-std::vector<Exhibit> exhibitsOf(const History& history, const Dataset& dataset);
+std::vector<GalleryItem> exhibitsOf(const History& history, const Dataset& dataset);
 
 } // namespace headroom::ui

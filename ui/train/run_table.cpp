@@ -38,7 +38,7 @@ RunTable::RunTable(Document& document, QWidget* parent)
       m_differences(makeTable("differences", tr("Settings that differ"))),
       m_scores(new Chart(tr("AP"), tr("epoch"))),
       m_losses(new Chart(tr("Loss"), tr("epoch"))),
-      m_total(yielding(quietLabel())),
+      m_total(clipped(quietLabel())),
       m_answer(std::bind_front(&RunTable::list, this), std::bind_front(&QLabel::setText, m_total))
 {
     m_table->setHeaderLabels(

@@ -33,7 +33,7 @@ SettingsEditor::SettingsEditor(QWidget* parent)
 
     auto* tabs = new QTabWidget;
     tabs->addTab(scroller, tr("Form"));
-    tabs->addTab(holding(column({m_yaml, m_complaint}), 4), tr("YAML"));
+    tabs->addTab(widgetWith(column({m_yaml, m_complaint}), 4), tr("YAML"));
     setLayout(column({row({{headingLabel(tr("Settings"), 1.1), 1}, makePresets()}), tabs}));
 
     connect(m_form, &SettingsForm::changed, this, &SettingsEditor::writeYaml);

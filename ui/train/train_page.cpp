@@ -24,7 +24,7 @@ TrainPage::TrainPage(Document& document, QWidget* parent)
       m_plan(new PlanPanel),
       m_view(new RunView),
       m_samples(new SamplePreview(document)),
-      m_predictions(new ExhibitList(this))
+      m_predictions(new GalleryList(this))
 {
     QBoxLayout* body = row({makeControls(), {column({m_plan, {makeTabs(), 1}}), 1}});
     body->setSpacing(16);
@@ -65,7 +65,7 @@ QWidget* TrainPage::makeControls()
            [this] { m_control.dequeue(static_cast<std::size_t>(m_queue->currentRow())); });
 
     QWidget* controls =
-        holding(column({{m_settings, 1}, m_queue, m_start, row({m_pause, m_resume, m_stop})}));
+        widgetWith(column({{m_settings, 1}, m_queue, m_start, row({m_pause, m_resume, m_stop})}));
     controls->setFixedWidth(digits(43));
     return controls;
 }
@@ -95,7 +95,7 @@ QWidget* TrainPage::makeTabs()
     m_tabs->setObjectName("trainTabs");
     m_tabs->addTab(m_view, tr("Charts"));
     m_tabs->addTab(m_samples, tr("Samples"));
-    m_tabs->addTab(holding(column({predictions}), 8), tr("Predictions"));
+    m_tabs->addTab(widgetWith(column({predictions}), 8), tr("Predictions"));
     m_tabs->addTab(runs, tr("Runs"));
     return m_tabs;
 }
@@ -132,14 +132,14 @@ void TrainPage::showRun(const std::optional<RunRecord>& run)
     m_run = run ? std::optional(run->folder) : std::nullopt;
     m_isTrainedElsewhere = run && run->isLive;
     m_view->setHistory(run ? run->history : History());
-    m_predictions->setExhibits(exhibitsOf(m_view->history(), m_document.dataset()));
+    m_predictions->setItems(exhibitsOf(m_view->history(), m_document.dataset()));
     refresh();
 }
 
 void TrainPage::compareModels()
 {
     auto* dialog =
-        new ModelDialog(circumstancesOf(&m_document.dataset()),
+        new ModelDialog(recommendationInputsOf(&m_document.dataset()),
                         toQString(m_settings->settings().value_or(Settings()).model), this);
     connect(dialog, &ModelDialog::chosen, this,
             [this](const QString& model) { m_settings->change({{"model", model.toStdString()}}); });
@@ -169,7 +169,7 @@ void TrainPage::receive(const Event& event)
     m_view->addEvent(event);
     const auto* pause = std::get_if<PauseEvent>(&event);
     if (std::holds_alternative<PreviewEvent>(event))
-        m_predictions->setExhibits(exhibitsOf(m_view->history(), m_document.dataset()));
+        m_predictions->setItems(exhibitsOf(m_view->history(), m_document.dataset()));
     else if (std::holds_alternative<ValidationEvent>(event) ||
              std::holds_alternative<CheckpointEvent>(event))
         emit m_document.runsChanged();
@@ -213,14 +213,14 @@ void TrainPage::updatePlan()
         m_samples->setSettings(*settings);
     if (m_control.isLive()) {
         const std::vector<StepEvent>& steps = m_view->history().steps;
-        m_plan->ask(std::bind_front(outlookOfLiveRun, m_control.run(),
+        m_plan->ask(std::bind_front(previewLiveRun, m_control.run(),
                                     steps.empty() ? 0 : steps.back().memory),
                     true);
     } else if (m_control.isTraining()) {
         m_plan->setEnabled(false);
         return;
     } else if (settings) {
-        m_plan->ask(std::bind_front(outlookOfNewRun, m_document.folder(), *settings), false);
+        m_plan->ask(std::bind_front(previewNewRun, m_document.folder(), *settings), false);
     } else {
         m_plan->showProblem(tr("Mend the setting that is marked on the left."));
     }

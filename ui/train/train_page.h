@@ -14,7 +14,7 @@ class QTabWidget;
 namespace headroom::ui {
 
 class Banner;
-class ExhibitList;
+class GalleryList;
 class PlanPanel;
 class RunView;
 class SamplePreview;
@@ -58,7 +58,7 @@ private:
     PlanPanel* m_plan;
     RunView* m_view;
     SamplePreview* m_samples;
-    ExhibitList* m_predictions;
+    GalleryList* m_predictions;
     QTabWidget* m_tabs = nullptr;
     QListWidget* m_queue = nullptr;
     QPushButton* m_start = nullptr;

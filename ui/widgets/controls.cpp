@@ -35,7 +35,7 @@ QBoxLayout* column(std::initializer_list<Cell> cells)
     return filled(new QVBoxLayout, cells);
 }
 
-QWidget* holding(QLayout* layout, int margin)
+QWidget* widgetWith(QLayout* layout, int margin)
 {
     auto* widget = new QWidget;
     layout->setContentsMargins(margin, margin, margin, margin);
@@ -109,7 +109,7 @@ QLabel* hintLabel(const QString& text)
     return label;
 }
 
-QLabel* yielding(QLabel* label)
+QLabel* clipped(QLabel* label)
 {
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return label;

@@ -28,7 +28,7 @@ struct Cell {
 /// These have no margins.
 QBoxLayout* row(std::initializer_list<Cell> cells);
 QBoxLayout* column(std::initializer_list<Cell> cells);
-QWidget* holding(QLayout* layout, int margin = 0);
+QWidget* widgetWith(QLayout* layout, int margin = 0);
 
 /// A splitter whose side panel keeps its width. The main window remembers it by its `name`.
 QSplitter* sideBySide(const char* name, QWidget* main, QWidget* side, int sideWidth);
@@ -50,7 +50,7 @@ void askForFolder(QWidget* parent, const QString& title,
 /// Wrapped, centred and quiet: what an empty view says to do next.
 QLabel* hintLabel(const QString& text = {});
 /// One line that is cut off rather than widen its window.
-QLabel* yielding(QLabel* label);
+QLabel* clipped(QLabel* label);
 
 /// The width of that many digits in the application's font.
 int digits(int count);

@@ -9,9 +9,9 @@
 namespace headroom::ui {
 namespace {
 
-class ExhibitDelegate : public QStyledItemDelegate {
+class GalleryDelegate : public QStyledItemDelegate {
 public:
-    ExhibitDelegate(Gallery* gallery, PictureCache& pictures, int pictureSide)
+    GalleryDelegate(Gallery* gallery, PictureCache& pictures, int pictureSide)
         : QStyledItemDelegate(gallery),
           m_gallery(gallery),
           m_pictures(pictures),
@@ -28,8 +28,8 @@ public:
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override
     {
-        const Exhibit exhibit =
-            static_cast<const ExhibitModel*>(index.model())->exhibitAt(index.row());
+        const GalleryItem item =
+            static_cast<const GalleryModel*>(index.model())->itemAt(index.row());
         painter->save();
         QColor tint = option.palette.color(QPalette::Highlight);
         tint.setAlpha(70);
@@ -42,53 +42,53 @@ public:
         const int line = option.fontMetrics.height();
         const QRect area = option.rect.adjusted(6, 6, -6, -6 - 2 * line);
         QRect text(area.left(), area.bottom() + 3, area.width(), line);
-        for (const auto& [words, role] : {std::pair(exhibit.title, QPalette::Text),
-                                          std::pair(exhibit.detail, QPalette::PlaceholderText)}) {
+        for (const auto& [words, role] : {std::pair(item.title, QPalette::Text),
+                                          std::pair(item.detail, QPalette::PlaceholderText)}) {
             painter->setPen(option.palette.color(role));
             painter->drawText(text, Qt::AlignCenter,
                               option.fontMetrics.elidedText(words, Qt::ElideMiddle, text.width()));
             text.translate(0, line);
         }
-        paintPicture(*painter, exhibit, area);
+        paintPicture(*painter, item, area);
         painter->restore();
     }
 
 private:
-    std::optional<Picture> pictureOf(const Exhibit& exhibit) const
+    std::optional<Picture> pictureOf(const GalleryItem& item) const
     {
-        if (exhibit.file.empty())
-            return Picture{exhibit.picture};
-        const Box& part = exhibit.part;
+        if (item.file.empty())
+            return Picture{item.picture};
+        const Box& part = item.part;
         return m_pictures.get(QString("%1 %2 %3 ").arg(part.x).arg(part.y).arg(part.width) +
-                                  pictureKey(exhibit.file, exhibit.levels),
-                              [file = exhibit.file, levels = exhibit.levels,
-                               crop = exhibit.isCrop ? std::optional(part) : std::nullopt,
+                                  pictureKey(item.file, item.levels),
+                              [file = item.file, levels = item.levels,
+                               crop = item.isCrop ? std::optional(part) : std::nullopt,
                                side = qRound(m_pictureSide * m_gallery->devicePixelRatio())] {
                                   return loadPicture(file, levels, side, crop);
                               });
     }
 
-    void paintPicture(QPainter& painter, const Exhibit& exhibit, const QRect& area) const
+    void paintPicture(QPainter& painter, const GalleryItem& item, const QRect& area) const
     {
-        const std::optional<Picture> picture = pictureOf(exhibit);
+        const std::optional<Picture> picture = pictureOf(item);
         if (!picture || picture->image.isNull()) {
             painter.fillRect(area, QColor(128, 128, 128, 30));
             painter.drawText(area, Qt::AlignCenter,
                              picture ? Gallery::tr("Cannot be read") : QString());
             return;
         }
-        const QTransform view = fitting(toRect(exhibit.part), area);
-        const QRectF frame = view.mapRect(toRect(exhibit.part));
+        const QTransform view = fitting(toRect(item.part), area);
+        const QRectF frame = view.mapRect(toRect(item.part));
         painter.setRenderHint(QPainter::SmoothPixmapTransform);
         painter.drawImage(frame, picture->image);
         painter.setClipRect(frame, Qt::IntersectClip);
         QFont small = painter.font();
         small.setPointSizeF(0.85 * small.pointSizeF());
         painter.setFont(small);
-        for (Outline outline : exhibit.outlines) {
-            if (exhibit.outlines.size() > 12)
+        for (Outline outline : item.outlines) {
+            if (item.outlines.size() > 12)
                 outline.caption.clear();
-            paintOutline(painter, view, outline, frame, exhibit.outlines.size() > 6 ? 1 : 2);
+            paintOutline(painter, view, outline, frame, item.outlines.size() > 6 ? 1 : 2);
         }
     }
 
@@ -99,30 +99,30 @@ private:
 
 } // namespace
 
-QVariant ExhibitModel::data(const QModelIndex& index, int role) const
+QVariant GalleryModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole))
         return {};
-    const Exhibit exhibit = exhibitAt(index.row());
+    const GalleryItem item = itemAt(index.row());
     if (role == Qt::DisplayRole)
-        return exhibit.title;
+        return item.title;
     return QString("<p>%1<br>%2</p>")
-        .arg((exhibit.file.empty() ? exhibit.title : pathToQString(exhibit.file)).toHtmlEscaped(),
-             exhibit.detail.toHtmlEscaped());
+        .arg((item.file.empty() ? item.title : pathToQString(item.file)).toHtmlEscaped(),
+             item.detail.toHtmlEscaped());
 }
 
-void ExhibitList::setExhibits(std::vector<Exhibit> exhibits)
+void GalleryList::setItems(std::vector<GalleryItem> items)
 {
     beginResetModel();
-    m_exhibits = std::move(exhibits);
+    m_items = std::move(items);
     endResetModel();
 }
 
-Gallery::Gallery(ExhibitModel* model, int leastWidth, QWidget* parent)
+Gallery::Gallery(GalleryModel* model, int leastWidth, QWidget* parent)
     : QListView(parent), m_leastWidth(leastWidth)
 {
     setModel(model);
-    setItemDelegate(new ExhibitDelegate(this, m_pictures, leastWidth * 4 / 3));
+    setItemDelegate(new GalleryDelegate(this, m_pictures, leastWidth * 4 / 3));
     setFlow(LeftToRight);
     setWrapping(true);
     setResizeMode(Adjust);

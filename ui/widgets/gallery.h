@@ -9,7 +9,7 @@
 namespace headroom::ui {
 
 /// A picture in a gallery: part or all of an image, with boxes on it and two lines below.
-struct Exhibit {
+struct GalleryItem {
     Path file;
     std::optional<Levels> levels;
     Box part; ///< In the image's pixels, as the outlines are.
@@ -21,30 +21,27 @@ struct Exhibit {
 };
 
 /// A gallery's model makes its exhibits as they are drawn, so a long one costs nothing.
-class ExhibitModel : public QAbstractListModel {
+class GalleryModel : public QAbstractListModel {
 public:
     using QAbstractListModel::QAbstractListModel;
 
-    virtual Exhibit exhibitAt(int row) const = 0;
+    virtual GalleryItem itemAt(int row) const = 0;
     QVariant data(const QModelIndex& index, int role) const override;
 };
 
-class ExhibitList : public ExhibitModel {
+class GalleryList : public GalleryModel {
 public:
-    using ExhibitModel::ExhibitModel;
+    using GalleryModel::GalleryModel;
 
-    void setExhibits(std::vector<Exhibit> exhibits);
+    void setItems(std::vector<GalleryItem> items);
     int rowCount(const QModelIndex& parent = {}) const override
     {
-        return parent.isValid() ? 0 : static_cast<int>(m_exhibits.size());
+        return parent.isValid() ? 0 : static_cast<int>(m_items.size());
     }
-    Exhibit exhibitAt(int row) const override
-    {
-        return m_exhibits.at(static_cast<std::size_t>(row));
-    }
+    GalleryItem itemAt(int row) const override { return m_items.at(static_cast<std::size_t>(row)); }
 
 private:
-    std::vector<Exhibit> m_exhibits;
+    std::vector<GalleryItem> m_items;
 };
 
 /// A grid of exhibits that fills its width. Pictures load in the background.
@@ -53,7 +50,7 @@ class Gallery : public QListView {
 
 public:
     /// Pictures are about `leastWidth` wide, or wider.
-    Gallery(ExhibitModel* model, int leastWidth, QWidget* parent = nullptr);
+    Gallery(GalleryModel* model, int leastWidth, QWidget* parent = nullptr);
 
     /// Shown while there are no exhibits.
     void setHint(const QString& hint);

@@ -14,12 +14,12 @@ namespace headroom {
 
 namespace {
 
-std::string problemOf(const Image& image, const Inspector& inspector,
+std::string problemOf(const Image& image, const ImageInspector& inspector,
                       const std::optional<Levels>& levels)
 {
     if (std::string fault = inspector.faultOf(image); !fault.empty())
         return fault;
-    const Inspection& inspection = inspector.of(image.file);
+    const ImageInfo& inspection = inspector.of(image.file);
     if (inspection.isCutShort)
         return "this JPEG is cut short; most of it can be decoded, and is used";
     if (inspection.range && !(levels && levels->suits(*inspection.range)))
@@ -36,7 +36,7 @@ void checkDuplicates(const Dataset& dataset, std::vector<Problem>& problems)
     std::vector<const Image*> images = pointersTo(dataset.images);
     std::erase_if(images,
                   [](const Image* image) { return image->group == 0 || !image->fingerprint; });
-    const std::vector<std::size_t> leaders = leadersAmong(images, Likeness::Copies);
+    const std::vector<std::size_t> leaders = clusterDuplicates(images, DuplicateKind::Copies);
     std::map<std::pair<std::size_t, Split>, const Image*> firsts;
     std::unordered_map<std::string, const Image*> originals;
     std::vector<Problem> harmless;
@@ -76,7 +76,8 @@ void checkDuplicates(const Dataset& dataset, std::vector<Problem>& problems)
 
 } // namespace
 
-void checkPixels(const Dataset& dataset, const Inspector& inspector, std::vector<Problem>& problems)
+void checkPixels(const Dataset& dataset, const ImageInspector& inspector,
+                 std::vector<Problem>& problems)
 {
     for (const Image& image : dataset.images) {
         if (std::string problem = problemOf(image, inspector, dataset.levels); !problem.empty())
@@ -94,7 +95,7 @@ std::vector<Problem> checkProject(const Path& project, const Overrides& override
     settings.tile = overrides.contains("size") ? 0 : settings.tile;
     settings = withOverrides(settings, overrides);
 
-    Inspector inspector(opened.folder());
+    ImageInspector inspector(opened.folder());
     try {
         inspector.inspect(dataset, monitor);
     } catch (const Error&) {
@@ -117,10 +118,10 @@ std::vector<Problem> checkProject(const Path& project, const Overrides& override
     return problems;
 }
 
-ValCut resplitProject(const Path& project, int seed, const Monitor& monitor)
+ValSplitResult resplitProject(const Path& project, int seed, const Monitor& monitor)
 {
     identifyImages(project, monitor);
-    ValCut cut;
+    ValSplitResult cut;
     editProject(project, [&](const Dataset& dataset, FreeIds) {
         std::vector<Image> images = dataset.images;
         std::vector<Image*> open;
@@ -141,7 +142,7 @@ ValCut resplitProject(const Path& project, int seed, const Monitor& monitor)
     return cut;
 }
 
-std::string describe(const ValCut& cut)
+std::string describe(const ValSplitResult& cut)
 {
     return std::format(
         "{} set aside as the val split.{}", counted(cut.moved, "image was", "images were"),

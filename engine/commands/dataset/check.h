@@ -15,13 +15,13 @@ std::vector<Problem> checkProject(const Path& project, const Overrides& override
                                   const Monitor& monitor);
 
 /// Adds what is wrong with the files of a dataset whose images have been inspected.
-void checkPixels(const Dataset& dataset, const Inspector& inspector,
+void checkPixels(const Dataset& dataset, const ImageInspector& inspector,
                  std::vector<Problem>& problems);
 
 /// Deals the train and val images out anew. See `cutValSplit`.
-ValCut resplitProject(const Path& project, int seed, const Monitor& monitor);
+ValSplitResult resplitProject(const Path& project, int seed, const Monitor& monitor);
 
 /// A sentence or two.
-std::string describe(const ValCut& cut);
+std::string describe(const ValSplitResult& cut);
 
 } // namespace headroom

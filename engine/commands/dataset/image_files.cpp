@@ -15,12 +15,12 @@ namespace {
 /// Finds lost images in a folder: by name where that gives the same picture, and else by content.
 class Relinker {
 public:
-    Relinker(const Path& folder, Inspector& inspector, const Monitor& monitor)
+    Relinker(const Path& folder, ImageInspector& inspector, const Monitor& monitor)
         : m_source(folder), m_finder(m_source, folder), m_inspector(inspector), m_monitor(monitor)
     {
     }
 
-    Relinked relink(Dataset& dataset)
+    RelinkResult relink(Dataset& dataset)
     {
         m_inspector.inspect(dataset, m_monitor);
         m_taken.clear();
@@ -39,7 +39,7 @@ public:
 private:
     bool moveIfSame(Image& image, const Path& file)
     {
-        const Inspection& found = m_inspector.of(file);
+        const ImageInfo& found = m_inspector.of(file);
         const bool fits = found.failure.empty() &&
                           differenceFrom(image, found.size, found.print).empty() &&
                           m_taken.insert(file).second;
@@ -84,14 +84,14 @@ private:
         });
     }
 
-    Source m_source;
+    ImportSource m_source;
     ImageFinder m_finder;
-    Inspector& m_inspector;
+    ImageInspector& m_inspector;
     const Monitor& m_monitor;
     std::unordered_set<Path> m_taken;
 };
 
-Relinked requireSome(Relinked result, const Path& folder)
+RelinkResult requireSome(RelinkResult result, const Path& folder)
 {
     if (result.found == 0 && result.missing > 0)
         throw badInput(std::format("this folder holds none of the {}",
@@ -100,10 +100,10 @@ Relinked requireSome(Relinked result, const Path& folder)
     return result;
 }
 
-Relinked relinkRun(const RunFolder& run, Relinker& relinker)
+RelinkResult relinkRun(const RunFolder& run, Relinker& relinker)
 {
     Dataset dataset = labelsOf(run);
-    const Relinked result = relinker.relink(dataset);
+    const RelinkResult result = relinker.relink(dataset);
     storePaths(run, dataset);
     return result;
 }
@@ -116,9 +116,9 @@ void identifyImages(const Path& project, const Monitor& monitor)
     if (!opened.lacksFingerprints())
         return;
     const Dataset dataset = opened.dataset();
-    Inspector inspector(opened.folder());
+    ImageInspector inspector(opened.folder());
     std::map<ImageId, Fingerprint> fingerprints;
-    const auto note = [&fingerprints](const Image& image, const Inspection* seen) {
+    const auto note = [&fingerprints](const Image& image, const ImageInfo* seen) {
         if (seen && seen->failure.empty() && seen->size == image.size)
             fingerprints[image.id] = seen->print;
     };
@@ -136,7 +136,7 @@ void identifyImages(const Path& project, const Monitor& monitor)
         inspector.save(opened.folder());
 }
 
-std::vector<Problem> lostAmong(std::span<const Image* const> images, Inspector& inspector,
+std::vector<Problem> lostAmong(std::span<const Image* const> images, ImageInspector& inspector,
                                const Monitor& monitor)
 {
     std::vector<Path> files(images.size());
@@ -165,7 +165,7 @@ Error cannotDoWithout(const std::vector<Problem>& lost)
 
 std::vector<Problem> leaveOutLost(std::vector<const Image*>& images, const Monitor& monitor)
 {
-    Inspector inspector;
+    ImageInspector inspector;
     std::vector<Problem> lost = lostAmong(images, inspector, monitor);
     if (areManyLost(lost.size(), images.size()))
         throw cannotDoWithout(lost);
@@ -175,18 +175,18 @@ std::vector<Problem> leaveOutLost(std::vector<const Image*>& images, const Monit
     return lost;
 }
 
-Relinked relinkImages(const Path& projectOrRun, const Path& folder, const Monitor& monitor)
+RelinkResult relinkImages(const Path& projectOrRun, const Path& folder, const Monitor& monitor)
 {
     if (RunFolder::isRun(projectOrRun)) {
-        Inspector inspector;
+        ImageInspector inspector;
         Relinker relinker(folder, inspector, monitor);
         return requireSome(relinkRun(RunFolder::open(projectOrRun), relinker), folder);
     }
     const Path project = Project::open(projectOrRun).folder();
     identifyImages(project, monitor);
-    Inspector inspector(project);
+    ImageInspector inspector(project);
     Relinker relinker(folder, inspector, monitor);
-    Relinked result;
+    RelinkResult result;
     editProject(project, [&](const Dataset& dataset, FreeIds) {
         Dataset moved = dataset;
         result = requireSome(relinker.relink(moved), folder);
@@ -211,11 +211,11 @@ std::size_t keepLabelsOfChangedImages(const Path& project, const Monitor& monito
 {
     std::map<ImageId, Fingerprint> fingerprints;
     editProject(project, [&](const Dataset& dataset, FreeIds) {
-        Inspector inspector(project);
+        ImageInspector inspector(project);
         inspector.inspect(dataset, monitor);
         inspector.save(project);
         for (const Image& image : dataset.images) {
-            if (const Inspection& now = inspector.of(image.file);
+            if (const ImageInfo& now = inspector.of(image.file);
                 now.failure.empty() && now.size == image.size && !inspector.faultOf(image).empty())
                 fingerprints[image.id] = now.print;
         }

@@ -12,7 +12,7 @@ namespace headroom {
 /// there is none.
 void identifyImages(const Path& project, const Monitor& monitor);
 
-std::vector<Problem> lostAmong(std::span<const Image* const> images, Inspector& inspector,
+std::vector<Problem> lostAmong(std::span<const Image* const> images, ImageInspector& inspector,
                                const Monitor& monitor);
 
 /// The error for work that cannot do without them, with the remedies. There must be some.
@@ -22,14 +22,14 @@ Error cannotDoWithout(const std::vector<Problem>& lost);
 /// are many.
 std::vector<Problem> leaveOutLost(std::vector<const Image*>& images, const Monitor& monitor);
 
-struct Relinked {
+struct RelinkResult {
     std::size_t found = 0;
     std::size_t missing = 0;
 };
 
 /// Looks in `folder` for the lost images of a project and of its runs, or of one run. A file is
 /// taken if it holds the same picture, whatever its name. Throws if none is found.
-Relinked relinkImages(const Path& projectOrRun, const Path& folder, const Monitor& monitor);
+RelinkResult relinkImages(const Path& projectOrRun, const Path& folder, const Monitor& monitor);
 
 /// Has the labels go with the pictures that the files hold now, where those have the same size.
 /// Returns how many had changed.

@@ -85,8 +85,8 @@ private:
 };
 
 /// An image with the name and the bytes of one in the project is that image, wherever it lies.
-void recogniseKnownImages(Imported& imported, const Dataset& existing, Inspector& inspector,
-                          const Monitor& monitor)
+void recogniseKnownImages(ImportedDataset& imported, const Dataset& existing,
+                          ImageInspector& inspector, const Monitor& monitor)
 {
     std::unordered_set<Path> names;
     std::unordered_set<Path> places;
@@ -145,9 +145,9 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
         identifyImages(project, monitor);
     const Dataset existing =
         Project::existsAt(project) ? Project::open(project).dataset() : Dataset();
-    Workspace workspace{Inspector(project), [&copies] { return copies.folder(); }};
-    Imported imported = readDataset(request, workspace, monitor);
-    Inspector& inspector = workspace.inspector;
+    ImportWorkspace workspace{ImageInspector(project), [&copies] { return copies.folder(); }};
+    ImportedDataset imported = readDataset(request, workspace, monitor);
+    ImageInspector& inspector = workspace.inspector;
     Dataset& dataset = imported.dataset;
     recogniseKnownImages(imported, existing, inspector, monitor);
     for (Image& image : dataset.images)
@@ -162,13 +162,13 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
                         imported.otherFrames.size()};
     for (Problem& problem : report.problems)
         problem = copies.restated(std::move(problem), images);
-    Project::Circumstances circumstances{.monitor = monitor};
+    Project::AddOptions options{.monitor = monitor};
     if (!request.hints.frame.empty())
-        circumstances.misreadings = std::move(imported.otherFrames);
+        options.misreadings = std::move(imported.otherFrames);
 
     const std::optional<Levels> levels = dataset.levels;
     const Project::Addition added =
-        Project::addTo(project, std::move(dataset), report.problems, std::move(circumstances));
+        Project::addTo(project, std::move(dataset), report.problems, std::move(options));
     copies.keep(added.images);
     inspector.save(project);
 

@@ -70,7 +70,7 @@ Json describe(const ExportedModel& exported)
 
 } // namespace
 
-Companion::Companion(Path folder) : m_folder(std::move(folder))
+CompanionFolder::CompanionFolder(Path folder) : m_folder(std::move(folder))
 {
     if (fs::exists(m_folder) && !fs::is_directory(m_folder))
         throw badInput("this file is in the way of the export's folder", m_folder,
@@ -84,7 +84,7 @@ Companion::Companion(Path folder) : m_folder(std::move(folder))
     }
 }
 
-bool Companion::mayReplace(const Path& file) const
+bool CompanionFolder::mayReplace(const Path& file) const
 {
     if (!fs::exists(file))
         return true;
@@ -94,8 +94,8 @@ bool Companion::mayReplace(const Path& file) const
             (known != m_digests.end() && known->second == sha256OfFile(file)));
 }
 
-void Companion::write(const ExportedModel& exported, const std::string& card,
-                      const Monitor& monitor) const
+void CompanionFolder::write(const ExportedModel& exported, const std::string& card,
+                            const Monitor& monitor) const
 {
     Json description = describe(exported);
     Json& digests = description["sha256"];

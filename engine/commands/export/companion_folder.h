@@ -6,10 +6,10 @@ namespace headroom {
 
 /// The folder that goes with an exported file. Its `description.json` holds the SHA-256 of all that
 /// was written, so a later export replaces those files and none that the user made or changed.
-class Companion {
+class CompanionFolder {
 public:
     /// The folder need not be there yet.
-    explicit Companion(Path folder);
+    explicit CompanionFolder(Path folder);
 
     /// Whether `file` is missing, empty, or just as an export left it.
     bool mayReplace(const Path& file) const;

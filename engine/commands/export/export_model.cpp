@@ -36,7 +36,7 @@ void requireSound(const ModelExportRequest& request)
 
 /// The smallest that holds every one of the images, so that those of one shape get the very input
 /// that they get in Headroom.
-Size canvasFor(const Trial& trial, View view)
+Size canvasFor(const VerificationSet& trial, InputView view)
 {
     Size canvas;
     for (const Size image : trial.sizes) {
@@ -63,10 +63,10 @@ double bestThresholdOf(const PredictJob& source, const std::optional<RunFolder>&
     std::string why = "there are no val labels to choose one by";
     try {
         if (run && run->dataset().hasObjects(Split::Val)) {
-            const Examination found =
-                examineRun(source.checkpoint, Split::Val,
-                           {.progress = monitor.progress, .stopRequested = monitor.stopRequested},
-                           source.resources);
+            const SplitPredictions found = predictOnSplit(
+                source.checkpoint, Split::Val,
+                {.progress = monitor.progress, .stopRequested = monitor.stopRequested},
+                source.resources);
             return reviewOf(found.images, found.classes).suggested.threshold;
         }
     } catch (const Error& error) {
@@ -78,7 +78,8 @@ double bestThresholdOf(const PredictJob& source, const std::optional<RunFolder>&
     return defaultThreshold;
 }
 
-Verification writeAndVerify(const ExportJob& job, const Trial& trial, const Monitor& monitor)
+Verification writeAndVerify(const ExportJob& job, const VerificationSet& trial,
+                            const Monitor& monitor)
 {
     const fs::file_time_type saved = fs::last_write_time(job.source.checkpoint);
     const auto advance = [&monitor](const Event& /*event*/) { monitor.advance({"Exporting"}); };
@@ -118,7 +119,7 @@ Path ExportedModel::companion() const
     return request.file.parent_path() / (name += '-' + nameOf(request.format));
 }
 
-std::vector<std::pair<std::string, std::string>> ExportedModel::findings() const
+std::vector<std::pair<std::string, std::string>> ExportedModel::summaryRows() const
 {
     const auto& [images, agreement, own, exported] = verification;
     std::vector<std::pair<std::string, std::string>> rows{
@@ -149,7 +150,7 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
     job.source.resources = request.resources;
     ExportedModel result{request, job.source.model()};
     const Path file = result.request.file = absolutePath(request.file);
-    const Companion companion(result.companion());
+    const CompanionFolder companion(result.companion());
     if (fs::exists(file) && fs::equivalent(file, job.source.checkpoint))
         throw badInput("this is the checkpoint that is being exported", file,
                        "choose another name");
@@ -158,14 +159,15 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
                        "choose another name, or add --replace");
 
     const std::optional<RunFolder> run = runOf(job.source, request);
-    const Trial trial =
-        request.images ? Trial::of(*request.images, result.model) : Trial::of(run, monitor);
+    const VerificationSet trial = request.images
+                                      ? VerificationSet::of(*request.images, result.model)
+                                      : VerificationSet::of(run, monitor);
     if (request.fp16 && !trial.hasObjects())
         throw badInput("half precision is judged by AP, which takes a run's labelled images", {},
                        request.images ? "leave out --images or --fp16" : "leave out --fp16");
     if (!request.threshold)
         result.request.threshold = bestThresholdOf(job.source, run, monitor);
-    job.source.cutoff = Cutoff::at(*result.request.threshold);
+    job.source.cutoff = ScoreCutoff::at(*result.request.threshold);
     if (request.raw)
         result.canvas = job.source.canvas = canvasFor(trial, result.model.view);
 

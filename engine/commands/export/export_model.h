@@ -26,11 +26,11 @@ struct ModelExportRequest {
     /// The user has agreed that `file` is replaced, whatever it is.
     bool replace = false;
     /// For Headroom's own predictions in the verification. An ONNX file runs on the CPU.
-    Resources resources;
+    PredictionResources resources;
 };
 
 /// How Headroom, or the exported file, did on the images of a verification.
-struct Showing {
+struct Performance {
     Scores scores;      ///< Not measured without labels.
     double seconds = 0; ///< The median for an image, on the CPU.
 };
@@ -38,8 +38,8 @@ struct Showing {
 struct Verification {
     std::size_t images = 0;
     Agreement agreement;
-    Showing own;
-    Showing exported;
+    Performance own;
+    Performance exported;
 };
 
 struct ExportedModel {
@@ -52,7 +52,7 @@ struct ExportedModel {
     /// Beside the file, for its model card, description and samples.
     Path companion() const;
     /// Rows of a name and a value, for people to read.
-    std::vector<std::pair<std::string, std::string>> findings() const;
+    std::vector<std::pair<std::string, std::string>> summaryRows() const;
 };
 
 /// Writes the file aside and verifies it. If that fails, this throws and nothing has changed.

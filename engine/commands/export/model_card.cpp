@@ -117,7 +117,7 @@ std::string modelCardOf(const ExportedModel& exported, const std::optional<RunFo
                     escaped(toUtf8(exported.request.file.filename())), exported.model.name,
                     productVersion(), exported.request.fp16 ? "fp16" : "fp32", usageOf(exported));
     text += "\n## Verification\n\n| Measure | Result |\n|---|---|\n";
-    for (const auto& [name, value] : exported.findings())
+    for (const auto& [name, value] : exported.summaryRows())
         text += std::format("| {} | {} |\n", name, value);
     text += "\n## Classes\n\n" + classesOf(exported);
     if (run)

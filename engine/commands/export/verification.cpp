@@ -45,12 +45,13 @@ Results resultsOf(const PredictJob& job, const std::string& activity, Monitor mo
     return results;
 }
 
-Scores scoresOf(const Results& results, const Trial& trial, const std::vector<std::string>& classes)
+Scores scoresOf(const Results& results, const VerificationSet& trial,
+                const std::vector<std::string>& classes)
 {
     DetectionLimit limit;
-    for (const std::vector<Truth>& truths : trial.truths)
+    for (const std::vector<GroundTruth>& truths : trial.truths)
         limit.addImage(truths);
-    CocoScorer scorer(classes, limit.value());
+    CocoEvaluator scorer(classes, limit.value());
     for (std::size_t index = 0; index < trial.truths.size(); ++index)
         scorer.addImage(trial.truths[index], results[index].detections);
     return scorer.scores();
@@ -100,7 +101,7 @@ void requireSameResult(const Verification& found, bool fp16)
 
 } // namespace
 
-Trial Trial::of(const std::optional<RunFolder>& run, const Monitor& monitor)
+VerificationSet VerificationSet::of(const std::optional<RunFolder>& run, const Monitor& monitor)
 {
     if (!run)
         throw badInput("these weights belong to no run, so there are no images to verify them on",
@@ -108,18 +109,18 @@ Trial Trial::of(const std::optional<RunFolder>& run, const Monitor& monitor)
     const Dataset dataset = labelsOf(*run);
     std::vector<const Image*> images = thinned(dataset.validationImages());
     leaveOutLost(images, monitor);
-    Trial trial;
+    VerificationSet trial;
     for (const Image* image : images) {
         trial.files.push_back(image->file);
         trial.sizes.push_back(image->size);
-        trial.truths.push_back(truthsOf(*image, dataset));
+        trial.truths.push_back(groundTruthOf(*image, dataset));
     }
     return trial;
 }
 
-Trial Trial::of(const Path& images, const ModelDescription& model)
+VerificationSet VerificationSet::of(const Path& images, const ModelDescription& model)
 {
-    Trial trial;
+    VerificationSet trial;
     for (const ImagePrediction& image : thinned(listImages({images}))) {
         trial.files.push_back(absolutePath(image.file));
         trial.sizes.push_back(sizeOf(readImage(image.file, model.levels)));
@@ -127,22 +128,22 @@ Trial Trial::of(const Path& images, const ModelDescription& model)
     return trial;
 }
 
-bool Trial::hasObjects() const
+bool VerificationSet::hasObjects() const
 {
-    return !std::ranges::all_of(truths, [](const std::vector<Truth>& some) {
-        return std::ranges::none_of(some, &Truth::counts);
+    return !std::ranges::all_of(truths, [](const std::vector<GroundTruth>& some) {
+        return std::ranges::none_of(some, &GroundTruth::counts);
     });
 }
 
-Verification verify(const ExportJob& job, const Trial& trial, const Monitor& monitor)
+Verification verify(const ExportJob& job, const VerificationSet& trial, const Monitor& monitor)
 {
     PredictJob own = job.source;
     own.images = trial.files;
-    own.cutoff = Cutoff::forScoring();
+    own.cutoff = ScoreCutoff::forScoring();
     PredictJob exported = own;
     (job.onnx ? exported.exported : exported.checkpoint) = job.file;
     exported.readyMade = own.readyMade && job.onnx;
-    const Resources cpu{"cpu"};
+    const PredictionResources cpu{"cpu"};
     if (job.onnx)
         exported.resources = cpu;
 

@@ -7,20 +7,20 @@
 namespace headroom {
 
 /// The images that an export is verified on: 500 at most, spread evenly.
-struct Trial {
+struct VerificationSet {
     std::vector<Path> files;
     std::vector<Size> sizes;
-    std::vector<std::vector<Truth>> truths;
+    std::vector<std::vector<GroundTruth>> truths;
 
     /// Its validation images, without the few that are lost. Throws if there is no run.
-    static Trial of(const std::optional<RunFolder>& run, const Monitor& monitor);
+    static VerificationSet of(const std::optional<RunFolder>& run, const Monitor& monitor);
     /// An image or a folder of them, with no labels.
-    static Trial of(const Path& images, const ModelDescription& model);
+    static VerificationSet of(const Path& images, const ModelDescription& model);
 
     bool hasObjects() const;
 };
 
 /// Predicts with the job's source and with its file, and throws unless they agree.
-Verification verify(const ExportJob& job, const Trial& trial, const Monitor& monitor);
+Verification verify(const ExportJob& job, const VerificationSet& trial, const Monitor& monitor);
 
 } // namespace headroom

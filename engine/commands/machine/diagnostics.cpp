@@ -12,11 +12,11 @@
 
 namespace headroom {
 
-Circumstances circumstancesOf(const Dataset* dataset, std::optional<Bytes> forCard)
+RecommendationInputs recommendationInputsOf(const Dataset* dataset, std::optional<Bytes> forCard)
 {
     if (const std::vector<Card> cards = listCards(); !forCard && !cards.empty())
         forCard = std::ranges::max(cards, {}, &Card::free).free;
-    Circumstances given{forCard.value_or(hostMemory().available), forCard.has_value()};
+    RecommendationInputs given{forCard.value_or(hostMemory().available), forCard.has_value()};
     if (dataset)
         given.trainImages = std::ssize(dataset->labelledImages(Split::Train));
     return given;

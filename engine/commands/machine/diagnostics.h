@@ -8,7 +8,8 @@ namespace headroom {
 
 /// For `recommendModel`: the device that a run would choose, or else a card with `forCard` free.
 /// `dataset` may be null.
-Circumstances circumstancesOf(const Dataset* dataset, std::optional<Bytes> forCard = {});
+RecommendationInputs recommendationInputsOf(const Dataset* dataset,
+                                            std::optional<Bytes> forCard = {});
 
 struct Diagnosis {
     std::vector<DeviceInfo> devices;

@@ -22,7 +22,7 @@ std::vector<Path> namesOfCopies(const std::vector<ImagePrediction>& images)
     std::vector<Path> names(images.size());
     std::set<std::string> taken;
     const auto claim = [&taken](const Path& name) {
-        return taken.insert(folded(toUtf8(name))).second ? name : Path();
+        return taken.insert(caseFolded(toUtf8(name))).second ? name : Path();
     };
     for (std::size_t index = 0; index < images.size(); ++index) {
         if (const Path& own = images[index].name;
@@ -46,10 +46,12 @@ void drawCopy(const ImagePrediction& image, const Predictions& predictions, cons
 }
 
 /// The images of a run's split that can be scored, and the job that predicts on them.
-class Examiner {
+class SplitPredictor {
 public:
-    Examiner(const Path& run, Split split, const Resources& resources, const Monitor& monitor)
-        : m_monitor(monitor), m_job(predictJobFor(absolutePath(run), Cutoff::forScoring(), monitor))
+    SplitPredictor(const Path& run, Split split, const PredictionResources& resources,
+                   const Monitor& monitor)
+        : m_monitor(monitor),
+          m_job(predictJobFor(absolutePath(run), ScoreCutoff::forScoring(), monitor))
     {
         const RunFolder folder = RunFolder::open(m_job.checkpoint.parent_path());
         if (!runAround(m_job.checkpoint))
@@ -72,13 +74,13 @@ public:
     const std::vector<Problem>& leftOut() const { return m_leftOut; }
     std::size_t detectionLimit() const { return DetectionLimit::of(m_images, m_dataset); }
 
-    void forEachImage(const std::function<void(const Image&, Examined)>& receive) const
+    void forEachImage(const std::function<void(const Image&, ImageResult)>& receive) const
     {
         detectIn(m_job, m_monitor, [&](std::size_t index, const DetectionsEvent& result) {
             const Image& image = *m_images.at(index);
             if (!result.problem.empty())
                 throw badInput(result.problem, image.file);
-            receive(image, {truthsOf(image, m_dataset), result.detections});
+            receive(image, {groundTruthOf(image, m_dataset), result.detections});
         });
     }
 
@@ -130,23 +132,25 @@ std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
 }
 
 Evaluation evaluateRun(const Path& run, Split split, const Monitor& monitor,
-                       const Resources& resources, std::optional<std::size_t> maxDetections)
+                       const PredictionResources& resources,
+                       std::optional<std::size_t> maxDetections)
 {
-    const Examiner examiner(run, split, resources, monitor);
-    CocoScorer scorer(examiner.classes(), maxDetections.value_or(examiner.detectionLimit()));
-    examiner.forEachImage([&scorer](const Image& /*source*/, const Examined& image) {
+    const SplitPredictor predictor(run, split, resources, monitor);
+    CocoEvaluator scorer(predictor.classes(), maxDetections.value_or(predictor.detectionLimit()));
+    predictor.forEachImage([&scorer](const Image& /*source*/, const ImageResult& image) {
         scorer.addImage(image.truths, image.detections);
     });
-    return {scorer.scores(), examiner.leftOut()};
+    return {scorer.scores(), predictor.leftOut()};
 }
 
-Examination examineRun(const Path& run, Split split, const Monitor& monitor,
-                       const Resources& resources)
+SplitPredictions predictOnSplit(const Path& run, Split split, const Monitor& monitor,
+                                const PredictionResources& resources)
 {
-    const Examiner examiner(run, split, resources, monitor);
-    Examination result{
-        .classes = examiner.classes(), .levels = examiner.levels(), .leftOut = examiner.leftOut()};
-    examiner.forEachImage([&result](const Image& source, Examined image) {
+    const SplitPredictor predictor(run, split, resources, monitor);
+    SplitPredictions result{.classes = predictor.classes(),
+                            .levels = predictor.levels(),
+                            .leftOut = predictor.leftOut()};
+    predictor.forEachImage([&result](const Image& source, ImageResult image) {
         result.files.push_back(source.file);
         result.sizes.push_back(source.size);
         result.images.push_back(std::move(image));
@@ -162,7 +166,7 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
     if (request.drawInto)
         requireVacant(*request.drawInto);
 
-    PredictJob job = predictJobFor(request.run, Cutoff::at(request.threshold), monitor);
+    PredictJob job = predictJobFor(request.run, ScoreCutoff::at(request.threshold), monitor);
     job.resources = request.resources;
     const ModelDescription model = job.model();
     Predictions predictions{model.classes, model.levels};

@@ -19,28 +19,28 @@ struct Evaluation {
 
 /// Scores a run on a split of the labels that it froze when it started.
 Evaluation evaluateRun(const Path& run, Split split, const Monitor& monitor,
-                       const Resources& resources = {},
+                       const PredictionResources& resources = {},
                        std::optional<std::size_t> maxDetections = {});
 
 /// What a run finds in a split of its labels, for `reviewOf`.
-struct Examination {
+struct SplitPredictions {
     std::vector<std::string> classes;
     std::optional<Levels> levels;
     std::vector<Path> files;
     std::vector<Size> sizes;
-    std::vector<Examined> images;
+    std::vector<ImageResult> images;
     std::vector<Problem> leftOut; ///< As in `Evaluation`.
 };
 
-Examination examineRun(const Path& run, Split split, const Monitor& monitor,
-                       const Resources& resources = {});
+SplitPredictions predictOnSplit(const Path& run, Split split, const Monitor& monitor,
+                                const PredictionResources& resources = {});
 
 struct PredictRequest {
     Path run;                 ///< Or the name of `readyMadeModel()`.
     std::vector<Path> inputs; ///< Images, and folders that are searched for them.
     double threshold = defaultThreshold;
     std::optional<Path> drawInto; ///< A new or empty folder for copies with the boxes drawn.
-    Resources resources;
+    PredictionResources resources;
 };
 
 struct ImagePrediction {

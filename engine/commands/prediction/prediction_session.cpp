@@ -22,7 +22,7 @@ std::optional<PredictJob> tryOnAFreeCard(PredictJob job, const std::vector<Card>
     if (!index)
         return job;
 
-    job.cpuWillDo = true;
+    job.allowsCpuFallback = true;
     const Card& card = cards[*index];
     const CardClaim claim(CardClaim::Use::Prediction, {card});
     const auto run = [](const PredictJob& own, const EventSink& events,
@@ -39,7 +39,7 @@ bool isReadyMade(const Path& run)
     return run == readyMadeModel().name && !fs::exists(run);
 }
 
-PredictJob predictJobFor(const Path& run, Cutoff cutoff, const Monitor& monitor,
+PredictJob predictJobFor(const Path& run, ScoreCutoff cutoff, const Monitor& monitor,
                          const std::optional<Levels>& levels)
 {
     if (!isReadyMade(run)) {

@@ -14,7 +14,7 @@ bool isReadyMade(const Path& run);
 
 /// A job with no images yet, for a run's folder, a checkpoint or the ready-made model. That is
 /// downloaded if need be, and reads deep images by `levels`.
-PredictJob predictJobFor(const Path& run, Cutoff cutoff, const Monitor& monitor,
+PredictJob predictJobFor(const Path& run, ScoreCutoff cutoff, const Monitor& monitor,
                          const std::optional<Levels>& levels = {});
 
 /// Calls `receive` with each image's index and result, in order.

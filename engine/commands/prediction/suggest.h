@@ -10,34 +10,34 @@
 namespace headroom {
 
 /// It holds copies, so that the dataset may be edited while it is answered.
-struct ProposalRequest {
+struct SuggestionRequest {
     Path run; ///< As for `predictImages`.
     std::vector<ObjectClass> classes;
     std::optional<Levels> levels;
     std::vector<std::pair<ImageId, Path>> images;
-    Resources resources;
+    PredictionResources resources;
 };
 
-ProposalRequest proposalRequest(const Path& run, const Dataset& dataset,
-                                const std::vector<ImageId>& ids);
+SuggestionRequest suggestionRequest(const Path& run, const Dataset& dataset,
+                                    const std::vector<ImageId>& ids);
 
 /// What a model found, in its own classes.
-struct Proposals {
+struct SuggestionResults {
     std::vector<std::string> classes;
     std::map<ImageId, std::vector<Detection>> found;
     /// The project's when it was asked, if it had any. They may be renamed while it is answered.
     std::vector<ObjectClass> asked;
 };
 
-inline constexpr double weakestProposal = tailScore;
+inline constexpr double weakestSuggestion = tailScore;
 
 /// Classes that cannot be suggested get a notice. If it is cancelled, it returns the images that
 /// are done, unless there are none.
-Proposals proposeBoxes(const ProposalRequest& request, const Monitor& monitor);
+SuggestionResults suggestObjects(const SuggestionRequest& request, const Monitor& monitor);
 
-/// Replaces those images' proposals. Classes are matched by their current names, and those that the
-/// project lacks are left out. But a project with no classes takes those that the model is sure of,
-/// with ids from `freeId` on.
-Edit offerProposals(const Dataset& dataset, ClassId freeId, const Proposals& proposals);
+/// Replaces those images' suggestions. Classes are matched by their current names, and those that
+/// the project lacks are left out. But a project with no classes takes those that the model is sure
+/// of, with ids from `freeId` on.
+Edit offerSuggestions(const Dataset& dataset, ClassId freeId, const SuggestionResults& suggestions);
 
 } // namespace headroom

@@ -33,7 +33,7 @@ public:
                 {"Copying images", std::ssize(m_copies), static_cast<std::int64_t>(total)});
             Path target = m_folder / file.filename();
             // Some systems ignore letter case, and the backup must open on all.
-            for (int number = 2; !m_names.insert(folded(toUtf8(target))).second; ++number)
+            for (int number = 2; !m_names.insert(caseFolded(toUtf8(target))).second; ++number)
                 target = m_folder / std::to_string(number) / file.filename();
             createFolder(target.parent_path());
             copyFile(file, target);
@@ -85,7 +85,7 @@ std::size_t copyProject(Project& project, const Path& target, const Monitor& mon
         if (isInside(image.file, target))
             image.file = project.folder() / image.file.lexically_relative(target);
     }
-    Inspector inspector(project.folder());
+    ImageInspector inspector(project.folder());
     if (const std::vector<Problem> lost = lostAmong(pointersTo(dataset.images), inspector, monitor);
         !lost.empty()) {
         const Error error = cannotDoWithout(lost);

@@ -26,7 +26,7 @@ Edit editProject(const Path& project, const std::function<Edit(const Dataset&, F
     return edit;
 }
 
-Gathered gatherImages(const std::vector<Path>& inputs, const Monitor& monitor)
+FoundImages findImages(const std::vector<Path>& inputs, const Monitor& monitor)
 {
     std::vector<Path> files;
     for (const Path& input : inputs) {
@@ -39,12 +39,12 @@ Gathered gatherImages(const std::vector<Path>& inputs, const Monitor& monitor)
     }
     for (Path& file : files)
         file = fs::weakly_canonical(absolutePath(file));
-    Inspector inspector;
+    ImageInspector inspector;
     inspector.inspect(files, monitor);
     std::vector<Image> images;
     std::vector<Problem> problems;
     for (const Path& file : files) {
-        if (const Inspection& inspection = inspector.of(file); inspection.failure.empty())
+        if (const ImageInfo& inspection = inspector.of(file); inspection.failure.empty())
             images.push_back(
                 {.file = file, .size = inspection.size, .fingerprint = inspection.print});
         else

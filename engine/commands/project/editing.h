@@ -12,14 +12,14 @@ void createProject(const Path& folder);
 /// Stores the edit that `make` derives from the project's dataset and the ids that are free.
 Edit editProject(const Path& project, const std::function<Edit(const Dataset&, FreeIds)>& make);
 
-struct Gathered {
+struct FoundImages {
     std::vector<Image> images;
     std::optional<Levels> levels;
 };
 
 /// The images at or below `inputs`, unlabelled and ready for `addImages`. One that cannot be read
 /// is a notice; this throws if there are none.
-Gathered gatherImages(const std::vector<Path>& inputs, const Monitor& monitor);
+FoundImages findImages(const std::vector<Path>& inputs, const Monitor& monitor);
 
 /// The images that are, or lie below, one of `inputs`. A bare file name will do too.
 std::vector<ImageId> imagesAt(const Dataset& dataset, const std::vector<Path>& inputs);

@@ -98,7 +98,7 @@ std::optional<RunFolder> runAround(const Path& checkpoint)
     return isItsOwn ? std::optional(run) : std::nullopt;
 }
 
-std::vector<std::string> currentClassNames(const Path& checkpoint, Merged merged)
+std::vector<std::string> currentClassNames(const Path& checkpoint, MergedClassNaming merged)
 {
     std::vector<std::string> names = ModelDescription::of(SafetensorsReader(checkpoint)).classes;
     std::optional<RunFolder> run;
@@ -116,7 +116,7 @@ std::vector<std::string> currentClassNames(const Path& checkpoint, Merged merged
     for (auto name = names.begin(); const ObjectClass& own : frozen.classes) {
         const std::optional<ClassId> namesake = current.classNamed(own.name);
         const auto heir = std::ranges::find_if(current.classes, [&](const ObjectClass& one) {
-            return one.id == own.id || (merged == Merged::TakesTheOthers &&
+            return one.id == own.id || (merged == MergedClassNaming::TakesTheOthers &&
                                         std::ranges::count(one.absorbed, own.id) > 0);
         });
         if (heir != current.classes.end())

@@ -10,11 +10,12 @@ namespace headroom {
 std::optional<RunFolder> runAround(const Path& checkpoint);
 
 /// What a class is called that has since been merged into another.
-enum class Merged { KeepsItsName, TakesTheOthers };
+enum class MergedClassNaming { KeepsItsName, TakesTheOthers };
 
 /// What the checkpoint's classes are called in its run's project today, which is told by their ids.
-std::vector<std::string> currentClassNames(const Path& checkpoint,
-                                           Merged merged = Merged::KeepsItsName);
+std::vector<std::string>
+currentClassNames(const Path& checkpoint,
+                  MergedClassNaming merged = MergedClassNaming::KeepsItsName);
 
 /// The run's frozen labels, with the images where the project has them today.
 Dataset labelsOf(const RunFolder& run);

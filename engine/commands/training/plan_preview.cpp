@@ -9,10 +9,10 @@
 namespace headroom {
 namespace {
 
-class Surveyor {
+class PlanPreviewer {
 public:
-    Surveyor(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
-             std::optional<Bytes> held)
+    PlanPreviewer(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
+                  std::optional<Bytes> held)
         : m_dataset(dataset),
           m_settings(settings),
           m_monitor(monitor),
@@ -21,37 +21,37 @@ public:
     {
     }
 
-    Outlook outlook() const
+    PlanPreview preview() const
     {
         return {m_settings, m_now, smallerBatch(), lowerResolution(), fitting()};
     }
 
 private:
-    Assessment assessWith(const Overrides& change) const
+    FitAssessment assessWith(const Overrides& change) const
     {
         return assessJob(m_dataset, withOverrides(m_settings, change), m_monitor,
                          m_held.value_or(0));
     }
 
     /// The image cache takes up whatever is saved, and so is left out.
-    Bytes savingOf(const Assessment& then) const
+    Bytes savingOf(const FitAssessment& then) const
     {
-        const auto needed = [](const Assessment& one) {
+        const auto needed = [](const FitAssessment& one) {
             return one.forecast.peak.device - (one.profile.onCard ? 0 : one.plan.cache);
         };
         return needed(m_now) - needed(then);
     }
 
-    Reduction keepingTheResult(const Overrides& change, std::string_view what) const
+    MemoryOffer keepingTheResult(const Overrides& change, std::string_view what) const
     {
-        const Assessment then = assessWith(change);
+        const FitAssessment then = assessWith(change);
         const double slower = 100 * (then.forecast.stepSeconds / m_now.forecast.stepSeconds - 1);
         return {change, savingOf(then),
                 std::format("{}: the same result, {:.0f}% {}", what, std::abs(slower),
                             slower < 0 ? "faster" : "slower")};
     }
 
-    Reduction smallerBatch() const
+    MemoryOffer smallerBatch() const
     {
         const Plan& plan = m_now.plan;
         if (plan.microBatch > 1) {
@@ -65,7 +65,7 @@ private:
         return keepingTheResult({{"micro-batch", "1"}, {"recompute", "on"}}, "Recomputing");
     }
 
-    Reduction lowerResolution() const
+    MemoryOffer lowerResolution() const
     {
         const int size = m_settings.size * 4 / 5 / inputAlignment * inputAlignment;
         if (m_settings.tile > 0 || size < 2 * inputAlignment)
@@ -79,15 +79,15 @@ private:
                             100 * shareOfBoxesBelow(8, m_dataset, {size}))};
     }
 
-    Reduction fitting() const
+    MemoryOffer fitting() const
     {
         Overrides change{{"memory", "auto"}, {"micro-batch", "auto"}, {"recompute", "auto"}};
-        const Assessment freed = assessWith(change);
+        const FitAssessment freed = assessWith(change);
         if (freed.fits)
             return withOverrides(m_settings, change) == m_settings
-                       ? Reduction{.cost = "Already the fastest way that fits"}
+                       ? MemoryOffer{.cost = "Already the fastest way that fits"}
                        : keepingTheResult(change, "All that is free");
-        for (const Suggestion& suggestion : freed.suggestions) {
+        for (const FitSuggestion& suggestion : freed.suggestions) {
             Overrides more = suggestion.change();
             if (m_held && !std::ranges::all_of(more, [](const auto& item) {
                     return optionNamed(item.first).adjustable;
@@ -104,7 +104,7 @@ private:
     const Settings& m_settings;
     const Monitor& m_monitor;
     std::optional<Bytes> m_held; ///< Set for a live run.
-    Assessment m_now;
+    FitAssessment m_now;
 };
 
 Dataset datasetToLearnFrom(const Path& project)
@@ -116,15 +116,15 @@ Dataset datasetToLearnFrom(const Path& project)
 
 } // namespace
 
-Outlook outlookOfNewRun(const Path& project, const Settings& settings, const Monitor& monitor)
+PlanPreview previewNewRun(const Path& project, const Settings& settings, const Monitor& monitor)
 {
-    return Surveyor(datasetToLearnFrom(project), settings, monitor, std::nullopt).outlook();
+    return PlanPreviewer(datasetToLearnFrom(project), settings, monitor, std::nullopt).preview();
 }
 
-Outlook outlookOfLiveRun(const Path& run, Bytes held, const Monitor& monitor)
+PlanPreview previewLiveRun(const Path& run, Bytes held, const Monitor& monitor)
 {
     const RunFolder folder = RunFolder::open(run);
-    return Surveyor(folder.dataset(), settingsToGoOnWith(folder), monitor, held).outlook();
+    return PlanPreviewer(folder.dataset(), settingsToGoOnWith(folder), monitor, held).preview();
 }
 
 std::vector<Sample> previewSamples(const Path& project, const Settings& settings,

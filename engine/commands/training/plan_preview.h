@@ -8,24 +8,24 @@
 namespace headroom {
 
 /// A change of settings on offer. With no change, `cost` says why there is none.
-struct Reduction {
+struct MemoryOffer {
     Overrides change;
     Bytes saving = 0; ///< Negative if it takes more.
     std::string cost;
 };
 
-struct Outlook {
+struct PlanPreview {
     Settings settings;
-    Assessment assessment;
-    Reduction batch;      ///< Half the micro-batch or, at 1, recomputation.
-    Reduction resolution; ///< A fifth less.
-    Reduction
+    FitAssessment assessment;
+    MemoryOffer batch;      ///< Half the micro-batch or, at 1, recomputation.
+    MemoryOffer resolution; ///< A fifth less.
+    MemoryOffer
         fit; ///< The fastest way within what is free, or the first suggestion that fits there.
 };
 
-Outlook outlookOfNewRun(const Path& project, const Settings& settings, const Monitor& monitor);
+PlanPreview previewNewRun(const Path& project, const Settings& settings, const Monitor& monitor);
 /// Offers only what `adjustRun` takes. `held` is what the run uses now.
-Outlook outlookOfLiveRun(const Path& run, Bytes held, const Monitor& monitor);
+PlanPreview previewLiveRun(const Path& run, Bytes held, const Monitor& monitor);
 
 /// Training samples as the network gets them, from `first` on.
 std::vector<Sample> previewSamples(const Path& project, const Settings& settings,

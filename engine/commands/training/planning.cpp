@@ -22,8 +22,8 @@ ProfileSource profilesFor(const Dataset& dataset, const Monitor& monitor)
     };
 }
 
-Assessment assessPresent(const Dataset& dataset, const Settings& settings,
-                         const ProfileSource& profileOf, Bytes held)
+FitAssessment assessPresent(const Dataset& dataset, const Settings& settings,
+                            const ProfileSource& profileOf, Bytes held)
 {
     const Profile profile = profileOf(settings);
     const Memory free = supplyFor(profile);
@@ -33,10 +33,10 @@ Assessment assessPresent(const Dataset& dataset, const Settings& settings,
         profileOf);
 }
 
-Assessment assessAbsent(const Dataset& dataset, const Settings& settings,
-                        const ProfileSource& onCpu, Bytes card)
+FitAssessment assessAbsent(const Dataset& dataset, const Settings& settings,
+                           const ProfileSource& onCpu, Bytes card)
 {
-    Assessment assessment =
+    FitAssessment assessment =
         assess(dataset, settings, {card, supplyFor(onCpu(settings)).host},
                [&onCpu](const Settings& other) { return estimatedForCard(onCpu(other)); });
     assessment.message = std::format(
@@ -47,8 +47,8 @@ Assessment assessAbsent(const Dataset& dataset, const Settings& settings,
 
 } // namespace
 
-Assessment planRun(const Path& project, Settings settings, std::optional<Bytes> forCard,
-                   const Monitor& monitor)
+FitAssessment planRun(const Path& project, Settings settings, std::optional<Bytes> forCard,
+                      const Monitor& monitor)
 {
     const Dataset dataset = Project::open(project).dataset();
     requireBoxes(dataset, project);
@@ -56,19 +56,19 @@ Assessment planRun(const Path& project, Settings settings, std::optional<Bytes> 
         settings = withOverrides(settings, {{"device", "cpu"}, {"precision", "auto"}});
 
     const ProfileSource profileOf = profilesFor(dataset, monitor);
-    for (const Settings& alternative : alternativesTo(settings, profileOf(settings).subject))
+    for (const Settings& alternative : alternativesTo(settings, profileOf(settings).config))
         profileOf(alternative);
     return forCard ? assessAbsent(dataset, settings, profileOf, *forCard)
                    : assessPresent(dataset, settings, profileOf, 0);
 }
 
-Assessment assessJob(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
-                     Bytes held)
+FitAssessment assessJob(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
+                        Bytes held)
 {
     return assessPresent(dataset, settings, profilesFor(dataset, monitor), held);
 }
 
-void requireFit(const Assessment& assessment)
+void requireFit(const FitAssessment& assessment)
 {
     if (!assessment.fits)
         throw Error(Error::Kind::OutOfMemory, assessment.explanation());

@@ -9,15 +9,15 @@ namespace headroom {
 ///
 /// With `forCard`, it estimates from the CPU for a card with that much free, and knows no times.
 /// The first call measures the model, and those that it might suggest; later ones start no worker.
-Assessment planRun(const Path& project, Settings settings, std::optional<Bytes> forCard,
-                   const Monitor& monitor);
+FitAssessment planRun(const Path& project, Settings settings, std::optional<Bytes> forCard,
+                      const Monitor& monitor);
 
 /// For a job that holds `held` bytes already, and could use those too.
-Assessment assessJob(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
-                     Bytes held = 0);
+FitAssessment assessJob(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
+                        Bytes held = 0);
 
 /// Throws `OutOfMemory`, with the whole explanation, unless the job fits.
-void requireFit(const Assessment& assessment);
+void requireFit(const FitAssessment& assessment);
 
 /// Throws unless the train split has boxes.
 void requireBoxes(const Dataset& dataset, const Path& project);

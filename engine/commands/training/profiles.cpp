@@ -16,7 +16,8 @@ namespace {
 Path cacheFileFor(const ProbeJob& job, const std::vector<Card>& cards)
 {
     std::error_code missing;
-    Json key{job.subject, job.cpuWillDo, workerProgram(), fs::file_size(workerProgram(), missing),
+    Json key{job.config, job.allowsCpuFallback, workerProgram(),
+             fs::file_size(workerProgram(), missing),
              fs::last_write_time(workerProgram(), missing).time_since_epoch().count()};
     for (const Card& card : cards)
         key.push_back(card.uuid + card.driver);
@@ -26,7 +27,7 @@ Path cacheFileFor(const ProbeJob& job, const std::vector<Card>& cards)
 
 Profile measure(const ProbeJob& job, const std::vector<Card>& cards, const Monitor& monitor)
 {
-    monitor.advance({"Measuring " + job.subject.model});
+    monitor.advance({"Measuring " + job.config.model});
     Profile profile = askWorker<ProfileEvent>(job).at(0).profile;
     try {
         const Path file = cacheFileFor(job, cards);
@@ -35,9 +36,9 @@ Profile measure(const ProbeJob& job, const std::vector<Card>& cards, const Monit
         // This is how a run asks once it has started, when its card has no room for a probe.
         if (profile.onCard) {
             Profile settled = profile;
-            settled.subject.precision = profile.mode().precision;
+            settled.config.precision = profile.mode().precision;
             settled.modes.resize(1);
-            writeFile(cacheFileFor({settled.subject}, cards), toText(settled));
+            writeFile(cacheFileFor({settled.config}, cards), toText(settled));
         }
     } catch (const Error& error) {
         monitor.notice(std::format("{} The model will be measured again next time.", error.what()));
@@ -62,14 +63,14 @@ Profile measuredOrEstimated(const ProbeJob& job, const std::vector<Card>& cards,
     try {
         return recalledOrMeasured(job, cards, monitor);
     } catch (const Error& error) {
-        if (error.kind() != Error::Kind::OutOfMemory || job.subject.devices.front() == "cpu")
+        if (error.kind() != Error::Kind::OutOfMemory || job.config.devices.front() == "cpu")
             throw;
     }
-    ProbeJob onCpu{job.subject};
-    onCpu.subject.devices = {"cpu"};
-    onCpu.subject.precision = "auto";
+    ProbeJob onCpu{job.config};
+    onCpu.config.devices = {"cpu"};
+    onCpu.config.precision = "auto";
     Profile profile = estimatedForCard(recalledOrMeasured(onCpu, {}, monitor));
-    profile.subject.devices = job.subject.devices;
+    profile.config.devices = job.config.devices;
     profile.remark = "The card has no room to measure this model, so it was measured on the CPU.";
     return profile;
 }
@@ -95,7 +96,7 @@ Memory supplyFor(const Profile& profile)
         return {host, host};
     const std::vector<Card> cards = listCards();
     Bytes least = std::numeric_limits<Bytes>::max();
-    for (const std::string& device : profile.subject.devices)
+    for (const std::string& device : profile.config.devices)
         least = std::min(least, cards.at(indexOfCard(device)).free);
     return {least, host};
 }

@@ -63,7 +63,7 @@ void keepLeaksOutOfScores(Dataset& dataset, Remarks& remarks)
 
 void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks& remarks)
 {
-    const Scores scores = CocoScorer::ofNothingIn(dataset.labelledImages(Split::Val), dataset);
+    const Scores scores = CocoEvaluator::ofNothingIn(dataset.labelledImages(Split::Val), dataset);
     if (scores.images == 0)
         remarks.emplace_back("There are no val images, so AP is measured on the training images, "
                              "which flatters it.");

@@ -28,10 +28,10 @@ bool hasCard(const std::string& device)
     return false;
 }
 
-class Supervision {
+class RunSupervisor {
 public:
-    Supervision(const RunFolder& run, const Assessment& assessment, const Monitor& monitor,
-                const EventSink& sink)
+    RunSupervisor(const RunFolder& run, const FitAssessment& assessment, const Monitor& monitor,
+                  const EventSink& sink)
         : m_run(run),
           m_monitor(monitor),
           m_sink(sink),
@@ -46,7 +46,7 @@ public:
             const std::int64_t kills = killsForMemory();
             try {
                 runInWorker(
-                    m_job, std::bind_front(&Supervision::relay, this),
+                    m_job, std::bind_front(&RunSupervisor::relay, this),
                     [this] { return stopRequested(); }, m_silence);
                 if (!m_end)
                     throw failure("the worker ended without a result");
@@ -147,14 +147,14 @@ private:
     try {
         const Dataset dataset = m_run.dataset();
         Settings settings = settingsToGoOnWith(m_run);
-        const Assessment now = assessJob(dataset, settings, m_monitor);
+        const FitAssessment now = assessJob(dataset, settings, m_monitor);
         if (!now.fits)
             return ' ' + now.explanation();
         // By its forecast the run fits, so the advice is for a budget in which it would not.
         settings.memory = now.minimum / 10 * 9;
-        Assessment tighter = assessJob(dataset, settings, m_monitor);
+        FitAssessment tighter = assessJob(dataset, settings, m_monitor);
         std::erase_if(tighter.suggestions,
-                      [](const Suggestion& way) { return way.options.front() == "--memory"; });
+                      [](const FitSuggestion& way) { return way.options.front() == "--memory"; });
         return tighter.suggestions.empty()
                    ? ""
                    : " Each of these would take less:" + tighter.listOfSuggestions();
@@ -179,10 +179,10 @@ private:
 
 } // namespace
 
-EndEvent superviseRun(const RunFolder& run, const Assessment& assessment, const Monitor& monitor,
+EndEvent superviseRun(const RunFolder& run, const FitAssessment& assessment, const Monitor& monitor,
                       const EventSink& sink)
 {
-    return Supervision(run, assessment, monitor, sink).run();
+    return RunSupervisor(run, assessment, monitor, sink).run();
 }
 
 Settings settingsToGoOnWith(const RunFolder& run, const Overrides& overrides)

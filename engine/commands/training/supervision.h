@@ -12,7 +12,7 @@ namespace headroom {
 ///
 /// The caller holds the run's supervisor lock. Bad input that keeps the run from starting is
 /// thrown; any other failure is a result.
-EndEvent superviseRun(const RunFolder& run, const Assessment& assessment, const Monitor& monitor,
+EndEvent superviseRun(const RunFolder& run, const FitAssessment& assessment, const Monitor& monitor,
                       const EventSink& sink);
 
 /// The settings to plan the rest of a run with: adjusted, then overridden, on the device and

@@ -30,7 +30,7 @@ using namespace std::chrono_literals;
 void requireMostImages(const Dataset& dataset, const Path& project, const Monitor& monitor)
 {
     std::vector<const Image*> images = dataset.labelledImages(Split::Train);
-    Inspector inspector(project);
+    ImageInspector inspector(project);
     std::ranges::copy(dataset.labelledImages(Split::Val), std::back_inserter(images));
     const std::vector<Problem> lost = lostAmong(images, inspector, monitor);
     inspector.save(project);
@@ -79,7 +79,7 @@ EndEvent trainRun(const Path& project, const Path& run, Settings settings, const
     // Which card `auto` takes is known only after the plan, which must see them all at their
     // freest.
     CardClaim claim = claimForTraining(settings.device, monitor);
-    Assessment assessment;
+    FitAssessment assessment;
     Remarks remarks;
     const RunFolder folder = [&] {
         identifyImages(project, monitor);
@@ -135,7 +135,7 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
     mendCheckpoints(folder, monitor);
     const Settings settings = settingsToGoOnWith(folder, overrides);
     CardClaim claim = claimForTraining(settings.device, monitor);
-    const Assessment assessment = assessJob(folder.dataset(), settings, monitor);
+    const FitAssessment assessment = assessJob(folder.dataset(), settings, monitor);
     requireFit(assessment);
     claim = claimForTraining(assessment.plan.device, monitor);
     if (!overrides.empty())
@@ -163,7 +163,7 @@ std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& 
     return describeAdjustment(before, folder.adjustedSettings());
 }
 
-Stopped stopRun(const Path& run, const Monitor& monitor)
+StopResult stopRun(const Path& run, const Monitor& monitor)
 {
     const RunFolder folder = RunFolder::open(run);
     requireLive(folder);

@@ -23,13 +23,13 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
 /// Throws, and changes nothing, if the run would no longer fit.
 std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& monitor);
 
-struct Stopped {
+struct StopResult {
     std::int64_t savedStep = 0; ///< What a resume goes on after.
     std::string loss;           ///< A sentence on what went unsaved, if anything did.
 };
 
 /// Stops a run that another program is training, and waits until it has saved or given that up.
-Stopped stopRun(const Path& run, const Monitor& monitor);
+StopResult stopRun(const Path& run, const Monitor& monitor);
 
 /// Has a live run save and wait after its step, keeping its memory, or go on again.
 void pauseRun(const Path& run, bool paused);

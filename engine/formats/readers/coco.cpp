@@ -57,7 +57,7 @@ Annotation annotationOf(const Json& object)
 /// until all has been read.
 class CocoReader {
 public:
-    CocoReader(const Source& source, const Path& file)
+    CocoReader(const ImportSource& source, const Path& file)
         : m_file(file), m_split(source.splitByName(file))
     {
         const Json rest =
@@ -66,7 +66,7 @@ public:
             listOf(rest, key, file);
     }
 
-    void addTo(StatedLabels& labels)
+    void addTo(ParsedLabels& labels)
     {
         for (; !m_objects.empty(); m_objects.pop_front())
             place(m_objects.front(), labels.problems);
@@ -131,7 +131,7 @@ private:
             leaveOut("there is no image " + object.imageId);
             return;
         }
-        StatedImage& image = m_images[index->second];
+        ParsedImage& image = m_images[index->second];
         m_usesZero = m_usesZero || object.classId == "0";
         auto* annotation = std::get_if<Annotation>(&object.annotationOrFault);
         if (annotation && m_classNames.contains(object.classId)) {
@@ -148,13 +148,13 @@ private:
     {
         if (textOf(category["id"]) != "0" || m_usesZero)
             return false;
-        return contains(folded(textOf(category["name"])), "background") ||
+        return contains(caseFolded(textOf(category["name"])), "background") ||
                member(category, "supercategory") == "none";
     }
 
     Path m_file;
     Split m_split;
-    std::vector<StatedImage> m_images;
+    std::vector<ParsedImage> m_images;
     std::unordered_map<std::string, std::size_t> m_imageIndex;
     std::vector<Json> m_categories;
     std::unordered_map<std::string, std::string> m_classNames;
@@ -162,7 +162,7 @@ private:
     bool m_usesZero = false;
 };
 
-void read(const Source& source, const Path& file, StatedLabels& labels)
+void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     readingJson(file, [&] { CocoReader(source, file).addTo(labels); });
 }

@@ -5,7 +5,7 @@ namespace headroom {
 
 namespace {
 
-void addImage(const Json& item, StatedImage image, StatedLabels& labels)
+void addImage(const Json& item, ParsedImage image, ParsedLabels& labels)
 {
     image.names = {textOf(member(item, item.contains("image") ? "image" : "imagefilename"))};
     for (const Json& object :
@@ -20,16 +20,16 @@ void addImage(const Json& item, StatedImage image, StatedLabels& labels)
     labels.images.push_back(std::move(image));
 }
 
-void read(const Source& source, const Path& file, StatedLabels& labels)
+void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
-    StatedLabels found;
+    ParsedLabels found;
     const Json rest = readJsonItems(file, source.hints().encoding,
                                     [&](const std::string& /*list*/, const Json& item) {
                                         addImage(item, {.labelFile = file}, found);
                                     });
     if (!rest.is_array())
         throw badInput("this is not a Create ML file, as it is no list of images", file);
-    for (StatedImage& image : found.images) {
+    for (ParsedImage& image : found.images) {
         // labelImg writes a file per image, and "test_1.json" then says nothing of its split.
         image.split =
             found.images.size() > 1 ? source.splitByName(file) : source.splitByFolder(file);

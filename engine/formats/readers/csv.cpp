@@ -11,7 +11,7 @@ namespace {
 using ClassNames = std::unordered_map<std::string, std::string>;
 
 /// Open Images calls its classes by codes, which another table gives the names of.
-ClassNames classNamesNear(const Source& source)
+ClassNames classNamesNear(const ImportSource& source)
 {
     ClassNames names;
     std::error_code ignored;
@@ -19,7 +19,7 @@ ClassNames classNamesNear(const Source& source)
         source.isFolder() ? source.files()
                           : std::vector<Path>(fs::directory_iterator(source.root(), ignored), {});
     for (const Path& file : files) {
-        const std::string name = folded(toUtf8(file.filename()));
+        const std::string name = caseFolded(toUtf8(file.filename()));
         if (!name.ends_with(".csv") ||
             (!contains(name, "class-descriptions") && name != "classes.csv"))
             continue;
@@ -36,7 +36,7 @@ ClassNames classNamesNear(const Source& source)
 /// Until the whole table is known, each box holds its row's four numbers as they stand.
 class Table {
 public:
-    Table(const Source& source, const Path& file, CsvColumns columns, const ClassNames& names)
+    Table(const ImportSource& source, const Path& file, CsvColumns columns, const ClassNames& names)
         : m_source(source),
           m_file(file),
           m_columns(std::move(columns)),
@@ -58,7 +58,7 @@ public:
             return;
         }
         const Split split = splitNamed(cell(m_columns.split));
-        StatedImage& image =
+        ParsedImage& image =
             imageNamed(fromCsvCell(cell(m_columns.image)), split == Split::None ? m_split : split);
         image.size = statedSize(numberOrNan(cell(m_columns.imageWidth)),
                                 numberOrNan(cell(m_columns.imageHeight)));
@@ -81,7 +81,7 @@ public:
                                   .difficult = meansYes(cell(m_columns.difficult))}});
     }
 
-    void addTo(StatedLabels& labels)
+    void addTo(ParsedLabels& labels)
     {
         if (!m_columns.label)
             m_found.problems.push_back(
@@ -96,9 +96,9 @@ public:
                                            std::fmod(box.x, 1) != 0 ||
                                            std::fmod(box.height, 1) != 0;
                                 }) > 0;
-        for (StatedImage& image : m_found.images) {
+        for (ParsedImage& image : m_found.images) {
             image.normalised = normalised;
-            for (StatedObject& object : image.objects)
+            for (ParsedObject& object : image.objects)
                 object.annotation.box = boxFrom(object.annotation.box, order);
             labels.images.push_back(std::move(image));
         }
@@ -106,7 +106,7 @@ public:
     }
 
 private:
-    StatedImage& imageNamed(const std::string& name, Split split)
+    ParsedImage& imageNamed(const std::string& name, Split split)
     {
         const auto [place, isNew] = m_places.emplace(nameOf(split) + name, m_found.images.size());
         if (isNew)
@@ -123,8 +123,8 @@ private:
     std::ptrdiff_t countBoxes(const std::function<bool(const Box&)>& test) const
     {
         std::ptrdiff_t count = 0;
-        for (const StatedImage& image : m_found.images)
-            count += std::ranges::count_if(image.objects, [&](const StatedObject& object) {
+        for (const ParsedImage& image : m_found.images)
+            count += std::ranges::count_if(image.objects, [&](const ParsedObject& object) {
                 return test(object.annotation.box);
             });
         return count;
@@ -162,16 +162,17 @@ private:
                                                     : Point{numbers.right(), numbers.bottom()});
     }
 
-    const Source& m_source;
+    const ImportSource& m_source;
     const Path& m_file;
     CsvColumns m_columns;
     const ClassNames& m_names;
     Split m_split;
-    StatedLabels m_found;
+    ParsedLabels m_found;
     std::unordered_map<std::string, std::size_t> m_places;
 };
 
-void read(const Source& source, const ClassNames& names, const Path& file, StatedLabels& labels)
+void read(const ImportSource& source, const ClassNames& names, const Path& file,
+          ParsedLabels& labels)
 {
     const std::string text = source.text(file);
     std::optional<CsvBody> body = findCsvBody(text);
@@ -187,7 +188,7 @@ void read(const Source& source, const ClassNames& names, const Path& file, State
     table.addTo(labels);
 }
 
-LabelFormat::FileReader readerFor(const Source& source, StatedLabels& /*shared*/)
+LabelFormat::FileReader readerFor(const ImportSource& source, ParsedLabels& /*shared*/)
 {
     return std::bind_front(read, std::cref(source), classNamesNear(source));
 }

@@ -14,7 +14,7 @@ using Index = CsvColumns::Index;
 /// "BBox_X-min (px)" becomes "xmin".
 std::string keyOf(std::string_view title)
 {
-    std::string key = folded(title.substr(0, title.find_first_of("([")));
+    std::string key = caseFolded(title.substr(0, title.find_first_of("([")));
     std::erase_if(key, [](char letter) { return contains(" _-./#\n\t", {&letter, 1}); });
     for (const std::string_view prefix : {"boundingbox", "bndbox", "bbox", "bbx", "box", "rect"}) {
         if (key.starts_with(prefix) && key.size() > prefix.size() + (key.ends_with("es") ? 2 : 0))

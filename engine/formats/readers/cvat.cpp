@@ -50,7 +50,7 @@ Polygon cornersOf(const pugi::xml_node& node, double degrees)
 
 class CvatReader {
 public:
-    CvatReader(const Source& source, const Path& file, StatedLabels& labels)
+    CvatReader(const ImportSource& source, const Path& file, ParsedLabels& labels)
         : m_file(file), m_split(source.splitByName(file)), m_labels(labels)
     {
     }
@@ -75,8 +75,8 @@ public:
 
 private:
     struct Picture {
-        StatedImage image;
-        std::vector<Shape> shapes;
+        ParsedImage image;
+        std::vector<DrawnShape> shapes;
     };
 
     Picture pictureOf(const pugi::xml_node& node, std::vector<std::string> names) const
@@ -114,21 +114,21 @@ private:
         if (tag.empty() || tag == "tag")
             return;
         const double degrees = parseNumber(node.attribute("rotation").value()).value_or(0);
-        Shape shape{.toolsName = tag,
-                    .label = owner.attribute("label").value(),
-                    .points = cornersOf(node, degrees),
-                    .group = owner.attribute("group_id").as_int() == 0
-                                 ? ""
-                                 : owner.attribute("group_id").value(),
-                    .crowd = hasFlag(node, "crowd") || hasFlag(node, "is_crowd"),
-                    .difficult = hasFlag(node, "difficult"),
-                    .visibility = node.attribute("outside").as_bool()
-                                      ? 0
-                                      : 2 - (node.attribute("occluded").as_bool() ? 1 : 0)};
+        DrawnShape shape{.toolsName = tag,
+                         .label = owner.attribute("label").value(),
+                         .points = cornersOf(node, degrees),
+                         .group = owner.attribute("group_id").as_int() == 0
+                                      ? ""
+                                      : owner.attribute("group_id").value(),
+                         .crowd = hasFlag(node, "crowd") || hasFlag(node, "is_crowd"),
+                         .difficult = hasFlag(node, "difficult"),
+                         .visibility = node.attribute("outside").as_bool()
+                                           ? 0
+                                           : 2 - (node.attribute("occluded").as_bool() ? 1 : 0)};
         if (!shape.points.empty()) {
-            shape.kind = Shape::Kind::Rectangle;
+            shape.kind = DrawnShape::Kind::Rectangle;
         } else if (tag == "polygon" || tag == "points") {
-            shape.kind = tag == "polygon" ? Shape::Kind::Outline : Shape::Kind::Dots;
+            shape.kind = tag == "polygon" ? DrawnShape::Kind::Outline : DrawnShape::Kind::Dots;
             shape.points = pointsIn(node);
         }
         if (degrees != 0 && tag == "box")
@@ -147,10 +147,10 @@ private:
 
     const Path& m_file;
     Split m_split;
-    StatedLabels& m_labels;
+    ParsedLabels& m_labels;
 };
 
-void read(const Source& source, const Path& file, StatedLabels& labels)
+void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     const pugi::xml_document document = readXml(source, file);
     if (!document.child("annotations"))

@@ -8,12 +8,12 @@ namespace headroom {
 
 namespace {
 
-std::optional<Shape> shapeIn(std::string_view row)
+std::optional<DrawnShape> shapeIn(std::string_view row)
 {
     std::vector<std::string> words = split(row, " \t");
     if (words.size() < 9)
         return std::nullopt;
-    Shape shape{.kind = Shape::Kind::Outline};
+    DrawnShape shape{.kind = DrawnShape::Kind::Outline};
     for (std::size_t index = 0; index < 8; index += 2) {
         if (!parseNumber(words[index]) || !parseNumber(words[index + 1]))
             return std::nullopt;
@@ -27,13 +27,13 @@ std::optional<Shape> shapeIn(std::string_view row)
     return shape;
 }
 
-void read(const Source& source, const Path& file, StatedLabels& labels)
+void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
-    StatedImage image{
+    ParsedImage image{
         .labelFile = file, .names = {toUtf8(file.stem())}, .split = source.splitByFolder(file)};
-    std::vector<Shape> shapes;
+    std::vector<DrawnShape> shapes;
     for (int number = 1; const std::string& row : lines(source.text(file))) {
-        if (const std::optional<Shape> shape = shapeIn(row))
+        if (const std::optional<DrawnShape> shape = shapeIn(row))
             shapes.push_back(*shape);
         else if (looksLikeAnObject(row))
             labels.leaveOut(image,
@@ -47,7 +47,7 @@ void read(const Source& source, const Path& file, StatedLabels& labels)
 bool looksLikeDota(const Path& file, std::string_view start)
 {
     return std::ranges::any_of(lines(start), [&file](const std::string& row) {
-        const std::optional<Shape> shape = shapeIn(row);
+        const std::optional<DrawnShape> shape = shapeIn(row);
         const auto isNumber = [](const std::string& word) { return parseNumber(word).has_value(); };
         return shape && (file.parent_path().filename() == "labelTxt" ||
                          !std::ranges::all_of(split(shape->label, " "), isNumber));

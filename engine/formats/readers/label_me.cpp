@@ -7,40 +7,40 @@ namespace headroom {
 
 namespace {
 
-Shape shapeOf(const Json& json)
+DrawnShape shapeOf(const Json& json)
 {
     const Json& flags = member(json, "flags");
-    Shape shape{.toolsName = folded(trimmed(textOf(member(json, "shape_type")))),
-                .label = textOf(member(json, "label")),
-                .points = pointsOf(json.at("points")),
-                .group = textOf(member(json, "group_id")),
-                .crowd = flagOf(flags, "crowd"),
-                .difficult = flagOf(flags, "difficult") || flagOf(json, "difficult"),
-                .visibility =
-                    flagOf(flags, "unlabelled") ? 0 : 2 - (flagOf(flags, "hidden") ? 1 : 0)};
+    DrawnShape shape{.toolsName = caseFolded(trimmed(textOf(member(json, "shape_type")))),
+                     .label = textOf(member(json, "label")),
+                     .points = pointsOf(json.at("points")),
+                     .group = textOf(member(json, "group_id")),
+                     .crowd = flagOf(flags, "crowd"),
+                     .difficult = flagOf(flags, "difficult") || flagOf(json, "difficult"),
+                     .visibility =
+                         flagOf(flags, "unlabelled") ? 0 : 2 - (flagOf(flags, "hidden") ? 1 : 0)};
     const std::string& type = shape.toolsName;
     if (type == "rectangle" || type == "mask") {
-        shape.kind = Shape::Kind::Rectangle;
+        shape.kind = DrawnShape::Kind::Rectangle;
     } else if (type == "circle" && shape.points.size() == 2) {
         const auto [x, y] = shape.points[0];
         const double radius = std::hypot(shape.points[1].x - x, shape.points[1].y - y);
-        shape.kind = Shape::Kind::Rectangle;
+        shape.kind = DrawnShape::Kind::Rectangle;
         shape.points = cornersAroundEllipse({x, y}, {radius, radius}, 0);
     } else if (type == "polygon" || type == "rotation" || type == "oriented_rectangle" ||
                type.empty()) {
-        shape.kind = Shape::Kind::Outline;
+        shape.kind = DrawnShape::Kind::Outline;
     } else if (type == "point" || type == "points") {
-        shape.kind = Shape::Kind::Dots;
+        shape.kind = DrawnShape::Kind::Dots;
     }
     return shape;
 }
 
-std::vector<Shape> shapesIn(const Json& list, StatedImage& image, StatedLabels& labels)
+std::vector<DrawnShape> shapesIn(const Json& list, ParsedImage& image, ParsedLabels& labels)
 {
-    std::vector<Shape> shapes;
+    std::vector<DrawnShape> shapes;
     for (const Json& json : list) {
         try {
-            Shape shape = shapeOf(json);
+            DrawnShape shape = shapeOf(json);
             if (shape.label != "__ignore__" && shape.label != "_background_") {
                 shapes.push_back(std::move(shape));
                 continue;
@@ -57,7 +57,7 @@ std::vector<Shape> shapesIn(const Json& list, StatedImage& image, StatedLabels& 
     return shapes;
 }
 
-void read(const Source& source, const Path& file, StatedLabels& labels)
+void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     const std::string encoding = source.hints().encoding;
     const Json document = readJson(file, encoding);
@@ -65,7 +65,7 @@ void read(const Source& source, const Path& file, StatedLabels& labels)
         throw badInput("this is not a LabelMe file, as it has no list of 'shapes'", file);
 
     // As in VOC, the label's own name leads where the two were renamed together.
-    StatedImage image{.labelFile = file,
+    ParsedImage image{.labelFile = file,
                       .names = {toUtf8(file.stem()), textOf(member(document, "imagePath"))},
                       .size = statedSize(numberOf(member(document, "imageWidth")),
                                          numberOf(member(document, "imageHeight"))),

@@ -37,23 +37,23 @@ std::string labelOf(const Json& value)
 }
 
 /// In shares of the image's sides. A rotation is in pixels, which `size` gives the shape of.
-Shape shapeOf(const Json& value, Point size)
+DrawnShape shapeOf(const Json& value, Point size)
 {
-    Shape shape{.kind = Shape::Kind::Rectangle,
-                .toolsName = "point or brush stroke",
-                .label = labelOf(value)};
+    DrawnShape shape{.kind = DrawnShape::Kind::Rectangle,
+                     .toolsName = "point or brush stroke",
+                     .label = labelOf(value)};
     const auto share = [&value](const char* key) { return numberOf(member(value, key)) / 100; };
     const Point pivot{share("x") * size.x, share("y") * size.y};
     const double degrees = value.contains("rotation") ? numberOf(value["rotation"]) : 0;
     if (value.contains("points")) {
-        shape.kind = Shape::Kind::Outline;
+        shape.kind = DrawnShape::Kind::Outline;
         shape.points = pointsOf(value["points"]);
         size = {100, 100};
     } else if (value.contains("radiusX")) {
         shape.points = cornersAroundEllipse(
             pivot, {share("radiusX") * size.x, share("radiusY") * size.y}, degrees);
     } else if (value.contains("height")) {
-        shape.kind = degrees == 0 ? Shape::Kind::Rectangle : Shape::Kind::Outline;
+        shape.kind = degrees == 0 ? DrawnShape::Kind::Rectangle : DrawnShape::Kind::Outline;
         shape.points = turnedCorners(
             {pivot.x, pivot.y, share("width") * size.x, share("height") * size.y}, degrees, pivot);
     }
@@ -62,11 +62,11 @@ Shape shapeOf(const Json& value, Point size)
 }
 
 /// The full export has a region's numbers in "value", and the minimal one in the region itself.
-void readRegions(const Json& regions, StatedImage& image, StatedLabels& labels)
+void readRegions(const Json& regions, ParsedImage& image, ParsedLabels& labels)
 {
     // Where labels and rectangles are two tools, two regions share an id.
     std::map<std::string, std::size_t> places;
-    std::vector<Shape> shapes;
+    std::vector<DrawnShape> shapes;
     for (const Json& region : regions) {
         const Json& value = region.contains("value") ? region["value"] : region;
         if (!value.contains("x") && !value.contains("points") && !value.contains("rle"))
@@ -75,7 +75,7 @@ void readRegions(const Json& regions, StatedImage& image, StatedLabels& labels)
                          numberOf(member(region, "original_height"))};
         image.size = statedSize(size.x, size.y);
         try {
-            Shape shape = shapeOf(value, size.x > 0 && size.y > 0 ? size : Point{1, 1});
+            DrawnShape shape = shapeOf(value, size.x > 0 && size.y > 0 ? size : Point{1, 1});
             const std::string id = textOf(member(region, "id"));
             if (const auto [place, isNew] = places.emplace(id, shapes.size()); isNew || id.empty())
                 shapes.push_back(std::move(shape));
@@ -89,7 +89,7 @@ void readRegions(const Json& regions, StatedImage& image, StatedLabels& labels)
 }
 
 /// Those of the ground truth, or else of the latest annotation. Null if there is none.
-Json regionsOf(const Json& task, const StatedImage& image, StatedLabels& labels)
+Json regionsOf(const Json& task, const ParsedImage& image, ParsedLabels& labels)
 {
     if (!task.contains("data")) {
         Json regions;
@@ -118,7 +118,7 @@ Json regionsOf(const Json& task, const StatedImage& image, StatedLabels& labels)
     return annotations.empty() ? Json() : annotations.back()->at("result");
 }
 
-void read(const Source& source, const Path& file, StatedLabels& labels)
+void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     Json tasks = readJson(file, source.hints().encoding);
     if (tasks.contains("result") && tasks.contains("task")) // As a storage receives one annotation.
@@ -126,7 +126,7 @@ void read(const Source& source, const Path& file, StatedLabels& labels)
     if (tasks.is_object())
         tasks = Json::array({std::move(tasks)});
     for (const Json& task : tasks) {
-        StatedImage image{.labelFile = file,
+        ParsedImage image{.labelFile = file,
                           .names = namesIn(task.contains("data") ? task["data"] : task),
                           .split = source.splitByName(file),
                           .normalised = true};

@@ -11,7 +11,7 @@ double numberIn(const pugi::xml_node& parent, const char* tag)
     return numberOrNan(parent.child_value(tag));
 }
 
-void readObject(const pugi::xml_node& object, StatedImage& image, StatedLabels& labels)
+void readObject(const pugi::xml_node& object, ParsedImage& image, ParsedLabels& labels)
 {
     const std::string name = object.child_value("name");
     if (!object.child("bndbox"))
@@ -25,7 +25,7 @@ void readObject(const pugi::xml_node& object, StatedImage& image, StatedLabels& 
               .difficult = meansYes(object.child_value("difficult"))}});
 }
 
-void read(const Source& source, const Path& file, StatedLabels& labels)
+void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     const pugi::xml_document document = readXml(source, file);
     const pugi::xml_node root = document.child("annotation");
@@ -33,7 +33,7 @@ void read(const Source& source, const Path& file, StatedLabels& labels)
         throw badInput("this is not a Pascal VOC file, as it has no <annotation>", file);
 
     // Files get renamed in pairs, which leaves <filename> stale, so the label's name leads.
-    StatedImage image{
+    ParsedImage image{
         .labelFile = file,
         .names = {toUtf8(file.stem()), root.child_value("filename"), root.child_value("path")},
         .size = statedSize(numberIn(root.child("size"), "width"),

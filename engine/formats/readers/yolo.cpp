@@ -52,7 +52,7 @@ Annotation annotationOf(const std::vector<double>& row, const YoloScheme& scheme
 }
 
 /// Returns what is wrong with the row, or nothing.
-std::string readRow(const std::string& row, const YoloScheme& scheme, StatedImage& image)
+std::string readRow(const std::string& row, const YoloScheme& scheme, ParsedImage& image)
 {
     const std::optional<std::vector<double>> numbers = numbersOf(row);
     if (!numbers) {
@@ -81,10 +81,10 @@ std::string readRow(const std::string& row, const YoloScheme& scheme, StatedImag
     return {};
 }
 
-void readLabelFile(const Source& source, const Path& file, const YoloScheme& scheme,
-                   StatedLabels& labels)
+void readLabelFile(const ImportSource& source, const Path& file, const YoloScheme& scheme,
+                   ParsedLabels& labels)
 {
-    StatedImage image{.labelFile = file,
+    ParsedImage image{.labelFile = file,
                       .names = {toUtf8(file.stem())},
                       .split = source.splitByFolder(file),
                       .normalised = true};
@@ -103,10 +103,10 @@ void readLabelFile(const Source& source, const Path& file, const YoloScheme& sch
     labels.images.push_back(std::move(image));
 }
 
-LabelFormat::FileReader readerFor(const Source& source, StatedLabels& shared)
+LabelFormat::FileReader readerFor(const ImportSource& source, ParsedLabels& shared)
 {
     return
-        [&source, schemes = YoloSchemes(source, shared)](const Path& file, StatedLabels& labels) {
+        [&source, schemes = YoloSchemes(source, shared)](const Path& file, ParsedLabels& labels) {
             readLabelFile(source, file, schemes.of(file), labels);
         };
 }

@@ -62,7 +62,7 @@ std::optional<Path> locate(std::string stated, const Path& folder)
     return std::nullopt;
 }
 
-YoloScheme readDescription(const Path& file, const std::string& text, StatedLabels& labels)
+YoloScheme readDescription(const Path& file, const std::string& text, ParsedLabels& labels)
 {
     try {
         const YAML::Node root = YAML::Load(text);
@@ -95,12 +95,12 @@ bool listsYoloClasses(const Path& file)
     // The labels of an image that is called "labels.jpg" are no list of names.
     static const QRegularExpression row(R"(^\s*\d+([ \t,]+[-+.,e\d]+){4})");
     return hasExtension(file, ".names") ||
-           (names.contains(folded(toUtf8(file.filename()))) &&
+           (names.contains(caseFolded(toUtf8(file.filename()))) &&
             !row.match(toQString(peekText(file))).hasMatch()) ||
            (isYaml(file) && ('\n' + peekText(file)).find("\nnames") != std::string::npos);
 }
 
-std::vector<Path> filesMeantBy(const Source& source)
+std::vector<Path> filesMeantBy(const ImportSource& source)
 {
     const Path& path = source.path();
     const bool describesFolder =
@@ -119,7 +119,7 @@ std::vector<Path> filesMeantBy(const Source& source)
     return files;
 }
 
-YoloSchemes::YoloSchemes(const Source& source, StatedLabels& labels)
+YoloSchemes::YoloSchemes(const ImportSource& source, ParsedLabels& labels)
 {
     // A chosen list of classes outranks its neighbours.
     const std::vector<Path> files =

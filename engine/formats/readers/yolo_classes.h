@@ -11,7 +11,7 @@ bool listsYoloClasses(const Path& file);
 
 /// The source's files. A chosen `data.yaml`, `obj.data` or list of classes stands for its folder,
 /// without the folders in it that have a `data.yaml` of their own.
-std::vector<Path> filesMeantBy(const Source& source);
+std::vector<Path> filesMeantBy(const ImportSource& source);
 
 /// How to read the rows of the YOLO label files below a folder.
 struct YoloScheme {
@@ -23,7 +23,7 @@ struct YoloScheme {
 class YoloSchemes {
 public:
     /// Also adds the classes, and the splits that a `data.yaml` states, to `labels`.
-    YoloSchemes(const Source& source, StatedLabels& labels);
+    YoloSchemes(const ImportSource& source, ParsedLabels& labels);
 
     /// That of the nearest list above `labelFile`, or else of the dataset's topmost.
     const YoloScheme& of(const Path& labelFile) const;

@@ -43,7 +43,7 @@ Json categoriesOf(const Dataset& dataset)
 
 } // namespace
 
-Kept writeCoco(const Export& job)
+ExportedFeatures writeCoco(const ExportContext& job)
 {
     // Kept as text, since a tree would take ten times the memory.
     std::map<Split, std::pair<std::string, std::string>> lists;

@@ -5,7 +5,7 @@
 
 namespace headroom {
 
-Kept writeCsv(const Export& job)
+ExportedFeatures writeCsv(const ExportContext& job)
 {
     std::map<Split, std::string> tables;
     for (const auto& [image, file] : job.copies) {

@@ -32,11 +32,11 @@ void declareLabels(pugi::xml_node root, const Dataset& dataset)
     }
 }
 
-void addShape(pugi::xml_node image, const Shape& shape)
+void addShape(pugi::xml_node image, const DrawnShape& shape)
 {
-    const bool isBox = shape.kind == Shape::Kind::Rectangle;
+    const bool isBox = shape.kind == DrawnShape::Kind::Rectangle;
     pugi::xml_node node = image.append_child(
-        shape.kind == Shape::Kind::Dots ? "points" : (isBox ? "box" : "polygon"));
+        shape.kind == DrawnShape::Kind::Dots ? "points" : (isBox ? "box" : "polygon"));
     set(node, "label", shape.label);
     set(node, "occluded", shape.visibility == 1 ? "1" : "0");
     if (shape.visibility == 0)
@@ -67,7 +67,7 @@ void addShape(pugi::xml_node image, const Shape& shape)
 
 } // namespace
 
-Kept writeCvat(const Export& job)
+ExportedFeatures writeCvat(const ExportContext& job)
 {
     pugi::xml_document document;
     pugi::xml_node root = document.append_child("annotations");
@@ -81,7 +81,7 @@ Kept writeCvat(const Export& job)
         set(node, "width", std::to_string(image->size.width));
         set(node, "height", std::to_string(image->size.height));
         for (int group = 1; const Annotation& annotation : image->annotations) {
-            for (const Shape& shape :
+            for (const DrawnShape& shape :
                  shapesOf(annotation, job.classOf(annotation), std::to_string(group++)))
                 addShape(node, shape);
         }

@@ -6,11 +6,12 @@ namespace headroom {
 
 namespace {
 
-Json toLabelMe(const Shape& shape)
+Json toLabelMe(const DrawnShape& shape)
 {
-    static const std::map<Shape::Kind, std::string> types{{Shape::Kind::Rectangle, "rectangle"},
-                                                          {Shape::Kind::Outline, "polygon"},
-                                                          {Shape::Kind::Dots, "point"}};
+    static const std::map<DrawnShape::Kind, std::string> types{
+        {DrawnShape::Kind::Rectangle, "rectangle"},
+        {DrawnShape::Kind::Outline, "polygon"},
+        {DrawnShape::Kind::Dots, "point"}};
     Json flags = Json::object();
     for (const auto& [name, isSet] : {std::pair{"crowd", shape.crowd},
                                       {"difficult", shape.difficult},
@@ -28,7 +29,7 @@ Json toLabelMe(const Shape& shape)
 
 } // namespace
 
-Kept writeLabelMe(const Export& job)
+ExportedFeatures writeLabelMe(const ExportContext& job)
 {
     for (const auto& [image, file] : job.copies) {
         Json shapes = Json::array();

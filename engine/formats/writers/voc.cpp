@@ -12,7 +12,7 @@ void add(pugi::xml_node parent, const char* tag, const std::string& text)
     parent.append_child(tag).text() = text.c_str();
 }
 
-pugi::xml_document documentOf(const Copy& copy, const Export& job)
+pugi::xml_document documentOf(const ExportedImage& copy, const ExportContext& job)
 {
     pugi::xml_document document;
     pugi::xml_node root = document.append_child("annotation");
@@ -39,10 +39,10 @@ pugi::xml_document documentOf(const Copy& copy, const Export& job)
 
 } // namespace
 
-Kept writeVoc(const Export& job)
+ExportedFeatures writeVoc(const ExportContext& job)
 {
     std::map<Split, std::string> lists;
-    for (const Copy& copy : job.copies) {
+    for (const ExportedImage& copy : job.copies) {
         writeXml(job.prepare(("Annotations" / copy.file.stem()) += ".xml"), documentOf(copy, job));
         lists[copy.image->split] += toUtf8(copy.file.stem()) + '\n';
     }

@@ -8,16 +8,16 @@
 
 namespace headroom {
 
-struct Copy {
+struct ExportedImage {
     const Image* image = nullptr;
     Path file; ///< Below the export's folder.
 };
 
 /// An export whose images are in place, split by split.
-struct Export {
+struct ExportContext {
     const Dataset& dataset;
     Path folder;
-    std::vector<Copy> copies;
+    std::vector<ExportedImage> copies;
     const Monitor& monitor;
 
     const std::string& classOf(const Annotation& annotation) const
@@ -35,19 +35,19 @@ struct Export {
 };
 
 /// What a format kept besides boxes, classes and splits.
-struct Kept {
+struct ExportedFeatures {
     bool polygons = false;
     bool keypoints = false;
     bool crowd = false;
     bool difficult = false;
 };
 
-Kept writeCoco(const Export& job);
-Kept writeCsv(const Export& job);
-Kept writeCvat(const Export& job);
-Kept writeLabelMe(const Export& job);
-Kept writeVoc(const Export& job);
-Kept writeYolo(const Export& job);
+ExportedFeatures writeCoco(const ExportContext& job);
+ExportedFeatures writeCsv(const ExportContext& job);
+ExportedFeatures writeCvat(const ExportContext& job);
+ExportedFeatures writeLabelMe(const ExportContext& job);
+ExportedFeatures writeVoc(const ExportContext& job);
+ExportedFeatures writeYolo(const ExportContext& job);
 
 /// A coordinate, without the noise of arithmetic.
 inline std::string spelled(double number)

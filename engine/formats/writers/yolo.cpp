@@ -13,11 +13,11 @@ struct RowKind {
     bool polygons = false;
     std::size_t keypoints = 0;
 
-    static RowKind suiting(const Export& job)
+    static RowKind suiting(const ExportContext& job)
     {
         bool allAreOutlined = true;
         std::set<std::size_t> counts;
-        for (const Copy& copy : job.copies) {
+        for (const ExportedImage& copy : job.copies) {
             for (const Annotation& annotation : copy.image->annotations) {
                 const std::vector<Polygon>& polygons = annotation.parts.polygons;
                 // A reader takes the box from the polygon, so the two must agree.
@@ -75,7 +75,7 @@ std::string descriptionOf(const Dataset& dataset, RowKind kind)
 
 } // namespace
 
-Kept writeYolo(const Export& job)
+ExportedFeatures writeYolo(const ExportContext& job)
 {
     const RowKind kind = RowKind::suiting(job);
     for (const auto& [image, file] : job.copies) {

@@ -36,7 +36,7 @@ Tensor BoxCoder::decode(const Tensor& offsets, const Tensor& anchors) const
                    -1));
 }
 
-AnchorMatch matchAnchors(const Tensor& anchors, const GroundTruth& truth)
+AnchorMatch matchAnchors(const Tensor& anchors, const PaddedTargets& truth)
 {
     const torch::NoGradGuard noGrad;
     const std::int64_t count = anchors.size(-2);
@@ -62,7 +62,7 @@ AnchorMatch matchAnchors(const Tensor& anchors, const GroundTruth& truth)
             isInAny(truth.ignored, centresOf(anchors))};
 }
 
-Tensor drawFrom(const Tensor& mask, std::int64_t count, Random& random)
+Tensor sampleIndices(const Tensor& mask, std::int64_t count, Random& random)
 {
     const Tensor all = mask.nonzero().flatten().contiguous();
     const std::span places(all.data_ptr<std::int64_t>(), static_cast<std::size_t>(all.numel()));
@@ -80,7 +80,7 @@ Tensor clusterSizes(const Tensor& sizes, std::int64_t count)
     const Tensor quantiles = (torch::arange(count) + 0.5) * sizes.size(0) / count;
     Tensor centres = byArea(sizes).index_select(0, quantiles.to(torch::kLong));
     for (int round = 0; round < 50; ++round) {
-        const Tensor nearest = shapeIou(sizes, centres).argmax(1);
+        const Tensor nearest = sizeIou(sizes, centres).argmax(1);
         const Tensor members = nearest.bincount({}, count).unsqueeze(1);
         const Tensor sums = torch::zeros_like(centres).index_add_(0, nearest, sizes);
         centres = torch::where(members > 0, sums / members, centres);
@@ -88,7 +88,7 @@ Tensor clusterSizes(const Tensor& sizes, std::int64_t count)
     return byArea(centres);
 }
 
-Tensor shapeIou(const Tensor& a, const Tensor& b)
+Tensor sizeIou(const Tensor& a, const Tensor& b)
 {
     const Tensor shared = a.unsqueeze(1).minimum(b).prod(2);
     return shared / (a.prod(1, true) + b.prod(1) - shared);

@@ -33,17 +33,17 @@ struct AnchorMatch {
 
 /// Takes the objects a chunk at a time, so a crowd costs time but no memory. `anchors` is [P, 4],
 /// or [N, P, 4] where each image has its own.
-AnchorMatch matchAnchors(const Tensor& anchors, const GroundTruth& truth);
+AnchorMatch matchAnchors(const Tensor& anchors, const PaddedTargets& truth);
 
 /// The indices of `count` places where `mask`, [P], is set, or of all if there are fewer. Both are
 /// on the host.
-Tensor drawFrom(const Tensor& mask, std::int64_t count, Random& random);
+Tensor sampleIndices(const Tensor& mask, std::int64_t count, Random& random);
 
 /// The widths and heights that cover `sizes` best by IoU, found by k-means (Redmon and Farhadi,
 /// 2017), smallest first. [boxes, 2] -> [count, 2]
 Tensor clusterSizes(const Tensor& sizes, std::int64_t count);
 
 /// The IoU of boxes that share their centre. [A, 2], [B, 2] -> [A, B]
-Tensor shapeIou(const Tensor& a, const Tensor& b);
+Tensor sizeIou(const Tensor& a, const Tensor& b);
 
 } // namespace headroom

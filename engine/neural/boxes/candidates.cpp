@@ -12,7 +12,7 @@ Box boxOf(const at::TensorAccessor<float, 1>& corners)
 }
 
 std::vector<Detection> selectFrom(const at::TensorAccessor<float, 2>& table,
-                                  const Selection& selection, Cutoff cutoff)
+                                  const PostprocessOptions& postprocessOptions, ScoreCutoff cutoff)
 {
     std::vector<Detection> best;
     for (std::int64_t rank = 0; rank < table.size(0); ++rank) {
@@ -20,10 +20,10 @@ std::vector<Detection> selectFrom(const at::TensorAccessor<float, 2>& table,
         if (one.box.width > 0 && one.box.height > 0 && !std::isnan(one.score))
             best.push_back(one);
     }
-    if (selection.maxIou)
-        return suppressOverlaps(std::move(best),
-                                {*selection.maxIou, cutoff.least,
-                                 static_cast<std::size_t>(selection.most), cutoff.uncapped});
+    if (postprocessOptions.maxIou)
+        return nmsWithBoxVoting(std::move(best), {*postprocessOptions.maxIou, cutoff.least,
+                                                  static_cast<std::size_t>(postprocessOptions.most),
+                                                  cutoff.uncapped});
     std::erase_if(best, [cutoff](const Detection& one) { return one.score < cutoff.least; });
     return best;
 }
@@ -73,19 +73,21 @@ std::vector<Tensor> tablesOf(const std::vector<Candidates>& batches, std::int64_
 } // namespace
 
 std::vector<std::vector<Detection>> selectDetections(const std::vector<Candidates>& batches,
-                                                     const Selection& selection, Cutoff cutoff)
+                                                     const PostprocessOptions& postprocessOptions,
+                                                     ScoreCutoff cutoff)
 {
-    const std::vector<Tensor> tables = tablesOf(batches, selection.candidates, cutoff.uncapped);
+    const std::vector<Tensor> tables =
+        tablesOf(batches, postprocessOptions.candidates, cutoff.uncapped);
     std::vector<std::vector<Detection>> found(tables.size());
     inParallel(std::ssize(tables), [&](std::int64_t image) {
         const auto index = static_cast<std::size_t>(image);
-        found[index] = selectFrom(tables[index].accessor<float, 2>(), selection, cutoff);
+        found[index] = selectFrom(tables[index].accessor<float, 2>(), postprocessOptions, cutoff);
     });
     return found;
 }
 
-Tensor distinctBoxes(const Tensor& boxes, const Tensor& groups, std::int64_t groupCount,
-                     double maxIou, std::int64_t most)
+Tensor batchedNms(const Tensor& boxes, const Tensor& groups, std::int64_t groupCount, double maxIou,
+                  std::int64_t most)
 {
     return asOneOperator(
         "headroom::distinct_boxes", {boxes, groups, groupCount, maxIou, most}, [&] {
@@ -99,7 +101,7 @@ Tensor distinctBoxes(const Tensor& boxes, const Tensor& groups, std::int64_t gro
                 ++rank;
             }
             const std::vector<std::size_t> places =
-                survivorsAmong(ranked, {maxIou, 0, static_cast<std::size_t>(most)});
+                nms(ranked, {maxIou, 0, static_cast<std::size_t>(most)});
             return torch::tensor(std::vector<std::int64_t>(places.begin(), places.end()),
                                  torch::kLong)
                 .to(boxes.device());

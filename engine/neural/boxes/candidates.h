@@ -12,15 +12,16 @@ struct Candidates {
 };
 
 /// For each image of each batch, the best pairs of a box and a class that have an area and that
-/// `selection` keeps. They come off their device in one copy, and in another for an image that has
-/// more above the tail than `selection` looks at. `onnx::selectFrom` does the same in an exported
-/// file.
+/// `postprocessOptions` keeps. They come off their device in one copy, and in another for an image
+/// that has more above the tail than `postprocessOptions` looks at. `onnx::selectFrom` does the
+/// same in an exported file.
 std::vector<std::vector<Detection>> selectDetections(const std::vector<Candidates>& batches,
-                                                     const Selection& selection, Cutoff cutoff);
+                                                     const PostprocessOptions& postprocessOptions,
+                                                     ScoreCutoff cutoff);
 
 /// The indices of the first `most` boxes that no earlier survivor of their group overlaps by more
 /// than `maxIou`. [K, 4], [K] -> [most or fewer]
-Tensor distinctBoxes(const Tensor& boxes, const Tensor& groups, std::int64_t groupCount,
-                     double maxIou, std::int64_t most);
+Tensor batchedNms(const Tensor& boxes, const Tensor& groups, std::int64_t groupCount, double maxIou,
+                  std::int64_t most);
 
 } // namespace headroom

@@ -5,7 +5,7 @@
 
 namespace headroom {
 
-GroundTruth GroundTruth::of(std::span<const Target> targets, torch::Device device)
+PaddedTargets PaddedTargets::of(std::span<const Target> targets, torch::Device device)
 {
     constexpr double farAway = -10'000;
     std::int64_t slots = 1;
@@ -15,9 +15,9 @@ GroundTruth GroundTruth::of(std::span<const Target> targets, torch::Device devic
         regions = std::max<std::int64_t>(regions, std::ssize(target.ignored));
     }
     const std::int64_t images = std::ssize(targets);
-    const GroundTruth truth{torch::full({images, slots, 4}, farAway),
-                            torch::zeros({images, slots}, torch::kLong),
-                            torch::full({images, regions, 4}, farAway)};
+    const PaddedTargets truth{torch::full({images, slots, 4}, farAway),
+                              torch::zeros({images, slots}, torch::kLong),
+                              torch::full({images, regions, 4}, farAway)};
     for (std::int64_t image = 0; const Target& target : targets) {
         const auto fill = [image](const Tensor& padded, const Tensor& rows) {
             padded[image].narrow(0, 0, rows.size(0)).copy_(rows);
@@ -30,7 +30,7 @@ GroundTruth GroundTruth::of(std::span<const Target> targets, torch::Device devic
     return truth.to(device);
 }
 
-GroundTruth GroundTruth::to(torch::Device device) const
+PaddedTargets PaddedTargets::to(torch::Device device) const
 {
     const std::vector<Tensor> parts = uploadTogether({boxes, labels, ignored}, device);
     return {parts[0], parts[1], parts[2]};
@@ -39,14 +39,14 @@ GroundTruth GroundTruth::to(torch::Device device) const
 Tensor boxesOf(const Target& target)
 {
     std::vector<Box> boxes(target.objects.size());
-    std::ranges::transform(target.objects, boxes.begin(), &LabelledBox::box);
+    std::ranges::transform(target.objects, boxes.begin(), &TargetObject::box);
     return toCorners(boxes);
 }
 
 Tensor labelsOf(const Target& target)
 {
     std::vector<std::int64_t> labels(target.objects.size());
-    std::ranges::transform(target.objects, labels.begin(), &LabelledBox::label);
+    std::ranges::transform(target.objects, labels.begin(), &TargetObject::label);
     return torch::tensor(labels, torch::kLong);
 }
 

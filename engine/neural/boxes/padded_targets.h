@@ -7,14 +7,14 @@ namespace headroom {
 
 /// The labels of some images in tensors, padded to the same number. Padding is a box with no area,
 /// far outside the image, so it overlaps and contains nothing.
-struct GroundTruth {
+struct PaddedTargets {
     Tensor boxes;   ///< [N, slots, 4]; there is one slot at least.
     Tensor labels;  ///< [N, slots]
     Tensor ignored; ///< [N, regions, 4]
 
-    static GroundTruth of(std::span<const Target> targets, torch::Device device);
+    static PaddedTargets of(std::span<const Target> targets, torch::Device device);
     /// From the host, in one upload.
-    GroundTruth to(torch::Device device) const;
+    PaddedTargets to(torch::Device device) const;
 
     std::int64_t images() const { return labels.size(0); }
     std::int64_t slots() const { return labels.size(1); }

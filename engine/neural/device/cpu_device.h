@@ -15,7 +15,7 @@ public:
     /// Lifts the limit.
     ~CpuDevice() override;
 
-    torch::Device place() const override { return torch::kCPU; }
+    torch::Device torchDevice() const override { return torch::kCPU; }
 
     Bytes used() const override { return residentBytes(); }
     Bytes peak() const override { return peakResidentBytes(); }

@@ -42,7 +42,7 @@ public:
         m_context = m_hints.context.value_or(measureContext());
     }
 
-    torch::Device place() const override { return {torch::kCUDA, m_index}; }
+    torch::Device torchDevice() const override { return {torch::kCUDA, m_index}; }
 
     std::vector<std::string> reducedPrecisions() const override
     {

@@ -16,9 +16,9 @@ class Device {
 public:
     virtual ~Device() = default;
 
-    virtual torch::Device place() const = 0;
+    virtual torch::Device torchDevice() const = 0;
     /// Whether its memory is apart from the host's.
-    bool isCard() const { return !place().is_cpu(); }
+    bool isCard() const { return !torchDevice().is_cpu(); }
     /// Those that are worth trying, the more robust first.
     virtual std::vector<std::string> reducedPrecisions() const { return {}; }
 

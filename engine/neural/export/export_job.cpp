@@ -11,21 +11,22 @@ namespace {
 
 void writeOnnx(const ExportJob& job, const EventSink& sink)
 {
-    const Network network = trainedNetwork(job.source.model(), job.source.checkpoint);
+    const DescribedModel network = trainedNetwork(job.source.model(), job.source.checkpoint);
     Detector& detector = *network.detector;
-    const onnx::Blueprint blueprint{
-        network.description,        detector.head().selection(),
-        detector.head().mostRows(), job.source.cutoff.least,
-        job.source.canvas,          job.fp16 ? onnx::Type::Half : onnx::Type::Float};
+    const onnx::ExportSpec spec{network.description,
+                                detector.head().postprocessOptions(),
+                                detector.head().maxCandidates(),
+                                job.source.cutoff.least,
+                                job.source.canvas,
+                                job.fp16 ? onnx::Type::Half : onnx::Type::Float};
     const auto pass = [&detector](const Tensor& images) {
         const auto [scores, boxes] = detector.candidates(images);
         return std::vector{scores, boxes};
     };
     onnx::Graph graph;
     onnx::buildDetector(
-        graph, blueprint,
-        recordCalls(pass, onnx::inputsToRecord(blueprint), [&sink] { sink(PulseEvent{}); }));
-    onnx::writeModel(job.file, graph, onnx::metadataOf(blueprint));
+        graph, spec, traceCalls(pass, onnx::inputsToTrace(spec), [&sink] { sink(PulseEvent{}); }));
+    onnx::writeModel(job.file, graph, onnx::metadataOf(spec));
 }
 
 } // namespace
@@ -37,7 +38,7 @@ void runExportJob(const ExportJob& job, const EventSink& sink)
         sink(PulseEvent{});
         onnx::checkModel(job.file);
     } else {
-        const Network network = trainedNetwork(job.source.model(), job.source.checkpoint);
+        const DescribedModel network = trainedNetwork(job.source.model(), job.source.checkpoint);
         writeWeights(job.file, network.description, *network.detector,
                      job.fp16 ? torch::kHalf : torch::kFloat);
     }

@@ -8,7 +8,7 @@
 namespace headroom {
 namespace {
 
-using onnx::Recording;
+using onnx::Trace;
 using onnx::Type;
 
 Type typeOf(const Tensor& tensor)
@@ -52,10 +52,10 @@ bool changesNothing(const std::string& name, const Tensor& input, const Tensor& 
     return names.contains(name) && input.scalar_type() == result.scalar_type();
 }
 
-class Recorder {
+class Tracer {
 public:
     /// Data that `earlier` holds already is shared with it.
-    Recorder(const Tensor& input, const Recording* earlier) : m_earlier(earlier)
+    Tracer(const Tensor& input, const Trace* earlier) : m_earlier(earlier)
     {
         addSlot(input, Origin::Input);
     }
@@ -77,7 +77,7 @@ public:
                 Known{Identity(results[0].getIntrusivePtr()), slotOf(inputs[0]), origin});
             return;
         }
-        Recording::Call call{name};
+        Trace::Call call{name};
         for (const c10::IValue& argument : arguments)
             call.arguments.push_back(argumentFrom(argument));
         for (const Tensor& result : results)
@@ -85,7 +85,7 @@ public:
         m_recording.calls.push_back(std::move(call));
     }
 
-    Recording finish(const std::vector<Tensor>& outputs)
+    Trace finish(const std::vector<Tensor>& outputs)
     {
         for (const Tensor& output : outputs)
             m_recording.outputs.push_back(slotOf(output));
@@ -140,10 +140,10 @@ private:
         return std::make_shared<std::string>(bytes);
     }
 
-    Recording::Argument argumentFrom(const c10::IValue& value)
+    Trace::Argument argumentFrom(const c10::IValue& value)
     {
         if (const std::vector<Tensor> tensors = tensorsIn({&value, 1}); !tensors.empty()) {
-            Recording::SlotIndices slots;
+            Trace::SlotIndices slots;
             for (const Tensor& tensor : tensors)
                 slots.push_back(slotOf(tensor));
             return slots;
@@ -159,15 +159,15 @@ private:
         return {};
     }
 
-    const Recording* m_earlier;
-    Recording m_recording;
+    const Trace* m_earlier;
+    Trace m_recording;
     std::map<const void*, Known> m_known;
 };
 
 /// Hands this thread's outermost calls to a recorder, for as long as it lives.
 class Observer {
 public:
-    explicit Observer(Recorder& recorder)
+    explicit Observer(Tracer& recorder)
         : m_recorder(recorder),
           m_handle(at::addThreadLocalCallback(at::RecordFunctionCallback(begin, end)
                                                   .needsInputs(true)
@@ -220,7 +220,7 @@ private:
         --self->m_depth;
     }
 
-    Recorder& m_recorder;
+    Tracer& m_recorder;
     at::CallbackHandle m_handle;
     int m_depth = 0;
     std::vector<c10::IValue> m_arguments;
@@ -229,26 +229,25 @@ private:
 
 } // namespace
 
-std::vector<Recording> recordCalls(const TensorFunction& function,
-                                   const std::vector<onnx::Ints>& shapes,
-                                   const std::function<void()>& beforePass)
+std::vector<Trace> traceCalls(const TensorFunction& function, const std::vector<onnx::Ints>& shapes,
+                              const std::function<void()>& beforePass)
 {
     const torch::NoGradGuard noGrad;
     const ExportScope exporting;
-    std::vector<Recording> recordings;
+    std::vector<Trace> traces;
     for (const onnx::Ints& shape : shapes) {
         beforePass();
         const Tensor input = torch::rand(shape) * 255;
-        Recorder recorder(input, recordings.empty() ? nullptr : &recordings.front());
+        Tracer recorder(input, traces.empty() ? nullptr : &traces.front());
         std::vector<Tensor> outputs;
         {
             const Observer observer(recorder);
             outputs = function(input);
             observer.rethrow();
         }
-        recordings.push_back(recorder.finish(outputs));
+        traces.push_back(recorder.finish(outputs));
     }
-    return recordings;
+    return traces;
 }
 
 } // namespace headroom

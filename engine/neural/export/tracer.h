@@ -14,7 +14,7 @@ using TensorFunction = std::function<std::vector<Tensor>(const Tensor&)>;
 /// `asOneOperator`.
 ///
 /// A change in place is seen through that tensor only, and not through other views of its data.
-std::vector<onnx::Recording> recordCalls(
+std::vector<onnx::Trace> traceCalls(
     const TensorFunction& function, const std::vector<onnx::Ints>& shapes,
     const std::function<void()>& beforePass = [] {});
 

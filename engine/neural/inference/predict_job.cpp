@@ -29,17 +29,19 @@ Predictor::Pass ownPass(const PredictJob& job, const ModelDescription& descripti
         detector->setMemoryFormat(torch::MemoryFormat::Contiguous);
     detector->to(device);
     return [detector, pass = Predictor::passOf(*detector, job.canvas)](
-               std::span<const Frame> frames, Cutoff cutoff) { return pass(frames, cutoff); };
+               std::span<const InputImage> frames, ScoreCutoff cutoff) {
+        return pass(frames, cutoff);
+    };
 }
 
-Predictor::Pass completeFilePass(const PredictJob& job, View view)
+Predictor::Pass completeFilePass(const PredictJob& job, InputView view)
 {
-    const Cutoff cutoff = view.tile > 0 ? job.cutoff.forTiles() : job.cutoff;
+    const ScoreCutoff cutoff = view.tile > 0 ? job.cutoff.forTiles() : job.cutoff;
     const auto session = std::make_shared<onnx::Session>(
         job.exported, job.asWritten ? std::nullopt : std::optional(cutoff));
-    return [session](std::span<const Frame> frames, Cutoff /*cutoff*/) {
+    return [session](std::span<const InputImage> frames, ScoreCutoff /*cutoff*/) {
         Predictor::Found found;
-        for (const Frame& frame : frames)
+        for (const InputImage& frame : frames)
             found.push_back(session->detect(frame.rgb));
         return found;
     };
@@ -48,8 +50,8 @@ Predictor::Pass completeFilePass(const PredictJob& job, View view)
 Predictor::Pass rawFilePass(const PredictJob& job)
 {
     const auto session = std::make_shared<onnx::Session>(job.exported);
-    const auto detect = [session, selection = session->selection(),
-                         canvas = *job.canvas](const Tensor& images, Cutoff cutoff) {
+    const auto detect = [session, postprocessOptions = session->postprocessOptions(),
+                         canvas = *job.canvas](const Tensor& images, ScoreCutoff cutoff) {
         std::vector<cv::Mat> canvases;
         for (const Tensor& image : images.unbind())
             canvases.emplace_back(canvas.height, canvas.width, CV_8UC3, image.data_ptr());
@@ -57,20 +59,21 @@ Predictor::Pass rawFilePass(const PredictJob& job)
             return torch::from_blob(batch.data, {batch.size[0], batch.size[1], batch.size[2]});
         };
         const auto [scores, boxes] = session->candidates(canvases);
-        return selectDetections({Candidates{tensorOf(scores), tensorOf(boxes)}}, selection, cutoff);
+        return selectDetections({Candidates{tensorOf(scores), tensorOf(boxes)}}, postprocessOptions,
+                                cutoff);
     };
     return Predictor::passOf(detect, job.canvas);
 }
 
 struct Input {
-    Frame frame;
+    InputImage frame;
     std::string problem; ///< Why there is no frame.
     double seconds = 0;  ///< Of resizing.
 };
 
-class Prediction {
+class PredictionLoop {
 public:
-    Prediction(const PredictJob& job, const Hardware& hardware, const EventSink& sink)
+    PredictionLoop(const PredictJob& job, const Hardware& hardware, const EventSink& sink)
         : m_job(job), m_hardware(hardware), m_sink(sink)
     {
     }
@@ -106,7 +109,7 @@ private:
     Predictor::Pass loadPass() const
     {
         if (m_job.exported.empty())
-            return ownPass(m_job, m_model, m_device.place());
+            return ownPass(m_job, m_model, m_device.torchDevice());
         return isCompleteFile() ? completeFilePass(m_job, m_model.view) : rawFilePass(m_job);
     }
 
@@ -116,7 +119,8 @@ private:
             readImage(m_job.images[static_cast<std::size_t>(index)], m_model.levels);
         const Stopwatch watch;
         // A complete file resizes for itself.
-        return {.frame = isCompleteFile() ? Frame::whole(rgb) : Frame::of(rgb, m_model.view),
+        return {.frame =
+                    isCompleteFile() ? InputImage::whole(rgb) : InputImage::of(rgb, m_model.view),
                 .seconds = watch.seconds()};
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::BadInput)
@@ -135,7 +139,7 @@ private:
         // One thread keeps up with the CPU, and each further one holds a whole decoded image.
         const int threads = images > 1 ? std::clamp(usableCores() / 2, 1, 8) : 1;
         const std::int64_t end = std::ssize(m_job.images);
-        Prefetcher<Input> reader(std::bind_front(&Prediction::read, this), m_next, threads,
+        Prefetcher<Input> reader(std::bind_front(&PredictionLoop::read, this), m_next, threads,
                                  m_readsAhead ? images + threads - 1 : 0, end);
         while (!isDone() && !stopRequested() && batch == m_batch) {
             if (m_sinceLimit.seconds() >= m_hardware.secondsBetweenPolls)
@@ -149,7 +153,7 @@ private:
 
     void answer(const std::vector<Input>& inputs)
     {
-        std::vector<Frame> frames;
+        std::vector<InputImage> frames;
         for (const Input& input : inputs) {
             if (input.problem.empty())
                 frames.push_back(input.frame);
@@ -173,7 +177,7 @@ private:
     /// From what the first image took on its own, so that no profile has to be measured.
     void growBatch(Size first)
     {
-        const View view = m_model.view;
+        const InputView view = m_model.view;
         const int side = view.tile > 0 ? view.tile : view.size;
         const std::int64_t largest = aligned({side, side}, inputAlignment).pixels();
         const Bytes held = m_device.tensorBytes();
@@ -191,7 +195,7 @@ private:
 
     void stepDown()
     {
-        const std::string device = m_device.isCard() ? m_device.place().str() : "the CPU";
+        const std::string device = m_device.isCard() ? m_device.torchDevice().str() : "the CPU";
         if (!m_predictor || (m_batch == 1 && !m_readsAhead))
             throw Error(Error::Kind::OutOfMemory,
                         std::format("predicting with {} does not fit in {} on {}", m_model.name,
@@ -226,7 +230,7 @@ private:
 void runPredictJob(const PredictJob& job, const Hardware& hardware, const EventSink& sink,
                    const std::function<bool()>& stopRequested)
 {
-    Prediction(job, hardware, sink).run(stopRequested);
+    PredictionLoop(job, hardware, sink).run(stopRequested);
 }
 
 } // namespace headroom

@@ -13,24 +13,24 @@ namespace {
 constexpr std::size_t mostInImage = 6000;
 constexpr std::size_t mostPerMergedTile = 10;
 
-Size paddedSizeOf(const Frame& frame)
+Size paddedSizeOf(const InputImage& frame)
 {
     return aligned(sizeOf(frame.rgb), inputAlignment);
 }
 
 /// -> [N, H, W, 3]
-Tensor paddedBatch(std::span<const Frame> frames, Size canvas)
+Tensor paddedBatch(std::span<const InputImage> frames, Size canvas)
 {
     Tensor images = torch::full({std::ssize(frames), canvas.height, canvas.width, 3}, paddingGrey,
                                 torch::kByte);
-    for (std::int64_t index = 0; const Frame& frame : frames) {
+    for (std::int64_t index = 0; const InputImage& frame : frames) {
         const cv::Mat input(canvas.height, canvas.width, CV_8UC3, images[index++].data_ptr());
         frame.rgb.copyTo(input(cv::Rect({}, frame.rgb.size())));
     }
     return images;
 }
 
-void moveToSource(std::vector<Detection>& detections, const Frame& frame)
+void moveToSource(std::vector<Detection>& detections, const InputImage& frame)
 {
     const Transform toSource = Transform::resizing(sizeOf(frame.rgb), frame.source);
     for (Detection& detection : detections)
@@ -42,7 +42,8 @@ void moveToSource(std::vector<Detection>& detections, const Frame& frame)
 
 Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
 {
-    return [network = std::move(network), canvas](std::span<const Frame> frames, Cutoff cutoff) {
+    return [network = std::move(network), canvas](std::span<const InputImage> frames,
+                                                  ScoreCutoff cutoff) {
         RECORD_USER_SCOPE("prediction");
         Found found =
             network(paddedBatch(frames, canvas.value_or(paddedSizeOf(frames.front()))), cutoff);
@@ -54,28 +55,31 @@ Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
 
 Predictor::Pass Predictor::passOf(Model& model, std::optional<Size> canvas)
 {
-    const auto detect = [&model, device = model.place()](const Tensor& images, Cutoff cutoff) {
+    const auto detect = [&model, device = model.device()](const Tensor& images,
+                                                          ScoreCutoff cutoff) {
         return model.detect(upload(images, device), cutoff);
     };
     return passOf(detect, canvas);
 }
 
-Predictor::Predictor(Pass pass, View view, Cutoff cutoff, std::function<void()> beforePass)
+Predictor::Predictor(Pass pass, InputView view, ScoreCutoff cutoff,
+                     std::function<void()> beforePass)
     : m_pass(std::move(pass)), m_view(view), m_cutoff(cutoff), m_beforePass(std::move(beforePass))
 {
 }
 
-Predictor::Found Predictor::predict(std::span<const Frame> images, int batch) const
+Predictor::Found Predictor::predict(std::span<const InputImage> images, int batch) const
 {
     if (m_view.tile == 0)
         return inBatches(images, batch, m_cutoff);
     Found found;
-    for (const Frame& image : images)
+    for (const InputImage& image : images)
         found.push_back(inTiles(image.rgb, batch));
     return found;
 }
 
-Predictor::Found Predictor::inBatches(std::span<const Frame> frames, int batch, Cutoff cutoff) const
+Predictor::Found Predictor::inBatches(std::span<const InputImage> frames, int batch,
+                                      ScoreCutoff cutoff) const
 {
     std::map<std::pair<int, int>, std::vector<std::size_t>> placesBySize;
     for (std::size_t place = 0; place < frames.size(); ++place) {
@@ -86,7 +90,7 @@ Predictor::Found Predictor::inBatches(std::span<const Frame> frames, int batch, 
     Found found(frames.size());
     for (const auto& [size, places] : placesBySize) {
         for (std::size_t next = 0; next < places.size();) {
-            std::vector<Frame> together;
+            std::vector<InputImage> together;
             while (std::ssize(together) < batch && next + together.size() < places.size())
                 together.push_back(frames[places[next + together.size()]]);
             m_beforePass();
@@ -103,22 +107,22 @@ std::vector<Detection> Predictor::inTiles(const cv::Mat& rgb, int batch) const
     std::vector<TileDetections> tiles;
     // A batch at a time, so that only the best of each tile's detections pile up.
     while (tiles.size() < windows.size()) {
-        std::vector<Frame> frames;
+        std::vector<InputImage> frames;
         while (std::ssize(frames) < batch && tiles.size() + frames.size() < windows.size()) {
             const auto [x, y, width, height] = windows[tiles.size() + frames.size()];
-            frames.push_back(Frame::whole(rgb(cv::Rect2d(x, y, width, height))));
+            frames.push_back(InputImage::whole(rgb(cv::Rect2d(x, y, width, height))));
         }
         for (std::vector<Detection>& found : inBatches(frames, batch, m_cutoff.forTiles())) {
             const Box& window = windows[tiles.size()];
-            limitTail(found, mostPerTile, m_cutoff.uncapped);
+            limitLowScores(found, mostPerTile, m_cutoff.uncapped);
             for (Detection& detection : found)
                 detection.box = Transform{.shift = {window.x, window.y}}(detection.box);
             tiles.push_back({window, std::move(found)});
         }
     }
-    std::vector<Detection> merged = mergeAtSeams(tiles, sizeOf(rgb));
+    std::vector<Detection> merged = mergeTiles(tiles, sizeOf(rgb));
     std::erase_if(merged, [this](const Detection& one) { return one.score < m_cutoff.least; });
-    limitTail(merged, mostInImage + mostPerMergedTile * windows.size(), m_cutoff.uncapped);
+    limitLowScores(merged, mostInImage + mostPerMergedTile * windows.size(), m_cutoff.uncapped);
     return merged;
 }
 

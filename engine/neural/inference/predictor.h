@@ -14,31 +14,32 @@ public:
     /// For each image, best first.
     using Found = std::vector<std::vector<Detection>>;
     /// As `Model::detect`, but with the images on the host.
-    using Network = std::function<Found(const Tensor& images, Cutoff cutoff)>;
+    using Network = std::function<Found(const Tensor& images, ScoreCutoff cutoff)>;
     /// One pass over frames that are padded to the same size. Boxes are in their sources' pixels.
-    using Pass = std::function<Found(std::span<const Frame> frames, Cutoff cutoff)>;
+    using Pass = std::function<Found(std::span<const InputImage> frames, ScoreCutoff cutoff)>;
 
     /// These pad the frames, to `canvas` if there is one, and cut the boxes to their sources.
     static Pass passOf(Network network, std::optional<Size> canvas = {});
     static Pass passOf(Model& model, std::optional<Size> canvas = {});
 
     /// `beforePass` is called that often.
-    Predictor(Pass pass, View view, Cutoff cutoff, std::function<void()> beforePass = [] {});
+    Predictor(
+        Pass pass, InputView view, ScoreCutoff cutoff, std::function<void()> beforePass = [] {});
 
     /// How many images `predict` should be given at once: tiles fill a batch on their own.
     int imagesFor(int batch) const { return m_view.tile > 0 ? 1 : batch; }
 
     /// A pass takes up to `batch` images or tiles. Only those that are padded to the same size
     /// share one, so what is found in an image does not depend on the others.
-    Found predict(std::span<const Frame> images, int batch) const;
+    Found predict(std::span<const InputImage> images, int batch) const;
 
 private:
-    Found inBatches(std::span<const Frame> frames, int batch, Cutoff cutoff) const;
+    Found inBatches(std::span<const InputImage> frames, int batch, ScoreCutoff cutoff) const;
     std::vector<Detection> inTiles(const cv::Mat& rgb, int batch) const;
 
     Pass m_pass;
-    View m_view;
-    Cutoff m_cutoff;
+    InputView m_view;
+    ScoreCutoff m_cutoff;
     std::function<void()> m_beforePass;
 };
 

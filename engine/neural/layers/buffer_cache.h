@@ -6,7 +6,7 @@ namespace headroom {
 
 /// A value that is worked out from buffers, and kept until one of them is written to or moved.
 template <typename Value>
-class Derived {
+class BufferCache {
 public:
     const Value& from(std::initializer_list<Tensor> buffers, const auto& compute) const
     {

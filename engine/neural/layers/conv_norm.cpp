@@ -59,9 +59,9 @@ Tensor ConvNorm::forward(const Tensor& input) const
         });
     // The original weights are trained, as folded ones would each have another learning rate.
     if (m_weight.numel() < leastUnfoldedKernel || ExportScope::isActive())
-        return activated(convolution(input, m_weight * scale.unsqueeze(1), shift, m_shape.stride),
-                         m_activation);
-    return activated(
+        return applyActivation(
+            convolution(input, m_weight * scale.unsqueeze(1), shift, m_shape.stride), m_activation);
+    return applyActivation(
         convolution(input, m_weight, {}, m_shape.stride).mul_(scale).add_(shift.view_as(scale)),
         m_activation);
 }

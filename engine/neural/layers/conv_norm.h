@@ -50,7 +50,7 @@ private:
     Tensor m_normBias;
     Tensor m_runningMean;
     Tensor m_runningVariance;
-    Derived<std::pair<Tensor, Tensor>> m_scaleAndShift; ///< Of a frozen norm.
+    BufferCache<std::pair<Tensor, Tensor>> m_scaleAndShift; ///< Of a frozen norm.
 };
 
 /// A convolution with a bias and a ReLU, for the networks that have no normalisation.

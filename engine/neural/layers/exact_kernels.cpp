@@ -33,15 +33,15 @@ Tensor groupNorm(const Tensor& input, std::int64_t groups, const Tensor& weight,
         // Autocast would keep an fp32 copy of the input and of the output, and mixed precision
         // would take more memory than fp32. The kernel adds up in fp32 as it is.
         const c10::impl::ExcludeDispatchKeyGuard withoutAutocast(c10::autocast_dispatch_keyset);
-        return activated(torch::group_norm(input, groups, weight.to(input.dtype()),
-                                           bias.to(input.dtype()), epsilon),
-                         activation);
+        return applyActivation(torch::group_norm(input, groups, weight.to(input.dtype()),
+                                                 bias.to(input.dtype()), epsilon),
+                               activation);
     }
     if (!isExactPass())
-        return activated(torch::group_norm(input, groups, weight, bias, epsilon), activation);
+        return applyActivation(torch::group_norm(input, groups, weight, bias, epsilon), activation);
     const bool relu = activation == Activation::Relu;
-    return activated(cpuGroupNorm(input, groups, weight, bias, epsilon, relu),
-                     relu ? Activation::None : activation);
+    return applyActivation(cpuGroupNorm(input, groups, weight, bias, epsilon, relu),
+                           relu ? Activation::None : activation);
 }
 
 } // namespace headroom

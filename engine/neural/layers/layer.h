@@ -22,7 +22,7 @@ public:
 using Layers = std::vector<std::shared_ptr<Layer>>;
 
 /// Layers, one after the other.
-class Chain : public Layer {
+class Sequential : public Layer {
 public:
     template <typename Child, typename... Arguments>
     void add(const std::string& name, Arguments&&... arguments)
@@ -45,7 +45,7 @@ private:
 enum class Activation { None, Relu, Relu6, LeakyRelu, Silu, Gelu };
 
 /// May overwrite `values`.
-inline Tensor activated(const Tensor& values, Activation activation)
+inline Tensor applyActivation(const Tensor& values, Activation activation)
 {
     switch (activation) {
     case Activation::Relu:

@@ -5,13 +5,13 @@
 
 namespace headroom {
 
-Projection::Projection(std::int64_t in, std::int64_t out, double weightDeviation, double bias)
+ConvPredictor::ConvPredictor(std::int64_t in, std::int64_t out, double weightDeviation, double bias)
     : m_weight(register_parameter("weight", ConvShape{in, out}.randomKernel(weightDeviation))),
       m_bias(register_parameter("bias", torch::full({out}, bias)))
 {
 }
 
-Tensor Projection::forward(const Tensor& input) const
+Tensor ConvPredictor::forward(const Tensor& input) const
 {
     return convolution(input, m_weight, m_bias, 1).permute({0, 2, 3, 1}).flatten(1, 2);
 }

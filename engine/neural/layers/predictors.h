@@ -6,9 +6,9 @@
 namespace headroom {
 
 /// A 3x3 convolution, for one prediction per cell.
-class Projection : public Layer {
+class ConvPredictor : public Layer {
 public:
-    Projection(std::int64_t in, std::int64_t out, double weightDeviation, double bias);
+    ConvPredictor(std::int64_t in, std::int64_t out, double weightDeviation, double bias);
 
     /// [N, in, H, W] -> [N, H * W, out]
     Tensor forward(const Tensor& input) const override;

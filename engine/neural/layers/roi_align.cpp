@@ -45,7 +45,7 @@ RoiAlign::RoiAlign(std::span<const Tensor> maps, std::int64_t finestStride)
     for (const Tensor& map : maps) {
         layout.insert(layout.end(),
                       {finestStride << cells.size(), map.size(3), map.size(2), first});
-        first += cells.emplace_back(rowsOf(map).flatten(0, 1)).size(0);
+        first += cells.emplace_back(flattenSpatial(map).flatten(0, 1)).size(0);
     }
     m_cells = torch::cat(cells).to(torch::kFloat);
     m_layout = upload(torch::tensor(layout, torch::kLong).view({-1, 4}), m_cells.device());

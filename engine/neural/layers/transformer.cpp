@@ -16,8 +16,8 @@ Tensor Linear::forward(const Tensor& input) const
     return torch::linear(input, m_weight, m_bias);
 }
 
-Perceptron::Perceptron(const std::vector<std::int64_t>& widths, Activation activation,
-                       std::optional<double> lastDeviation)
+Mlp::Mlp(const std::vector<std::int64_t>& widths, Activation activation,
+         std::optional<double> lastDeviation)
     : m_activation(activation)
 {
     for (std::size_t index = 0; index + 1 < widths.size(); ++index)
@@ -26,11 +26,11 @@ Perceptron::Perceptron(const std::vector<std::int64_t>& widths, Activation activ
                              index + 2 == widths.size() ? lastDeviation : std::nullopt));
 }
 
-Tensor Perceptron::forward(const Tensor& input) const
+Tensor Mlp::forward(const Tensor& input) const
 {
     Tensor current = m_layers.front()->forward(input);
     for (const auto& layer : std::span(m_layers).subspan(1))
-        current = layer->forward(activated(current, m_activation));
+        current = layer->forward(applyActivation(current, m_activation));
     return current;
 }
 
@@ -68,25 +68,24 @@ Tensor AttentionBlock::forward(const Tokens& from, const Tokens& to,
 }
 
 FeedForwardBlock::FeedForwardBlock(std::int64_t width, std::int64_t hidden, Activation activation)
-    : Perceptron({width, hidden, width}, activation),
-      m_norm(addChild<LayerNorm>(*this, "norm", width))
+    : Mlp({width, hidden, width}, activation), m_norm(addChild<LayerNorm>(*this, "norm", width))
 {
 }
 
 Tensor FeedForwardBlock::forward(const Tensor& input) const
 {
-    return m_norm->forward(input + Perceptron::forward(input));
+    return m_norm->forward(input + Mlp::forward(input));
 }
 
 EncoderLayer::EncoderLayer(std::int64_t width, std::int64_t hidden, Activation activation)
-    : m_attend(addChild<AttentionBlock>(*this, "attend", width)),
-      m_feed(addChild<FeedForwardBlock>(*this, "feed", width, hidden, activation))
+    : m_selfAttention(addChild<AttentionBlock>(*this, "attend", width)),
+      m_feedForward(addChild<FeedForwardBlock>(*this, "feed", width, hidden, activation))
 {
 }
 
 Tensor EncoderLayer::forward(const Tokens& tokens) const
 {
-    return m_feed->forward(m_attend->forward(tokens, tokens));
+    return m_feedForward->forward(m_selfAttention->forward(tokens, tokens));
 }
 
 } // namespace headroom

@@ -23,11 +23,10 @@ private:
 };
 
 /// Linear layers from the first of `widths` to the last, with an activation between each two.
-class Perceptron : public Layer {
+class Mlp : public Layer {
 public:
-    explicit Perceptron(const std::vector<std::int64_t>& widths,
-                        Activation activation = Activation::Relu,
-                        std::optional<double> lastDeviation = {});
+    explicit Mlp(const std::vector<std::int64_t>& widths, Activation activation = Activation::Relu,
+                 std::optional<double> lastDeviation = {});
 
     Tensor forward(const Tensor& input) const override;
 
@@ -73,7 +72,7 @@ private:
 };
 
 /// Two linear layers, added to their input and normalised.
-class FeedForwardBlock : public Perceptron {
+class FeedForwardBlock : public Mlp {
 public:
     FeedForwardBlock(std::int64_t width, std::int64_t hidden, Activation activation);
 
@@ -90,12 +89,12 @@ public:
     Tensor forward(const Tokens& tokens) const;
 
 private:
-    std::shared_ptr<AttentionBlock> m_attend;
-    std::shared_ptr<FeedForwardBlock> m_feed;
+    std::shared_ptr<AttentionBlock> m_selfAttention;
+    std::shared_ptr<FeedForwardBlock> m_feedForward;
 };
 
 /// A row for each cell of a map, in reading order. [N, C, H, W] -> [N, H * W, C]
-inline Tensor rowsOf(const Tensor& maps)
+inline Tensor flattenSpatial(const Tensor& maps)
 {
     return maps.permute({0, 2, 3, 1}).flatten(1, 2);
 }

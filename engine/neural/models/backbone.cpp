@@ -7,7 +7,7 @@ void Backbone::append(int stage, std::shared_ptr<Layer> layer, Segment after)
     m_blocks.push_back({stage, std::move(layer), std::move(after)});
 }
 
-void Backbone::tap(std::int64_t channels, std::int64_t stride)
+void Backbone::addOutput(std::int64_t channels, std::int64_t stride)
 {
     if (stride < m_finestStride)
         return;

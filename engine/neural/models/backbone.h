@@ -30,7 +30,7 @@ public:
     /// recomputed along with it.
     void append(int stage, std::shared_ptr<Layer> layer, Segment after = std::identity());
     /// Makes a feature of what the last block gives.
-    void tap(std::int64_t channels, std::int64_t stride);
+    void addOutput(std::int64_t channels, std::int64_t stride);
 
     /// Normalised [N, 3, H, W] -> features
     Features forward(const Tensor& images) const;

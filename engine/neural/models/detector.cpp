@@ -23,19 +23,19 @@ Detector::Detector(std::shared_ptr<Backbone> backbone, std::shared_ptr<Neck> nec
 }
 
 NamedTensors Detector::losses(const Tensor& images, std::span<const Target> targets,
-                              const BatchCensus& batch)
+                              const BatchStats& batch)
 {
     return m_head->losses(features(images), targets, batch);
 }
 
-std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, Cutoff cutoff)
+std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, ScoreCutoff cutoff)
 {
     const torch::NoGradGuard noGrad;
     // On the CPU this takes the kernels that give an image the same bits in any batch.
     const PassScope scope({images.device().type()});
     const Features all = features(images);
     // Batched attention rounds differently from batch to batch, which only a card gains by.
-    const bool apart = m_head->takesOneImage() || (m_head->mostRows() && images.is_cpu());
+    const bool apart = m_head->takesOneImage() || (m_head->maxCandidates() && images.is_cpu());
     const std::int64_t together = apart ? 1 : images.size(0);
 
     std::vector<Candidates> batches;
@@ -45,7 +45,7 @@ std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, Cutof
             map = map.narrow(0, first, together);
         batches.push_back(m_head->candidates(own));
     }
-    return selectDetections(batches, m_head->selection(), cutoff);
+    return selectDetections(batches, m_head->postprocessOptions(), cutoff);
 }
 
 Tensor Detector::normalised(const Tensor& images) const

@@ -12,7 +12,7 @@ public:
 };
 
 /// What a new head may know of the data that it will learn.
-struct DataSketch {
+struct DatasetStats {
     int side = 0;    ///< The longest side of an input.
     Tensor boxSizes; ///< [boxes, 2]: widths and heights, in the input's pixels.
 };
@@ -21,16 +21,16 @@ struct DataSketch {
 class Head : public torch::nn::Module {
 public:
     virtual NamedTensors losses(const Features& features, std::span<const Target> targets,
-                                const BatchCensus& batch) = 0;
+                                const BatchStats& batch) = 0;
     /// An export is a recording of this, so it must heed `ExportScope`.
     virtual Candidates candidates(const Features& features) = 0;
-    virtual Selection selection() const = 0;
+    virtual PostprocessOptions postprocessOptions() const = 0;
     /// A head whose recording takes one image only gives the largest P here.
-    virtual std::optional<std::int64_t> mostRows() const { return {}; }
+    virtual std::optional<std::int64_t> maxCandidates() const { return {}; }
     /// Whether P depends on the image, so that `candidates` takes one image only.
     virtual bool takesOneImage() const { return false; }
     /// Called before the first step. What it settles must go into buffers, to be saved.
-    virtual void fitTo(const DataSketch& /*data*/) {}
+    virtual void fitTo(const DatasetStats& /*data*/) {}
 };
 
 /// Backbone, neck and head.
@@ -45,8 +45,8 @@ public:
              std::shared_ptr<Head> head);
 
     NamedTensors losses(const Tensor& images, std::span<const Target> targets,
-                        const BatchCensus& batch) override;
-    std::vector<std::vector<Detection>> detect(const Tensor& images, Cutoff cutoff) override;
+                        const BatchStats& batch) override;
+    std::vector<std::vector<Detection>> detect(const Tensor& images, ScoreCutoff cutoff) override;
 
     Candidates candidates(const Tensor& images) { return m_head->candidates(features(images)); }
 

@@ -15,13 +15,14 @@ public:
     ///
     /// Work whose operators depend on the labels goes through `sumOverGroups`.
     virtual NamedTensors losses(const Tensor& images, std::span<const Target> targets,
-                                const BatchCensus& batch) = 0;
+                                const BatchStats& batch) = 0;
 
     /// Each image's final detections, best first, in its own pixels. They do not depend on the
     /// other images.
-    virtual std::vector<std::vector<Detection>> detect(const Tensor& images, Cutoff cutoff) = 0;
+    virtual std::vector<std::vector<Detection>> detect(const Tensor& images,
+                                                       ScoreCutoff cutoff) = 0;
 
-    torch::Device place() const
+    torch::Device device() const
     {
         const std::vector<Tensor> all = parameters();
         return all.empty() ? torch::kCPU : all.front().device();

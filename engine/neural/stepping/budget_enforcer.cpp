@@ -16,7 +16,8 @@ constexpr Bytes noticeableSpill = 64 * mebibyte;
 
 } // namespace
 
-BudgetKeeper::BudgetKeeper(Governor governor, const Hardware& hardware, Adopt adopt, EventSink emit)
+BudgetEnforcer::BudgetEnforcer(PlanGovernor governor, const Hardware& hardware, Adopt adopt,
+                               EventSink emit)
     : m_governor(std::move(governor)),
       m_hardware(hardware),
       m_adopt(std::move(adopt)),
@@ -25,7 +26,7 @@ BudgetKeeper::BudgetKeeper(Governor governor, const Hardware& hardware, Adopt ad
     applyLimit(poll());
 }
 
-void BudgetKeeper::follow()
+void BudgetEnforcer::follow()
 {
     if (m_sincePoll.seconds() >= m_hardware.secondsBetweenPolls) {
         warnOfSpills();
@@ -39,22 +40,22 @@ void BudgetKeeper::follow()
                         join(describeChanges(before, plan()), ", "))});
 }
 
-void BudgetKeeper::replace(Planner planner)
+void BudgetEnforcer::replace(Planner planner)
 {
     const Memory supply = poll();
-    m_governor = Governor(std::move(planner), supply);
+    m_governor = PlanGovernor(std::move(planner), supply);
     applyLimit(supply);
     m_adopted.reset();
 }
 
-void BudgetKeeper::relax()
+void BudgetEnforcer::relax()
 {
     constexpr Bytes boundless = gibibyte * 1024 * 1024;
     applyLimit({boundless, boundless});
 }
 
-void BudgetKeeper::attempt(std::int64_t step, const std::string& activity,
-                           const std::function<void()>& work)
+void BudgetEnforcer::attempt(std::int64_t step, const std::string& activity,
+                             const std::function<void()>& work)
 {
     bool doubted = false;
     for (std::size_t retries = 0;;) {
@@ -91,19 +92,19 @@ void BudgetKeeper::attempt(std::int64_t step, const std::string& activity,
     }
 }
 
-Memory BudgetKeeper::poll()
+Memory BudgetEnforcer::poll()
 {
     m_sincePoll.restart();
     return m_supply = m_hardware.supply();
 }
 
-void BudgetKeeper::applyLimit(Memory supply)
+void BudgetEnforcer::applyLimit(Memory supply)
 {
     m_limit = m_governor.planner().limitFrom(supply);
     m_hardware.setLimit(m_limit);
 }
 
-void BudgetKeeper::warnOfSpills()
+void BudgetEnforcer::warnOfSpills()
 {
     Bytes spilled = 0;
     for (const auto& device : m_hardware.devices)
@@ -116,7 +117,7 @@ void BudgetKeeper::warnOfSpills()
     m_isSpilling = spilled >= (m_isSpilling ? 1 : noticeableSpill);
 }
 
-void BudgetKeeper::settle()
+void BudgetEnforcer::settle()
 {
     if (m_adopted == plan())
         return;
@@ -126,7 +127,7 @@ void BudgetKeeper::settle()
     m_adopted = plan();
 }
 
-std::vector<std::string> BudgetKeeper::stepDown()
+std::vector<std::string> BudgetEnforcer::stepDown()
 {
     const Plan before = plan();
     m_governor.stepDown();

@@ -8,12 +8,12 @@
 namespace headroom {
 
 /// Holds a run's devices to their budget, and gets its work done when memory runs out even so.
-class BudgetKeeper {
+class BudgetEnforcer {
 public:
     /// Called before any work under a new plan. It may run out of memory, and is then called again.
     using Adopt = std::function<void(const Plan&)>;
 
-    BudgetKeeper(Governor governor, const Hardware& hardware, Adopt adopt, EventSink emit);
+    BudgetEnforcer(PlanGovernor governor, const Hardware& hardware, Adopt adopt, EventSink emit);
 
     const Plan& plan() const { return m_governor.plan(); }
     Forecast forecast() const { return m_governor.planner().forecast(plan()); }
@@ -41,7 +41,7 @@ private:
     /// Returns what was changed; nothing, at the smallest plan.
     std::vector<std::string> stepDown();
 
-    Governor m_governor;
+    PlanGovernor m_governor;
     const Hardware& m_hardware;
     Adopt m_adopt;
     EventSink m_emit;

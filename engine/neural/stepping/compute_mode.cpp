@@ -12,12 +12,12 @@ constexpr double clearlyFaster = 0.95;
 
 Gradient gradientIn(Replica& replica, const std::string& precision, const Batch& batch)
 {
-    const auto images = static_cast<int>(batch.census.images);
+    const auto images = static_cast<int>(batch.stats.images);
     const Plan plan{.precision = precision, .headBatch = replica.device().isCard() ? images : 1};
     const auto gradientAt = [&](double scale) {
         replica.clearGradients();
         return replica.finish(
-            replica.pass(replica.load(batch, 0, images), batch.census, plan, scale), scale);
+            replica.pass(replica.load(batch, 0, images), batch.stats, plan, scale), scale);
     };
     return precision == "fp16" ? withLossScaleBackingOff(LossScale().value, gradientAt)
                                : gradientAt(1);
@@ -48,16 +48,16 @@ std::vector<TimedMode> timeModesOn(const Batch& batch, const std::vector<std::st
     for (const std::string& precision : precisions) {
         for (const bool channelsLast : {true, false}) {
             const ComputeMode mode{precision, channelsLast};
-            Replica replica(laidOut(makeModel(), mode), device);
+            Replica replica(withMemoryFormat(makeModel(), mode), device);
             // This first pass also loads the kernels.
             const std::optional<Gradient> gradient = gradientIfItWorks(replica, precision, batch);
             if (!gradient)
                 continue;
-            const MicroBatch samples = replica.load(batch, 0, batch.census.images);
+            const MicroBatch samples = replica.load(batch, 0, batch.stats.images);
             const Plan plan{.precision = precision,
-                            .headBatch = static_cast<int>(batch.census.images)};
+                            .headBatch = static_cast<int>(batch.stats.images)};
             timed.push_back({mode, device.secondsOf([&] {
-                                 replica.pass(samples, batch.census, plan,
+                                 replica.pass(samples, batch.stats, plan,
                                               gradient->lossScale.value_or(1));
                              })});
         }
@@ -85,7 +85,7 @@ std::vector<ComputeMode> bestFirst(std::vector<TimedMode> timed)
 
 } // namespace
 
-std::shared_ptr<Model> laidOut(std::shared_ptr<Model> model, const ComputeMode& mode)
+std::shared_ptr<Model> withMemoryFormat(std::shared_ptr<Model> model, const ComputeMode& mode)
 {
     const auto format =
         mode.channelsLast ? torch::MemoryFormat::ChannelsLast : torch::MemoryFormat::Contiguous;
@@ -130,7 +130,7 @@ std::vector<ComputeMode> rankModes(const std::string& wanted, const ModelMaker& 
             if (wanted == "auto" &&
                 std::ranges::count(device->reducedPrecisions(), mode.precision) == 0)
                 return true;
-            Replica replica(laidOut(makeModel(), mode), *device);
+            Replica replica(withMemoryFormat(makeModel(), mode), *device);
             return !gradientIfItWorks(replica, mode.precision, smallBatch());
         });
     }

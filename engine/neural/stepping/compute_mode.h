@@ -7,7 +7,7 @@
 namespace headroom {
 
 /// `model`, laid out for `mode`.
-std::shared_ptr<Model> laidOut(std::shared_ptr<Model> model, const ComputeMode& mode);
+std::shared_ptr<Model> withMemoryFormat(std::shared_ptr<Model> model, const ComputeMode& mode);
 
 struct TimedMode {
     ComputeMode mode;

@@ -11,26 +11,26 @@
 namespace headroom {
 namespace {
 
-constexpr int batchSize = TrialJob().batch;
+constexpr int batchSize = SyntheticJob().batch;
 
-Planner plannerFor(const Profile& profile, const TrialJob& job)
+Planner plannerFor(const Profile& profile, const SyntheticJob& job)
 {
     const Size canvas{job.side, job.side};
     return {profile,
             {.canvas = canvas,
-             .mostObjects = typicalObjects,
+             .maxObjects = typicalObjects,
              .validation = {.mostPixels = canvas.pixels()}},
             {.batch = job.batch, .memory = job.budget}};
 }
 
 /// A learner that steps on one synthetic batch under a budget.
 struct Stepper {
-    Stepper(const Hardware& on, const Profile& profile, const TrialJob& job)
+    Stepper(const Hardware& on, const Profile& profile, const SyntheticJob& job)
         : hardware(on),
           batch(syntheticBatch({job.side, job.side}, job.batch, typicalObjects)),
-          learner([&] { return laidOut(buildSubject(profile.subject), profile.mode()); }, hardware,
-                  {}),
-          keeper(
+          learner([&] { return withMemoryFormat(buildProbeModel(profile.config), profile.mode()); },
+                  hardware, {}),
+          enforcer(
               {plannerFor(profile, job), hardware.supply()}, hardware,
               [this](const Plan& plan) { learner.setOffload(plan.offload); },
               [this](const Event&) { ++recoveries; })
@@ -41,15 +41,16 @@ struct Stepper {
 
     void computeGradient(bool loadsAhead = false)
     {
-        keeper.attempt(1, "the step", [&] {
-            gradient = learner.computeGradient(batch, keeper.plan(), loadsAhead ? &batch : nullptr);
+        enforcer.attempt(1, "the step", [&] {
+            gradient =
+                learner.computeGradient(batch, enforcer.plan(), loadsAhead ? &batch : nullptr);
         });
     }
 
     const Hardware& hardware;
     Batch batch;
     Learner learner;
-    BudgetKeeper keeper;
+    BudgetEnforcer enforcer;
     Gradient gradient;
     int recoveries = 0;
 };
@@ -72,12 +73,13 @@ std::string judged(bool holds, std::string measured)
 Tensor block(const Hardware& hardware, Bytes size)
 {
     return torch::empty({size},
-                        torch::dtype(torch::kByte).device(hardware.devices.front()->place()));
+                        torch::dtype(torch::kByte).device(hardware.devices.front()->torchDevice()));
 }
 
 } // namespace
 
-StepTrial trySteps(const Hardware& hardware, const Profile& profile, const TrialJob& job, int steps)
+StepMeasurement measureSteps(const Hardware& hardware, const Profile& profile,
+                             const SyntheticJob& job, int steps)
 {
     Device& device = *hardware.devices.front();
     hardware.release();
@@ -92,9 +94,9 @@ StepTrial trySteps(const Hardware& hardware, const Profile& profile, const Trial
         if (step == 1)
             stopwatch.restart();
     }
-    return {running.keeper.plan(), running.keeper.forecast().peak.device,
-            hardware.used(),       hardware.peak(),
-            running.recoveries,    job.batch * (steps - 1) / stopwatch.seconds()};
+    return {running.enforcer.plan(), running.enforcer.forecast().peak.device,
+            hardware.used(),         hardware.peak(),
+            running.recoveries,      job.batch * (steps - 1) / stopwatch.seconds()};
 }
 
 std::string checkCap(const Hardware& hardware)
@@ -124,7 +126,8 @@ std::string checkForecasts(const Hardware& hardware, const Profile& profile, int
     const Bytes most = roomy.forecast(roomy.fastestWithin(hardware.supply()).value()).need.device;
     std::vector<std::string> measured;
     for (const Bytes budget : {2 * most, (least + most) / 2, least}) {
-        const StepTrial trial = trySteps(hardware, profile, {.side = side, .budget = budget}, 2);
+        const StepMeasurement trial =
+            measureSteps(hardware, profile, {.side = side, .budget = budget}, 2);
         const double ratio = static_cast<double>(trial.forecast) / static_cast<double>(trial.used);
         measured.push_back(judged(
             trial.recoveries == 0 && trial.used <= budget && std::abs(ratio - 1) < 0.15,
@@ -152,15 +155,15 @@ std::string checkRecovery(const Hardware& hardware, const Profile& profile, int 
     const double tolerance = profile.mode().precision == "fp32" ? 1e-4 : 0.1;
     return judged(job.recoveries > 0 && error < tolerance,
                   std::format("went on with {}, and the gradient is within {:.1e}",
-                              describe(job.keeper.plan()), error));
+                              describe(job.enforcer.plan()), error));
 }
 
-std::string checkPrecision(const Hardware& hardware, const Subject& subject,
+std::string checkPrecision(const Hardware& hardware, const ProbeConfig& config,
                            const std::string& precision, int side, int steps)
 {
     const Batch batch = syntheticBatch({side, side}, batchSize, typicalObjects);
     const auto fallOfLoss = [&](const std::string& name) {
-        Learner learner(std::bind_front(buildSubject, subject), hardware, {});
+        Learner learner(std::bind_front(buildProbeModel, config), hardware, {});
         learner.setOffload(Offload::Off);
         const Plan plan{.precision = name,
                         .microBatch = batchSize,

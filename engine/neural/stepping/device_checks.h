@@ -7,13 +7,13 @@
 namespace headroom {
 
 /// Synthetic images to train on, and a budget.
-struct TrialJob {
+struct SyntheticJob {
     int side = 0;
     int batch = 8;
     std::optional<Bytes> budget;
 };
 
-struct StepTrial {
+struct StepMeasurement {
     Plan plan;
     Bytes forecast = 0;
     Bytes used = 0; ///< At the end, with what the allocator keeps.
@@ -23,15 +23,15 @@ struct StepTrial {
 };
 
 /// Takes two steps or more under the planner's plan. It judges nothing.
-StepTrial trySteps(const Hardware& hardware, const Profile& profile, const TrialJob& job,
-                   int steps);
+StepMeasurement measureSteps(const Hardware& hardware, const Profile& profile,
+                             const SyntheticJob& job, int steps);
 
 std::string checkCap(const Hardware& hardware);
 /// Steps at that image size under roomy, tight and least budgets.
 std::string checkForecasts(const Hardware& hardware, const Profile& profile, int side);
 std::string checkRecovery(const Hardware& hardware, const Profile& profile, int side);
 /// The loss falls as it does in fp32.
-std::string checkPrecision(const Hardware& hardware, const Subject& subject,
+std::string checkPrecision(const Hardware& hardware, const ProbeConfig& config,
                            const std::string& precision, int side, int steps);
 
 } // namespace headroom

@@ -58,9 +58,9 @@ Gradient Learner::computeGradient(const Batch& batch, const Plan& plan, const Ba
 void Learner::commit(const Gradient& gradient, double learningRate, std::int64_t updateNumber)
 {
     RECORD_USER_SCOPE("update");
-    const Staging staging = m_optimizer.isOffloaded() || m_average.isOffloaded()
-                                ? Staging(m_replicas.lead().device().place())
-                                : Staging();
+    const OffloadBuffer staging = m_optimizer.isOffloaded() || m_average.isOffloaded()
+                                      ? OffloadBuffer(m_replicas.lead().device().torchDevice())
+                                      : OffloadBuffer();
     if (m_clipNorm > 0 && gradient.norm > m_clipNorm)
         at::_foreach_mul_(m_replicas.lead().gradients(), m_clipNorm / gradient.norm);
     m_optimizer.step(learningRate, updateNumber, staging);
@@ -83,7 +83,7 @@ bool Learner::givesFiniteLoss()
     const MicroBatch noise = m_replicas.lead().load(batch, 0, 1);
     const torch::NoGradGuard noGrad;
     return std::isfinite(
-        totalOf(model().losses(noise.images, noise.targets, batch.census)).item<double>());
+        totalOf(model().losses(noise.images, noise.targets, batch.stats)).item<double>());
 }
 
 } // namespace headroom

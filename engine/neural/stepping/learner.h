@@ -31,14 +31,14 @@ public:
     bool givesFiniteLoss();
 
     Model& model() { return m_replicas.lead().model(); }
-    WeightAverage& average() { return m_average; }
+    ModelEma& average() { return m_average; }
     const Optimizer& optimizer() const { return m_optimizer; }
     LossScale& lossScale() { return m_lossScale; }
 
 private:
     ReplicaSet m_replicas;
     Optimizer m_optimizer;
-    WeightAverage m_average;
+    ModelEma m_average;
     double m_clipNorm;
     LossScale m_lossScale;
 };

@@ -11,7 +11,7 @@ struct Session {
     int depth = 0;
     int depthInConvolutions = 0;
     Bytes peak = 0; ///< Of the outermost call, so far.
-    Reading reading;
+    MemoryTrace memory;
 
     /// Within a card's convolution, only what is held between two calls counts. The peak there
     /// holds cuDNN's workspace, which follows no line.
@@ -40,7 +40,7 @@ bool takesWorkspace(const at::RecordFunction& call)
 std::unique_ptr<at::ObserverContext> onEnter(const at::RecordFunction& call)
 {
     if (session->depth++ == 0 && isLoss(call))
-        session->reading.beforeLoss = session->device.tensorBytes() - session->baseline;
+        session->memory.beforeLoss = session->device.tensorBytes() - session->baseline;
     if (takesWorkspace(call)) {
         session->catchUp();
         ++session->depthInConvolutions;
@@ -58,14 +58,14 @@ void onExit(const at::RecordFunction& call, at::ObserverContext* /*context*/)
         return;
     const Bytes peak = std::exchange(session->peak, 0);
     if (isLoss(call))
-        session->reading.loss = peak - session->reading.beforeLoss;
+        session->memory.loss = peak - session->memory.beforeLoss;
     else
-        session->reading.moments.push_back(peak);
+        session->memory.moments.push_back(peak);
 }
 
 } // namespace
 
-Reading meter(Device& device, const std::function<void()>& work)
+MemoryTrace traceMemory(Device& device, const std::function<void()>& work)
 {
     Session current{device};
     session = &current;
@@ -75,7 +75,7 @@ Reading meter(Device& device, const std::function<void()>& work)
             .scopes({at::RecordScope::FUNCTION, at::RecordScope::USER_SCOPE}));
     const auto removal = c10::make_scope_exit([handle] { at::removeCallback(handle); });
     work();
-    return current.reading;
+    return current.memory;
 }
 
 } // namespace headroom

@@ -7,7 +7,7 @@
 namespace headroom {
 
 /// The tensor memory that some work took, over what was there before it.
-struct Reading {
+struct MemoryTrace {
     /// The most in use during each operator, in order, but for those of the loss, which depend on
     /// the labels. cuDNN's workspaces are left out.
     std::vector<Bytes> moments;
@@ -16,6 +16,6 @@ struct Reading {
 };
 
 /// Observes `work` through LibTorch's dispatcher. One at a time in a process.
-Reading meter(Device& device, const std::function<void()>& work);
+MemoryTrace traceMemory(Device& device, const std::function<void()>& work);
 
 } // namespace headroom

@@ -12,23 +12,24 @@ std::vector<Tensor> valuesOf(const NamedTensors& tensors)
 
 } // namespace
 
-WeightAverage::WeightAverage(const NamedTensors& parameters, const Device& device)
+ModelEma::ModelEma(const NamedTensors& parameters, const Device& device)
     : m_parameters(valuesOf(parameters)), m_averages(parameters, device)
 {
     for (const auto& [name, average] : state())
         average.copy_(parameters.at(name).detach());
 }
 
-void WeightAverage::update(std::int64_t updateNumber, const Staging& staging)
+void ModelEma::update(std::int64_t updateNumber, const OffloadBuffer& staging)
 {
     const double share = std::max(10 / static_cast<double>(updateNumber + 9), 1.0 / 5000);
-    staging.apply({m_parameters}, {valuesOf(state())}, Staging::Access::Read,
-                  [share](const Staging::Columns& own, const Staging::Columns& averages) {
-                      torch::_foreach_lerp_(averages[0], own[0], share);
-                  });
+    staging.apply(
+        {m_parameters}, {valuesOf(state())}, OffloadBuffer::Access::Read,
+        [share](const OffloadBuffer::Columns& own, const OffloadBuffer::Columns& averages) {
+            torch::_foreach_lerp_(averages[0], own[0], share);
+        });
 }
 
-void WeightAverage::exchange(const Staging& staging)
+void ModelEma::exchange(const OffloadBuffer& staging)
 {
     const std::vector<Tensor> averages = valuesOf(state());
     if (!isOffloaded()) {
@@ -39,8 +40,8 @@ void WeightAverage::exchange(const Staging& staging)
         }
         return;
     }
-    staging.apply({m_parameters}, {averages}, Staging::Access::WriteFirst,
-                  [](const Staging::Columns& own, const Staging::Columns& others) {
+    staging.apply({m_parameters}, {averages}, OffloadBuffer::Access::WriteFirst,
+                  [](const OffloadBuffer::Columns& own, const OffloadBuffer::Columns& others) {
                       for (std::size_t index = 0; const Tensor& piece : own[0])
                           std::swap_ranges(piece.data_ptr<float>(),
                                            piece.data_ptr<float>() + piece.numel(),
@@ -48,9 +49,10 @@ void WeightAverage::exchange(const Staging& staging)
                   });
 }
 
-WeightAverage::Applied::Applied(WeightAverage& average)
+ModelEma::Applied::Applied(ModelEma& average)
     : m_average(average),
-      m_staging(average.isOffloaded() ? Staging(average.m_parameters.front().device()) : Staging())
+      m_staging(average.isOffloaded() ? OffloadBuffer(average.m_parameters.front().device())
+                                      : OffloadBuffer())
 {
     m_average.exchange(m_staging);
 }

@@ -7,12 +7,12 @@ namespace headroom {
 
 /// A moving average of parameters. It remembers about the last tenth of the updates so far, and
 /// 5,000 at most, so that it suits a run of any length.
-class WeightAverage {
+class ModelEma {
 public:
-    WeightAverage(const NamedTensors& parameters, const Device& device);
+    ModelEma(const NamedTensors& parameters, const Device& device);
 
     /// Allocates nothing. `updateNumber` counts from 1.
-    void update(std::int64_t updateNumber, const Staging& staging = {});
+    void update(std::int64_t updateNumber, const OffloadBuffer& staging = {});
     const NamedTensors& state() const { return m_averages.tensors(); }
     bool isOffloaded() const { return m_averages.isOffloaded() && !m_parameters.empty(); }
     void setOffloaded(bool offloaded) { m_averages.setOffloaded(offloaded); }
@@ -21,21 +21,21 @@ public:
     /// so before they are exchanged.
     class Applied {
     public:
-        explicit Applied(WeightAverage& average);
+        explicit Applied(ModelEma& average);
         Applied(const Applied&) = delete;
         Applied& operator=(const Applied&) = delete;
         ~Applied() { m_average.exchange(m_staging); }
 
     private:
-        WeightAverage& m_average;
-        Staging m_staging;
+        ModelEma& m_average;
+        OffloadBuffer m_staging;
     };
 
 private:
-    void exchange(const Staging& staging);
+    void exchange(const OffloadBuffer& staging);
 
     std::vector<Tensor> m_parameters; ///< In the order of their names.
-    Shadow m_averages;
+    OffloadableState m_averages;
 };
 
 } // namespace headroom

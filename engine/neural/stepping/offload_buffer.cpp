@@ -7,7 +7,7 @@ namespace {
 
 /// Views of the elements as they lie in memory. Given a channels-last tensor itself, the CPU's
 /// kernels would allocate a copy in the middle of an update.
-Staging::Columns flattened(Staging::Columns columns)
+OffloadBuffer::Columns flattened(OffloadBuffer::Columns columns)
 {
     for (std::vector<Tensor>& column : columns) {
         for (Tensor& dense : column)
@@ -16,7 +16,7 @@ Staging::Columns flattened(Staging::Columns columns)
     return columns;
 }
 
-void append(Staging::Columns& bucket, const Staging::Columns& all, std::size_t row,
+void append(OffloadBuffer::Columns& bucket, const OffloadBuffer::Columns& all, std::size_t row,
             std::int64_t first, std::int64_t count)
 {
     for (std::size_t column = 0; column < all.size(); ++column)
@@ -25,13 +25,14 @@ void append(Staging::Columns& bucket, const Staging::Columns& all, std::size_t r
 
 } // namespace
 
-Staging::Staging(torch::Device card)
+OffloadBuffer::OffloadBuffer(torch::Device card)
     : m_onCard(torch::empty({stagingBytes / 4}, card)),
       m_onHost(torch::empty(m_onCard.sizes(), torch::TensorOptions().pinned_memory(true)))
 {
 }
 
-void Staging::apply(const Columns& own, const Columns& state, Access access, const Work& work) const
+void OffloadBuffer::apply(const Columns& own, const Columns& state, Access access,
+                          const Work& work) const
 {
     if (own.front().empty())
         return;
@@ -64,8 +65,8 @@ void Staging::apply(const Columns& own, const Columns& state, Access access, con
     applyToBucket(ownPieces, statePieces, access, work);
 }
 
-void Staging::applyToBucket(const Columns& own, const Columns& state, Access access,
-                            const Work& work) const
+void OffloadBuffer::applyToBucket(const Columns& own, const Columns& state, Access access,
+                                  const Work& work) const
 {
     std::vector<std::int64_t> lengths(own.front().size());
     std::ranges::transform(own.front(), lengths.begin(), &Tensor::numel);

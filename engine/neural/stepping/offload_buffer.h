@@ -9,7 +9,7 @@ namespace headroom {
 /// Lets element-wise work combine parameters with state that may be offloaded. It brings a card's
 /// tensors to the host a bucket at a time, in one copy each way. All its memory is taken when it is
 /// made.
-class Staging {
+class OffloadBuffer {
 public:
     /// Lists of the same length. Those at one index are dense fp32 tensors of one shape and layout.
     using Columns = std::vector<std::vector<Tensor>>;
@@ -17,8 +17,8 @@ public:
     enum class Access { Read, WriteFirst };
 
     /// For state that is where the parameters are.
-    Staging() = default;
-    explicit Staging(torch::Device card);
+    OffloadBuffer() = default;
+    explicit OffloadBuffer(torch::Device card);
 
     /// Calls `work`, once or more, with flat pieces of `own` and of `state` that match and are on
     /// the device of `state`. With `WriteFirst`, what it does to the first of `own` lasts.

@@ -2,14 +2,14 @@
 
 namespace headroom {
 
-Shadow::Shadow(const NamedTensors& parameters, const Device& device)
-    : m_device(device.place()), m_offloaded(device.isCard())
+OffloadableState::OffloadableState(const NamedTensors& parameters, const Device& device)
+    : m_device(device.torchDevice()), m_offloaded(device.isCard())
 {
     for (const auto& [name, parameter] : parameters)
         m_tensors[name] = torch::zeros_like(parameter, torch::kCPU);
 }
 
-void Shadow::setOffloaded(bool offloaded)
+void OffloadableState::setOffloaded(bool offloaded)
 {
     if (offloaded == m_offloaded || m_device.is_cpu())
         return;

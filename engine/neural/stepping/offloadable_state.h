@@ -5,10 +5,10 @@
 namespace headroom {
 
 /// Tensors that accompany parameters, such as their momentum, and that can be kept off the card.
-class Shadow {
+class OffloadableState {
 public:
     /// Zeros in the shapes of `parameters`. On a card they start offloaded, which always fits.
-    Shadow(const NamedTensors& parameters, const Device& device);
+    OffloadableState(const NamedTensors& parameters, const Device& device);
 
     const NamedTensors& tensors() const { return m_tensors; }
     bool isOffloaded() const { return m_offloaded; }

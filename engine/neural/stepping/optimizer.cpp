@@ -27,13 +27,13 @@ NamedTensors Optimizer::slots() const
     return slots;
 }
 
-void Optimizer::step(double learningRate, std::int64_t updateNumber, const Staging& staging)
+void Optimizer::step(double learningRate, std::int64_t updateNumber, const OffloadBuffer& staging)
 {
     const Tensor count = torch::full({}, static_cast<double>(updateNumber),
-                                     isOffloaded() ? torch::kCPU : m_device.place());
+                                     isOffloaded() ? torch::kCPU : m_device.torchDevice());
     for (const ParameterGroup& group : m_groups) {
-        Staging::Columns own(2);
-        Staging::Columns moments(2);
+        OffloadBuffer::Columns own(2);
+        OffloadBuffer::Columns moments(2);
         for (const auto& [name, parameter] : group.parameters) {
             own[0].push_back(parameter);
             own[1].push_back(parameter.grad());
@@ -42,16 +42,17 @@ void Optimizer::step(double learningRate, std::int64_t updateNumber, const Stagi
                 moments[1].push_back(state().at("variance." + name));
         }
         moments.resize(m_kind == Kind::AdamW ? 2 : 1);
-        staging.apply(own, moments, Staging::Access::WriteFirst,
-                      [&](const Staging::Columns& ownPieces, const Staging::Columns& statePieces) {
+        staging.apply(own, moments, OffloadBuffer::Access::WriteFirst,
+                      [&](const OffloadBuffer::Columns& ownPieces,
+                          const OffloadBuffer::Columns& statePieces) {
                           update(ownPieces, statePieces, learningRate * group.rateShare,
                                  group.weightDecay, count);
                       });
     }
 }
 
-void Optimizer::update(const Staging::Columns& own, const Staging::Columns& state, double rate,
-                       double weightDecay, const Tensor& count) const
+void Optimizer::update(const OffloadBuffer::Columns& own, const OffloadBuffer::Columns& state,
+                       double rate, double weightDecay, const Tensor& count) const
 {
     if (m_kind == Kind::Sgd)
         at::_fused_sgd_(own[0], own[1], state[0], weightDecay, momentumDecay, rate,

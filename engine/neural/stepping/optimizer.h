@@ -22,7 +22,7 @@ public:
 
     /// Applies the parameters' gradients, which must be laid out as they are. If memory runs out,
     /// it does so before anything has changed. `updateNumber` counts from 1.
-    void step(double learningRate, std::int64_t updateNumber, const Staging& staging = {});
+    void step(double learningRate, std::int64_t updateNumber, const OffloadBuffer& staging = {});
 
     /// Named "<slot>.<parameter>".
     const NamedTensors& state() const { return m_state.tensors(); }
@@ -32,13 +32,13 @@ public:
 private:
     NamedTensors slots() const;
     /// `own` has parameters and gradients, and `state` their momentum and, for AdamW, variance.
-    void update(const Staging::Columns& own, const Staging::Columns& state, double rate,
+    void update(const OffloadBuffer::Columns& own, const OffloadBuffer::Columns& state, double rate,
                 double weightDecay, const Tensor& count) const;
 
     Kind m_kind;
     std::vector<ParameterGroup> m_groups;
     const Device& m_device;
-    Shadow m_state;
+    OffloadableState m_state;
 };
 
 } // namespace headroom

@@ -17,18 +17,18 @@ constexpr double mostPerImage = 0.45;
 struct Observation {
     int side = 0;
     double pixels = 0;
-    Reading reading;
+    MemoryTrace memory;
     double seconds = 0;
 };
 
 PassProfile fitted(const Observation& small, const Observation& large)
 {
     const auto line = [&](auto a, auto b) {
-        return Line::through(small.pixels, static_cast<double>(a), large.pixels,
-                             static_cast<double>(b));
+        return LinearCost::through(small.pixels, static_cast<double>(a), large.pixels,
+                                   static_cast<double>(b));
     };
-    const auto& [first, second] = std::pair(small.reading, large.reading);
-    std::vector<Line> moments{
+    const auto& [first, second] = std::pair(small.memory, large.memory);
+    std::vector<LinearCost> moments{
         line(std::ranges::max(first.moments), std::ranges::max(second.moments))};
     if (first.moments.size() == second.moments.size()) {
         for (std::size_t index = 0; index < first.moments.size(); ++index)
@@ -44,10 +44,10 @@ PassProfile fitted(const Observation& small, const Observation& large)
 }
 
 /// Over the pixels of one square image.
-Line lineBySide(int small, Bytes ofSmall, int large, Bytes ofLarge)
+LinearCost lineBySide(int small, Bytes ofSmall, int large, Bytes ofLarge)
 {
-    return Line::through(static_cast<double>(small) * small, static_cast<double>(ofSmall),
-                         static_cast<double>(large) * large, static_cast<double>(ofLarge));
+    return LinearCost::through(static_cast<double>(small) * small, static_cast<double>(ofSmall),
+                               static_cast<double>(large) * large, static_cast<double>(ofLarge));
 }
 
 class Prober {
@@ -87,7 +87,7 @@ public:
         splitFixedSeconds(plain);
 
         // Recomputing is one more forward pass, which is steadier to reckon than to time.
-        const Line& seconds = m_profile.plain.seconds;
+        const LinearCost& seconds = m_profile.plain.seconds;
         m_profile.recomputing.seconds = {1.3 * seconds.fixed, 1.3 * seconds.perPixel};
         return m_profile;
     }
@@ -107,7 +107,7 @@ private:
 
     void timeUpdate()
     {
-        const Tensor weight = torch::ones({1 << 19}, m_device.place());
+        const Tensor weight = torch::ones({1 << 19}, m_device.torchDevice());
         weight.mutable_grad() = torch::ones_like(weight);
         Optimizer optimizer(Optimizer::Kind::AdamW, {{{{"weight", weight}}}}, m_device);
         optimizer.setOffloaded(false);
@@ -124,9 +124,9 @@ private:
         const auto predict = [&] {
             const torch::NoGradGuard noGrad;
             const Tensor image = m_replica.load(syntheticBatch({side, side}, 1, 0), 0, 1).images;
-            m_replica.model().detect(image, Cutoff::forScoring());
+            m_replica.model().detect(image, ScoreCutoff::forScoring());
         };
-        return {side, static_cast<double>(side) * side, meter(m_device, predict),
+        return {side, static_cast<double>(side) * side, traceMemory(m_device, predict),
                 m_device.secondsOf(predict)};
     }
 
@@ -135,7 +135,7 @@ private:
         plan.precision = m_profile.mode().precision;
         return [=, this] {
             const Batch batch = syntheticBatch({side, side}, plan.microBatch, objects);
-            m_replica.pass(m_replica.load(batch, 0, plan.microBatch), batch.census, plan);
+            m_replica.pass(m_replica.load(batch, 0, plan.microBatch), batch.stats, plan);
         };
     }
 
@@ -143,7 +143,7 @@ private:
     {
         const Plan plan{.microBatch = imagesPerPass, .recompute = recompute};
         return {side, static_cast<double>(imagesPerPass) * side * side,
-                meter(m_device, pass(side, Profile::objects, plan)),
+                traceMemory(m_device, pass(side, Profile::objects, plan)),
                 recompute ? 0 : m_device.secondsOf(pass(side, typicalObjects, plan))};
     }
 
@@ -151,7 +151,7 @@ private:
     Bytes lossOf(int side, int images)
     {
         const Plan plan{.microBatch = images, .headBatch = images};
-        return meter(m_device, pass(side, Profile::objects, plan)).loss;
+        return traceMemory(m_device, pass(side, Profile::objects, plan)).loss;
     }
 
     /// `small` and `large` took their images in turn.
@@ -160,8 +160,8 @@ private:
         const Bytes ofSmall = lossOf(small.side, 1);
         const Bytes ofLarge = lossOf(large.side, 1);
         m_profile.loss.ofOneImage = lineBySide(small.side, ofSmall, large.side, ofLarge);
-        m_profile.loss.perFurtherImage = lineBySide(small.side, small.reading.loss - ofSmall,
-                                                    large.side, large.reading.loss - ofLarge);
+        m_profile.loss.perFurtherImage = lineBySide(small.side, small.memory.loss - ofSmall,
+                                                    large.side, large.memory.loss - ofLarge);
     }
 
     void observeGroups(const Observation& inTurn)
@@ -179,7 +179,7 @@ private:
     /// Tells what a pass costs from what each image does whatever its size.
     void splitFixedSeconds(const Observation& ofTwo)
     {
-        Line& seconds = m_profile.plain.seconds;
+        LinearCost& seconds = m_profile.plain.seconds;
         const double ofSecondImage = ofTwo.seconds -
                                      m_device.secondsOf(pass(ofTwo.side, typicalObjects, {})) -
                                      seconds.perPixel * ofTwo.pixels / imagesPerPass;
@@ -192,9 +192,9 @@ private:
     Bytes costOfAnObject(int side, const Observation& known)
     {
         constexpr std::int64_t more = 3 * Profile::objects;
-        const Reading crowded =
-            meter(m_device, pass(side, Profile::objects + more, {.microBatch = imagesPerPass}));
-        return std::max<Bytes>(crowded.loss - known.reading.loss, 0) / more;
+        const MemoryTrace crowded = traceMemory(
+            m_device, pass(side, Profile::objects + more, {.microBatch = imagesPerPass}));
+        return std::max<Bytes>(crowded.loss - known.memory.loss, 0) / more;
     }
 
     Profile m_profile;
@@ -205,20 +205,20 @@ private:
 
 } // namespace
 
-std::shared_ptr<Model> buildSubject(const Subject& subject)
+std::shared_ptr<Model> buildProbeModel(const ProbeConfig& config)
 {
-    const std::vector<std::string> classes(static_cast<std::size_t>(subject.classes));
-    const auto detector = buildDetector({subject.model, classes, {}, subject.pretrainedBackbone});
-    detector->backbone().freezeStages(subject.freeze);
+    const std::vector<std::string> classes(static_cast<std::size_t>(config.classes));
+    const auto detector = buildDetector({config.model, classes, {}, config.pretrainedBackbone});
+    detector->backbone().freezeStages(config.freeze);
     return detector;
 }
 
-Profile probe(const Subject& subject, const ModelMaker& makeModel, const Hardware& hardware)
+Profile probe(const ProbeConfig& config, const ModelMaker& makeModel, const Hardware& hardware)
 {
-    const Profile settled{subject, rankModes(subject.precision, makeModel, hardware),
+    const Profile settled{config, rankModes(config.precision, makeModel, hardware),
                           hardware.devices.front()->isCard()};
     hardware.release();
-    return Prober(settled, laidOut(makeModel(), settled.mode()), hardware).run();
+    return Prober(settled, withMemoryFormat(makeModel(), settled.mode()), hardware).run();
 }
 
 } // namespace headroom

@@ -5,14 +5,14 @@
 
 namespace headroom {
 
-/// The subject's network, with random weights.
-std::shared_ptr<Model> buildSubject(const Subject& subject);
+/// The network that `config` describes, with random weights.
+std::shared_ptr<Model> buildProbeModel(const ProbeConfig& config);
 
 /// Measures a model with a few passes over small synthetic inputs, which is all that planning
 /// knows of it. Leaves the loader's figures at zero.
 ///
-/// Settles the precision and layout first, and throws if a precision that the subject insists on
+/// Settles the precision and layout first, and throws if a precision that `config` insists on
 /// does not work.
-Profile probe(const Subject& subject, const ModelMaker& makeModel, const Hardware& hardware);
+Profile probe(const ProbeConfig& config, const ModelMaker& makeModel, const Hardware& hardware);
 
 } // namespace headroom

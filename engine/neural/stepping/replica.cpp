@@ -18,9 +18,9 @@ public:
 } // namespace
 
 Replica::Replica(std::shared_ptr<Model> model, Device& device)
-    : m_model(std::move(model)), m_device(device), m_uploads(device.place())
+    : m_model(std::move(model)), m_device(device), m_uploads(device.torchDevice())
 {
-    m_model->to(device.place());
+    m_model->to(device.torchDevice());
     for (const auto& [name, parameter] : m_model->trainable())
         m_gradients.push_back(parameter.mutable_grad() = torch::zeros_like(parameter));
 }
@@ -36,15 +36,15 @@ MicroBatch Replica::load(const Batch& batch, std::int64_t first, std::int64_t co
     return samples;
 }
 
-NamedTensors Replica::pass(const MicroBatch& samples, const BatchCensus& census, const Plan& plan,
+NamedTensors Replica::pass(const MicroBatch& samples, const BatchStats& stats, const Plan& plan,
                            double lossScale)
 {
     WarningFilter filter;
     const c10::WarningUtils::WarningHandlerGuard filtering(&filter);
     NamedTensors terms = [&] {
-        const PassScope scope({m_device.place().type(), precisionNamed(plan.precision),
+        const PassScope scope({m_device.torchDevice().type(), precisionNamed(plan.precision),
                                plan.recompute, lossScale, plan.headBatch});
-        return m_model->losses(samples.images, samples.targets, census);
+        return m_model->losses(samples.images, samples.targets, stats);
     }();
     (totalOf(terms) * lossScale).backward();
     for (auto& [name, term] : terms)

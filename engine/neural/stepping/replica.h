@@ -11,7 +11,7 @@ namespace headroom {
 /// The samples of one step. They are fetched as they are needed, so a large batch takes no memory.
 struct Batch {
     Size canvas;
-    BatchCensus census;
+    BatchStats stats;
     /// Writes the pixels of the sample at `index` into `image`, [H, W, 3], and returns its labels.
     /// It is called in order, and from 0 again when a step is repeated.
     std::function<Target(std::int64_t index, const Tensor& image)> load;
@@ -50,7 +50,7 @@ public:
     MicroBatch load(const Batch& batch, std::int64_t first, std::int64_t count) const;
     /// Adds the gradient of `lossScale` times these samples' share of the loss, and returns that
     /// share, unscaled and on the device.
-    NamedTensors pass(const MicroBatch& samples, const BatchCensus& census, const Plan& plan,
+    NamedTensors pass(const MicroBatch& samples, const BatchStats& stats, const Plan& plan,
                       double lossScale = 1);
     /// Divides the gradients by `lossScale`, and fetches their norm and the passes' summed `losses`
     /// in one copy.

@@ -26,9 +26,9 @@ Gradient ReplicaSet::backpropagate(const Batch& batch, const Plan& plan, double 
 
     // Summed where they arise, since a copy between cards would make each wait for the other.
     std::vector<NamedTensors> losses(m_replicas.size());
-    for (std::int64_t first = 0; first < batch.census.images;) {
+    for (std::int64_t first = 0; first < batch.stats.images;) {
         const Round round = ahead ? std::exchange(ahead, {})->round : loadRound(batch, plan, first);
-        const std::vector<NamedTensors> shares = passAtOnce(round, batch.census, plan, lossScale);
+        const std::vector<NamedTensors> shares = passAtOnce(round, batch.stats, plan, lossScale);
         for (std::size_t index = 0; index < round.size(); ++index) {
             accumulate(losses[index], shares[index]);
             first += std::ssize(round[index].targets);
@@ -40,7 +40,7 @@ Gradient ReplicaSet::backpropagate(const Batch& batch, const Plan& plan, double 
     gatherGradients();
     for (const NamedTensors& other : std::span(losses).subspan(1)) {
         for (const auto& [name, term] : other)
-            accumulate(losses.front(), {{name, term.to(lead().device().place())}});
+            accumulate(losses.front(), {{name, term.to(lead().device().torchDevice())}});
     }
     return lead().finish(losses.front(), lossScale);
 }
@@ -49,10 +49,9 @@ ReplicaSet::Round ReplicaSet::loadRound(const Batch& batch, const Plan& plan,
                                         std::int64_t first) const
 {
     Round round;
-    for (; round.size() < m_replicas.size() && first < batch.census.images;
-         first += plan.microBatch)
+    for (; round.size() < m_replicas.size() && first < batch.stats.images; first += plan.microBatch)
         round.push_back(m_replicas[round.size()].load(
-            batch, first, std::min<std::int64_t>(plan.microBatch, batch.census.images - first)));
+            batch, first, std::min<std::int64_t>(plan.microBatch, batch.stats.images - first)));
     return round;
 }
 
@@ -74,14 +73,14 @@ void ReplicaSet::followLead()
     }
 }
 
-std::vector<NamedTensors> ReplicaSet::passAtOnce(const Round& round, const BatchCensus& census,
+std::vector<NamedTensors> ReplicaSet::passAtOnce(const Round& round, const BatchStats& stats,
                                                  const Plan& plan, double lossScale)
 {
     std::vector<NamedTensors> shares(round.size());
     const auto passOf = [&](std::size_t index) {
         return std::packaged_task<void()>([&, index] {
             at::internal::lazy_init_num_threads();
-            shares[index] = m_replicas[index].pass(round[index], census, plan, lossScale);
+            shares[index] = m_replicas[index].pass(round[index], stats, plan, lossScale);
         });
     };
     std::vector<std::future<void>> passes;

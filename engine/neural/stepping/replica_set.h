@@ -37,7 +37,7 @@ private:
     Round loadRound(const Batch& batch, const Plan& plan, std::int64_t first) const;
     void loadAhead(const Batch& next, const Plan& plan);
     void followLead();
-    std::vector<NamedTensors> passAtOnce(const Round& round, const BatchCensus& census,
+    std::vector<NamedTensors> passAtOnce(const Round& round, const BatchStats& stats,
                                          const Plan& plan, double lossScale);
     void gatherGradients();
 

@@ -36,10 +36,10 @@ Batch syntheticBatch(Size canvas, std::int64_t images, std::int64_t objectsPerIm
         return randomTarget(canvas, objectsPerImage, random);
     };
     const std::int64_t objects = images * objectsPerImage;
-    BatchCensus census{images, objects};
+    BatchStats stats{images, objects};
     if (objects > 0)
-        census.objectsByLabel[0] = objects;
-    return {canvas, census, load};
+        stats.objectsByLabel[0] = objects;
+    return {canvas, stats, load};
 }
 
 } // namespace headroom

@@ -35,7 +35,8 @@ void forEachField(auto& position, auto field)
     field("validations_since_best", position.validationsSinceBest);
 }
 
-Metadata metadataOf(const ModelDescription& description, Learner& learner, const Position& position)
+Metadata metadataOf(const ModelDescription& description, Learner& learner,
+                    const TrainingState& position)
 {
     Json json;
     forEachField(position, [&json](const char* key, auto value) { json[key] = value; });
@@ -49,13 +50,13 @@ Metadata metadataOf(const ModelDescription& description, Learner& learner, const
 } // namespace
 
 void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
-                     const Position& position)
+                     const TrainingState& position)
 {
     writeTensors(file, tensorsOf(learner), metadataOf(description, learner, position));
 }
 
 CheckpointSnapshot::CheckpointSnapshot(const ModelDescription& description, Learner& learner,
-                                       const Position& position)
+                                       const TrainingState& position)
     : m_tensors(tensorsOf(learner)), m_metadata(metadataOf(description, learner, position))
 {
 }
@@ -77,7 +78,7 @@ Bytes checkpointBytes(Learner& learner)
     return bytes;
 }
 
-Position readCheckpoint(SafetensorsReader& file, Learner& learner)
+TrainingState readCheckpoint(SafetensorsReader& file, Learner& learner)
 {
     file.verify();
     for (const auto& [name, tensor] : tensorsOf(learner))
@@ -85,7 +86,7 @@ Position readCheckpoint(SafetensorsReader& file, Learner& learner)
     return readingJson(file.path(), [&] {
         const Json json =
             parseJson(Json(file.metadata()).at(positionKey).get<std::string>(), file.path());
-        Position position;
+        TrainingState position;
         forEachField(position,
                      [&json](const char* key, auto& value) { json.at(key).get_to(value); });
         position.bestSize = json.value(bestSizeKey, ModelDescription::of(file).view.size);

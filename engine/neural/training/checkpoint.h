@@ -7,7 +7,7 @@
 namespace headroom {
 
 /// Where a run stands. With the learner's tensors, this decides all of the run's future.
-struct Position {
+struct TrainingState {
     std::int64_t step = 0;
     std::int64_t samples = 0; ///< Taken from the stream; it also places the schedule.
     std::int64_t updates = 0; ///< Steps that were not skipped.
@@ -17,17 +17,17 @@ struct Position {
     int validationsSinceBest = 0;
     int bestSize = 0; ///< The image size that `bestAp` was measured at.
 
-    bool operator==(const Position&) const = default;
+    bool operator==(const TrainingState&) const = default;
 };
 
 void writeCheckpoint(const Path& file, const ModelDescription& description, Learner& learner,
-                     const Position& position);
+                     const TrainingState& position);
 
 /// A checkpoint in the host's memory, which any thread may write while the learner goes on.
 class CheckpointSnapshot {
 public:
     CheckpointSnapshot(const ModelDescription& description, Learner& learner,
-                       const Position& position);
+                       const TrainingState& position);
 
     /// The same file as `writeCheckpoint` gives.
     void write(const Path& file) const { m_tensors.write(file, m_metadata); }
@@ -45,7 +45,7 @@ void writeWeights(const Path& file, const ModelDescription& description, const M
 Bytes checkpointBytes(Learner& learner);
 
 /// Restores the learner, matching every tensor by name and shape.
-Position readCheckpoint(SafetensorsReader& file, Learner& learner);
+TrainingState readCheckpoint(SafetensorsReader& file, Learner& learner);
 
 /// The tensor that a checkpoint predicts with in place of a model's `name`: the average, if it has
 /// one.

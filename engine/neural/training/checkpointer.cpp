@@ -2,12 +2,12 @@
 
 namespace headroom {
 
-Checkpointer::Checkpointer(const RunFolder& run, RunLink& link, BudgetKeeper& keeper,
+Checkpointer::Checkpointer(const RunFolder& run, SupervisorLink& link, BudgetEnforcer& enforcer,
                            const ModelDescription& description, Learner& learner,
-                           const Position& saved)
+                           const TrainingState& saved)
     : m_run(run),
       m_link(link),
-      m_keeper(keeper),
+      m_enforcer(enforcer),
       m_description(description),
       m_learner(learner),
       m_bytes(checkpointBytes(learner)),
@@ -15,7 +15,7 @@ Checkpointer::Checkpointer(const RunFolder& run, RunLink& link, BudgetKeeper& ke
 {
 }
 
-const Position& Checkpointer::latest() const
+const TrainingState& Checkpointer::latest() const
 {
     return isPending(m_run.lastCheckpoint()) ? m_pending->position : m_saved;
 }
@@ -23,13 +23,13 @@ const Position& Checkpointer::latest() const
 bool Checkpointer::writeFirst()
 {
     return persist(m_saved, [this] {
-        m_keeper.attempt(m_saved.step, "saving", [this] {
+        m_enforcer.attempt(m_saved.step, "saving", [this] {
             writeCheckpoint(m_run.lastCheckpoint(), m_description, m_learner, m_saved);
         });
     });
 }
 
-bool Checkpointer::write(const Path& file, const Position& position)
+bool Checkpointer::write(const Path& file, const TrainingState& position)
 {
     // After a validation, one copy serves both `best` and `last`.
     if (m_pending && m_pending->position == position && m_pending->written.valid()) {
@@ -38,14 +38,14 @@ bool Checkpointer::write(const Path& file, const Position& position)
     }
     const auto copyOrWrite = [&] {
         // A recovery may have changed the plan since the last try.
-        if (m_keeper.plan().backgroundSave)
+        if (m_enforcer.plan().backgroundSave)
             m_pending = std::make_unique<Pending>(
                 Pending{position, {m_description, m_learner, position}, {}, {}});
         else
             writeCheckpoint(file, m_description, m_learner, position);
     };
     if (!finish() ||
-        !persist(position, [&] { m_keeper.attempt(position.step, "saving", copyOrWrite); }))
+        !persist(position, [&] { m_enforcer.attempt(position.step, "saving", copyOrWrite); }))
         return false;
     if (m_pending)
         enqueue(file);
@@ -93,7 +93,7 @@ void Checkpointer::poll()
         finish();
 }
 
-bool Checkpointer::persist(const Position& position, const std::function<void()>& work)
+bool Checkpointer::persist(const TrainingState& position, const std::function<void()>& work)
 {
     return m_link.persist(position.step, m_run.path(), m_bytes, work);
 }
@@ -103,7 +103,7 @@ bool Checkpointer::isPending(const Path& file) const
     return m_pending && std::ranges::count(m_pending->files, file) > 0;
 }
 
-void Checkpointer::announce(const Position& position)
+void Checkpointer::announce(const TrainingState& position)
 {
     m_saved = position;
     m_link.emit(CheckpointEvent{position.step});

@@ -16,19 +16,25 @@ namespace headroom {
 class Checkpointer {
 public:
     /// All must outlive it. `saved` is the position in the run's last checkpoint, or of its start.
-    Checkpointer(const RunFolder& run, RunLink& link, BudgetKeeper& keeper,
-                 const ModelDescription& description, Learner& learner, const Position& saved);
+    Checkpointer(const RunFolder& run, SupervisorLink& link, BudgetEnforcer& enforcer,
+                 const ModelDescription& description, Learner& learner, const TrainingState& saved);
 
     /// What `last` holds on disk.
-    const Position& saved() const { return m_saved; }
+    const TrainingState& saved() const { return m_saved; }
     /// What it holds once all is written.
-    const Position& latest() const;
+    const TrainingState& latest() const;
 
     /// Writes `last` before the first step, and does not report it.
     bool writeFirst();
     /// These may return before the file is on disk, but the learner is free to change by then.
-    bool writeBest(const Position& position) { return write(m_run.bestCheckpoint(), position); }
-    bool writeLast(const Position& position) { return write(m_run.lastCheckpoint(), position); }
+    bool writeBest(const TrainingState& position)
+    {
+        return write(m_run.bestCheckpoint(), position);
+    }
+    bool writeLast(const TrainingState& position)
+    {
+        return write(m_run.lastCheckpoint(), position);
+    }
 
     /// Waits until all is on disk, and gives the copy's memory back. Throws what a write threw.
     bool finish();
@@ -37,25 +43,25 @@ public:
 
 private:
     struct Pending {
-        Position position;
+        TrainingState position;
         CheckpointSnapshot snapshot;
         std::vector<Path> files;
         std::future<void> written; ///< Of all the files. Not valid once a write has failed.
     };
 
-    bool write(const Path& file, const Position& position);
-    bool persist(const Position& position, const std::function<void()>& work);
+    bool write(const Path& file, const TrainingState& position);
+    bool persist(const TrainingState& position, const std::function<void()>& work);
     void enqueue(const Path& file);
     bool isPending(const Path& file) const;
-    void announce(const Position& position);
+    void announce(const TrainingState& position);
 
     const RunFolder& m_run;
-    RunLink& m_link;
-    BudgetKeeper& m_keeper;
+    SupervisorLink& m_link;
+    BudgetEnforcer& m_enforcer;
     const ModelDescription& m_description;
     Learner& m_learner;
     Bytes m_bytes;
-    Position m_saved;
+    TrainingState m_saved;
     std::unique_ptr<Pending> m_pending;
     TaskThread m_thread; ///< Last, so that it has written the snapshot before that goes.
 };

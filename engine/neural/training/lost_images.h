@@ -15,7 +15,7 @@ public:
     struct TooMany : std::exception {};
 
     /// Both must outlive it.
-    LostImages(const Dataset& dataset, RunLink& link) : m_dataset(dataset), m_link(link) {}
+    LostImages(const Dataset& dataset, SupervisorLink& link) : m_dataset(dataset), m_link(link) {}
 
     /// Reports the image once, or throws `TooMany`.
     void add(std::int64_t step, const Problem& problem);
@@ -30,7 +30,7 @@ private:
     bool areTooMany() const;
 
     const Dataset& m_dataset;
-    RunLink& m_link;
+    SupervisorLink& m_link;
     std::map<Path, FileStamp> m_lost;
     std::set<Path> m_forgone; ///< Those that the user has chosen to go on without.
     std::set<Path> m_reported;

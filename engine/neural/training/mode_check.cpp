@@ -7,11 +7,12 @@
 namespace headroom {
 namespace {
 
-bool passesOn(const Model& model, const Subject& subject, const ComputeMode& mode, Device& device)
+bool passesOn(const Model& model, const ProbeConfig& config, const ComputeMode& mode,
+              Device& device)
 {
     if (mode.precision == "fp32")
         return true;
-    Replica replica(laidOut(buildSubject(subject), mode), device);
+    Replica replica(withMemoryFormat(buildProbeModel(config), mode), device);
     const NamedTensors weights = model.state();
     for (const auto& [name, tensor] : replica.model().state())
         tensor.detach().copy_(weights.at(name).detach());
@@ -23,10 +24,10 @@ bool passesOn(const Model& model, const Subject& subject, const ComputeMode& mod
 Profile checkedOnWeights(const Profile& profile, const Model& model, const Hardware& hardware,
                          const EventSink& emit)
 {
-    Subject subject = profile.subject;
+    ProbeConfig config = profile.config;
     const auto sound = std::ranges::find_if(profile.modes, [&](const ComputeMode& mode) {
         emit(PulseEvent{});
-        return passesOn(model, subject, mode, *hardware.devices.front());
+        return passesOn(model, config, mode, *hardware.devices.front());
     });
     hardware.release();
     if (sound == profile.modes.begin())
@@ -37,12 +38,12 @@ Profile checkedOnWeights(const Profile& profile, const Model& model, const Hardw
     if (sound == profile.modes.end())
         throw badInput(failed, {}, "give --precision fp32");
     emit(NoticeEvent{std::format("The run uses {}, since {}.", sound->precision, failed)});
-    subject.precision = sound->precision;
+    config.precision = sound->precision;
     const auto makeModel = [&] {
         emit(PulseEvent{});
-        return buildSubject(subject);
+        return buildProbeModel(config);
     };
-    Profile other = probe(subject, makeModel, hardware);
+    Profile other = probe(config, makeModel, hardware);
     other.context = profile.context;
     other.secondsPerDecodedPixel = profile.secondsPerDecodedPixel;
     other.secondsPerPlacedPixel = profile.secondsPerPlacedPixel;

@@ -8,7 +8,7 @@ namespace headroom {
 
 using namespace std::chrono_literals;
 
-void RunLink::pulse()
+void SupervisorLink::pulse()
 {
     if (m_sincePulse.seconds() < 0.25)
         return;
@@ -16,7 +16,7 @@ void RunLink::pulse()
     emit(PulseEvent{});
 }
 
-void RunLink::holdWhile(const PauseEvent& pause, const std::function<bool()>& condition)
+void SupervisorLink::holdWhile(const PauseEvent& pause, const std::function<bool()>& condition)
 {
     emit(pause);
     while (condition() && !stopRequested()) {
@@ -25,8 +25,8 @@ void RunLink::holdWhile(const PauseEvent& pause, const std::function<bool()>& co
     }
 }
 
-bool RunLink::persist(std::int64_t step, const Path& folder, Bytes bytes,
-                      const std::function<void()>& write)
+bool SupervisorLink::persist(std::int64_t step, const Path& folder, Bytes bytes,
+                             const std::function<void()>& write)
 {
     for (bool paused = false;;) {
         try {

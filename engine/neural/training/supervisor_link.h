@@ -6,9 +6,9 @@
 namespace headroom {
 
 /// A trainer's line to whoever supervises it.
-class RunLink {
+class SupervisorLink {
 public:
-    RunLink(EventSink sink, std::function<bool()> stopRequested)
+    SupervisorLink(EventSink sink, std::function<bool()> stopRequested)
         : m_sink(std::move(sink)), m_stopRequested(std::move(stopRequested))
     {
     }

@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Learner learnerFor(Network network, const Hardware& hardware, const Settings& settings,
+Learner learnerFor(DescribedModel network, const Hardware& hardware, const Settings& settings,
                    const ComputeMode& mode)
 {
     const bool pretrained = network.description.pretrainedBackbone;
@@ -23,13 +23,14 @@ Learner learnerFor(Network network, const Hardware& hardware, const Settings& se
         auto detector = network.detector ? std::exchange(network.detector, {})
                                          : buildDetector(network.description);
         detector->backbone().freezeStages(pretrained ? settings.freeze : 0);
-        return laidOut(detector, mode);
+        return withMemoryFormat(detector, mode);
     };
     return {makeModel, hardware, settings,
             pretrained ? std::optional(Detector::backbonePrefix) : std::nullopt};
 }
 
-EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardware, RunLink& link)
+EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardware,
+               SupervisorLink& link)
 {
     const Settings settings = run.adjustedSettings();
     const Dataset dataset = run.dataset();
@@ -37,13 +38,13 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
     if (fs::exists(run.lastCheckpoint()))
         last.emplace(run.lastCheckpoint());
 
-    const Network network = last ? Network{ModelDescription::of(*last)}
-                                 : initialNetwork(settings, dataset, run.origin());
+    const DescribedModel network = last ? DescribedModel{ModelDescription::of(*last)}
+                                        : initialNetwork(settings, dataset, run.origin());
     const Profile profile = last ? job.profile
                                  : checkedOnWeights(job.profile, *network.detector, hardware,
-                                                    std::bind_front(&RunLink::emit, &link));
+                                                    std::bind_front(&SupervisorLink::emit, &link));
     Learner learner = learnerFor(network, hardware, settings, profile.mode());
-    Position position = last ? readCheckpoint(*last, learner) : Position();
+    TrainingState position = last ? readCheckpoint(*last, learner) : TrainingState();
     if (!fs::exists(run.bestCheckpoint()))
         position.bestAp = notMeasured; // If it was lost, the next validation makes another.
     last.reset();                      // Windows cannot replace a file that is open.
@@ -82,7 +83,7 @@ void runTrainJob(const TrainJob& job, const Hardware& hardware, const EventSink&
         sink(event);
     };
     emit(WorkerEvent{processId()});
-    RunLink link(emit, stopRequested);
+    SupervisorLink link(emit, stopRequested);
     EndEvent end = train(job, run, hardware, link);
     end.recoveries = recoveries;
     emit(end);

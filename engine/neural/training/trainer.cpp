@@ -14,7 +14,7 @@ constexpr int maxSkipsInARow = 10;
 } // namespace
 
 Trainer::Trainer(TrainingContext context, ModelDescription description, Learner& learner,
-                 Position position)
+                 TrainingState position)
     : m_context(context),
       m_link(context.link),
       m_description(std::move(description)),
@@ -23,12 +23,12 @@ Trainer::Trainer(TrainingContext context, ModelDescription description, Learner&
       m_lost(context.dataset, m_link),
       m_adjustments(context.run.adjustments()),
       m_settings(context.run.adjustedSettings(m_adjustments)),
-      m_feed(std::in_place, context.dataset, m_settings,
-             Schedule::Point{position.step, position.samples}),
-      m_keeper(
+      m_loader(std::in_place, context.dataset, m_settings,
+               Schedule::Point{position.step, position.samples}),
+      m_enforcer(
           firstGovernor(), context.hardware, [this](const Plan& plan) { adopt(plan); },
           [this](const Event& event) { m_link.emit(event); }),
-      m_checkpointer(context.run, m_link, m_keeper, m_description, learner, position),
+      m_checkpointer(context.run, m_link, m_enforcer, m_description, learner, position),
       m_firstSample(position.samples)
 {
     m_description.levels = context.dataset.levels;
@@ -40,11 +40,11 @@ Planner Trainer::planner() const
     return {m_context.profile, workloadOf(m_context.dataset, m_settings), m_settings};
 }
 
-Governor Trainer::firstGovernor() const
+PlanGovernor Trainer::firstGovernor() const
 {
     const std::optional<Plan> stored = readPlanIfAny(m_context.run.planFile());
-    Governor governor(planner(), m_context.hardware.supply(),
-                      m_context.stepsDown > 0 ? std::nullopt : stored);
+    PlanGovernor governor(planner(), m_context.hardware.supply(),
+                          m_context.stepsDown > 0 ? std::nullopt : stored);
     governor.stepDownForLong(m_context.stepsDown);
     if (!stored && fs::exists(m_context.run.planFile()))
         m_link.emit(PlanEvent{
@@ -58,19 +58,19 @@ Governor Trainer::firstGovernor() const
 void Trainer::adopt(const Plan& plan)
 {
     m_checkpointer.finish(); // The new plan may have no room for its copy.
-    m_feed->configure(plan.loaderThreads, plan.loaderDepth, plan.cache);
+    m_loader->configure(plan.loaderThreads, plan.loaderDepth, plan.cache);
     m_learner.setOffload(plan.offload);
-    m_predictedPeak = std::max(m_predictedPeak, m_keeper.forecast().peak.device);
+    m_predictedPeak = std::max(m_predictedPeak, m_enforcer.forecast().peak.device);
     m_link.persist(m_position.step, m_context.run.path(), mebibyte,
                    [&] { writePlan(m_context.run.planFile(), plan); });
 }
 
 void Trainer::announce()
 {
-    const Plan& plan = m_keeper.plan();
+    const Plan& plan = m_enforcer.plan();
     m_link.emit(StartEvent{m_position.step, schedule().totalSteps(), plan.device, plan.microBatch,
-                           plan.threads, plan.precision, plan.recompute, m_keeper.budget(),
-                           m_keeper.forecast().peak.device});
+                           plan.threads, plan.precision, plan.recompute, m_enforcer.budget(),
+                           m_enforcer.forecast().peak.device});
 }
 
 void Trainer::takeAdjustments()
@@ -84,10 +84,10 @@ void Trainer::takeAdjustments()
     const Settings before =
         std::exchange(m_settings, m_context.run.adjustedSettings(m_adjustments));
     m_description.view = m_settings.view();
-    m_feed.emplace(m_context.dataset, m_settings,
-                   Schedule::Point{m_position.step, m_position.samples});
+    m_loader.emplace(m_context.dataset, m_settings,
+                     Schedule::Point{m_position.step, m_position.samples});
     m_nextBatch.reset();
-    m_keeper.replace(planner());
+    m_enforcer.replace(planner());
     m_link.emit(AdjustEvent{m_position.step + 1, describeAdjustment(before, m_settings)});
     announce();
 }
@@ -103,7 +103,7 @@ EndEvent Trainer::run()
     } catch (const Error& error) {
         // These leave the learner between two steps. With its device lost, it is beyond saving.
         if (error.kind() != Error::Kind::WorkerLost) {
-            m_keeper.relax();
+            m_enforcer.relax();
             save();
         }
         throw;
@@ -115,7 +115,7 @@ EndEvent Trainer::run()
         end.imagesPerSecond =
             static_cast<double>(m_position.samples - m_firstSample) / m_secondsInSteps;
     end.peakMemory = m_context.hardware.peak();
-    end.predictedPeak = std::max(m_predictedPeak, m_keeper.forecast().peak.device);
+    end.predictedPeak = std::max(m_predictedPeak, m_enforcer.forecast().peak.device);
     if (m_checkpointer.saved() != m_position)
         end.status = RunStatus::Stopped;
     end.message = closingMessage();
@@ -126,7 +126,7 @@ EndEvent Trainer::run()
 std::string Trainer::closingMessage() const
 {
     std::vector<std::string> sentences;
-    if (const Position& saved = m_checkpointer.saved(); saved != m_position)
+    if (const TrainingState& saved = m_checkpointer.saved(); saved != m_position)
         sentences.push_back(std::format(
             "The work up to step {} could not be saved, so the run will resume after step {}.",
             m_position.step, saved.step));
@@ -159,7 +159,7 @@ RunStatus Trainer::loop()
             advance();
         } catch (const LostImages::TooMany&) {
             m_nextBatch.reset();
-            m_feed->rest(); // What it has made ahead is blank.
+            m_loader->rest(); // What it has made ahead is blank.
             pause([&] { m_lost.await(m_position.step, request); });
         }
     }
@@ -173,7 +173,7 @@ void Trainer::advance()
         return;
     }
     takeAdjustments();
-    m_keeper.follow();
+    m_enforcer.follow();
     step();
     if (saveIsDue())
         startSave();
@@ -195,19 +195,19 @@ bool Trainer::ranOutOfPatience() const
 
 Batch Trainer::batchAt(Schedule::Point point)
 {
-    const Size canvas = m_feed->sampler().canvasOfStep(point.step);
+    const Size canvas = m_loader->sampler().canvasOfStep(point.step);
     const auto load = [this, canvas, first = point.samples](std::int64_t index,
                                                             const Tensor& image) {
         m_link.pulse();
         const Stopwatch wait;
-        Sample sample = resized(m_feed->take(first + index), canvas);
+        Sample sample = resized(m_loader->take(first + index), canvas);
         m_lastWaitSeconds += wait.seconds();
         for (const Problem& problem : sample.lost)
             m_lost.add(m_position.step + 1, problem);
         image.copy_(torch::from_blob(sample.rgb.data, image.sizes(), torch::kByte));
         return std::move(sample.target);
     };
-    return {canvas, m_feed->censusOf(point.samples, m_settings.batch), load, point.samples};
+    return {canvas, m_loader->statsOf(point.samples, m_settings.batch), load, point.samples};
 }
 
 void Trainer::step()
@@ -225,8 +225,8 @@ void Trainer::step()
     if (!validationDue)
         m_nextBatch = batchAt({m_position.step + 1, samples});
     Gradient gradient;
-    m_keeper.attempt(m_position.step + 1, "the step", [&] {
-        gradient = m_learner.computeGradient(batch, m_keeper.plan(),
+    m_enforcer.attempt(m_position.step + 1, "the step", [&] {
+        gradient = m_learner.computeGradient(batch, m_enforcer.plan(),
                                              m_nextBatch ? &*m_nextBatch : nullptr);
         if (gradient.isFinite())
             m_learner.commit(gradient, rate, m_position.updates + 1);
@@ -259,9 +259,9 @@ void Trainer::report(const Gradient& gradient, double rate)
                                static_cast<double>(schedule().totalSamples() - m_position.samples);
     m_link.emit(StepEvent{
         m_position.step, schedule().epochs(m_position.samples), gradient.loss, gradient.losses,
-        rate, gradient.norm, m_keeper.plan().microBatch, m_context.hardware.used(),
-        m_lastStepSeconds, secondsLeft, m_keeper.budget(), m_keeper.forecast().peak.device,
-        std::max<Bytes>(device.capacity() - m_keeper.supply().device, 0), m_lastWaitSeconds});
+        rate, gradient.norm, m_enforcer.plan().microBatch, m_context.hardware.used(),
+        m_lastStepSeconds, secondsLeft, m_enforcer.budget(), m_enforcer.forecast().peak.device,
+        std::max<Bytes>(device.capacity() - m_enforcer.supply().device, 0), m_lastWaitSeconds});
 }
 
 void Trainer::validate()
@@ -277,8 +277,8 @@ void Trainer::validate()
 
 std::optional<Scores> Trainer::score()
 {
-    m_feed->rest(); // The plan counts the loader's images or those of a validation, not both.
-    Validation validation(m_context.dataset, m_description, m_feed->cache(), m_link, m_lost,
+    m_loader->rest(); // The plan counts the loader's images or those of a validation, not both.
+    Validation validation(m_context.dataset, m_description, m_loader->cache(), m_link, m_lost,
                           m_position.step);
     const auto isInterrupted = [this] {
         m_checkpointer.poll();
@@ -290,9 +290,9 @@ std::optional<Scores> Trainer::score()
             return std::nullopt;
         if (saveIsDue())
             startSave();
-        m_keeper.attempt(m_position.step, "validation", [&] {
-            const WeightAverage::Applied averaged(m_learner.average());
-            validation.advance(m_learner.model(), m_keeper.plan(), isInterrupted);
+        m_enforcer.attempt(m_position.step, "validation", [&] {
+            const ModelEma::Applied averaged(m_learner.average());
+            validation.advance(m_learner.model(), m_enforcer.plan(), isInterrupted);
         });
     }
     return validation.scores();
@@ -300,12 +300,12 @@ std::optional<Scores> Trainer::score()
 
 void Trainer::record(const Scores& scores)
 {
-    Position next = m_position;
+    TrainingState next = m_position;
     next.validationDue = false;
     // Rough scores would prefer luck to training, unless the user has asked to go by them.
     const bool isAskedFor = m_settings.patience.value_or(0) > 0;
     const Scores whole =
-        CocoScorer::ofNothingIn(m_context.dataset.validationImages(), m_context.dataset);
+        CocoEvaluator::ofNothingIn(m_context.dataset.validationImages(), m_context.dataset);
     const bool compares = whole.ap != notMeasured && (isAskedFor || !whole.areRough()) &&
                           std::exchange(next.bestSize, m_settings.size) == m_settings.size;
     // Of equals the later is kept, since it has trained longer.
@@ -330,7 +330,7 @@ void Trainer::record(const Scores& scores)
 bool Trainer::weightsAreSound()
 {
     if (m_position.skipsInARow < maxSkipsInARow && m_soundStep != m_position.step) {
-        m_keeper.attempt(m_position.step, "checking the weights", [this] {
+        m_enforcer.attempt(m_position.step, "checking the weights", [this] {
             if (m_learner.givesFiniteLoss())
                 m_soundStep = m_position.step;
         });

@@ -14,7 +14,7 @@ struct TrainingContext {
     const Dataset& dataset;
     const Hardware& hardware;
     const Profile& profile;
-    RunLink& link;
+    SupervisorLink& link;
     int stepsDown = 0; ///< See `TrainJob`.
 };
 
@@ -23,16 +23,16 @@ class Trainer {
 public:
     /// The run's last checkpoint, if it has one, must hold `learner` at `position`.
     Trainer(TrainingContext context, ModelDescription description, Learner& learner,
-            Position position);
+            TrainingState position);
 
     /// Returns for a run that finished or was stopped, and throws for one that failed. Either
     /// way, the last checkpoint is as recent as a sound one can be.
     EndEvent run();
 
 private:
-    const Schedule& schedule() const { return m_feed->sampler().schedule(); }
+    const Schedule& schedule() const { return m_loader->sampler().schedule(); }
     Planner planner() const;
-    Governor firstGovernor() const;
+    PlanGovernor firstGovernor() const;
     void adopt(const Plan& plan);
     void announce();
     void takeAdjustments();
@@ -57,20 +57,20 @@ private:
     Error divergence() const;
 
     TrainingContext m_context;
-    RunLink& m_link;
+    SupervisorLink& m_link;
     ModelDescription m_description;
     Learner& m_learner;
-    Position m_position;
+    TrainingState m_position;
     std::optional<std::int64_t> m_soundStep; ///< The latest whose weights were found sound.
     Stopwatch m_sinceSave;
     LostImages m_lost;
 
     Overrides m_adjustments;
     Settings m_settings; ///< With the adjustments.
-    std::optional<Feed> m_feed;
+    std::optional<DataLoader> m_loader;
     std::optional<Batch>
         m_nextBatch; ///< Announced to the learner, which may have begun to load it.
-    BudgetKeeper m_keeper;
+    BudgetEnforcer m_enforcer;
     Checkpointer m_checkpointer;
 
     // Of this worker alone.

@@ -25,7 +25,7 @@ PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const De
 } // namespace
 
 Validation::Validation(const Dataset& dataset, const ModelDescription& description,
-                       ImageCache& cache, RunLink& link, LostImages& lost, std::int64_t step)
+                       ImageCache& cache, SupervisorLink& link, LostImages& lost, std::int64_t step)
     : m_dataset(dataset),
       m_description(description),
       m_cache(cache),
@@ -39,25 +39,25 @@ Validation::Validation(const Dataset& dataset, const ModelDescription& descripti
 
 void Validation::advance(Model& model, const Plan& plan, const std::function<bool()>& isInterrupted)
 {
-    const Predictor predictor(Predictor::passOf(model), m_description.view, Cutoff::forScoring(),
-                              [this] { m_link.pulse(); });
-    using Reading = std::pair<Frame, std::optional<Problem>>;
+    const Predictor predictor(Predictor::passOf(model), m_description.view,
+                              ScoreCutoff::forScoring(), [this] { m_link.pulse(); });
+    using ReadResult = std::pair<InputImage, std::optional<Problem>>;
     const auto read = [this](std::int64_t index) {
         const Image& image = *m_images[static_cast<std::size_t>(index)];
-        Reading reading;
-        reading.second = problemWith(image, [&] {
-            reading.first = m_cache.readFrame(image, m_description.levels, m_description.view);
+        ReadResult result;
+        result.second = problemWith(image, [&] {
+            result.first = m_cache.readFrame(image, m_description.levels, m_description.view);
         });
-        return reading;
+        return result;
     };
-    Prefetcher<Reading> reader(read, static_cast<std::int64_t>(m_next), plan.loaderThreads,
-                               plan.validationDepth, std::ssize(m_images));
+    Prefetcher<ReadResult> reader(read, static_cast<std::int64_t>(m_next), plan.loaderThreads,
+                                  plan.validationDepth, std::ssize(m_images));
     const auto atOnce = static_cast<std::size_t>(predictor.imagesFor(plan.validationBatch));
     do {
-        std::vector<Frame> frames;
+        std::vector<InputImage> frames;
         std::optional<Problem> problem;
         while (!problem && frames.size() < std::min(atOnce, m_images.size() - m_next)) {
-            Frame frame;
+            InputImage frame;
             std::tie(frame, problem) = reader.take();
             if (!problem)
                 frames.push_back(frame);
@@ -74,7 +74,7 @@ void Validation::advance(Model& model, const Plan& plan, const std::function<boo
 void Validation::add(std::span<const Detection> detections)
 {
     const Image& image = *m_images[m_next];
-    m_scorer.addImage(truthsOf(image, m_dataset), detections);
+    m_scorer.addImage(groundTruthOf(image, m_dataset), detections);
     if (m_next++ < imagesToPreview)
         m_link.emit(previewOf(m_step, image, detections, m_description.classes));
 }

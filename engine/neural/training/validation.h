@@ -14,7 +14,7 @@ class Validation {
 public:
     /// All must outlive it. `step` goes into the previews that it sends.
     Validation(const Dataset& dataset, const ModelDescription& description, ImageCache& cache,
-               RunLink& link, LostImages& lost, std::int64_t step);
+               SupervisorLink& link, LostImages& lost, std::int64_t step);
 
     bool isDone() const { return m_next == m_images.size(); }
     Scores scores() const { return m_scorer.scores(); }
@@ -30,12 +30,12 @@ private:
     const Dataset& m_dataset;
     const ModelDescription& m_description;
     ImageCache& m_cache;
-    RunLink& m_link;
+    SupervisorLink& m_link;
     LostImages& m_lost;
     std::int64_t m_step;
     std::vector<const Image*> m_images;
     std::size_t m_next = 0;
-    CocoScorer m_scorer;
+    CocoEvaluator m_scorer;
 };
 
 } // namespace headroom

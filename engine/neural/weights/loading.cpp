@@ -41,7 +41,7 @@ Tensor shapedAs(const TensorLayout& stored, const Tensor& tensor)
     return isFlatter ? tensor.detach().view(stored.shape) : tensor;
 }
 
-void load(const Network& network, SafetensorsReader& file, const Names& storedClasses,
+void load(const DescribedModel& network, SafetensorsReader& file, const Names& storedClasses,
           const std::function<std::optional<std::string>(const std::string&)>& storedName)
 {
     for (const auto& [name, tensor] : network.detector->state()) {
@@ -53,7 +53,7 @@ void load(const Network& network, SafetensorsReader& file, const Names& storedCl
     }
 }
 
-DataSketch sketchOf(const Dataset& dataset, View view)
+DatasetStats statsOf(const Dataset& dataset, InputView view)
 {
     constexpr std::int64_t ample = 10'000;
     std::vector<double> sizes;
@@ -79,7 +79,8 @@ std::set<std::string> learntBy(const Dataset& dataset)
 
 } // namespace
 
-Network initialNetwork(const Settings& settings, const Dataset& dataset, const RunOrigin& origin)
+DescribedModel initialNetwork(const Settings& settings, const Dataset& dataset,
+                              const RunOrigin& origin)
 {
     const std::optional<Path>& weights = origin.initialWeights;
     const ModelDescription description{
@@ -88,7 +89,7 @@ Network initialNetwork(const Settings& settings, const Dataset& dataset, const R
         .view = settings.view(),
         .pretrainedBackbone = weights && givesPretrainedBackbone(*weights, settings.model),
         .learnt = learntBy(dataset)};
-    Network network{description, buildDetector(description, settings.seed)};
+    DescribedModel network{description, buildDetector(description, settings.seed)};
     bool continues = false;
     if (weights) {
         SafetensorsReader file(*weights);
@@ -102,20 +103,20 @@ Network initialNetwork(const Settings& settings, const Dataset& dataset, const R
     }
     // What an earlier run has learnt of the same classes rests on its anchors.
     if (!continues)
-        network.detector->head().fitTo(sketchOf(dataset, settings.view()));
+        network.detector->head().fitTo(statsOf(dataset, settings.view()));
     return network;
 }
 
-Network trainedNetwork(const ModelDescription& description, const Path& weights)
+DescribedModel trainedNetwork(const ModelDescription& description, const Path& weights)
 {
-    Network network{description, buildDetector(description)};
+    DescribedModel network{description, buildDetector(description)};
     // Closed at once: a live run may want to replace the file, which Windows would refuse.
     SafetensorsReader file(weights);
     loadWeights(network, file, description.classes);
     return network;
 }
 
-void loadWeights(const Network& network, SafetensorsReader& file, const Names& renamed)
+void loadWeights(const DescribedModel& network, SafetensorsReader& file, const Names& renamed)
 {
     if (isCheckpoint(file)) {
         load(network, file, renamed.empty() ? ModelDescription::of(file).classes : renamed,

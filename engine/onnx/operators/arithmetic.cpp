@@ -9,14 +9,14 @@ namespace {
 
 Operator unary(const char* operation)
 {
-    return [=](Translation& call) -> Values {
+    return [=](TraceTranslator& call) -> Values {
         return {node(operation, {call.operand(0, call.resultType())})};
     };
 }
 
 Operator binary(const char* operation)
 {
-    return [=](Translation& call) -> Values {
+    return [=](TraceTranslator& call) -> Values {
         call.require(!call.has(2) || call.number(2) == 1, "scales its second operand");
         const Type type = call.resultType();
         return {node(operation, {call.operand(0, type), call.operand(1, type)})};
@@ -25,7 +25,7 @@ Operator binary(const char* operation)
 
 Operator comparison(const char* operation)
 {
-    return [=](Translation& call) -> Values {
+    return [=](TraceTranslator& call) -> Values {
         const Value first = call.tensor(0);
         return {node(Type::Bool, operation, {first, call.operand(1, first.type)})};
     };
@@ -34,7 +34,7 @@ Operator comparison(const char* operation)
 /// `form` is a function of the first argument alone.
 Operator formula(Value (*form)(const Value&))
 {
-    return [=](Translation& call) -> Values { return {form(call.tensor(0))}; };
+    return [=](TraceTranslator& call) -> Values { return {form(call.tensor(0))}; };
 }
 
 Value sixAtMost(const Value& x)
@@ -62,12 +62,12 @@ Value withoutNan(const Value& x)
     return where(node("Not", {node(Type::Bool, "IsNaN", {x})}), x, 0.0);
 }
 
-Values leakyRelu(Translation& call)
+Values leakyRelu(TraceTranslator& call)
 {
     return {node("LeakyRelu", {call.tensor(0)}, {{"alpha", static_cast<float>(call.number(1))}})};
 }
 
-Values clamp(Translation& call)
+Values clamp(TraceTranslator& call)
 {
     Value value = call.tensor(0);
     if (call.has(1))
@@ -75,7 +75,7 @@ Values clamp(Translation& call)
     return {call.has(2) ? minimum(value, call.operand(2, value.type)) : value};
 }
 
-Values logit(Translation& call)
+Values logit(TraceTranslator& call)
 {
     Value share = call.tensor(0);
     if (call.has(1))
@@ -83,31 +83,31 @@ Values logit(Translation& call)
     return {node("Log", {share / (node("Neg", {share}) + 1.0)})};
 }
 
-Values choose(Translation& call)
+Values choose(TraceTranslator& call)
 {
     const Value condition = call.tensor(0);
     const Value then = call.operand(1, call.resultType());
     return {where(condition, then, call.operand(2, then.type))};
 }
 
-Values fillMasked(Translation& call)
+Values fillMasked(TraceTranslator& call)
 {
     const Value original = call.tensor(0);
     const Value mask = call.tensor(1);
     return {where(mask, call.operand(2, original.type), original)};
 }
 
-Values convert(Translation& call)
+Values convert(TraceTranslator& call)
 {
     return {call.operand(0, call.resultType())};
 }
 
-Values softmax(Translation& call)
+Values softmax(TraceTranslator& call)
 {
     return {node("Softmax", {call.tensor(0)}, {{"axis", call.axis(1)}})};
 }
 
-Values sum(Translation& call)
+Values sum(TraceTranslator& call)
 {
     return {node("ReduceSum", {call.tensor(0), call.graph().list({call.axis(1)})},
                  {{"keepdims", call.integer(2)}})};
@@ -115,7 +115,7 @@ Values sum(Translation& call)
 
 Operator reduction(const char* operation)
 {
-    return [=](Translation& call) -> Values {
+    return [=](TraceTranslator& call) -> Values {
         Attributes attributes{{"keepdims", call.has(2) ? call.integer(2) : 0}};
         if (call.has(1))
             attributes["axes"] = Ints{call.axis(1)};

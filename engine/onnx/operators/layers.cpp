@@ -20,7 +20,7 @@ Ints perSide(const Ints& given)
     return {given.front(), given.back(), given.front(), given.back()};
 }
 
-Values convolution(Translation& call)
+Values convolution(TraceTranslator& call)
 {
     Values inputs{call.tensor(0), call.weights(1)};
     if (call.has(2))
@@ -33,7 +33,7 @@ Values convolution(Translation& call)
                   {"group", call.integer(6)}})};
 }
 
-Values linear(Translation& call)
+Values linear(TraceTranslator& call)
 {
     const bool isMatrix = call.rank(0) == 2;
     const Value rows =
@@ -43,7 +43,7 @@ Values linear(Translation& call)
 }
 
 /// As an instance normalisation of the groups, which every runtime has.
-Values groupNorm(Translation& call)
+Values groupNorm(TraceTranslator& call)
 {
     const std::int64_t groups = call.integer(1);
     const Attributes epsilon{{"epsilon", static_cast<float>(call.number(4))}};
@@ -61,14 +61,14 @@ Values groupNorm(Translation& call)
     return {scaled + reshape(call.tensor(3), {1, -1, 1, 1})};
 }
 
-Values layerNorm(Translation& call)
+Values layerNorm(TraceTranslator& call)
 {
     return {node("LayerNormalization", {call.tensor(0), call.tensor(2), call.tensor(3)},
                  {{"axis", -std::ssize(call.integers(1))},
                   {"epsilon", static_cast<float>(call.number(4))}})};
 }
 
-Values maxPool(Translation& call)
+Values maxPool(TraceTranslator& call)
 {
     const Ints kernel = perAxis(call.integers(1));
     return {node("MaxPool", {call.tensor(0)},
@@ -78,7 +78,7 @@ Values maxPool(Translation& call)
                   {"ceil_mode", call.integer(5)}})};
 }
 
-Values enlarge(Translation& call)
+Values enlarge(TraceTranslator& call)
 {
     const std::int64_t factor = call.resultExtents(2).front() / call.extents(0, 2).front();
     for (const std::int64_t axis : {2, 3})
@@ -92,7 +92,7 @@ Values enlarge(Translation& call)
                   {"coordinate_transformation_mode", "asymmetric"}})};
 }
 
-Values attention(Translation& call)
+Values attention(TraceTranslator& call)
 {
     const Value queries =
         call.tensor(0) / std::sqrt(static_cast<double>(call.extents(0, 3).front()));
@@ -102,7 +102,7 @@ Values attention(Translation& call)
     return {node("MatMul", {node("Softmax", {affinity}, {{"axis", 3}}), call.tensor(2)})};
 }
 
-Values sampleGrid(Translation& call)
+Values sampleGrid(TraceTranslator& call)
 {
     call.require(call.integer(2) == 0 && call.integer(3) == 0, "is not bilinear with zeros around");
     return {
@@ -110,7 +110,7 @@ Values sampleGrid(Translation& call)
 }
 
 /// maps, boxes, each box's level, the finest stride, the side, the samples per side of a bin
-Values roiAlign(Translation& call)
+Values roiAlign(TraceTranslator& call)
 {
     const Value boxes = call.tensor(1);
     Values pooled;
@@ -126,15 +126,15 @@ Values roiAlign(Translation& call)
                   {"sampling_ratio", call.integer(5)},
                   {"coordinate_transformation_mode", "half_pixel"}}));
     }
-    const Value order = firstOf(concat(sources), extentOf(boxes, 0), Order::Rising).indices;
+    const Value order = topK(concat(sources), extentOf(boxes, 0), Order::Rising).indices;
     return {gather(concat(pooled), order)};
 }
 
 /// boxes, their groups, the number of groups, the most overlap, the most survivors
-Values distinctBoxes(Translation& call)
+Values distinctBoxes(TraceTranslator& call)
 {
-    return {survivorsOf({call.tensor(0), call.tensor(1), call.integer(2)}, call.number(3),
-                        call.integer(4))};
+    return {
+        nms({call.tensor(0), call.tensor(1), call.integer(2)}, call.number(3), call.integer(4))};
 }
 
 } // namespace

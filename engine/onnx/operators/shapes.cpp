@@ -8,23 +8,23 @@
 namespace headroom::onnx {
 namespace {
 
-Values view(Translation& call)
+Values view(TraceTranslator& call)
 {
     return {call.inResultShape(call.tensor(0))};
 }
 
-Values addAxis(Translation& call)
+Values addAxis(TraceTranslator& call)
 {
     const std::int64_t rank = call.rank(0) + 1;
     return {unsqueeze(call.tensor(0), (call.integer(1) + rank) % rank)};
 }
 
-Values permute(Translation& call)
+Values permute(TraceTranslator& call)
 {
     return {transpose(call.tensor(0), call.integers(1))};
 }
 
-Values swapAxes(Translation& call)
+Values swapAxes(TraceTranslator& call)
 {
     Ints order(static_cast<std::size_t>(call.rank(0)));
     std::iota(order.begin(), order.end(), 0);
@@ -33,7 +33,7 @@ Values swapAxes(Translation& call)
     return {transpose(call.tensor(0), order)};
 }
 
-Values cut(Translation& call)
+Values cut(TraceTranslator& call)
 {
     Graph& graph = call.graph();
     // OpenCV's DNN module holds these in 32 bits.
@@ -42,32 +42,32 @@ Values cut(Translation& call)
                            graph.list({call.axis(1)}), graph.list({call.integer(4)})})};
 }
 
-Values narrow(Translation& call)
+Values narrow(TraceTranslator& call)
 {
     const Value start = call.sizes(2);
     return {node("Slice", {call.tensor(0), start, start + call.sizes(3),
                            call.graph().list({call.axis(1)})})};
 }
 
-Values flip(Translation& call)
+Values flip(TraceTranslator& call)
 {
     Graph& graph = call.graph();
     return {node("Slice", {call.tensor(0), graph.list({-1}), graph.list({INT32_MIN}),
                            graph.list({call.axis(1)}), graph.list({-1})})};
 }
 
-Values selectOne(Translation& call)
+Values selectOne(TraceTranslator& call)
 {
     return {select(call.tensor(0), call.axis(1), call.integer(2))};
 }
 
-Values selectSome(Translation& call)
+Values selectSome(TraceTranslator& call)
 {
     const Value source = call.tensor(0);
     return {gather(source, call.tensor(2), call.axis(1))};
 }
 
-Values unbind(Translation& call)
+Values unbind(TraceTranslator& call)
 {
     Values parts;
     while (parts.size() < call.resultCount())
@@ -75,13 +75,13 @@ Values unbind(Translation& call)
     return parts;
 }
 
-Values split(Translation& call)
+Values split(TraceTranslator& call)
 {
     return call.graph().addNode("Split", {call.tensor(0), call.sizes(1)}, {{"axis", call.axis(2)}},
                                 std::vector(call.resultCount(), call.resultType()));
 }
 
-Values join(Translation& call)
+Values join(TraceTranslator& call)
 {
     Values parts = call.tensors(0);
     for (Value& part : parts)
@@ -89,7 +89,7 @@ Values join(Translation& call)
     return {concat(parts, call.axis(1))};
 }
 
-Values stack(Translation& call)
+Values stack(TraceTranslator& call)
 {
     const std::int64_t rank = call.rank(0) + 1;
     const std::int64_t axis = (call.integer(1) + rank) % rank;
@@ -99,7 +99,7 @@ Values stack(Translation& call)
     return {concat(parts, axis)};
 }
 
-Values pad(Translation& call)
+Values pad(TraceTranslator& call)
 {
     // LibTorch has before and after for the last axes, backwards. ONNX has all befores first.
     const Value given = call.sizes(1);
@@ -114,14 +114,14 @@ Values pad(Translation& call)
                          call.operand(2, call.resultType())})};
 }
 
-Values count(Translation& call)
+Values count(TraceTranslator& call)
 {
     // With an end alone, it has that and four options.
     call.require(call.argumentCount() == 5, "has a start");
     return {cast(range(call.resultShape()), call.resultType())};
 }
 
-Values grid(Translation& call)
+Values grid(TraceTranslator& call)
 {
     const Values lines = call.tensors(0);
     call.require(lines.size() == 2 && call.text(1) == "xy", "is no grid of x and y");
@@ -129,35 +129,35 @@ Values grid(Translation& call)
     return {node("Expand", {lines[0], shape}), node("Expand", {unsqueeze(lines[1], 1), shape})};
 }
 
-Values fillLike(Translation& call)
+Values fillLike(TraceTranslator& call)
 {
     return {node("Expand", {call.operand(1, call.resultType()),
                             node(Type::Long, "Shape", {call.tensor(0)})})};
 }
 
-Values zeros(Translation& call)
+Values zeros(TraceTranslator& call)
 {
     return {node("Expand", {call.graph().scalar(0, call.resultType()), call.resultShape()})};
 }
 
-Values best(Translation& call)
+Values best(TraceTranslator& call)
 {
     const Value source = call.tensor(0);
-    const auto [values, indices] = firstOf(
+    const auto [values, indices] = topK(
         source, call.sizes(1), call.integer(3) != 0 ? Order::Falling : Order::Rising, call.axis(2));
     return {values, indices};
 }
 
-Values stableOrder(Translation& call)
+Values stableOrder(TraceTranslator& call)
 {
     call.require(call.has(3), "is not stable");
     const Value source = call.tensor(0);
-    return {firstOf(source, extentOf(source, call.axis(2)),
-                    call.integer(3) != 0 ? Order::Falling : Order::Rising, call.axis(2))
+    return {topK(source, extentOf(source, call.axis(2)),
+                 call.integer(3) != 0 ? Order::Falling : Order::Rising, call.axis(2))
                 .indices};
 }
 
-Values nonzero(Translation& call)
+Values nonzero(TraceTranslator& call)
 {
     return {transpose(node(Type::Long, "NonZero", {call.tensor(0)}), {1, 0})};
 }

@@ -4,7 +4,7 @@
 namespace headroom {
 namespace {
 
-class DarknetBlock : public Chain {
+class DarknetBlock : public Sequential {
 public:
     DarknetBlock(std::int64_t channels, Norm norm)
     {
@@ -13,7 +13,10 @@ public:
         add<ConvNorm>("conv2", ConvShape{channels / 2, channels}, norm, Activation::LeakyRelu, 0.2);
     }
 
-    Tensor forward(const Tensor& input) const override { return Chain::forward(input) + input; }
+    Tensor forward(const Tensor& input) const override
+    {
+        return Sequential::forward(input) + input;
+    }
 };
 
 } // namespace
@@ -28,7 +31,8 @@ std::shared_ptr<Backbone> mobileNetV1(Norm norm, std::int64_t finestStride)
     for (int stage = 0; const int blocks : {1, 2, 2, 6, 2}) {
         const std::int64_t width = std::int64_t{64} << stage;
         for (int index = 0; index < blocks; ++index) {
-            const auto block = addChild<Chain>(*net, std::format("stage{}_block{}", stage, index));
+            const auto block =
+                addChild<Sequential>(*net, std::format("stage{}_block{}", stage, index));
             block->add<ConvNorm>("depthwise",
                                  ConvShape::depthwise(channels, 3, stage > 0 && index == 0 ? 2 : 1),
                                  norm, Activation::Relu6);
@@ -36,7 +40,7 @@ std::shared_ptr<Backbone> mobileNetV1(Norm norm, std::int64_t finestStride)
                                  norm, Activation::Relu6);
             net->append(stage, block);
         }
-        net->tap(width, std::int64_t{2} << stage++);
+        net->addOutput(width, std::int64_t{2} << stage++);
     }
     return net;
 }
@@ -54,7 +58,7 @@ std::shared_ptr<Backbone> darknet53(Norm norm, std::int64_t finestStride)
             net->append(stage,
                         addChild<DarknetBlock>(*net, std::format("stage{}_block{}", stage, index),
                                                width, norm));
-        net->tap(width, std::int64_t{2} << stage++);
+        net->addOutput(width, std::int64_t{2} << stage++);
     }
     return net;
 }
@@ -68,7 +72,7 @@ std::shared_ptr<Backbone> vgg16()
     int number = 0; // In the published list of layers, which counts ReLUs and poolings too.
     for (int stage = 0; const int layers : {2, 2, 3, 3, 3}) {
         const std::int64_t width = std::min(64 << stage, 512);
-        const auto block = addChild<Chain>(*net, std::format("stage{}", stage));
+        const auto block = addChild<Sequential>(*net, std::format("stage{}", stage));
         for (int layer = 0; layer < layers; ++layer, number += 2)
             block->add<ConvRelu>(std::format("conv{}", number),
                                  ConvShape{std::exchange(channels, width), width});
@@ -78,7 +82,7 @@ std::shared_ptr<Backbone> vgg16()
         ++number;
         ++stage;
     }
-    net->tap(channels, stride);
+    net->addOutput(channels, stride);
     return net;
 }
 

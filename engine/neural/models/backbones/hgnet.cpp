@@ -81,12 +81,12 @@ public:
                     addChild<AffineConv>(*this, name, ConvShape{from, stage.middle}, norm));
                 continue;
             }
-            const auto pair = addChild<Chain>(*this, name);
+            const auto pair = addChild<Sequential>(*this, name);
             pair->add<ConvNorm>("conv1", ConvShape{from, stage.middle, 1}, norm);
             pair->add<AffineConv>("conv2", ConvShape::depthwise(stage.middle, 5), norm);
             m_layers.push_back(pair);
         }
-        m_join = addChild<Chain>(*this, "aggregation");
+        m_join = addChild<Sequential>(*this, "aggregation");
         m_join->add<AffineConv>(
             "0", ConvShape{in + layersPerBlock * stage.middle, stage.out / 2, 1}, norm);
         m_join->add<AffineConv>("1", ConvShape{stage.out / 2, stage.out, 1}, norm);
@@ -104,7 +104,7 @@ public:
 private:
     bool m_residual;
     Layers m_layers;
-    std::shared_ptr<Chain> m_join;
+    std::shared_ptr<Sequential> m_join;
 };
 
 } // namespace
@@ -125,7 +125,7 @@ std::shared_ptr<Backbone> hgNetV2(Norm norm, std::int64_t finestStride)
             net->append(index + 1,
                         addChild<Block>(*net, std::format("stage{}_block{}", index, block),
                                         std::exchange(channels, stage.out), stage, norm));
-        net->tap(channels, std::int64_t{4} << index++);
+        net->addOutput(channels, std::int64_t{4} << index++);
     }
     return net;
 }

@@ -3,7 +3,7 @@
 namespace headroom {
 namespace {
 
-class ResidualBlock : public Chain {
+class ResidualBlock : public Sequential {
 public:
     ResidualBlock(const std::vector<ConvShape>& shapes, std::int64_t stride, Norm norm)
     {
@@ -19,7 +19,7 @@ public:
 
     Tensor forward(const Tensor& input) const override
     {
-        const Tensor branch = Chain::forward(input);
+        const Tensor branch = Sequential::forward(input);
         return branch.add_(m_downsample ? m_downsample->forward(input) : input).relu_();
     }
 
@@ -58,7 +58,7 @@ std::shared_ptr<Backbone> resNet(const ResNetDesign& design, Norm norm, std::int
                                                        stride, norm));
             channels = branch.back().out;
         }
-        net->tap(channels, std::int64_t{2} << stage++);
+        net->addOutput(channels, std::int64_t{2} << stage++);
     }
     return net;
 }

@@ -34,22 +34,22 @@ Tensor positionsOf(const Tensor& map, const Tensor& extent)
 class DetrDecoderLayer : public torch::nn::Module {
 public:
     DetrDecoderLayer()
-        : m_attend(addChild<AttentionBlock>(*this, "attend", width)),
-          m_look(addChild<AttentionBlock>(*this, "look", width)),
-          m_feed(addChild<FeedForwardBlock>(*this, "feed", width, hidden, Activation::Relu))
+        : m_selfAttention(addChild<AttentionBlock>(*this, "attend", width)),
+          m_crossAttention(addChild<AttentionBlock>(*this, "look", width)),
+          m_feedForward(addChild<FeedForwardBlock>(*this, "feed", width, hidden, Activation::Relu))
     {
     }
 
     Tensor forward(const Tokens& objects, const Tokens& image) const
     {
-        return m_feed->forward(
-            m_look->forward({m_attend->forward(objects, objects), objects.position}, image));
+        return m_feedForward->forward(m_crossAttention->forward(
+            {m_selfAttention->forward(objects, objects), objects.position}, image));
     }
 
 private:
-    std::shared_ptr<AttentionBlock> m_attend;
-    std::shared_ptr<AttentionBlock> m_look;
-    std::shared_ptr<Layer> m_feed;
+    std::shared_ptr<AttentionBlock> m_selfAttention;
+    std::shared_ptr<AttentionBlock> m_crossAttention;
+    std::shared_ptr<Layer> m_feedForward;
 };
 
 DetrHead::DetrHead()
@@ -57,8 +57,7 @@ DetrHead::DetrHead()
       m_queries(register_parameter("queries", torch::randn({queries, width}))),
       m_norm(addChild<LayerNorm>(*this, "last_norm", width)),
       m_categories(addChild<Linear>(*this, "categories", width, categories)),
-      m_boxes(
-          addChild<Perceptron>(*this, "boxes", std::vector<std::int64_t>{width, width, width, 4}))
+      m_boxes(addChild<Mlp>(*this, "boxes", std::vector<std::int64_t>{width, width, width, 4}))
 {
     for (int layer = 0; layer < depth; ++layer) {
         m_encoder.push_back(addChild<EncoderLayer>(*this, std::format("encoder{}", layer), width,
@@ -68,7 +67,7 @@ DetrHead::DetrHead()
 }
 
 NamedTensors DetrHead::losses(const Features& /*features*/, std::span<const Target> /*targets*/,
-                              const BatchCensus& /*batch*/)
+                              const BatchStats& /*batch*/)
 {
     throw badInput("DETR only predicts, and cannot be trained");
 }
@@ -78,7 +77,7 @@ Candidates DetrHead::candidates(const Features& features)
     const Tensor& map = features.back();
     const Tensor extent =
         upload(torch::tensor({map.size(3), map.size(2)}, torch::kFloat), map.device());
-    Tokens image{m_projection->forward(rowsOf(map)), positionsOf(map, extent)};
+    Tokens image{m_projection->forward(flattenSpatial(map)), positionsOf(map, extent)};
     for (const auto& layer : m_encoder)
         image.content = layer->forward(image);
     Tokens objects{m_queries.new_zeros({map.size(0), queries, width}), m_queries};
@@ -94,12 +93,12 @@ Candidates DetrHead::candidates(const Features& features)
             boxes * torch::cat({extent, extent}) * stride};
 }
 
-Selection DetrHead::selection() const
+PostprocessOptions DetrHead::postprocessOptions() const
 {
     return {.candidates = queries, .most = queries};
 }
 
-std::optional<std::int64_t> DetrHead::mostRows() const
+std::optional<std::int64_t> DetrHead::maxCandidates() const
 {
     return queries;
 }

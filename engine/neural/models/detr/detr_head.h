@@ -15,10 +15,10 @@ public:
 
     /// Throws.
     NamedTensors losses(const Features& features, std::span<const Target> targets,
-                        const BatchCensus& batch) override;
+                        const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
-    Selection selection() const override;
-    std::optional<std::int64_t> mostRows() const override;
+    PostprocessOptions postprocessOptions() const override;
+    std::optional<std::int64_t> maxCandidates() const override;
 
 private:
     std::shared_ptr<Layer> m_projection;

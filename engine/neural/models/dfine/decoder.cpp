@@ -82,12 +82,12 @@ Tensor sharpnessOf(const Tensor& edges)
 class DfineDecoderLayer : public torch::nn::Module {
 public:
     explicit DfineDecoderLayer(const DfineDesign& design)
-        : m_attend(addChild<AttentionBlock>(*this, "attend", design.width)),
-          m_look(addChild<DeformableAttention>(*this, "look", design)),
+        : m_selfAttention(addChild<AttentionBlock>(*this, "attend", design.width)),
+          m_crossAttention(addChild<DeformableAttention>(*this, "look", design)),
           m_gate(addChild<Linear>(*this, "gate", 2 * design.width, 2 * design.width, 0.0)),
           m_gateNorm(addChild<LayerNorm>(*this, "gate_norm", design.width)),
-          m_feed(addChild<FeedForwardBlock>(*this, "feed", design.width, design.hiddenWidth(),
-                                            Activation::Relu))
+          m_feedForward(addChild<FeedForwardBlock>(*this, "feed", design.width,
+                                                   design.hiddenWidth(), Activation::Relu))
     {
     }
 
@@ -95,19 +95,19 @@ public:
                    const std::vector<Tensor>& maps) const
     {
         const Tokens tokens{queries.content, position};
-        const Tensor own = m_attend->forward(tokens, tokens, queries.visible);
+        const Tensor own = m_selfAttention->forward(tokens, tokens, queries.visible);
         const Tensor both =
-            torch::cat({own, m_look->forward(own + position, queries.boxes, maps)}, 2);
+            torch::cat({own, m_crossAttention->forward(own + position, queries.boxes, maps)}, 2);
         const Tensor gated = (both * m_gate->forward(both).sigmoid()).unflatten(2, {2, -1}).sum(2);
-        return m_feed->forward(m_gateNorm->forward(gated));
+        return m_feedForward->forward(m_gateNorm->forward(gated));
     }
 
 private:
-    std::shared_ptr<AttentionBlock> m_attend;
-    std::shared_ptr<DeformableAttention> m_look;
+    std::shared_ptr<AttentionBlock> m_selfAttention;
+    std::shared_ptr<DeformableAttention> m_crossAttention;
     std::shared_ptr<Layer> m_gate;
     std::shared_ptr<Layer> m_gateNorm;
-    std::shared_ptr<Layer> m_feed;
+    std::shared_ptr<Layer> m_feedForward;
 };
 
 QueryPrediction QueryPrediction::part(std::int64_t first, std::int64_t count) const
@@ -122,9 +122,9 @@ DfineDecoder::DfineDecoder(const DfineDesign& design, std::int64_t classes)
 {
     const std::int64_t width = design.width;
     const auto addSilent = [this](const std::string& name, const Widths& widths) {
-        return addChild<Perceptron>(*this, name, widths, Activation::Relu, 0.0);
+        return addChild<Mlp>(*this, name, widths, Activation::Relu, 0.0);
     };
-    m_position = addChild<Perceptron>(*this, "position", Widths{4, 2 * width, width});
+    m_position = addChild<Mlp>(*this, "position", Widths{4, 2 * width, width});
     m_roughBoxes = addSilent("rough_boxes", {width, width, width, 4});
     for (int index = 0; index < depth; ++index) {
         m_layers.push_back(

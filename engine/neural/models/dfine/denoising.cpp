@@ -10,8 +10,8 @@ Denoising Denoising::of(const Tensor& boxes, const Tensor& labels, std::int64_t 
                         Random random)
 {
     constexpr double chanceOfAnyLabel = 0.25;
-    const Tensor chosen =
-        std::get<0>(drawFrom(torch::ones_like(labels, torch::kBool), mostPositives, random).sort());
+    const Tensor chosen = std::get<0>(
+        sampleIndices(torch::ones_like(labels, torch::kBool), mostPositives, random).sort());
     const std::int64_t objects = chosen.size(0);
     const std::int64_t groups = objects > 0 ? mostPositives / objects : 0;
 

@@ -38,7 +38,7 @@ Tensor visibilityOf(const DenoisingQueries& denoising, std::int64_t real)
 
 /// The losses of all stages, each under its pairing.
 NamedTensors lossesOfStages(const std::vector<QueryPrediction>& stages,
-                            const std::vector<Pairing>& pairings, const SetLoss& loss)
+                            const std::vector<Matching>& pairings, const SetLoss& loss)
 {
     NamedTensors sums;
     for (std::size_t index = 0; const QueryPrediction& stage : stages)
@@ -51,13 +51,13 @@ NamedTensors lossesOfStages(const std::vector<QueryPrediction>& stages,
 DfineHead::DfineHead(const DfineDesign& design, std::int64_t classes)
     : m_finestStride(design.finestStride),
       m_classes(classes),
-      m_cellEncoder(addChild<Chain>(*this, "cell_encoder")),
+      m_cellEncoder(addChild<Sequential>(*this, "cell_encoder")),
       m_cellClassifier(
           addChild<Linear>(*this, "cell_classifier", design.width, classes, 0.01, rareLogit)),
-      m_cellBoxes(addChild<Perceptron>(
-          *this, "cell_boxes",
-          std::vector<std::int64_t>{design.width, design.width, design.width, 4}, Activation::Relu,
-          0.0)),
+      m_cellBoxes(
+          addChild<Mlp>(*this, "cell_boxes",
+                        std::vector<std::int64_t>{design.width, design.width, design.width, 4},
+                        Activation::Relu, 0.0)),
       // The published tensor has a last row for padding.
       m_labelEmbedding(
           register_parameter("classifier_embedding", torch::randn({classes + 1, design.width}))),
@@ -79,7 +79,7 @@ DfineHead::Outputs DfineHead::forward(Features maps, const DenoisingQueries& den
     std::vector<Tensor> rows;
     for (Tensor& map : maps) {
         map = map.to(torch::kFloat);
-        rows.push_back(rowsOf(map));
+        rows.push_back(flattenSpatial(map));
     }
     const Tensor cells = torch::cat(rows, 1);
     const Tensor anchors = anchorsOf(maps);
@@ -117,7 +117,7 @@ DfineHead::Outputs DfineHead::forward(Features maps, const DenoisingQueries& den
 }
 
 NamedTensors DfineHead::losses(const Features& features, std::span<const Target> targets,
-                               const BatchCensus& batch)
+                               const BatchStats& batch)
 {
     return sumOverGroups(features, targets, [&](const Features& maps, std::span<const Target> own) {
         return lossesOfGroup(maps, own, batch);
@@ -125,37 +125,38 @@ NamedTensors DfineHead::losses(const Features& features, std::span<const Target>
 }
 
 NamedTensors DfineHead::lossesOfGroup(const Features& maps, std::span<const Target> targets,
-                                      const BatchCensus& batch) const
+                                      const BatchStats& batch) const
 {
     const torch::Device device = maps.front().device();
     const Tensor extent = extentOf(maps.front());
     std::vector<Denoising> noise;
-    std::vector<ImagePairs> known;
+    std::vector<ImageMatching> known;
     for (const Target& target : targets) {
         const Denoising& own = noise.emplace_back(Denoising::of(
             boxesOf(target) / extent, labelsOf(target), m_classes, Random{target.noiseKey}));
         // However many copies an image's objects have, they weigh as those objects do.
         known.push_back({own.pairs, own.labels.size(0),
-                         batch.shareOfAnObject() * static_cast<double>(target.objects.size()) /
+                         batch.weightPerObject() * static_cast<double>(target.objects.size()) /
                              static_cast<double>(std::max<std::size_t>(own.pairs.size(), 1))});
     }
     const DenoisingQueries denoising = DenoisingQueries::of(noise, device);
     Outputs outputs = forward(maps, denoising);
 
-    const GroundTruth inPixels = GroundTruth::of(targets, torch::kCPU);
+    const PaddedTargets inPixels = PaddedTargets::of(targets, torch::kCPU);
     const SetLoss loss{
-        GroundTruth{inPixels.boxes / extent, inPixels.labels, inPixels.ignored / extent}.to(device),
+        PaddedTargets{inPixels.boxes / extent, inPixels.labels, inPixels.ignored / extent}.to(
+            device),
         1 / static_cast<double>(batch.images)};
     std::vector<QueryPrediction>& stages = outputs.found;
     stages.insert(stages.begin(), outputs.cells);
     NamedTensors terms =
-        lossesOfStages(stages, loss.match(stages, targets, batch.shareOfAnObject()), loss);
+        lossesOfStages(stages, loss.match(stages, targets, batch.weightPerObject()), loss);
     terms["denoising"] =
         denoising.count() == 0
             ? torch::zeros({}, device)
             : totalOf(lossesOfStages(
                   outputs.denoised,
-                  std::vector(outputs.denoised.size(), Pairing::of(known, device)), loss));
+                  std::vector(outputs.denoised.size(), Matching::of(known, device)), loss));
     return terms;
 }
 
@@ -168,12 +169,12 @@ Candidates DfineHead::candidates(const Features& features)
             fromCentres(last.boxes) * upload(extentOf(finest), finest.device())};
 }
 
-Selection DfineHead::selection() const
+PostprocessOptions DfineHead::postprocessOptions() const
 {
     return {.candidates = dfineQueries, .most = dfineQueries};
 }
 
-std::optional<std::int64_t> DfineHead::mostRows() const
+std::optional<std::int64_t> DfineHead::maxCandidates() const
 {
     return dfineQueries;
 }

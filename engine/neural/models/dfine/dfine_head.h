@@ -13,10 +13,10 @@ public:
     DfineHead(const DfineDesign& design, std::int64_t classes);
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
-                        const BatchCensus& batch) override;
+                        const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
-    Selection selection() const override;
-    std::optional<std::int64_t> mostRows() const override;
+    PostprocessOptions postprocessOptions() const override;
+    std::optional<std::int64_t> maxCandidates() const override;
 
 private:
     /// Each stage's predictions.
@@ -28,13 +28,13 @@ private:
 
     Outputs forward(Features maps, const DenoisingQueries& denoising) const;
     NamedTensors lossesOfGroup(const Features& maps, std::span<const Target> targets,
-                               const BatchCensus& batch) const;
+                               const BatchStats& batch) const;
     /// The input's width and height, twice, on the host. -> [4]
     Tensor extentOf(const Tensor& finestMap) const;
 
     std::int64_t m_finestStride;
     std::int64_t m_classes;
-    std::shared_ptr<Chain> m_cellEncoder;
+    std::shared_ptr<Sequential> m_cellEncoder;
     std::shared_ptr<Layer> m_cellClassifier;
     std::shared_ptr<Layer> m_cellBoxes;
     Tensor m_labelEmbedding;

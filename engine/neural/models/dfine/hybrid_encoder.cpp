@@ -37,7 +37,7 @@ public:
     CrossStageBlock(std::int64_t in, const DfineDesign& design, Norm norm)
         : m_entry(addUnit(*this, "conv1", {in, design.branchWidth, 1}, norm)),
           m_bypass(addUnit(*this, "conv2", {in, design.branchWidth, 1}, norm)),
-          m_blocks(addChild<Chain>(*this, "bottlenecks"))
+          m_blocks(addChild<Sequential>(*this, "bottlenecks"))
     {
         for (int index = 0; index < design.branchDepth; ++index)
             m_blocks->add<RepVggBlock>(std::to_string(index), design.branchWidth, norm);
@@ -51,7 +51,7 @@ public:
 private:
     std::shared_ptr<Layer> m_entry;
     std::shared_ptr<Layer> m_bypass;
-    std::shared_ptr<Chain> m_blocks;
+    std::shared_ptr<Sequential> m_blocks;
 };
 
 /// Makes one map of two, by YOLOv9's layer aggregation (Wang et al., 2024).
@@ -113,10 +113,10 @@ HybridEncoder::HybridEncoder(const std::vector<std::int64_t>& inputChannels,
         m_laterals.push_back(addChild<ConvNorm>(*this, std::format("lateral{}", step), mix, norm));
         m_topDown.push_back(
             addChild<FusionBlock>(*this, std::format("top_down{}", step), design, norm));
-        const auto halver = addChild<Chain>(*this, std::format("halver{}", step));
+        const auto halver = addChild<Sequential>(*this, std::format("halver{}", step));
         halver->add<ConvNorm>("conv1", mix, norm);
         halver->add<ConvNorm>("conv2", ConvShape::depthwise(design.width, 3, 2), norm);
-        m_halvers.push_back(halver);
+        m_downsamples.push_back(halver);
         m_bottomUp.push_back(
             addChild<FusionBlock>(*this, std::format("bottom_up{}", step), design, norm));
     }
@@ -127,7 +127,7 @@ Tensor HybridEncoder::attend(const Tensor& maps) const
     const Tensor positions = positionsOf(maps);
     std::vector<Tensor> groups = isExactPass() ? maps.split(1) : std::vector{maps};
     for (Tensor& group : groups)
-        group = m_attention->forward({rowsOf(group), positions});
+        group = m_attention->forward({flattenSpatial(group), positions});
     return torch::cat(groups)
         .unflatten(1, maps.sizes().slice(2))
         .permute({0, 3, 1, 2})
@@ -154,7 +154,7 @@ Features HybridEncoder::forward(const Features& features)
     for (std::size_t step = 0; step < m_bottomUp.size(); ++step)
         levels[step + 1] = recomputable(
             *m_bottomUp[step],
-            torch::cat({recomputable(*m_halvers[step], levels[step]), levels[step + 1]}, 1));
+            torch::cat({recomputable(*m_downsamples[step], levels[step]), levels[step + 1]}, 1));
     return levels;
 }
 

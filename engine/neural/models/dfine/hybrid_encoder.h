@@ -23,7 +23,7 @@ private:
     // In the order of their use.
     Layers m_laterals;
     Layers m_topDown;
-    Layers m_halvers;
+    Layers m_downsamples;
     Layers m_bottomUp;
 };
 

@@ -27,7 +27,7 @@ Tensor focalCost(const Tensor& logits)
 }
 
 /// -> [N, stages, objects, Q]
-Tensor costsOf(const std::vector<QueryPrediction>& stages, const GroundTruth& truth)
+Tensor costsOf(const std::vector<QueryPrediction>& stages, const PaddedTargets& truth)
 {
     const torch::NoGradGuard noGrad;
     const auto stacked = [&stages](Tensor QueryPrediction::* part) {
@@ -60,35 +60,35 @@ struct Paired {
     Tensor weights;
 };
 
-NamedTensors lossesOfEdges(const QueryPrediction& prediction, const Pairing& pairing,
+NamedTensors lossesOfEdges(const QueryPrediction& prediction, const Matching& matching,
                            const Paired& paired, const QueryPrediction& teacher, double perImage)
 {
     const Tensor targets = edgeTargets(
-        toCentres(paired.wanted), prediction.references.index({pairing.images, pairing.queries}));
+        toCentres(paired.wanted), prediction.references.index({matching.images, matching.queries}));
     const Tensor entropy =
-        -(targets * prediction.edges.index({pairing.images, pairing.queries}).log_softmax(2))
+        -(targets * prediction.edges.index({matching.images, matching.queries}).log_softmax(2))
              .sum({1, 2});
 
     const Tensor taught = (teacher.edges.detach() / temperature).log_softmax(3);
     const Tensor divergence =
         (taught.exp() * (taught - (prediction.edges / temperature).log_softmax(3))).sum(3).mean(2);
     const Tensor trust = teacher.logits.detach().sigmoid().amax(2).index_put_(
-        {pairing.images, pairing.queries}, paired.iou);
+        {matching.images, matching.queries}, paired.iou);
     return {{"refinement", refinementWeight * (entropy * (paired.iou * paired.weights)).sum()},
             {"distillation", perImage * distillationWeight * temperature * temperature *
-                                 (divergence * (trust * pairing.balance)).sum()}};
+                                 (divergence * (trust * matching.balance)).sum()}};
 }
 
 } // namespace
 
-Pairing Pairing::of(std::span<const ImagePairs> images, torch::Device device)
+Matching Matching::of(std::span<const ImageMatching> images, torch::Device device)
 {
-    const std::int64_t queries = std::ranges::max(images, {}, &ImagePairs::queries).queries;
+    const std::int64_t queries = std::ranges::max(images, {}, &ImageMatching::queries).queries;
     const Tensor weights = torch::zeros({std::ssize(images), queries});
     const Tensor balance = torch::zeros_like(weights);
     auto balanceAt = balance.accessor<float, 2>();
     std::vector<std::int64_t> rows;
-    for (std::int64_t image = 0; const ImagePairs& own : images) {
+    for (std::int64_t image = 0; const ImageMatching& own : images) {
         const auto paired = static_cast<double>(own.pairs.size());
         const double others = static_cast<double>(own.queries) - paired;
         const auto shareOfOne = [&](double count) {
@@ -107,31 +107,31 @@ Pairing Pairing::of(std::span<const ImagePairs> images, torch::Device device)
     return {parts[0][0], parts[0][1], parts[0][2], parts[1], parts[2]};
 }
 
-std::vector<Pairing> SetLoss::match(const std::vector<QueryPrediction>& stages,
-                                    std::span<const Target> targets, double perObject) const
+std::vector<Matching> SetLoss::match(const std::vector<QueryPrediction>& stages,
+                                     std::span<const Target> targets, double perObject) const
 {
     const Tensor costs = costsOf(stages, truth).cpu();
     const auto queries = static_cast<std::size_t>(costs.size(3));
-    std::vector<Pairing> pairings;
+    std::vector<Matching> pairings;
     for (const Tensor& ofStage : costs.unbind(1)) {
-        std::vector<ImagePairs> images;
+        std::vector<ImageMatching> images;
         for (const Target& target : targets) {
             const std::span own(ofStage[std::ssize(images)].const_data_ptr<float>(),
                                 target.objects.size() * queries);
-            ImagePairs& image = images.emplace_back(ImagePairs{{}, costs.size(3), perObject});
-            for (const auto& [object, query] : cheapestAssignment(own, queries))
+            ImageMatching& image = images.emplace_back(ImageMatching{{}, costs.size(3), perObject});
+            for (const auto& [object, query] : linearSumAssignment(own, queries))
                 image.pairs.emplace_back(static_cast<std::int64_t>(query),
                                          static_cast<std::int64_t>(object));
         }
-        pairings.push_back(Pairing::of(images, truth.boxes.device()));
+        pairings.push_back(Matching::of(images, truth.boxes.device()));
     }
     return pairings;
 }
 
-NamedTensors SetLoss::of(const QueryPrediction& prediction, const Pairing& pairing,
+NamedTensors SetLoss::of(const QueryPrediction& prediction, const Matching& matching,
                          const QueryPrediction& teacher) const
 {
-    const auto& [images, queries, objects, weights, balance] = pairing;
+    const auto& [images, queries, objects, weights, balance] = matching;
     const Tensor boxes = fromCentres(prediction.boxes.index({images, queries}).clamp(0, 1));
     const Tensor wanted = truth.boxes.index({images, objects});
     const Paired paired{wanted, boxIou(boxes.detach(), wanted), weights.index({images, queries})};
@@ -151,7 +151,7 @@ NamedTensors SetLoss::of(const QueryPrediction& prediction, const Pairing& pairi
         {"overlap",
          overlapWeight * ((1 - generalisedBoxIou(boxes, wanted)) * paired.weights).sum()}};
     if (prediction.edges.defined())
-        terms.merge(lossesOfEdges(prediction, pairing, paired, teacher, perImage));
+        terms.merge(lossesOfEdges(prediction, matching, paired, teacher, perImage));
     return terms;
 }
 

@@ -6,14 +6,14 @@
 namespace headroom {
 
 /// Which of one image's queries answer for which of its objects.
-struct ImagePairs {
+struct ImageMatching {
     std::vector<std::pair<std::int64_t, std::int64_t>> pairs; ///< A query and its object.
     std::int64_t queries = 0;                                 ///< Without any padding.
     double perObject = 1; ///< What its losses are multiplied by.
 };
 
 /// The same for some images, in tensors.
-struct Pairing {
+struct Matching {
     Tensor images;  ///< [K]
     Tensor queries; ///< [K]
     Tensor objects; ///< [K]
@@ -22,22 +22,22 @@ struct Pairing {
     /// number; 0 for padding.
     Tensor balance;
 
-    static Pairing of(std::span<const ImagePairs> images, torch::Device device);
+    static Matching of(std::span<const ImageMatching> images, torch::Device device);
 };
 
 /// D-FINE's losses for some images, with their published weights.
 struct SetLoss {
-    GroundTruth truth; ///< Its boxes are corners, as shares of the input.
+    PaddedTargets truth; ///< Its boxes are corners, as shares of the input.
     double perImage = 1;
 
     /// For each stage, the one-to-one pairing with the least cost in class, distance and overlap.
     /// It waits for the device once. `targets` are those of `truth`.
-    std::vector<Pairing> match(const std::vector<QueryPrediction>& stages,
-                               std::span<const Target> targets, double perObject) const;
+    std::vector<Matching> match(const std::vector<QueryPrediction>& stages,
+                                std::span<const Target> targets, double perObject) const;
 
     /// "class" (varifocal), "box" (L1) and "overlap" (generalised IoU). Where there are edge
     /// distributions, "refinement" pulls them to the truth, and "distillation" to the teacher's.
-    NamedTensors of(const QueryPrediction& prediction, const Pairing& pairing,
+    NamedTensors of(const QueryPrediction& prediction, const Matching& matching,
                     const QueryPrediction& teacher) const;
 };
 

@@ -25,7 +25,7 @@ Tensor decodeBoxes(const Tensor& raw, const Tensor& points, std::int64_t stride)
 
 /// What an object of each class weighs: inversely to the square root of the class's count, and
 /// `objectWeight` on average. Unweighted, a rare class is learnt last. -> [classes]
-Tensor weightsOfClasses(const BatchCensus& batch, std::int64_t classes)
+Tensor weightsOfClasses(const BatchStats& batch, std::int64_t classes)
 {
     double sumOfRoots = 0;
     for (const auto& [label, count] : batch.objectsByLabel)
@@ -53,7 +53,7 @@ Tensor qualityFocalLoss(const Tensor& logits, const Assignment& assignment, cons
 /// Makes the classes compete at an object's points. The focal loss alone is slow to tell similar
 /// classes apart, as it hardly minds a low score for the wrong one. [N, P, classes], [N, P] ->
 /// scalar
-Tensor choiceLoss(const Tensor& logits, const Assignment& assignment, const Tensor& weights)
+Tensor crossEntropyLoss(const Tensor& logits, const Assignment& assignment, const Tensor& weights)
 {
     const Tensor surprise = -logits.log_softmax(2).gather(2, assignment.labels.unsqueeze(2));
     return (surprise.squeeze(2) * assignment.alignment * weights).sum();
@@ -80,11 +80,12 @@ FcosHead::FcosHead(const FcosDesign& design, std::int64_t classes)
                                                 ConvShape{width, width}, Norm::Group,
                                                 Activation::Relu));
     }
-    m_classifier = addChild<Projection>(*this, "classifier", width, classes, 0.01, rareLogit);
-    m_regressor = addChild<Projection>(*this, "regressor", width, 4, 0.001, 0.0);
+    m_classifier = addChild<ConvPredictor>(*this, "classifier", width, classes, 0.01, rareLogit);
+    m_regressor = addChild<ConvPredictor>(*this, "regressor", width, 4, 0.001, 0.0);
 }
 
-Tensor FcosHead::branch(const Tower& tower, const Projection& projection, const Tensor& map) const
+Tensor FcosHead::branch(const Tower& tower, const ConvPredictor& projection,
+                        const Tensor& map) const
 {
     const auto segment = [&tower, &projection](Tensor features) {
         for (const auto& layer : tower)
@@ -111,21 +112,21 @@ DensePrediction FcosHead::forward(const Features& features) const
 }
 
 NamedTensors FcosHead::losses(const Features& features, std::span<const Target> targets,
-                              const BatchCensus& batch)
+                              const BatchStats& batch)
 {
     const DensePrediction predictions = forward(features);
     const Tensor classWeights =
         upload(weightsOfClasses(batch, predictions.logits.size(2)), predictions.logits.device());
-    const double share = batch.shareOfAnObject() / objectWeight;
+    const double share = batch.weightPerObject() / objectWeight;
     const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
         const DensePrediction prediction{parts[0], parts[1], predictions.points};
         const Assignment assignment =
-            assignTargets(prediction, GroundTruth::of(own, classWeights.device()), m_iouExponent);
+            assignTargets(prediction, PaddedTargets::of(own, classWeights.device()), m_iouExponent);
         // An object's points share its weight, so a small one counts as much as a large one.
         const Tensor weights = classWeights.take(assignment.labels) / assignment.support;
         return NamedTensors{
             {"class", (qualityFocalLoss(prediction.logits, assignment, weights) +
-                       choiceLoss(prediction.logits, assignment, weights)) *
+                       crossEntropyLoss(prediction.logits, assignment, weights)) *
                           share},
             {"box", boxLoss(prediction.boxes, assignment, weights) * (boxLossWeight * share)}};
     };
@@ -138,7 +139,7 @@ Candidates FcosHead::candidates(const Features& features)
     return {prediction.logits.sigmoid(), prediction.boxes};
 }
 
-Selection FcosHead::selection() const
+PostprocessOptions FcosHead::postprocessOptions() const
 {
     return {.maxIou = 0.6};
 }

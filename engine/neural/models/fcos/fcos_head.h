@@ -23,22 +23,22 @@ public:
     FcosHead(const FcosDesign& design, std::int64_t classes);
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
-                        const BatchCensus& batch) override;
+                        const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
-    Selection selection() const override;
+    PostprocessOptions postprocessOptions() const override;
 
 private:
     using Tower = std::vector<std::shared_ptr<ConvNorm>>;
 
     /// [N, width, H, W] -> [N, H * W, out]
-    Tensor branch(const Tower& tower, const Projection& projection, const Tensor& map) const;
+    Tensor branch(const Tower& tower, const ConvPredictor& projection, const Tensor& map) const;
     DensePrediction forward(const Features& features) const;
 
     double m_iouExponent;
     Tower m_classTower;
     Tower m_boxTower;
-    std::shared_ptr<Projection> m_classifier;
-    std::shared_ptr<Projection> m_regressor;
+    std::shared_ptr<ConvPredictor> m_classifier;
+    std::shared_ptr<ConvPredictor> m_regressor;
 };
 
 } // namespace headroom

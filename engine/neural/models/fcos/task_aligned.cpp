@@ -15,7 +15,7 @@ struct BestPoints {
     Tensor iou;
 };
 
-BestPoints findCandidates(const DensePrediction& prediction, const GroundTruth& truth,
+BestPoints findCandidates(const DensePrediction& prediction, const PaddedTargets& truth,
                           double iouExponent, std::int64_t chunk)
 {
     const std::int64_t count = std::min(pointsPerObject, prediction.points.size(0));
@@ -72,7 +72,7 @@ Tensor alignmentOf(const BestPoints& candidates, const Tensor& won)
 
 } // namespace
 
-Assignment assignTargets(const DensePrediction& prediction, const GroundTruth& truth,
+Assignment assignTargets(const DensePrediction& prediction, const PaddedTargets& truth,
                          double iouExponent, std::int64_t pairsPerChunk)
 {
     const torch::NoGradGuard noGrad;

@@ -30,7 +30,7 @@ struct Assignment {
 ///
 /// Objects are compared with points a chunk at a time, `pairsPerChunk` pairs per image, so a crowd
 /// takes more time but no more memory. The result does not depend on the chunk size.
-Assignment assignTargets(const DensePrediction& prediction, const GroundTruth& truth,
+Assignment assignTargets(const DensePrediction& prediction, const PaddedTargets& truth,
                          double iouExponent, std::int64_t pairsPerChunk = usualPairsPerChunk);
 
 } // namespace headroom

@@ -13,8 +13,8 @@ constexpr std::int64_t regionsPerChunk = 128;
 
 } // namespace
 
-RegionSample RegionSample::draw(std::span<const Tensor> proposals, std::span<const Target> targets,
-                                std::int64_t count, std::span<Random> randoms)
+SampledRois SampledRois::draw(std::span<const Tensor> proposals, std::span<const Target> targets,
+                              std::int64_t count, std::span<Random> randoms)
 {
     const std::size_t total = targets.size();
     std::vector<Tensor> boxes(2 * total);
@@ -23,13 +23,14 @@ RegionSample RegionSample::draw(std::span<const Tensor> proposals, std::span<con
     for (std::size_t image = 0; image < total; ++image) {
         const Tensor candidates = torch::cat({proposals[image], boxesOf(targets[image])});
         const AnchorMatch match =
-            matchAnchors(candidates, GroundTruth::of(targets.subspan(image, 1), torch::kCPU));
+            matchAnchors(candidates, PaddedTargets::of(targets.subspan(image, 1), torch::kCPU));
         const Tensor isPositive = match.iou[0] >= foregroundIou;
         const Tensor isNegative = ~(isPositive | match.ignored[0]);
-        const Tensor positives =
-            drawFrom(isPositive, std::max(count / 4, count - isNegative.sum().item<std::int64_t>()),
-                     randoms[image]);
-        const Tensor negatives = drawFrom(isNegative, count - positives.size(0), randoms[image]);
+        const Tensor positives = sampleIndices(
+            isPositive, std::max(count / 4, count - isNegative.sum().item<std::int64_t>()),
+            randoms[image]);
+        const Tensor negatives =
+            sampleIndices(isNegative, count - positives.size(0), randoms[image]);
         for (const auto& [slot, drawn] :
              {std::pair(image, positives), {total + image, negatives}}) {
             boxes[slot] = candidates.index_select(0, drawn);
@@ -40,32 +41,32 @@ RegionSample RegionSample::draw(std::span<const Tensor> proposals, std::span<con
     return {torch::cat(boxes), torch::cat(images), torch::cat(objects)};
 }
 
-RegionSample RegionSample::to(torch::Device device) const
+SampledRois SampledRois::to(torch::Device device) const
 {
     const std::vector<Tensor> parts = uploadTogether({boxes, images, objects}, device);
     return {parts[0], parts[1], parts[2]};
 }
 
-RegionHead::RegionHead(const RcnnDesign& design, std::int64_t classes)
+BoxHead::BoxHead(const RcnnDesign& design, std::int64_t classes)
     : m_regionsToLearn(design.regionsToLearn),
-      m_hidden(addChild<Perceptron>(*this, "hidden",
-                                    std::vector{design.channels * pooledSide * pooledSide,
-                                                design.hiddenWidth, design.hiddenWidth})),
+      m_hidden(addChild<Mlp>(*this, "hidden",
+                             std::vector{design.channels * pooledSide * pooledSide,
+                                         design.hiddenWidth, design.hiddenWidth})),
       m_classifier(addChild<Linear>(*this, "classifier", design.hiddenWidth, classes + 1, 0.01)),
       m_regressor(addChild<Linear>(*this, "regressor", design.hiddenWidth, 4, 0.001))
 {
 }
 
-std::pair<Tensor, Tensor> RegionHead::forward(const RoiAlign& features, const Tensor& boxes,
-                                              const Tensor& images) const
+std::pair<Tensor, Tensor> BoxHead::forward(const RoiAlign& features, const Tensor& boxes,
+                                           const Tensor& images) const
 {
     const Tensor hidden = m_hidden->forward(features(boxes, pooledSide, images).flatten(1)).relu_();
     return {m_classifier->forward(hidden).to(torch::kFloat),
             m_regressor->forward(hidden).to(torch::kFloat)};
 }
 
-NamedTensors RegionHead::losses(const RoiAlign& features, const RegionSample& sample,
-                                const GroundTruth& truth) const
+NamedTensors BoxHead::losses(const RoiAlign& features, const SampledRois& sample,
+                             const PaddedTargets& truth) const
 {
     const auto [logits, offsets] = forward(features, sample.boxes, sample.images);
     const std::int64_t positives = sample.objects.size(0);
@@ -80,8 +81,7 @@ NamedTensors RegionHead::losses(const RoiAlign& features, const RegionSample& sa
                         m_regionsToLearn}};
 }
 
-std::pair<Tensor, Tensor> RegionHead::predict(const RoiAlign& features,
-                                              const Tensor& proposals) const
+std::pair<Tensor, Tensor> BoxHead::predict(const RoiAlign& features, const Tensor& proposals) const
 {
     std::vector<Tensor> scores;
     std::vector<Tensor> boxes;

@@ -9,27 +9,27 @@ namespace headroom {
 
 /// The regions of some images that a second stage learns from. A head for masks or keypoints takes
 /// the positives.
-struct RegionSample {
+struct SampledRois {
     Tensor boxes;   ///< [R, 4], the positives first.
     Tensor images;  ///< [R]: which image each one is of.
     Tensor objects; ///< [positives]: which of its image's objects each one shows.
 
     /// Draws `count` per image, or fewer, from its proposals and its objects themselves. A quarter
     /// are positive, unless either kind runs out. `proposals` are on the host, as the result is.
-    static RegionSample draw(std::span<const Tensor> proposals, std::span<const Target> targets,
-                             std::int64_t count, std::span<Random> randoms);
-    RegionSample to(torch::Device device) const;
+    static SampledRois draw(std::span<const Tensor> proposals, std::span<const Target> targets,
+                            std::int64_t count, std::span<Random> randoms);
+    SampledRois to(torch::Device device) const;
 };
 
 /// The second stage of Faster R-CNN: two fully connected layers name each region's class and
 /// correct its box, in one way for all classes.
-class RegionHead : public torch::nn::Module {
+class BoxHead : public torch::nn::Module {
 public:
-    RegionHead(const RcnnDesign& design, std::int64_t classes);
+    BoxHead(const RcnnDesign& design, std::int64_t classes);
 
     /// Summed over the images.
-    NamedTensors losses(const RoiAlign& features, const RegionSample& sample,
-                        const GroundTruth& truth) const;
+    NamedTensors losses(const RoiAlign& features, const SampledRois& sample,
+                        const PaddedTargets& truth) const;
     /// For one image. [R, 4] -> scores [R, classes] and boxes [R, 4]
     std::pair<Tensor, Tensor> predict(const RoiAlign& features, const Tensor& proposals) const;
 

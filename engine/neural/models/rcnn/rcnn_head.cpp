@@ -12,33 +12,32 @@ constexpr std::int64_t proposalsToDrawFrom = 2000;
 
 RcnnHead::RcnnHead(const RcnnDesign& design, std::int64_t classes)
     : m_design(design),
-      m_proposer(addChild<Proposer>(*this, "proposer", design)),
-      m_regions(addChild<RegionHead>(*this, "regions", design, classes))
+      m_rpn(addChild<RegionProposalNetwork>(*this, "proposer", design)),
+      m_boxHead(addChild<BoxHead>(*this, "regions", design, classes))
 {
 }
 
 NamedTensors RcnnHead::losses(const Features& features, std::span<const Target> targets,
-                              const BatchCensus& batch)
+                              const BatchStats& batch)
 {
-    const Proposer::Anchors anchors = m_proposer->anchorsOf(features);
+    const RegionProposalNetwork::Anchors anchors = m_rpn->anchorsOf(features);
     std::vector<Tensor> inputs = features;
-    inputs.push_back(m_proposer->forward(features));
+    inputs.push_back(m_rpn->forward(features));
 
     const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
         const Tensor& raw = parts.back();
-        const GroundTruth truth = GroundTruth::of(own, raw.device());
+        const PaddedTargets truth = PaddedTargets::of(own, raw.device());
         std::vector<Random> randoms;
         for (const Target& target : own)
             randoms.push_back(Random{target.noiseKey});
-        NamedTensors terms = Proposer::losses(raw, anchors, truth, randoms);
+        NamedTensors terms = RegionProposalNetwork::losses(raw, anchors, truth, randoms);
 
-        const std::vector<Tensor> proposals =
-            m_proposer->propose(raw, anchors, proposalsToDrawFrom);
+        const std::vector<Tensor> proposals = m_rpn->propose(raw, anchors, proposalsToDrawFrom);
         // Queued first, so that a card has work while the host draws.
         const RoiAlign maps({parts.data(), features.size()}, m_design.finestStride);
-        const RegionSample sample =
-            RegionSample::draw(proposals, own, m_design.regionsToLearn, randoms).to(raw.device());
-        terms.merge(m_regions->losses(maps, sample, truth));
+        const SampledRois sample =
+            SampledRois::draw(proposals, own, m_design.regionsToLearn, randoms).to(raw.device());
+        terms.merge(m_boxHead->losses(maps, sample, truth));
         for (auto& [name, term] : terms)
             term = term / batch.images;
         return terms;
@@ -48,22 +47,22 @@ NamedTensors RcnnHead::losses(const Features& features, std::span<const Target> 
 
 Candidates RcnnHead::candidates(const Features& features)
 {
-    const Tensor raw = m_proposer->forward(features);
-    const Proposer::Anchors anchors = m_proposer->anchorsOf(features);
+    const Tensor raw = m_rpn->forward(features);
+    const RegionProposalNetwork::Anchors anchors = m_rpn->anchorsOf(features);
 
     RECORD_USER_SCOPE("regions"); // Their number, and so that of the operators, varies.
-    const Tensor proposals = m_proposer->propose(raw, anchors, m_design.proposalsToPredict).front();
-    const auto [scores, boxes] = m_regions->predict(RoiAlign(features, m_design.finestStride),
+    const Tensor proposals = m_rpn->propose(raw, anchors, m_design.proposalsToPredict).front();
+    const auto [scores, boxes] = m_boxHead->predict(RoiAlign(features, m_design.finestStride),
                                                     upload(proposals, raw.device()));
     return {scores.unsqueeze(0), boxes.unsqueeze(0)};
 }
 
-Selection RcnnHead::selection() const
+PostprocessOptions RcnnHead::postprocessOptions() const
 {
     return {.maxIou = 0.5};
 }
 
-std::optional<std::int64_t> RcnnHead::mostRows() const
+std::optional<std::int64_t> RcnnHead::maxCandidates() const
 {
     return m_design.proposalsToPredict;
 }

@@ -11,16 +11,16 @@ public:
     RcnnHead(const RcnnDesign& design, std::int64_t classes);
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
-                        const BatchCensus& batch) override;
+                        const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
-    Selection selection() const override;
-    std::optional<std::int64_t> mostRows() const override;
+    PostprocessOptions postprocessOptions() const override;
+    std::optional<std::int64_t> maxCandidates() const override;
     bool takesOneImage() const override { return true; }
 
 private:
     RcnnDesign m_design;
-    std::shared_ptr<Proposer> m_proposer;
-    std::shared_ptr<RegionHead> m_regions;
+    std::shared_ptr<RegionProposalNetwork> m_rpn;
+    std::shared_ptr<BoxHead> m_boxHead;
 };
 
 } // namespace headroom

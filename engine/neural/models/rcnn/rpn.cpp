@@ -32,8 +32,8 @@ Tensor sizesFor(const std::vector<double>& sides)
 
 /// One image's proposals. `ranked`, [K, 4], is best first, and `levels`, [K], says where each is
 /// from.
-Tensor distinctAmong(const Tensor& ranked, const Tensor& levels, const Proposer::Anchors& anchors,
-                     std::int64_t count)
+Tensor distinctAmong(const Tensor& ranked, const Tensor& levels,
+                     const RegionProposalNetwork::Anchors& anchors, std::int64_t count)
 {
     const auto [width, height] = anchors.input;
     const Tensor clipped =
@@ -42,8 +42,8 @@ Tensor distinctAmong(const Tensor& ranked, const Tensor& levels, const Proposer:
     const Tensor usable = isLarge.nonzero().flatten();
     const Tensor boxes = clipped.index_select(0, usable);
     // A box competes within its level only.
-    const Tensor distinct = distinctBoxes(boxes, levels.index_select(0, usable),
-                                          std::ssize(anchors.countPerLevel), suppressionIou, count);
+    const Tensor distinct = batchedNms(boxes, levels.index_select(0, usable),
+                                       std::ssize(anchors.countPerLevel), suppressionIou, count);
 
     // The second stage is never left with nothing to look at.
     const Tensor whole = torch::tensor({{0, 0, width, height}}, torch::kFloat);
@@ -62,7 +62,7 @@ std::vector<Tensor> drawAnchors(const AnchorMatch& match, std::span<Random> rand
     std::vector<Tensor> negatives;
     for (std::int64_t image = 0; Random& random : randoms) {
         const auto draw = [&](std::int64_t kind, std::int64_t count) {
-            const Tensor drawn = drawFrom(kinds[kind][image], count, random);
+            const Tensor drawn = sampleIndices(kinds[kind][image], count, random);
             return torch::stack({torch::full_like(drawn, image), drawn});
         };
         positives.push_back(draw(0, anchorsToLearn / 2));
@@ -74,22 +74,22 @@ std::vector<Tensor> drawAnchors(const AnchorMatch& match, std::span<Random> rand
 
 } // namespace
 
-Proposer::Proposer(RcnnDesign design)
-    : m_design(std::move(design)), m_layers(addChild<Chain>(*this, "layers"))
+RegionProposalNetwork::RegionProposalNetwork(RcnnDesign design)
+    : m_design(std::move(design)), m_layers(addChild<Sequential>(*this, "layers"))
 {
     m_layers->add<ConvRelu>("conv", ConvShape{m_design.channels, m_design.channels});
     m_layers->add<AnchorPredictor>("predictor", m_design.channels,
                                    sizesFor(m_design.anchorSides.front()).size(0), objectness + 1);
 }
 
-Features Proposer::levelsOf(Features features) const
+Features RegionProposalNetwork::levelsOf(Features features) const
 {
     while (features.size() < m_design.anchorSides.size())
         features.push_back(torch::max_pool2d(features.back(), 1, 2));
     return features;
 }
 
-Proposer::Anchors Proposer::anchorsOf(const Features& features) const
+RegionProposalNetwork::Anchors RegionProposalNetwork::anchorsOf(const Features& features) const
 {
     const torch::NoGradGuard noGrad;
     const std::int64_t stride = m_design.finestStride;
@@ -106,7 +106,7 @@ Proposer::Anchors Proposer::anchorsOf(const Features& features) const
     return anchors;
 }
 
-Tensor Proposer::forward(const Features& features) const
+Tensor RegionProposalNetwork::forward(const Features& features) const
 {
     Features levels = levelsOf(features);
     for (Tensor& level : levels)
@@ -114,8 +114,8 @@ Tensor Proposer::forward(const Features& features) const
     return torch::cat(levels, 1);
 }
 
-std::vector<Tensor> Proposer::propose(const Tensor& raw, const Anchors& anchors,
-                                      std::int64_t count) const
+std::vector<Tensor> RegionProposalNetwork::propose(const Tensor& raw, const Anchors& anchors,
+                                                   std::int64_t count) const
 {
     const torch::NoGradGuard noGrad;
     const std::vector<Tensor> rawByLevel = raw.split_with_sizes(anchors.countPerLevel, 1);
@@ -145,8 +145,8 @@ std::vector<Tensor> Proposer::propose(const Tensor& raw, const Anchors& anchors,
     return proposals;
 }
 
-NamedTensors Proposer::losses(const Tensor& raw, const Anchors& anchors, const GroundTruth& truth,
-                              std::span<Random> randoms)
+NamedTensors RegionProposalNetwork::losses(const Tensor& raw, const Anchors& anchors,
+                                           const PaddedTargets& truth, std::span<Random> randoms)
 {
     const AnchorMatch match = matchAnchors(anchors.boxes, truth);
     const std::vector<Tensor> drawn = drawAnchors(match, randoms);

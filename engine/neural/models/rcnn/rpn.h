@@ -7,7 +7,7 @@
 namespace headroom {
 
 /// The first stage of Faster R-CNN, its region proposal network: boxes that may hold an object.
-class Proposer : public torch::nn::Module {
+class RegionProposalNetwork : public torch::nn::Module {
 public:
     struct Anchors {
         Tensor boxes; ///< [P, 4]
@@ -15,7 +15,7 @@ public:
         Size input;
     };
 
-    explicit Proposer(RcnnDesign design);
+    explicit RegionProposalNetwork(RcnnDesign design);
 
     Anchors anchorsOf(const Features& features) const;
     /// -> [N, P, 5]: each anchor's offsets, then its objectness.
@@ -27,14 +27,14 @@ public:
                                 std::int64_t count) const;
     /// Summed over the images. Each draws 256 anchors, up to half of them positive, from its own
     /// of `randoms`.
-    static NamedTensors losses(const Tensor& raw, const Anchors& anchors, const GroundTruth& truth,
-                               std::span<Random> randoms);
+    static NamedTensors losses(const Tensor& raw, const Anchors& anchors,
+                               const PaddedTargets& truth, std::span<Random> randoms);
 
 private:
     Features levelsOf(Features features) const;
 
     RcnnDesign m_design;
-    std::shared_ptr<Chain> m_layers;
+    std::shared_ptr<Sequential> m_layers;
 };
 
 } // namespace headroom

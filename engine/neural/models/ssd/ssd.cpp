@@ -45,7 +45,7 @@ Tensor predictAll(const Layers& predictors, const Features& features)
 
 /// `logits` is [N, P, classes + 1], `offsets` [N, P, 4] and `anchors` [P, 4].
 NamedTensors multiboxLoss(const Tensor& logits, const Tensor& offsets, const Tensor& anchors,
-                          const GroundTruth& truth, std::int64_t images)
+                          const PaddedTargets& truth, std::int64_t images)
 {
     const AnchorMatch match = matchAnchors(anchors, truth);
     const Tensor isPositive = match.isBest | (match.iou >= positiveIou);
@@ -73,7 +73,7 @@ NamedTensors multiboxLoss(const Tensor& logits, const Tensor& offsets, const Ten
 SsdExtras::SsdExtras(std::vector<std::int64_t> inputChannels) : m_channels(std::move(inputChannels))
 {
     for (const std::int64_t width : {512, 256, 256, 128}) {
-        const auto step = addChild<Chain>(*this, std::format("extra{}", m_steps.size()));
+        const auto step = addChild<Sequential>(*this, std::format("extra{}", m_steps.size()));
         step->add<ConvNorm>("narrow", ConvShape{m_channels.back(), width / 2, 1}, Norm::Group,
                             Activation::Relu6);
         step->add<ConvNorm>("halve", ConvShape{width / 2, width, 3, 2}, Norm::Group,
@@ -103,7 +103,7 @@ SsdHead::SsdHead(const std::vector<std::int64_t>& channels, std::int64_t classes
     }
 }
 
-void SsdHead::fitTo(const DataSketch& data)
+void SsdHead::fitTo(const DatasetStats& data)
 {
     m_side.fill_(data.side);
 }
@@ -124,11 +124,11 @@ Tensor SsdHead::anchorsOf(const Features& features) const
 }
 
 NamedTensors SsdHead::losses(const Features& features, std::span<const Target> targets,
-                             const BatchCensus& batch)
+                             const BatchStats& batch)
 {
     const Tensor anchors = anchorsOf(features);
     const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
-        return multiboxLoss(parts[0], parts[1], anchors, GroundTruth::of(own, anchors.device()),
+        return multiboxLoss(parts[0], parts[1], anchors, PaddedTargets::of(own, anchors.device()),
                             batch.images);
     };
     return sumOverGroups({predictAll(m_classifiers, features), predictAll(m_regressors, features)},
@@ -141,7 +141,7 @@ Candidates SsdHead::candidates(const Features& features)
             coder.decode(predictAll(m_regressors, features), anchorsOf(features))};
 }
 
-Selection SsdHead::selection() const
+PostprocessOptions SsdHead::postprocessOptions() const
 {
     return {.maxIou = 0.45};
 }

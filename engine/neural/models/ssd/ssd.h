@@ -26,10 +26,10 @@ public:
     SsdHead(const std::vector<std::int64_t>& channels, std::int64_t classes);
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
-                        const BatchCensus& batch) override;
+                        const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
-    Selection selection() const override;
-    void fitTo(const DataSketch& data) override;
+    PostprocessOptions postprocessOptions() const override;
+    void fitTo(const DatasetStats& data) override;
 
 private:
     /// -> [P, 4]

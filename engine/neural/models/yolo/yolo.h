@@ -28,10 +28,10 @@ public:
     YoloHead(const std::vector<std::int64_t>& channels, std::int64_t classes);
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
-                        const BatchCensus& batch) override;
+                        const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
-    Selection selection() const override;
-    void fitTo(const DataSketch& data) override;
+    PostprocessOptions postprocessOptions() const override;
+    void fitTo(const DatasetStats& data) override;
 
 private:
     /// -> [N, P, 5 + classes]: x, y, width, height, objectness, classes.
@@ -41,7 +41,7 @@ private:
     Layers m_regressors;
     Layers m_classifiers;
     Tensor m_anchorSizes; ///< [9, 2], smallest first.
-    Derived<Tensor> m_anchorSizesOnHost;
+    BufferCache<Tensor> m_anchorSizesOnHost;
 };
 
 } // namespace headroom

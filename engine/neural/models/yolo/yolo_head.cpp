@@ -68,7 +68,7 @@ public:
         for (std::int64_t image = 0; const Target& target : targets) {
             const Tensor boxes = boxesOf(target);
             const Tensor ranking =
-                shapeIou(sizesOf(boxes), anchorSizes).argsort(true, 1, /*descending=*/true);
+                sizeIou(sizesOf(boxes), anchorSizes).argsort(true, 1, /*descending=*/true);
             const Tensor centres = centresOf(boxes);
             const auto anchorAt = ranking.accessor<std::int64_t, 2>();
             const auto centreOf = centres.accessor<float, 2>();
@@ -117,7 +117,7 @@ Tensor entropy(const Tensor& logits, const Tensor& wanted)
 }
 
 /// `raw` is [N, P, 5 + classes], and `assigned` what `Grid::assign` gives.
-NamedTensors yoloLoss(const Tensor& raw, const Grid& grid, const GroundTruth& truth,
+NamedTensors yoloLoss(const Tensor& raw, const Grid& grid, const PaddedTargets& truth,
                       const Tensor& assigned, double share)
 {
     const Tensor images = assigned.select(1, 0);
@@ -167,7 +167,7 @@ YoloHead::YoloHead(const std::vector<std::int64_t>& channels, std::int64_t class
     }
 }
 
-void YoloHead::fitTo(const DataSketch& data)
+void YoloHead::fitTo(const DatasetStats& data)
 {
     m_anchorSizes.copy_(clusterSizes(data.boxSizes.clamp_min(1), m_anchorSizes.size(0)));
 }
@@ -185,15 +185,15 @@ Tensor YoloHead::forward(const Features& features) const
 }
 
 NamedTensors YoloHead::losses(const Features& features, std::span<const Target> targets,
-                              const BatchCensus& batch)
+                              const BatchStats& batch)
 {
     const Grid grid(features, m_anchorSizes);
     const Tensor& sizes =
         m_anchorSizesOnHost.from({m_anchorSizes}, [this] { return m_anchorSizes.cpu(); });
     const torch::Device device = m_anchorSizes.device();
     const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
-        return yoloLoss(parts[0], grid, GroundTruth::of(own, device),
-                        upload(grid.assign(own, sizes), device), batch.shareOfAnObject());
+        return yoloLoss(parts[0], grid, PaddedTargets::of(own, device),
+                        upload(grid.assign(own, sizes), device), batch.weightPerObject());
     };
     return sumOverGroups({forward(features)}, targets, ofGroup);
 }
@@ -205,7 +205,7 @@ Candidates YoloHead::candidates(const Features& features)
     return {scores.slice(2, 0, 1) * scores.slice(2, 1), Grid(features, m_anchorSizes).decode(raw)};
 }
 
-Selection YoloHead::selection() const
+PostprocessOptions YoloHead::postprocessOptions() const
 {
     return {.maxIou = 0.45};
 }

@@ -14,7 +14,7 @@ YoloNeck::YoloNeck(const std::vector<std::int64_t>& channels)
                                                     ConvShape{channels[level + 1] / 2, narrow, 1},
                                                     Norm::Group, Activation::LeakyRelu));
 
-        const auto refiner = addChild<Chain>(*this, std::format("refiner{}", level));
+        const auto refiner = addChild<Sequential>(*this, std::format("refiner{}", level));
         const ConvShape widen{narrow, wide};
         const ConvShape reduce{wide, narrow, 1};
         const ConvShape first{wide + (hasCoarser ? narrow : 0), narrow, 1};

@@ -8,10 +8,13 @@
 namespace headroom {
 
 /// A dataset's items as rows of the store. The caller holds a transaction.
-class Rows {
+class DatasetTables {
 public:
     /// Images inside `folder` are stored by relative path, and move with it.
-    Rows(Database& database, Path folder) : m_database(database), m_folder(std::move(folder)) {}
+    DatasetTables(Database& database, Path folder)
+        : m_database(database), m_folder(std::move(folder))
+    {
+    }
 
     std::vector<ObjectClass> classes();
     /// Those with an id in that range, in order.

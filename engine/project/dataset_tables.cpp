@@ -1,10 +1,10 @@
-#include "engine/project/rows.h"
+#include "engine/project/dataset_tables.h"
 
 #include "engine/dataset/dataset_json.h"
 
 namespace headroom {
 
-Statement& Rows::run(const char* sql, std::initializer_list<Statement::Value> values)
+Statement& DatasetTables::run(const char* sql, std::initializer_list<Statement::Value> values)
 {
     auto found = m_prepared.find(sql);
     if (found == m_prepared.end())
@@ -13,7 +13,7 @@ Statement& Rows::run(const char* sql, std::initializer_list<Statement::Value> va
     return found->second;
 }
 
-std::vector<ObjectClass> Rows::classes()
+std::vector<ObjectClass> DatasetTables::classes()
 {
     std::vector<ObjectClass> all;
     for (Statement& row =
@@ -28,7 +28,7 @@ std::vector<ObjectClass> Rows::classes()
     return all;
 }
 
-std::vector<Image> Rows::images(ImageId first, ImageId last)
+std::vector<Image> DatasetTables::images(ImageId first, ImageId last)
 {
     std::vector<Image> all;
     for (Statement& row =
@@ -49,8 +49,8 @@ std::vector<Image> Rows::images(ImageId first, ImageId last)
                   .group = row.integer(11)});
         if (const std::string ignored = row.text(9); !ignored.empty())
             parseJson(ignored, m_database.file()).get_to(image.ignored);
-        if (const std::string proposals = row.text(7); !proposals.empty())
-            parseJson(proposals, m_database.file()).get_to(image.proposals);
+        if (const std::string suggestions = row.text(7); !suggestions.empty())
+            parseJson(suggestions, m_database.file()).get_to(image.suggestions);
         image.annotations.reserve(static_cast<std::size_t>(row.integer(8)));
     }
 
@@ -76,7 +76,7 @@ std::vector<Image> Rows::images(ImageId first, ImageId last)
     return all;
 }
 
-std::optional<Levels> Rows::levels()
+std::optional<Levels> DatasetTables::levels()
 {
     std::optional<Levels> stored;
     for (Statement& row = run("SELECT black, white FROM levels"); row.next();)
@@ -84,14 +84,14 @@ std::optional<Levels> Rows::levels()
     return stored;
 }
 
-void Rows::setLevels(const std::optional<Levels>& levels)
+void DatasetTables::setLevels(const std::optional<Levels>& levels)
 {
     run("DELETE FROM levels");
     if (levels)
         run("INSERT INTO levels VALUES (?, ?)", {levels->black, levels->white});
 }
 
-ClassId Rows::put(const ObjectClass& objectClass)
+ClassId DatasetTables::put(const ObjectClass& objectClass)
 {
     const Statement& upsert = run("INSERT INTO classes (id, name, colour, absorbed) VALUES "
                                   "(nullif(?, 0), ?, nullif(?, -1), ?) "
@@ -103,7 +103,7 @@ ClassId Rows::put(const ObjectClass& objectClass)
     return objectClass.id != 0 ? objectClass.id : upsert.insertedId();
 }
 
-void Rows::insert(const Image& image)
+void DatasetTables::insert(const Image& image)
 {
     const Path stored =
         isInside(image.file, m_folder) ? image.file.lexically_relative(m_folder) : image.file;
@@ -111,7 +111,7 @@ void Rows::insert(const Image& image)
         "ignored, fingerprint, group_id) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)",
         {image.id, toUtf8(stored), image.size.width, image.size.height, nameOf(image.split),
-         image.labelled, image.reviewed, image.proposals.empty() ? "" : toText(image.proposals),
+         image.labelled, image.reviewed, image.suggestions.empty() ? "" : toText(image.suggestions),
          image.ignored.empty() ? "" : toText(image.ignored),
          image.fingerprint ? image.fingerprint->encoded() : "", image.group});
     for (const auto& [classId, box, crowd, difficult, parts] : image.annotations)
@@ -121,23 +121,23 @@ void Rows::insert(const Image& image)
              parts.empty() ? "" : toText(parts)});
 }
 
-void Rows::setGroup(ImageId image, ImageId group)
+void DatasetTables::setGroup(ImageId image, ImageId group)
 {
     run("UPDATE images SET group_id = ? WHERE id = ?", {group, image});
 }
 
-FreeIds Rows::freeIds()
+FreeIds DatasetTables::freeIds()
 {
     return {m_database.integer("SELECT seq FROM sqlite_sequence WHERE name = 'classes'") + 1,
             m_database.integer("SELECT seq FROM sqlite_sequence WHERE name = 'images'") + 1};
 }
 
-void Rows::removeClass(ClassId id)
+void DatasetTables::removeClass(ClassId id)
 {
     run("DELETE FROM classes WHERE id = ?", {id});
 }
 
-void Rows::removeImage(ImageId id)
+void DatasetTables::removeImage(ImageId id)
 {
     run("DELETE FROM images WHERE id = ?", {id});
 }
