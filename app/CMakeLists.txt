@@ -17,6 +17,8 @@ headroom_program(headroom
         cli/run_commands.cpp
         cli/training_commands.cpp
     LINKS headroom::commands CLI11::CLI11 Qt6::Core)
+headroom_unity_build(headroom)
+headroom_optimise_lightly(headroom)
 
 headroom_program(headroom-gui SOURCES gui/main.cpp LINKS headroom::ui_shell Qt6::Svg)
 set_target_properties(headroom-gui PROPERTIES WIN32_EXECUTABLE ON)

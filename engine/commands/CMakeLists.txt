@@ -1,4 +1,4 @@
-headroom_library(commands
+headroom_library(commands LIGHTLY_OPTIMISED
     SOURCES
         dataset/check.cpp
         dataset/image_files.cpp

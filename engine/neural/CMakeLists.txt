@@ -18,10 +18,10 @@ headroom_library(neural
         jobs.cpp
         inference/predict_job.cpp
         inference/predictor.cpp
+    UNITS ${portable_neural_units} training
     PUBLIC
         torch headroom::jobs headroom::loader headroom::metrics headroom::onnx headroom::planning
         headroom::project)
-headroom_unity_by_folder(headroom_neural)
 target_precompile_headers(headroom_neural PRIVATE torch.h)
 target_compile_options(headroom_neural PUBLIC $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 target_link_options(headroom_neural INTERFACE ${portable_neural_link_options})

@@ -1,4 +1,4 @@
-headroom_library(onnx
+headroom_library(onnx LIGHTLY_OPTIMISED
     SOURCES
         detector_graph.cpp
         graph.cpp
@@ -13,5 +13,6 @@ headroom_library(onnx
         operators/arithmetic.cpp
         operators/layers.cpp
         operators/shapes.cpp
+    UNITS operators
     PUBLIC headroom::catalogue headroom::imaging headroom::metrics
     PRIVATE protobuf::libprotobuf onnxruntime::onnxruntime)

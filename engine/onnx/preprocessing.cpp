@@ -25,7 +25,7 @@ Value sumOverWindows(const Value& rows, const Value& from, const Value& to, Type
 }
 
 /// [height, width, 3] -> float, of the height and width in `to`
-Value resized(const Value& image, const Value& from, const Value& to)
+Value resizedImage(const Value& image, const Value& from, const Value& to)
 {
     const auto height = [](const Value& size) { return slice(size, 0, 0, 1); };
     const auto width = [](const Value& size) { return slice(size, 0, 1, 2); };
@@ -61,7 +61,7 @@ NetworkInput preprocess(const Value& image, InputView view)
     const Value source = node(Type::Long, "Shape", {image}, {{"end", 2}});
     const Value content = sizeFor(source, view);
     const Value padding = (content + (alignment - 1)) / alignment * alignment - content;
-    const Value pixels = resized(image, source, content);
+    const Value pixels = resizedImage(image, source, content);
     return {unsqueeze(
                 padAfter(pixels, concat({padding, image.graph->list({0})}), paddingGrey * 1.0), 0),
             source, content};

@@ -1,4 +1,4 @@
-headroom_library(planning
+headroom_library(planning LIGHTLY_OPTIMISED
     SOURCES
         advice.cpp
         card_claim.cpp

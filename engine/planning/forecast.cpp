@@ -95,8 +95,8 @@ private:
     /// What stays on the device with that much offloaded.
     Bytes state(Offload offload) const
     {
-        const int slots = m_settings.optimizer == "sgd" ? 1 : 2;
-        return m_profile.trainable * ((offload == Offload::All ? 0 : slots) +
+        const int perWeight = m_settings.optimizer == "sgd" ? 1 : 2;
+        return m_profile.trainable * ((offload == Offload::All ? 0 : perWeight) +
                                       (offload == Offload::Off && m_settings.average ? 1 : 0));
     }
 

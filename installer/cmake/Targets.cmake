@@ -1,3 +1,5 @@
+option(HEADROOM_UNITY "Compile each library as a few large units" ON)
+
 add_library(headroom_flags INTERFACE)
 target_include_directories(headroom_flags INTERFACE "${PROJECT_SOURCE_DIR}")
 if(MSVC)
@@ -12,13 +14,43 @@ else()
         -Woverloaded-virtual -Wno-missing-field-initializers)
 endif()
 
+# Compiles a target's sources as one unit, but for those below each of the folders that follow,
+# which make a unit of their own. Alone, a file would spend most of its time on the templates of the
+# standard library, Qt or LibTorch. Names with internal linkage must be unique within a unit.
+function(headroom_unity_build target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${HEADROOM_UNITY} UNITY_BUILD_MODE GROUP)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    get_target_property(sources ${target} SOURCES)
+    # The macros of <windows.h> must not reach other files.
+    list(FILTER sources EXCLUDE REGEX "(_windows|error|file_lock)\\.cpp")
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+        set(unit main)
+        foreach(folder IN LISTS ARGN)
+            if(source MATCHES "(^|/)${folder}/")
+                string(MAKE_C_IDENTIFIER "${folder}" unit)
+            endif()
+        endforeach()
+        set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${unit})
+    endforeach()
+endfunction()
+
+# For code that only directs the work of libraries, where optimising harder gains nothing.
+function(headroom_optimise_lightly target)
+    target_compile_options(${target} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O1>)
+endfunction()
+
 # Declares the static library headroom::<name> of one folder.
 function(headroom_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "AUTOMOC" "" "SOURCES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "AUTOMOC;LIGHTLY_OPTIMISED" "" "SOURCES;UNITS;PUBLIC;PRIVATE")
     add_library(headroom_${name} STATIC ${arg_SOURCES})
     add_library(headroom::${name} ALIAS headroom_${name})
     target_link_libraries(headroom_${name} PUBLIC headroom_flags ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     set_target_properties(headroom_${name} PROPERTIES AUTOMOC ${arg_AUTOMOC})
+    headroom_unity_build(headroom_${name} ${arg_UNITS})
+    if(arg_LIGHTLY_OPTIMISED)
+        headroom_optimise_lightly(headroom_${name})
+    endif()
 endfunction()
 
 if(WIN32)
@@ -38,21 +70,4 @@ function(headroom_program name)
             "${PROJECT_SOURCE_DIR}/engine/system/startup_windows.cpp"
             "${PROJECT_SOURCE_DIR}/resources/windows.manifest" "${PROJECT_BINARY_DIR}/windows.rc")
     endif()
-endfunction()
-
-# Compiles each folder of a target's sources as one unit. Even with a precompiled header, a file
-# spends most of its time on LibTorch's templates. Names must then be unique within a folder.
-function(headroom_unity_by_folder target)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-    get_target_property(sources ${target} SOURCES)
-    foreach(source IN LISTS sources)
-        cmake_path(ABSOLUTE_PATH source)
-        cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
-        cmake_path(GET name PARENT_PATH folder)
-        if(folder MATCHES "/neural")
-            string(MAKE_C_IDENTIFIER "${folder}" group)
-            set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
-        endif()
-    endforeach()
 endfunction()

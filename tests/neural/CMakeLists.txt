@@ -17,7 +17,7 @@ headroom_neural_objects(simulated_card
     card/memory.cpp
     simulated_card.cpp
     step_counts.cpp)
-headroom_unity_by_folder(headroom_simulated_card)
+headroom_unity_build(headroom_simulated_card)
 
 headroom_program(card-counts SOURCES card_counts.cpp LINKS headroom_simulated_card)
 

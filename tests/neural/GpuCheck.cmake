@@ -34,7 +34,7 @@ headroom_program(test-gpu
         tests/neural/card_report.cpp
         tests/neural/gpu_check.cpp
     LINKS torch Threads::Threads $<$<PLATFORM_ID:Windows>:psapi> $<$<PLATFORM_ID:Windows>:dxgi>)
-headroom_unity_by_folder(test-gpu)
+headroom_unity_build(test-gpu neural ${portable_neural_units} tests)
 target_precompile_headers(test-gpu PRIVATE engine/neural/torch.h)
 target_link_options(test-gpu PRIVATE ${portable_neural_link_options})
 include(tests/neural/GpuCheckTarget.cmake)

@@ -18,6 +18,8 @@
 namespace headroom::test {
 namespace {
 
+using namespace fcos;
+
 const std::vector<std::string> phases{"forward", "loss",       "backward",
                                       "update",  "prediction", "saving"};
 

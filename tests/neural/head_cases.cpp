@@ -12,6 +12,9 @@
 namespace headroom::test {
 namespace {
 
+using namespace dfine;
+using namespace rcnn;
+
 Tensor corners(const std::vector<Box>& boxes)
 {
     return toCorners(boxes);

@@ -10,6 +10,8 @@
 namespace headroom::test {
 namespace {
 
+using namespace fcos;
+
 constexpr double iouExponent = 6;
 
 /// 16 by 16 points at stride 8, each predicting a random box around itself.

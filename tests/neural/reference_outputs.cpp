@@ -17,6 +17,9 @@ using namespace headroom;
 
 namespace {
 
+using namespace dfine;
+using namespace rcnn;
+
 using Words = std::span<char*>;
 
 /// -> [detections, 6]: corners, label, score

@@ -1,4 +1,4 @@
-headroom_library(ui_dataset AUTOMOC
+headroom_library(ui_dataset AUTOMOC LIGHTLY_OPTIMISED
     SOURCES
         class_panel.cpp
         dataset_page.cpp

@@ -1,3 +1,3 @@
-headroom_library(ui_export AUTOMOC
+headroom_library(ui_export AUTOMOC LIGHTLY_OPTIMISED
     SOURCES export_page.cpp model_export_panel.cpp
     PUBLIC headroom::ui_document)

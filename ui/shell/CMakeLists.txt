@@ -1,4 +1,4 @@
-headroom_library(ui_shell AUTOMOC
+headroom_library(ui_shell AUTOMOC LIGHTLY_OPTIMISED
     SOURCES
         diagnostics_dialog.cpp
         main_window.cpp

@@ -1,4 +1,4 @@
-headroom_library(ui_train AUTOMOC
+headroom_library(ui_train AUTOMOC LIGHTLY_OPTIMISED
     SOURCES
         memory_bar.cpp
         model_dialog.cpp

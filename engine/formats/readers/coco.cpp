@@ -162,7 +162,7 @@ private:
     bool m_usesZero = false;
 };
 
-void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readCoco(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     readingJson(file, [&] { CocoReader(source, file).addTo(labels); });
 }
@@ -171,7 +171,7 @@ void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
 
 LabelFormat cocoFormat()
 {
-    return {"coco", "COCO", ".json", false, looksLikeCoco, eachAlone<read>};
+    return {"coco", "COCO", ".json", false, looksLikeCoco, eachAlone<readCoco>};
 }
 
 } // namespace headroom

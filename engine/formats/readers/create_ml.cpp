@@ -20,7 +20,7 @@ void addImage(const Json& item, ParsedImage image, ParsedLabels& labels)
     labels.images.push_back(std::move(image));
 }
 
-void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readCreateMl(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     ParsedLabels found;
     const Json rest = readJsonItems(file, source.hints().encoding,
@@ -48,7 +48,7 @@ bool looksLikeCreateMl(const Path& /*file*/, std::string_view start)
 
 LabelFormat createMlFormat()
 {
-    return {"createml", "Create ML", ".json", false, looksLikeCreateMl, eachAlone<read>};
+    return {"createml", "Create ML", ".json", false, looksLikeCreateMl, eachAlone<readCreateMl>};
 }
 
 } // namespace headroom

@@ -171,8 +171,8 @@ private:
     std::unordered_map<std::string, std::size_t> m_places;
 };
 
-void read(const ImportSource& source, const ClassNames& names, const Path& file,
-          ParsedLabels& labels)
+void readCsv(const ImportSource& source, const ClassNames& names, const Path& file,
+             ParsedLabels& labels)
 {
     const std::string text = source.text(file);
     std::optional<CsvBody> body = findCsvBody(text);
@@ -188,9 +188,9 @@ void read(const ImportSource& source, const ClassNames& names, const Path& file,
     table.addTo(labels);
 }
 
-LabelFormat::FileReader readerFor(const ImportSource& source, ParsedLabels& /*shared*/)
+LabelFormat::FileReader csvReaderFor(const ImportSource& source, ParsedLabels& /*shared*/)
 {
-    return std::bind_front(read, std::cref(source), classNamesNear(source));
+    return std::bind_front(readCsv, std::cref(source), classNamesNear(source));
 }
 
 bool looksLikeBoxes(const Path& /*file*/, std::string_view start)
@@ -202,7 +202,7 @@ bool looksLikeBoxes(const Path& /*file*/, std::string_view start)
 
 LabelFormat csvFormat()
 {
-    return {"csv", "CSV", ".csv", false, looksLikeBoxes, readerFor};
+    return {"csv", "CSV", ".csv", false, looksLikeBoxes, csvReaderFor};
 }
 
 } // namespace headroom

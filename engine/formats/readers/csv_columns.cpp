@@ -12,7 +12,7 @@ namespace {
 using Index = CsvColumns::Index;
 
 /// "BBox_X-min (px)" becomes "xmin".
-std::string keyOf(std::string_view title)
+std::string headingKeyOf(std::string_view title)
 {
     std::string key = caseFolded(title.substr(0, title.find_first_of("([")));
     std::erase_if(key, [](char letter) { return contains(" _-./#\n\t", {&letter, 1}); });
@@ -27,7 +27,7 @@ class Titles {
 public:
     explicit Titles(const std::vector<std::string>& header) : m_header(header)
     {
-        std::ranges::transform(header, std::back_inserter(m_keys), keyOf);
+        std::ranges::transform(header, std::back_inserter(m_keys), headingKeyOf);
     }
 
     const std::string& ambiguity() const { return m_ambiguity; }

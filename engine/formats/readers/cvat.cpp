@@ -150,7 +150,7 @@ private:
     ParsedLabels& m_labels;
 };
 
-void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readCvat(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     const pugi::xml_document document = readXml(source, file);
     if (!document.child("annotations"))
@@ -167,7 +167,7 @@ bool looksLikeCvat(const Path& /*file*/, std::string_view start)
 
 LabelFormat cvatFormat()
 {
-    return {"cvat", "CVAT", ".xml", false, looksLikeCvat, eachAlone<read>};
+    return {"cvat", "CVAT", ".xml", false, looksLikeCvat, eachAlone<readCvat>};
 }
 
 } // namespace headroom

@@ -27,7 +27,7 @@ std::optional<DrawnShape> shapeIn(std::string_view row)
     return shape;
 }
 
-void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readDota(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     ParsedImage image{
         .labelFile = file, .names = {toUtf8(file.stem())}, .split = source.splitByFolder(file)};
@@ -58,7 +58,7 @@ bool looksLikeDota(const Path& file, std::string_view start)
 
 LabelFormat dotaFormat()
 {
-    return {"dota", "DOTA", ".txt", true, looksLikeDota, eachAlone<read>};
+    return {"dota", "DOTA", ".txt", true, looksLikeDota, eachAlone<readDota>};
 }
 
 } // namespace headroom

@@ -57,7 +57,7 @@ std::vector<DrawnShape> shapesIn(const Json& list, ParsedImage& image, ParsedLab
     return shapes;
 }
 
-void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readLabelMe(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     const std::string encoding = source.hints().encoding;
     const Json document = readJson(file, encoding);
@@ -92,7 +92,7 @@ bool looksLikeLabelMe(const Path& /*file*/, std::string_view start)
 
 LabelFormat labelMeFormat()
 {
-    return {"labelme", "LabelMe", ".json", true, looksLikeLabelMe, eachAlone<read>};
+    return {"labelme", "LabelMe", ".json", true, looksLikeLabelMe, eachAlone<readLabelMe>};
 }
 
 } // namespace headroom

@@ -118,7 +118,7 @@ Json regionsOf(const Json& task, const ParsedImage& image, ParsedLabels& labels)
     return annotations.empty() ? Json() : annotations.back()->at("result");
 }
 
-void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readLabelStudio(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     Json tasks = readJson(file, source.hints().encoding);
     if (tasks.contains("result") && tasks.contains("task")) // As a storage receives one annotation.
@@ -147,7 +147,8 @@ bool looksLikeLabelStudio(const Path& /*file*/, std::string_view start)
 
 LabelFormat labelStudioFormat()
 {
-    return {"labelstudio", "Label Studio", ".json", false, looksLikeLabelStudio, eachAlone<read>};
+    return {"labelstudio", "Label Studio",       ".json",
+            false,         looksLikeLabelStudio, eachAlone<readLabelStudio>};
 }
 
 } // namespace headroom

@@ -6,7 +6,7 @@ namespace headroom {
 
 namespace {
 
-double numberIn(const pugi::xml_node& parent, const char* tag)
+double numberInTag(const pugi::xml_node& parent, const char* tag)
 {
     return numberOrNan(parent.child_value(tag));
 }
@@ -20,12 +20,12 @@ void readObject(const pugi::xml_node& object, ParsedImage& image, ParsedLabels& 
     for (const pugi::xml_node& box : object.children("bndbox"))
         image.objects.push_back(
             {name,
-             {.box = Box::spanning({numberIn(box, "xmin"), numberIn(box, "ymin")},
-                                   {numberIn(box, "xmax"), numberIn(box, "ymax")}),
+             {.box = Box::spanning({numberInTag(box, "xmin"), numberInTag(box, "ymin")},
+                                   {numberInTag(box, "xmax"), numberInTag(box, "ymax")}),
               .difficult = meansYes(object.child_value("difficult"))}});
 }
 
-void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readVoc(const ImportSource& source, const Path& file, ParsedLabels& labels)
 {
     const pugi::xml_document document = readXml(source, file);
     const pugi::xml_node root = document.child("annotation");
@@ -36,8 +36,8 @@ void read(const ImportSource& source, const Path& file, ParsedLabels& labels)
     ParsedImage image{
         .labelFile = file,
         .names = {toUtf8(file.stem()), root.child_value("filename"), root.child_value("path")},
-        .size = statedSize(numberIn(root.child("size"), "width"),
-                           numberIn(root.child("size"), "height")),
+        .size = statedSize(numberInTag(root.child("size"), "width"),
+                           numberInTag(root.child("size"), "height")),
         .split = source.splitByFolder(file)};
     if (pathFromUtf8(image.names[1]).stem() == file.stem())
         image.names.erase(image.names.begin());
@@ -55,7 +55,7 @@ bool looksLikeVoc(const Path& /*file*/, std::string_view start)
 
 LabelFormat vocFormat()
 {
-    return {"voc", "Pascal VOC", ".xml", true, looksLikeVoc, eachAlone<read>};
+    return {"voc", "Pascal VOC", ".xml", true, looksLikeVoc, eachAlone<readVoc>};
 }
 
 } // namespace headroom

@@ -103,7 +103,7 @@ void readLabelFile(const ImportSource& source, const Path& file, const YoloSchem
     labels.images.push_back(std::move(image));
 }
 
-LabelFormat::FileReader readerFor(const ImportSource& source, ParsedLabels& shared)
+LabelFormat::FileReader yoloReaderFor(const ImportSource& source, ParsedLabels& shared)
 {
     return
         [&source, schemes = YoloSchemes(source, shared)](const Path& file, ParsedLabels& labels) {
@@ -115,7 +115,7 @@ LabelFormat::FileReader readerFor(const ImportSource& source, ParsedLabels& shar
 
 LabelFormat yoloFormat()
 {
-    return {"yolo", "YOLO", ".txt", true, hasRows, readerFor};
+    return {"yolo", "YOLO", ".txt", true, hasRows, yoloReaderFor};
 }
 
 } // namespace headroom

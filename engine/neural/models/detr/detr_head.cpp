@@ -8,7 +8,7 @@
 
 #include <numbers>
 
-namespace headroom {
+namespace headroom::detr {
 namespace {
 
 constexpr std::int64_t stride = 32;
@@ -103,4 +103,4 @@ std::optional<std::int64_t> DetrHead::maxCandidates() const
     return queries;
 }
 
-} // namespace headroom
+} // namespace headroom::detr

@@ -3,7 +3,7 @@
 #include "engine/neural/layers/transformer.h"
 #include "engine/neural/models/detector.h"
 
-namespace headroom {
+namespace headroom::detr {
 
 class DetrDecoderLayer;
 
@@ -30,4 +30,4 @@ private:
     std::shared_ptr<Layer> m_boxes;
 };
 
-} // namespace headroom
+} // namespace headroom::detr

@@ -5,7 +5,7 @@
 
 #include <numbers>
 
-namespace headroom {
+namespace headroom::dfine {
 namespace {
 
 using Widths = std::vector<std::int64_t>;
@@ -171,4 +171,4 @@ std::vector<QueryPrediction> DfineDecoder::forward(const Queries& queries,
     return stages;
 }
 
-} // namespace headroom
+} // namespace headroom::dfine

@@ -4,7 +4,7 @@
 #include "engine/neural/models/dfine/design.h"
 
 // Boxes are centre and size, as shares of the input.
-namespace headroom {
+namespace headroom::dfine {
 
 struct Queries {
     Tensor content; ///< [N, Q, width]
@@ -43,4 +43,4 @@ private:
     Layers m_qualities;
 };
 
-} // namespace headroom
+} // namespace headroom::dfine

@@ -4,7 +4,7 @@
 #include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/transfer.h"
 
-namespace headroom {
+namespace headroom::dfine {
 
 Denoising Denoising::of(const Tensor& boxes, const Tensor& labels, std::int64_t classes,
                         Random random)
@@ -63,4 +63,4 @@ DenoisingQueries DenoisingQueries::none(std::int64_t images, torch::Device devic
     return {indices, torch::empty({images, 0, 4}, device), indices};
 }
 
-} // namespace headroom
+} // namespace headroom::dfine

@@ -3,7 +3,7 @@
 #include "engine/core/random.h"
 #include "engine/neural/torch.h"
 
-namespace headroom {
+namespace headroom::dfine {
 
 /// Contrastive denoising (Zhang et al., 2023): further queries, made of an image's objects with
 /// noise. Each group has a near copy of each object, which is to be restored, and then a far one,
@@ -35,4 +35,4 @@ struct DenoisingQueries {
     std::int64_t count() const { return labels.size(1); }
 };
 
-} // namespace headroom
+} // namespace headroom::dfine

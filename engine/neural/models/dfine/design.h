@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace headroom {
+namespace headroom::dfine {
 
 /// The ways in which the sizes of D-FINE (Peng et al., 2024) differ.
 struct DfineDesign {
@@ -16,4 +16,4 @@ struct DfineDesign {
     std::int64_t hiddenWidth() const { return 4 * width; }
 };
 
-} // namespace headroom
+} // namespace headroom::dfine

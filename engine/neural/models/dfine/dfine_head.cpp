@@ -8,7 +8,7 @@
 #include "engine/neural/layers/transfer.h"
 #include "engine/neural/models/dfine/set_loss.h"
 
-namespace headroom {
+namespace headroom::dfine {
 namespace {
 
 /// A box around each cell, as centre and size, twice as large on each coarser level. -> [cells, 4]
@@ -179,4 +179,4 @@ std::optional<std::int64_t> DfineHead::maxCandidates() const
     return dfineQueries;
 }
 
-} // namespace headroom
+} // namespace headroom::dfine

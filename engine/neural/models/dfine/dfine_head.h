@@ -4,7 +4,7 @@
 #include "engine/neural/models/dfine/decoder.h"
 #include "engine/neural/models/dfine/denoising.h"
 
-namespace headroom {
+namespace headroom::dfine {
 
 /// D-FINE's head. The likeliest cells become queries, each of which finds one object at most, so
 /// nothing has to be suppressed.
@@ -41,4 +41,4 @@ private:
     std::shared_ptr<DfineDecoder> m_decoder;
 };
 
-} // namespace headroom
+} // namespace headroom::dfine

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-namespace headroom {
+namespace headroom::dfine {
 namespace {
 
 /// How far outwards each bin moves an edge, in sides of the reference box. The bins lie close near
@@ -50,4 +50,4 @@ Tensor edgeTargets(const Tensor& boxes, const Tensor& references)
         .scatter_(-1, below + 1, upperShare);
 }
 
-} // namespace headroom
+} // namespace headroom::dfine

@@ -4,7 +4,7 @@
 
 // D-FINE predicts each edge of a box as a distribution over how far it lies from the same edge of a
 // reference box. Boxes here are centre x, centre y, width and height, as shares of the input.
-namespace headroom {
+namespace headroom::dfine {
 
 inline constexpr std::int64_t edgeBins = 33;
 
@@ -15,4 +15,4 @@ Tensor expectedBoxes(const Tensor& edges, const Tensor& references);
 /// as the bins reach. [..., 4], [..., 4] -> [..., 4, bins]
 Tensor edgeTargets(const Tensor& boxes, const Tensor& references);
 
-} // namespace headroom
+} // namespace headroom::dfine

@@ -3,7 +3,7 @@
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/layers/exact_kernels.h"
 
-namespace headroom {
+namespace headroom::dfine {
 namespace {
 
 std::shared_ptr<Layer> addUnit(torch::nn::Module& parent, const char* name, ConvShape shape,
@@ -158,4 +158,4 @@ Features HybridEncoder::forward(const Features& features)
     return levels;
 }
 
-} // namespace headroom
+} // namespace headroom::dfine

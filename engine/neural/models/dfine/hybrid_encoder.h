@@ -5,7 +5,7 @@
 #include "engine/neural/models/detector.h"
 #include "engine/neural/models/dfine/design.h"
 
-namespace headroom {
+namespace headroom::dfine {
 
 /// D-FINE's neck: attention within the coarsest map, then fusion from coarse to fine and back.
 class HybridEncoder : public Neck {
@@ -27,4 +27,4 @@ private:
     Layers m_bottomUp;
 };
 
-} // namespace headroom
+} // namespace headroom::dfine

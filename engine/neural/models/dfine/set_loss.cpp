@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-namespace headroom {
+namespace headroom::dfine {
 namespace {
 
 constexpr double classCost = 2;
@@ -155,4 +155,4 @@ NamedTensors SetLoss::of(const QueryPrediction& prediction, const Matching& matc
     return terms;
 }
 
-} // namespace headroom
+} // namespace headroom::dfine

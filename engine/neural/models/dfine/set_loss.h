@@ -3,7 +3,7 @@
 #include "engine/neural/boxes/padded_targets.h"
 #include "engine/neural/models/dfine/decoder.h"
 
-namespace headroom {
+namespace headroom::dfine {
 
 /// Which of one image's queries answer for which of its objects.
 struct ImageMatching {
@@ -41,4 +41,4 @@ struct SetLoss {
                     const QueryPrediction& teacher) const;
 };
 
-} // namespace headroom
+} // namespace headroom::dfine

@@ -8,7 +8,7 @@
 
 #include <cmath>
 
-namespace headroom {
+namespace headroom::fcos {
 namespace {
 
 constexpr double boxLossWeight = 2;
@@ -144,4 +144,4 @@ PostprocessOptions FcosHead::postprocessOptions() const
     return {.maxIou = 0.6};
 }
 
-} // namespace headroom
+} // namespace headroom::fcos

@@ -5,7 +5,7 @@
 #include "engine/neural/models/detector.h"
 #include "engine/neural/models/fcos/task_aligned.h"
 
-namespace headroom {
+namespace headroom::fcos {
 
 struct FcosDesign {
     std::int64_t width = 0; ///< Of the features and of the towers.
@@ -41,4 +41,4 @@ private:
     std::shared_ptr<ConvPredictor> m_regressor;
 };
 
-} // namespace headroom
+} // namespace headroom::fcos

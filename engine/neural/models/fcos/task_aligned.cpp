@@ -2,7 +2,7 @@
 
 #include <limits>
 
-namespace headroom {
+namespace headroom::fcos {
 namespace {
 
 constexpr std::int64_t pointsPerObject = 10;
@@ -100,4 +100,4 @@ Assignment assignTargets(const DensePrediction& prediction, const PaddedTargets&
             .judged = ~isInAny(truth.ignored, prediction.points) | (alignment > 0)};
 }
 
-} // namespace headroom
+} // namespace headroom::fcos

@@ -3,7 +3,7 @@
 #include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/boxes/padded_targets.h"
 
-namespace headroom {
+namespace headroom::fcos {
 
 /// Its features are at strides 8, 16 and 32.
 inline constexpr std::int64_t fcosFinestStride = 8;
@@ -33,4 +33,4 @@ struct Assignment {
 Assignment assignTargets(const DensePrediction& prediction, const PaddedTargets& truth,
                          double iouExponent, std::int64_t pairsPerChunk = usualPairsPerChunk);
 
-} // namespace headroom
+} // namespace headroom::fcos

@@ -3,7 +3,7 @@
 #include "engine/neural/layers/export_scope.h"
 #include "engine/neural/layers/transfer.h"
 
-namespace headroom {
+namespace headroom::rcnn {
 namespace {
 
 constexpr std::int64_t pooledSide = 7;
@@ -94,4 +94,4 @@ std::pair<Tensor, Tensor> BoxHead::predict(const RoiAlign& features, const Tenso
     return {torch::cat(scores), torch::cat(boxes)};
 }
 
-} // namespace headroom
+} // namespace headroom::rcnn

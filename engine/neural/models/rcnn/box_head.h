@@ -5,7 +5,7 @@
 #include "engine/neural/layers/transformer.h"
 #include "engine/neural/models/rcnn/design.h"
 
-namespace headroom {
+namespace headroom::rcnn {
 
 /// The regions of some images that a second stage learns from. A head for masks or keypoints takes
 /// the positives.
@@ -44,4 +44,4 @@ private:
     std::shared_ptr<Layer> m_regressor;
 };
 
-} // namespace headroom
+} // namespace headroom::rcnn

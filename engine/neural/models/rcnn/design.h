@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace headroom {
+namespace headroom::rcnn {
 
 /// The ways in which one Faster R-CNN differs from another.
 struct RcnnDesign {
@@ -17,4 +17,4 @@ struct RcnnDesign {
     std::int64_t hiddenWidth = 0;    ///< Of the second stage's two layers.
 };
 
-} // namespace headroom
+} // namespace headroom::rcnn

@@ -3,7 +3,7 @@
 #include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/transfer.h"
 
-namespace headroom {
+namespace headroom::rcnn {
 namespace {
 
 constexpr std::int64_t proposalsToDrawFrom = 2000;
@@ -67,4 +67,4 @@ std::optional<std::int64_t> RcnnHead::maxCandidates() const
     return m_design.proposalsToPredict;
 }
 
-} // namespace headroom
+} // namespace headroom::rcnn

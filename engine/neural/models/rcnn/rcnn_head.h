@@ -3,7 +3,7 @@
 #include "engine/neural/models/rcnn/box_head.h"
 #include "engine/neural/models/rcnn/rpn.h"
 
-namespace headroom {
+namespace headroom::rcnn {
 
 /// Faster R-CNN (Ren et al., 2015), with both stages trained together.
 class RcnnHead : public Head {
@@ -23,4 +23,4 @@ private:
     std::shared_ptr<BoxHead> m_boxHead;
 };
 
-} // namespace headroom
+} // namespace headroom::rcnn

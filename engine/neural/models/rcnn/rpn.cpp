@@ -8,7 +8,7 @@
 
 #include <cmath>
 
-namespace headroom {
+namespace headroom::rcnn {
 namespace {
 
 constexpr std::array aspects{0.5, 1.0, 2.0};
@@ -166,4 +166,4 @@ NamedTensors RegionProposalNetwork::losses(const Tensor& raw, const Anchors& anc
                                  anchorsToLearn}};
 }
 
-} // namespace headroom
+} // namespace headroom::rcnn

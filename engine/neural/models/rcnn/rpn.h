@@ -4,7 +4,7 @@
 #include "engine/neural/models/detector.h"
 #include "engine/neural/models/rcnn/design.h"
 
-namespace headroom {
+namespace headroom::rcnn {
 
 /// The first stage of Faster R-CNN, its region proposal network: boxes that may hold an object.
 class RegionProposalNetwork : public torch::nn::Module {
@@ -37,4 +37,4 @@ private:
     std::shared_ptr<Sequential> m_layers;
 };
 
-} // namespace headroom
+} // namespace headroom::rcnn

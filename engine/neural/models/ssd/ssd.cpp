@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-namespace headroom {
+namespace headroom::ssd {
 namespace {
 
 constexpr std::int64_t firstStride = 16;
@@ -146,4 +146,4 @@ PostprocessOptions SsdHead::postprocessOptions() const
     return {.maxIou = 0.45};
 }
 
-} // namespace headroom
+} // namespace headroom::ssd

@@ -4,7 +4,7 @@
 #include "engine/neural/models/detector.h"
 
 // SSD (Liu et al., 2016), laid out as in TensorFlow's configuration for MobileNet.
-namespace headroom {
+namespace headroom::ssd {
 
 /// Adds four ever coarser maps to those at strides 16 and 32.
 class SsdExtras : public Neck {
@@ -40,4 +40,4 @@ private:
     Tensor m_side; ///< What the anchors' scales are shares of.
 };
 
-} // namespace headroom
+} // namespace headroom::ssd

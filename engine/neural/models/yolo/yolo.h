@@ -5,7 +5,7 @@
 #include "engine/neural/models/detector.h"
 
 // YOLOv3 (Redmon and Farhadi, 2018), on features at strides 8, 16 and 32.
-namespace headroom {
+namespace headroom::yolo {
 
 /// From the coarsest map to the finest, each is joined with the last and refined by five
 /// convolutions. It halves their channels.
@@ -44,4 +44,4 @@ private:
     BufferCache<Tensor> m_anchorSizesOnHost;
 };
 
-} // namespace headroom
+} // namespace headroom::yolo

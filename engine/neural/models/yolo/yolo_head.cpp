@@ -5,7 +5,7 @@
 #include "engine/neural/layers/transfer.h"
 #include "engine/neural/models/yolo/yolo.h"
 
-namespace headroom {
+namespace headroom::yolo {
 namespace {
 
 constexpr std::int64_t firstStride = 8;
@@ -210,4 +210,4 @@ PostprocessOptions YoloHead::postprocessOptions() const
     return {.maxIou = 0.45};
 }
 
-} // namespace headroom
+} // namespace headroom::yolo

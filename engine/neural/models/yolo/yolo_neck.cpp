@@ -1,7 +1,7 @@
 #include "engine/neural/layers/conv_norm.h"
 #include "engine/neural/models/yolo/yolo.h"
 
-namespace headroom {
+namespace headroom::yolo {
 
 YoloNeck::YoloNeck(const std::vector<std::int64_t>& channels)
 {
@@ -39,4 +39,4 @@ Features YoloNeck::forward(const Features& features)
     return levels;
 }
 
-} // namespace headroom
+} // namespace headroom::yolo
