@@ -57,14 +57,15 @@ ExitStatus setLevels(const Arguments& arguments, Console& console)
     const Levels levels{numberOrNan(*arguments.text("black")),
                         numberOrNan(*arguments.text("white"))};
     if (!std::isfinite(levels.white - levels.black) || levels.white <= levels.black)
-        throw badInput("the levels must be two numbers, the lower first", {},
-                       "give such as 0 4095");
+        throw badInput("the levels must be two numbers, with the black level below the white level",
+                       {}, "for a 12-bit camera, for example, give 0 4095");
     editProject(arguments.path("project"), [&levels](const Dataset& dataset, FreeIds) {
         return Edit{.levels = {dataset.levels, levels}};
     });
     console.printResult(
         {{"black", levels.black}, {"white", levels.white}},
-        std::format("Images of more than 8 bits now have {}. Earlier runs keep their levels.\n",
+        std::format("Images of more than 8 bits are now shown and trained on with {}. Earlier runs "
+                    "keep the levels that they were trained with.\n",
                     levels.describe()));
     return ExitStatus::Done;
 }
@@ -75,31 +76,38 @@ std::vector<Command> checkingCommands()
 {
     using enum Parameter::Count;
     const Parameter project{"project", "The project's folder."};
-    return {
-        {"check",
-         "List what imports reported, and what would spoil a training.",
-         {project,
-          {"--size", "The image size to judge boxes at. Default: the latest run's.", Optional, "N"},
-          {"--tile", "Judge them at the images' own resolution, as in tiles.", Optional, "N"}},
-         check},
-        {"relink",
-         "Find missing images in the folder that they have moved to.",
-         {{"project", "The project's folder, or a run's."}, {"folder", "Where they are now."}},
-         relink},
-        {"keep-labels",
-         "Accept the pictures that image files hold now, after you have retouched them.",
-         {project},
-         keepLabels},
-        {"resplit",
-         "Deal train and val out anew, by class and with near duplicates together.",
-         {project, {"--seed", "Default: 0.", Optional, "N"}},
-         resplit},
-        {"levels",
-         "Set how images of more than 8 bits are shown and trained on.",
-         {project,
-          {"black", "The value that becomes black."},
-          {"white", "The value that becomes white."}},
-         setLevels}};
+    return {{"check",
+             "List the problems that imports reported, and those in the dataset that would harm "
+             "training.",
+             {project,
+              {"--size",
+               "The training image size at which to check for boxes that are too small. Default: "
+               "that of the latest run.",
+               Optional, "N"},
+              {"--tile",
+               "Check box sizes at the images' original resolution, as when training on tiles.",
+               Optional, "N"}},
+             check},
+            {"relink",
+             "Find missing images in the folder that they have moved to.",
+             {{"project", "The project's folder, or a run's."},
+              {"folder", "The folder that holds the images now."}},
+             relink},
+            {"keep-labels",
+             "Keep the labels of images whose files have changed, for example after retouching.",
+             {project},
+             keepLabels},
+            {"resplit",
+             "Split the images into train and val again, stratified by class and keeping near "
+             "duplicates in the same split.",
+             {project, {"--seed", "The random seed of the split. Default: 0.", Optional, "N"}},
+             resplit},
+            {"levels",
+             "Set how images of more than 8 bits are shown and trained on.",
+             {project,
+              {"black", "The pixel value that becomes black."},
+              {"white", "The pixel value that becomes white."}},
+             setLevels}};
 }
 
 } // namespace headroom::cli

@@ -30,7 +30,7 @@ std::optional<int> Arguments::integer(const std::string& name, int least) const
         number >= least && number <= 1e9 && number == std::floor(number))
         return static_cast<int>(number);
     throw badInput(std::format("{} cannot be '{}'", name, *typed), {},
-                   std::format("give a whole number from {}", least));
+                   std::format("give a whole number of at least {}", least));
 }
 
 std::optional<Bytes> Arguments::bytes(const std::string& name) const
@@ -64,14 +64,16 @@ Json toJson(const std::vector<Problem>& problems)
 
 Parameter cardParameter()
 {
-    return {"--for-card", "Estimate for a card that is not here, with this much memory free.",
+    return {"--for-card", "Estimate for a GPU in another machine that has this much memory free.",
             Parameter::Count::Optional, "SIZE"};
 }
 
 Parameter configParameter()
 {
-    return {"--config", "A YAML file with the settings below as keys. Flags win.",
-            Parameter::Count::Optional, "FILE"};
+    return {
+        "--config",
+        "A YAML file with the settings below as keys. Flags on the command line override the file.",
+        Parameter::Count::Optional, "FILE"};
 }
 
 Settings settingsFrom(const Arguments& arguments)
@@ -86,16 +88,17 @@ Settings settingsFrom(const Arguments& arguments)
 
 Parameter deviceParameter()
 {
-    return {
-        "--device",
-        "auto, cpu or cuda:N. auto is a card that no training needs, else the CPU. Default: auto.",
-        Parameter::Count::Optional, "NAME"};
+    return {"--device",
+            "auto, cpu or cuda:N. auto uses a GPU that no training run is using, or the CPU if "
+            "there is none. Default: auto.",
+            Parameter::Count::Optional, "NAME"};
 }
 
 Parameter memoryParameter()
 {
     return {"--memory",
-            "All that predicting may take on its device. Default: what is free, less a margin.",
+            "The most memory that prediction may use on its device. Default: the free memory, "
+            "minus a safety margin.",
             Parameter::Count::Optional, "SIZE"};
 }
 

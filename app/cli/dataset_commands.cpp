@@ -79,7 +79,8 @@ ExitStatus printSummary(const Path& project, Console& console, const std::string
     }
     if (dataset.levels) {
         json["levels"] = {{"black", dataset.levels->black}, {"white", dataset.levels->white}};
-        text += std::format("\nImages of more than 8 bits have {}.\n", dataset.levels->describe());
+        text += std::format("\nImages of more than 8 bits are shown and trained on with {}.\n",
+                            dataset.levels->describe());
     }
     console.printResult(json, text + closing);
     return ExitStatus::Done;
@@ -125,17 +126,21 @@ std::vector<Command> datasetCommands()
            Optional, "DIR"},
           {"--format", "One of " + join(importFormatNames(), ", ") + ". Detected unless given.",
            Optional, "NAME"},
-          {"--labels", "Which set of labels, where there are several.", Optional, "N"},
+          {"--labels", "The number of the label set to import, if the dataset has several.",
+           Optional, "N"},
           {"--split", "Put all images into train, val or test.", Optional, "NAME"},
-          {"--encoding", "Of text that is not UTF-8, such as Windows-1252 or GB2312.", Optional,
-           "NAME"},
+          {"--encoding",
+           "The text encoding of label files that are not UTF-8, such as Windows-1252 or GB2312.",
+           Optional, "NAME"},
           {"--frame",
-           "upright or stored: how photos with an EXIF rotation were labelled, where the labels do "
-           "not show it.",
+           "Whether photos with an EXIF rotation were labelled with the rotation applied (upright) "
+           "or without it (stored). Used only where the labels do not reveal which.",
            Optional, "NAME"},
-          {"--boxes", "xyxy, xywh or cxcywh: what the four numbers in one CSV column are.",
+          {"--boxes",
+           "The box format of a CSV column that holds all four coordinates: xyxy, xywh or cxcywh.",
            Optional, "NAME"},
-          {"--every", "Take every Nth frame of a video. Default: two a second.", Optional, "N"}},
+          {"--every", "Take every Nth frame of a video. Default: two frames per second.", Optional,
+           "N"}},
          importLabels},
         {"sample",
          "Create a small project of generated images to try Headroom on.",
@@ -143,7 +148,7 @@ std::vector<Command> datasetCommands()
          sample},
         {"info", "Count a project's images, boxes, classes and splits.", {project}, info},
         {"export-dataset",
-         "Write a project's labels and copies of its images.",
+         "Export a project's labels, with copies of its images.",
          {project,
           {"--format", "One of " + join(exportFormatNames(), ", ") + ". Default: coco.", Optional,
            "NAME"},

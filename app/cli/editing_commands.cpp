@@ -64,7 +64,7 @@ Edit classEdit(const Arguments& arguments, const Dataset& dataset, FreeIds free)
         if (const std::optional<ClassId> id = dataset.classNamed(name))
             return *id;
         throw badInput(std::format("there is no class named '{}'", name), {},
-                       "'headroom info' lists them");
+                       "'headroom info' lists the project's classes");
     };
     const std::string action = *arguments.text("action");
     const std::string name = *arguments.text("name");
@@ -82,7 +82,7 @@ Edit classEdit(const Arguments& arguments, const Dataset& dataset, FreeIds free)
             dataset, named(name),
             static_cast<std::uint32_t>(std::stoul(value->substr(value->size() - 6), nullptr, 16)));
     throw badInput(
-        std::format("'{}' cannot be done with these words", action), {},
+        std::format("'{}' is not a class action, or its arguments are wrong", action), {},
         "give add NAME, delete NAME, rename NAME NEW, merge NAME INTO or colour NAME RRGGBB");
 }
 
@@ -120,10 +120,11 @@ ExitStatus decide(Decision decision, const Arguments& arguments, Console& consol
         if (const auto left = std::ranges::count_if(
                 edit.images, [](const Change<Image>& one) { return one.after->isUnfinished(); });
             left > 0)
-            console.say(std::format(
-                "{} unfinished, with doubtful suggestions left. Until you accept or reject "
-                "those, their regions count neither as objects nor as background.",
-                counted(static_cast<std::size_t>(left), "image is", "images are")));
+            console.say(
+                std::format("{} unfinished, because suggestions below the threshold remain. Until "
+                            "you accept or reject those suggestions, their regions count neither "
+                            "as objects nor as background.",
+                            counted(static_cast<std::size_t>(left), "image is", "images are")));
         return edit;
     });
 }
@@ -160,11 +161,11 @@ std::vector<Command> editingCommands()
          {project, images},
          add},
         {"remove-images",
-         "Take images and their labels out of a project. The files stay.",
+         "Remove images and their labels from a project. The image files are not deleted.",
          {project, images},
          remove},
         {"set-split",
-         "Move images to a split, with their copies.",
+         "Move images to a split, together with their duplicates.",
          {project, {"split", "train, val or test."}, images},
          setSplit},
         {"class",
@@ -175,23 +176,27 @@ std::vector<Command> editingCommands()
           {"value", "The new name, the class to merge into, or RRGGBB.", Optional}},
          editClass},
         {"suggest",
-         "Have a run suggest boxes for the unlabelled images. They are not labels yet.",
+         "Use a trained model to suggest boxes for the unlabelled images. Suggestions become "
+         "labels only when accepted.",
          {project,
           {"run", "The run's folder, or detr-resnet-50 for everyday objects with no training."},
           deviceParameter(),
           memoryParameter()},
          suggest},
         {"accept",
-         "Make labels of the suggestions that reach a score.",
+         "Turn the suggestions that score at or above a threshold into labels.",
          {project, {"--threshold", "The lowest score to accept.", One, "X"}},
          std::bind_front(decide, Decision::Accept)},
-        {"reject", "Drop all suggestions.", {project}, std::bind_front(decide, Decision::Reject)},
+        {"reject",
+         "Discard all suggestions.",
+         {project},
+         std::bind_front(decide, Decision::Reject)},
         {"backup",
          "Copy a project with its images and runs, so that it depends on nothing outside it.",
          {project, {"--out", "A new or empty folder.", One, "DIR"}},
          backUp},
         {"restore",
-         "Replace a project's damaged store with the latest automatic copy of its labels.",
+         "Replace a project's damaged database with the latest automatic copy of its labels.",
          {project},
          restore},
     };

@@ -55,23 +55,30 @@ ExitStatus exportRun(const Arguments& arguments, Console& console)
 std::vector<Command> exportCommands()
 {
     using enum Parameter::Count;
-    return {{"export",
-             "Export a model, and verify that it gives the same boxes.",
-             {{"run", "A run's folder, a checkpoint, or detr-resnet-50."},
-              {"--out", "The file to write.", One, "FILE"},
-              {"--format", "onnx or safetensors. Default: by the file's extension, or onnx.",
-               Optional, "NAME"},
-              {"--raw", "A float input of fixed size, any batch, and no suppression.", Switch},
-              {"--fp16", "Store the weights in half precision.", Switch},
-              {"--threshold",
-               "The lowest score that the file reports. Default: the run's best, as in a review.",
-               Optional, "X"},
-              {"--images", "Verify on these, in place of the run's validation images.", Optional,
-               "DIR"},
-              {"--replace", "Replace a file that is no earlier export.", Switch},
-              deviceParameter(),
-              memoryParameter()},
-             exportRun}};
+    return {
+        {"export",
+         "Export a model, and verify that the exported file predicts the same boxes as Headroom.",
+         {{"run", "A run's folder, a checkpoint, or detr-resnet-50."},
+          {"--out", "The file to write.", One, "FILE"},
+          {"--format", "onnx or safetensors. Default: by the file's extension, or onnx.", Optional,
+           "NAME"},
+          {"--raw",
+           "Export the network without resizing or non-maximum suppression. It takes float batches "
+           "of a fixed image size.",
+           Switch},
+          {"--fp16", "Store the weights in half precision.", Switch},
+          {"--threshold",
+           "The lowest score that the file reports. Default: the threshold that 'headroom review' "
+           "suggests for the run.",
+           Optional, "X"},
+          {"--images",
+           "Verify on the images in this folder instead of the run's validation images.", Optional,
+           "DIR"},
+          {"--replace", "Overwrite the output file even if it is not an earlier Headroom export.",
+           Switch},
+          deviceParameter(),
+          memoryParameter()},
+         exportRun}};
 }
 
 } // namespace headroom::cli

@@ -36,7 +36,7 @@ ExitStatus models(const Arguments& arguments, Console& console)
     const Recommendation best = recommendModel(given);
 
     Json json = Json::array();
-    std::string text = "Model                  Parameters  Least memory  Speed  Weights, licence\n";
+    std::string text = "Model                  Parameters   Min. memory  Speed  Weights, licence\n";
     for (const CatalogueEntry& model : catalogue()) {
         json.push_back(toJson(model, given, best));
         const auto& [parameters, leastMemory, speed] = model.footprint;
@@ -47,7 +47,8 @@ ExitStatus models(const Arguments& arguments, Console& console)
             model.pretrained ? model.pretrained->data + ", " + model.pretrained->licence : "none",
             model.summary);
     }
-    text += std::format("\nBoth figures are for training on a CPU, the memory at 640 px; ! is more "
+    text += std::format("\nMemory and speed are for training on a CPU: memory at 640 px, and speed "
+                        "relative to the default model. ! marks a model that needs more memory "
                         "than is free.\nRecommended: {}. {}\n",
                         best.model, best.reason);
     console.printResult(json, text);
@@ -82,8 +83,8 @@ ExitStatus doctor(const Arguments& arguments, Console& console)
 ExitStatus addCuda(const Arguments& arguments, Console& console)
 {
     const Path folder = addCudaArchive(arguments.path("archive"), console.monitor());
-    console.printResult({{"folder", folder}},
-                        "Unpacked into " + toUtf8(folder) + ". 'headroom doctor' tries it out.\n");
+    console.printResult({{"folder", folder}}, "Unpacked into " + toUtf8(folder) +
+                                                  ". Run 'headroom doctor' to test it.\n");
     return ExitStatus::Done;
 }
 
@@ -116,16 +117,16 @@ std::vector<Command> machineCommands()
     return {
         {"models",
          "Compare the models that can be trained, and recommend one.",
-         {{"project", "A project to recommend one for.", Parameter::Count::Optional},
+         {{"project", "The project to recommend a model for.", Parameter::Count::Optional},
           cardParameter()},
          models},
         {"settings", "List the training settings, as Markdown.", {}, settings},
         {"doctor",
          "List devices and versions, and run a self-test of up to a minute.",
-         {{"--quick", "Leave out the self-test.", Parameter::Count::Switch}},
+         {{"--quick", "Skip the self-test.", Parameter::Count::Switch}},
          doctor},
         {"add-cuda",
-         "Let an installed Headroom use NVIDIA cards.",
+         "Let an installed Headroom use NVIDIA GPUs.",
          {{"archive", "This release's CUDA archive."}},
          addCuda},
     };

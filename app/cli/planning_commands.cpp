@@ -49,7 +49,7 @@ std::string toTable(const FitAssessment& assessment, bool estimate)
     addRow("peak", formatBytes(forecast.peak.device));
     if (assessment.profile.onCard)
         addRow("host memory", formatBytes(forecast.peak.host));
-    addRow("least budget", formatBytes(assessment.minimum));
+    addRow("minimum budget", formatBytes(assessment.minimum));
     if (!estimate)
         addRow("duration", formatDuration(forecast.seconds));
     return text + assessment.explanation() + '\n';

@@ -52,8 +52,8 @@ ExitStatus printScores(const Evaluation& evaluation, Console& console)
                  {"ap_range", scores.apRange()},
                  {"left_out", toJson(evaluation.leftOut)}});
     if (scores.maxDetections != DetectionLimit::usual)
-        text +=
-            std::format("\nUp to {} detections count per image and class.\n", scores.maxDetections);
+        text += std::format("\nUp to {} detections per image and class are scored.\n",
+                            scores.maxDetections);
     if (const std::string roughness = scores.describeRoughness(); !roughness.empty())
         text += '\n' + roughness + '\n';
     console.printResult(json, text);
@@ -112,10 +112,11 @@ std::vector<Command> predictionCommands()
     using enum Parameter::Count;
     const Parameter run{"run",
                         "A run's folder, meaning its best checkpoint, or a checkpoint in it."};
-    const Parameter maxDetections{"--max-detections",
-                                  "That count per image and class. Default: 100, or twice the "
-                                  "objects of the densest image if it has more.",
-                                  Optional, "N"};
+    const Parameter maxDetections{
+        "--max-detections",
+        "The most detections to score per image and class. Default: 100, or twice the number of "
+        "objects in the densest image if that image has more than 100.",
+        Optional, "N"};
     return {
         {"evaluate",
          "Score a run on one split of its labels.",

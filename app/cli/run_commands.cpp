@@ -71,10 +71,11 @@ ExitStatus review(const Arguments& arguments, Console& console)
                                     {"predicted", name(predicted)},
                                     {"score", score}});
     }
-    std::string text = std::format("The best threshold is {:.2f}: precision {:.2f}, recall "
-                                   "{:.2f}.\nAt {:.2f} (--json lists each):\n",
-                                   result.suggested.threshold, result.suggested.precision,
-                                   result.suggested.recall, result.threshold);
+    std::string text =
+        std::format("The best threshold is {:.2f}: precision {:.2f}, recall {:.2f}.\nMistakes at "
+                    "threshold {:.2f} (--json lists each one):\n",
+                    result.suggested.threshold, result.suggested.precision, result.suggested.recall,
+                    result.threshold);
     for (const auto& [kind, count] : counts)
         text += std::format("{:8}  {}\n", count, kind);
     if (const std::string roughness = result.scores.describeRoughness(); !roughness.empty())
@@ -94,7 +95,8 @@ std::vector<Command> runCommands()
              {{"project", "The project's folder."}},
              runs},
             {"prune",
-             "Delete a run's last checkpoint. It predicts as before, but cannot be resumed.",
+             "Delete a run's last checkpoint to free disk space. The run still predicts with its "
+             "best checkpoint, but cannot be resumed.",
              {run},
              std::bind_front(prune, Pruning::KeepBest)},
             {"delete-run",
@@ -102,10 +104,12 @@ std::vector<Command> runCommands()
              {run},
              std::bind_front(prune, Pruning::Everything)},
             {"review",
-             "Find where a run goes wrong, and its best threshold.",
+             "List a run's mistakes, and find its best score threshold.",
              {run,
               {"--split", "train, val or test. Default: val.", Optional, "NAME"},
-              {"--threshold", "The score to count mistakes at. Default: the best.", Optional, "X"},
+              {"--threshold",
+               "The score threshold at which to count mistakes. Default: the run's best threshold.",
+               Optional, "X"},
               deviceParameter(),
               memoryParameter()},
              review}};

@@ -17,7 +17,7 @@ EventSink displayOn(Console& console)
             total = start.totalSteps;
             console.say(std::format(
                 "{} step {} of {} on {} in {}, with {}, micro-batch {}{}: {} of a budget of {}.",
-                start.step == 0 ? "Starting at" : "Going on after",
+                start.step == 0 ? "Starting at" : "Resuming after",
                 std::max<std::int64_t>(start.step, 1), total, start.device, start.precision,
                 counted(static_cast<std::size_t>(start.threads), "thread"), start.microBatch,
                 start.recompute ? ", recomputing" : "", formatBytes(start.predictedPeak),
@@ -107,7 +107,7 @@ ExitStatus adjust(const Arguments& arguments, Console& console)
     const Path run = arguments.path("run");
     const std::string message = adjustRun(run, arguments.settings, console.monitor());
     console.printResult({{"run", absolutePath(run)}, {"message", message}},
-                        message + " This holds from the next step on.\n");
+                        message + " This takes effect from the next step.\n");
     return ExitStatus::Done;
 }
 
@@ -116,7 +116,8 @@ ExitStatus pause(bool paused, const Arguments& arguments, Console& console)
     const Path run = arguments.path("run");
     pauseRun(run, paused);
     console.printResult({{"run", absolutePath(run)}},
-                        paused ? "The run pauses after its step.\n" : "The run goes on.\n");
+                        paused ? "The run will pause after its current step.\n"
+                               : "The run continues.\n");
     return ExitStatus::Done;
 }
 
@@ -140,7 +141,7 @@ std::vector<Command> trainingCommands()
     const Parameter run{"run", "The run's folder."};
     return {
         {"train",
-         "Train a detector. Ctrl+C stops with a checkpoint.",
+         "Train a detector. Ctrl+C saves a checkpoint and stops.",
          {{"project", "The project's folder."},
           {"--run", "A new or empty folder for the run. Default: PROJECT/runs/run-N.", Optional,
            "DIR"},
@@ -153,16 +154,19 @@ std::vector<Command> trainingCommands()
          resume,
          Command::Flags::SettingsThatKeepTheResult},
         {"adjust",
-         "Change a live run from its next step on.",
+         "Change the settings of a run while it is training, from its next step on.",
          {run},
          adjust,
          Command::Flags::AdjustableSettings},
         {"pause",
-         "Have a live run save and wait, keeping its memory.",
+         "Pause a run that is training. It saves a checkpoint and keeps its memory allocated.",
          {run},
          std::bind_front(pause, true)},
-        {"unpause", "Have a paused run go on.", {run}, std::bind_front(pause, false)},
-        {"stop", "Stop a live run, and wait until it has saved.", {run}, stop},
+        {"unpause", "Continue a paused run.", {run}, std::bind_front(pause, false)},
+        {"stop",
+         "Stop a run that is training, and wait until it has saved a checkpoint.",
+         {run},
+         stop},
     };
 }
 

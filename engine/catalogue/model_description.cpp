@@ -33,7 +33,7 @@ bool givesPretrainedBackbone(const Path& weights, const std::string& model)
     const ModelDescription earlier = ModelDescription::of(file);
     if (earlier.name != model)
         throw badInput("this is a checkpoint of " + earlier.name + ", not of " + model, weights,
-                       "add --model " + earlier.name);
+                       "to use it, set the model (--model) to " + earlier.name);
     return earlier.pretrainedBackbone;
 }
 

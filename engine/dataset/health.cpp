@@ -17,9 +17,9 @@ void checkImage(const Image& image, std::vector<Problem>& problems)
     if (image.labelled && !image.undecidedRegions().empty())
         problems.push_back(
             {image.file,
-             std::format("this image is unfinished, with {}; until you decide, those regions are "
-                         "neither trained nor scored on",
-                         counted(image.undecidedRegions().size(), "doubtful suggestion"))});
+             std::format("this image is unfinished, with {}; regions whose suggestions you have "
+                         "not accepted or rejected are ignored in training and scoring",
+                         counted(image.undecidedRegions().size(), "undecided suggestion"))});
 
     std::size_t twins = 0;
     std::size_t specks = 0;
@@ -32,7 +32,7 @@ void checkImage(const Image& image, std::vector<Problem>& problems)
     }
     if (twins > 0)
         problems.push_back(
-            {image.file, counted(twins, "box lies", "boxes lie") + " on top of another"});
+            {image.file, counted(twins, "box lies", "boxes lie") + " on top of another box"});
     if (specks > 0)
         problems.push_back(
             {image.file, std::format("{} under {} px wide or high",
@@ -60,7 +60,7 @@ void checkClasses(const Dataset& dataset, std::vector<Problem>& problems)
     for (const auto& [rarer, commoner] : twinClasses(dataset))
         problems.push_back(
             {{},
-             std::format("the classes '{}' and '{}' may be one; if so, merge them",
+             std::format("the classes '{}' and '{}' may be the same class; if so, merge them",
                          dataset.classWithId(rarer).name, dataset.classWithId(commoner).name)});
 }
 
@@ -78,12 +78,13 @@ void checkResolution(const Dataset& dataset, int size, std::vector<Problem>& pro
     for (const auto& [id, found] : tiny)
         problems.push_back(
             {found.second,
-             std::format(
-                 "the class '{}' has {} too small to learn, here and elsewhere: under {} px {}",
-                 dataset.classWithId(id).name, counted(found.first, "box", "boxes"),
-                 leastResizedSide,
-                 size > 0 ? std::format("at size {}; raise the size, or use tiles", size)
-                          : "even in tiles")});
+             std::format("the class '{}' has {} too small to learn, in this image and possibly "
+                         "others: under {} px {}",
+                         dataset.classWithId(id).name, counted(found.first, "box", "boxes"),
+                         leastResizedSide,
+                         size > 0
+                             ? std::format("at size {}; raise the image size, or use tiles", size)
+                             : "even in tiles")});
 }
 
 /// Both are folded, with no separators.

@@ -51,7 +51,7 @@ public:
         const std::string cause = caseFolded(zip_error_strerror(&error));
         zip_error_fini(&error);
         throw badInput(std::format("cannot open this as a zip ({})", cause), m_file,
-                       "if its download broke off, fetch it again");
+                       "if its download was interrupted, download it again");
     }
 
     std::vector<zip_stat_t> entries(const Path& folder) const
@@ -76,8 +76,9 @@ public:
         if (std::error_code unknown; std::cmp_greater(total, fs::space(folder, unknown).available))
             throw Error(
                 Error::Kind::DiskFull,
-                std::format("unpacking this takes {}, which the project's disk does not have free",
-                            formatBytes(total)),
+                std::format(
+                    "unpacking this zip needs {}, which is more than is free on the project's disk",
+                    formatBytes(total)),
                 m_file);
         return all;
     }
@@ -92,7 +93,7 @@ public:
         };
         const std::optional<Path> path = safePathOf(name);
         if (!path)
-            throw leftOut("its name leads out of the archive");
+            throw leftOut("its path points outside the archive");
         const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> input(
             zip_fopen_index(m_zip.get(), entry.index, 0), zip_fclose);
         if (!input)
@@ -107,7 +108,7 @@ public:
         if (!output && isDiskFull({errno, std::generic_category()}))
             throw cannotWrite(target);
         if (!output)
-            throw leftOut("no file can have that name");
+            throw leftOut("a file with that name cannot be created");
         if (!copy(*input, entry.size, output, target)) {
             output.close();
             fs::remove(target, error);

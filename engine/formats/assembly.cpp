@@ -99,12 +99,13 @@ Path DatasetAssembler::locate(const ParsedImage& stated)
         if (found.size() > 1 && !stated.embedded)
             throw badInput(
                 std::format("'{}' could mean {} or {}", name, toUtf8(found[0]), toUtf8(found[1])),
-                stated.labelFile, "name the right folder with --images");
+                stated.labelFile, "name the folder that holds the right images (--images)");
     }
     if (stated.embedded)
         return extract(stated);
     throw badInput(std::format("cannot find the image '{}'", stated.names.front()),
-                   stated.labelFile, "if it is elsewhere, name its folder with --images");
+                   stated.labelFile,
+                   "if it is elsewhere, name the folder that holds the images (--images)");
 }
 
 Path DatasetAssembler::extract(const ParsedImage& stated)
@@ -213,8 +214,8 @@ void DatasetAssembler::renumberClasses(const std::vector<std::string>& declared,
             if (const auto [twin, isNew] = spellings.emplace(caseFolded(name), name); !isNew)
                 imported.problems.push_back(
                     {m_source.path(),
-                     std::format("the classes '{}' and '{}' differ only in case; if they are one, "
-                                 "merge them on the Dataset page or with 'headroom class'",
+                     std::format("the classes '{}' and '{}' differ only in case; if they are the "
+                                 "same class, merge them on the Dataset page (headroom class)",
                                  twin->second, name)});
         }
         return ids[id];

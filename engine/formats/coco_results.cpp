@@ -86,7 +86,8 @@ private:
         const auto found = m_images.find(key);
         if (found == m_images.end())
             throw badInput(
-                std::format("a box refers to image {}, which the truth does not list", key.second),
+                std::format("a box refers to image {}, which the ground-truth file does not list",
+                            key.second),
                 file);
         return found->second;
     }

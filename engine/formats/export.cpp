@@ -120,8 +120,8 @@ void remarkOnLosses(const ExportContext& job, const ExportedFeatures& kept,
             job.copies, [](const ExportedImage& copy) { return !copy.image->ignored.empty(); });
         count > 0)
         report.remarks.push_back(
-            std::format("In {}, an import left out an object, which other tools will take for "
-                        "background.",
+            std::format("In {}, an import left out an object that it could not use. Other tools "
+                        "will treat such objects as background.",
                         counted(static_cast<std::size_t>(count), "image")));
 }
 
@@ -164,13 +164,12 @@ ExportReport writeDataset(const Dataset& dataset, const std::string& format, con
         writeFile(job.prepare(classListName), join(dataset.classNames(), "\n") + '\n');
 
     if (copier.converted() > 0)
-        report.remarks.push_back(
-            std::format("Wrote {} upright and in 8 bits, as Headroom shows them.",
-                        counted(copier.converted(), "image")));
+        report.remarks.push_back(std::format(
+            "Converted {} to 8 bits with any EXIF rotation applied, as Headroom shows them.",
+            counted(copier.converted(), "image")));
     if (undecided > 0)
         report.remarks.push_back(
-            std::format("Left out {} with doubtful suggestions, which are yet to be accepted or "
-                        "rejected.",
+            std::format("Left out {} with suggestions that are yet to be accepted or rejected.",
                         counted(undecided, "image")));
     if (const std::size_t left = dataset.images.size() - report.images - undecided; left > 0)
         report.remarks.push_back(std::format("Left out {} not labelled yet.",

@@ -21,8 +21,8 @@ void requireOneOf(const std::vector<std::string>& choices, const std::string& gi
 void requireSound(const ImportRequest& request)
 {
     requireOneOf(importFormatNames(), request.format.value_or(""), "label format");
-    requireOneOf(boxOrders, request.hints.boxes, "order of numbers");
-    requireOneOf(frames, request.hints.frame, "frame");
+    requireOneOf(boxOrders, request.hints.boxes, "box format");
+    requireOneOf(frames, request.hints.frame, "EXIF rotation option");
     if (!request.hints.encoding.empty())
         decoded({}, request.hints.encoding);
 }
@@ -51,9 +51,11 @@ Error nothingImported(const ImportSource& source, const std::vector<Problem>& pr
 {
     const auto aboutAFile = std::ranges::find_if(
         problems, [&source](const Problem& problem) { return problem.file != source.root(); });
-    const std::string advice = hasImages ? "--format images imports the images without labels" : "";
+    const std::string advice = hasImages ? "to import only the images, choose the format for "
+                                           "images without labels (--format images)"
+                                         : "";
     if (aboutAFile == problems.end())
-        return badInput("the labels here name no image", source.path(), advice);
+        return badInput("the labels here do not refer to any image", source.path(), advice);
     return badInput(aboutAFile->message, aboutAFile->file, advice);
 }
 
@@ -73,7 +75,8 @@ const LabelSet& choose(const std::vector<LabelSet>& sets, const ImportSource& so
     throw badInput(std::format("this holds {}",
                                counted(sets.size(), "set of labels", "different sets of labels")),
                    request.source,
-                   "choose one by its number with --labels, or with --format:" + list);
+                   "choose one by its number (--labels N) or by its format (--format NAME):" +
+                       list);
 }
 
 ImportedDataset readSource(const ImportSource& source, const ImageFinder& finder,

@@ -114,8 +114,9 @@ std::vector<PlacedImage*> LabelSet::settle(std::vector<Problem>& problems) const
                        (batch->format == &format() && areInOtherSplits(placed, winner))) {
                 problems.push_back(
                     {placed.labelFile,
-                     std::format("left out the labels for '{}', as it has its own in {}",
-                                 toUtf8(placed.image.file.filename()), toUtf8(winner.labelFile))});
+                     std::format(
+                         "left out the labels for '{}', as that image already has labels in {}",
+                         toUtf8(placed.image.file.filename()), toUtf8(winner.labelFile))});
             } else if (winner.image.split == Split::None && namesTrain) {
                 winner.image.split = placed.image.split;
             }

@@ -91,13 +91,14 @@ public:
         if (std::vector<Problem> ignored; !shown)
             placed.otherFrame = annotationsIn(!isStored, ignored);
         if (isStored)
-            placed.problems.push_back({m_file, "this photo was labelled without its EXIF "
-                                               "rotation, so its boxes were turned with it"});
+            placed.problems.push_back(
+                {m_file, "this photo was labelled without its EXIF rotation, so its boxes were "
+                         "rotated to match the upright picture"});
         else if (!shown && frame.empty())
             placed.problems.push_back(
-                {m_file, "this photo has an EXIF rotation, and its labels are taken to be of the "
-                         "upright picture; "
-                         "if its boxes are misplaced, import again with --frame stored"});
+                {m_file, "this photo has an EXIF rotation, and its labels are assumed to describe "
+                         "the upright picture; if its boxes are misplaced, import again and state "
+                         "that the photos were labelled without their rotation (--frame stored)"});
         return placed;
     }
 

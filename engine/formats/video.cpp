@@ -45,10 +45,10 @@ void extractFrames(const Path& video, const Path& folder, std::optional<int> eve
             line = process.readLine().trimmed();
         const QByteArrayList numbers = line.split(' ');
         monitor.advance(
-            {"Taking frames", numbers.first().toLongLong(), numbers.last().toLongLong()});
+            {"Extracting frames", numbers.first().toLongLong(), numbers.last().toLongLong()});
     }
     if (process.exitStatus() == QProcess::CrashExit)
-        throw badInput("the decoder broke down on this video", video);
+        throw badInput("the decoder crashed on this video", video);
     if (process.exitCode() != 0)
         throw Error(process.exitCode() == 2 ? Error::Kind::BadInput : Error::Kind::Failed,
                     line.toStdString(), video);

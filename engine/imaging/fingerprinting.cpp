@@ -34,7 +34,7 @@ std::string differenceFrom(const Image& image, Size size, const Fingerprint& fin
         return std::format("this image is {}x{} now, but was added at {}x{}", size.width,
                            size.height, image.size.width, image.size.height);
     if (image.fingerprint && !image.fingerprint->isSamePicture(fingerprint))
-        return "this file holds another picture than the one that was added";
+        return "this file holds a different picture from the one that was added";
     return {};
 }
 

@@ -27,7 +27,7 @@ void requireSaneSize(Size size, const Path& file)
     if (size.pixels() > mostPixels)
         throw badInput(std::format("this image is {}x{}, over the limit of {} megapixels",
                                    size.width, size.height, mostPixels / 1'000'000),
-                       file, "cut it into parts");
+                       file, "split it into smaller images");
 }
 
 /// libjpeg leaves mid-grey what a file that was cut short does not reach.
@@ -36,7 +36,7 @@ void requireMostRows(const cv::Mat& rgb, const Path& file)
     if (cv::norm(rgb.rowRange(rgb.rows / 2, rgb.rows),
                  cv::Mat(rgb.rows - rgb.rows / 2, rgb.cols, CV_8UC3, cv::Scalar::all(128)),
                  cv::NORM_INF) == 0)
-        throw badInput("this JPEG is cut short, and half of it or more is missing", file);
+        throw badInput("this JPEG is truncated, and half of it or more is missing", file);
 }
 
 /// A plain image comes out as RGB, and any other as it is stored.

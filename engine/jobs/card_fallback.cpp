@@ -17,7 +17,7 @@ std::optional<PredictJob> predictWhileCardServes(const PredictJob& job, const Pr
         isInSink = false;
         done += std::holds_alternative<DetectionsEvent>(event) ? 1 : 0;
     };
-    std::string cause = "a training needs " + job.resources.device;
+    std::string cause = "a training run needs " + job.resources.device;
     try {
         run(job, relay, [&] { return stopRequested() || trainingWantsCard(); });
     } catch (const Error& error) {
@@ -28,7 +28,7 @@ std::optional<PredictJob> predictWhileCardServes(const PredictJob& job, const Pr
     if (done == std::ssize(job.images) || stopRequested())
         return std::nullopt;
 
-    sink(NoticeEvent{std::format("The CPU takes over, as {}.", cause)});
+    sink(NoticeEvent{std::format("Prediction continues on the CPU, as {}.", cause)});
     PredictJob rest = job;
     rest.resources.device = "cpu";
     rest.images.erase(rest.images.begin(), rest.images.begin() + done);

@@ -81,7 +81,7 @@ Job readJob(const Path& file)
         if (json.at("release") == productVersion())
             job = fromTagged<Job>(json, "job");
         if (!job)
-            throw failure("headroom-worker belongs to another release than this program", {},
+            throw failure("headroom-worker is from a different release than this program", {},
                           "install Headroom again");
         return *job;
     });

@@ -143,14 +143,17 @@ Specimens specimensOf(const Dataset& dataset, const Monitor& monitor)
     specimens.patches.assign(specimens.classes.size(),
                              cv::Mat(patchSide, patchSide, CV_8UC3, cv::Scalar()));
     std::mutex large;
-    forEachInParallel(choice.size(), "Looking at the classes", monitor, [&](std::size_t index) {
-        const Image& image = *choice[index].first;
-        std::unique_lock alone(large, std::defer_lock);
-        if (image.size.pixels() > mostPixelsInParallel)
-            alone.lock();
-        // The run reports an image that cannot be read.
-        problemWith(image, [&] { cutOut(image, choice[index].second, dataset.levels, specimens); });
-    });
+    forEachInParallel(choice.size(), "Checking for classes that mirror each other", monitor,
+                      [&](std::size_t index) {
+                          const Image& image = *choice[index].first;
+                          std::unique_lock alone(large, std::defer_lock);
+                          if (image.size.pixels() > mostPixelsInParallel)
+                              alone.lock();
+                          // The run reports an image that cannot be read.
+                          problemWith(image, [&] {
+                              cutOut(image, choice[index].second, dataset.levels, specimens);
+                          });
+                      });
     return specimens;
 }
 

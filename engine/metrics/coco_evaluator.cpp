@@ -67,8 +67,8 @@ std::string Scores::describeRoughness() const
     if (!areRough() || ap == notMeasured)
         return {};
     const auto [low, high] = apRange();
-    return std::format("These scores are rough: they rest on {} with {}, so on other images the AP "
-                       "could be anywhere from {:.2f} to {:.2f}.",
+    return std::format("These scores are rough: they are based on only {} with {}, so on other "
+                       "images the AP could be anywhere from {:.2f} to {:.2f}.",
                        counted(images, "image"), counted(boxes(), "box", "boxes"), low, high);
 }
 

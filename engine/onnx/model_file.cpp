@@ -188,7 +188,8 @@ void checkModel(const Path& file)
     try {
         const Session loaded(file);
     } catch (const std::exception& error) {
-        throw failure(std::string("ONNX Runtime refuses the export (") + error.what() + ')');
+        throw failure(std::string("ONNX Runtime cannot load the exported model (") + error.what() +
+                      ')');
     }
 }
 

@@ -57,7 +57,7 @@ Values TraceTranslator::applyTo(const Value& input)
     for (m_call = 0; m_call < needed.size(); ++m_call) {
         if (!needed[m_call])
             continue;
-        require(allOperators().contains(call().name), "has no translation");
+        require(allOperators().contains(call().name), "has no translation to ONNX");
         const Values results = allOperators().at(call().name)(*this);
         for (std::size_t index = 0; index < resultCount(); ++index)
             m_values[call().results[index]] = results.at(index);
@@ -168,7 +168,8 @@ Value TraceTranslator::sizeFollowing(const Series& wanted)
         consider(index);
 
     const std::optional<SizeRule> rule = ruleFor(wanted, candidates, ownCount);
-    require(rule.has_value(), "is given a number that follows no dimension of a tensor");
+    require(rule.has_value(), "is given a number that changes with the input but cannot be derived "
+                              "from any tensor's shape");
     const auto [index, axis] = places[rule->dimension];
     Value size = extentOf(m_values.at(index), axis);
     if (rule->factor != 1 || rule->offset != 0)

@@ -149,8 +149,8 @@ const Option& optionNamed(std::string_view key)
         return nearest;
     throw badInput(std::format("there is no setting named '{}'", key), {},
                    editDistance(wanted, nearest.key) <= 2
-                       ? std::format("the nearest is '{}'", nearest.key)
-                       : "'headroom train --help' lists them");
+                       ? std::format("the closest match is '{}'", nearest.key)
+                       : "check its spelling against the list of settings (headroom train --help)");
 }
 
 Settings withOverrides(Settings settings, const Overrides& overrides)

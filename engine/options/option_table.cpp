@@ -17,9 +17,9 @@ const std::vector<Option>& optionTable()
          .label = "Start from",
          .group = "Model",
          .field = &Settings::weights,
-         .help =
-             "auto takes the model's published weights if it has any; none starts from random "
-             "weights; a path is a file of published weights, or an earlier run or its checkpoint.",
+         .help = "The initial weights. auto uses the model's pretrained weights if it has any; "
+                 "none starts from random weights; a path names a file of pretrained weights, an "
+                 "earlier run, or one of its checkpoints.",
          .choices = {"auto", "pretrained", "none"},
          .acceptsFile = true,
          .advanced = false},
@@ -27,7 +27,7 @@ const std::vector<Option>& optionTable()
          .label = "Image size",
          .group = "Model",
          .field = &Settings::size,
-         .help = "Images are resized so that their longest side is this long.",
+         .help = "Images are resized so that their longest side has this many pixels.",
          .range = {32, 8192},
          .unit = "px",
          .advanced = false,
@@ -36,8 +36,8 @@ const std::vector<Option>& optionTable()
          .label = "Tiles",
          .group = "Model",
          .field = &Settings::tile,
-         .help = "Keep the images' own resolution and work on square tiles with this side, in "
-                 "place of resizing. For small objects in large images.",
+         .help = "Instead of resizing the images, keep their original resolution and cut them into "
+                 "square tiles of this size. Use it for small objects in large images.",
          .range = {64, 8192, true},
          .unit = "px",
          .advanced = false},
@@ -45,23 +45,23 @@ const std::vector<Option>& optionTable()
          .label = "Epochs",
          .group = "Schedule",
          .field = &Settings::epochs,
-         .help = "Passes over the training images. auto is 50, or more where a small dataset needs "
-                 "them to reach 400 steps.",
+         .help = "The number of passes over the training images. auto is 50, or more if a small "
+                 "dataset needs more epochs to reach 400 steps.",
          .range = {1, 100'000},
          .advanced = false},
         {.key = "steps",
          .label = "Steps",
          .group = "Schedule",
          .field = &Settings::steps,
-         .help =
-             "The length of the run in optimiser steps. A number here takes the place of epochs.",
+         .help = "The length of the run in optimiser steps. If it is set, it overrides epochs.",
          .range = {1, 1e9}},
         {.key = "batch",
          .label = "Batch",
          .group = "Schedule",
          .field = &Settings::batch,
-         .help = "Images or tiles per optimiser step. It changes the result, but hardly the least "
-                 "memory that a run needs.",
+         .help =
+             "Images or tiles per optimiser step. It changes the training result, but has little "
+             "effect on the minimum memory that a run needs, which depends on the micro-batch.",
          .range = {1, 4096},
          .unit = "images",
          .advanced = false,
@@ -70,23 +70,24 @@ const std::vector<Option>& optionTable()
          .label = "Seed",
          .group = "Schedule",
          .field = &Settings::seed,
-         .help = "Decides the initial weights, the order of the images and their augmentation.",
+         .help = "The random seed. It determines the random initial weights, the order of the "
+                 "images and their augmentation.",
          .range = {0, 2'147'483'647}},
         {.key = "patience",
          .label = "Patience",
          .group = "Schedule",
          .field = &Settings::patience,
-         .help = "End the run after this many validations without a better AP, not counting the "
-                 "warm-up. 0 never ends it early. auto is 20, or 0 if steps is set or the val "
-                 "split is too small to judge by.",
+         .help = "Early stopping: end the run after this many validations without a better AP, not "
+                 "counting the warm-up. 0 turns early stopping off. auto is 20, or 0 if steps is "
+                 "set or the val split is too small to give reliable scores.",
          .range = {0, 100'000},
          .unit = "validations"},
         {.key = "validate-every",
          .label = "Validate every",
          .group = "Schedule",
          .field = &Settings::validateEvery,
-         .help = "Epochs between validations. A run always ends with one. auto is 1, or more where "
-                 "epochs is auto and comes to 100 or more.",
+         .help = "Epochs between validations. A run always ends with a validation. auto is 1, or "
+                 "more when epochs is auto and works out at 100 or more.",
          .range = {1, 100'000},
          .unit = "epochs"},
         {.key = "checkpoint-seconds",
@@ -102,34 +103,36 @@ const std::vector<Option>& optionTable()
          .label = "Optimiser",
          .group = "Optimiser",
          .field = &Settings::optimizer,
-         .help = "sgd has Nesterov momentum, and half as much state to store as adamw.",
+         .help = "The optimisation algorithm. sgd uses Nesterov momentum, and needs half as much "
+                 "memory for its state as adamw.",
          .choices = {"adamw", "sgd"}},
         {.key = "learning-rate",
          .label = "Learning rate",
          .group = "Optimiser",
          .field = &Settings::learningRate,
-         .help = "The peak of the schedule. auto suits the model and the optimiser, and follows "
-                 "the batch.",
+         .help = "The peak learning rate, reached at the end of the warm-up. auto chooses it for "
+                 "the model and the optimiser, and scales it with the batch size.",
          .range = {1e-8, 10}},
         {.key = "backbone-rate",
          .label = "Backbone rate",
          .group = "Optimiser",
          .field = &Settings::backboneRate,
-         .help = "A pretrained backbone learns at this multiple of the learning rate. auto suits "
-                 "the model.",
+         .help = "A pretrained backbone learns at this multiple of the learning rate. auto uses "
+                 "the model's own default.",
          .range = {0, 10}},
         {.key = "weight-decay",
          .label = "Weight decay",
          .group = "Optimiser",
          .field = &Settings::weightDecay,
-         .help = "Spares the norms and most biases. auto is 0.05 for adamw and 0.0005 for sgd.",
+         .help = "The strength of weight decay. It is not applied to normalisation layers or to "
+                 "most biases. auto is 0.05 for adamw and 0.0005 for sgd.",
          .range = {0, 1}},
         {.key = "warmup",
          .label = "Warm-up",
          .group = "Optimiser",
          .field = &Settings::warmup,
-         .help = "The share of the run over which the learning rate rises, before it falls along a "
-                 "cosine.",
+         .help = "The fraction of the run over which the learning rate rises to its peak. After "
+                 "that it follows a cosine decay.",
          .range = {0, 1}},
         {.key = "clip-norm",
          .label = "Clip gradients at",
@@ -141,57 +144,62 @@ const std::vector<Option>& optionTable()
          .label = "Average weights",
          .group = "Optimiser",
          .field = &Settings::average,
-         .help = "Validate and predict with a moving average of the weights."},
+         .help = "Validate and predict with an exponential moving average (EMA) of the weights."},
         {.key = "freeze",
          .label = "Frozen stages",
          .group = "Optimiser",
          .field = &Settings::freeze,
-         .help =
-             "Stages of a pretrained backbone that do not learn: 1 is the stem, 5 is all of it.",
+         .help = "How many stages of a pretrained backbone are frozen and not trained: 1 freezes "
+                 "the stem, and 5 the whole backbone.",
          .range = {0, 5}},
         {.key = "flip",
          .label = "Flip",
          .group = "Augmentation",
          .field = &Settings::flip,
-         .help = "The chance of mirroring an image left to right. 0 turns it off. auto is 0.5, or "
-                 "0 if the labelled objects show that mirroring turns one class into another.",
+         .help =
+             "The probability of mirroring an image left to right. 0 turns it off. auto is 0.5, or "
+             "0 if the labelled objects show that mirroring turns one class into another.",
          .range = {0, 1}},
         {.key = "scale",
          .label = "Scale",
          .group = "Augmentation",
          .field = &Settings::scale,
-         .help = "Images grow or shrink by a factor of up to 1 plus this. 0 turns it off.",
+         .help = "Images are randomly enlarged or shrunk by a factor of up to 1 plus this value. 0 "
+                 "turns it off.",
          .range = {0, 3}},
         {.key = "crop",
          .label = "Crop",
          .group = "Augmentation",
          .field = &Settings::crop,
-         .help = "Shift images and cut off what overhangs. When off, every image is seen whole."},
+         .help = "Shift images randomly and crop whatever falls outside the network's input. When "
+                 "off, every image is seen whole."},
         {.key = "colour",
          .label = "Colour",
          .group = "Augmentation",
          .field = &Settings::colour,
-         .help = "How far brightness, contrast and saturation vary. Hue is kept. 0 turns it off.",
+         .help = "The strength of random changes to brightness, contrast and saturation. Hue is "
+                 "not changed. 0 turns it off.",
          .range = {0, 0.9}},
         {.key = "mosaic",
          .label = "Mosaic",
          .group = "Augmentation",
          .field = &Settings::mosaic,
-         .help = "The chance of joining four images into one, except in the last quarter of the "
-                 "run. 0 turns it off.",
+         .help = "The probability of combining four images into one training sample. Mosaics are "
+                 "not used in the last quarter of the run. 0 turns it off.",
          .range = {0, 1}},
         {.key = "multi-scale",
          .label = "Multi-scale",
          .group = "Augmentation",
          .field = &Settings::multiScale,
-         .help = "Each step is shrunk to 55, 70 or 85% of the image size, or not at all. Tiles "
-                 "never are. auto is on for yolov3 only.",
+         .help = "Train each step at a randomly chosen 55, 70, 85 or 100% of the image size. It "
+                 "does not apply to tiles. auto is on for yolov3 only.",
          .choices = {"auto", "on", "off"}},
         {.key = "memory",
          .label = "Memory budget",
          .group = "Execution",
          .field = &Settings::memory,
-         .help = "All that the run may take on each device. auto is what is free, less a margin.",
+         .help = "The most memory that the run may use on each device. auto is the free memory, "
+                 "minus a safety margin.",
          .advanced = false,
          .keepsResult = true,
          .adjustable = true},
@@ -199,8 +207,8 @@ const std::vector<Option>& optionTable()
          .label = "Device",
          .group = "Execution",
          .field = &Settings::device,
-         .help = "Where to train. auto is the card with the most free memory, else the CPU. "
-                 "Several devices share each step's micro-batches.",
+         .help = "Where to train. auto is the GPU with the most free memory, or the CPU if there "
+                 "is none. With several devices, each step's micro-batches are divided among them.",
          .choices = {"auto", "cpu"},
          .pattern = R"(cpu(, ?cpu){1,15}|cuda(:\d\d?)?(, ?cuda:\d\d?){0,15})",
          .patternInWords = "cuda:N, or a list of one kind such as cuda:0,cuda:1",
@@ -210,15 +218,16 @@ const std::vector<Option>& optionTable()
          .group = "Execution",
          .field = &Settings::precision,
          .help = "The number format of the forward and backward passes. auto is fp32 on the CPU, "
-                 "and on a card the fastest that passes a self-check and fits.",
+                 "and on a GPU the fastest format that passes a self-check and fits in memory.",
          .choices = {"auto", "fp32", "fp16", "bf16"},
          .keepsResult = true},
         {.key = "micro-batch",
          .label = "Micro-batch",
          .group = "Execution",
          .field = &Settings::microBatch,
-         .help = "Images that go through the network at once. Fewer take less memory and give the "
-                 "same result.",
+         .help =
+             "How many images go through the network at once. Gradients are accumulated over the "
+             "whole batch, so a smaller micro-batch uses less memory and gives the same result.",
          .range = {1, 4096},
          .unit = "images",
          .keepsResult = true,
@@ -227,7 +236,8 @@ const std::vector<Option>& optionTable()
          .label = "Recompute",
          .group = "Execution",
          .field = &Settings::recompute,
-         .help = "Compute activations again in the backward pass, in place of keeping them.",
+         .help = "Recompute activations in the backward pass instead of storing them (gradient "
+                 "checkpointing). This uses less memory but takes longer.",
          .choices = {"auto", "on", "off"},
          .keepsResult = true,
          .adjustable = true},
@@ -235,30 +245,32 @@ const std::vector<Option>& optionTable()
          .label = "Offload",
          .group = "Execution",
          .field = &Settings::offload,
-         .help = "What is kept off the card: the averaged weights, or all of those and the "
-                 "optimiser's state. It has no effect on the CPU.",
+         .help = "What to keep in system memory instead of on the GPU: average moves the averaged "
+                 "weights, and all moves the optimiser's state too. It has no effect when training "
+                 "on the CPU.",
          .choices = {"auto", "off", "average", "all"},
          .keepsResult = true},
         {.key = "threads",
          .label = "Threads",
          .group = "Execution",
          .field = &Settings::threads,
-         .help = "Threads that compute. auto is one per core.",
+         .help = "The number of CPU threads that run the network. auto is one per core.",
          .range = {1, 1024},
          .keepsResult = true},
         {.key = "loader-threads",
          .label = "Loader threads",
          .group = "Execution",
          .field = &Settings::loaderThreads,
-         .help = "Threads that decode and augment images.",
+         .help = "The number of threads that decode and augment images.",
          .range = {1, 256},
          .keepsResult = true},
         {.key = "hang-seconds",
-         .label = "Restart if silent for",
+         .label = "Restart if stalled for",
          .group = "Execution",
          .field = &Settings::hangSeconds,
-         .help = "A worker that shows no progress for this long is restarted. auto is 60, plus 20 "
-                 "times the longest wait so far or the planned time of a pass.",
+         .help = "The training process is restarted if it shows no progress for this long. auto is "
+                 "60 seconds, plus 20 times the longer of the longest wait so far and the planned "
+                 "time of one pass through the network.",
          .range = {1, 1e6},
          .unit = "s",
          .keepsResult = true},

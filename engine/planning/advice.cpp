@@ -47,7 +47,7 @@ public:
         m_result.minimum = planner.forecast(planner.smallest()).need.device;
 
         if (fastest) {
-            say(std::format("This fits: it peaks at {} of a budget of {}.",
+            say(std::format("This fits in memory: the run peaks at {} of a budget of {}.",
                             formatBytes(m_result.forecast.peak.device),
                             formatBytes(m_result.budget.device)));
             warnOfTinyBoxes();
@@ -57,8 +57,9 @@ public:
             suggestWaysToFit(planner.profile().config);
         }
         if (m_settings.memory > m_result.budget.device)
-            say(std::format("The budget is under the {} asked for, because no more is free.",
-                            formatBytes(*m_settings.memory)));
+            say(std::format(
+                "The memory budget is lower than the {} asked for, because no more memory is free.",
+                formatBytes(*m_settings.memory)));
         if (!m_result.profile.remark.empty())
             say(m_result.profile.remark);
         return m_result;
@@ -122,10 +123,11 @@ private:
             return;
         change["size"] = std::to_string(*size);
         suggest(change,
-                std::format(
-                    "{}less detail: {:.0f}% of the boxes would be under {} px, against {:.0f}% now",
-                    otherCost, 100 * shareOfBoxesBelow(tinySide, m_dataset, {*size}), tinySide,
-                    100 * shareOfBoxesBelow(tinySide, m_dataset, m_settings.view())));
+                std::format("{}the images lose detail: {:.0f}% of the boxes would be under {} px, "
+                            "compared with {:.0f}% now",
+                            otherCost, 100 * shareOfBoxesBelow(tinySide, m_dataset, {*size}),
+                            tinySide,
+                            100 * shareOfBoxesBelow(tinySide, m_dataset, m_settings.view())));
     }
 
     void suggestTiles()
@@ -136,10 +138,9 @@ private:
         if (!tile)
             return;
         const Overrides change{{"tile", std::to_string(*tile)}};
-        suggest(change,
-                std::format(
-                    "full detail but less context, and {:.1f} times the time for the same settings",
-                    forecastWith(change)->seconds / m_result.forecast.seconds));
+        suggest(change, std::format("tiles keep full detail but show less context, and training "
+                                    "takes {:.1f} times as long with the other settings unchanged",
+                                    forecastWith(change)->seconds / m_result.forecast.seconds));
     }
 
     void warnOfTinyBoxes()
@@ -152,8 +153,8 @@ private:
         // Boxes that are merely small at a low size are better served by a higher one.
         if (side == smallSide && (gain(smallSide) < 0.5 || m_settings.size < usualTile))
             return;
-        say(std::format("Resizing to {} px leaves {:.0f}% of the boxes under {} px; tiles would "
-                        "keep their size.",
+        say(std::format("Resizing to {} px leaves {:.0f}% of the boxes under {} px; training on "
+                        "tiles would keep the boxes at their original size.",
                         m_settings.size,
                         100 * shareOfBoxesBelow(side, m_dataset, m_settings.view()), side));
         suggestTiles();
@@ -171,25 +172,25 @@ private:
             return std::ssize(image.annotations) * seen > most * image.size.pixels();
         });
         if (crowded > 0)
-            say(std::format(
-                "{} finds {} objects at most in one {}, and there are more in {}; {}tiles "
-                "would hold fewer.",
-                m_settings.model, most, m_settings.tile > 0 ? "tile" : "image",
-                counted(static_cast<std::size_t>(crowded), "image"),
-                m_settings.tile > 0 ? "smaller " : ""));
+            say(std::format("{} can detect at most {} objects in one {}, and that limit is "
+                            "exceeded in {}; {}tiles would each hold fewer objects.",
+                            m_settings.model, most, m_settings.tile > 0 ? "tile" : "image",
+                            counted(static_cast<std::size_t>(crowded), "image"),
+                            m_settings.tile > 0 ? "smaller " : ""));
     }
 
     void explainShortage()
     {
         const auto& [parts, need] = std::pair(m_result.forecast.parts, m_result.forecast.need);
         if (need.device <= m_result.budget.device) {
-            say(std::format("This does not fit: besides the card, it needs {} of the computer's "
-                            "own memory, of which {} can be had.",
+            say(std::format("This does not fit in memory: besides GPU memory, the run needs {} of "
+                            "system memory, and only {} is available.",
                             formatBytes(need.host), formatBytes(m_result.budget.host)));
             return;
         }
-        say(std::format("This does not fit: it needs at least {}, and the budget is {}.",
-                        formatBytes(m_result.minimum), formatBytes(m_result.budget.device)));
+        say(std::format(
+            "This does not fit in memory: the run needs at least {}, and the budget is {}.",
+            formatBytes(m_result.minimum), formatBytes(m_result.budget.device)));
 
         const Bytes state = parts.weights + parts.gradients + parts.optimiser;
         const Bytes pass = parts.activations + parts.loss + parts.workspace;
@@ -198,15 +199,16 @@ private:
         const Bytes floor =
             tiniest.forecast(tiniest.smallest(Planner::Pins::Yielding)).need.device - parts.loader;
         if (floor > m_result.budget.device)
-            say(std::format("The weights, their gradients and the optimiser's state take {} beside "
-                            "the runtime's {}, so a smaller batch or resolution cannot help.",
-                            formatBytes(state), formatBytes(parts.runtime)));
+            say(std::format(
+                "The weights, their gradients and the optimiser's state take {} on top of the {} "
+                "that the runtime needs, so a smaller batch or resolution cannot help.",
+                formatBytes(state), formatBytes(parts.runtime)));
         else if (parts.loader > pass)
-            say(std::format("The loader is too large: images and labels take {}.",
+            say(std::format("The data loader needs too much memory: images and labels take {}.",
                             formatBytes(parts.loader)));
         else
-            say(std::format("The activations are too large: with their workspace they take {} at "
-                            "micro-batch {}.",
+            say(std::format("The activations are too large: together with temporary buffers, they "
+                            "take {} at micro-batch {}.",
                             formatBytes(pass), m_result.plan.microBatch));
     }
 
@@ -217,21 +219,22 @@ private:
             if (optionNamed(key).get(m_settings) != "auto")
                 unpinned[key] = "auto";
         }
-        suggest(unpinned, "the same result, perhaps more slowly");
+        suggest(unpinned, "training gives the same result, but may be slower");
         const Bytes enough = (m_result.minimum + mebibyte - 1) / mebibyte;
         suggest({{"memory", std::format("{}MiB", enough)}},
-                "the same result, as that much is free");
+                "training gives the same result, and that much memory is free");
 
         suggestTiles();
         suggestLowerResolution({});
         if (config.pretrainedBackbone)
-            suggest(
-                {{"freeze", std::to_string(allStages)}},
-                "the backbone does not learn, which costs most on images unlike everyday photos");
-        suggest({{"optimizer", "sgd"}}, "usually needs more epochs than adamw");
+            suggest({{"freeze", std::to_string(allStages)}},
+                    "the backbone is frozen, which lowers accuracy most on images that are unlike "
+                    "everyday photos");
+        suggest({{"optimizer", "sgd"}}, "sgd usually needs more epochs than adamw");
         for (const Overrides& lighter : lighterModels(m_settings)) {
-            if (!suggest(lighter, "a smaller model, which is usually less accurate"))
-                suggestLowerResolution(lighter, "a smaller model, and ");
+            if (!suggest(lighter, "this smaller model is usually less accurate"))
+                suggestLowerResolution(lighter,
+                                       "this smaller model is usually less accurate, and ");
         }
     }
 
@@ -271,7 +274,7 @@ std::string FitAssessment::explanation() const
 {
     std::string text = message;
     if (!suggestions.empty())
-        text += fits ? " This would fit too:" : " Each of these would fit:";
+        text += fits ? " This change would fit too:" : " Each of these changes would make it fit:";
     return text + listOfSuggestions();
 }
 

@@ -41,9 +41,10 @@ std::string describe(const Plan& plan)
     if (!plan.channelsLast)
         text += ", channels-first";
     if (plan.recompute)
-        text += ", recomputing";
+        text += ", recomputing activations";
     if (plan.offload != Offload::Off)
-        text += plan.offload == Offload::All ? ", optimiser offloaded" : ", average offloaded";
+        text +=
+            plan.offload == Offload::All ? ", optimiser offloaded" : ", averaged weights offloaded";
     if (plan.cache > 0)
         text += std::format(", {} of images cached", formatBytes(plan.cache));
     return text;

@@ -23,17 +23,20 @@ Recommendation recommendModel(const RecommendationInputs& given)
     const CatalogueEntry& usual = catalogue().front();
     const CatalogueEntry& larger = catalogueEntry("fcos-resnet50");
     const std::string room = std::format("the {} that {}", formatBytes(given.memory),
-                                         given.onCard ? "the card has free" : "are free");
+                                         given.onCard ? "are free on the GPU" : "are free");
     if (!isLikelyToFit(usual, given))
-        return {usual.lighter, std::format("It needs the least memory, and {} hardly fits in {}.",
-                                           usual.name, room)};
+        return {usual.lighter,
+                std::format("It needs the least memory, and {} is unlikely to fit in {}.",
+                            usual.name, room)};
     if (given.onCard && given.trainImages >= manyImages && isLikelyToFit(larger, given))
-        return {larger.name,
-                std::format("It fits in {}, and {} training images can feed a larger backbone.",
-                            room, *given.trainImages)};
+        return {
+            larger.name,
+            std::format(
+                "It fits in {}, and {} training images are enough to train its larger backbone.",
+                room, *given.trainImages)};
     return {usual.name,
             std::format("It fits in {}, and {}.", room,
-                        given.trainImages >= manyImages ? "is the fastest of the accurate ones"
+                        given.trainImages >= manyImages ? "is the fastest of the accurate models"
                                                         : "learns well from few images")};
 }
 

@@ -28,7 +28,8 @@ Error errorFrom(const QSqlError& error, const Path& file)
     case busy:
         return failure("another program is writing to this project", file, "try again shortly");
     case constraint:
-        return {Error::Kind::Conflict, "this change breaks a rule of the project" + detail, file};
+        return {Error::Kind::Conflict,
+                "this change violates a constraint of the project's database" + detail, file};
     case full:
         return {Error::Kind::DiskFull, "cannot write to this project" + detail, file,
                 "free some space on its disk"};
@@ -79,8 +80,9 @@ QSqlDatabase connectionNamed(const std::string& name)
 
 Error damagedStore(const Path& file, const std::string& detail)
 {
-    return badInput("this project's store is damaged (" + detail + ")", file,
-                    "'headroom restore' brings back the latest automatic copy of its labels");
+    return badInput(
+        "this project's database is damaged (" + detail + ")", file,
+        "restore the latest automatic copy of its labels, if it has one (headroom restore)");
 }
 
 Statement::Statement(std::unique_ptr<QSqlQuery> query, Path file)

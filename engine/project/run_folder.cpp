@@ -24,8 +24,8 @@ constexpr const char* snapshotName = "dataset.jsonl";
 constexpr const char* unfinishedName = "run.creating";
 
 constexpr const char* remedyForTheRun =
-    "put the file back from a backup; without it the run cannot go on, but its best.safetensors "
-    "still predicts, and a new run can start from that";
+    "restore the file from a backup; without it the run cannot be resumed, but its "
+    "best.safetensors can still be used to predict or to start a new run";
 
 /// Gives `remedy` to what `read` throws with no advice of its own.
 auto withRemedy(const char* remedy, const auto& read)
@@ -70,9 +70,9 @@ void RunFolder::requireVacant(const Path& folder)
 {
     if (isRun(folder))
         throw badInput("this folder holds a run already", folder,
-                       "continue it with 'headroom resume', or choose another folder");
+                       "resume that run (headroom resume), or choose another folder");
     if (!isVacant(folder) && !fs::exists(folder / unfinishedName))
-        throw badInput("something is here already", folder,
+        throw badInput("this path already exists and is not an empty folder", folder,
                        "choose a new or empty folder for the run");
 }
 
@@ -105,7 +105,7 @@ RunFolder RunFolder::at(const Path& folder)
 {
     if (!isRun(folder))
         throw badInput("there is no Headroom run here", folder,
-                       "give the folder that 'headroom train' wrote");
+                       "choose the folder that training created for the run (headroom train)");
     return {fs::canonical(folder), {}};
 }
 
@@ -188,7 +188,7 @@ Settings RunFolder::settings() const
         Settings settings = parseConfig(text, file);
         // Defaults would stand in for what is cut off. This key follows all that decide the result.
         if (!contains(text, "\ndevice:"))
-            throw badInput("this file is cut short", file);
+            throw badInput("this file is truncated", file);
         return settings;
     });
 }
@@ -203,13 +203,14 @@ Overrides RunFolder::adjustments() const
     const Path file = m_path / adjustmentsName;
     if (!fs::exists(file))
         return {};
-    return withRemedy("delete it, and the run goes on with the settings that it started with", [&] {
-        const Json json = readJson(file);
-        return readingJson(file, [&] {
-            requireKnownVersion(json.at("version").get<int>(), adjustmentsVersion, file);
-            return json.at("settings").get<Overrides>();
+    return withRemedy(
+        "delete it, and the run continues with the settings that it started with", [&] {
+            const Json json = readJson(file);
+            return readingJson(file, [&] {
+                requireKnownVersion(json.at("version").get<int>(), adjustmentsVersion, file);
+                return json.at("settings").get<Overrides>();
+            });
         });
-    });
 }
 
 void RunFolder::addAdjustments(Overrides changes) const

@@ -42,7 +42,8 @@ AtomicFile::AtomicFile(Path file) : m_path(std::move(file)), m_aside(std::make_u
     if (const DWORD attributes = GetFileAttributesW(m_aside->target.c_str());
         attributes != INVALID_FILE_ATTRIBUTES &&
         (attributes & (FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_DIRECTORY)) != 0)
-        throw failure("cannot write here, where there is a folder or a read-only file", m_path);
+        throw failure(
+            "cannot write this file, as a folder or a read-only file already has its name", m_path);
 
     m_aside->path = Path(m_aside->target) += randomSuffix();
     m_aside->handle = CreateFileW(m_aside->path.c_str(), GENERIC_WRITE, /*dwShareMode=*/0, nullptr,

@@ -60,7 +60,7 @@ void requireAtMost(Bytes limit, const Path& file)
     std::error_code unknown;
     if (const std::uintmax_t size = fs::file_size(file, unknown);
         !unknown && std::cmp_greater(size, limit))
-        throw badInput(std::format("this file has {}, over the limit of {}",
+        throw badInput(std::format("this file's size is {}, over the limit of {}",
                                    formatBytes(static_cast<Bytes>(size)), formatBytes(limit)),
                        file);
 }
@@ -109,7 +109,8 @@ bool isVacant(const Path& folder)
 void requireVacant(const Path& folder)
 {
     if (!isVacant(folder))
-        throw badInput("something is here already", folder, "choose a new or empty folder");
+        throw badInput("this path already exists and is not an empty folder", folder,
+                       "choose a new or empty folder");
 }
 
 void fillFolder(const Path& folder, const std::function<void()>& fill)

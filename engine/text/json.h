@@ -53,7 +53,8 @@ auto readingJson(const Path& file, Function read)
     try {
         return read();
     } catch (const Json::exception& exception) {
-        throw badInput("this file does not hold what it should (" + describe(exception) + ")",
+        throw badInput("this file does not have the expected JSON structure (" +
+                           describe(exception) + ")",
                        file);
     }
 }

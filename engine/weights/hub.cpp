@@ -139,7 +139,7 @@ void backOff(const Hub& hub, const HubFile& file, const Outcome& outcome, int at
     if (!outcome.worthRetrying || attempts == maxAttemptsWithoutProgress)
         throw unavailable(file, outcome.error);
     if (outcome.wait > 0s)
-        monitor.notice(std::format("The server is busy, so the download of {} goes on in {}.",
+        monitor.notice(std::format("The server is busy, so the download of {} continues in {}.",
                                    file.repository,
                                    formatDuration(static_cast<double>(outcome.wait.count()))));
     for (const QDeadlineTimer wait(outcome.wait + hub.firstRetryDelay * (1 << (attempts - 1)));
@@ -197,9 +197,9 @@ HubFile announced(const Hub& hub, HubFile file, const Monitor& monitor)
          ++redirects) {
         const QUrl next = reply->url().resolved(QUrl::fromEncoded(reply->rawHeader("Location")));
         if (redirects == maxRedirects)
-            throw unavailable(file, "the server redirects without end");
+            throw unavailable(file, "the server redirects too many times");
         if (next.scheme() != "https" && next.scheme() != reply->url().scheme())
-            throw unavailable(file, "the server redirects to a less safe address");
+            throw unavailable(file, "the server redirects to a less secure address");
         reply = lookUp(network, next, hub, file, monitor);
     }
 
@@ -211,7 +211,7 @@ HubFile announced(const Hub& hub, HubFile file, const Monitor& monitor)
             .toStdString();
     file.bytes = reply->rawHeader(linked ? "X-Linked-Size" : "Content-Length").toLongLong();
     if (file.sha256.empty() || file.bytes <= 0)
-        throw unavailable(file, "the server does not tell its size and SHA-256");
+        throw unavailable(file, "the server does not report the file's size and SHA-256");
     return file;
 }
 
@@ -280,7 +280,7 @@ Path Hub::fetch(const HubFile& file, const Monitor& monitor) const
         }
         removeFile(part);
     }
-    throw unavailable(file, "what arrived has the wrong SHA-256");
+    throw unavailable(file, "the downloaded file has the wrong SHA-256");
 }
 
 } // namespace headroom

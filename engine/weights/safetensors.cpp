@@ -29,7 +29,7 @@ struct Damage : Error {
 
 Damage notSafetensors(const std::string& why, const Path& file)
 {
-    return {std::format("this is not a whole safetensors file ({})", why), file};
+    return {std::format("this is not a valid safetensors file ({})", why), file};
 }
 
 class Crc32 {

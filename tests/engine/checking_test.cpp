@@ -46,9 +46,10 @@ private slots:
                                 true,
                                 std::vector(12, Annotation{1, {0, 0, 1, 9}})}}};
         const auto all = healthOf(dataset, 200, {});
-        for (const char* part : {"'Red car' has no box in val", "'red_car' has only 0 boxes",
-                                 "'red_car' and 'Red car' may be one", "11 boxes lie on top",
-                                 "12 boxes are under 2 px", "12 boxes too small to learn"})
+        for (const char* part :
+             {"'Red car' has no box in val", "'red_car' has only 0 boxes",
+              "'red_car' and 'Red car' may be the same class", "11 boxes lie on top",
+              "12 boxes are under 2 px", "12 boxes too small to learn"})
             VERIFY_CONTAINS(listing(all), part);
         QVERIFY(!contains(listing(healthOf(dataset, 400, {})), "too small"));
     }

@@ -85,7 +85,7 @@ private slots:
                                        {toUtf8(scratch / "root.txt"), ""}});
         const ImportReport report = importDataset({scratch / "set.zip"}, scratch / "p", {});
         QCOMPARE(report.images, 1U);
-        VERIFY_CONTAINS(listing(report.problems), "'../../../up.jpg' (its name leads out");
+        VERIFY_CONTAINS(listing(report.problems), "'../../../up.jpg' (its path points outside");
         fs::remove_all(scratch / "p/label-copies");
         QCOMPARE(filesBelow(scratch.path()),
                  std::vector({scratch / "p/images.cache", scratch / "p/project.sqlite",

@@ -119,8 +119,8 @@ private slots:
         scratch.write("little.jpg", whole.substr(0, whole.size() / 5));
         const ImportReport report = importDataset({scratch.path()}, scratch / "p", {});
         QCOMPARE(report.images, 1U);
-        VERIFY_CONTAINS(listing(report.problems), "most.jpg: this JPEG is cut short; most");
-        VERIFY_CONTAINS(listing(report.problems), "little.jpg: this JPEG is cut short, and half");
+        VERIFY_CONTAINS(listing(report.problems), "most.jpg: this JPEG is truncated; most");
+        VERIFY_CONTAINS(listing(report.problems), "little.jpg: this JPEG is truncated, and half");
         QCOMPARE(cv::norm(readImage(scratch / "most.jpg").rowRange(0, 200),
                           decodedFrom(whole).rowRange(0, 200)),
                  0);

@@ -159,7 +159,7 @@ private slots:
                                         "cat 40 20 20 40, dog 10 20 20 20,\n");
             QCOMPARE(imported.dataset.classNames(), std::vector({"cat"s, "dog"s}));
             VERIFY_CONTAINS(problemsOf(imported), "line 6 has the unknown class 7");
-            VERIFY_CONTAINS(problemsOf(imported), "line 7 has coordinates that are not shares");
+            VERIFY_CONTAINS(problemsOf(imported), "line 7 has coordinates that are not normalised");
         }
     }
 

@@ -41,7 +41,7 @@ private slots:
         scratch.write("text.onnx", "no model");
         for (const char* name : {"operation.onnx", "axis.onnx", "text.onnx"})
             VERIFY_CONTAINS(errorOf([&] { onnx::checkModel(scratch / name); }).value().what(),
-                            "refuses the export");
+                            "cannot load the exported model");
     }
 };
 

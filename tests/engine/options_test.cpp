@@ -43,7 +43,7 @@ private slots:
             VERIFY_REFUSED(std::format("'batch' cannot be '{}'; give a whole number from 1", text),
                            withOverrides({}, {{"batch", text}}));
         VERIFY_REFUSED("fcos-nano", withOverrides({}, {{"model", "yolo"}}));
-        VERIFY_REFUSED("the nearest is 'epochs'", withOverrides({}, {{"epoch", "3"}}));
+        VERIFY_REFUSED("the closest match is 'epochs'", withOverrides({}, {{"epoch", "3"}}));
     }
 
     void yamlKeepsEverySetting()

@@ -254,7 +254,7 @@ private slots:
         Dataset dataset = largeImages();
         dataset.images[0].annotations.resize(301, {1, {0, 0, 400, 400}});
         VERIFY_CONTAINS(assess(dataset, {.model = "dfine-n"}, plenty, profileOf).message,
-                        "300 objects at most in one image, and there are more in 1 image");
+                        "at most 300 objects in one image, and that limit is exceeded in 1 image");
         QVERIFY(!assess(dataset, {.model = "dfine-n", .tile = 512}, plenty, profileOf).hasRemarks);
         QVERIFY(!assess(dataset, {}, plenty, profileOf).hasRemarks);
     }

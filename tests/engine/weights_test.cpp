@@ -78,7 +78,7 @@ private slots:
                            FakeHub::serve(content())});
         download.file = {"maker/net", "main", "w.bin"};
         VERIFY_CONTAINS(errorOf([&] { download.fetch(); }).value().what(),
-                        "does not tell its size");
+                        "does not report the file's size");
         VERIFY_CONTAINS(errorOf([&] { download.fetch(); }).value().what(), "wrong SHA-256");
         QCOMPARE(download.fetch(), content().toStdString());
 
@@ -157,7 +157,8 @@ private slots:
 
         Download circle(QList<FakeHub::Answer>(20, renamed));
         circle.file = download.file;
-        VERIFY_CONTAINS(errorOf([&] { circle.fetch(); }).value().what(), "without end");
+        VERIFY_CONTAINS(errorOf([&] { circle.fetch(); }).value().what(),
+                        "redirects too many times");
     }
 
     void refusesTheWrongContent()

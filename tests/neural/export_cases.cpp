@@ -153,7 +153,7 @@ void whatCannotBeTranslatedIsRefused()
                   [](const Tensor& x) { return std::vector{x.cumsum(1)}; });
     expectRefusal("operators change",
                   [](const Tensor& x) { return std::vector{x.size(1) > 4 ? x.relu() : x.neg()}; });
-    expectRefusal("follows no dimension",
+    expectRefusal("cannot be derived from any tensor's shape",
                   [](const Tensor& x) { return std::vector{x * (1000 / x.size(1))}; });
 }
 

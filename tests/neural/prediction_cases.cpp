@@ -262,7 +262,7 @@ void theCpuTakesOverWhenATrainingWantsTheCard()
 {
     Trial trial(96, 4);
     trial.runWithFallback(SimulatedMachine(), [&trial] { return !trial.found.empty(); });
-    expect(contains(trial.notices, "a training needs cuda:0") && trial.job.images.size() == 3);
+    expect(contains(trial.notices, "a training run needs cuda:0") && trial.job.images.size() == 3);
     trial.expectWhatEachImageGivesAlone();
 }
 

@@ -64,7 +64,7 @@ private slots:
         writeFile(m_run / "dataset.jsonl", "{");
         const Outcome outcome = runCli({"backup", m_project, "--out", nearby("backup")});
         QCOMPARE(outcome.status, 0);
-        VERIFY_CONTAINS(outcome.errors, "copied as it is");
+        VERIFY_CONTAINS(outcome.errors, "copied into the backup unchanged");
         QCOMPARE(sha256OfFile(nearby("backup/runs/run-1/best.safetensors")),
                  sha256OfFile(m_run / "best.safetensors"));
     }
@@ -90,10 +90,10 @@ private slots:
 
         for (const Words& command :
              {Words{"info", m_project}, {"import", m_scratch / "set", "--project", m_project}})
-            VERIFY_CONTAINS(runCli(command).errors, "'headroom restore'");
+            VERIFY_CONTAINS(runCli(command).errors, "(headroom restore)");
         QCOMPARE(runCli({"restore", m_project}).status, 0);
         QCOMPARE(runCli({"info", m_project}).json, info);
-        VERIFY_CONTAINS(runCli({"restore", m_project}).errors, "is sound");
+        VERIFY_CONTAINS(runCli({"restore", m_project}).errors, "is not damaged");
         QCOMPARE_LE(std::distance(fs::directory_iterator(m_project / "label-copies"), {}), 5);
     }
 
@@ -105,7 +105,7 @@ private slots:
         VERIFY_CONTAINS(runCli({"evaluate", m_run / "last.safetensors"}).errors,
                         "fails its checksum");
         VERIFY_CONTAINS(runCli({"resume", m_run}).errors,
-                        "goes on from its best checkpoint, of step 42");
+                        "continues from its best checkpoint, of step 42");
         QCOMPARE(sha256OfFile(m_run / "last.safetensors"),
                  sha256OfFile(nearby("undisturbed/last.safetensors")));
     }
@@ -125,7 +125,7 @@ private slots:
         for (const char* name : {"best.safetensors", "last.safetensors"})
             zeroSomeOf(m_run / name);
         for (const char* command : {"resume", "prune", "evaluate"})
-            VERIFY_CONTAINS(runCli({command, m_run}).errors, "no sound checkpoint");
+            VERIFY_CONTAINS(runCli({command, m_run}).errors, "no intact checkpoint");
         QVERIFY(fs::exists(m_run / "best.safetensors") && fs::exists(m_run / "last.safetensors"));
     }
 

@@ -50,7 +50,7 @@ private slots:
         Outcome resumed = runCli({"resume", m_run});
         QVERIFY2(resumed.status == 0 && resumed.json["steps"] == 60, resumed.errors.c_str());
         QCOMPARE(resumed.json["lost_images"].size(), 4U);
-        VERIFY_CONTAINS(resumed.errors, "3.png: this file holds another picture");
+        VERIFY_CONTAINS(resumed.errors, "3.png: this file holds a different picture");
         Json scores = runCli({"evaluate", m_run}).json;
         QVERIFY(scores["images"] == 3 && scores["left_out"].size() == 1);
         QCOMPARE(runCli(briefTraining(m_project, at("next"))).status, 0);
@@ -63,7 +63,8 @@ private slots:
         QCOMPARE(runCli({"resume", at("undisturbed")}).status, 0);
 
         fs::rename(at("set"), at("away"));
-        VERIFY_CONTAINS(runCli(briefTraining(m_project, at("next"))).errors, "39 others are lost");
+        VERIFY_CONTAINS(runCli(briefTraining(m_project, at("next"))).errors,
+                        "39 other images are missing or unusable");
         Cli program({"resume", m_run});
         QVERIFY(waitFor(program, "pause"));
         fs::rename(at("away"), at("set"));
@@ -142,7 +143,8 @@ private slots:
         m_scratch->write("set/train/0.png", readFile(at("set/train/0.png")) + "a tag");
         writeImage(at("set/train/1.png"), smallScene(1).rgb * 1.3);
         const auto complaints = [this] {
-            return toQString(toText(runCli({"check", m_project}).json)).count("another picture");
+            return toQString(toText(runCli({"check", m_project}).json))
+                .count("a different picture");
         };
         QCOMPARE(complaints(), 1);
         QCOMPARE(runCli({"export-dataset", m_project, "--out", at("out")}).status, 2);

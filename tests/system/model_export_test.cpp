@@ -126,7 +126,7 @@ private slots:
             return errorOf([&] { verify(job, trial, {}); }).value().cause();
         };
         job.source.cutoff = ScoreCutoff::at(0.002);
-        VERIFY_CONTAINS(refusal(), "does not keep to its threshold");
+        VERIFY_CONTAINS(refusal(), "does not apply its score threshold");
         job.source.checkpoint = m_run / "best.safetensors";
         VERIFY_CONTAINS(refusal(), "boxes differ");
     }
@@ -148,13 +148,12 @@ private slots:
     void onlyItsOwnFilesAreReplaced()
     {
         const Path theirs = m_scratch.write("own/a.onnx", "theirs");
-        VERIFY_CONTAINS(exportTo("own/a.onnx").errors, "no earlier export");
+        VERIFY_CONTAINS(exportTo("own/a.onnx").errors, "not an earlier Headroom export");
         QCOMPARE(readFile(theirs), "theirs");
         QCOMPARE(exportTo("own/a.onnx", {"--replace"}).status, 0);
 
         const Path edited = m_scratch.write("own/a-onnx/predict.py", "edited");
-        VERIFY_CONTAINS(exportTo("own/a.onnx", {"--raw"}).errors,
-                        "predict.py has changes of yours");
+        VERIFY_CONTAINS(exportTo("own/a.onnx", {"--raw"}).errors, "predict.py has been edited");
         QCOMPARE(readFile(edited), "edited");
         VERIFY_CONTAINS(readFile(m_scratch / "own/a-onnx/predict.cpp"), "runRaw");
 
@@ -166,8 +165,9 @@ private slots:
     {
         const std::vector<std::pair<Outcome, std::string>> cases{
             {exportTo("bad.onnx", {"--format", "tflite"}), "tflite"},
-            {exportTo("bad.safetensors", {"--raw"}), "has a raw form"},
-            {exportTo("bad.onnx", {"--fp16", "--images", m_scratch / "images"}), "judged by AP"},
+            {exportTo("bad.safetensors", {"--raw"}), "can be exported in raw form"},
+            {exportTo("bad.onnx", {"--fp16", "--images", m_scratch / "images"}),
+             "verified by its AP"},
             {exportTo("images"), "this is a folder"},
             {exportTo("run/best.safetensors", {"--replace"}), "checkpoint"}};
         for (const auto& [outcome, cause] : cases) {

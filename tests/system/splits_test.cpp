@@ -94,7 +94,7 @@ private slots:
         writeLabelled(scratch, "set/valid/x_jpg.rf.b", panned(smallScene(0), 40));
         VERIFY_CONTAINS(runCli({"import", scratch / "set", "--project", scratch / "p"}).errors,
                         "with a copy in train");
-        VERIFY_CONTAINS(toText(runCli({"check", scratch / "p"}).json), "no fair test");
+        VERIFY_CONTAINS(toText(runCli({"check", scratch / "p"}).json), "so it inflates the scores");
     }
 
     void copiesAcrossADatasetsOwnSplitsAreNotScored()

@@ -112,7 +112,8 @@ private slots:
         m_user->find<QLineEdit>("fileNameEdit")->setText("mine");
         static_cast<QDialog*>(m_user->find<QFileDialog>())->accept();
         AWAIT(m_user->find<QLabel>("exportVerdict"));
-        QCOMPARE(m_user->find<QLabel>("exportVerdict")->text(), "mine.onnx is verified.");
+        QCOMPARE(m_user->find<QLabel>("exportVerdict")->text(),
+                 "mine.onnx was exported and verified.");
         QCOMPARE(readJson(project / "mine-onnx/description.json")["raw"], true);
     }
 

@@ -24,8 +24,8 @@ AnnotatePage::AnnotatePage(Document& document, ImageListModel& images, QWidget* 
       m_detail(clipped(quietLabel()))
 {
     setFocusProxy(m_canvas);
-    m_canvas->setHint(
-        tr("There is no image to annotate. Add some on the Dataset page, or loosen its filters."));
+    m_canvas->setHint(tr("There is no image to annotate. Add some on the Dataset page, or clear "
+                         "the filters there."));
     QLayout* navigation = makeNavigation();
     makeEditingActions();
     QWidget* work = widgetWith(column({navigation, {m_canvas, 1}, makeViewControls()}));
@@ -53,11 +53,11 @@ QLayout* AnnotatePage::makeNavigation()
         action(this, tr("Next image"), {tr("D"), Qt::Key_PageDown}, [this] { step(1); });
     QAction* unlabelled =
         action(this, tr("Next unlabelled"), {tr("N")}, [this] { showNextUnlabelled(); });
-    m_reviewed =
-        action(this, tr("Reviewed, with the suggestions on show"), {Qt::Key_Space}, [this] {
-            m_editor.toggleReviewed();
-            refresh();
-        });
+    m_reviewed = action(this, tr("Mark as reviewed, accepting the visible suggestions"),
+                        {Qt::Key_Space}, [this] {
+                            m_editor.toggleReviewed();
+                            refresh();
+                        });
     m_reviewed->setIconText(tr("Reviewed"));
     m_empty = action(this, tr("Checked and empty"), {tr("E")}, [this] {
         markAsEmpty();
@@ -83,7 +83,7 @@ void AnnotatePage::makeEditingActions()
     const auto onEditor = [this](void (ImageEditor::*slot)()) {
         return std::bind_front(slot, &m_editor);
     };
-    action(this, tr("Draw the next box even on top of another"), {tr("W"), tr("R")},
+    action(this, tr("Start a new box, even on top of another"), {tr("W"), tr("R")},
            [this] { m_canvas->armDrawing(); });
     action(this, tr("Add a box in the middle"), {tr("B")}, [this] { addCentredBox(); });
     action(this, tr("Select the previous box"), {tr(",")}, [this] { stepSelection(-1); });
@@ -94,7 +94,7 @@ void AnnotatePage::makeEditingActions()
             all.insert(all.size());
         m_editor.select(all);
     });
-    action(this, tr("Cancel, or select nothing"), {Qt::Key_Escape}, [this] {
+    action(this, tr("Cancel the drag, or clear the selection"), {Qt::Key_Escape}, [this] {
         m_canvas->cancel();
         m_canvas->setFocus();
     });

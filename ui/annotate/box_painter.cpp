@@ -31,7 +31,7 @@ void BoxPainter::paintResting()
     const bool captioned =
         boxes.size() + suggestions <= mostCaptions && m_editor.dataset().classes.size() > 1;
     for (const Box& region : m_image.ignored)
-        paint({region, Qt::gray, ImageEditor::tr("an object was left out"), Qt::DotLine}, 2);
+        paint({region, Qt::gray, ImageEditor::tr("ignored: object not imported"), Qt::DotLine}, 2);
     for (std::size_t index = 0; index < boxes.size(); ++index) {
         if (!m_editor.selection().contains(index))
             paint(outlineOf(boxes[index], captioned), boxes.size() > mostThickLines ? 1 : 2);

@@ -223,8 +223,8 @@ void ImageEditor::toggleReviewed()
     }
     m_document.perform(tr("Accept suggestions"), std::move(accepted));
     emit m_document.problem(
-        tr("This image is not finished, as it has suggestions below the chosen confidence. "
-           "Lower that to see them, or reject them with Shift+X."));
+        tr("This image is not finished, as it has suggestions below the chosen confidence. Lower "
+           "the confidence to see them, or reject them with Shift+X."));
 }
 
 void ImageEditor::markAsEmpty()

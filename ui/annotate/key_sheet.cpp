@@ -15,9 +15,9 @@ KeySheet::KeySheet(const QList<QAction*>& actions, QWidget* parent) : QDialog(pa
         {tr("Shift+drag, Shift+click"), tr("Select more boxes")},
         {tr("Wheel"), tr("Zoom at the cursor")},
         {tr("Right or middle drag"), tr("Pan")},
-        {tr("Arrows"), tr("Nudge the selection, by 10 with Shift; else pan")},
+        {tr("Arrows"), tr("Nudge the selection (by 10 with Shift), or pan if nothing is selected")},
         {tr("Ctrl+arrows"), tr("Resize the selection")},
-        {tr("1 to 9, 0"), tr("Choose a class, also for the selection")},
+        {tr("1 to 9, 0"), tr("Choose the class for new and selected boxes")},
         {tr("Ctrl+Z, Ctrl+Y"), tr("Undo, redo")}};
     for (const QAction* one : actions) {
         if (!one->text().isEmpty() && !one->shortcuts().isEmpty())

@@ -25,7 +25,7 @@ SuggestionPanel::SuggestionPanel(Document& document, ImageListModel& images, Ima
     m_requests[0]->setIconText(tr("This image"));
     m_requests[1]->setIconText(tr("All unlabelled"));
     m_threshold->setObjectName("confidence");
-    m_threshold->setAccessibleName(tr("Least confidence"));
+    m_threshold->setAccessibleName(tr("Minimum confidence"));
     m_threshold->setRange(qRound(100 * weakestSuggestion), 95);
     m_note->setWordWrap(true);
     setLayout(column({row({headingLabel(tr("Suggestions"), 1), {m_run, 1}}),
@@ -58,7 +58,7 @@ QLayout* SuggestionPanel::makeDecisions(QWidget* page)
                         decision == Decision::Accept ? 0 : 1);
     };
     add(tr("Accept the marked suggestion"), tr("Accept"), {tr("Y")}, Decision::Accept, false);
-    add(tr("Accept all suggestions on show"), tr("Accept all"), {tr("Shift+Y")}, Decision::Accept,
+    add(tr("Accept all visible suggestions"), tr("Accept all"), {tr("Shift+Y")}, Decision::Accept,
         true);
     add(tr("Reject the marked suggestion"), tr("Reject"), {tr("X")}, Decision::Reject, false);
     add(tr("Reject all suggestions"), tr("Reject all"), {tr("Shift+X")}, Decision::Reject, true);
@@ -91,7 +91,7 @@ void SuggestionPanel::receive(const SuggestionResults& suggestions, bool thenOrd
             {.state = ImageFilter::State::NotLabelled, .order = ImageFilter::Order::MostUncertain});
     if (thenOrder || m_editor.shownSuggestions() == 0) {
         m_note->setText(thenOrder ? tr("The unlabelled images are now listed with the most "
-                                       "uncertain first. N goes to the next.")
+                                       "uncertain first. Press N to go to the next one.")
                                   : tr("Nothing new was found at this confidence."));
         m_note->show();
     }
@@ -104,8 +104,9 @@ void SuggestionPanel::refresh()
     for (QAction* decision : std::as_const(m_decisions))
         decision->setEnabled(m_editor.shownSuggestions() > 0);
     m_decisions.last()->setEnabled(m_editor.image() && !m_editor.image()->suggestions.empty());
-    m_note->setText(tr("People, vehicles, animals and the like need no training, only a download. "
-                       "For other objects, label some images and train a run."));
+    m_note->setText(
+        tr("A pretrained model, downloaded on first use, suggests everyday objects such as people, "
+           "vehicles and animals. For other objects, label some images and train a model."));
     m_note->setVisible(!m_run->hasTrainedRun());
 }
 

@@ -62,7 +62,7 @@ ClassPanel::ClassPanel(Document& document, bool showsKeys, QWidget* parent)
     m_list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
     m_newName->setObjectName("newClass");
-    m_newName->setPlaceholderText(tr("Add a class, then Enter"));
+    m_newName->setPlaceholderText(tr("Type a new class, press Enter"));
     m_newName->setAccessibleName(tr("New class"));
     setLayout(column({{m_list, 1}, row({{m_newName, 1}, m_editButton})}));
 
@@ -168,8 +168,8 @@ void ClassPanel::merge(const ObjectClass& objectClass)
             others << toQString(other.name);
     }
     bool accepted = false;
-    const QString into = QInputDialog::getItem(this, tr("Merge classes"), tr("Give its boxes to:"),
-                                               others, 0, false, &accepted);
+    const QString into = QInputDialog::getItem(
+        this, tr("Merge classes"), tr("Move its boxes to the class:"), others, 0, false, &accepted);
     if (const std::optional<ClassId> id = m_document.dataset().classNamed(into.toStdString());
         accepted && id)
         m_document.attempt(tr("Merge classes"),

@@ -114,7 +114,7 @@ void DatasetPage::refresh()
                           : tr("Images: %L1 of %L2").arg(m_images.rowCount()).arg(all));
     m_grid->setHint(
         all == 0 ? tr("There are no images yet. Add some, import a dataset, or drop either here.")
-                 : tr("No image passes the filters above."));
+                 : tr("No image matches the filters above."));
     m_selectionButton->setEnabled(m_grid->selectionModel()->hasSelection());
 }
 

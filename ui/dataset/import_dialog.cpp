@@ -47,18 +47,18 @@ ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
       m_form(new QFormLayout(this)),
       m_format(comboOf("format", {{tr("Detect"), {}}})),
       m_labelSet(comboOf("labelSet", {})),
-      m_split(comboOf("split", {{tr("As the dataset says"), {}},
+      m_split(comboOf("split", {{tr("Use the dataset's own splits"), {}},
                                 {tr("All for training"), "train"},
                                 {tr("All for validation"), "val"},
                                 {tr("All for testing"), "test"}})),
       m_encoding(new QComboBox),
       m_frame(comboOf("frame", {{tr("Detect"), {}},
-                                {tr("Labelled upright"), "upright"},
+                                {tr("Labelled with their rotation applied"), "upright"},
                                 {tr("Labelled without their rotation"), "stored"}})),
       m_boxes(comboOf("boxes", {{tr("Detect"), {}},
-                                {tr("Two corners"), "xyxy"},
-                                {tr("A corner and a size"), "xywh"},
-                                {tr("A centre and a size"), "cxcywh"}})),
+                                {tr("Two corners (xyxy)"), "xyxy"},
+                                {tr("A corner and a size (xywh)"), "xywh"},
+                                {tr("A centre and a size (cxcywh)"), "cxcywh"}})),
       m_every(new QSpinBox),
       m_more(new QCheckBox(tr("More options")))
 {
@@ -74,15 +74,15 @@ ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
                           Choice::FolderOrFile);
     m_source->setMinimumWidth(380);
     m_source->setObjectName("source");
-    m_images =
-        addPathRow(form, tr("Images"), tr("Only if they are not near the labels"), Choice::Folder);
+    m_images = addPathRow(form, tr("Images"), tr("Only if they are stored apart from the labels"),
+                          Choice::Folder);
     form->addRow(tr("Format"), m_format);
     form->addRow(tr("Labels"), m_labelSet);
     m_project =
         addPathRow(form, tr("Project"), tr("A new folder, or a project to add to"), Choice::Folder);
     addRareRows();
-    form->addRow(quietLabel(tr("None of your files is changed. Images stay where they are, unless "
-                               "they are inside a zip, a video or a label file.")));
+    form->addRow(quietLabel(tr("None of your files is changed. Images are used in place; only "
+                               "those inside a zip, a video or a label file are copied.")));
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* confirm = buttons->addButton(tr("Import"), QDialogButtonBox::AcceptRole);
@@ -139,16 +139,16 @@ void ImportDialog::addRareRows()
                           "Big5",
                           "Shift_JIS",
                           "EUC-KR"});
-    m_encoding->lineEdit()->setPlaceholderText(tr("Only if the text is not Unicode"));
+    m_encoding->lineEdit()->setPlaceholderText(tr("Only if the label files are not Unicode"));
     m_every->setRange(0, 100'000);
-    m_every->setSpecialValueText(tr("Two frames a second"));
+    m_every->setSpecialValueText(tr("Automatic: two frames per second"));
 
     m_form->addRow(m_more);
     const QList<std::pair<QString, QWidget*>> rows{{tr("Split"), m_split},
                                                    {tr("Text encoding"), m_encoding},
-                                                   {tr("Rotated photos"), m_frame},
-                                                   {tr("Four numbers in a CSV cell"), m_boxes},
-                                                   {tr("Step between video frames"), m_every}};
+                                                   {tr("Photos with EXIF rotation"), m_frame},
+                                                   {tr("CSV box format"), m_boxes},
+                                                   {tr("Take every Nth video frame"), m_every}};
     for (const auto& [label, field] : rows) {
         m_form->addRow(label, field);
         m_form->setRowVisible(field, false);

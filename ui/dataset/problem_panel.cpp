@@ -68,12 +68,12 @@ void ProblemPanel::list(std::vector<Problem> problems)
          std::span(m_problems).first(std::min(m_problems.size(), mostShown)))
         m_list->addItem(toQString(badInput(message, file.filename()).what()));
     if (m_problems.size() > mostShown)
-        m_summary->setText(tr("The first %L1 of %L2. 'headroom check' lists them all.")
+        m_summary->setText(tr("Showing the first %L1 of %L2 problems. Click one to open its image.")
                                .arg(mostShown)
                                .arg(m_problems.size()));
     else
         m_summary->setText(m_problems.empty() ? tr("No problems found.")
-                                              : tr("Click one to open its image."));
+                                              : tr("Click a problem to open its image."));
 }
 
 void ProblemPanel::offerMerge()

@@ -22,15 +22,16 @@ ExportPage::ExportPage(Document& document, QWidget* parent)
         format->addItem(toQString(title), toQString(name));
     QWidget* labels = makeChoice(
         "exportLabels", tr("Export the labels…"),
-        tr("With copies of the labelled images, by split, for other tools."), [this, format] {
+        tr("Labels and copies of the labelled images, by split, for other tools."), [this, format] {
             const std::string name = format->currentData().toString().toStdString();
             writeOut(name, [name](const Path& project, const Path& folder, const Monitor& monitor) {
                 return exportDataset(project, name, folder, monitor).images;
             });
         });
-    QWidget* backup = makeChoice("backUp", tr("Back up the project…"),
-                                 tr("Labels, images and runs in one folder, which opens anywhere."),
-                                 [this] { writeOut(tr("backup").toStdString(), backUpProject); });
+    QWidget* backup =
+        makeChoice("backUp", tr("Back up the project…"),
+                   tr("Labels, images and runs in one folder that opens on any computer."),
+                   [this] { writeOut(tr("backup").toStdString(), backUpProject); });
     auto* data = new QGroupBox(tr("Labels and project"));
     data->setLayout(column({row({plainLabel(tr("Label format")), format, {}}),
                             labels,
@@ -58,19 +59,20 @@ QWidget* ExportPage::makeChoice(const char* name, const QString& title, const QS
 
 void ExportPage::writeOut(const std::string& suffix, const Writer& write)
 {
-    askForFolder(
-        this, tr("Where should the new folder go?"), [this, suffix, write](const Path& place) {
-            const Path project = m_document.folder();
-            const Path folder = unusedFolder(place, toUtf8(project.filename()) + ' ' + suffix);
-            m_banner->dismiss();
-            m_task.start([=](const Monitor& monitor) {
-                const std::size_t images = write(project, folder, monitor);
-                monitor.notice(tr("Written to %2. Images: %L1.")
-                                   .arg(images)
-                                   .arg(pathToQString(folder))
-                                   .toStdString());
-            });
-        });
+    askForFolder(this, tr("Choose where to create the new folder"),
+                 [this, suffix, write](const Path& place) {
+                     const Path project = m_document.folder();
+                     const Path folder =
+                         unusedFolder(place, toUtf8(project.filename()) + ' ' + suffix);
+                     m_banner->dismiss();
+                     m_task.start([=](const Monitor& monitor) {
+                         const std::size_t images = write(project, folder, monitor);
+                         monitor.notice(tr("Written to %2. Images: %L1.")
+                                            .arg(images)
+                                            .arg(pathToQString(folder))
+                                            .toStdString());
+                     });
+                 });
 }
 
 } // namespace headroom::ui

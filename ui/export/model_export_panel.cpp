@@ -27,7 +27,7 @@ ModelExportPanel::ModelExportPanel(Document& document, Banner& banner, QWidget* 
       m_kind(new QComboBox),
       m_explanation(plainLabel({})),
       m_threshold(new QDoubleSpinBox),
-      m_half(new QCheckBox(tr("Half &precision: half the size, judged by AP"))),
+      m_half(new QCheckBox(tr("Half &precision: half the file size, verified by AP"))),
       m_export(button("exportModel", tr("E&xport and verify…"), this, [this] { askForFile(); })),
       m_findings(new QFormLayout)
 {
@@ -53,8 +53,8 @@ QLayout* ModelExportPanel::makeForm()
     m_threshold->setSingleStep(0.05);
     m_threshold->setObjectName("exportThreshold");
     m_threshold->setSpecialValueText(tr("The run's best"));
-    m_threshold->setToolTip(tr("The lowest score that the file reports. The run's best is the one "
-                               "that the Review page suggests."));
+    m_threshold->setToolTip(tr("The lowest score that the file reports. The run's best is the "
+                               "threshold that the Review page suggests."));
 
     auto* form = new QFormLayout;
     form->setSpacing(8);
@@ -70,9 +70,9 @@ void ModelExportPanel::refresh()
 {
     const QStringList explanations{
         tr("Takes an image of any size, and gives the same boxes as Headroom. For ONNX Runtime."),
-        tr("Takes batches of one size, and leaves resizing and suppression to you. For TensorRT "
-           "and OpenCV."),
-        tr("The weights alone, for Headroom on another machine.")};
+        tr("Takes batches of images of a fixed size, and leaves resizing and non-maximum "
+           "suppression to your code. For TensorRT and OpenCV."),
+        tr("Only the weights, for use in Headroom on another machine.")};
     m_explanation->setText(m_runs->hasTrainedRun() ? explanations.at(m_kind->currentIndex())
                                                    : tr("Train a run first, on the Train page."));
     m_threshold->setEnabled(m_kind->currentIndex() != Weights);
@@ -118,8 +118,8 @@ void ModelExportPanel::exportTo(const Path& file)
 
 void ModelExportPanel::present(const ExportedModel& exported)
 {
-    QLabel* verdict =
-        plainLabel(tr("%1 is verified.").arg(pathToQString(exported.request.file.filename())));
+    QLabel* verdict = plainLabel(
+        tr("%1 was exported and verified.").arg(pathToQString(exported.request.file.filename())));
     verdict->setObjectName("exportVerdict");
     QFont bold = verdict->font();
     bold.setBold(true);

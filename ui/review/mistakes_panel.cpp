@@ -33,12 +33,12 @@ MistakesPanel::MistakesPanel(QWidget* parent)
     m_kinds->setDrawBase(false);
     m_gallery->setObjectName("findings");
     m_gallery->setAccessibleName(tr("Mistakes"));
-    m_gallery->setHint(tr("There are none of this kind at this threshold."));
-    setLayout(column(
-        {row({m_kinds,
-              {clipped(quietLabel(tr("  Solid: label. Dashed: model. Click one to annotate it."))),
-               1}}),
-         m_gallery}));
+    m_gallery->setHint(tr("There are no mistakes of this kind at this threshold."));
+    setLayout(column({row({m_kinds,
+                           {clipped(quietLabel(tr(
+                                "  Solid: label. Dashed: prediction. Click one to annotate it."))),
+                            1}}),
+                      m_gallery}));
     layout()->setContentsMargins(8, 8, 8, 8);
     layout()->setSpacing(0);
 

@@ -40,7 +40,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_hint(hintLabel()),
       m_body(new QStackedWidget),
       m_classScores(new BarChart),
-      m_curves(new Chart(tr("Precision by recall"), tr("recall"))),
+      m_curves(new Chart(tr("Precision-recall curve"), tr("recall"))),
       m_confusion(new ConfusionTable),
       m_mistakes(new MistakesPanel),
       m_trial(new TryModelPanel),

@@ -27,7 +27,8 @@ DiagnosticsDialog::DiagnosticsDialog(QWidget* parent)
 
     QPushButton* test =
         button("selfTest", tr("Run the &self-test"), this, [this] { examine(true); });
-    test->setToolTip(tr("Trains, recovers and exports a tiny model. It takes up to a minute."));
+    test->setToolTip(tr("Trains and exports a tiny model, and tests recovery from running out of "
+                        "memory. It takes up to a minute."));
     QPushButton* cuda =
         button("addCuda", tr("&Add the CUDA archive…"), this, [this] { addCuda(); });
     QPushButton* copy = button("copyReport", tr("&Copy"), this, [this] {
@@ -62,7 +63,8 @@ void DiagnosticsDialog::examine(bool withSelfTest)
         [this, diagnosis] {
             m_report->setPlainText(toQString(diagnosis->report()));
             if (!diagnosis->isSound())
-                m_banner->showError(tr("Something is wrong. The report below says what."));
+                m_banner->showError(
+                    tr("The diagnostics found a problem. See the report below for details."));
         });
 }
 

@@ -122,7 +122,7 @@ void MainWindow::makeOtherMenus()
     view->addActions(m_pageActions->actions());
     view->addSeparator();
     auto* themes = new QActionGroup(this);
-    for (const auto& [theme, text] : {std::pair(Theme::System, tr("The &system's theme")),
+    for (const auto& [theme, text] : {std::pair(Theme::System, tr("&System theme")),
                                       {Theme::Light, tr("&Light theme")},
                                       {Theme::Dark, tr("Dar&k theme")}}) {
         QAction* choice = themes->addAction(
@@ -193,7 +193,7 @@ void MainWindow::enterProject(const TrainingOverview& overview, bool isSample)
         m_trainPage->startRun();
 
     if (const std::optional<RunRecord>& run = overview.latestRun; run && run->canResume()) {
-        m_banner->showNotice(tr("%2 did not finish. It can go on from about step %L1.")
+        m_banner->showNotice(tr("%2 did not finish. It can be resumed from about step %L1.")
                                  .arg(run->history.lastStep())
                                  .arg(pathToQString(run->folder.filename())));
         m_banner->offer(tr("Resume it"), [this] {
@@ -230,10 +230,10 @@ void MainWindow::closeEvent(QCloseEvent* event)
     const RunControl& runs = m_trainPage->control();
     event->setAccepted(
         (m_document.isStored() ||
-         agrees(tr("Some changes are not stored yet, and may be lost. Quit even so?"))) &&
+         agrees(tr("Some changes are not stored yet, and may be lost. Quit anyway?"))) &&
         (!runs.isTraining() ||
          agrees(tr("Stop the run and quit? It is saved, and you can resume it later.") +
-                (runs.queue().empty() ? QString() : ' ' + tr("The queue is not kept.")))));
+                (runs.queue().empty() ? QString() : ' ' + tr("Queued runs will be discarded.")))));
     saveLayout(*this);
 }
 

@@ -32,7 +32,7 @@ ProjectActions::ProjectActions(Document& document, Path projectsFolder, Banner& 
                           tr("Ctrl+I"), [this] { askForImport({}, current()); })),
       m_open(
           makeAction("open", "open", tr("&Open a project…"),
-                     tr("Go on with a project that you made earlier."), QKeySequence::Open,
+                     tr("Continue with a project that you made earlier."), QKeySequence::Open,
                      [this] {
                          if (const QString folder = QFileDialog::getExistingDirectory(
                                  m_window, tr("Open a project"), pathToQString(m_projectsFolder));
@@ -75,7 +75,7 @@ void ProjectActions::showFailure(const QString& message)
         m_banner.showError(
             tr("The labels of %1 are damaged. Headroom has an automatic copy of them.")
                 .arg(QDir::toNativeSeparators(pathToQString(m_loading))));
-        m_banner.offer(tr("Restore the copy of %1").arg(toQString(**restorable)),
+        m_banner.offer(tr("Restore the copy from %1").arg(toQString(**restorable)),
                        [this, folder = m_loading] {
                            load(folder, [folder](const Monitor&) { restoreLabels(folder); });
                        });
@@ -141,7 +141,7 @@ void ProjectActions::askForName(const std::vector<Path>& images)
     auto* dialog = new QInputDialog(m_window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(tr("New project"));
-    dialog->setLabelText(tr("A name for its folder in %1, or a whole path:")
+    dialog->setLabelText(tr("Enter a name for the project's folder in %1, or a full path:")
                              .arg(QDir::toNativeSeparators(pathToQString(m_projectsFolder))));
     dialog->setTextValue(
         pathToQString(unusedFolder(m_projectsFolder, tr("My project").toStdString()).filename()));
@@ -177,7 +177,9 @@ void ProjectActions::runImport(ImportRequest request, const Path& project)
     const auto report = std::make_shared<ImportReport>();
     request.offerLabelSets = [labelSets](const std::vector<std::string>& sets) {
         *labelSets = sets;
-        throw badInput(tr("this holds different sets of labels, so choose one").toStdString());
+        throw badInput(
+            tr("this dataset holds different sets of labels, so choose the one to import")
+                .toStdString());
     };
     const auto work = [=](const Monitor& monitor) {
         *report = importDataset(request, project, monitor);
@@ -190,11 +192,13 @@ void ProjectActions::runImport(ImportRequest request, const Path& project)
     load(project, work, [=, this] {
         if (report->inDoubtfulFrame == 0)
             return;
-        m_banner.showNotice(tr("Photos with an EXIF rotation, whose boxes may be misplaced: %L1.")
-                                .arg(report->inDoubtfulFrame));
+        m_banner.showNotice(
+            tr("Photos with an EXIF rotation, whose boxes may be misplaced: %L1. Check these "
+               "photos, and rotate their boxes if they do not line up with the objects.")
+                .arg(report->inDoubtfulFrame));
         ImportRequest other = request;
         other.hints.frame = request.hints.frame == "stored" ? "upright" : "stored";
-        m_banner.offer(tr("They are: turn their boxes"),
+        m_banner.offer(tr("Rotate their boxes"),
                        [this, other, project] { runImport(other, project); });
     });
     m_retry = [=, this] { askForImport(request, project, *labelSets); };
@@ -225,9 +229,9 @@ void ProjectActions::keepLabels()
 void ProjectActions::resplit()
 {
     auto* question = new QMessageBox(
-        QMessageBox::Question, tr("Cut a new val split"),
+        QMessageBox::Question, tr("Make a new val split"),
         tr("Images will move between train and val, and this cannot be undone. Earlier runs keep "
-           "their splits, so their scores will not compare with later ones."),
+           "their splits, so their scores will not be comparable with those of later runs."),
         QMessageBox::Ok | QMessageBox::Cancel, m_window);
     question->setAttribute(Qt::WA_DeleteOnClose);
     connect(question, &QDialog::accepted, this, [this] {

@@ -71,17 +71,17 @@ private:
     QAction* m_sample;
     QAction* m_addFolder;
     QAction* m_addFiles;
-    QAction* m_relink =
-        makeAction("relink", {}, tr("Find &moved images…"),
-                   tr("Show the folder that missing images are in now."), {}, [this] { relink(); });
-    QAction* m_keepLabels = makeAction(
-        "keepLabels", {}, tr("&Keep the labels of changed images"),
-        tr("Accept the pictures that the files hold now, after you have retouched them."), {},
-        [this] { keepLabels(); });
-    QAction* m_resplit =
-        makeAction("resplit", {}, tr("Cut a new &val split…"),
-                   tr("Deal train and val out anew, keeping near duplicates together."), {},
-                   [this] { resplit(); });
+    QAction* m_relink = makeAction("relink", {}, tr("Find &moved images…"),
+                                   tr("Choose the folder that the missing images have moved to."),
+                                   {}, [this] { relink(); });
+    QAction* m_keepLabels = makeAction("keepLabels", {}, tr("&Keep the labels of changed images"),
+                                       tr("Keep using the labels of images whose files have "
+                                          "changed, for example after retouching."),
+                                       {}, [this] { keepLabels(); });
+    QAction* m_resplit = makeAction(
+        "resplit", {}, tr("Make a new &val split…"),
+        tr("Split the images into train and val again, keeping near duplicates in the same split."),
+        {}, [this] { resplit(); });
     BackgroundTask m_task;
 };
 

@@ -48,7 +48,7 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
     table->setObjectName("models");
     table->setAccessibleName(tr("Models"));
     table->setRootIsDecorated(false);
-    table->setHeaderLabels({tr("Model"), tr("Parameters"), tr("Least memory"), tr("Speed"),
+    table->setHeaderLabels({tr("Model"), tr("Parameters"), tr("Minimum memory"), tr("Speed"),
                             tr("Weights, licence"), QString()});
     table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     table->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
@@ -64,8 +64,9 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
     setLayout(column(
         {advice,
          {table, 1},
-         quietLabel(tr("Both figures are for training on a CPU, the memory at 640 px. The plan "
-                       "has them for your settings.")),
+         quietLabel(tr(
+             "Memory and speed are for training on a CPU: memory at 640 px, and speed relative to "
+             "the default model. The Train page forecasts memory and time for your own settings.")),
          buttons}));
     layout()->setContentsMargins(12, 12, 12, 12);
     resize(digits(125), sizeHint().height());

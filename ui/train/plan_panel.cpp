@@ -15,8 +15,8 @@ QString effectOf(const MemoryOffer& offered)
 {
     if (offered.change.empty())
         return toQString(offered.cost) + '.';
-    const QString saving =
-        offered.saving >= 0 ? PlanPanel::tr("Saves %1. %2.") : PlanPanel::tr("Takes %1 more. %2.");
+    const QString saving = offered.saving >= 0 ? PlanPanel::tr("Saves %1. %2.")
+                                               : PlanPanel::tr("Uses %1 more memory. %2.");
     return saving.arg(sizeText(std::abs(offered.saving)), toQString(offered.cost));
 }
 
@@ -39,7 +39,7 @@ PlanPanel::PlanPanel(QWidget* parent)
                std::bind_front(&PlanPanel::showProblem, this))
 {
     m_message->setWordWrap(true);
-    m_undoButton->setToolTip(tr("Take back the last one-click change"));
+    m_undoButton->setToolTip(tr("Undo the last change made with the buttons below"));
     setLayout(column(
         {row({{m_headline, 1}, m_undoButton}), m_bar, m_message, m_suggestions,
          row({{makeOffer("reduceBatch", tr("Reduce &batch"), &PlanPreview::batch), 1},
@@ -113,7 +113,7 @@ void PlanPanel::present(PlanPreview preview)
         m_headline->setText(
             tr("This run peaks at %1  ·  %2").arg(sizeText(assessment.forecast.peak.device), how));
     else
-        m_headline->setText(tr("Fits: %1 at most, about %2  ·  %3")
+        m_headline->setText(tr("Fits: peaks at %1, takes about %2  ·  %3")
                                 .arg(sizeText(assessment.forecast.peak.device),
                                      toQString(formatDuration(assessment.forecast.seconds)), how));
     m_bar->setForecast(assessment.forecast.parts, assessment.budget.device);
@@ -138,8 +138,8 @@ void PlanPanel::presentSuggestions(const FitAssessment& assessment)
             words << toQString(optionNamed(key).label + ": " + value);
         QPushButton* offer = button("suggestion", words.join(", "), this,
                                     [this, change = suggestion.change()] { choose(change); });
-        offer->setToolTip(
-            tr("Peaks at %1; %2.").arg(sizeText(suggestion.peak), toQString(suggestion.cost)));
+        offer->setToolTip(tr("With this change, memory peaks at %1; %2.")
+                              .arg(sizeText(suggestion.peak), toQString(suggestion.cost)));
         offer->setMinimumWidth(digits(8));
         line->insertWidget(line->count() - 1, offer);
     }

@@ -42,8 +42,8 @@ SamplePreview::SamplePreview(Document& document, QWidget* parent)
         m_first += samplesShown;
         refresh();
     });
-    setLayout(column({row({{clipped(quietLabel(tr("Augmented with the settings on the left. "
-                                                  "Dotted boxes are too cut off to learn from."))),
+    setLayout(column({row({{clipped(quietLabel(tr("Augmented with the settings on the left. Dotted "
+                                                  "boxes are cropped too much to train on."))),
                             1},
                            more}),
                       m_gallery}));
@@ -78,7 +78,7 @@ std::vector<GalleryItem> exhibitsOf(const History& history, const Dataset& datas
                                            .levels = dataset.levels,
                                            .part = Box::covering(preview.size),
                                            .title = pathToQString(file.filename()),
-                                           .detail = SamplePreview::tr("%L1 found at step %L2")
+                                           .detail = SamplePreview::tr("%L1 detected at step %L2")
                                                          .arg(preview.detections.size())
                                                          .arg(preview.step)});
         // The best is drawn last, on top.

@@ -146,7 +146,7 @@ void RunTable::compare()
 
 void RunTable::showDifferences(const std::vector<const RunRecord*>& runs)
 {
-    QStringList names{tr("Differs in")};
+    QStringList names{tr("Setting")};
     std::vector<Settings> compared;
     for (const RunRecord* run : runs) {
         names << nameOf(*run);

@@ -96,7 +96,7 @@ void SettingsForm::addField(const Option& option, QFormLayout* form)
         addButton("compareModels", tr("Compare…"), &SettingsForm::modelsWanted);
     form->addRow(toQString(option.label), row);
 
-    QLabel* complaint = plainLabel(tr("Give %1.").arg(toQString(option.accepted())));
+    QLabel* complaint = plainLabel(tr("Enter %1.").arg(toQString(option.accepted())));
     complaint->setWordWrap(true);
     complaint->setStyleSheet("color: " + errorColour().name());
     form->addRow(complaint);

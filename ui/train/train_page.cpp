@@ -58,10 +58,11 @@ QWidget* TrainPage::makeControls()
     m_queue = new QListWidget;
     m_queue->setObjectName("queue");
     m_queue->setAccessibleName(tr("Queued runs"));
-    m_queue->setToolTip(tr("These start in turn. Delete takes one out."));
+    m_queue->setToolTip(
+        tr("Queued runs start one after another. Press Delete to remove the selected one."));
     m_queue->setMaximumHeight(4 * fontMetrics().height());
     m_queue->setContextMenuPolicy(Qt::ActionsContextMenu);
-    action(m_queue, tr("Take out of the queue"), {QKeySequence::Delete},
+    action(m_queue, tr("Remove from the queue"), {QKeySequence::Delete},
            [this] { m_control.dequeue(static_cast<std::size_t>(m_queue->currentRow())); });
 
     QWidget* controls =
@@ -82,8 +83,8 @@ QWidget* TrainPage::makeTabs()
         if (!m_control.isTraining())
             showRun(run);
         else if (run.folder != m_run)
-            m_banner->showNotice(
-                tr("The charts stay with the run in training. Select runs here to compare them."));
+            m_banner->showNotice(tr("The Charts tab keeps showing the run that is training. To "
+                                    "compare other runs, select them here."));
         m_tabs->setCurrentWidget(run.folder == m_run ? m_view : m_tabs->currentWidget());
     });
     connect(runs, &RunTable::moreWanted, this, [this](const Settings& settings) {
@@ -150,7 +151,8 @@ void TrainPage::startRun()
 {
     m_banner->dismiss();
     if (!m_document.isStored())
-        m_banner->showError(tr("Some labels are still being stored. Start the run when they are."));
+        m_banner->showError(
+            tr("Some labels are still being saved. Start the run again in a moment."));
     else if (const std::optional<Settings> settings = m_settings->settings())
         m_control.enqueue(m_document.folder(), *settings);
 }
@@ -222,7 +224,7 @@ void TrainPage::updatePlan()
     } else if (settings) {
         m_plan->ask(std::bind_front(previewNewRun, m_document.folder(), *settings), false);
     } else {
-        m_plan->showProblem(tr("Mend the setting that is marked on the left."));
+        m_plan->showProblem(tr("Correct the setting that is marked on the left."));
     }
     m_plan->setEnabled(true);
 }
@@ -267,11 +269,11 @@ QString TrainPage::heading() const
             .arg(name);
     const std::optional<EndEvent>& end = m_view->history().end;
     if (!end && m_isTrainedElsewhere)
-        return tr("%1 was in training elsewhere").arg(name);
+        return tr("%1 was being trained by another program").arg(name);
     if (!end)
-        return tr("%1 has not ended. Resume it to go on.").arg(name);
+        return tr("%1 did not finish. Resume it to continue.").arg(name);
     if (end->status == RunStatus::Stopped)
-        return tr("%1 is stopped. Resume it to go on.").arg(name);
+        return tr("%1 is stopped. Resume it to continue.").arg(name);
     return (end->status == RunStatus::Finished ? tr("%1 is finished") : tr("%1 failed")).arg(name);
 }
 

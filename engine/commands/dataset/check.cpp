@@ -21,11 +21,11 @@ std::string problemOf(const Image& image, const ImageInspector& inspector,
         return fault;
     const ImageInfo& inspection = inspector.of(image.file);
     if (inspection.isCutShort)
-        return "this JPEG is cut short; most of it can be decoded, and is used";
+        return "this JPEG is truncated; most of it can be decoded, so it is still used";
     if (inspection.range && !(levels && levels->suits(*inspection.range)))
         return std::format("{} this image, so it is shown and trained on with {}",
-                           levels ? "the project's levels do not suit"
-                                  : "the project has no levels for",
+                           levels ? "the project's black and white levels do not suit"
+                                  : "the project has no black and white levels for",
                            Levels::suiting(*inspection.range).describe());
     return {};
 }
@@ -65,7 +65,7 @@ void checkDuplicates(const Dataset& dataset, std::vector<Problem>& problems)
             problems.push_back(
                 {image.file,
                  std::format(
-                     "this {} image is {} duplicate of the {} image {}, so it is no fair test",
+                     "this {} image is {} duplicate of the {} image {}, so it inflates the scores",
                      nameOf(image.split), kind, nameOf(other->split), toUtf8(other->file))});
         else if (!isNamedAsCopy(image.file)) // Those were made on purpose.
             harmless.push_back({image.file, std::format("this image is {} duplicate of {}", kind,

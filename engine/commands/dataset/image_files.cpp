@@ -96,7 +96,7 @@ RelinkResult requireSome(RelinkResult result, const Path& folder)
     if (result.found == 0 && result.missing > 0)
         throw badInput(std::format("this folder holds none of the {}",
                                    counted(result.missing, "missing picture")),
-                       folder, "other pictures with the same names do not count");
+                       folder, "a file must hold the same picture, not just have the same name");
     return result;
 }
 
@@ -156,11 +156,12 @@ Error cannotDoWithout(const std::vector<Problem>& lost)
     return badInput(
         lost.front().message +
             (more == 0 ? ""
-                       : std::format(", and {} lost", counted(more, "other is", "others are"))),
+                       : std::format(", and {} missing or unusable",
+                                     counted(more, "other image is", "other images are"))),
         lost.front().file,
-        "put the images back, find them with 'headroom relink' or File > Find moved images, or "
-        "remove them from the project. If you have only retouched them, 'headroom keep-labels' or "
-        "File > Keep the labels of changed images accepts them");
+        "put the images back, find them with File > Find moved images (headroom relink), or remove "
+        "them from the project. If you have only retouched them, accept the changes with File > "
+        "Keep the labels of changed images (headroom keep-labels)");
 }
 
 std::vector<Problem> leaveOutLost(std::vector<const Image*>& images, const Monitor& monitor)

@@ -122,10 +122,11 @@ void recogniseKnownImages(ImportedDataset& imported, const Dataset& existing,
 void remarkOnLeaks(const Dataset& dataset, const Monitor& monitor)
 {
     if (const std::size_t leaks = copiesOfTrain(dataset).size(); leaks > 0)
-        monitor.notice(
-            std::format("By the dataset's own splits, {} in val or test with a copy in train. A "
-                        "check lists them, and cutting a new val split keeps copies together.",
-                        counted(leaks, "image is", "images are")));
+        monitor.notice(std::format(
+            "In the dataset's own splits, {} in val or test with a copy in train, which inflates "
+            "the scores. The project's list of problems names them (headroom check), and making a "
+            "new val split keeps copies together (headroom resplit).",
+            counted(leaks, "image is", "images are")));
 }
 
 void announce(const Project::Addition& added, const Monitor& monitor)
@@ -133,8 +134,8 @@ void announce(const Project::Addition& added, const Monitor& monitor)
     if (added.valCut.moved > 0)
         monitor.notice(describe(added.valCut));
     if (!added.hasTrainImages && added.boxes > 0)
-        monitor.notice(
-            "The project has no train images yet: all of these are named as val or test.");
+        monitor.notice("The project has no train images yet: all of the imported images are "
+                       "assigned to val or test.");
 }
 
 ImportReport importInto(const Path& project, const ImportRequest& request, Copies& copies,
@@ -173,8 +174,8 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
     inspector.save(project);
 
     for (const Path& image : added.conflicts)
-        report.problems.push_back(
-            {image, "the project has other labels for this image, and keeps them"});
+        report.problems.push_back({image, "the project already has other labels for this image, "
+                                          "and keeps them instead of the imported ones"});
     if (levels != existing.levels)
         monitor.notice(std::format("Images of more than 8 bits are shown and trained on with {}.",
                                    levels->describe()));

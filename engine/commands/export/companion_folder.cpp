@@ -20,7 +20,8 @@ std::string sampleFor(const std::string& name, const std::set<std::string>& want
 {
     QFile resource(QString::fromStdString(":/samples/" + name));
     if (!resource.open(QIODevice::ReadOnly | QIODevice::Text))
-        throw failure("this program lacks its sample " + name, {}, "install Headroom again");
+        throw failure("this installation is missing the sample code file " + name, {},
+                      "install Headroom again");
     const QByteArray opening = "only for: ";
     std::string text;
     for (bool keeping = true; !resource.atEnd();) {
@@ -73,7 +74,7 @@ Json describe(const ExportedModel& exported)
 CompanionFolder::CompanionFolder(Path folder) : m_folder(std::move(folder))
 {
     if (fs::exists(m_folder) && !fs::is_directory(m_folder))
-        throw badInput("this file is in the way of the export's folder", m_folder,
+        throw badInput("this file has the name that the export needs for its folder", m_folder,
                        "choose another name");
     if (const Path file = m_folder / descriptionName; fs::exists(file)) {
         const Json json = readJson(file);
@@ -109,7 +110,7 @@ void CompanionFolder::write(const ExportedModel& exported, const std::string& ca
             writeFile(file, text);
             digests[name] = sha256OfFile(file);
         } else {
-            monitor.notice(toUtf8(file) + " has changes of yours, so it was left as it is.");
+            monitor.notice(toUtf8(file) + " has been edited, so it was not overwritten.");
         }
     }
     writeFile(m_folder / descriptionName, toText(description, 2) + '\n');

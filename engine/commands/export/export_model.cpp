@@ -24,7 +24,8 @@ namespace {
 void requireSound(const ModelExportRequest& request)
 {
     if (request.raw && request.format != ModelFormat::Onnx)
-        throw badInput("only ONNX has a raw form", {}, "leave out --raw");
+        throw badInput("only ONNX models can be exported in raw form", {},
+                       "choose the ONNX format, or turn off the raw option (--raw)");
     if (const double threshold = request.threshold.value_or(0);
         std::isnan(threshold) || threshold < 0 || threshold > 1)
         throw badInput(std::format("the threshold cannot be {}", threshold), {},
@@ -60,7 +61,7 @@ try {
 double bestThresholdOf(const PredictJob& source, const std::optional<RunFolder>& run,
                        const Monitor& monitor)
 {
-    std::string why = "there are no val labels to choose one by";
+    std::string why = "there are no val labels from which to choose the best one";
     try {
         if (run && run->dataset().hasObjects(Split::Val)) {
             const SplitPredictions found = predictOnSplit(
@@ -155,16 +156,20 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
         throw badInput("this is the checkpoint that is being exported", file,
                        "choose another name");
     if (!request.replace && !companion.mayReplace(file))
-        throw badInput("there is a file here already, which is no earlier export", file,
-                       "choose another name, or add --replace");
+        throw badInput("this file already exists, and is not an earlier Headroom export", file,
+                       "choose another name, or allow the file to be overwritten (--replace)");
 
     const std::optional<RunFolder> run = runOf(job.source, request);
     const VerificationSet trial = request.images
                                       ? VerificationSet::of(*request.images, result.model)
                                       : VerificationSet::of(run, monitor);
     if (request.fp16 && !trial.hasObjects())
-        throw badInput("half precision is judged by AP, which takes a run's labelled images", {},
-                       request.images ? "leave out --images or --fp16" : "leave out --fp16");
+        throw badInput(
+            "a half-precision export is verified by its AP, which needs a run's labelled images",
+            {},
+            request.images ? "verify on the run's own images rather than on a folder (--images), "
+                             "or turn off half precision (--fp16)"
+                           : "turn off half precision (--fp16)");
     if (!request.threshold)
         result.request.threshold = bestThresholdOf(job.source, run, monitor);
     job.source.cutoff = ScoreCutoff::at(*result.request.threshold);

@@ -28,36 +28,34 @@ std::string escaped(const std::string& text)
 std::string usageOf(const ExportedModel& exported)
 {
     if (exported.request.format == ModelFormat::Safetensors)
-        return std::format(
-            "Headroom reads this file on any machine: `headroom predict FILE IMAGES` detects "
-            "with it,\nand `headroom train PROJECT --model {} --weights FILE` goes on from it.\n",
-            exported.model.name);
+        return std::format("Headroom reads this file on any machine: `headroom predict FILE "
+                           "IMAGES` detects objects with it,\nand `headroom train PROJECT --model "
+                           "{} --weights FILE` starts a new run from it.\n",
+                           exported.model.name);
     std::string text =
         exported.canvas
-            ? std::format("- Input `images`: float `[batch, 3, {}, {}]`, RGB from 0 to 255. The "
-                          "resized image "
-                          "is at the\n  top left, and the rest is 114.\n"
-                          "- Outputs `boxes` `[batch, n, 4]`, as x1, y1, x2, y2 in that input's "
-                          "pixels, and "
-                          "`scores`\n  `[batch, n, classes]`. Nothing has been suppressed yet.\n",
+            ? std::format("- Input `images`: float `[batch, 3, {}, {}]`, RGB from 0 to 255. Put "
+                          "the resized image at the\n  top left, and pad the rest with the value "
+                          "114.\n- Outputs `boxes` `[batch, n, 4]`, as x1, y1, x2, y2 in that "
+                          "input's pixels, and `scores`\n  `[batch, n, classes]`. Non-maximum "
+                          "suppression has not been applied.\n",
                           exported.canvas->height, exported.canvas->width)
-            : std::format("- Input `image`: uint8 RGB `[height, width, 3]` of any size.\n"
-                          "- Outputs, best first: `boxes` `[n, 4]`, as x1, y1, x2, y2 in the "
-                          "image's pixels, "
-                          "`scores`\n  and `labels`.\n");
+            : std::format("- Input `image`: uint8 RGB `[height, width, 3]` of any size.\n- "
+                          "Outputs, highest score first: `boxes` `[n, 4]`, as x1, y1, x2, y2 in "
+                          "the image's pixels, `scores`\n  and `labels`.\n");
     if (exported.model.view.tile == 0)
-        text += std::format("- The network sees images with their longest side at {} px.\n",
+        text += std::format("- The network works on images resized to a longest side of {} px.\n",
                             exported.model.view.size);
     text += std::format("- The threshold is {}.\n", *exported.request.threshold);
     if (const int tile = exported.model.view.tile; tile > 0)
-        text += std::format(
-            "- The file takes one tile of {} px, and leaves the threshold to the code that "
-            "merges tiles.\n",
-            tile);
+        text += std::format("- The file takes one tile of {} px at a time. The code that merges "
+                            "the tiles' detections must apply the threshold.\n",
+                            tile);
     if (exported.model.levels)
-        text += std::format("- Images of more than 8 bits are shown with {}.\n",
+        text += std::format("- Images of more than 8 bits must be scaled to 8 bits, with {}.\n",
                             exported.model.levels->describe());
-    return text + "\n`predict.py`, `predict.cpp` and `Predict.cs` in this folder do all of that.\n";
+    return text + "\n`predict.py`, `predict.cpp` and `Predict.cs` in this folder are samples that "
+                  "carry out all of these steps.\n";
 }
 
 std::string classesOf(const ExportedModel& exported)
@@ -69,7 +67,8 @@ std::string classesOf(const ExportedModel& exported)
     for (int label = 0; const ClassScores& one : exported.verification.exported.scores.classes)
         text += std::format("| {} | {} | {} | {} | {} |\n", label++, escaped(one.name), one.boxes,
                             figure(one.ap), figure(one.ap50));
-    return text + "\nBoxes and scores are those of the images that the file was verified on.\n" +
+    return text +
+           "\nThe box counts and AP values are for the images that the file was verified on.\n" +
            exported.verification.exported.scores.describeRoughness() + '\n';
 }
 
@@ -85,8 +84,8 @@ std::string trainingOf(const RunFolder& run, const ModelDescription& model)
         text += std::format("| {} | {} | {} |\n", nameOf(split), images.size(), boxes);
     }
     if (dataset.labelledImages(Split::Val).empty())
-        text += "\nWith no validation images, the scores above are on training images, and flatter "
-                "it.\n";
+        text += "\nThe run had no validation images, so the scores above were measured on training "
+                "images and overstate the model's accuracy.\n";
     Settings settings = run.adjustedSettings();
     settings.size = model.view.size; // These weights may be from before an adjustment.
     settings.weights = toUtf8(pathFromUtf8(settings.weights).filename());
@@ -98,13 +97,14 @@ std::string licenceOf(const ModelDescription& model)
     const std::optional<PublishedWeights>& published = entryOfAnyModel(model.name).pretrained;
     const std::string origin =
         model.pretrainedBackbone && published
-            ? std::format("These weights derive from pretrained ones. Unless others were given, "
-                          "those are `{}`,\n"
-                          "trained on {} and published under {}.",
+            ? std::format("These weights were fine-tuned from pretrained weights. Unless the run "
+                          "was given other weights to start from, those are `{}`,\ntrained on {} "
+                          "and published under {}.",
                           published->file.repository, published->data, published->licence)
-            : "These weights were trained from random ones, so no licence of published weights "
+            : "These weights were trained from scratch, so no licence of published weights "
               "applies.";
-    return origin + "\nHeadroom puts no terms on them. Those of the training data may apply.\n";
+    return origin + "\nHeadroom places no licence terms on these weights. The terms of the "
+                    "training data may apply.\n";
 }
 
 } // namespace

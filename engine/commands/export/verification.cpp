@@ -39,7 +39,8 @@ Results resultsOf(const PredictJob& job, const std::string& activity, Monitor mo
     Results results;
     detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
         if (!result.problem.empty())
-            throw badInput(result.problem, job.images.at(index), "verify on others with --images");
+            throw badInput(result.problem, job.images.at(index),
+                           "the export must be verified on readable images (--images)");
         results.push_back(result);
     });
     return results;
@@ -80,7 +81,7 @@ void requireThreshold(const Results& atThreshold, const Results& all, double thr
         const std::ptrdiff_t count = std::ssize(atThreshold[index].detections);
         if (count < reaching(threshold + 1e-6) ||
             (threshold >= tailScore && count > reaching(threshold - 1e-6)))
-            throw refusal("it does not keep to its threshold");
+            throw refusal("the exported file does not apply its score threshold correctly");
     }
 }
 
@@ -88,15 +89,19 @@ void requireSameResult(const Verification& found, bool fp16)
 {
     const Agreement& agreement = found.agreement;
     if (agreement.compared == 0)
-        throw refusal("the model finds nothing in these images that could be compared",
-                      "train it for longer, or verify on others with --images");
+        throw refusal(
+            "the model detects nothing in the verification images, so there is nothing to compare",
+            "train it for longer, so that it finds objects in the verification images (--images "
+            "chooses other images)");
     if (!fp16 && !agreement.holds())
-        throw refusal(std::format("{} of {} boxes differ from Headroom's own", agreement.differing,
-                                  agreement.compared));
+        throw refusal(std::format("{} of {} boxes differ from those that Headroom predicts",
+                                  agreement.differing, agreement.compared));
     if (fp16 && !(std::abs(found.exported.scores.ap - found.own.scores.ap) <= apTolerance))
-        throw refusal(std::format("its AP is {:.4f} where Headroom's own is {:.4f}",
-                                  found.exported.scores.ap, found.own.scores.ap),
-                      "export it in single precision");
+        throw refusal(
+            std::format(
+                "the exported file's AP is {:.4f}, but the model's AP in Headroom is {:.4f}",
+                found.exported.scores.ap, found.own.scores.ap),
+            "export it without half precision");
 }
 
 } // namespace
@@ -105,7 +110,7 @@ VerificationSet VerificationSet::of(const std::optional<RunFolder>& run, const M
 {
     if (!run)
         throw badInput("these weights belong to no run, so there are no images to verify them on",
-                       {}, "give some with --images");
+                       {}, "name a folder of images to verify them on (--images)");
     const Dataset dataset = labelsOf(*run);
     std::vector<const Image*> images = thinned(dataset.validationImages());
     leaveOutLost(images, monitor);
@@ -166,10 +171,10 @@ Verification verify(const ExportJob& job, const VerificationSet& trial, const Mo
         either->timed = true;
     }
     exported.asWritten = true;
-    const Results asWritten = resultsOf(exported, "Timing the file", monitor);
+    const Results asWritten = resultsOf(exported, "Timing the exported file", monitor);
     requireThreshold(asWritten, theirs, job.source.cutoff.least);
     found.exported.seconds = medianSeconds(asWritten);
-    found.own.seconds = medianSeconds(resultsOf(own, "Timing Headroom", monitor));
+    found.own.seconds = medianSeconds(resultsOf(own, "Timing the model in Headroom", monitor));
     return found;
 }
 

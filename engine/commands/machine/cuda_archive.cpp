@@ -20,7 +20,7 @@ Path addCudaArchive(const Path& archive, const Monitor& monitor)
         throw failure("cannot write into this installation", folder.parent_path());
     if (const std::vector<Problem> problems = unpackZip(archive, toPath(aside.path()), {}, monitor);
         !problems.empty())
-        throw badInput(problems.front().message, archive, "fetch it again");
+        throw badInput(problems.front().message, archive, "download it again");
 
     const Path unpacked = toPath(aside.path()) / folder.filename();
     const Path worker = unpacked / "bin" / programName("headroom-worker");

@@ -55,8 +55,8 @@ std::vector<std::string> devicesFor(const std::string& setting, const std::vecto
         device = cardName(index);
         if (index >= cards.size())
             throw badInput(std::format("there is no {}, as NVIDIA's driver shows {}", device,
-                                       counted(cards.size(), "card")),
-                           {}, "'headroom doctor' lists the devices");
+                                       counted(cards.size(), "GPU")),
+                           {}, "the diagnostics list the available devices (headroom doctor)");
         if (std::ranges::count(devices, device) > 1)
             throw badInput(std::format("the setting 'device' names {} twice", device));
     }
@@ -70,7 +70,7 @@ CardClaim claimForTraining(const std::string& setting, const Monitor& monitor)
     const auto predicts = std::bind_front(CardClaim::exists, CardClaim::Use::Prediction);
     for (const Stopwatch waited;
          std::ranges::any_of(cards, predicts) && waited.seconds() < secondsToLeave;) {
-        monitor.advance({"Waiting for a prediction to leave the card"});
+        monitor.advance({"Waiting for a prediction job to release the GPU"});
         std::this_thread::sleep_for(100ms);
     }
     return claim;

@@ -35,8 +35,9 @@ std::string train(const Path& project, const Path& run, const Monitor& monitor)
     monitor.advance({});
     if (end.status != RunStatus::Finished)
         throw failure(end.message);
-    return std::format("{} steps on {}, in {} of {} forecast", end.steps, device,
-                       formatBytes(end.peakMemory), formatBytes(end.predictedPeak));
+    return std::format("{} steps on {}, with a peak memory of {} against a forecast of {}",
+                       end.steps, device, formatBytes(end.peakMemory),
+                       formatBytes(end.predictedPeak));
 }
 
 std::string exportFrom(const Path& run, const Monitor& monitor)

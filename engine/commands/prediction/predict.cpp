@@ -55,14 +55,16 @@ public:
     {
         const RunFolder folder = RunFolder::open(m_job.checkpoint.parent_path());
         if (!runAround(m_job.checkpoint))
-            throw badInput("this checkpoint has other classes than its run", m_job.checkpoint);
+            throw badInput("this checkpoint's classes differ from those of its run",
+                           m_job.checkpoint);
         m_dataset = labelsOf(folder);
         m_images = m_dataset.labelledImages(split);
         leaveOutLearnt(split);
         if (m_images.empty())
-            throw badInput(std::format("this run has no labelled {} images{}", nameOf(split),
-                                       m_leftOut.empty() ? "" : " that are new to it"),
-                           run, "choose another split");
+            throw badInput(
+                std::format("this run has no labelled {} images{}", nameOf(split),
+                            m_leftOut.empty() ? "" : " that its model was not trained on"),
+                run, "choose another split");
         std::ranges::move(leaveOutLost(m_images, monitor), std::back_inserter(m_leftOut));
         m_job.resources = resources;
         for (const Image* image : m_images)

@@ -26,7 +26,7 @@ void noteUnknownClasses(const SuggestionRequest& request, const std::vector<std:
     std::vector<std::string> unknown = few;
     std::erase_if(unknown, [&](const std::string& name) { return indexOfClass(many, name); });
     if (!unknown.empty())
-        monitor.notice(std::format("{} has no class named '{}', so none is suggested.",
+        monitor.notice(std::format("{} has no class named '{}', so no such objects are suggested.",
                                    readyMade ? toUtf8(request.run) : "The project",
                                    join(unknown, "' or '")));
 }
@@ -95,9 +95,9 @@ SuggestionResults suggestObjects(const SuggestionRequest& request, const Monitor
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::Cancelled || suggestions.found.empty())
             throw;
-        monitor.notice(std::format("Cancelled after {} of {}. Those suggestions are kept.",
-                                   suggestions.found.size(),
-                                   counted(request.images.size(), "image")));
+        monitor.notice(
+            std::format("Cancelled after {} of {}. The suggestions made so far are kept.",
+                        suggestions.found.size(), counted(request.images.size(), "image")));
     }
     return suggestions;
 }

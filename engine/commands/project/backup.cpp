@@ -54,24 +54,27 @@ void copyRun(const Path& run, const Path& target, ImageCopier& copier, const Mon
     const RunFolder copy = RunFolder::at(run).copyTo(target / "runs" / run.filename());
     for (const Path& checkpoint : copy.checkpoints()) {
         if (const std::optional<Error> damage = damageOf(checkpoint))
-            monitor.notice(
-                badInput(damage->cause(), run / checkpoint.filename(), "it is copied as it is")
-                    .what());
+            monitor.notice(badInput(damage->cause(), run / checkpoint.filename(),
+                                    "it was copied into the backup unchanged")
+                               .what());
     }
     Dataset labels;
     try {
         labels = labelsOf(RunFolder::open(run));
     } catch (const Error& error) {
-        monitor.notice(badInput(error.cause(), error.file(), "its run is copied as it is").what());
+        monitor.notice(
+            badInput(error.cause(), error.file(), "its run was copied into the backup unchanged")
+                .what());
         return;
     }
     for (Image& image : labels.images) {
         if (copier.has(image.file) || fs::exists(image.file))
             image.file = copier.copyOf(image.file, 0);
         else
-            monitor.notice(badInput("this image is missing", image.file,
-                                    "only an earlier run knows it, which goes on without it")
-                               .what());
+            monitor.notice(
+                badInput("this image is missing", image.file,
+                         "only an earlier run uses it, and that run is backed up without it")
+                    .what());
     }
     copy.relink(labels, target);
 }
@@ -99,7 +102,7 @@ std::size_t copyProject(Project& project, const Path& target, const Monitor& mon
         moves.change(stored.imageWithId(image.id), image);
     }
     if (!copy.apply(moves))
-        throw failure("another program has written here", target);
+        throw failure("another program changed the backup while it was being written", target);
     for (const Path& run : RunFolder::runsOf(project.folder()))
         copyRun(run, target, copier, monitor);
     if (const Path settings = project.folder() / "settings.yaml"; fs::exists(settings))
@@ -154,11 +157,11 @@ std::string restoreLabels(const Path& project)
     if (!Project::existsAt(project))
         throw badInput("there is no Headroom project here", project);
     if (!isDamaged(store))
-        throw badInput("this project is sound, so nothing was restored", project);
+        throw badInput("this project is not damaged, so nothing was restored", project);
     const std::optional<Path> copy = latestLabelCopyOf(store);
     if (!copy)
-        throw badInput("this project has no sound automatic copy of its labels", project,
-                       "use a backup");
+        throw badInput("this project has no intact automatic copy of its labels", project,
+                       "restore the project from a backup");
     restoreLabelCopy(*copy, store);
     return describeLabelCopy(*copy);
 }

@@ -34,7 +34,7 @@ void createSampleProject(const Path& folder, const Monitor& monitor, int imageCo
 
     Dataset dataset{sampleClasses()};
     for (int index = 0; index < imageCount; ++index) {
-        monitor.advance({"Drawing the sample", index, imageCount});
+        monitor.advance({"Generating the sample images", index, imageCount});
         const SampleScene scene = drawSampleScene(index);
         const Path file = images / std::format("parts-{:03}.jpg", index + 1);
         writeImage(file, scene.rgb);

@@ -20,8 +20,8 @@ std::optional<Error> damageIfThere(const Path& file)
 
 Error nothingSound(const Error& damage)
 {
-    return withAdvice(damage, "the run has no sound checkpoint, so put one back from a backup, or "
-                              "train again with its config.yaml");
+    return withAdvice(damage, "the run has no intact checkpoint, so restore one from a backup, or "
+                              "train again with the settings in its config.yaml");
 }
 
 } // namespace
@@ -30,8 +30,9 @@ Path checkpointOf(const Path& run, const Monitor& monitor)
 {
     if (fs::is_regular_file(run)) {
         if (const std::optional<Error> damage = damageOf(run))
-            throw withAdvice(*damage,
-                             "if it is a run's, give the run's folder to use its other checkpoint");
+            throw withAdvice(
+                *damage,
+                "if it belongs to a run, give the run's folder to use its other checkpoint");
         return absolutePath(run);
     }
     const RunFolder folder = RunFolder::at(run);
@@ -42,7 +43,7 @@ Path checkpointOf(const Path& run, const Monitor& monitor)
             continue;
         }
         if (damage)
-            monitor.notice(withAdvice(*damage, "the run's last checkpoint is used").what());
+            monitor.notice(withAdvice(*damage, "the run's last checkpoint is used instead").what());
         else if (checkpoint != folder.bestCheckpoint())
             monitor.notice("This run has no best checkpoint yet, so its last one is used.");
         return checkpoint;
@@ -62,12 +63,16 @@ void mendCheckpoints(const RunFolder& run, const Monitor& monitor)
         removeFile(run.bestCheckpoint());
     } else if (ofLast && fs::exists(run.bestCheckpoint())) {
         monitor.notice(
-            withAdvice(*ofLast, std::format("the run goes on from its best checkpoint, of step {}",
-                                            stepOf(SafetensorsReader(run.bestCheckpoint()))))
+            withAdvice(*ofLast,
+                       std::format("the run continues from its best checkpoint, of step {}",
+                                   stepOf(SafetensorsReader(run.bestCheckpoint()))))
                 .what());
         copyFile(run.bestCheckpoint(), run.lastCheckpoint());
     } else if (ofLast) {
-        monitor.notice(withAdvice(*ofLast, "the run has no other, so it starts anew").what());
+        monitor.notice(
+            withAdvice(*ofLast,
+                       "the run has no other checkpoint, so it starts again from the beginning")
+                .what());
         removeFile(run.lastCheckpoint());
     }
 }

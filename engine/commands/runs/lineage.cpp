@@ -182,9 +182,10 @@ std::vector<const Image*> learntImages(const Dataset& dataset, Split split)
 
 std::string describeLearnt(std::size_t images, Split split)
 {
-    return std::format("The {} scores leave out {} that the model knows from training, as a copy "
-                       "of a train image or through the weights that the run started from.",
-                       nameOf(split), counted(images, "image"));
+    return std::format(
+        "The {} scores leave out {} that the model has already seen in training, either as a copy "
+        "of a train image or in the run that its initial weights came from.",
+        nameOf(split), counted(images, "image"));
 }
 
 } // namespace headroom

@@ -30,9 +30,9 @@ Path downloadWeights(const CatalogueEntry& model, const Monitor& monitor,
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::Offline)
             throw;
-        throw Error(
-            error.kind(), error.cause(), {},
-            std::format("either fetch {} on another machine and {}", hub.urlOf(file), otherwise));
+        throw Error(error.kind(), error.cause(), {},
+                    std::format("either download {} on another machine and {}", hub.urlOf(file),
+                                otherwise));
     }
 }
 
@@ -61,10 +61,10 @@ std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monito
     }
     if (!model.pretrained)
         throw badInput(settings.model + " has no pretrained weights", {},
-                       "leave out --weights to train it from scratch");
-    return downloadWeights(
-        model, monitor,
-        "give it with --weights FILE, or train from scratch with --model fcos-nano");
+                       "set the initial weights to auto to train it from scratch (--weights auto)");
+    return downloadWeights(model, monitor,
+                           "choose that file as the initial weights (--weights FILE), or train "
+                           "fcos-nano, which needs no download (--model fcos-nano)");
 }
 
 } // namespace headroom

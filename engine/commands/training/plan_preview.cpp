@@ -47,8 +47,8 @@ private:
         const FitAssessment then = assessWith(change);
         const double slower = 100 * (then.forecast.stepSeconds / m_now.forecast.stepSeconds - 1);
         return {change, savingOf(then),
-                std::format("{}: the same result, {:.0f}% {}", what, std::abs(slower),
-                            slower < 0 ? "faster" : "slower")};
+                std::format("{}, training gives the same result and runs {:.0f}% {}", what,
+                            std::abs(slower), slower < 0 ? "faster" : "slower")};
     }
 
     MemoryOffer smallerBatch() const
@@ -58,25 +58,28 @@ private:
             const std::string half = std::to_string(plan.microBatch / 2);
             return keepingTheResult(
                 {{"micro-batch", half}, {"recompute", plan.recompute ? "on" : "off"}},
-                "Micro-batch " + half);
+                "With a micro-batch of " + half);
         }
         if (plan.recompute)
-            return {.cost = "Already one image at a time, recomputing"};
-        return keepingTheResult({{"micro-batch", "1"}, {"recompute", "on"}}, "Recomputing");
+            return {.cost = "The micro-batch is already one image, with activations recomputed"};
+        return keepingTheResult({{"micro-batch", "1"}, {"recompute", "on"}},
+                                "With activations recomputed");
     }
 
     MemoryOffer lowerResolution() const
     {
         const int size = m_settings.size * 4 / 5 / inputAlignment * inputAlignment;
         if (m_settings.tile > 0 || size < 2 * inputAlignment)
-            return {.cost = m_settings.tile > 0 ? "Tiles keep the images' own resolution"
-                                                : "Already as low as is useful"};
+            return {.cost =
+                        m_settings.tile > 0
+                            ? "Not available with tiles, which keep the images' original resolution"
+                            : "The image size is already as small as is useful"};
         // Left free, the planner would spend the saving on a larger micro-batch.
         const Overrides change{{"size", std::to_string(size)},
                                {"micro-batch", std::to_string(m_now.plan.microBatch)}};
         return {change, savingOf(assessWith(change)),
-                std::format("{} px: less detail, {:.0f}% of the boxes under 8 px", size,
-                            100 * shareOfBoxesBelow(8, m_dataset, {size}))};
+                std::format("At {} px, images lose detail and {:.0f}% of the boxes are under 8 px",
+                            size, 100 * shareOfBoxesBelow(8, m_dataset, {size}))};
     }
 
     MemoryOffer fitting() const
@@ -85,8 +88,9 @@ private:
         const FitAssessment freed = assessWith(change);
         if (freed.fits)
             return withOverrides(m_settings, change) == m_settings
-                       ? MemoryOffer{.cost = "Already the fastest way that fits"}
-                       : keepingTheResult(change, "All that is free");
+                       ? MemoryOffer{.cost = "These settings are already the fastest that fit in "
+                                             "memory"}
+                       : keepingTheResult(change, "With all free memory available");
         for (const FitSuggestion& suggestion : freed.suggestions) {
             Overrides more = suggestion.change();
             if (m_held && !std::ranges::all_of(more, [](const auto& item) {
@@ -97,7 +101,7 @@ private:
             return {more, savingOf(assessWith(more)),
                     std::format("{}: {}", join(suggestion.options, " "), suggestion.cost)};
         }
-        return {.cost = "Nothing fits in the memory that is free"};
+        return {.cost = "No change of settings makes the run fit in the free memory"};
     }
 
     const Dataset& m_dataset;

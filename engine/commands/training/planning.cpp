@@ -39,9 +39,9 @@ FitAssessment assessAbsent(const Dataset& dataset, const Settings& settings,
     FitAssessment assessment =
         assess(dataset, settings, {card, supplyFor(onCpu(settings)).host},
                [&onCpu](const Settings& other) { return estimatedForCard(onCpu(other)); });
-    assessment.message = std::format(
-        "An estimate for a card with {} free, in fp32, from measurements on the CPU. {}",
-        formatBytes(card), assessment.message);
+    assessment.message =
+        std::format("An estimate for a GPU with {} free, in fp32, from measurements on the CPU. {}",
+                    formatBytes(card), assessment.message);
     return assessment;
 }
 

@@ -71,7 +71,8 @@ Profile measuredOrEstimated(const ProbeJob& job, const std::vector<Card>& cards,
     onCpu.config.precision = "auto";
     Profile profile = estimatedForCard(recalledOrMeasured(onCpu, {}, monitor));
     profile.config.devices = job.config.devices;
-    profile.remark = "The card has no room to measure this model, so it was measured on the CPU.";
+    profile.remark =
+        "The GPU has too little free memory to measure this model, so it was measured on the CPU.";
     return profile;
 }
 

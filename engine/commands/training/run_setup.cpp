@@ -16,13 +16,14 @@ Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Rema
     const Schedule schedule = Sampler(dataset, settings).schedule();
     const int epochs = settings.effectiveEpochs(schedule.epochSamples());
     if (!settings.epochs && !settings.steps && epochs > Settings::usualEpochs)
-        remarks.push_back(std::format("So few images need {} epochs, to make {} steps.", epochs,
-                                      schedule.totalSteps()));
+        remarks.push_back(
+            std::format("The dataset is small, so the run trains for {} epochs to reach {} steps.",
+                        epochs, schedule.totalSteps()));
 
     const auto mirrors = settings.flip ? std::nullopt : findMirrorClasses(dataset, monitor);
     if (mirrors)
         remarks.push_back(std::format(
-            "Images are not flipped, since '{}' and '{}' mirror each other.",
+            "Images are not flipped, since the classes '{}' and '{}' mirror each other.",
             dataset.classWithId(mirrors->first).name, dataset.classWithId(mirrors->second).name));
     return {{"epochs", std::to_string(epochs)},
             {"validate-every",
@@ -49,9 +50,10 @@ void keepLeaksOutOfScores(Dataset& dataset, Remarks& remarks)
         }
         // Under a fixed camera nearly all images are twins, though their objects differ.
         if (2 * leaks.size() > dataset.labelledImages(split).size()) {
-            remarks.push_back(std::format("Most {} images look like train images, so their scores "
-                                          "hold only for images that are as alike.",
-                                          nameOf(split)));
+            remarks.push_back(
+                std::format("Most {} images look like train images, so their scores hold only for "
+                            "new images that resemble the train images just as closely.",
+                            nameOf(split)));
         } else {
             for (Image* image : leaks)
                 image->learnt = true;
@@ -66,14 +68,14 @@ void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks&
     const Scores scores = CocoEvaluator::ofNothingIn(dataset.labelledImages(Split::Val), dataset);
     if (scores.images == 0)
         remarks.emplace_back("There are no val images, so AP is measured on the training images, "
-                             "which flatters it.");
+                             "which overstates the model's accuracy.");
     else if (scores.boxes() == 0)
         remarks.emplace_back("The val images have no boxes, so AP cannot be measured.");
     else if (scores.areRough() && settings.patience.value_or(0) == 0)
-        remarks.push_back(std::format("With {} and {} in val, the scores are rough. So the run "
-                                      "goes to its end, and keeps its latest weights as the best.",
-                                      counted(scores.images, "image"),
-                                      counted(scores.boxes(), "box", "boxes")));
+        remarks.push_back(
+            std::format("With {} and {} in val, the scores are rough estimates. The run therefore "
+                        "does not stop early, and keeps its latest weights as the best checkpoint.",
+                        counted(scores.images, "image"), counted(scores.boxes(), "box", "boxes")));
 }
 
 } // namespace headroom

@@ -157,7 +157,7 @@ private:
                       [](const FitSuggestion& way) { return way.options.front() == "--memory"; });
         return tighter.suggestions.empty()
                    ? ""
-                   : " Each of these would take less:" + tighter.listOfSuggestions();
+                   : " Each of these changes would use less memory:" + tighter.listOfSuggestions();
     } catch (const Error&) {
         return {}; // Measuring another model takes memory too.
     }

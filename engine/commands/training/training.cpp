@@ -61,7 +61,7 @@ void requireAll(const Overrides& overrides, bool Option::* quality, std::string_
     for (const auto& [key, value] : overrides) {
         if (!(optionNamed(key).*quality))
             throw badInput(std::format("the setting '{}' {}", key, otherwise), {},
-                           "start a new run for that");
+                           "start a new run to change it");
     }
 }
 
@@ -128,8 +128,9 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
     const RunFolder folder = RunFolder::open(run);
     requireAll(overrides, &Option::keepsResult, "would change the run's result");
     if (fs::exists(folder.bestCheckpoint()) && !fs::exists(folder.lastCheckpoint()))
-        throw badInput("this run has no last checkpoint to resume from", run,
-                       "start a new run with its best.safetensors as --weights");
+        throw badInput(
+            "this run has no last checkpoint to resume from", run,
+            "start a new run with its best.safetensors as the initial weights (--weights)");
     const FileLock lock = takeCharge(folder);
     storePaths(folder, labelsOf(folder));
     mendCheckpoints(folder, monitor);
@@ -146,14 +147,17 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
 std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& monitor)
 {
     const RunFolder folder = RunFolder::open(run);
-    requireAll(changes, &Option::adjustable, "cannot change while a run is live");
+    requireAll(changes, &Option::adjustable, "cannot change while a run is training");
     if (changes.empty())
-        throw badInput("there is nothing to adjust", {},
-                       "give --memory, --micro-batch, --recompute, --batch or --size");
+        throw badInput(
+            "there is nothing to adjust", {},
+            "change the memory budget (--memory), the micro-batch (--micro-batch), recomputation "
+            "(--recompute), the batch (--batch) or the image size (--size)");
     const Settings settings = settingsToGoOnWith(folder, changes);
     if (settings.tile > 0 && changes.contains("size"))
-        throw badInput("this run works on tiles, so its size has no effect", run);
-    requireLive(folder, "'headroom resume' takes a new budget or micro-batch");
+        throw badInput("this run works on tiles, so the image size has no effect", run);
+    requireLive(folder,
+                "resume it first (headroom resume also takes a new memory budget or micro-batch)");
 
     const History history = History::read(folder.eventsFile());
     requireFit(assessJob(folder.dataset(), settings, monitor,
@@ -184,8 +188,8 @@ StopResult stopRun(const Path& run, const Monitor& monitor)
         return {saved};
     const std::string what = history.end ? std::format("Steps {} to {}", saved + 1, reached)
                                          : std::format("Any steps after step {}", saved);
-    return {saved,
-            what + " could not be saved, so a resume repeats them. Check that the disk has room."};
+    return {saved, what + " could not be saved, so resuming the run repeats them. Check that the "
+                          "disk has free space."};
 }
 
 void pauseRun(const Path& run, bool paused)

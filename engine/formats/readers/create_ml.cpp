@@ -28,7 +28,7 @@ void readCreateMl(const ImportSource& source, const Path& file, ParsedLabels& la
                                         addImage(item, {.labelFile = file}, found);
                                     });
     if (!rest.is_array())
-        throw badInput("this is not a Create ML file, as it is no list of images", file);
+        throw badInput("this is not a Create ML file, as it is not a list of images", file);
     for (ParsedImage& image : found.images) {
         // labelImg writes a file per image, and "test_1.json" then says nothing of its split.
         image.split =

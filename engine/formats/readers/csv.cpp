@@ -143,12 +143,13 @@ private:
             throw badInput(
                 std::format("the column '{}' does not say what its four numbers are", title),
                 m_file,
-                "give --boxes xyxy for two corners, xywh for a corner and a size, or cxcywh for a "
-                "centre and a size");
+                "choose the CSV box format: two corners (--boxes xyxy), a corner and a size "
+                "(--boxes xywh), or a centre and a size (--boxes cxcywh)");
         const std::string order = corners == all ? "xyxy" : "xywh";
         m_found.problems.push_back(
-            {m_file, std::format("the column '{}' is read as {}, which its numbers suit; if the "
-                                 "boxes are misplaced, import into a new project with --boxes",
+            {m_file, std::format("the column '{}' is read as {}, the box format that fits its "
+                                 "numbers; if the boxes are misplaced, import into a new project "
+                                 "and choose another CSV box format (--boxes)",
                                  title, order)});
         return order;
     }
@@ -178,10 +179,10 @@ void readCsv(const ImportSource& source, const ClassNames& names, const Path& fi
     std::optional<CsvBody> body = findCsvBody(text);
     if (!body)
         throw badInput("this table has no header with columns for an image and a box", file,
-                       "name them such as filename, class, xmin, ymin, xmax, ymax; labels of whole "
-                       "images cannot train a detector");
+                       "use column names such as filename, class, xmin, ymin, xmax, ymax; labels "
+                       "of whole images, without boxes, cannot train a detector");
     if (!body->columns.ambiguity.empty())
-        throw badInput(body->columns.ambiguity, file, "remove or rename one");
+        throw badInput(body->columns.ambiguity, file, "remove or rename one of them");
     Table table(source, file, std::move(body->columns), names);
     while (const std::optional<CsvRow> row = body->rows.next())
         table.add(*row);

@@ -46,9 +46,9 @@ public:
             const auto index = static_cast<std::size_t>(found - m_keys.begin());
             found->clear();
             if (const auto other = std::ranges::find_if(m_keys, matches); other != m_keys.end())
-                m_ambiguity =
-                    std::format("the columns '{}' and '{}' could mean the same", m_header[index],
-                                m_header[static_cast<std::size_t>(other - m_keys.begin())]);
+                m_ambiguity = std::format(
+                    "the columns '{}' and '{}' could mean the same thing", m_header[index],
+                    m_header[static_cast<std::size_t>(other - m_keys.begin())]);
             return index;
         }
         return std::nullopt;

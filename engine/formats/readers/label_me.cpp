@@ -46,7 +46,7 @@ std::vector<DrawnShape> shapesIn(const Json& list, ParsedImage& image, ParsedLab
                 continue;
             }
             labels.leaveOut(image,
-                            std::format("a region marked '{}', which is no class", shape.label),
+                            std::format("a region marked '{}', which is not a class", shape.label),
                             extentOf(shape));
             if (shape.label == "_background_")
                 image.dropped.pop_back();

@@ -75,7 +75,7 @@ std::string readRow(const std::string& row, const YoloScheme& scheme, ParsedImag
         return dropping(std::format("has the unknown class {}", label),
                         isInShares ? std::optional(annotation.box) : std::nullopt);
     if (!isInShares)
-        return dropping("has coordinates that are not shares of the image's size");
+        return dropping("has coordinates that are not normalised to the range 0 to 1");
     const auto index = static_cast<std::size_t>(label);
     image.objects.push_back({classes.empty() ? std::to_string(index) : classes[index], annotation});
     return {};

@@ -149,7 +149,7 @@ YoloSchemes::YoloSchemes(const ImportSource& source, ParsedLabels& labels)
     labels.classes = m_topmost.classes;
     if (labels.classes.empty())
         labels.problems.push_back({root, "found no classes in a data.yaml, classes.txt or *.names, "
-                                         "so they are named by their numbers"});
+                                         "so the classes are named by their numbers"});
 }
 
 const YoloScheme& YoloSchemes::of(const Path& labelFile) const

@@ -7,7 +7,8 @@ std::shared_ptr<Device> openCard(int index, const CardHints& /*hints*/)
 {
     throw badInput(std::format("this build of Headroom has no CUDA, and cannot use cuda:{}", index),
                    {},
-                   "add the CUDA archive with 'headroom add-cuda', or build it with 'run --cuda'");
+                   "add the CUDA archive under Help > Diagnostics (headroom add-cuda), or build "
+                   "Headroom from source with CUDA (--cuda for the run script)");
 }
 
 std::string cudaVersion()

@@ -152,14 +152,16 @@ std::shared_ptr<Device> openCard(int index, const CardHints& hints)
     if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess)
         throw unusable(cudaGetErrorString(status), "install or update NVIDIA's driver");
     if (index >= count)
-        throw unusable("there is no such card", "'headroom doctor' lists the devices");
+        throw unusable("there is no such GPU",
+                       "the diagnostics list the available devices (headroom doctor)");
     try {
         return std::make_shared<CudaDevice>(index, hints);
     } catch (const c10::Error& error) {
         if (faultOf(error) == Fault::OutOfMemory)
-            throw Error(Error::Kind::OutOfMemory,
-                        std::format("too little is free on cuda:{} to start", index), {},
-                        "close other programs that use the card, or give --device cpu");
+            throw Error(
+                Error::Kind::OutOfMemory,
+                std::format("too little memory is free on cuda:{} to start", index), {},
+                "close other programs that use the GPU, or use the CPU instead (--device cpu)");
         throw unusable(Error::from(error).cause(), "update NVIDIA's driver");
     }
 }

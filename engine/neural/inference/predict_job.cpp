@@ -200,7 +200,9 @@ private:
             throw Error(Error::Kind::OutOfMemory,
                         std::format("predicting with {} does not fit in {} on {}", m_model.name,
                                     formatBytes(m_limit.device), device),
-                        {}, "close other programs, or give more --memory or another --device");
+                        {},
+                        "close other programs to free memory (--memory raises the limit, and "
+                        "--device chooses another device)");
         m_hardware.release();
         m_mayGrow = false;
         m_readsAhead = m_batch > 1;

@@ -35,9 +35,9 @@ void BudgetEnforcer::follow()
     const Plan before = plan();
     m_governor.follow(m_supply);
     if (plan() != before)
-        m_emit(PlanEvent{
-            std::format("Changed {}, to suit the memory that is free; only rounding can differ.",
-                        join(describeChanges(before, plan()), ", "))});
+        m_emit(PlanEvent{std::format("Changed {}, to suit the memory that is free; the result "
+                                     "stays the same apart from rounding.",
+                                     join(describeChanges(before, plan()), ", "))});
 }
 
 void BudgetEnforcer::replace(Planner planner)
@@ -81,8 +81,10 @@ void BudgetEnforcer::attempt(std::int64_t step, const std::string& activity,
         const std::vector<std::string> changes = stepDown();
         if (changes.empty()) {
             if (retries == waitsBeforeRetries.size())
-                throw Error(Error::Kind::OutOfMemory,
-                            std::format("{} at step {}, even with the smallest plan", cause, step));
+                throw Error(
+                    Error::Kind::OutOfMemory,
+                    std::format("{} at step {}, even with the plan that needs the least memory",
+                                cause, step));
             std::this_thread::sleep_for(waitsBeforeRetries.at(retries++));
         }
         m_emit(RecoveryEvent{step, cause,
@@ -111,8 +113,8 @@ void BudgetEnforcer::warnOfSpills()
         spilled += device->spilled();
     if (!m_isSpilling && spilled >= noticeableSpill)
         m_emit(NoticeEvent{std::format(
-            "The card has spilled {} into system memory, which makes training several "
-            "times slower. Close other programs that use the card, or lower the memory budget.",
+            "The GPU has spilled {} into system memory, which makes training several times slower. "
+            "Close other programs that use the GPU, or lower the memory budget.",
             formatBytes(spilled))});
     m_isSpilling = spilled >= (m_isSpilling ? 1 : noticeableSpill);
 }

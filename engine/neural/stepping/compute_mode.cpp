@@ -136,7 +136,7 @@ std::vector<ComputeMode> rankModes(const std::string& wanted, const ModelMaker& 
     }
     if (modes.empty())
         throw badInput(std::format("the precision {} fails its self-check on this device", wanted),
-                       {}, "give --precision auto or fp32");
+                       {}, "set the precision to auto or fp32 (--precision auto)");
     return modes;
 }
 

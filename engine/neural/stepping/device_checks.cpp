@@ -129,10 +129,11 @@ std::string checkForecasts(const Hardware& hardware, const Profile& profile, int
         const StepMeasurement trial =
             measureSteps(hardware, profile, {.side = side, .budget = budget}, 2);
         const double ratio = static_cast<double>(trial.forecast) / static_cast<double>(trial.used);
-        measured.push_back(judged(
-            trial.recoveries == 0 && trial.used <= budget && std::abs(ratio - 1) < 0.15,
-            std::format("{} forecast for {} used of {} ({})", formatBytes(trial.forecast),
-                        formatBytes(trial.used), formatBytes(budget), describe(trial.plan))));
+        measured.push_back(
+            judged(trial.recoveries == 0 && trial.used <= budget && std::abs(ratio - 1) < 0.15,
+                   std::format("forecast {} and used {} of a budget of {} ({})",
+                               formatBytes(trial.forecast), formatBytes(trial.used),
+                               formatBytes(budget), describe(trial.plan))));
     }
     return join(measured, "; ");
 }
@@ -153,9 +154,10 @@ std::string checkRecovery(const Hardware& hardware, const Profile& profile, int 
     hardware.setLimit(hardware.supply());
     const auto error = ((gradientOnHost(job) - expected).norm() / expected.norm()).item<double>();
     const double tolerance = profile.mode().precision == "fp32" ? 1e-4 : 0.1;
-    return judged(job.recoveries > 0 && error < tolerance,
-                  std::format("went on with {}, and the gradient is within {:.1e}",
-                              describe(job.enforcer.plan()), error));
+    return judged(
+        job.recoveries > 0 && error < tolerance,
+        std::format("recovered and continued with {}, and the gradient's relative error is {:.1e}",
+                    describe(job.enforcer.plan()), error));
 }
 
 std::string checkPrecision(const Hardware& hardware, const ProbeConfig& config,

@@ -28,7 +28,7 @@ void LostImages::add(std::int64_t step, const Problem& problem)
     if (m_reported.insert(problem.file).second)
         m_link.emit(LostImageEvent{
             step, problem.file,
-            badInput(problem.message, problem.file, "the run goes on without it").what()});
+            badInput(problem.message, problem.file, "the run continues without it").what()});
 }
 
 bool LostImages::areTooMany() const
@@ -43,9 +43,10 @@ bool LostImages::areTooMany() const
 void LostImages::await(std::int64_t step, const Path& pauseRequest)
 {
     const std::string message = std::format(
-        "The run is paused, as {} missing or unusable, such as {}. It goes on by itself once they "
-        "are back. If they have moved, stop it, find them and resume it. To go on without them, "
-        "unpause it, which is Resume in the window.",
+        "The run is paused, as {} missing or unusable, such as {}. It continues automatically once "
+        "they are back. If they have moved, stop the run, find them with File > Find moved images "
+        "(headroom relink) and resume it. To continue without them, press Resume on the Train page "
+        "(headroom unpause).",
         counted(m_lost.size(), "image is", "images are"), toUtf8(m_lost.begin()->first));
     writeFile(pauseRequest, {});
     Stopwatch sinceLook;
@@ -68,8 +69,8 @@ void LostImages::await(std::int64_t step, const Path& pauseRequest)
         if (!areBack)
             m_forgone.insert(file);
     }
-    m_link.emit(NoticeEvent{areBack ? "The images are back, and the run goes on."
-                                    : "The run goes on without those images."});
+    m_link.emit(NoticeEvent{areBack ? "The images are back, and the run continues."
+                                    : "The run continues without those images."});
 }
 
 } // namespace headroom

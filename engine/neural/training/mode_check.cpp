@@ -36,7 +36,7 @@ Profile checkedOnWeights(const Profile& profile, const Model& model, const Hardw
     const std::string failed = std::format("the precision {} fails its self-check on these weights",
                                            profile.mode().precision);
     if (sound == profile.modes.end())
-        throw badInput(failed, {}, "give --precision fp32");
+        throw badInput(failed, {}, "set the precision to fp32 (--precision fp32)");
     emit(NoticeEvent{std::format("The run uses {}, since {}.", sound->precision, failed)});
     config.precision = sound->precision;
     const auto makeModel = [&] {

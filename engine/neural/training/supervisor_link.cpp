@@ -32,16 +32,17 @@ bool SupervisorLink::persist(std::int64_t step, const Path& folder, Bytes bytes,
         try {
             write();
             if (paused)
-                emit(NoticeEvent{"There is room on the disk again, and the run goes on."});
+                emit(NoticeEvent{"There is room on the disk again, and the run continues."});
             return true;
         } catch (const Error& error) {
             if (error.kind() != Error::Kind::DiskFull)
                 throw;
             if (!std::exchange(paused, true))
                 emit(PauseEvent{
-                    step, std::format("The disk of {} is full, so the run is paused. It goes on by "
-                                      "itself once {} are free, and its last checkpoint is safe.",
-                                      toUtf8(folder), formatBytes(bytes))});
+                    step,
+                    std::format("The disk of {} is full, so the run is paused. It continues "
+                                "automatically once {} are free, and its last checkpoint is safe.",
+                                toUtf8(folder), formatBytes(bytes))});
         }
         // A quota does not show in the free space, so that alone cannot tell when to try again.
         std::error_code unknown;

@@ -47,11 +47,12 @@ PlanGovernor Trainer::firstGovernor() const
                           m_context.stepsDown > 0 ? std::nullopt : stored);
     governor.stepDownForLong(m_context.stepsDown);
     if (!stored && fs::exists(m_context.run.planFile()))
-        m_link.emit(PlanEvent{
-            "plan.json was damaged, so the plan is made anew; only rounding can differ."});
+        m_link.emit(PlanEvent{"plan.json was damaged, so a new plan was made; the result stays the "
+                              "same apart from rounding."});
     if (stored && *stored != governor.plan())
-        m_link.emit(PlanEvent{std::format("Changed {}; only rounding can differ.",
-                                          join(describeChanges(*stored, governor.plan()), ", "))});
+        m_link.emit(
+            PlanEvent{std::format("Changed {}; the result stays the same apart from rounding.",
+                                  join(describeChanges(*stored, governor.plan()), ", "))});
     return governor;
 }
 
@@ -135,7 +136,7 @@ std::string Trainer::closingMessage() const
             std::format("Ended early: AP has not improved in the last {} validations.",
                         m_position.validationsSinceBest));
     if (const std::vector<Path> lost = m_lost.reported(); !lost.empty())
-        sentences.push_back(std::format("The run went on without {}, such as {}.",
+        sentences.push_back(std::format("The run continued without {}, such as {}.",
                                         counted(lost.size(), "image"), toUtf8(lost.front())));
     return join(sentences, " ");
 }
@@ -368,8 +369,8 @@ Error Trainer::divergence() const
         std::format("training diverged by step {}, as the loss or its gradient is no longer finite",
                     m_position.step),
         m_context.run.path(),
-        std::format("last.safetensors keeps step {}, from which a new run can start with --weights "
-                    "and a --learning-rate below {:g}",
+        std::format("last.safetensors keeps step {}, so start a new run with that file as the "
+                    "initial weights (--weights) and a learning rate (--learning-rate) below {:g}",
                     m_checkpointer.latest().step, m_settings.peakLearningRate()));
 }
 

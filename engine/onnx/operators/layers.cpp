@@ -84,7 +84,7 @@ Values enlarge(TraceTranslator& call)
     for (const std::int64_t axis : {2, 3})
         call.require(std::ranges::equal(call.extents(0, axis), call.resultExtents(axis), {},
                                         std::bind_front(std::multiplies(), factor)),
-                     "enlarges by no one whole factor");
+                     "does not upsample by a single integer factor");
     const auto scale = static_cast<float>(factor);
     return {node("Resize", {call.tensor(0), Value(), call.graph().floats({1, 1, scale, scale})},
                  {{"mode", "nearest"},
@@ -104,7 +104,8 @@ Values attention(TraceTranslator& call)
 
 Values sampleGrid(TraceTranslator& call)
 {
-    call.require(call.integer(2) == 0 && call.integer(3) == 0, "is not bilinear with zeros around");
+    call.require(call.integer(2) == 0 && call.integer(3) == 0,
+                 "does not use bilinear sampling with zero padding");
     return {
         node("GridSample", {call.tensor(0), call.tensor(1)}, {{"align_corners", call.integer(4)}})};
 }

@@ -117,14 +117,15 @@ Values pad(TraceTranslator& call)
 Values count(TraceTranslator& call)
 {
     // With an end alone, it has that and four options.
-    call.require(call.argumentCount() == 5, "has a start");
+    call.require(call.argumentCount() == 5, "has a start value, which is not supported");
     return {cast(range(call.resultShape()), call.resultType())};
 }
 
 Values grid(TraceTranslator& call)
 {
     const Values lines = call.tensors(0);
-    call.require(lines.size() == 2 && call.text(1) == "xy", "is no grid of x and y");
+    call.require(lines.size() == 2 && call.text(1) == "xy",
+                 "is not a two-dimensional grid with xy indexing");
     const Value shape = call.resultShape();
     return {node("Expand", {lines[0], shape}), node("Expand", {unsqueeze(lines[1], 1), shape})};
 }
@@ -150,7 +151,7 @@ Values best(TraceTranslator& call)
 
 Values stableOrder(TraceTranslator& call)
 {
-    call.require(call.has(3), "is not stable");
+    call.require(call.has(3), "is not a stable sort");
     const Value source = call.tensor(0);
     return {topK(source, extentOf(source, call.axis(2)),
                  call.integer(3) != 0 ? Order::Falling : Order::Rising, call.axis(2))
