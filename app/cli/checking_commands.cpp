@@ -20,7 +20,7 @@ ExitStatus check(const Arguments& arguments, Console& console)
     std::string text;
     for (const Problem& problem : problems)
         text += std::format("{}\n", badInput(problem.message, problem.file).what());
-    console.printResult({{"problems", toJson(problems)}},
+    console.printResult({{"problems", problemsToJson(problems)}},
                         text + std::format("Found {}.\n", counted(problems.size(), "problem")));
     return ExitStatus::Done;
 }

@@ -54,7 +54,7 @@ std::optional<double> Arguments::threshold() const
                    "give a number from 0 to 1");
 }
 
-Json toJson(const std::vector<Problem>& problems)
+Json problemsToJson(const std::vector<Problem>& problems)
 {
     Json json = Json::array();
     for (const Problem& problem : problems)

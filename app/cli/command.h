@@ -66,7 +66,7 @@ struct Command {
     Flags flags = Flags::None;
 };
 
-Json toJson(const std::vector<Problem>& problems);
+Json problemsToJson(const std::vector<Problem>& problems);
 
 Parameter cardParameter();
 Parameter configParameter();

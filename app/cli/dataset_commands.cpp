@@ -46,7 +46,7 @@ ExitStatus importLabels(const Arguments& arguments, Console& console)
         {{"format", report.format},
          {"images", report.images},
          {"boxes", report.boxes},
-         {"problems", toJson(report.problems)}},
+         {"problems", problemsToJson(report.problems)}},
         report.format == "images"
             ? std::format("Added {}, not labelled yet.\n", counted(report.images, "image"))
             : std::format("Added {} from {} labels.\n", imagesAndBoxes(report.images, report.boxes),

@@ -50,7 +50,7 @@ ExitStatus printScores(const Evaluation& evaluation, Console& console)
                  {"images", scores.images},
                  {"rough", scores.areRough()},
                  {"ap_range", scores.apRange()},
-                 {"left_out", toJson(evaluation.leftOut)}});
+                 {"left_out", problemsToJson(evaluation.leftOut)}});
     if (scores.maxDetections != DetectionLimit::usual)
         text += std::format("\nUp to {} detections per image and class are scored.\n",
                             scores.maxDetections);
@@ -75,7 +75,7 @@ ExitStatus score(const Arguments& arguments, Console& console)
                        console);
 }
 
-PredictRequest requestFrom(const Arguments& arguments)
+PredictRequest predictRequestFrom(const Arguments& arguments)
 {
     return {arguments.path("run"), arguments.paths("images"),
             arguments.threshold().value_or(PredictRequest().threshold),
@@ -84,7 +84,7 @@ PredictRequest requestFrom(const Arguments& arguments)
 
 ExitStatus predict(const Arguments& arguments, Console& console)
 {
-    const Predictions predictions = predictImages(requestFrom(arguments), console.monitor());
+    const Predictions predictions = predictImages(predictRequestFrom(arguments), console.monitor());
     Json json = Json::array();
     std::string text;
     for (const ImagePrediction& image : predictions.images) {

@@ -49,7 +49,7 @@ ExitStatus review(const Arguments& arguments, Console& console)
     Json json{{"suggested_threshold", result.suggested.threshold},
               {"threshold", result.threshold},
               {"rough", result.scores.areRough()},
-              {"left_out", toJson(examination.leftOut)},
+              {"left_out", problemsToJson(examination.leftOut)},
               {"confusion", result.confusion},
               {"classes", Json::array()},
               {"findings", Json::array()}};

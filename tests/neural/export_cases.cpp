@@ -72,10 +72,10 @@ void limitsDropOnlyTheTailInHeadroomAndInAFile()
                              postprocessOptions, ScoreCutoff::forScoring());
         Bench file([&](const Value& image) {
             onnx::Graph& graph = *image.graph;
-            return onnx::selectFrom(reshape(listOf(graph, scores), {-1, 1}),
-                                    reshape(listOf(graph, boxes), {-1, 4}), 1, postprocessOptions,
-                                    {graph.scalar(scoringThreshold, Type::Float),
-                                     graph.scalar(tailScore, Type::Float)})
+            return onnx::postprocess(reshape(listOf(graph, scores), {-1, 1}),
+                                     reshape(listOf(graph, boxes), {-1, 4}), 1, postprocessOptions,
+                                     {graph.scalar(scoringThreshold, Type::Float),
+                                      graph.scalar(tailScore, Type::Float)})
                 .scores;
         });
         expect(std::ssize(found.at(0)) == expected &&
@@ -101,7 +101,7 @@ Bench translated(const TensorFunction& function)
 void aFileResizesToTheSamePixels()
 {
     constexpr InputView view{70};
-    Bench bench([&](const Value& image) { return onnx::canvasFor(image, view).pixels; });
+    Bench bench([&](const Value& image) { return onnx::preprocess(image, view).pixels; });
     for (const Size size :
          {Size{1, 1}, {70, 33}, {71, 70}, {140, 140}, {23, 9}, {3, 997}, {4001, 3001}}) {
         const cv::Mat rgb = noise(size);

@@ -12,11 +12,12 @@ namespace {
 class PlanPreviewer {
 public:
     PlanPreviewer(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
-                  std::optional<Bytes> held)
+                  Bytes held, bool isLive)
         : m_dataset(dataset),
           m_settings(settings),
           m_monitor(monitor),
           m_held(held),
+          m_isLive(isLive),
           m_now(assessWith({}))
     {
     }
@@ -29,8 +30,7 @@ public:
 private:
     FitAssessment assessWith(const Overrides& change) const
     {
-        return assessJob(m_dataset, withOverrides(m_settings, change), m_monitor,
-                         m_held.value_or(0));
+        return assessJob(m_dataset, withOverrides(m_settings, change), m_monitor, m_held);
     }
 
     /// The image cache takes up whatever is saved, and so is left out.
@@ -93,7 +93,7 @@ private:
                        : keepingTheResult(change, "With all free memory available");
         for (const FitSuggestion& suggestion : freed.suggestions) {
             Overrides more = suggestion.change();
-            if (m_held && !std::ranges::all_of(more, [](const auto& item) {
+            if (m_isLive && !std::ranges::all_of(more, [](const auto& item) {
                     return optionNamed(item.first).adjustable;
                 }))
                 continue;
@@ -107,7 +107,8 @@ private:
     const Dataset& m_dataset;
     const Settings& m_settings;
     const Monitor& m_monitor;
-    std::optional<Bytes> m_held; ///< Set for a live run.
+    Bytes m_held;
+    bool m_isLive;
     FitAssessment m_now;
 };
 
@@ -122,13 +123,16 @@ Dataset datasetToLearnFrom(const Path& project)
 
 PlanPreview previewNewRun(const Path& project, const Settings& settings, const Monitor& monitor)
 {
-    return PlanPreviewer(datasetToLearnFrom(project), settings, monitor, std::nullopt).preview();
+    return PlanPreviewer(datasetToLearnFrom(project), settings, monitor, 0, /*isLive=*/false)
+        .preview();
 }
 
 PlanPreview previewLiveRun(const Path& run, Bytes held, const Monitor& monitor)
 {
     const RunFolder folder = RunFolder::open(run);
-    return PlanPreviewer(folder.dataset(), settingsToGoOnWith(folder), monitor, held).preview();
+    return PlanPreviewer(folder.dataset(), settingsToGoOnWith(folder), monitor, held,
+                         /*isLive=*/true)
+        .preview();
 }
 
 std::vector<Sample> previewSamples(const Path& project, const Settings& settings,
