@@ -19,7 +19,7 @@ ExitStatus perform(const Arguments& arguments, Console& console, const Maker& ma
     const Edit edit = editProject(arguments.path("project"), make);
     // Adding images regroups those that are like them, which changes nothing that a user sees.
     const auto images =
-        static_cast<std::size_t>(std::ranges::count_if(edit.images, [](const Change<Image>& one) {
+        static_cast<std::size_t>(std::ranges::count_if(edit.images, [](const ImageChange& one) {
             return !one.before || !one.after || one.before->group == one.after->group;
         }));
     // Nor does the note that a class keeps of another which was merged into it.
@@ -118,7 +118,10 @@ ExitStatus decide(Decision decision, const Arguments& arguments, Console& consol
             return rejectSuggestions(dataset, ids);
         Edit edit = acceptSuggestionsUnseen(dataset, ids, threshold);
         if (const auto left = std::ranges::count_if(
-                edit.images, [](const Change<Image>& one) { return one.after->isUnfinished(); });
+                edit.images,
+                [&dataset](const ImageChange& one) {
+                    return one.appliedTo(dataset.imageWithId(one.id())).isUnfinished();
+                });
             left > 0)
             console.say(
                 std::format("{} unfinished, because suggestions below the threshold remain. Until "

@@ -90,7 +90,8 @@ ExitStatus predict(const Arguments& arguments, Console& console)
     for (const ImagePrediction& image : predictions.images) {
         text +=
             std::format("{}: {}\n", toUtf8(image.name), counted(image.detections.size(), "object"));
-        for (const auto& [box, label, confidence] : image.detections) {
+        for (const auto& [shape, label, confidence] : image.detections) {
+            const Box& box = shape.box;
             const std::string& category = predictions.classes.at(static_cast<std::size_t>(label));
             json.push_back({{"file_name", image.name},
                             {"path", absolutePath(image.file)},

@@ -5,7 +5,7 @@
 namespace headroom {
 namespace {
 
-constexpr int checkpointVersion = 2;
+constexpr int checkpointVersion = 3;
 constexpr const char* metadataKey = "headroom";
 
 } // namespace
@@ -48,7 +48,7 @@ ModelDescription ModelDescription::of(const SafetensorsReader& checkpoint)
                                 json.at("classes").get<std::vector<std::string>>(),
                                 {json.at("size").get<int>(), json.value("tile", 0)},
                                 json.at("pretrained_backbone").get<bool>(),
-                                levelsIn(json),
+                                json.at("levels").get<std::optional<Levels>>(),
                                 json.contains("learnt")
                                     ? std::optional(json["learnt"].get<std::set<std::string>>())
                                     : std::nullopt};
@@ -62,7 +62,7 @@ Metadata ModelDescription::toMetadata() const
               {"classes", classes},
               {"size", view.size},
               {"tile", view.tile},
-              {"levels", toJson(levels)},
+              {"levels", levels},
               {"pretrained_backbone", pretrainedBackbone}};
     if (learnt)
         json["learnt"] = *learnt;

@@ -2,6 +2,7 @@ headroom_library(dataset
     SOURCES
         class_edits.cpp
         dataset.cpp
+        dataset_json.cpp
         edit.cpp
         fingerprint.cpp
         health.cpp

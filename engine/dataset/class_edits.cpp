@@ -49,13 +49,17 @@ Edit addClass(const Dataset& dataset, ClassId id, std::string_view name)
 Edit renameClass(const Dataset& dataset, ClassId id, std::string_view name)
 {
     const ObjectClass& before = dataset.classWithId(id);
-    return replacing(before, {id, freeName(dataset, id, name), before.colour, before.absorbed});
+    ObjectClass after = before;
+    after.name = freeName(dataset, id, name);
+    return replacing(before, after);
 }
 
 Edit recolourClass(const Dataset& dataset, ClassId id, std::uint32_t colour)
 {
     const ObjectClass& before = dataset.classWithId(id);
-    return replacing(before, {id, before.name, colour, before.absorbed});
+    ObjectClass after = before;
+    after.colour = colour;
+    return replacing(before, after);
 }
 
 Edit mergeClasses(const Dataset& dataset, ClassId from, ClassId into)

@@ -29,14 +29,20 @@ Split splitNamed(std::string_view name)
     return Split::None;
 }
 
-void Annotation::map(const std::function<Point(Point)>& mapping)
+void numberObjects(std::vector<Annotation>& objects, ObjectId highestUsed)
 {
-    box = Box::spanning(mapping({box.x, box.y}), mapping({box.right(), box.bottom()}));
-    for (Polygon& polygon : parts.polygons)
-        std::ranges::transform(polygon, polygon.begin(), mapping);
-    for (Keypoint& keypoint : parts.keypoints)
-        keypoint.position =
-            keypoint.visibility > 0 ? mapping(keypoint.position) : keypoint.position;
+    for (const Annotation& object : objects)
+        highestUsed = std::max(highestUsed, object.id);
+    for (Annotation& object : objects)
+        object.id = object.id == 0 ? ++highestUsed : object.id;
+    if (!std::ranges::is_sorted(objects, {}, &Annotation::id))
+        std::ranges::sort(objects, {}, &Annotation::id);
+}
+
+const Annotation* Image::findObject(ObjectId object) const
+{
+    const auto found = std::ranges::lower_bound(annotations, object, {}, &Annotation::id);
+    return found != annotations.end() && found->id == object ? &*found : nullptr;
 }
 
 bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>& b,
@@ -44,9 +50,10 @@ bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>
 {
     const auto same = [tolerance](const Annotation& one, const Annotation& other) {
         return one.classId == other.classId &&
-               std::max({std::abs(one.box.x - other.box.x), std::abs(one.box.y - other.box.y),
-                         std::abs(one.box.right() - other.box.right()),
-                         std::abs(one.box.bottom() - other.box.bottom())}) <= tolerance;
+               std::max({std::abs(one.shape.box.x - other.shape.box.x),
+                         std::abs(one.shape.box.y - other.shape.box.y),
+                         std::abs(one.shape.box.right() - other.shape.box.right()),
+                         std::abs(one.shape.box.bottom() - other.shape.box.bottom())}) <= tolerance;
     };
     return std::ranges::is_permutation(a, b, same);
 }
@@ -56,11 +63,11 @@ std::vector<Box> Image::undecidedRegions() const
     std::vector<Box> regions;
     for (const Suggestion& suggestion : suggestions) {
         const auto covers = [&suggestion](const Annotation& label) {
-            return intersectionOverUnion(label.box, suggestion.box) > 0.5;
+            return intersectionOverUnion(label.shape.box, suggestion.shape.box) > 0.5;
         };
         if (!reviewed && suggestion.score >= doubtfulScore &&
             std::ranges::none_of(annotations, covers))
-            regions.push_back(suggestion.box);
+            regions.push_back(suggestion.shape.box);
     }
     return regions;
 }

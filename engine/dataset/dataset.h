@@ -3,20 +3,23 @@
 #include "engine/core/path.h"
 #include "engine/dataset/fingerprint.h"
 #include "engine/dataset/levels.h"
-#include "engine/geometry/box.h"
+#include "engine/geometry/shape.h"
 
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace headroom {
 
 using ClassId = std::int64_t;
 using ImageId = std::int64_t;
+using ObjectId = std::int64_t;
 
 /// Higher than any that the project has had, so that no id is used twice.
 struct FreeIds {
@@ -31,53 +34,53 @@ std::string nameOf(Split split);
 /// Also knows the spellings of other tools, such as "valid" and "val2017". `None` if it is none.
 Split splitNamed(std::string_view name);
 
+/// The keypoints that the objects of a class have. The pairs are indices into `names`.
+struct Skeleton {
+    std::vector<std::string> names;
+    std::vector<std::pair<int, int>> edges;
+    std::vector<std::pair<int, int>> mirrorPairs; ///< They change places when an image is flipped.
+
+    bool operator==(const Skeleton&) const = default;
+};
+
 struct ObjectClass {
     ClassId id = 0; ///< Never changes and is never reused within a project.
     std::string name;
     std::optional<std::uint32_t> colour; ///< 0xRRGGBB, if the user has chosen one.
     std::vector<ClassId> absorbed;       ///< The classes that were merged into it.
+    Skeleton skeleton;
 
     bool operator==(const ObjectClass&) const = default;
 };
 
-struct Keypoint {
-    Point position;
-    int visibility = 0; ///< As in COCO: 0 not labelled, 1 hidden, 2 visible.
+using Attributes = std::map<std::string, std::variant<bool, double, std::string>>;
 
-    bool operator==(const Keypoint&) const = default;
-};
-
-/// What an annotation may have besides its box. Kept and exported, though detectors ignore it.
-struct Parts {
-    std::vector<Polygon> polygons;
-    std::vector<Keypoint> keypoints;
-
-    bool empty() const { return polygons.empty() && keypoints.empty(); }
-    bool operator==(const Parts&) const = default;
-};
-
-/// One object, in pixels of the upright image.
+/// One labelled object, in pixels of the upright image.
 struct Annotation {
     ClassId classId = 0;
-    Box box;
+    Shape shape;
     bool crowd = false;     ///< A region of many objects, in which detections are not judged.
     bool difficult = false; ///< It is trained on. As in VOC, finding it or not changes no score.
-    Parts parts;
-
-    /// Moves the box and its parts. `mapping` must keep boxes upright.
-    void map(const std::function<Point(Point)>& mapping);
+    /// Unique within its image, and kept through every edit. 0 until `numberObjects` gives it one.
+    ObjectId id = 0;
+    std::optional<std::int64_t> trackId; ///< Shared with the same object in a video's other frames.
+    Attributes attributes;
 
     bool operator==(const Annotation&) const = default;
 };
+
+/// Gives the objects that have no id one above all the others' and above `highestUsed`, and sorts
+/// them by id.
+void numberObjects(std::vector<Annotation>& objects, ObjectId highestUsed = 0);
 
 /// Whether both hold the same classes and boxes, in any order and within `tolerance` pixels.
 bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>& b,
                  double tolerance);
 
-/// A box that a model suggests. It is no label, and is never trained on, until it is accepted.
+/// An object that a model suggests. It is no label, and is never trained on, until it is accepted.
 struct Suggestion {
     ClassId classId = 0;
-    Box box;
+    Shape shape;
     double score = 0;
 
     bool operator==(const Suggestion&) const = default;
@@ -93,7 +96,7 @@ struct Image {
     Split split = Split::None;
     /// With no annotations, this tells "checked and empty" from "not labelled yet".
     bool labelled = false;
-    std::vector<Annotation> annotations;
+    std::vector<Annotation> annotations; ///< Sorted by id.
     bool reviewed = false;
     std::vector<Suggestion> suggestions; ///< Best first.
     /// Where an import had to drop an object. All of the image, if it could not tell where.
@@ -106,6 +109,8 @@ struct Image {
     /// copy of it. It is not scored.
     bool learnt = false;
 
+    /// Null if there is no such object.
+    const Annotation* findObject(ObjectId object) const;
     /// The doubtful suggestions that no label covers, unless the image has been reviewed.
     std::vector<Box> undecidedRegions() const;
     /// Those and `ignored`, which are neither objects nor background.

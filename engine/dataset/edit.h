@@ -13,10 +13,32 @@ struct Change {
     auto id() const { return after ? after->id : before->id; }
 };
 
+/// A change to one image. It holds only the objects that it touches, so moving one box in a crowded
+/// image costs one object in the undo stack and one row in the store.
+struct ImageChange {
+    /// Without their annotations. With no `before` it adds the image, and with no `after` it
+    /// removes it.
+    std::optional<Image> before;
+    std::optional<Image> after;
+    std::vector<Change<Annotation>> objects;
+    std::size_t untouchedObjects = 0;
+
+    /// From whole images. The new objects of `after` are given ids.
+    static ImageChange between(std::optional<Image> before, std::optional<Image> after);
+
+    ImageId id() const { return after ? after->id : before->id; }
+    /// Whether `image` is in the state that it starts from. Null stands for no image.
+    bool startsFrom(const Image* image) const;
+    /// What it makes of `image`. It must have an `after`.
+    Image appliedTo(Image image) const;
+    /// Takes in the change that follows it.
+    void append(const ImageChange& next);
+};
+
 /// One reversible change to a dataset: one step of undo, and one transaction of the store.
 struct Edit {
     std::vector<Change<ObjectClass>> classes;
-    std::vector<Change<Image>> images;
+    std::vector<ImageChange> images;
     Change<Levels> levels;
 
     bool changesLevels() const { return levels.before != levels.after; }

@@ -25,10 +25,10 @@ void checkImage(const Image& image, std::vector<Problem>& problems)
     std::size_t specks = 0;
     for (auto one = image.annotations.begin(); one != image.annotations.end(); ++one) {
         const auto isTwin = [&](const Annotation& other) {
-            return intersectionOverUnion(one->box, other.box) > twinIou;
+            return intersectionOverUnion(one->shape.box, other.shape.box) > twinIou;
         };
         twins += std::any_of(image.annotations.begin(), one, isTwin) ? 1 : 0;
-        specks += std::min(one->box.width, one->box.height) < leastSide ? 1 : 0;
+        specks += std::min(one->shape.box.width, one->shape.box.height) < leastSide ? 1 : 0;
     }
     if (twins > 0)
         problems.push_back(
@@ -71,7 +71,7 @@ void checkResolution(const Dataset& dataset, int size, std::vector<Problem>& pro
     for (const Image& image : dataset.images) {
         const double factor = size > 0 ? static_cast<double>(size) / image.size.longestSide() : 1;
         for (const Annotation& annotation : image.annotations) {
-            if (std::sqrt(annotation.box.area()) * factor < leastResizedSide)
+            if (std::sqrt(annotation.shape.box.area()) * factor < leastResizedSide)
                 ++tiny.try_emplace(annotation.classId, 0, image.file).first->second.first;
         }
     }

@@ -16,7 +16,7 @@ constexpr double sameObjectIou = 0.6;
 bool hasLabelOn(const Image& image, const Box& box)
 {
     return std::ranges::any_of(image.annotations, [&box](const Annotation& label) {
-        return intersectionOverUnion(label.box, box) > sameObjectIou;
+        return intersectionOverUnion(label.shape.box, box) > sameObjectIou;
     });
 }
 
@@ -46,7 +46,9 @@ Edit regrouping(const Dataset& dataset, const std::vector<const Image*>& images)
         const Image* before = index < dataset.images.size() ? &dataset.images[index] : nullptr;
         const Image* after = images[index++];
         if (after != before || group != after->group)
-            edit.images.emplace_back(before ? std::optional(*before) : std::nullopt, *after)
+            edit.images
+                .emplace_back(
+                    ImageChange::between(before ? std::optional(*before) : std::nullopt, *after))
                 .after->group = group;
     }
     return edit;
@@ -58,13 +60,13 @@ void accept(Image& image, double threshold)
     constexpr double sameBoxIou = 0.85;
     for (const Suggestion& suggestion : std::exchange(image.suggestions, {})) {
         const auto repeats = [&suggestion](const Annotation& label) {
-            return intersectionOverUnion(label.box, suggestion.box) >
+            return intersectionOverUnion(label.shape.box, suggestion.shape.box) >
                    (label.classId == suggestion.classId ? sameObjectIou : sameBoxIou);
         };
         if (std::ranges::any_of(image.annotations, repeats))
             continue;
         if (suggestion.score >= threshold)
-            image.annotations.push_back({suggestion.classId, suggestion.box});
+            image.annotations.push_back({suggestion.classId, suggestion.shape});
         else if (suggestion.score >= doubtfulScore)
             image.suggestions.push_back(suggestion);
     }
@@ -140,7 +142,7 @@ Edit removeImages(const Dataset& dataset, std::span<const ImageId> ids)
 {
     Edit edit;
     for (const ImageId id : ids)
-        edit.images.push_back({dataset.imageWithId(id), std::nullopt});
+        edit.images.push_back(ImageChange::between(dataset.imageWithId(id), std::nullopt));
     return edit;
 }
 
@@ -150,7 +152,7 @@ Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split spl
                     [split](Image& image) { image.split = split; });
 }
 
-Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations)
+Edit setObjects(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations)
 {
     return altering(dataset, {&id, 1}, [&](Image& image) {
         if (annotations.empty() && !image.annotations.empty())
@@ -195,7 +197,7 @@ Edit setSuggestions(const Dataset& dataset,
     return altering(dataset, ids, [&](Image& image) {
         image.suggestions = suggestions.at(image.id);
         std::erase_if(image.suggestions, [&](const Suggestion& suggestion) {
-            return !dataset.hasClass(suggestion.classId) || hasLabelOn(image, suggestion.box);
+            return !dataset.hasClass(suggestion.classId) || hasLabelOn(image, suggestion.shape.box);
         });
     });
 }
@@ -206,7 +208,7 @@ Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision d
         const Suggestion suggestion = image.suggestions.at(index);
         image.suggestions.erase(image.suggestions.begin() + static_cast<std::ptrdiff_t>(index));
         if (decision == Decision::Accept)
-            image.annotations.push_back({suggestion.classId, suggestion.box});
+            image.annotations.push_back({suggestion.classId, suggestion.shape});
     });
 }
 
@@ -226,15 +228,6 @@ Edit acceptSuggestionsUnseen(const Dataset& dataset, std::span<const ImageId> id
 Edit rejectSuggestions(const Dataset& dataset, std::span<const ImageId> ids)
 {
     return altering(dataset, ids, [](Image& image) { image.suggestions.clear(); });
-}
-
-Annotation fittedTo(Annotation annotation, const Box& box)
-{
-    const Box old = annotation.box;
-    const Point scale{box.width / old.width, box.height / old.height};
-    annotation.map(Transform{scale, {box.x - old.x * scale.x, box.y - old.y * scale.y}});
-    annotation.box = box;
-    return annotation;
 }
 
 double uncertaintyOf(const Image& image)

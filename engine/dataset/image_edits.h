@@ -18,8 +18,9 @@ Edit removeImages(const Dataset& dataset, std::span<const ImageId> ids);
 /// Their copies go with them, unless those are a large part of the dataset.
 Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split split);
 
-/// An image that loses its last box is "not labelled yet" again.
-Edit setBoxes(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations);
+/// Objects are told apart by their ids, and new ones have none yet. An image that loses its last
+/// object is "not labelled yet" again.
+Edit setObjects(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations);
 /// Drops the image's boxes and suggestions, and has it trained on as background.
 Edit markEmpty(const Dataset& dataset, ImageId id);
 /// Finishes the images: it accepts the suggestions that reach `threshold` and drops the rest, and
@@ -42,9 +43,6 @@ Edit acceptSuggestions(const Dataset& dataset, std::span<const ImageId> ids, dou
 Edit acceptSuggestionsUnseen(const Dataset& dataset, std::span<const ImageId> ids,
                              double threshold);
 Edit rejectSuggestions(const Dataset& dataset, std::span<const ImageId> ids);
-
-/// With another box, which its polygons and keypoints follow.
-Annotation fittedTo(Annotation annotation, const Box& box);
 
 /// How unsure the model was of an image: each suggestion adds 1 at a score of a half, and nothing
 /// at 0 or 1.

@@ -25,7 +25,7 @@ Levels Levels::suiting(const ValueRange& range)
 bool Levels::suits(const ValueRange& range) const
 {
     const double span = white - black;
-    return rigid || (range.high >= black + span / 12 && range.high <= white + span);
+    return range.high >= black + span / 12 && range.high <= white + span;
 }
 
 std::string Levels::describe() const

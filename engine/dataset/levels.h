@@ -16,7 +16,6 @@ struct ValueRange {
 struct Levels {
     double black = 0;
     double white = 0;
-    bool rigid = false; ///< It holds even for an image that it turns black or white.
 
     /// From 0 to the top of the fewest bits that hold the range. For a range that fills little of
     /// that, as a thermal camera's does, the range itself.

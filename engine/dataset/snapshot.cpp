@@ -23,7 +23,9 @@ Dataset read(const Path& file, bool withImages)
     return readingJson(file, [&] {
         const Json header = nextLine();
         requireKnownVersion(header.at("version").get<int>(), formatVersion, file);
-        Dataset dataset{header.at("classes").get<std::vector<ObjectClass>>(), {}, levelsIn(header)};
+        Dataset dataset{header.at("classes").get<std::vector<ObjectClass>>(),
+                        {},
+                        header.at("levels").get<std::optional<Levels>>()};
         for (int left = withImages ? header.at("images").get<int>() : 0; left > 0; --left) {
             Image& image = dataset.images.emplace_back(nextLine().get<Image>());
             image.file = (folder / image.file).lexically_normal();
@@ -40,7 +42,7 @@ void writeSnapshot(const Path& file, const Dataset& dataset, const Path& base)
     AtomicFile output(file);
     output.write(toText({{"version", formatVersion},
                          {"classes", dataset.classes},
-                         {"levels", toJson(dataset.levels)},
+                         {"levels", dataset.levels},
                          {"images", dataset.images.size()}}) +
                  '\n');
     for (Image image : dataset.images) {

@@ -1,7 +1,6 @@
 #include "engine/formats/drawn_shapes.h"
 
 #include <map>
-#include <numbers>
 
 namespace headroom {
 
@@ -21,17 +20,19 @@ Box extentOrNan(const std::vector<Polygon>& polygons)
 ParsedObject objectOf(const DrawnShapes& shapes)
 {
     const DrawnShape& first = *shapes.front();
-    ParsedObject object{first.label, {.crowd = first.crowd, .difficult = first.difficult}};
+    std::vector<Polygon> polygons;
     const DrawnShape* rectangle = nullptr;
     for (const DrawnShape* shape : shapes) {
         if (shape->kind == DrawnShape::Kind::Rectangle)
             rectangle = shape;
         else
-            object.annotation.parts.polygons.push_back(shape->points);
+            polygons.push_back(shape->points);
     }
-    object.annotation.box = extentOrNan(rectangle ? std::vector<Polygon>{rectangle->points}
-                                                  : object.annotation.parts.polygons);
-    return object;
+    const Box box = extentOrNan(rectangle ? std::vector<Polygon>{rectangle->points} : polygons);
+    return {first.label,
+            {.shape = {box, {Mask(std::move(polygons))}},
+             .crowd = first.crowd,
+             .difficult = first.difficult}};
 }
 
 bool hasArea(const DrawnShape& shape)
@@ -80,9 +81,11 @@ void addShapes(const std::vector<DrawnShape>& shapes, ParsedImage& image, Parsed
     for (const DrawnShape& shape : shapes) {
         const std::vector<std::size_t>& owners = objectsOfGroup[shape.group];
         if (shape.kind == DrawnShape::Kind::Dots && !shape.group.empty() && owners.size() == 1) {
+            Shape& owner = image.objects[owners.front()].annotation.shape;
+            ShapeParts parts = owner.parts();
             for (const Point& point : shape.points)
-                image.objects[owners.front()].annotation.parts.keypoints.push_back(
-                    {point, shape.visibility});
+                parts.keypoints.push_back({point, shape.visibility});
+            owner = {owner.box, std::move(parts)};
         } else if (!hasArea(shape)) {
             labels.leaveOut(
                 image, std::format("a shape with no area ({}, '{}')", shape.toolsName, shape.label),
@@ -94,17 +97,17 @@ void addShapes(const std::vector<DrawnShape>& shapes, ParsedImage& image, Parsed
 std::vector<DrawnShape> shapesOf(const Annotation& annotation, const std::string& label,
                                  const std::string& group)
 {
-    const Box& box = annotation.box;
+    const Box& box = annotation.shape.box;
     std::vector<DrawnShape> shapes{{.kind = DrawnShape::Kind::Rectangle,
                                     .label = label,
                                     .points = {{box.x, box.y}, {box.right(), box.bottom()}},
-                                    .group = annotation.parts.empty() ? "" : group,
+                                    .group = annotation.shape.isPlainBox() ? "" : group,
                                     .crowd = annotation.crowd,
                                     .difficult = annotation.difficult}};
-    for (const Polygon& polygon : annotation.parts.polygons)
+    for (const Polygon& polygon : annotation.shape.mask().polygons())
         shapes.push_back(
             {.kind = DrawnShape::Kind::Outline, .label = label, .points = polygon, .group = group});
-    for (const auto& [position, visibility] : annotation.parts.keypoints)
+    for (const auto& [position, visibility] : annotation.shape.keypoints())
         shapes.push_back({.kind = DrawnShape::Kind::Dots,
                           .label = label,
                           .points = {position},
@@ -115,15 +118,7 @@ std::vector<DrawnShape> shapesOf(const Annotation& annotation, const std::string
 
 Polygon turnedCorners(const Box& box, double degrees, Point pivot)
 {
-    const double cos = std::cos(degrees * std::numbers::pi / 180);
-    const double sin = std::sin(degrees * std::numbers::pi / 180);
-    Polygon corners{
-        {box.x, box.y}, {box.right(), box.y}, {box.right(), box.bottom()}, {box.x, box.bottom()}};
-    for (Point& corner : corners) {
-        const Point arm{corner.x - pivot.x, corner.y - pivot.y};
-        corner = {pivot.x + cos * arm.x - sin * arm.y, pivot.y + sin * arm.x + cos * arm.y};
-    }
-    return corners;
+    return Transform::rotation(degrees, pivot)(box.corners());
 }
 
 Polygon cornersAroundEllipse(Point centre, Point radii, double degrees)

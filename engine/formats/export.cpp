@@ -111,9 +111,9 @@ void remarkOnLosses(const ExportContext& job, const ExportedFeatures& kept,
                                                  counted(count, "box", "boxes")));
     };
     remark(kept.polygons, "the polygons",
-           [](const Annotation& one) { return !one.parts.polygons.empty(); });
+           [](const Annotation& one) { return !one.shape.mask().polygons().empty(); });
     remark(kept.keypoints, "the keypoints",
-           [](const Annotation& one) { return !one.parts.keypoints.empty(); });
+           [](const Annotation& one) { return !one.shape.keypoints().empty(); });
     remark(kept.crowd, "the crowd flag", &Annotation::crowd);
     remark(kept.difficult, "the difficult flag", &Annotation::difficult);
     if (const auto count = std::ranges::count_if(

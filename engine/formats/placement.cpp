@@ -27,13 +27,13 @@ std::string faultOf(const Box& box, Size size)
     return {};
 }
 
-bool areFinite(const Parts& parts)
+bool areFinite(const ShapeParts& parts)
 {
     const auto isFinite = [](Point point) {
         return std::isfinite(point.x) && std::isfinite(point.y);
     };
     return std::ranges::all_of(parts.keypoints, isFinite, &Keypoint::position) &&
-           std::ranges::all_of(parts.polygons, [&](const Polygon& polygon) {
+           std::ranges::all_of(parts.mask.polygons(), [&](const Polygon& polygon) {
                return std::ranges::all_of(polygon, isFinite);
            });
 }
@@ -49,11 +49,12 @@ std::optional<Box> regionOf(const std::optional<Box>& dropped, const std::vector
     if (region.area() <= 0) {
         const Point centre{region.x + region.width / 2, region.y + region.height / 2};
         if (std::ranges::any_of(kept, [centre](const Annotation& one) {
-                return intersection(one.box, boxAround(centre, 1, 1)).area() > 0;
+                return intersection(one.shape.box, boxAround(centre, 1, 1)).area() > 0;
             }))
             return std::nullopt;
-        const Box largest =
-            std::ranges::max(kept, {}, [](const Annotation& one) { return one.box.area(); }).box;
+        const Box largest = std::ranges::max(kept, {}, [](const Annotation& one) {
+                                return one.shape.box.area();
+                            }).shape.box;
         region = boxAround(centre, std::max(region.width, largest.width),
                            std::max(region.height, largest.height));
     }
@@ -113,7 +114,7 @@ private:
         const auto fit = [this](Size size) {
             return m_stated.normalised ||
                    std::ranges::none_of(m_stated.objects, [size](const ParsedObject& object) {
-                       return overhang(object.annotation.box, size) >
+                       return overhang(object.annotation.shape.box, size) >
                               0.05 * std::min(size.width, size.height);
                    });
         };
@@ -136,10 +137,10 @@ private:
     Annotation upright(Annotation annotation, bool isStored) const
     {
         if (m_stated.normalised)
-            annotation.map(Transform::resizing({1, 1}, isStored ? m_stored : m_upright));
+            annotation.shape = annotation.shape.transformed(
+                Transform::resizing({1, 1}, isStored ? m_stored : m_upright));
         if (isStored)
-            annotation.map(
-                [this](Point point) { return toUpright(point, m_orientation, m_upright); });
+            annotation.shape = annotation.shape.transformed(toUpright(m_orientation, m_upright));
         return annotation;
     }
 
@@ -152,11 +153,12 @@ private:
                 regions.push_back(*region);
         };
         for (const std::optional<Box>& where : m_stated.dropped)
-            add(where ? std::optional(upright({.box = *where}, isStored).box) : std::nullopt);
+            add(where ? std::optional(upright({.shape = *where}, isStored).shape.box)
+                      : std::nullopt);
         if (kept.size() == m_stated.objects.size())
             return regions;
         for (const auto& [className, stated] : m_stated.objects) {
-            if (const Box box = upright(stated, isStored).box;
+            if (const Box box = upright(stated, isStored).shape.box;
                 m_classes.idOf(className) == 0 || !faultOf(box, m_upright).empty())
                 add(box);
         }
@@ -172,7 +174,7 @@ private:
             annotation.classId = m_classes.idOf(object.className);
 
             const std::string fault =
-                annotation.classId == 0 ? "has no class" : faultOf(annotation.box, m_upright);
+                annotation.classId == 0 ? "has no class" : faultOf(annotation.shape.box, m_upright);
             const std::string remark =
                 fault.empty() ? repair(annotation) : fault + ", and was left out";
             if (!remark.empty())
@@ -184,17 +186,18 @@ private:
                 annotations.push_back(std::move(annotation));
             ++number;
         }
+        numberObjects(annotations);
         return annotations;
     }
 
     /// Returns what is worth reporting of it.
     std::string repair(Annotation& annotation) const
     {
-        const double excess = overhang(annotation.box, m_upright);
+        const double excess = overhang(annotation.shape.box, m_upright);
         if (excess > 1e-9)
-            annotation.box = intersection(annotation.box, Box::covering(m_upright));
-        if (!areFinite(annotation.parts)) {
-            annotation.parts = {};
+            annotation.shape.box = intersection(annotation.shape.box, Box::covering(m_upright));
+        if (!areFinite(annotation.shape.parts())) {
+            annotation.shape = annotation.shape.box;
             return "has a polygon or keypoint that is not a number, and keeps only its box";
         }
         return excess > overhangTolerance ? "reaches outside the image, and was clipped" : "";

@@ -1,3 +1,11 @@
 headroom_library(geometry
-    SOURCES linear_assignment.cpp tiling.cpp
+    SOURCES
+        linear_assignment.cpp
+        mask.cpp
+        polygon.cpp
+        rotated_box.cpp
+        run_lengths.cpp
+        shape.cpp
+        tiling.cpp
+        transform.cpp
     PUBLIC headroom::core)

@@ -72,6 +72,16 @@ struct Box {
     double right() const { return x + width; }
     double bottom() const { return y + height; }
     double area() const { return width * height; }
+    Point centre() const { return {x + width / 2, y + height / 2}; }
+    /// Clockwise from the top left.
+    Polygon corners() const { return {{x, y}, {right(), y}, {right(), bottom()}, {x, bottom()}}; }
+
+    /// Its edges count as inside.
+    bool contains(Point point) const
+    {
+        return point.x >= x && point.x <= right() && point.y >= y && point.y <= bottom();
+    }
+
     bool operator==(const Box&) const = default;
 };
 
@@ -103,28 +113,5 @@ inline Box extentOf(const std::vector<Polygon>& polygons)
     }
     return Box::spanning(least, most);
 }
-
-/// Scales each axis, then shifts. A negative scale mirrors.
-struct Transform {
-    Point scale{1, 1};
-    Point shift;
-
-    static Transform resizing(Size from, Size to)
-    {
-        return {{static_cast<double>(to.width) / from.width,
-                 static_cast<double>(to.height) / from.height}};
-    }
-
-    Point operator()(Point point) const
-    {
-        return {point.x * scale.x + shift.x, point.y * scale.y + shift.y};
-    }
-
-    Box operator()(const Box& box) const
-    {
-        return Box::spanning((*this)(Point{box.x, box.y}),
-                             (*this)(Point{box.right(), box.bottom()}));
-    }
-};
 
 } // namespace headroom

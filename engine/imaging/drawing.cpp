@@ -30,7 +30,7 @@ void drawDetections(cv::Mat& rgb, std::span<const Detection> detections,
     for (const Detection& detection : detections | std::views::reverse) {
         const std::uint32_t packed = classColour(detection.label);
         const cv::Scalar colour(packed >> 16U, (packed >> 8U) & 0xFFU, packed & 0xFFU);
-        const Box& box = detection.box;
+        const Box& box = detection.shape.box;
         const cv::Rect frame = cv::Rect2d(box.x, box.y, box.width, box.height);
         cv::rectangle(rgb, frame, colour, 2 * stroke);
 

@@ -90,7 +90,7 @@ cv::Mat upright(cv::Mat image, const ImageHeader& header, const std::optional<Le
         return image;
     if (header.swapsSides())
         image = image.t();
-    const Point corner = toUpright({}, header.orientation, {1, 1});
+    const Point corner = toUpright(header.orientation, {1, 1}).shift;
     if (corner != Point())
         cv::flip(image, image, corner.y == 0 ? 1 : -static_cast<int>(corner.x));
     return image;

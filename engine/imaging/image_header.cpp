@@ -180,14 +180,13 @@ ImageHeader readHeader(std::string_view bytes)
     return bytes.starts_with("BM") ? bmpHeader({bytes, false}) : ImageHeader();
 }
 
-Point toUpright(Point point, int orientation, Size upright)
+Transform toUpright(int orientation, Size upright)
 {
-    if (orientation >= 5)
-        std::swap(point.x, point.y);
     const bool mirrors = orientation % 4 >= 2;
     const bool flips = (orientation - 1) % 4 >= 2;
-    return {mirrors ? upright.width - point.x : point.x,
-            flips ? upright.height - point.y : point.y};
+    const Point signs{mirrors ? -1.0 : 1.0, flips ? -1.0 : 1.0};
+    const Point shift{mirrors ? upright.width : 0.0, flips ? upright.height : 0.0};
+    return orientation >= 5 ? Transform{{}, shift, signs} : Transform{signs, shift};
 }
 
 } // namespace headroom

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/geometry/box.h"
+#include "engine/geometry/transform.h"
 
 #include <string_view>
 
@@ -24,7 +24,7 @@ struct ImageHeader {
 /// Knows JPEG, PNG, WebP, TIFF and BMP by their content, and takes any bytes.
 ImageHeader readHeader(std::string_view bytes);
 
-/// Where a point of the stored image lies in the upright one, whose size is `upright`.
-Point toUpright(Point point, int orientation, Size upright);
+/// From the stored image to the upright one, whose size is `upright`.
+Transform toUpright(int orientation, Size upright);
 
 } // namespace headroom

@@ -117,7 +117,7 @@ SampleScene drawSampleScene(int index)
         const cv::Rect2d extent = cv::boundingRect(pose.place(figure.outline));
         const Box box{extent.x, extent.y, extent.width, extent.height};
         if (std::ranges::any_of(scene.annotations, [&box](const Annotation& other) {
-                return intersectionOverUnion(box, other.box) > 0.02;
+                return intersectionOverUnion(box, other.shape.box) > 0.02;
             }))
             continue;
         const cv::Scalar metal =

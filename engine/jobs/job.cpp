@@ -12,6 +12,7 @@ namespace headroom {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainJob, run, profile, stepsDown, recoveries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeJob, config, allowsCpuFallback)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoreCutoff, least, uncapped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckJob, profile)
 
 void to_json(Json& json, const PredictJob& job)
@@ -20,7 +21,7 @@ void to_json(Json& json, const PredictJob& job)
             {"images", job.images},
             {"cutoff", job.cutoff},
             {"readyMade", job.readyMade},
-            {"levels", toJson(job.levels)},
+            {"levels", job.levels},
             {"exported", job.exported},
             {"asWritten", job.asWritten},
             {"device", job.resources.device},
@@ -39,7 +40,7 @@ void from_json(const Json& json, PredictJob& job)
            json.at("images").get<std::vector<Path>>(),
            json.at("cutoff").get<ScoreCutoff>(),
            json.at("readyMade").get<bool>(),
-           levelsIn(json),
+           json.at("levels").get<std::optional<Levels>>(),
            {},
            json.at("exported").get<Path>(),
            json.at("asWritten").get<bool>(),

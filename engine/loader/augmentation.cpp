@@ -80,7 +80,7 @@ Placement drawTilePlacement(const Image& image, cv::Rect cell, const Settings& s
 
     Box focus = Box::covering(image.size);
     if (!image.annotations.empty() && random.chance(shareOfTilesOnObjects))
-        focus = image.annotations[random.index(image.annotations.size())].box;
+        focus = image.annotations[random.index(image.annotations.size())].shape.box;
     // The window lies within a focus that is larger than itself, and around a smaller one.
     const auto start = [&random](double first, double last, int side, int length) {
         return std::clamp(cvRound(std::lerp(first, last - side, random.uniform())), 0,
@@ -117,9 +117,9 @@ void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& can
     inVisible.window = {{}, source.size()};
     inVisible.origin -= visible.tl();
     // OpenCV counts from the centre of the first pixel, and boxes from its corner.
-    const auto [scale, shift] = inVisible.transform();
-    const cv::Matx23d warp(scale.x, 0, shift.x + (scale.x - 1) / 2, 0, scale.y,
-                           shift.y + (scale.y - 1) / 2);
+    const auto [scale, shift, shear] = inVisible.transform();
+    const cv::Matx23d warp(scale.x, shear.x, shift.x + (scale.x + shear.x - 1) / 2, shear.y,
+                           scale.y, shift.y + (scale.y + shear.y - 1) / 2);
     cv::Mat pixels = canvas(visible);
     cv::warpAffine(source, pixels, warp, visible.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
     cv::transform(pixels, pixels, colourMatrix(placement));
@@ -138,14 +138,14 @@ void placeLabels(const Image& image, const Dataset& dataset, const Placement& pl
             target.ignored.push_back(visible);
     }
     for (const Annotation& annotation : image.annotations) {
-        const Box whole = toCanvas(annotation.box);
-        const Box visible = intersection(whole, inView);
-        if (visible.area() <= 0)
+        const Shape whole = Shape(annotation.shape.box).transformed(toCanvas);
+        Shape visible = whole.clipped(inView);
+        if (visible.box.area() <= 0)
             continue;
-        if (annotation.crowd || visible.area() < leastVisibleShare * whole.area())
-            target.ignored.push_back(visible);
+        if (annotation.crowd || visible.box.area() < leastVisibleShare * whole.box.area())
+            target.ignored.push_back(visible.box);
         else
-            target.objects.push_back({visible, dataset.labelOf(annotation.classId)});
+            target.objects.push_back({std::move(visible), dataset.labelOf(annotation.classId)});
     }
 }
 

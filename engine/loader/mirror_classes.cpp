@@ -36,12 +36,12 @@ Choice choose(const Dataset& dataset, std::vector<ClassId>& classes)
         std::vector<std::pair<Box, int>> own;
         std::map<ClassId, int> takenHere;
         for (const Annotation& object : images[index]->annotations) {
-            if (object.crowd || std::min(object.box.width, object.box.height) < 4 ||
+            if (object.crowd || std::min(object.shape.box.width, object.shape.box.height) < 4 ||
                 taken[object.classId] == mostPerClass ||
                 ++takenHere[object.classId] > mostPerImageAndClass)
                 continue;
             ++taken[object.classId];
-            own.emplace_back(object.box, static_cast<int>(classes.size()));
+            own.emplace_back(object.shape.box, static_cast<int>(classes.size()));
             classes.push_back(object.classId);
         }
         if (!own.empty())

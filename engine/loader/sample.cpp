@@ -13,7 +13,7 @@ Sample resized(Sample sample, Size size)
     const Transform scaling = Transform::resizing(before, size);
     sample.rgb = resized(sample.rgb, size);
     for (TargetObject& object : sample.target.objects)
-        object.box = scaling(object.box);
+        object.shape = object.shape.transformed(scaling);
     for (Box& region : sample.target.ignored)
         region = scaling(region);
     return sample;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/geometry/box.h"
+#include "engine/geometry/shape.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -10,7 +10,7 @@
 namespace headroom {
 
 struct TargetObject {
-    Box box;
+    Shape shape;
     int label = 0;
 
     bool operator==(const TargetObject&) const = default;

@@ -17,7 +17,7 @@ const Detection* counterpartOf(const Detection& one, std::span<const Detection> 
     const Detection* nearest = nullptr;
     double least = 1;
     for (const Detection& other : others) {
-        const double apart = distance(one.box, other.box) / tolerance.pixels;
+        const double apart = distance(one.shape.box, other.shape.box) / tolerance.pixels;
         const double unlike = std::abs(one.score - other.score) / tolerance.score;
         if (other.label == one.label && apart <= least && unlike <= least) {
             nearest = &other;
@@ -40,7 +40,7 @@ void Agreement::addImage(std::span<const Detection> ours, std::span<const Detect
                 break;
             ++compared;
             if (const Detection* other = counterpartOf(one, others, tolerance)) {
-                maxBoxError = std::max(maxBoxError, distance(one.box, other->box));
+                maxBoxError = std::max(maxBoxError, distance(one.shape.box, other->shape.box));
                 maxScoreError = std::max(maxScoreError, std::abs(one.score - other->score));
             } else {
                 ++differing;

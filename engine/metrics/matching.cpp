@@ -9,8 +9,8 @@ namespace {
 double overlap(const Box& detected, const GroundTruth& truth)
 {
     if (!truth.crowd)
-        return intersectionOverUnion(detected, truth.box);
-    const double shared = intersection(detected, truth.box).area();
+        return intersectionOverUnion(detected, truth.shape.box);
+    const double shared = intersection(detected, truth.shape.box).area();
     return shared > 0 ? shared / detected.area() : 0;
 }
 
@@ -21,8 +21,8 @@ std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& datase
     std::vector<GroundTruth> truths;
     truths.reserve(image.annotations.size());
     for (const Annotation& annotation : image.annotations)
-        truths.push_back({annotation.box, dataset.labelOf(annotation.classId),
-                          annotation.box.area(), annotation.crowd, annotation.difficult});
+        truths.push_back({annotation.shape, dataset.labelOf(annotation.classId),
+                          annotation.shape.box.area(), annotation.crowd, annotation.difficult});
     for (const Box& region : image.ignoredRegions())
         truths.push_back({region, GroundTruth::anyLabel, region.area(), /*crowd=*/true});
     return truths;
@@ -35,7 +35,7 @@ Matcher::Matcher(std::span<const GroundTruth> truths, std::span<const Detection>
     for (const Detection& detection : detections) {
         std::vector<Overlap>& own = m_overlaps.emplace_back();
         for (std::size_t truth = 0; truth < truths.size(); ++truth) {
-            if (const double iou = overlap(detection.box, truths[truth]); iou >= leastIou)
+            if (const double iou = overlap(detection.shape.box, truths[truth]); iou >= leastIou)
                 own.push_back({truth, iou});
         }
     }
@@ -62,7 +62,8 @@ std::vector<MatchResult> Matcher::judge(double minIou, AreaRange range) const
     for (std::size_t detection = 0; detection < m_detections.size(); ++detection) {
         if (claimBest(detection, true))
             verdicts.push_back(MatchResult::TruePositive);
-        else if (claimBest(detection, false) || !range.contains(m_detections[detection].box.area()))
+        else if (claimBest(detection, false) ||
+                 !range.contains(m_detections[detection].shape.box.area()))
             verdicts.push_back(MatchResult::Ignored);
         else
             verdicts.push_back(MatchResult::FalsePositive);

@@ -13,7 +13,7 @@ struct GroundTruth {
     /// The label of an ignored region, which is a crowd of every class.
     static constexpr int anyLabel = -1;
 
-    Box box;
+    Shape shape;
     int label = 0;
     double area = 0; ///< Decides small, medium or large. COCO files give the mask's area here.
     bool crowd = false;

@@ -91,7 +91,8 @@ public:
         }
         for (const GroundTruth& truth : m_open) {
             count(truth.label, Mistake::none);
-            m_review.mistakes.push_back({Mistake::Kind::Miss, m_index, truth.box, truth.label});
+            m_review.mistakes.push_back(
+                {Mistake::Kind::Miss, m_index, truth.shape.box, truth.label});
         }
     }
 
@@ -109,7 +110,7 @@ private:
     {
         const auto overlap = [&](const GroundTruth& truth) {
             return (truth.label == detection.label) == isHit
-                       ? intersectionOverUnion(truth.box, detection.box)
+                       ? intersectionOverUnion(truth.shape.box, detection.shape.box)
                        : 0;
         };
         int labelled = Mistake::none;
@@ -125,7 +126,7 @@ private:
         // A model that is sure of an object where no label is near has often found one that was
         // overlooked.
         const bool alone = std::ranges::none_of(m_image.truths, [&](const GroundTruth& truth) {
-            return intersectionOverUnion(truth.box, detection.box) > 0.2;
+            return intersectionOverUnion(truth.shape.box, detection.shape.box) > 0.2;
         });
         const bool sure = detection.score >= std::lerp(m_review.threshold, 1.0, 1.0 / 3);
         Mistake::Kind kind =
@@ -133,7 +134,7 @@ private:
         if (sure && (alone || labelled != Mistake::none))
             kind = Mistake::Kind::LikelyLabelMistake;
         m_review.mistakes.push_back(
-            {kind, m_index, detection.box, labelled, detection.label, detection.score});
+            {kind, m_index, detection.shape.box, labelled, detection.label, detection.score});
     }
 
     const ImageResult& m_image;

@@ -263,7 +263,7 @@ double shareOfBoxesBelow(double side, const Dataset& dataset, InputView view)
         const double factor =
             view.tile > 0 ? 1 : static_cast<double>(view.size) / image->size.longestSide();
         for (const Annotation& annotation : image->annotations) {
-            below += std::sqrt(annotation.box.area()) * factor < side ? 1 : 0;
+            below += std::sqrt(annotation.shape.box.area()) * factor < side ? 1 : 0;
             ++all;
         }
     }

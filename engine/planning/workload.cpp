@@ -46,8 +46,12 @@ Bytes bytesOf(const Dataset& dataset)
     for (const Image& image : dataset.images) {
         bytes += sizeof(Image) + perImage + image.annotations.size() * sizeof(Annotation);
         for (const Annotation& annotation : image.annotations) {
-            bytes += annotation.parts.keypoints.size() * sizeof(Keypoint);
-            for (const Polygon& polygon : annotation.parts.polygons)
+            const ShapeParts& parts = annotation.shape.parts();
+            bytes += annotation.shape.isPlainBox() ? 0 : sizeof(ShapeParts) + 32;
+            bytes += parts.keypoints.size() * sizeof(Keypoint);
+            if (const RunLengths* bitmap = parts.mask.bitmap())
+                bytes += bitmap->counts.size() * sizeof(std::int64_t);
+            for (const Polygon& polygon : parts.mask.polygons())
                 bytes += 2 * sizeof(Polygon) + polygon.size() * sizeof(Point);
         }
     }

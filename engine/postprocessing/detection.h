@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/geometry/box.h"
+#include "engine/geometry/shape.h"
 
 namespace headroom {
 
 struct Detection {
-    Box box;
+    Shape shape;
     int label = 0; ///< The position of the class in the model's list.
     double score = 0;
 

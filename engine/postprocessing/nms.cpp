@@ -38,8 +38,9 @@ std::optional<Box> votedBox(std::span<const Detection> ranked, std::span<std::si
     for (const std::size_t place : voters) {
         const Detection& voter = ranked[place];
         const double weight = voter.score * voter.score;
-        sum = {sum.x + weight * voter.box.x, sum.y + weight * voter.box.y,
-               sum.width + weight * voter.box.width, sum.height + weight * voter.box.height};
+        sum = {sum.x + weight * voter.shape.box.x, sum.y + weight * voter.shape.box.y,
+               sum.width + weight * voter.shape.box.width,
+               sum.height + weight * voter.shape.box.height};
         total += weight;
     }
     if (total > 0)
@@ -71,8 +72,8 @@ std::vector<Detection> nmsWithBoxVoting(std::vector<Detection> candidates, NmsOp
         std::ranges::stable_sort(candidates, std::greater(), &Detection::score);
     std::vector<Detection> voted;
     forEachSurvivor(candidates, limits, [&](std::size_t place, std::span<std::size_t> voters) {
-        const auto& [box, label, score] = candidates[place];
-        voted.push_back({votedBox(candidates, voters).value_or(box), label, score});
+        Box& box = voted.emplace_back(candidates[place]).shape.box;
+        box = votedBox(candidates, voters).value_or(box);
     });
     return voted;
 }

@@ -30,7 +30,7 @@ OverlapIndex::OverlapIndex(std::span<const Detection> ranked, double maxIou)
 {
     std::map<int, std::vector<Entry>> byLabel;
     for (std::size_t place = 0; place < ranked.size(); ++place) {
-        if (const Box& box = ranked[place].box; hasExtent(box))
+        if (const Box& box = ranked[place].shape.box; hasExtent(box))
             byLabel[ranked[place].label].push_back(
                 {box.x, box.y, box.right(), box.bottom(), place});
     }
@@ -48,24 +48,26 @@ OverlapIndex::OverlapIndex(std::span<const Detection> ranked, double maxIou)
 std::span<std::size_t> OverlapIndex::overlapsFrom(std::size_t place)
 {
     const Detection& own = m_ranked[place];
-    if (!hasExtent(own.box))
+    if (!hasExtent(own.shape.box))
         return {};
     m_found.clear();
-    const auto [leastTop, mostTop] = reachOf(own.box.y, own.box.height, leniency * m_maxIou);
+    const auto [leastTop, mostTop] =
+        reachOf(own.shape.box.y, own.shape.box.height, leniency * m_maxIou);
     const auto endOf = [](const Strip& strip) { return std::pair(strip.label, strip.lastTop); };
     for (auto strip = std::ranges::lower_bound(m_strips, std::pair(own.label, leastTop), {}, endOf);
          strip != m_strips.end() && strip->label == own.label && strip->firstTop <= mostTop;
          ++strip)
         search(*strip, place);
     std::erase_if(m_found, [&](std::size_t other) {
-        return other < place || !(intersectionOverUnion(own.box, m_ranked[other].box) > m_maxIou);
+        return other < place ||
+               !(intersectionOverUnion(own.shape.box, m_ranked[other].shape.box) > m_maxIou);
     });
     return m_found;
 }
 
 void OverlapIndex::search(const Strip& strip, std::size_t place)
 {
-    const Box box = m_ranked[place].box;
+    const Box box = m_ranked[place].shape.box;
     const double iou = leniency * m_maxIou;
     const auto [leastLeft, mostLeft] = reachOf(box.x, box.width, iou);
     // This loop is most of the work, so it only rules boxes out, with no division and one branch.

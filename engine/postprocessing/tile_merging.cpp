@@ -44,7 +44,7 @@ public:
             std::vector<Piece>& pieces = m_pieces.emplace_back();
             pieces.reserve(tiles[tile].detections.size());
             for (const Detection& detection : tiles[tile].detections) {
-                if (!isSeenBetterElsewhere(detection.box, tile))
+                if (!isSeenBetterElsewhere(detection.shape.box, tile))
                     pieces.push_back({detection, tile});
             }
             std::ranges::stable_sort(pieces, std::greater(), scoreOf);
@@ -62,7 +62,7 @@ public:
         objects.reserve(ranked.size());
         for (Piece& piece : ranked) {
             if (!piece.taken)
-                objects.push_back({boxOf(gather(piece)), piece.detection.label, scoreOf(piece)});
+                objects.emplace_back(piece.detection).shape.box = boxOf(gather(piece));
         }
         return objects;
     }
@@ -81,12 +81,12 @@ private:
     Piece* matchIn(std::size_t tile, const Piece& piece)
     {
         const Box shared = intersection(m_tiles[tile].tile, m_tiles[piece.tile].tile);
-        const Box part = intersection(piece.detection.box, shared);
+        const Box part = intersection(piece.detection.shape.box, shared);
         if (part.area() <= 0)
             return nullptr;
         const auto found = std::ranges::find_if(m_pieces[tile], [&](const Piece& other) {
             return !other.taken && other.detection.label == piece.detection.label &&
-                   intersectionOverUnion(part, intersection(other.detection.box, shared)) >
+                   intersectionOverUnion(part, intersection(other.detection.shape.box, shared)) >
                        leastAgreement;
         });
         return found == m_pieces[tile].end() ? nullptr : &*found;
@@ -113,10 +113,10 @@ private:
 
     Box boxOf(const std::vector<Piece>& group) const
     {
-        Sides sides = sidesOf(group.front().detection.box);
+        Sides sides = sidesOf(group.front().detection.shape.box);
         for (std::size_t side = 0; side < sides.size(); ++side) {
             for (const Piece& piece : group) {
-                const Box& box = piece.detection.box;
+                const Box& box = piece.detection.shape.box;
                 sides[side] = std::max(sides[side], sidesOf(box)[side]);
                 if (!cutSides(box, m_tiles[piece.tile].tile, m_image)[side])
                     break;

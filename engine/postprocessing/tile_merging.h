@@ -13,7 +13,7 @@ inline constexpr double leastAgreement = 0.5;
 /// As in `PostprocessOptions`, this limits only the tail of scores.
 inline constexpr int mostPerTile = 300;
 /// What a detection takes while tiles are merged: in its tile, as a piece, ranked and as an object.
-inline constexpr int bytesPerPiece = 48 + 64 + 16 + 48;
+inline constexpr int bytesPerPiece = 3 * sizeof(Detection) + 32;
 
 /// What a model found in one tile. All boxes are in the whole image's pixels.
 struct TileDetections {
@@ -25,7 +25,8 @@ struct TileDetections {
 ///
 /// A box that a tile's edge cuts off is dropped if another tile shows all of it. Boxes of one class
 /// are one object if they agree where their tiles overlap. Each of that object's sides comes from
-/// the best box that was not cut there, so it may be larger than any tile.
+/// the best box that was not cut there, so it may be larger than any tile. Its other parts are
+/// those of its best piece.
 std::vector<Detection> mergeTiles(std::span<const TileDetections> tiles, Size image);
 
 } // namespace headroom

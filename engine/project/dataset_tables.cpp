@@ -4,6 +4,25 @@
 
 namespace headroom {
 
+namespace {
+
+/// A column that holds JSON is NULL, and reads as empty, while its value is the default.
+template <typename Value>
+std::string jsonColumn(const Value& value)
+{
+    return value == Value() ? "" : toText(value);
+}
+
+template <typename Value>
+Value fromJsonColumn(const std::string& text, const Path& file)
+{
+    return text.empty()
+               ? Value()
+               : readingJson(file, [&] { return parseJson(text, file).template get<Value>(); });
+}
+
+} // namespace
+
 Statement& DatasetTables::run(const char* sql, std::initializer_list<Statement::Value> values)
 {
     auto found = m_prepared.find(sql);
@@ -16,14 +35,15 @@ Statement& DatasetTables::run(const char* sql, std::initializer_list<Statement::
 std::vector<ObjectClass> DatasetTables::classes()
 {
     std::vector<ObjectClass> all;
-    for (Statement& row =
-             run("SELECT id, name, ifnull(colour, -1), absorbed FROM classes ORDER BY id");
+    for (Statement& row = run(
+             "SELECT id, name, ifnull(colour, -1), absorbed, skeleton FROM classes ORDER BY id");
          row.next();) {
         const std::int64_t colour = row.integer(2);
         all.push_back(
             {row.integer(0), row.text(1),
              colour < 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(colour)),
-             parseJson(row.text(3), m_database.file()).get<std::vector<ClassId>>()});
+             fromJsonColumn<std::vector<ClassId>>(row.text(3), m_database.file()),
+             fromJsonColumn<Skeleton>(row.text(4), m_database.file())});
     }
     return all;
 }
@@ -32,7 +52,7 @@ std::vector<Image> DatasetTables::images(ImageId first, ImageId last)
 {
     std::vector<Image> all;
     for (Statement& row =
-             run("SELECT id, file, width, height, split, labelled, reviewed, proposals, "
+             run("SELECT id, file, width, height, split, labelled, reviewed, suggestions, "
                  "(SELECT count(*) FROM annotations WHERE image_id = images.id), "
                  "ignored, fingerprint, group_id "
                  "FROM images WHERE id BETWEEN ? AND ? ORDER BY id",
@@ -47,31 +67,31 @@ std::vector<Image> DatasetTables::images(ImageId first, ImageId last)
                   .reviewed = row.integer(6) != 0,
                   .fingerprint = Fingerprint::decoded(row.text(10)),
                   .group = row.integer(11)});
-        if (const std::string ignored = row.text(9); !ignored.empty())
-            parseJson(ignored, m_database.file()).get_to(image.ignored);
-        if (const std::string suggestions = row.text(7); !suggestions.empty())
-            parseJson(suggestions, m_database.file()).get_to(image.suggestions);
+        image.ignored = fromJsonColumn<std::vector<Box>>(row.text(9), m_database.file());
+        image.suggestions = fromJsonColumn<std::vector<Suggestion>>(row.text(7), m_database.file());
         image.annotations.reserve(static_cast<std::size_t>(row.integer(8)));
     }
 
     auto image = all.begin();
-    for (Statement& row = run("SELECT image_id, class_id, x, y, width, height, crowd + 2 * "
-                              "difficult, parts FROM annotations "
-                              "WHERE image_id BETWEEN ? AND ? ORDER BY image_id, id",
+    for (Statement& row = run("SELECT image_id, class_id, x, y, width, height, crowd, difficult, "
+                              "id, parts, track_id IS NOT NULL, track_id, attributes FROM "
+                              "annotations WHERE image_id BETWEEN ? AND ? ORDER BY image_id, id",
                               {first, last});
          row.next();) {
         image = std::ranges::find(image, all.end(), row.integer(0), &Image::id);
         if (image == all.end())
             throw badInput("this project is damaged, as a box belongs to no image",
                            m_database.file());
-        const std::int64_t flags = row.integer(6);
-        const std::string parts = row.text(7);
         image->annotations.push_back(
-            {row.integer(1),
-             {row.real(2), row.real(3), row.real(4), row.real(5)},
-             flags % 2 == 1,
-             flags >= 2,
-             parts.empty() ? Parts{} : parseJson(parts, m_database.file()).get<Parts>()});
+            {.classId = row.integer(1),
+             .shape = {{row.real(2), row.real(3), row.real(4), row.real(5)},
+                       fromJsonColumn<ShapeParts>(row.text(9), m_database.file())},
+             .crowd = row.integer(6) != 0,
+             .difficult = row.integer(7) != 0,
+             .id = row.integer(8),
+             .trackId = row.integer(10) != 0 ? std::optional(row.integer(11)) : std::nullopt,
+             .attributes =
+                 attributesFromJson(fromJsonColumn<Json>(row.text(12), m_database.file()))});
     }
     return all;
 }
@@ -93,32 +113,55 @@ void DatasetTables::setLevels(const std::optional<Levels>& levels)
 
 ClassId DatasetTables::put(const ObjectClass& objectClass)
 {
-    const Statement& upsert = run("INSERT INTO classes (id, name, colour, absorbed) VALUES "
-                                  "(nullif(?, 0), ?, nullif(?, -1), ?) "
-                                  "ON CONFLICT (id) DO UPDATE SET name = excluded.name, colour = "
-                                  "excluded.colour, absorbed = excluded.absorbed",
-                                  {objectClass.id, objectClass.name,
-                                   objectClass.colour ? std::int64_t{*objectClass.colour} : -1,
-                                   toText(objectClass.absorbed)});
+    const Statement& upsert =
+        run("INSERT INTO classes (id, name, colour, absorbed, skeleton) VALUES (nullif(?, 0), ?, "
+            "nullif(?, -1), ?, nullif(?, '')) ON CONFLICT (id) DO UPDATE SET name = excluded.name, "
+            "colour = excluded.colour, absorbed = excluded.absorbed, skeleton = excluded.skeleton",
+            {objectClass.id, objectClass.name,
+             objectClass.colour ? std::int64_t{*objectClass.colour} : -1,
+             toText(objectClass.absorbed), jsonColumn(objectClass.skeleton)});
     return objectClass.id != 0 ? objectClass.id : upsert.insertedId();
 }
 
-void DatasetTables::insert(const Image& image)
+void DatasetTables::put(const Image& image)
 {
     const Path stored =
         isInside(image.file, m_folder) ? image.file.lexically_relative(m_folder) : image.file;
-    run("INSERT INTO images (id, file, width, height, split, labelled, reviewed, proposals, "
+    run("INSERT INTO images (id, file, width, height, split, labelled, reviewed, suggestions, "
         "ignored, fingerprint, group_id) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)",
+        "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?) "
+        "ON CONFLICT (id) DO UPDATE SET "
+        "(file, width, height, split, labelled, reviewed, suggestions, ignored, fingerprint, "
+        "group_id) = "
+        "(excluded.file, excluded.width, excluded.height, excluded.split, excluded.labelled, "
+        "excluded.reviewed, excluded.suggestions, excluded.ignored, excluded.fingerprint, "
+        "excluded.group_id)",
         {image.id, toUtf8(stored), image.size.width, image.size.height, nameOf(image.split),
-         image.labelled, image.reviewed, image.suggestions.empty() ? "" : toText(image.suggestions),
-         image.ignored.empty() ? "" : toText(image.ignored),
+         image.labelled, image.reviewed, jsonColumn(image.suggestions), jsonColumn(image.ignored),
          image.fingerprint ? image.fingerprint->encoded() : "", image.group});
-    for (const auto& [classId, box, crowd, difficult, parts] : image.annotations)
-        run("INSERT INTO annotations (image_id, class_id, x, y, width, height, crowd, difficult, "
-            "parts) VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))",
-            {image.id, classId, box.x, box.y, box.width, box.height, crowd, difficult,
-             parts.empty() ? "" : toText(parts)});
+    for (const Annotation& object : image.annotations)
+        put(image.id, object);
+}
+
+void DatasetTables::put(ImageId image, const Annotation& object)
+{
+    const auto [x, y, width, height] = object.shape.box;
+    run("INSERT OR REPLACE INTO annotations (image_id, id, class_id, x, y, width, height, crowd, "
+        "difficult, parts, track_id, attributes) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), iif(?, ?, NULL), nullif(?, ''))",
+        {image, object.id, object.classId, x, y, width, height, object.crowd, object.difficult,
+         jsonColumn(object.shape.parts()), object.trackId.has_value(), object.trackId.value_or(0),
+         object.attributes.empty() ? "" : toText(attributesToJson(object.attributes))});
+}
+
+void DatasetTables::releaseFileOf(ImageId image)
+{
+    run("UPDATE images SET file = char(0) || id WHERE id = ?", {image});
+}
+
+void DatasetTables::removeObject(ImageId image, ObjectId object)
+{
+    run("DELETE FROM annotations WHERE image_id = ? AND id = ?", {image, object});
 }
 
 void DatasetTables::setGroup(ImageId image, ImageId group)

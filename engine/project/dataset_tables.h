@@ -27,7 +27,12 @@ public:
 
     /// Replaces the class with the same id. One with the id 0 gets a new one.
     ClassId put(const ObjectClass& objectClass);
-    void insert(const Image& image);
+    /// Adds or replaces the image and the objects that it holds. Its other objects stay.
+    void put(const Image& image);
+    void put(ImageId image, const Annotation& object);
+    /// Lets another image take its file, until it is put again.
+    void releaseFileOf(ImageId image);
+    void removeObject(ImageId image, ObjectId object);
     void setGroup(ImageId image, ImageId group);
     void removeClass(ClassId id);
     void removeImage(ImageId id);

@@ -84,11 +84,15 @@ void adoptClasses(Dataset& incoming, Project::AddOptions& options, const Dataset
     std::map<ClassId, ClassId> projectIds;
     for (const ObjectClass& objectClass : incoming.classes) {
         const std::optional<ClassId> known = existing.classNamed(objectClass.name);
-        projectIds[objectClass.id] = known ? *known : tables.put(ObjectClass{0, objectClass.name});
+        projectIds[objectClass.id] =
+            known ? *known
+                  : tables.put(
+                        ObjectClass{.name = objectClass.name, .skeleton = objectClass.skeleton});
     }
     const auto renumber = [&projectIds](std::vector<Annotation>& annotations) {
         for (Annotation& annotation : annotations)
             annotation.classId = projectIds[annotation.classId];
+        numberObjects(annotations);
     };
     for (Image& image : incoming.images)
         renumber(image.annotations);
@@ -111,8 +115,7 @@ void adoptIgnoredRegions(const std::vector<Image>& incoming, const Dataset& exis
             sameObjects(held.annotations, found->second->annotations, 0.01)) {
             Image amended = held;
             amended.ignored = found->second->ignored;
-            tables.removeImage(held.id);
-            tables.insert(amended);
+            tables.put(amended);
         }
     }
 }
@@ -152,8 +155,21 @@ bool startsFrom(const Edit& edit, DatasetTables& tables)
                                    return startsFrom(change, classes);
                                }) &&
            std::ranges::all_of(edit.images, [&](const auto& change) {
-               return startsFrom(change, tables.images(change.id(), change.id()));
+               const std::vector<Image> stored = tables.images(change.id(), change.id());
+               return change.startsFrom(stored.empty() ? nullptr : &stored.front());
            });
+}
+
+void storeImage(const ImageChange& image, DatasetTables& tables)
+{
+    if (image.before != image.after)
+        tables.put(*image.after);
+    for (const auto& [before, after] : image.objects) {
+        if (after)
+            tables.put(image.id(), *after);
+        else
+            tables.removeObject(image.id(), before->id);
+    }
 }
 
 void store(const Edit& edit, DatasetTables& tables)
@@ -165,14 +181,16 @@ void store(const Edit& edit, DatasetTables& tables)
         if (after)
             tables.put(*after);
     }
-    // All go first, since one may take another's file.
-    for (const auto& [before, after] : edit.images) {
-        if (before)
-            tables.removeImage(before->id);
+    // All files are given up first, since one image may take another's.
+    for (const ImageChange& image : edit.images) {
+        if (!image.after)
+            tables.removeImage(image.id());
+        else if (image.before && image.before->file != image.after->file)
+            tables.releaseFileOf(image.id());
     }
-    for (const auto& [before, after] : edit.images) {
-        if (after)
-            tables.insert(*after);
+    for (const ImageChange& image : edit.images) {
+        if (image.after)
+            storeImage(image, tables);
     }
     for (const auto& [before, after] : edit.classes) {
         if (!after)
@@ -332,7 +350,7 @@ Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& pro
                 {"Storing labels", std::ssize(addition.images), std::ssize(incoming.images)});
             if (existing.findImage(image.id))
                 tables.removeImage(image.id);
-            tables.insert(image);
+            tables.put(image);
             addition.images.push_back(image.file);
         }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,20 @@ struct nlohmann::adl_serializer<headroom::Path> {
     static void from_json(const Json& json, headroom::Path& path)
     {
         path = headroom::pathFromUtf8(json.template get<std::string>());
+    }
+};
+
+/// An empty optional is null.
+template <typename Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+    static void to_json(nlohmann::json& json, const std::optional<Value>& value)
+    {
+        json = value ? nlohmann::json(*value) : nlohmann::json();
+    }
+
+    static void from_json(const nlohmann::json& json, std::optional<Value>& value)
+    {
+        value = json.is_null() ? std::nullopt : std::optional(json.get<Value>());
     }
 };
 

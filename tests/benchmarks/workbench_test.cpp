@@ -136,7 +136,8 @@ private slots:
     {
         m_user->open(crowdedProject(m_user->scratch), MainWindow::Page::Annotate);
         const std::vector<Annotation> before = m_user->dataset().images[0].annotations;
-        const QPoint start = m_user->onCanvas({before[0].box.x + 30, before[0].box.y + 25});
+        const QPoint start =
+            m_user->onCanvas({before[0].shape.box.x + 30, before[0].shape.box.y + 25});
         QTest::mousePress(m_user->canvas(), Qt::LeftButton, {}, start);
         const double rate = framesPerSecond(
             [&](int frame) { QTest::mouseMove(m_user->canvas(), start + QPoint(frame, frame)); });

@@ -20,13 +20,13 @@ private slots:
         for (int id = 1; id <= 40; ++id)
             dataset.images.push_back({.id = id});
         for (int id = 1; id <= 40; ++id) {
-            const Edit edit = setBoxes(dataset, id, {{1, {0, 0, 5, 5}}});
+            const Edit edit = setObjects(dataset, id, {{1, {0, 0, 5, 5}}});
             QCOMPARE(edit.images.size(), 1U);
             apply(edit, dataset);
         }
         QVERIFY(dataset.labelledImages(Split::Val).size() == 6 &&
                 dataset.labelledImages(Split::Train).size() == 34);
-        QCOMPARE(setBoxes(dataset, 4, {{1, {1, 1, 5, 5}}}).images.at(0).after->split,
+        QCOMPARE(setObjects(dataset, 4, {{1, {1, 1, 5, 5}}}).images.at(0).after->split,
                  dataset.images[3].split);
     }
 
@@ -77,7 +77,7 @@ private slots:
         const Dataset dataset{{{1, "a"}},
                               {{.id = 1, .size = {96, 96}, .ignored = {{10, 10, 20, 20}}}}};
         const auto isUnfinishedWith = [&dataset](const Box& box) {
-            return setBoxes(dataset, 1, {{1, box}}).images.at(0).after->isUnfinished();
+            return setObjects(dataset, 1, {{1, box}}).images.at(0).after->isUnfinished();
         };
         QVERIFY(isUnfinishedWith({50, 50, 20, 20}) && !isUnfinishedWith({11, 10, 20, 20}));
     }
@@ -95,7 +95,7 @@ private slots:
     {
         const Annotation moved = fittedTo(
             {1, {10, 10, 10, 10}, false, false, {{{{10, 10}, {20, 15}}}}}, {0, 30, 20, 10});
-        QCOMPARE(moved.parts.polygons.at(0), Polygon({{0, 30}, {20, 35}}));
+        QCOMPARE(moved.shape.mask().polygons().at(0), Polygon({{0, 30}, {20, 35}}));
     }
 
     void classNamesAreCheckedAndIdsNotReused()
@@ -121,7 +121,7 @@ private slots:
         Project project = Project::open(smallProject(scratch, 2, 1));
         QVERIFY(project.apply(addClass(project.dataset(), 4, "bolt")));
         const Edit deletion = deleteClass(project.dataset(), 4);
-        QVERIFY(project.apply(setBoxes(project.dataset(), 1, {{4, {0, 0, 5, 5}}})));
+        QVERIFY(project.apply(setObjects(project.dataset(), 1, {{4, {0, 0, 5, 5}}})));
         const Dataset before = project.dataset();
         QVERIFY(!project.apply(deletion) && project.dataset() == before);
     }
@@ -140,7 +140,7 @@ private slots:
         const Review review = reviewOf({&image, 1}, {"a", "b"}, 0.5);
         std::string kinds;
         for (const Mistake& finding : review.mistakes)
-            kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.box.x);
+            kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.shape.box.x);
         QCOMPARE(kinds,
                  "likely_label_mistake at 60; wrong_class at 40; false_alarm at 1; miss at 20; ");
         QCOMPARE(review.confusion,

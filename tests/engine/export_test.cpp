@@ -18,18 +18,18 @@ std::string essenceOf(Annotation annotation, const std::string& remarks)
     const auto spelled = [](Point point) {
         return std::format(" {:.3f},{:.3f}", point.x, point.y);
     };
-    const Box& box = annotation.box;
+    const Box& box = annotation.shape.box;
     std::string text =
         std::format("{}{}{} {} {}", annotation.classId, spelled({box.x, box.y}),
                     spelled({box.right(), box.bottom()}), annotation.crowd && keeps("crowd"),
                     annotation.difficult && keeps("difficult"));
     for (const Polygon& polygon :
-         keeps("polygons") ? annotation.parts.polygons : std::vector<Polygon>()) {
+         keeps("polygons") ? annotation.shape.mask().polygons() : std::vector<Polygon>()) {
         text += ';';
         for (const Point& point : polygon)
             text += spelled(point);
     }
-    for (const auto& [position, visibility] : annotation.parts.keypoints)
+    for (const auto& [position, visibility] : annotation.shape.keypoints())
         text += keeps("keypoints") && visibility > 0
                     ? std::format("{} v{}", spelled(position), visibility)
                     : "";
@@ -101,9 +101,14 @@ private slots:
         QCOMPARE(losses("csv"), "pk");
         VERIFY_CONTAINS(readFile(scratch / "out/train_labels.csv"), ",'=cmd,");
         QCOMPARE(losses("yolo"), "pcd");
-        dataset.images[0].annotations[0].parts.keypoints.clear();
+        dataset.images[0].annotations[0].shape.keypoints().clear();
         QCOMPARE(losses("yolo"), "cd");
-        QCOMPARE(read(scratch / "out").dataset.images.at(0).annotations.at(0).parts.polygons.size(),
+        QCOMPARE(read(scratch / "out")
+                     .dataset.images.at(0)
+                     .annotations.at(0)
+                     .shape.mask()
+                     .polygons()
+                     .size(),
                  1U);
     }
 

@@ -55,7 +55,7 @@ std::string markedJpeg()
 
 bool boxCoversTheMark(const Image& image)
 {
-    const Box box = image.annotations.at(0).box;
+    const Box box = image.annotations.at(0).shape.box;
     return std::abs(box.area() - 800) < 1 &&
            cv::mean(readImage(image.file)(cv::Rect2d(box.x, box.y, box.width, box.height)))[0] >
                250;

@@ -119,7 +119,8 @@ private slots:
             QCOMPARE(listing(imported),
                      "a val: cat 1.5 2 3 4 crowd, dog 5 5 4 3,\nb unlabelled:\n");
             QCOMPARE(imported.dataset.classNames(), std::vector({"dog"s, "cat"s}));
-            QCOMPARE(imported.dataset.images[0].annotations[1].parts.polygons.at(0).size(), 3U);
+            QCOMPARE(imported.dataset.images[0].annotations[1].shape.mask().polygons().at(0).size(),
+                     3U);
             QCOMPARE(problemsOf(imported),
                      "instances_val2017.json: left out annotation 7 (there is no category 4)\n");
         }
@@ -198,7 +199,7 @@ private slots:
         scratch.write("data.yaml", "names: [cat]\nkpt_shape: [2, 3]");
         const ImportedDataset imported = read(scratch.path());
         QCOMPARE(listing(imported), "a none: cat 40 20 20 40,\n");
-        QCOMPARE(imported.dataset.images[0].annotations[0].parts.keypoints,
+        QCOMPARE(imported.dataset.images[0].annotations[0].shape.keypoints(),
                  std::vector<Keypoint>({{{10, 20}, 2}, {{0, 0}, 0}}));
     }
 

@@ -42,7 +42,7 @@ cv::Mat maskOf(const Sample& sample, double margin)
 {
     std::vector<Box> boxes = sample.target.ignored;
     for (const TargetObject& object : sample.target.objects)
-        boxes.push_back(object.box);
+        boxes.push_back(object.shape.box);
     cv::Mat mask = cv::Mat::zeros(sample.rgb.size(), CV_8U);
     for (const Box& box : boxes) {
         const cv::Rect grown = cv::Rect2d(box.x - margin, box.y - margin, box.width + 2 * margin,
@@ -108,7 +108,7 @@ private slots:
             cv::Mat object;
             cv::extractChannel(sample.rgb, object, 0);
             const cv::Moments moments = cv::moments(object & maskOf(sample, 2));
-            const Box box = sample.target.objects.at(0).box;
+            const Box box = sample.target.objects.at(0).shape.box;
             QCOMPARE_LT(std::abs(moments.m10 / moments.m00 + 0.5 - box.x - box.width / 2), 0.1);
             QCOMPARE_LT(std::abs(moments.m01 / moments.m00 + 0.5 - box.y - box.height / 2), 0.1);
         }

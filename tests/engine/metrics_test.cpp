@@ -25,7 +25,7 @@ GroundTruth truthOf(const Box& box, int label = 0, bool crowd = false)
 std::vector<Detection> suppressedByDefinition(const std::vector<Detection>& ranked, double maxIou)
 {
     const auto overlap = [maxIou](const Detection& a, const Detection& b) {
-        return a.label == b.label && intersectionOverUnion(a.box, b.box) > maxIou;
+        return a.label == b.label && intersectionOverUnion(a.shape.box, b.shape.box) > maxIou;
     };
     std::vector<Detection> survivors;
     std::vector<Detection> voted;
@@ -40,14 +40,15 @@ std::vector<Detection> suppressedByDefinition(const std::vector<Detection>& rank
             if (!overlap(one, voter))
                 continue;
             const double weight = voter.score * voter.score;
-            sum = {sum.x + weight * voter.box.x, sum.y + weight * voter.box.y,
-                   sum.width + weight * voter.box.width, sum.height + weight * voter.box.height};
+            sum = {sum.x + weight * voter.shape.box.x, sum.y + weight * voter.shape.box.y,
+                   sum.width + weight * voter.shape.box.width,
+                   sum.height + weight * voter.shape.box.height};
             total += weight;
         }
         voted.push_back(one);
         if (total > 0)
-            voted.back().box = {sum.x / total, sum.y / total, sum.width / total,
-                                sum.height / total};
+            voted.back().shape.box = {sum.x / total, sum.y / total, sum.width / total,
+                                      sum.height / total};
     }
     return voted;
 }
@@ -128,7 +129,7 @@ private slots:
                                      {squareAt(400), 0, 0.8},
                                      {squareAt(0), 0, 0.7}};
         QCOMPARE(scoreOneImage(groundTruthOf(image, dataset), found).ap50, 1.0);
-        found.front().box = squareAt(500);
+        found.front().shape.box = squareAt(500);
         QCOMPARE(scoreOneImage(groundTruthOf(image, dataset), found).ap50, 0.5);
     }
 
@@ -173,7 +174,7 @@ private slots:
             for (auto& [box, label, score] : std::span(ranked).first(350))
                 box = {std::round(box.x / 8), std::round(box.y / 8), std::round(box.width / 8),
                        std::round(box.height / 8)};
-            ranked[random.index(700)].box.width = HUGE_VAL;
+            ranked[random.index(700)].shape.box.width = HUGE_VAL;
             const double maxIou = std::array{0.0, 0.25, 0.5, 0.7, 1.0}.at(random.index(5));
             const std::vector<Detection> expected = suppressedByDefinition(ranked, maxIou);
             RC_ASSERT(nmsWithBoxVoting(ranked, {maxIou, 0, 700}) == expected);
@@ -195,12 +196,15 @@ private slots:
             agreement.addImage(ours, theirs, threshold);
             return agreement;
         };
-        const Agreement close =
-            after([](Detection& one) { one = {squareAt(one.box.x + 0.25), 0, one.score - 0.001}; });
+        const Agreement close = after(
+            [](Detection& one) { one = {squareAt(one.shape.box.x + 0.25), 0, one.score - 0.001}; });
         QVERIFY(close.holds() && close.differing == 0 && close.maxBoxError == 0.25);
-        QVERIFY(after([](Detection& one) { one.box.y += one.box.x == 0 ? 5 : 0; }).holds());
-        QVERIFY(!after([](Detection& one) { one.box.y += one.box.x < 200 ? 5 : 0; }).holds());
-        QVERIFY(!after([](Detection& one) { one.box.width += 0.6; }).holds());
+        QVERIFY(
+            after([](Detection& one) { one.shape.box.y += one.shape.box.x == 0 ? 5 : 0; }).holds());
+        QVERIFY(!after([](Detection& one) {
+                     one.shape.box.y += one.shape.box.x < 200 ? 5 : 0;
+                 }).holds());
+        QVERIFY(!after([](Detection& one) { one.shape.box.width += 0.6; }).holds());
         QVERIFY(!after([](Detection& one) { one.score -= 0.006; }).holds());
         QVERIFY(!after([](Detection& one) { one.label = 1; }, 0.9).holds());
         QVERIFY(!Agreement().holds());

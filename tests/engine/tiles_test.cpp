@@ -53,7 +53,7 @@ private slots:
             const Box object{whole(0, 500), whole(0, 400), whole(10, 500), whole(10, 400)};
             const std::vector<Detection> merged =
                 mergeTiles(seenInTiles({object}, {1000, 800}, 256), {1000, 800});
-            RC_ASSERT(merged.size() == 1U && merged.front().box == object);
+            RC_ASSERT(merged.size() == 1U && merged.front().shape.box == object);
         }));
     }
 
@@ -74,7 +74,7 @@ private slots:
         for (int position = 0; position < 200; ++position) {
             const Target target = sampler.targetAt(position);
             withObject +=
-                !target.objects.empty() && target.objects.front().box.area() == 600 ? 1 : 0;
+                !target.objects.empty() && target.objects.front().shape.box.area() == 600 ? 1 : 0;
         }
         QVERIFY(withObject > 120 && withObject < 170);
     }

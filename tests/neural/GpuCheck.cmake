@@ -25,6 +25,12 @@ headroom_program(test-gpu
         engine/geometry/linear_assignment.cpp
         engine/postprocessing/overlap_index.cpp
         engine/postprocessing/nms.cpp
+        engine/geometry/mask.cpp
+        engine/geometry/polygon.cpp
+        engine/geometry/rotated_box.cpp
+        engine/geometry/run_lengths.cpp
+        engine/geometry/shape.cpp
+        engine/geometry/transform.cpp
         engine/options/settings.cpp
         engine/planning/forecast.cpp
         engine/planning/governor.cpp

@@ -72,7 +72,7 @@ void theBestPredictionGetsTheHighestTarget()
 {
     const DensePrediction prediction = randomPrediction();
     const Target target{{{{20, 20, 50, 50}, 1}}};
-    const Tensor box = toCorners(std::vector{target.objects[0].box});
+    const Tensor box = toCorners(std::vector{target.objects[0].shape.box});
     constexpr int point = 5 * 16 + 6;
     prediction.boxes[point] = box[0];
     prediction.logits[point] = 3;

@@ -165,7 +165,7 @@ void labelAsFound(Trial& trial)
         image.annotations.clear();
         for (const Detection& one : std::span(trial.found.at(index++)).subspan(2, 3))
             image.annotations.push_back(
-                {trial.dataset.classes.at(static_cast<std::size_t>(one.label)).id, one.box});
+                {trial.dataset.classes.at(static_cast<std::size_t>(one.label)).id, one.shape.box});
     }
 }
 

@@ -93,7 +93,7 @@ void theDefaultModelLearnsBloodSmearsOnACard()
     for (std::size_t index = 0; index < onCpu.size(); ++index) {
         const Detection& found = onCard[index].detections.at(0);
         const Detection& expected = onCpu[index].detections.at(0);
-        expect(intersectionOverUnion(found.box, expected.box) > 0.99 &&
+        expect(intersectionOverUnion(found.shape.box, expected.shape.box) > 0.99 &&
                std::abs(found.score - expected.score) < 1e-4);
     }
 }

@@ -72,7 +72,7 @@ void keepsTheBestAndEndsWhenPatienceRunsOut()
 {
     ScriptedRig rig({.epochs = 20, .patience = 2, .warmup = 0});
     const Annotation& truth = rig.dataset.images.back().annotations.front();
-    const Detection hit{truth.box, rig.dataset.labelOf(truth.classId), 1};
+    const Detection hit{truth.shape.box, rig.dataset.labelOf(truth.classId), 1};
     rig.model->finds = [&](int pass) { return std::vector(pass == 4 ? 1 : 0, hit); };
     const EndEvent end = rig.train();
     expect(end.status == RunStatus::Finished && end.steps == 8 && contains(end.message, "early"));
@@ -127,7 +127,7 @@ void aVanishedImageCostsNoStep()
 void makeLuckyOnce(ScriptedRig& rig)
 {
     const Annotation& truth = rig.dataset.images.back().annotations.front();
-    rig.model->finds = [hit = Detection{truth.box, rig.dataset.labelOf(truth.classId), 1}](
+    rig.model->finds = [hit = Detection{truth.shape.box, rig.dataset.labelOf(truth.classId), 1}](
                            int pass) { return std::vector(pass == 2 ? 1 : 0, hit); };
 }
 

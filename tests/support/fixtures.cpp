@@ -55,7 +55,8 @@ Dataset smallDataset(const Scratch& scratch, int trainImages, int valImages)
                           .labelled = true};
         writeImage(image.file, resized(scene.rgb, image.size));
         for (Annotation& annotation : scene.annotations)
-            annotation.box = Transform::resizing(sizeOf(scene.rgb), image.size)(annotation.box);
+            annotation.shape.box =
+                Transform::resizing(sizeOf(scene.rgb), image.size)(annotation.shape.box);
         dataset.images.emplace_back(image).annotations = scene.annotations;
     }
     return dataset;

@@ -17,9 +17,9 @@ Annotation randomAnnotation(Size size, Random& random)
     Annotation annotation{static_cast<ClassId>(1 + random.index(6)),
                           Box::spanning(point(), point()), random.chance(0.2), random.chance(0.2)};
     while (random.chance(0.3))
-        annotation.parts.polygons.push_back({point(), point(), point()});
+        annotation.shape.mask().polygons().push_back({point(), point(), point()});
     if (random.chance(0.2))
-        annotation.parts.keypoints = {{point(), 2}, {point(), 1}, {}};
+        annotation.shape.keypoints() = {{point(), 2}, {point(), 1}, {}};
     return annotation;
 }
 

@@ -13,7 +13,7 @@ SampleScene smallScene(int index)
     SampleScene scene = drawSampleScene(index);
     const Size size = scaled(sizeOf(scene.rgb), 0.25);
     for (Annotation& annotation : scene.annotations)
-        annotation.box = Transform::resizing(sizeOf(scene.rgb), size)(annotation.box);
+        annotation.shape.box = Transform::resizing(sizeOf(scene.rgb), size)(annotation.shape.box);
     scene.rgb = resized(scene.rgb, size);
     return scene;
 }
@@ -27,8 +27,8 @@ Path writeLabelled(const Scratch& scratch, const std::string& stem, const Sample
         xml +=
             std::format("<object><name>{}</name><difficult>{:d}</difficult><bndbox><xmin>{}</xmin>"
                         "<ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox></object>",
-                        names.classWithId(one.classId).name, one.difficult, one.box.x, one.box.y,
-                        one.box.right(), one.box.bottom());
+                        names.classWithId(one.classId).name, one.difficult, one.shape.box.x,
+                        one.shape.box.y, one.shape.box.right(), one.shape.box.bottom());
     scratch.write(stem + ".xml", xml + "</annotation>");
     Path file = scratch / (stem + extension);
     writeImage(file, scene.rgb);

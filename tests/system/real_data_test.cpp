@@ -22,7 +22,7 @@ NamedBoxes boxesOf(const Path& labels)
         for (const Annotation& annotation : image.annotations)
             boxes.emplace(toUtf8(image.file.stem()) + names.at(static_cast<std::size_t>(
                                                           dataset.labelOf(annotation.classId))),
-                          annotation.box);
+                          annotation.shape.box);
     }
     return boxes;
 }

@@ -26,7 +26,7 @@ std::vector<Box> boxesOf(const Image& image)
 {
     std::vector<Box> boxes;
     for (const Annotation& annotation : image.annotations) {
-        const Box& box = annotation.box;
+        const Box& box = annotation.shape.box;
         boxes.push_back(
             {std::round(box.x), std::round(box.y), std::round(box.width), std::round(box.height)});
     }

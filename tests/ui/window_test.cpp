@@ -67,8 +67,8 @@ class WindowTest : public QObject {
             AWAIT(m_user->canvas()->hasPicture() && image().file == scene.file);
             for (const Annotation& annotation : scene.annotations) {
                 m_user->press("W");
-                m_user->drag({annotation.box.x, annotation.box.y},
-                             {annotation.box.right(), annotation.box.bottom()});
+                m_user->drag({annotation.shape.box.x, annotation.shape.box.y},
+                             {annotation.shape.box.right(), annotation.shape.box.bottom()});
                 m_user->press(std::to_string(truth.labelOf(annotation.classId) + 1).c_str());
             }
             QCOMPARE(image().annotations.size(), scene.annotations.size());

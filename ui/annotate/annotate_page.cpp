@@ -4,6 +4,8 @@
 #include "ui/annotate/key_sheet.h"
 #include "ui/annotate/object_list.h"
 #include "ui/annotate/suggestion_panel.h"
+#include "ui/annotate/tools/box_tool.h"
+#include "ui/annotate/tools/select_tool.h"
 #include "ui/dataset/class_panel.h"
 #include "ui/widgets/controls.h"
 
@@ -80,18 +82,22 @@ QLayout* AnnotatePage::makeNavigation()
 
 void AnnotatePage::makeEditingActions()
 {
+    m_canvas->addTool(std::make_unique<SelectTool>(m_editor));
+    Tool& boxTool = m_canvas->addTool(std::make_unique<BoxTool>(m_editor));
+
     const auto onEditor = [this](void (ImageEditor::*slot)()) {
         return std::bind_front(slot, &m_editor);
     };
     action(this, tr("Start a new box, even on top of another"), {tr("W"), tr("R")},
-           [this] { m_canvas->armDrawing(); });
+           [this, &boxTool] { m_canvas->prefer(boxTool); });
     action(this, tr("Add a box in the middle"), {tr("B")}, [this] { addCentredBox(); });
     action(this, tr("Select the previous box"), {tr(",")}, [this] { stepSelection(-1); });
     action(this, tr("Select the next box"), {tr(".")}, [this] { stepSelection(1); });
     action(this, tr("Select all boxes"), {QKeySequence::SelectAll}, [this] {
         Selection all;
-        while (m_editor.image() && all.size() < m_editor.image()->annotations.size())
-            all.insert(all.size());
+        if (const Image* image = m_editor.image())
+            std::ranges::transform(image->annotations, std::inserter(all, all.end()),
+                                   &Annotation::id);
         m_editor.select(all);
     });
     action(this, tr("Cancel the drag, or clear the selection"), {Qt::Key_Escape}, [this] {
@@ -209,17 +215,20 @@ void AnnotatePage::stepSelection(int by)
 {
     if (!m_editor.image() || m_editor.image()->annotations.empty())
         return;
-    const std::size_t count = m_editor.image()->annotations.size();
+    const std::vector<Annotation>& objects = m_editor.image()->annotations;
     const Selection& now = m_editor.selection();
-    m_editor.select({now.empty() ? 0 : (*now.begin() + (by > 0 ? 1 : count - 1)) % count});
+    const std::ptrdiff_t place = now.empty() ? 0
+                                             : m_editor.image()->findObject(*now.begin()) -
+                                                   objects.data() + std::ssize(objects) + by;
+    m_editor.select({objects[static_cast<std::size_t>(place) % objects.size()].id});
 }
 
 void AnnotatePage::addCentredBox()
 {
     const Viewport& view = m_canvas->viewport();
     const QPointF centre = m_canvas->rect().center();
-    m_editor.addBox(Box::spanning(view.toImage(centre - QPointF(40, 40)),
-                                  view.toImage(centre + QPointF(40, 40))));
+    m_editor.addObject(Box::spanning(view.toImage(centre - QPointF(40, 40)),
+                                     view.toImage(centre + QPointF(40, 40))));
 }
 
 void AnnotatePage::markAsEmpty()

@@ -1,7 +1,5 @@
 #include "ui/annotate/canvas.h"
 
-#include "ui/annotate/box_painter.h"
-
 #include <QKeyEvent>
 
 namespace headroom::ui {
@@ -22,13 +20,15 @@ Canvas::Canvas(ImageEditor& editor, QWidget* parent) : QWidget(parent), m_editor
     setAttribute(Qt::WA_OpaquePaintEvent);
     connect(&m_pictures, &PictureCache::loaded, this, &Canvas::showPicture);
     connect(&editor, &ImageEditor::imageChanged, this, [this] {
+        cancelGestures();
         m_hasPicture = false;
         m_pictures.dropRequests();
         if (isVisible())
             showPicture();
     });
     connect(&editor, &ImageEditor::changed, this, [this] {
-        m_drag.reset();
+        if (!m_editor.image())
+            cancelGestures();
         m_highlight.reset();
         m_resting = {};
         update();
@@ -64,16 +64,23 @@ void Canvas::changeView(const std::function<void(Viewport&)>& change)
     update();
 }
 
-void Canvas::armDrawing()
+void Canvas::prefer(Tool& tool)
 {
-    m_drawingArmed = true;
-    setCursor(Qt::CrossCursor);
+    m_preferred = &tool;
+    if (m_mouse && m_editor.image())
+        updateCursor({m_viewport.toImage(*m_mouse), m_viewport.zoom()});
+}
+
+bool Canvas::cancelGestures()
+{
+    m_active = nullptr;
+    return std::ranges::count_if(m_tools, &Tool::cancel) > 0;
 }
 
 void Canvas::cancel()
 {
-    m_drawingArmed = false;
-    if (!std::exchange(m_drag, {}))
+    m_preferred = nullptr;
+    if (!cancelGestures())
         m_editor.select({});
     update();
 }
@@ -90,45 +97,33 @@ void Canvas::resizeEvent(QResizeEvent* /*event*/)
     changeView([this](Viewport& view) { view.setArea(size(), devicePixelRatio()); });
 }
 
-std::optional<std::pair<std::size_t, ResizeHandle>> Canvas::handleUnder(Point point) const
+std::vector<Tool*> Canvas::toolsInOrder() const
 {
-    for (const std::size_t index : m_editor.selection()) {
-        if (const ResizeHandle grip =
-                handleAt(m_editor.image()->annotations[index].box, point, reach()))
-            return std::pair(index, grip);
-    }
-    return std::nullopt;
+    std::vector<Tool*> tools;
+    for (const std::unique_ptr<Tool>& tool : m_tools)
+        tools.insert(tool.get() == m_preferred ? tools.begin() : tools.end(), tool.get());
+    return m_hasPicture && m_editor.image() ? tools : std::vector<Tool*>();
+}
+
+Pointer Canvas::pointerOf(const QMouseEvent& event) const
+{
+    return {m_viewport.toImage(event.position()), m_viewport.zoom(), event.modifiers(), m_hasMoved};
 }
 
 void Canvas::mousePressEvent(QMouseEvent* event)
 {
-    m_mouse = m_pressedAt = event->position();
+    m_mouse = event->position();
+    if (event->button() != Qt::LeftButton)
+        return;
+    m_pressedAt = event->position();
     m_hasMoved = false;
-    if (event->button() == Qt::LeftButton && m_hasPicture && m_editor.image())
-        beginDrag(m_viewport.toImage(event->position()), event->modifiers());
-}
-
-void Canvas::beginDrag(Point point, Qt::KeyboardModifiers modifiers)
-{
-    const bool drawing = std::exchange(m_drawingArmed, false);
-    const std::optional<std::size_t> under =
-        drawing ? std::nullopt : boxAt(m_editor.image()->annotations, point, reach() / 2);
-    const auto held = drawing ? std::nullopt : handleUnder(point);
-    Selection selection = m_editor.selection();
-    Drag::Kind kind = Drag::Kind::Move;
-    if (modifiers.testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier)) {
-        kind = Drag::Kind::Band;
-    } else if (held) {
-        kind = Drag::Kind::Resize;
-        selection = {held->first};
-    } else if (!under) {
-        kind = Drag::Kind::Draw;
-        selection.clear();
-    } else if (!selection.contains(*under)) {
-        selection = {*under};
+    if (Tool* unreleased = std::exchange(m_active, nullptr))
+        unreleased->cancel();
+    for (Tool* tool : toolsInOrder()) {
+        if (!m_active && tool->press(pointerOf(*event)))
+            m_active = tool;
     }
-    m_editor.select(selection);
-    m_drag.emplace(kind, *m_editor.image(), selection, point, held ? held->second : ResizeHandle());
+    m_preferred = nullptr;
 }
 
 void Canvas::mouseMoveEvent(QMouseEvent* event)
@@ -138,63 +133,29 @@ void Canvas::mouseMoveEvent(QMouseEvent* event)
     m_hasMoved = m_hasMoved || (event->position() - m_pressedAt).manhattanLength() >= leastDrag;
     if (event->buttons().testAnyFlags(Qt::MiddleButton | Qt::RightButton))
         changeView([by](Viewport& view) { view.pan(by); });
-    else if (m_drag && m_hasMoved)
-        m_drag->moveTo(m_viewport.toImage(event->position()));
-    else if (m_editor.image())
-        updateCursor(m_viewport.toImage(event->position()));
+    else if (m_active)
+        m_active->move(pointerOf(*event));
+    else
+        updateCursor(pointerOf(*event));
     update();
 }
 
-void Canvas::updateCursor(Point point)
+void Canvas::updateCursor(const Pointer& pointer)
 {
-    using enum Qt::CursorShape;
-    if (const auto held = m_drawingArmed ? std::nullopt : handleUnder(point)) {
-        const auto [horizontal, vertical] = held->second;
-        setCursor(horizontal == 0          ? SizeVerCursor
-                  : vertical == 0          ? SizeHorCursor
-                  : horizontal == vertical ? SizeFDiagCursor
-                                           : SizeBDiagCursor);
-    } else {
-        setCursor(!m_drawingArmed && boxAt(m_editor.image()->annotations, point, reach() / 2)
-                      ? SizeAllCursor
-                      : CrossCursor);
+    for (const Tool* tool : toolsInOrder()) {
+        if (const std::optional<Qt::CursorShape> shape = tool->cursorAt(pointer)) {
+            setCursor(*shape);
+            return;
+        }
     }
+    unsetCursor();
 }
 
 void Canvas::mouseReleaseEvent(QMouseEvent* event)
 {
-    if (event->button() == Qt::LeftButton && m_drag)
-        finishDrag(*std::exchange(m_drag, {}));
+    if (event->button() == Qt::LeftButton && m_active)
+        std::exchange(m_active, nullptr)->release(pointerOf(*event));
     update();
-}
-
-void Canvas::finishDrag(const Drag& drag)
-{
-    const Image& image = *m_editor.image();
-    const Point start = m_viewport.toImage(m_pressedAt);
-    const Box span = drag.span();
-    if (drag.kind() == Drag::Kind::Band) {
-        Selection selection = m_editor.selection();
-        if (const auto under = boxAt(image.annotations, start, reach() / 2);
-            !m_hasMoved && under && selection.erase(*under) == 0)
-            selection.insert(*under);
-        for (std::size_t index = 0; index < image.annotations.size(); ++index) {
-            if (intersection(image.annotations[index].box, span).area() > 0)
-                selection.insert(index);
-        }
-        m_editor.select(selection);
-    } else if (drag.kind() != Drag::Kind::Draw) {
-        m_editor.replaceBoxes(
-            drag.kind() == Drag::Kind::Move ? tr("Move boxes") : tr("Resize a box"), drag.boxes());
-    } else if (std::min(span.width, span.height) * m_viewport.zoom() >= leastDrag) {
-        m_editor.addBox(span);
-    } else {
-        const auto shown = std::span(image.suggestions).first(m_editor.shownSuggestions());
-        if (const auto under = std::ranges::find_if(
-                shown, [&](const Suggestion& one) { return touches(one.box, start, 0); });
-            under != shown.end())
-            m_editor.chooseSuggestion(static_cast<std::size_t>(under - shown.begin()));
-    }
 }
 
 void Canvas::wheelEvent(QWheelEvent* event)
@@ -206,17 +167,12 @@ void Canvas::wheelEvent(QWheelEvent* event)
 
 void Canvas::keyPressEvent(QKeyEvent* event)
 {
-    const auto axis = [key = event->key()](Qt::Key less, Qt::Key more) {
-        return key == less ? -1 : key == more ? 1 : 0;
-    };
-    const QPointF by = QPointF(axis(Qt::Key_Left, Qt::Key_Right), axis(Qt::Key_Up, Qt::Key_Down)) *
-                       (event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1);
-    if (by.isNull())
-        QWidget::keyPressEvent(event);
-    else if (m_editor.selection().empty())
-        changeView([by](Viewport& view) { view.pan(-40 * by); });
+    if (std::ranges::any_of(toolsInOrder(), [event](Tool* tool) { return tool->key(*event); }))
+        update();
+    else if (const Point by = arrowStep(*event); by != Point())
+        changeView([by](Viewport& view) { view.pan(-40 * QPointF(by.x, by.y)); });
     else
-        m_editor.nudge({by.x(), by.y()}, event->modifiers().testFlag(Qt::ControlModifier));
+        QWidget::keyPressEvent(event);
 }
 
 void Canvas::leaveEvent(QEvent* /*event*/)
@@ -239,11 +195,12 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
     if (m_resting.isNull() || m_resting.devicePixelRatio() != devicePixelRatio()) {
         m_viewport.setArea(size(), devicePixelRatio());
         m_resting = m_viewport.backdrop();
-        BoxPainter(&m_resting, rect(), m_editor, m_viewport.transform()).paintResting();
+        OverlayPainter(&m_resting, rect(), m_editor, m_viewport.transform()).paintResting();
     }
     QPainter(this).drawImage(0, 0, m_resting);
-    BoxPainter painter(this, rect(), m_editor, m_viewport.transform());
-    painter.paintMoving(m_drag);
+    OverlayPainter painter(this, rect(), m_editor, m_viewport.transform());
+    for (const std::unique_ptr<Tool>& tool : m_tools)
+        tool->paint(painter);
     if (m_highlight)
         painter.paintHighlight(*m_highlight);
     if (m_mouse)

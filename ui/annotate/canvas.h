@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/annotate/image_editor.h"
+#include "ui/annotate/tools/tool.h"
 #include "ui/annotate/viewport.h"
 #include "ui/widgets/picture.h"
 #include "ui/widgets/picture_cache.h"
@@ -9,7 +10,7 @@
 
 namespace headroom::ui {
 
-/// Shows the editor's image, and turns the mouse and the arrow keys into its edits.
+/// Shows the editor's image, zooms and pans it, and routes the mouse and the keys to its tools.
 class Canvas : public QWidget {
     Q_OBJECT
 
@@ -21,9 +22,11 @@ public:
     bool hasPicture() const { return m_hasPicture; }
     /// Decodes it ahead, so that it shows at once.
     void prefetch(const Image& image) { pictureOf(image); }
-    /// Has the next drag draw a box even if it starts on another.
-    void armDrawing();
-    /// Abandons a drag, or else clears the selection.
+    /// An event is offered to the tools in the order in which they were added.
+    Tool& addTool(std::unique_ptr<Tool> tool) { return *m_tools.emplace_back(std::move(tool)); }
+    /// Offers the next press to that tool first.
+    void prefer(Tool& tool);
+    /// Abandons a gesture, or else clears the selection.
     void cancel();
     /// Points at a place until the next change, such as where a model found something.
     void highlight(const Box& box);
@@ -45,11 +48,10 @@ protected:
 private:
     std::optional<Picture> pictureOf(const Image& image);
     void showPicture();
-    double reach() const { return 6 / m_viewport.zoom(); }
-    std::optional<std::pair<std::size_t, ResizeHandle>> handleUnder(Point point) const;
-    void beginDrag(Point point, Qt::KeyboardModifiers modifiers);
-    void finishDrag(const Drag& drag);
-    void updateCursor(Point point);
+    std::vector<Tool*> toolsInOrder() const;
+    Pointer pointerOf(const QMouseEvent& event) const;
+    bool cancelGestures();
+    void updateCursor(const Pointer& pointer);
 
     ImageEditor& m_editor;
     Viewport m_viewport;
@@ -57,14 +59,14 @@ private:
     bool m_hasPicture = false;
     QString m_problem;
     QString m_hint;
-    QImage m_resting; ///< The backdrop and all that a drag leaves in place.
-
-    std::optional<Drag> m_drag;
+    QImage m_resting; ///< The backdrop and all that the tools leave in place.
+    std::vector<std::unique_ptr<Tool>> m_tools;
+    Tool* m_preferred = nullptr;
+    Tool* m_active = nullptr; ///< It took the press, and the button is still down.
     std::optional<Box> m_highlight;
     std::optional<QPointF> m_mouse;
     QPointF m_pressedAt;
     bool m_hasMoved = false;
-    bool m_drawingArmed = false;
 };
 
 } // namespace headroom::ui

@@ -1,43 +1,24 @@
 #include "ui/annotate/image_editor.h"
 
 #include "engine/dataset/class_edits.h"
+#include "ui/annotate/manipulation.h"
 
 namespace headroom::ui {
-namespace {
-
-/// The same boxes, where they are after some others have been added or taken away.
-Selection followed(const Selection& selection, const Image& before, const Image& after)
-{
-    if (before.annotations.size() == after.annotations.size())
-        return selection;
-    Selection moved;
-    for (const std::size_t index : selection) {
-        for (std::size_t place = 0; place < after.annotations.size(); ++place) {
-            if (after.annotations[place] == before.annotations[index] && moved.insert(place).second)
-                break;
-        }
-    }
-    return moved;
-}
-
-} // namespace
 
 ImageEditor::ImageEditor(Document& document, QObject* parent)
     : QObject(parent), m_document(document)
 {
-    connect(&document, &Document::edited, this, &ImageEditor::follow);
+    connect(&document, &Document::edited, this, &ImageEditor::dropVanishedFromSelection);
     connect(&document, &Document::opened, this, [this] {
         m_clipboard.clear();
         setImage(m_id);
     });
 }
 
-void ImageEditor::follow(const Edit& edit)
+void ImageEditor::dropVanishedFromSelection()
 {
-    for (const auto& [before, after] : edit.images) {
-        if (before && before->id == m_id)
-            m_selection = after ? followed(m_selection, *before, *after) : Selection();
-    }
+    std::erase_if(m_selection,
+                  [now = image()](ObjectId id) { return !now || !now->findObject(id); });
     emit changed();
 }
 
@@ -77,6 +58,16 @@ void ImageEditor::chooseSuggestion(std::size_t index)
     emit changed();
 }
 
+void ImageEditor::chooseSuggestionAt(Point point)
+{
+    for (std::size_t index = 0, shown = shownSuggestions(); index < shown; ++index) {
+        if (image()->suggestions[index].shape.box.contains(point)) {
+            chooseSuggestion(index);
+            return;
+        }
+    }
+}
+
 void ImageEditor::setThreshold(double threshold)
 {
     m_threshold = threshold;
@@ -94,92 +85,90 @@ std::optional<ClassId> ImageEditor::activeClass() const
 void ImageEditor::setClass(ClassId id)
 {
     m_class = id;
-    if (m_selection.empty())
-        return;
-    std::vector<Annotation> boxes = image()->annotations;
-    for (const std::size_t index : m_selection)
-        boxes[index].classId = id;
-    replaceBoxes(tr("Change the class"), std::move(boxes));
+    std::vector<Annotation> objects = selectedObjects();
+    for (Annotation& object : objects)
+        object.classId = id;
+    updateObjects(tr("Change the class"), objects);
 }
 
-void ImageEditor::addBox(const Box& box)
+void ImageEditor::addObject(const Shape& shape)
 {
     if (!image())
         return;
     if (!activeClass())
         m_document.perform(tr("Add a class"), addClass(dataset(), m_document.freeClassId(),
                                                        tr("object").toStdString()));
-    append(tr("Draw a box"), {{*activeClass(), box}});
+    append(tr("Draw a box"), {{*activeClass(), shape}});
 }
 
-void ImageEditor::replaceBoxes(const QString& title, std::vector<Annotation> boxes,
-                               Document::Merging merging)
+void ImageEditor::updateObjects(const QString& title, const std::vector<Annotation>& objects,
+                                Document::Merging merging)
 {
-    m_document.perform(title, setBoxes(dataset(), m_id, std::move(boxes)), merging);
-}
-
-void ImageEditor::nudge(Point by, bool resizing)
-{
-    if (m_selection.empty())
+    if (objects.empty())
         return;
-    std::vector<Annotation> boxes = image()->annotations;
-    for (const std::size_t index : resizing ? m_selection : Selection())
-        resizeBox(boxes[index], {1, 1}, by, image()->size);
-    if (!resizing)
-        moveBoxes(boxes, m_selection, by, image()->size);
-    replaceBoxes(tr("Nudge"), std::move(boxes), Document::Merging::WithItsKind);
+    std::vector<Annotation> all = image()->annotations;
+    for (const Annotation& object : objects) {
+        if (const auto same = std::ranges::lower_bound(all, object.id, {}, &Annotation::id);
+            same != all.end() && same->id == object.id)
+            *same = object;
+    }
+    m_document.perform(title, setObjects(dataset(), m_id, std::move(all)), merging);
 }
 
 void ImageEditor::deleteSelection()
 {
     if (m_selection.empty())
         return;
-    std::vector<Annotation> kept;
-    for (std::size_t index = 0; const Annotation& annotation : image()->annotations) {
-        if (!m_selection.contains(index++))
-            kept.push_back(annotation);
-    }
-    replaceBoxes(tr("Delete boxes"), std::move(kept));
+    std::vector<Annotation> kept = image()->annotations;
+    std::erase_if(kept,
+                  [this](const Annotation& object) { return m_selection.contains(object.id); });
+    m_document.perform(tr("Delete boxes"), setObjects(dataset(), m_id, std::move(kept)));
 }
 
-std::vector<Annotation> ImageEditor::selected() const
+std::vector<Annotation> ImageEditor::selectedObjects() const
 {
-    std::vector<Annotation> boxes;
-    for (const std::size_t index : m_selection)
-        boxes.push_back(image()->annotations[index]);
-    return boxes;
+    std::vector<Annotation> objects;
+    objects.reserve(m_selection.size());
+    for (const ObjectId id : m_selection)
+        objects.push_back(*image()->findObject(id));
+    return objects;
 }
 
 void ImageEditor::append(const QString& title, const std::vector<Annotation>& more)
 {
     if (!image())
         return;
-    std::vector<Annotation> boxes = image()->annotations;
-    Selection added;
-    for (Annotation annotation : more) {
-        annotation.box = intersection(annotation.box, Box::covering(image()->size));
-        const bool classIsThere = dataset().hasClass(annotation.classId);
-        if (classIsThere && annotation.box.area() > 0 &&
-            std::ranges::count(boxes, annotation) == 0) {
-            added.insert(boxes.size());
-            boxes.push_back(std::move(annotation));
-        }
+    std::vector<Annotation> all = image()->annotations;
+    const std::size_t before = all.size();
+    for (Annotation object : more) {
+        object.id = 0;
+        object.shape.box = intersection(object.shape.box, Box::covering(image()->size));
+        const auto repeats = [&object](const Annotation& other) {
+            return other.classId == object.classId && other.shape == object.shape;
+        };
+        if (dataset().hasClass(object.classId) && object.shape.box.area() > 0 &&
+            std::ranges::none_of(all, repeats))
+            all.push_back(std::move(object));
     }
-    replaceBoxes(title, std::move(boxes));
+    m_document.perform(title, setObjects(dataset(), m_id, std::move(all)));
+    Selection added;
+    for (const Annotation& object : std::span(image()->annotations).subspan(before))
+        added.insert(object.id);
     select(added);
 }
 
 void ImageEditor::duplicate()
 {
-    std::vector<Annotation> copies = selected();
-    for (std::size_t index = 0; index < copies.size(); ++index) {
-        const Box box = copies[index].box;
+    std::vector<Annotation> copies = selectedObjects();
+    for (Annotation& copy : copies) {
+        copy.trackId.reset(); // It is another object.
+        const Box box = copy.shape.box;
         const Size size = image()->size;
         const double step = std::max(2.0, std::min(box.width, box.height) / 4);
-        moveBoxes(copies, {index},
-                  {box.right() + step > size.width ? -step : step,
-                   box.bottom() + step > size.height ? -step : step},
-                  size);
+        moveObjects({&copy, 1},
+                    {box.right() + step > size.width ? -step : step,
+                     box.bottom() + step > size.height ? -step : step},
+                    size);
     }
     append(tr("Duplicate boxes"), copies);
 }
@@ -187,7 +176,7 @@ void ImageEditor::duplicate()
 void ImageEditor::copy()
 {
     if (image())
-        m_clipboard = m_selection.empty() ? image()->annotations : selected();
+        m_clipboard = m_selection.empty() ? image()->annotations : selectedObjects();
 }
 
 void ImageEditor::paste()
@@ -202,8 +191,8 @@ void ImageEditor::copyFrom(const Image& other)
     const Transform resizing = Transform::resizing(other.size, image()->size);
     std::vector<Annotation> boxes = other.annotations;
     for (Annotation& annotation : boxes)
-        annotation = other.size == image()->size ? annotation
-                                                 : fittedTo(annotation, resizing(annotation.box));
+        annotation.shape =
+            other.size == image()->size ? annotation.shape : annotation.shape.transformed(resizing);
     append(tr("Copy from the previous image"), boxes);
 }
 
@@ -216,7 +205,9 @@ void ImageEditor::toggleReviewed()
         return;
     }
     Edit accepted = acceptSuggestions(dataset(), {&m_id, 1}, m_threshold);
-    if ((accepted.empty() ? *image() : *accepted.images.front().after).undecidedRegions().empty()) {
+    if ((accepted.empty() ? *image() : accepted.images.front().appliedTo(*image()))
+            .undecidedRegions()
+            .empty()) {
         m_document.perform(tr("Mark as reviewed"),
                            markReviewed(dataset(), {&m_id, 1}, m_threshold));
         return;

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "engine/dataset/image_edits.h"
-#include "ui/annotate/box_tool.h"
 #include "ui/document/document.h"
 
+#include <set>
+
 namespace headroom::ui {
+
+using Selection = std::set<ObjectId>;
 
 /// The image that is being annotated, what is selected in it, and each thing that can be done to
 /// it, as one edit. Without an image, those do nothing.
@@ -19,13 +22,16 @@ public:
     const Image* image() const { return dataset().findImage(m_id); }
     void setImage(ImageId id);
 
+    /// All of these are objects of the image.
     const Selection& selection() const { return m_selection; }
+    std::vector<Annotation> selectedObjects() const;
     void select(Selection selection);
     /// The suggestions on show are the first that many, which reach the threshold.
     std::size_t shownSuggestions() const;
     /// The one that a decision is about: the chosen one, else the best.
     std::optional<std::size_t> suggestion() const;
     void chooseSuggestion(std::size_t index);
+    void chooseSuggestionAt(Point point);
     void setThreshold(double threshold);
 
     /// New boxes get this class, and so do the selected ones.
@@ -33,10 +39,10 @@ public:
     std::optional<ClassId> activeClass() const;
 
     /// In a project with no class, it also makes one.
-    void addBox(const Box& box);
-    void replaceBoxes(const QString& title, std::vector<Annotation> boxes,
-                      Document::Merging merging = Document::Merging::Never);
-    void nudge(Point by, bool resizing);
+    void addObject(const Shape& shape);
+    /// Replaces the objects that have the same ids.
+    void updateObjects(const QString& title, const std::vector<Annotation>& objects,
+                       Document::Merging merging = Document::Merging::Never);
     void deleteSelection();
     void duplicate();
     /// The selection or, with none, all boxes.
@@ -56,8 +62,7 @@ signals:
     void changed();
 
 private:
-    void follow(const Edit& edit);
-    std::vector<Annotation> selected() const;
+    void dropVanishedFromSelection();
     void append(const QString& title, const std::vector<Annotation>& more);
 
     Document& m_document;

@@ -47,7 +47,7 @@ public:
             return ObjectList::tr("%1?  suggested at %L2")
                 .arg(toQString(objectClass.name))
                 .arg(suggestion->score, 0, 'f', 2);
-        const auto& box = image->annotations[row].box;
+        const auto& box = image->annotations[row].shape.box;
         return ObjectList::tr("%1  ·  %2 × %3")
             .arg(toQString(objectClass.name), QString::number(qRound(box.width)),
                  QString::number(qRound(box.height)));
@@ -78,7 +78,9 @@ void ObjectList::followEditor()
     const QScopedValueRollback guard(m_isInStep, true);
     m_model->refresh();
     QItemSelection rows;
-    for (const std::size_t place : m_editor.selection()) {
+    for (const ObjectId id : m_editor.selection()) {
+        const std::ptrdiff_t place =
+            m_editor.image()->findObject(id) - m_editor.image()->annotations.data();
         const QModelIndex index = m_model->index(static_cast<int>(place));
         const bool continues = !rows.isEmpty() && rows.last().bottom() + 1 == index.row();
         rows.select(continues ? QModelIndex(rows.takeLast().topLeft()) : index, index);
@@ -97,7 +99,7 @@ void ObjectList::tellEditor()
     Selection selection;
     for (const QModelIndex& index : selectedIndexes()) {
         if (const auto row = static_cast<std::size_t>(index.row()); row < boxes)
-            selection.insert(row);
+            selection.insert(m_editor.image()->annotations[row].id);
         else
             m_editor.chooseSuggestion(row - boxes);
     }

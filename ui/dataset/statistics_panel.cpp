@@ -47,7 +47,8 @@ void StatisticsPanel::refresh()
         ++images.at(static_cast<std::size_t>(image.labelled ? image.split : Split::None));
         for (const Annotation& annotation : image.annotations)
             ++sizes.at(static_cast<std::size_t>(
-                std::ranges::upper_bound(sides, std::sqrt(annotation.box.area())) - sides.begin()));
+                std::ranges::upper_bound(sides, std::sqrt(annotation.shape.box.area())) -
+                sides.begin()));
     }
 
     QList<BarChart::Bar> bars;

@@ -15,10 +15,10 @@ public:
 
     bool mergeWith(const QUndoCommand* other) override
     {
-        const Change<Image>& next = static_cast<const Command*>(other)->m_edit.images.front();
+        const ImageChange& next = static_cast<const Command*>(other)->m_edit.images.front();
         if (other->text() != text() || next.id() != m_edit.images.front().id())
             return false;
-        m_edit.images.front().after = next.after;
+        m_edit.images.front().append(next);
         return true;
     }
 
@@ -73,8 +73,10 @@ void Document::open(ProjectContents contents)
     m_contents = std::move(contents);
     m_undoStack.clear();
     m_boxes.clear();
-    for (const Image& image : dataset().images)
-        count(image, 1);
+    for (const Image& image : dataset().images) {
+        for (const Annotation& object : image.annotations)
+            ++m_boxes[object.classId];
+    }
     emit opened();
 }
 
@@ -97,24 +99,20 @@ void Document::apply(Edit edit)
 {
     m_reload.cancel(); // What it is reading lacks this edit.
     headroom::apply(edit, m_contents.dataset);
-    for (const auto& [before, after] : edit.images) {
-        if (before)
-            count(*before, -1);
-        if (after)
-            count(*after, 1);
+    for (const ImageChange& image : edit.images) {
+        for (const auto& [before, after] : image.objects) {
+            if (before)
+                --m_boxes[before->classId];
+            if (after)
+                ++m_boxes[after->classId];
+        }
     }
     for (const Change<ObjectClass>& change : edit.classes)
         m_contents.freeIds.forClass = std::max(freeClassId(), change.id() + 1);
-    for (const Change<Image>& change : edit.images)
+    for (const ImageChange& change : edit.images)
         m_contents.freeIds.forImage = std::max(freeImageId(), change.id() + 1);
     emit edited(edit);
     m_writer->store(std::move(edit));
-}
-
-void Document::count(const Image& image, int sign)
-{
-    for (const Annotation& annotation : image.annotations)
-        m_boxes[annotation.classId] += sign;
 }
 
 void Document::reloadIfStale()

@@ -51,7 +51,7 @@ private:
     class Command;
 
     void apply(Edit edit);
-    void count(const Image& image, int sign);
+
     void reloadIfStale();
 
     ProjectContents m_contents;

@@ -93,9 +93,10 @@ GalleryItem MistakesPanel::exhibitOf(const Mistake& mistake) const
                      .isCrop = true,
                      .detail = pathToQString(file.filename())};
     for (const GroundTruth& truth : m_examination->images.at(mistake.image).truths) {
-        if (truth.box == mistake.box ||
-            (mistake.predicted != Mistake::none && intersection(truth.box, mistake.box).area() > 0))
-            item.outlines.push_back({truth.box, colourOfLabel(1)});
+        if (truth.shape.box == mistake.box ||
+            (mistake.predicted != Mistake::none &&
+             intersection(truth.shape.box, mistake.box).area() > 0))
+            item.outlines.push_back({truth.shape.box, colourOfLabel(1)});
     }
     if (mistake.predicted == Mistake::none) {
         item.title = name(mistake.labelled);

@@ -68,10 +68,10 @@ void TryModelPanel::present()
                                                            .levels = m_predictions.levels,
                                                            .part = Box::covering(image.size),
                                                            .title = pathToQString(image.name)});
-        for (const auto& [box, label, score] : image.detections) {
+        for (const auto& [shape, label, score] : image.detections) {
             if (score >= m_threshold)
                 item.outlines.push_back(
-                    {box, colourOfLabel(label),
+                    {shape.box, colourOfLabel(label),
                      QString("%1 %L2")
                          .arg(toQString(m_predictions.classes.at(static_cast<std::size_t>(label))))
                          .arg(score, 0, 'f', 2)});

@@ -17,8 +17,8 @@ GalleryItem exhibitOf(const Sample& sample, const std::vector<ObjectClass>& clas
                          SamplePreview::tr("%1 × %2 px").arg(sample.rgb.cols).arg(sample.rgb.rows)};
     if (item.picture.width() > 512)
         item.picture = item.picture.scaledToWidth(512, Qt::SmoothTransformation);
-    for (const auto& [box, label] : sample.target.objects)
-        item.outlines.push_back({box, colourOf(classes.at(static_cast<std::size_t>(label)))});
+    for (const auto& [shape, label] : sample.target.objects)
+        item.outlines.push_back({shape.box, colourOf(classes.at(static_cast<std::size_t>(label)))});
     for (const Box& box : sample.target.ignored)
         item.outlines.push_back({box, Qt::white, {}, Qt::DotLine});
     return item;
@@ -84,7 +84,7 @@ std::vector<GalleryItem> exhibitsOf(const History& history, const Dataset& datas
         // The best is drawn last, on top.
         for (std::size_t index = std::min(preview.detections.size(), preview.classes.size());
              index-- > 0;) {
-            const auto& [box, label, score] = preview.detections[index];
+            const auto& [shape, label, score] = preview.detections[index];
             const std::optional<ClassId> id = dataset.classNamed(preview.classes[index]);
             item.outlines.push_back(
                 {box, id ? colourOf(dataset.classWithId(*id)) : colourOfLabel(label),

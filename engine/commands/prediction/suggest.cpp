@@ -54,9 +54,9 @@ Edit asSuggestions(const Dataset& dataset, const SuggestionResults& suggestions)
     std::map<ImageId, std::vector<Suggestion>> offered;
     for (const auto& [image, detections] : suggestions.found) {
         std::vector<Suggestion>& own = offered[image];
-        for (const auto& [box, label, score] : detections) {
+        for (const auto& [shape, label, score] : detections) {
             if (const auto place = places.at(static_cast<std::size_t>(label)))
-                own.push_back({asked.classes[*place].id, box, score});
+                own.push_back({asked.classes[*place].id, shape, score});
         }
     }
     return setSuggestions(dataset, offered);

@@ -28,7 +28,8 @@ bool haveTheSameIds(const Dataset& frozen, const Dataset& current)
         if (!own || !areSame(image, *own))
             continue;
         for (const Annotation& object : image.annotations) {
-            if (const auto same = std::ranges::find(own->annotations, object.box, &Annotation::box);
+            if (const auto same =
+                    std::ranges::find(own->annotations, object.shape, &Annotation::shape);
                 same != own->annotations.end() && current.hasClass(object.classId))
                 ++(same->classId == object.classId ? alike : unlike);
         }

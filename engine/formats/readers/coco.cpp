@@ -17,9 +17,9 @@ bool looksLikeCoco(const Path& /*file*/, std::string_view start)
             mentions(start, "categories"));
 }
 
-Parts partsOf(const Json& object)
+ShapeParts partsOf(const Json& object)
 {
-    Parts parts;
+    std::vector<Polygon> polygons;
     // Run-length masks are objects rather than lists, and are not kept.
     const Json& rings = member(object, "segmentation");
     for (std::size_t ring = 0; rings.is_array() && ring < rings.size(); ++ring) {
@@ -29,8 +29,9 @@ Parts partsOf(const Json& object)
             polygon.push_back(
                 {numberOf(rings[ring].at(index)), numberOf(rings[ring].at(index + 1))});
         if (!polygon.empty())
-            parts.polygons.push_back(std::move(polygon));
+            polygons.push_back(std::move(polygon));
     }
+    ShapeParts parts{Mask(std::move(polygons))};
     const Json& points = member(object, "keypoints");
     for (std::size_t index = 0; index + 2 < points.size(); index += 3)
         parts.keypoints.push_back({{numberOf(points.at(index)), numberOf(points.at(index + 1))},
@@ -38,19 +39,22 @@ Parts partsOf(const Json& object)
     return parts;
 }
 
-Annotation annotationOf(const Json& object)
+Box boundsOf(const Json& object, const Mask& mask)
 {
-    Annotation annotation{.crowd = flagOf(object, "iscrowd"),
-                          .difficult = flagOf(object, "difficult"),
-                          .parts = partsOf(object)};
-    if (member(object, "bbox").empty() && !annotation.parts.polygons.empty()) {
-        annotation.box = extentOf(annotation.parts.polygons);
-        return annotation;
-    }
+    if (member(object, "bbox").empty() && !mask.empty())
+        return mask.extent();
     const Box box = boxOf(object.at("bbox"));
     const bool reversed = box.width < 0 || box.height < 0;
-    annotation.box = reversed ? Box::spanning({box.x, box.y}, {box.right(), box.bottom()}) : box;
-    return annotation;
+    return reversed ? Box::spanning({box.x, box.y}, {box.right(), box.bottom()}) : box;
+}
+
+Annotation annotationOf(const Json& object)
+{
+    ShapeParts parts = partsOf(object);
+    const Box box = boundsOf(object, parts.mask);
+    return {.shape = {box, std::move(parts)},
+            .crowd = flagOf(object, "iscrowd"),
+            .difficult = flagOf(object, "difficult")};
 }
 
 /// Reads one file an item at a time. Its three lists may come in any order, so the objects wait
@@ -140,7 +144,7 @@ private:
         }
         leaveOut(annotation ? "there is no category " + object.classId
                             : std::get<std::string>(object.annotationOrFault));
-        image.dropped.push_back(annotation ? std::optional(annotation->box) : std::nullopt);
+        image.dropped.push_back(annotation ? std::optional(annotation->shape.box) : std::nullopt);
     }
 
     /// Some tools put a category 0 before the real ones, as a background or a parent of them all.

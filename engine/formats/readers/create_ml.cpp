@@ -15,7 +15,7 @@ void addImage(const Json& item, ParsedImage image, ParsedLabels& labels)
         };
         image.objects.push_back(
             {textOf(member(object, "label")),
-             {.box = boxAround({number("x"), number("y")}, number("width"), number("height"))}});
+             {.shape = boxAround({number("x"), number("y")}, number("width"), number("height"))}});
     }
     labels.images.push_back(std::move(image));
 }

@@ -75,8 +75,8 @@ public:
             return;
         }
         image.objects.push_back({m_columns.label ? nameOfClass(label) : "object",
-                                 {.box = {numberOrNan(numbers[0]), numberOrNan(numbers[1]),
-                                          numberOrNan(numbers[2]), numberOrNan(numbers[3])},
+                                 {.shape = {numberOrNan(numbers[0]), numberOrNan(numbers[1]),
+                                            numberOrNan(numbers[2]), numberOrNan(numbers[3])},
                                   .crowd = meansYes(cell(m_columns.crowd)),
                                   .difficult = meansYes(cell(m_columns.difficult))}});
     }
@@ -99,7 +99,7 @@ public:
         for (ParsedImage& image : m_found.images) {
             image.normalised = normalised;
             for (ParsedObject& object : image.objects)
-                object.annotation.box = boxFrom(object.annotation.box, order);
+                object.annotation.shape.box = boxFrom(object.annotation.shape.box, order);
             labels.images.push_back(std::move(image));
         }
         std::ranges::move(m_found.problems, std::back_inserter(labels.problems));
@@ -125,7 +125,7 @@ private:
         std::ptrdiff_t count = 0;
         for (const ParsedImage& image : m_found.images)
             count += std::ranges::count_if(image.objects, [&](const ParsedObject& object) {
-                return test(object.annotation.box);
+                return test(object.annotation.shape.box);
             });
         return count;
     }

@@ -20,8 +20,8 @@ void readObject(const pugi::xml_node& object, ParsedImage& image, ParsedLabels& 
     for (const pugi::xml_node& box : object.children("bndbox"))
         image.objects.push_back(
             {name,
-             {.box = Box::spanning({numberInTag(box, "xmin"), numberInTag(box, "ymin")},
-                                   {numberInTag(box, "xmax"), numberInTag(box, "ymax")}),
+             {.shape = Box::spanning({numberInTag(box, "xmin"), numberInTag(box, "ymin")},
+                                     {numberInTag(box, "xmax"), numberInTag(box, "ymax")}),
               .difficult = meansYes(object.child_value("difficult"))}});
 }
 

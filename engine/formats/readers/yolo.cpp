@@ -42,13 +42,13 @@ Annotation annotationOf(const std::vector<double>& row, const YoloScheme& scheme
         Polygon polygon;
         for (std::size_t index = 1; index + 1 < row.size(); index += 2)
             polygon.push_back({row[index], row[index + 1]});
-        return {.box = extentOf({polygon}), .parts = {{polygon}}};
+        return {.shape = {extentOf({polygon}), {Mask(std::vector<Polygon>{polygon})}}};
     }
-    Annotation annotation{.box = boxAround({row[1], row[2]}, row[3], row[4])};
+    ShapeParts parts;
     for (std::size_t index = 5; columns > 0 && index + columns <= row.size(); index += columns)
-        annotation.parts.keypoints.push_back(
+        parts.keypoints.push_back(
             {{row[index], row[index + 1]}, columns == 3 ? visibilityOf(row[index + 2]) : 2});
-    return annotation;
+    return {.shape = {boxAround({row[1], row[2]}, row[3], row[4]), std::move(parts)}};
 }
 
 /// Returns what is wrong with the row, or nothing.
@@ -67,13 +67,13 @@ std::string readRow(const std::string& row, const YoloScheme& scheme, ParsedImag
     if (!std::ranges::all_of(*numbers, [](double number) { return std::isfinite(number); }))
         return dropping("holds NaN or infinity");
     const Annotation annotation = annotationOf(*numbers, scheme);
-    const bool isInShares = annotation.box.right() <= 2 && annotation.box.bottom() <= 2;
+    const bool isInShares = annotation.shape.box.right() <= 2 && annotation.shape.box.bottom() <= 2;
     const std::vector<std::string>& classes = scheme.classes;
     const double label = numbers->front();
     const double limit = classes.empty() ? maxUnnamedClasses : static_cast<double>(classes.size());
     if (label != std::floor(label) || label < 0 || label >= limit)
         return dropping(std::format("has the unknown class {}", label),
-                        isInShares ? std::optional(annotation.box) : std::nullopt);
+                        isInShares ? std::optional(annotation.shape.box) : std::nullopt);
     if (!isInShares)
         return dropping("has coordinates that are not normalised to the range 0 to 1");
     const auto index = static_cast<std::size_t>(label);

@@ -4,10 +4,10 @@
 namespace headroom {
 namespace {
 
-void addParts(const Parts& parts, Json& object)
+void addParts(const ShapeParts& parts, Json& object)
 {
     object["segmentation"] = Json::array();
-    for (const Polygon& polygon : parts.polygons) {
+    for (const Polygon& polygon : parts.mask.polygons()) {
         Json& ring = object["segmentation"].emplace_back(Json::array());
         for (const Point& point : polygon)
             ring.insert(ring.end(), {point.x, point.y});
@@ -24,12 +24,12 @@ void addParts(const Parts& parts, Json& object)
 Json objectOf(const Annotation& annotation, const Dataset& dataset)
 {
     Json object{{"category_id", dataset.labelOf(annotation.classId) + 1},
-                {"bbox", annotation.box},
-                {"area", annotation.box.area()},
+                {"bbox", annotation.shape.box},
+                {"area", annotation.shape.box.area()},
                 {"iscrowd", annotation.crowd ? 1 : 0}};
     if (annotation.difficult)
         object["difficult"] = 1;
-    addParts(annotation.parts, object);
+    addParts(annotation.shape.parts(), object);
     return object;
 }
 

@@ -19,7 +19,7 @@ ExportedFeatures writeCsv(const ExportContext& job)
         if (image->annotations.empty())
             table += start + ",,,,,,,\n";
         for (const Annotation& annotation : image->annotations) {
-            const Box& box = annotation.box;
+            const Box& box = annotation.shape.box;
             table += std::format("{},{},{},{},{},{},{:d},{:d}\n", start,
                                  toCsvCell(job.classOf(annotation)), spelled(box.x), spelled(box.y),
                                  spelled(box.right()), spelled(box.bottom()), annotation.crowd,

@@ -29,10 +29,10 @@ pugi::xml_document documentOf(const ExportedImage& copy, const ExportContext& jo
         add(object, "truncated", "0");
         add(object, "difficult", annotation.difficult ? "1" : "0");
         const pugi::xml_node box = object.append_child("bndbox");
-        add(box, "xmin", spelled(annotation.box.x));
-        add(box, "ymin", spelled(annotation.box.y));
-        add(box, "xmax", spelled(annotation.box.right()));
-        add(box, "ymax", spelled(annotation.box.bottom()));
+        add(box, "xmin", spelled(annotation.shape.box.x));
+        add(box, "ymin", spelled(annotation.shape.box.y));
+        add(box, "xmax", spelled(annotation.shape.box.right()));
+        add(box, "ymax", spelled(annotation.shape.box.bottom()));
     }
     return document;
 }

@@ -19,12 +19,13 @@ struct RowKind {
         std::set<std::size_t> counts;
         for (const ExportedImage& copy : job.copies) {
             for (const Annotation& annotation : copy.image->annotations) {
-                const std::vector<Polygon>& polygons = annotation.parts.polygons;
+                const std::vector<Polygon>& polygons = annotation.shape.mask().polygons();
                 // A reader takes the box from the polygon, so the two must agree.
-                allAreOutlined =
-                    allAreOutlined && polygons.size() == 1 && polygons[0].size() >= 3 &&
-                    sameObjects({{.box = extentOf(polygons)}}, {{.box = annotation.box}}, 0.01);
-                counts.insert(annotation.parts.keypoints.size());
+                allAreOutlined = allAreOutlined && polygons.size() == 1 &&
+                                 polygons[0].size() >= 3 &&
+                                 sameObjects({{.shape = extentOf(polygons)}},
+                                             {{.shape = annotation.shape.box}}, 0.01);
+                counts.insert(annotation.shape.keypoints().size());
             }
         }
         counts.erase(0);
@@ -39,13 +40,13 @@ std::string rowOf(const Annotation& annotation, Size size, RowKind kind)
         row += std::format(" {} {}", spelled(point.x / size.width), spelled(point.y / size.height));
     };
     if (kind.polygons) {
-        std::ranges::for_each(annotation.parts.polygons.front(), add);
+        std::ranges::for_each(annotation.shape.mask().polygons().front(), add);
         return row;
     }
-    const Box& box = annotation.box;
+    const Box& box = annotation.shape.box;
     add({box.x + box.width / 2, box.y + box.height / 2});
     add({box.width, box.height});
-    std::vector<Keypoint> keypoints = annotation.parts.keypoints;
+    std::vector<Keypoint> keypoints = annotation.shape.keypoints();
     keypoints.resize(kind.keypoints);
     for (const auto& [position, visibility] : keypoints) {
         add(position);

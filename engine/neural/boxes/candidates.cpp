@@ -17,7 +17,7 @@ std::vector<Detection> selectFrom(const at::TensorAccessor<float, 2>& table,
     std::vector<Detection> best;
     for (std::int64_t rank = 0; rank < table.size(0); ++rank) {
         const Detection one{boxOf(table[rank]), static_cast<int>(table[rank][5]), table[rank][4]};
-        if (one.box.width > 0 && one.box.height > 0 && !std::isnan(one.score))
+        if (one.shape.box.width > 0 && one.shape.box.height > 0 && !std::isnan(one.score))
             best.push_back(one);
     }
     if (postprocessOptions.maxIou)

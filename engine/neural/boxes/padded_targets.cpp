@@ -39,7 +39,8 @@ PaddedTargets PaddedTargets::to(torch::Device device) const
 Tensor boxesOf(const Target& target)
 {
     std::vector<Box> boxes(target.objects.size());
-    std::ranges::transform(target.objects, boxes.begin(), &TargetObject::box);
+    std::ranges::transform(target.objects, boxes.begin(),
+                           [](const TargetObject& object) { return object.shape.box; });
     return toCorners(boxes);
 }
 

@@ -34,8 +34,9 @@ void moveToSource(std::vector<Detection>& detections, const InputImage& frame)
 {
     const Transform toSource = Transform::resizing(sizeOf(frame.rgb), frame.source);
     for (Detection& detection : detections)
-        detection.box = intersection(toSource(detection.box), Box::covering(frame.source));
-    std::erase_if(detections, [](const Detection& one) { return one.box.area() <= 0; });
+        detection.shape =
+            detection.shape.transformed(toSource).clipped(Box::covering(frame.source));
+    std::erase_if(detections, [](const Detection& one) { return one.shape.box.area() <= 0; });
 }
 
 } // namespace
@@ -116,7 +117,7 @@ std::vector<Detection> Predictor::inTiles(const cv::Mat& rgb, int batch) const
             const Box& window = windows[tiles.size()];
             limitLowScores(found, mostPerTile, m_cutoff.uncapped);
             for (Detection& detection : found)
-                detection.box = Transform{.shift = {window.x, window.y}}(detection.box);
+                detection.shape = detection.shape.transformed({.shift = {window.x, window.y}});
             tiles.push_back({window, std::move(found)});
         }
     }

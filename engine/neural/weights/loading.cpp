@@ -61,7 +61,8 @@ DatasetStats statsOf(const Dataset& dataset, InputView view)
         const double scale =
             view.tile > 0 ? 1 : static_cast<double>(view.size) / image->size.longestSide();
         for (const Annotation& object : image->annotations)
-            sizes.insert(sizes.end(), {scale * object.box.width, scale * object.box.height});
+            sizes.insert(sizes.end(),
+                         {scale * object.shape.box.width, scale * object.shape.box.height});
     }
     const Tensor all = torch::tensor(sizes, torch::kFloat).view({-1, 2});
     return {view.tile > 0 ? view.tile : view.size, all.slice(0, 0, {}, 1 + all.size(0) / ample)};

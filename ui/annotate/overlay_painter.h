@@ -8,16 +8,19 @@
 namespace headroom::ui {
 
 /// Draws what lies on top of an editor's image. The editor must have one.
-class BoxPainter {
+class OverlayPainter {
 public:
     /// `view` maps the image to `area`, which is all of `device`.
-    BoxPainter(QPaintDevice* device, const QRect& area, const ImageEditor& editor,
-               const QTransform& view);
+    OverlayPainter(QPaintDevice* device, const QRect& area, const ImageEditor& editor,
+                   const QTransform& view);
 
-    /// The unselected boxes and the suggestions, which no drag moves.
+    /// The unselected objects and the suggestions, which no tool moves.
     void paintResting();
-    /// The selected boxes, and what a drag is drawing.
-    void paintMoving(const std::optional<Drag>& drag);
+    /// With their handles.
+    void paintSelected(const std::vector<Annotation>& objects);
+    /// A shape that is still being drawn, in the colour of the class that it will get.
+    void paintDraft(const Shape& shape);
+    void paintBand(const Box& box);
     void paintHighlight(const Box& box);
     void paintCrosshair(QPointF position);
 

@@ -1,4 +1,4 @@
-#include "ui/annotate/box_painter.h"
+#include "ui/annotate/overlay_painter.h"
 
 #include "ui/widgets/theme.h"
 
@@ -10,21 +10,21 @@ constexpr std::size_t mostThickLines = 300;
 
 } // namespace
 
-BoxPainter::BoxPainter(QPaintDevice* device, const QRect& area, const ImageEditor& editor,
-                       const QTransform& view)
+OverlayPainter::OverlayPainter(QPaintDevice* device, const QRect& area, const ImageEditor& editor,
+                               const QTransform& view)
     : m_painter(device), m_area(area), m_editor(editor), m_image(*editor.image()), m_view(view)
 {
 }
 
-Outline BoxPainter::outlineOf(const Annotation& annotation, bool captioned) const
+Outline OverlayPainter::outlineOf(const Annotation& annotation, bool captioned) const
 {
     const ObjectClass& objectClass = m_editor.dataset().classWithId(annotation.classId);
-    return {annotation.box, colourOf(objectClass),
+    return {annotation.shape.box, colourOf(objectClass),
             captioned ? toQString(objectClass.name) : QString(),
             annotation.crowd ? Qt::DotLine : Qt::SolidLine};
 }
 
-void BoxPainter::paintResting()
+void OverlayPainter::paintResting()
 {
     const std::vector<Annotation>& boxes = m_image.annotations;
     const std::size_t suggestions = m_editor.shownSuggestions();
@@ -32,14 +32,15 @@ void BoxPainter::paintResting()
         boxes.size() + suggestions <= mostCaptions && m_editor.dataset().classes.size() > 1;
     for (const Box& region : m_image.ignored)
         paint({region, Qt::gray, ImageEditor::tr("ignored: object not imported"), Qt::DotLine}, 2);
-    for (std::size_t index = 0; index < boxes.size(); ++index) {
-        if (!m_editor.selection().contains(index))
-            paint(outlineOf(boxes[index], captioned), boxes.size() > mostThickLines ? 1 : 2);
+    for (const Annotation& object : boxes) {
+        if (!m_editor.selection().contains(object.id))
+            paint(outlineOf(object, captioned), boxes.size() > mostThickLines ? 1 : 2);
     }
     for (std::size_t index = suggestions; index-- > 0;) {
         const Suggestion& suggestion = m_image.suggestions[index];
         const bool isNext = index == m_editor.suggestion();
-        Outline outline = outlineOf({suggestion.classId, suggestion.box}, captioned || isNext);
+        Outline outline =
+            outlineOf({suggestion.classId, suggestion.shape.box}, captioned || isNext);
         if (!outline.caption.isEmpty())
             outline.caption += QString("? %L1").arg(suggestion.score, 0, 'f', 2);
         outline.style = Qt::DashLine;
@@ -47,11 +48,11 @@ void BoxPainter::paintResting()
     }
 }
 
-void BoxPainter::paintMoving(const std::optional<Drag>& drag)
+void OverlayPainter::paintSelected(const std::vector<Annotation>& objects)
 {
-    const bool few = m_editor.selection().size() <= mostCaptions;
-    for (const std::size_t index : m_editor.selection()) {
-        const Outline outline = outlineOf((drag ? drag->boxes() : m_image.annotations)[index], few);
+    const bool few = objects.size() <= mostCaptions;
+    for (const Annotation& object : objects) {
+        const Outline outline = outlineOf(object, few);
         const QRectF box = m_view.mapRect(toRect(outline.box));
         m_painter.fillRect(box, QColor(255, 255, 255, 45));
         paint(outline, few ? 2 : 1);
@@ -63,19 +64,27 @@ void BoxPainter::paintMoving(const std::optional<Drag>& drag)
              {box.topLeft(), box.topRight(), box.bottomLeft(), box.bottomRight()})
             m_painter.drawRect(QRectF(corner - QPointF(3, 3), QSizeF(6, 6)));
     }
-
-    if (drag && drag->kind() == Drag::Kind::Draw && m_editor.activeClass())
-        paint(outlineOf({*m_editor.activeClass(), drag->span()}, false), 2);
-    else if (drag && (drag->kind() == Drag::Kind::Draw || drag->kind() == Drag::Kind::Band))
-        paint({drag->span(), Qt::white, {}, Qt::DashLine}, 1);
 }
 
-void BoxPainter::paintHighlight(const Box& box)
+void OverlayPainter::paintDraft(const Shape& shape)
+{
+    if (const std::optional<ClassId> objectClass = m_editor.activeClass())
+        paint(outlineOf({*objectClass, shape}, false), 2);
+    else
+        paintBand(shape.box);
+}
+
+void OverlayPainter::paintBand(const Box& box)
+{
+    paint({box, Qt::white, {}, Qt::DashLine}, 1);
+}
+
+void OverlayPainter::paintHighlight(const Box& box)
 {
     paint({box, Qt::white, {}, Qt::DashLine}, 3);
 }
 
-void BoxPainter::paintCrosshair(QPointF position)
+void OverlayPainter::paintCrosshair(QPointF position)
 {
     // Dashes on a dark line show on any ground.
     for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 0), QPen(Qt::white, 0, Qt::DashLine)}) {

@@ -1,0 +1,69 @@
+#include "engine/geometry/mask.h"
+
+#include "engine/geometry/polygon.h"
+
+namespace headroom {
+
+Mask::Mask(RunLengths bitmap, const Transform& placement)
+    : m_bitmap(std::make_shared<const RunLengths>(std::move(bitmap))), m_placement(placement)
+{
+}
+
+double Mask::area() const
+{
+    if (m_bitmap)
+        return static_cast<double>(m_bitmap->area()) * std::abs(m_placement.determinant());
+    double sum = 0;
+    for (const Polygon& polygon : m_polygons)
+        sum += areaOf(polygon);
+    return sum;
+}
+
+Box Mask::extent() const
+{
+    if (m_bitmap)
+        return m_placement(m_bitmap->extent());
+    return m_polygons.empty() ? Box() : extentOf(m_polygons);
+}
+
+bool Mask::contains(Point point) const
+{
+    if (m_bitmap)
+        return m_bitmap->contains(m_placement.inverted()(point));
+    return std::ranges::any_of(m_polygons,
+                               [point](const Polygon& one) { return encloses(one, point); });
+}
+
+Mask Mask::transformed(const Transform& transform) const
+{
+    Mask result = *this;
+    if (m_bitmap)
+        result.m_placement = m_placement.then(transform);
+    for (Polygon& polygon : result.m_polygons)
+        polygon = transform(std::move(polygon));
+    return result;
+}
+
+Mask Mask::clipped(const Box& window) const
+{
+    if (empty() || std::ranges::all_of(extent().corners(),
+                                       [&](Point corner) { return window.contains(corner); }))
+        return *this;
+    if (m_bitmap)
+        return Mask(m_bitmap->clipped(m_placement.inverted()(window)), m_placement);
+    std::vector<Polygon> kept;
+    for (const Polygon& polygon : m_polygons) {
+        if (Polygon part = clippedTo(polygon, window); areaOf(part) > 0)
+            kept.push_back(std::move(part));
+    }
+    return Mask(std::move(kept));
+}
+
+bool Mask::operator==(const Mask& other) const
+{
+    const bool sameBitmap =
+        m_bitmap && other.m_bitmap ? *m_bitmap == *other.m_bitmap : m_bitmap == other.m_bitmap;
+    return sameBitmap && m_polygons == other.m_polygons && m_placement == other.m_placement;
+}
+
+} // namespace headroom

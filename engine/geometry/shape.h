@@ -1,0 +1,65 @@
+#pragma once
+
+#include "engine/geometry/mask.h"
+#include "engine/geometry/rotated_box.h"
+
+#include <optional>
+
+namespace headroom {
+
+struct Keypoint {
+    Point position;
+    int visibility = 0; ///< As in COCO: 0 not labelled, 1 hidden, 2 visible.
+
+    bool operator==(const Keypoint&) const = default;
+};
+
+/// What a shape may have besides its box.
+struct ShapeParts {
+    Mask mask;
+    std::vector<Keypoint> keypoints; ///< In the order of the class's `Skeleton`.
+    std::optional<RotatedBox> rotated;
+
+    bool operator==(const ShapeParts&) const = default;
+};
+
+/// Where an object is. Labels, suggestions, training targets and detections all hold one, so that
+/// augmentation, tiling and editing move every kind of shape in the same way.
+///
+/// The parts are immutable and shared between copies. A plain box allocates nothing.
+class Shape {
+public:
+    Shape() = default;
+    /// Implicit, since a box is a shape.
+    Shape(const Box& upright) : box(upright) {}
+    Shape(double x, double y, double width, double height) : box{x, y, width, height} {}
+    Shape(const Box& upright, ShapeParts parts);
+
+    /// Assigning to it leaves the parts where they are; `fittedTo` takes them along.
+    Box box;
+
+    bool isPlainBox() const { return !m_parts; }
+    const ShapeParts& parts() const;
+    const Mask& mask() const { return parts().mask; }
+    const std::vector<Keypoint>& keypoints() const { return parts().keypoints; }
+    const std::optional<RotatedBox>& rotated() const { return parts().rotated; }
+
+    /// These two go by the finest outline that it has: the mask, the rotated box or the box.
+    double area() const;
+    bool contains(Point point) const;
+
+    /// Under a rotation, the new box is drawn around the finest outline.
+    Shape transformed(const Transform& transform) const;
+    /// Moved and stretched, so that its box becomes `target`.
+    Shape fittedTo(const Box& target) const;
+    /// Cuts the box and the mask, and marks the keypoints outside `window` as not labelled. A
+    /// rotated box stays whole, since a part of one is no rectangle.
+    Shape clipped(const Box& window) const;
+
+    bool operator==(const Shape& other) const;
+
+private:
+    std::shared_ptr<const ShapeParts> m_parts;
+};
+
+} // namespace headroom

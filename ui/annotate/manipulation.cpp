@@ -1,0 +1,62 @@
+#include "ui/annotate/manipulation.h"
+
+namespace headroom::ui {
+namespace {
+
+bool touches(const Box& box, Point point, double reach)
+{
+    return Box{box.x - reach, box.y - reach, box.width + 2 * reach, box.height + 2 * reach}
+        .contains(point);
+}
+
+} // namespace
+
+ResizeHandle handleAt(const Box& box, Point point, double reach)
+{
+    if (!touches(box, point, reach))
+        return {};
+    // The middle of even a tiny box is for moving it.
+    const auto along = [reach](double at, double low, double length) {
+        const double inwards = std::min(reach, length / 4);
+        return at <= low + inwards ? -1 : at >= low + length - inwards ? 1 : 0;
+    };
+    return {along(point.x, box.x, box.width), along(point.y, box.y, box.height)};
+}
+
+const Annotation* objectAt(const Image& image, Point point, double reach)
+{
+    const Annotation* found = nullptr;
+    for (const Annotation& object : image.annotations) {
+        if (touches(object.shape.box, point, reach) &&
+            (!found || object.shape.box.area() <= found->shape.box.area()))
+            found = &object;
+    }
+    return found;
+}
+
+void moveObjects(std::span<Annotation> objects, Point by, Size image)
+{
+    for (const Annotation& object : objects) {
+        const Box& box = object.shape.box;
+        by = {std::max(std::min(by.x, image.width - box.right()), -box.x),
+              std::max(std::min(by.y, image.height - box.bottom()), -box.y)};
+    }
+    for (Annotation& object : objects) {
+        const Box box = object.shape.box;
+        object.shape = object.shape.fittedTo({box.x + by.x, box.y + by.y, box.width, box.height});
+    }
+}
+
+void resizeObject(Annotation& object, ResizeHandle handle, Point by, Size image)
+{
+    const Box& box = object.shape.box;
+    const Point first{box.x + (handle.horizontal < 0 ? by.x : 0),
+                      box.y + (handle.vertical < 0 ? by.y : 0)};
+    const Point last{box.right() + (handle.horizontal > 0 ? by.x : 0),
+                     box.bottom() + (handle.vertical > 0 ? by.y : 0)};
+    if (const Box result = intersection(Box::spanning(first, last), Box::covering(image));
+        result.width >= 1 && result.height >= 1)
+        object.shape = object.shape.fittedTo(result);
+}
+
+} // namespace headroom::ui
