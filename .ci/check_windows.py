@@ -158,6 +158,7 @@ def check(due: dict[Path, Path], toolchain: Toolchain, jobs: int) -> list[Path]:
         def passes(file: Path) -> bool:
             # What moc generates is not the project's code.
             Path(scratch, f"{file.stem}.moc").touch()
+            Path(scratch, f"moc_{file.name}").touch()
             flags = [f"-I{scratch}", "-include", str(headers[prelude_of(file)]), "-fsyntax-only"]
             passed = compiles(
                 [*toolchain.command, *toolchain.defines.get(file, []), *flags, str(file)]

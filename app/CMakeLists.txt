@@ -1,4 +1,7 @@
-headroom_program(headroom-worker SOURCES worker/main.cpp LINKS headroom::neural)
+add_library(headroom_worker_main OBJECT worker/inbox.cpp worker/main.cpp)
+target_link_libraries(headroom_worker_main PUBLIC headroom::neural)
+headroom_unity_build(headroom_worker_main)
+headroom_program(headroom-worker LINKS headroom_worker_main)
 
 headroom_program(headroom-video SOURCES video/main.cpp LINKS headroom::imaging opencv_imgproc opencv_videoio Qt6::Core)
 

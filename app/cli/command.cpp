@@ -62,6 +62,13 @@ Json problemsToJson(const std::vector<Problem>& problems)
     return json;
 }
 
+Json withMetrics(Json object, const Metrics& metrics)
+{
+    for (const auto& [name, value] : metrics)
+        object[name] = value;
+    return object;
+}
+
 Parameter cardParameter()
 {
     return {"--for-card", "Estimate for a GPU in another machine that has this much memory free.",
@@ -109,7 +116,8 @@ PredictionResources resourcesFrom(const Arguments& arguments)
         if (const std::optional<std::string> typed = arguments.text("--" + key))
             optionNamed(key).set(settings, *typed);
     }
-    return {settings.device, settings.memory};
+    return {settings.device ? std::optional(settings.device->front()) : std::nullopt,
+            settings.memory};
 }
 
 } // namespace headroom::cli

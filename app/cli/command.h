@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "engine/dataset/dataset.h"
+#include "engine/metrics/scores.h"
 #include "engine/options/option.h"
 #include "engine/options/resources.h"
 
@@ -67,6 +68,9 @@ struct Command {
 };
 
 Json problemsToJson(const std::vector<Problem>& problems);
+
+/// `object` with a key for each metric.
+Json withMetrics(Json object, const Metrics& metrics);
 
 Parameter cardParameter();
 Parameter configParameter();

@@ -97,7 +97,8 @@ ExitStatus suggest(const Arguments& arguments, Console& console)
     SuggestionRequest request =
         suggestionRequest(arguments.path("run"), dataset, dataset.unlabelledIds());
     request.resources = resourcesFrom(arguments);
-    const SuggestionResults found = suggestObjects(request, console.monitor());
+    PredictionSession session;
+    const SuggestionResults found = suggestObjects(session, request, console.monitor());
     return perform(arguments, console, [&](const Dataset& now, FreeIds free) {
         return offerSuggestions(now, free.forClass, found);
     });

@@ -19,8 +19,8 @@ Json toJson(const ExportedModel& result)
             {"boxes_differing", agreement.differing},
             {"max_box_error_px", agreement.maxBoxError},
             {"max_score_error", agreement.maxScoreError},
-            {"ap", own.scores.ap},
-            {"exported_ap", exported.scores.ap},
+            {"ap", own.scores.primary()},
+            {"exported_ap", exported.scores.primary()},
             {"latency_ms", own.seconds * 1000},
             {"exported_latency_ms", exported.seconds * 1000}};
 }

@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "engine/commands/training/planning.h"
+#include "engine/options/options_json.h"
 #include "engine/text/text.h"
 
 #include <format>

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "engine/commands/prediction/evaluate.h"
 #include "engine/commands/prediction/predict.h"
 #include "engine/dataset/dataset_json.h"
 #include "engine/text/text.h"
@@ -22,18 +23,8 @@ std::optional<std::size_t> maxDetectionsFrom(const Arguments& arguments)
 ExitStatus printScores(const Evaluation& evaluation, Console& console)
 {
     const Scores& scores = evaluation.scores;
-    const std::vector<std::pair<std::string, double>> figures{{"ap", scores.ap},
-                                                              {"ap50", scores.ap50},
-                                                              {"ap75", scores.ap75},
-                                                              {"ap_small", scores.apSmall},
-                                                              {"ap_medium", scores.apMedium},
-                                                              {"ap_large", scores.apLarge},
-                                                              {"ar1", scores.ar1},
-                                                              {"ar10", scores.ar10},
-                                                              {"ar100", scores.ar100},
-                                                              {"ar_small", scores.arSmall},
-                                                              {"ar_medium", scores.arMedium},
-                                                              {"ar_large", scores.arLarge}};
+    Metrics figures = scores.metrics;
+    figures.insert(figures.end(), scores.details.begin(), scores.details.end());
     Json json;
     std::string text;
     for (const auto& [key, value] : figures) {
@@ -41,15 +32,20 @@ ExitStatus printScores(const Evaluation& evaluation, Console& console)
         text += std::format("{:<10}{}{}", key, figure(value), json.size() % 3 == 0 ? "\n" : "    ");
     }
     json["classes"] = Json::array();
-    text += "\n   AP   AP50   Boxes  Class\n";
-    for (const auto& [name, boxes, ap, ap50] : scores.classes) {
-        json["classes"].push_back({{"name", name}, {"boxes", boxes}, {"ap", ap}, {"ap50", ap50}});
-        text += std::format("{}  {}  {:6}  {}\n", figure(ap), figure(ap50), boxes, name);
+    text += '\n';
+    for (const Metric& metric : scores.metrics)
+        text += std::format("{:>5}  ", metric.title());
+    text += " Boxes  Class\n";
+    for (const auto& [name, objects, metrics] : scores.classes) {
+        json["classes"].push_back(withMetrics({{"name", name}, {"boxes", objects}}, metrics));
+        for (const Metric& metric : metrics)
+            text += figure(metric.value) + "  ";
+        text += std::format("{:6}  {}\n", objects, name);
     }
     json.update({{"max_detections", scores.maxDetections},
                  {"images", scores.images},
                  {"rough", scores.areRough()},
-                 {"ap_range", scores.apRange()},
+                 {"ap_range", scores.primaryRange()},
                  {"left_out", problemsToJson(evaluation.leftOut)}});
     if (scores.maxDetections != DetectionLimit::usual)
         text += std::format("\nUp to {} detections per image and class are scored.\n",
@@ -84,7 +80,9 @@ PredictRequest predictRequestFrom(const Arguments& arguments)
 
 ExitStatus predict(const Arguments& arguments, Console& console)
 {
-    const Predictions predictions = predictImages(predictRequestFrom(arguments), console.monitor());
+    PredictionSession session;
+    const Predictions predictions =
+        predictImages(session, predictRequestFrom(arguments), console.monitor());
     Json json = Json::array();
     std::string text;
     for (const ImagePrediction& image : predictions.images) {

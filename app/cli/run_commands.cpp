@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/commands/prediction/predict.h"
+#include "engine/commands/prediction/evaluate.h"
 #include "engine/commands/runs/runs.h"
 #include "engine/dataset/dataset_json.h"
 
@@ -13,7 +13,7 @@ ExitStatus runs(const Arguments& arguments, Console& console)
     Json json = Json::array();
     std::string text = "Status       Steps     AP       Disk  Run\n";
     for (const RunRecord& run : listRuns(arguments.path("project"), console.monitor())) {
-        const double ap = run.history.best() ? run.history.best()->ap : notMeasured;
+        const double ap = run.history.best() ? run.history.best()->metrics.primary() : notMeasured;
         json.push_back({{"run", run.folder},
                         {"model", run.settings.model},
                         {"status", run.status()},
@@ -59,7 +59,7 @@ ExitStatus review(const Arguments& arguments, Console& console)
             curve.push_back(
                 {{"threshold", threshold}, {"precision", precision}, {"recall", recall}});
         json["classes"].push_back(
-            {{"name", scores.name}, {"ap", scores.ap}, {"ap50", scores.ap50}, {"curve", curve}});
+            withMetrics({{"name", scores.name}, {"curve", curve}}, scores.metrics));
     }
     std::map<std::string, int> counts;
     for (const auto& [kind, image, box, labelled, predicted, score] : result.mistakes) {

@@ -18,10 +18,10 @@ EventSink displayOn(Console& console)
             console.say(std::format(
                 "{} step {} of {} on {} in {}, with {}, micro-batch {}{}: {} of a budget of {}.",
                 start.step == 0 ? "Starting at" : "Resuming after",
-                std::max<std::int64_t>(start.step, 1), total, start.device, start.precision,
-                counted(static_cast<std::size_t>(start.threads), "thread"), start.microBatch,
-                start.recompute ? ", recomputing" : "", formatBytes(start.predictedPeak),
-                formatBytes(start.budget)));
+                std::max<std::int64_t>(start.step, 1), total, start.device.name(),
+                nameOf(start.precision), counted(static_cast<std::size_t>(start.threads), "thread"),
+                start.microBatch, start.recompute ? ", recomputing" : "",
+                formatBytes(start.predictedPeak), formatBytes(start.budget)));
         };
         const auto onStep = [&](const StepEvent& step) {
             console.showStatus(static_cast<double>(step.step) / static_cast<double>(total),
@@ -33,8 +33,7 @@ EventSink displayOn(Console& console)
             console.say(std::format("warning: skipped step {}, as {}.", skip.step, skip.cause));
         };
         const auto onValidation = [&](const ValidationEvent& result) {
-            console.say(std::format("epoch {:5.1f}  AP {:.3f}  AP50 {:.3f}{}", result.epoch,
-                                    result.ap, result.ap50,
+            console.say(std::format("epoch {:5.1f}  {}{}", result.epoch, result.metrics.describe(),
                                     result.rough  ? "  rough"
                                     : result.best ? "  best"
                                                   : ""));

@@ -1,13 +1,12 @@
-// Carries out one job file for `headroom` or `headroom-gui`. Events leave as JSON lines on
-// standard output, and controls arrive on standard input.
+// Carries out requests for `headroom` or `headroom-gui`. They arrive on standard input, and events
+// leave on standard output; engine/jobs/protocol.h describes both.
 
-#include "engine/neural/jobs.h"
+#include "app/worker/inbox.h"
+#include "engine/neural/job_runner.h"
 #include "engine/system/memory.h"
 
-#include <atomic>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <iostream>
 #include <thread>
 
@@ -15,50 +14,66 @@ namespace {
 
 using namespace headroom;
 
-std::atomic<bool> stopWanted = false;
+Inbox inbox;
 
-void watchForStop()
+void sendReply(const Reply& reply)
+{
+    std::fputs(toLine(reply).c_str(), stdout);
+    std::fflush(stdout);
+}
+
+/// A normal exit would close standard input, and so wait for the thread that is reading it.
+[[noreturn]] void endWithError(RequestId request, const std::exception& exception)
+{
+    sendReply({request, ErrorEvent::from(Error::from(exception))});
+    std::_Exit(EXIT_FAILURE);
+}
+
+void readRequests()
+try {
+    for (std::string line; std::getline(std::cin, line);)
+        inbox.add(parseRequest(line));
+    inbox.close();
+} catch (const std::exception& exception) {
+    // A parent that was killed may have left half a line, and a training must still be saved.
+    sendReply({0, ErrorEvent::from(Error::from(exception))});
+    inbox.close();
+}
+
+void handleSignals()
 {
     // Ctrl+C is the supervisor's to handle, and its death must leave time to save.
     std::signal(SIGINT, SIG_IGN);
-    std::signal(SIGTERM, [](int) { stopWanted = true; });
+    std::signal(SIGTERM, [](int) { inbox.close(); });
 #ifndef _WIN32
-    std::signal(SIGHUP, [](int) { stopWanted = true; });
+    std::signal(SIGHUP, [](int) { inbox.close(); });
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN); // A limit on file sizes is then a full disk like any other.
 #endif
-    std::thread([] {
-        std::string line;
-        while (std::getline(std::cin, line) && line != stopMessage) {
-        }
-        stopWanted = true;
-    }).detach();
-}
-
-void send(const Event& event)
-{
-    std::fputs(toLine(event).c_str(), stdout);
-    std::fflush(stdout);
 }
 
 } // namespace
 
 int main(int argc, char* argv[])
 {
-    if (argc != 2) {
+    if (argc != 2 || argv[1] != std::string_view("--serve")) {
         std::cerr << "headroom and headroom-gui start this program themselves; use one of those.\n";
         return 2;
     }
     keepHeapTight();
-    watchForStop();
+    handleSignals();
+    std::thread(readRequests).detach();
 
-    int status = EXIT_SUCCESS;
-    try {
-        runJob(readJob(pathFromUtf8(argv[1])), send, [] { return stopWanted.load(); });
-    } catch (const std::exception& exception) {
-        send(ErrorEvent::from(Error::from(exception)));
-        status = EXIT_FAILURE;
+    JobRunner runner;
+    while (const std::optional<Request> request = inbox.next()) {
+        try {
+            runner.run(
+                *request->job, [id = request->id](const Event& event) { sendReply({id, event}); },
+                [] { return inbox.control(); });
+        } catch (const std::exception& exception) {
+            endWithError(request->id, exception);
+        }
+        sendReply({request->id, DoneEvent()});
     }
-    // A normal exit would close standard input, and so wait for the thread that is reading it.
-    std::_Exit(status);
+    std::_Exit(EXIT_SUCCESS);
 }

@@ -1,3 +1,3 @@
 headroom_library(catalogue LIGHTLY_OPTIMISED
-    SOURCES catalogue.cpp coco_classes.cpp model_description.cpp published_names.cpp
-    PUBLIC headroom::dataset headroom::weights)
+    SOURCES catalogue.cpp coco_classes.cpp model_description.cpp
+    PUBLIC headroom::tasks headroom::weights)

@@ -27,15 +27,13 @@ PublishedWeights coco(HubFile file)
     return {std::move(file), "COCO", apache};
 }
 
-} // namespace
-
 // NOLINTNEXTLINE(readability-function-size): a table, with no logic.
-const std::vector<CatalogueEntry>& catalogue()
+std::vector<CatalogueEntry>& catalogueRows()
 {
     static const PublishedWeights resNet50 = imageNet(
         weightsIn("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef",
                   "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb", 102'469'840));
-    static const std::vector<CatalogueEntry> entries{
+    static std::vector<CatalogueEntry> entries{
         {.name = "fcos-resnet18",
          .summary = "The default: accurate with a few hundred images",
          .pretrained = imageNet(weightsIn(
@@ -107,6 +105,18 @@ const std::vector<CatalogueEntry>& catalogue()
          .maxObjects = 300},
     };
     return entries;
+}
+
+} // namespace
+
+const std::vector<CatalogueEntry>& catalogue()
+{
+    return catalogueRows();
+}
+
+void addToCatalogue(CatalogueEntry entry)
+{
+    catalogueRows().push_back(std::move(entry));
 }
 
 std::vector<std::string> modelNames()

@@ -29,7 +29,7 @@ struct Footprint {
     double speed = 0; ///< Of training, as a multiple of the default model's.
 };
 
-/// What is known about a model without LibTorch. `neural/models/factory.cpp` builds each by name.
+/// What is known about a model without LibTorch. Its family's folder in `neural/models` builds it.
 struct CatalogueEntry {
     std::string name;
     std::string summary;
@@ -39,19 +39,21 @@ struct CatalogueEntry {
     Footprint footprint;
     /// That it can find in one input, if it has only so many queries or proposals.
     std::optional<std::int64_t> maxObjects;
+    /// Inputs are padded to a multiple of this, which divides 64 and which the backbone must
+    /// accept.
+    int sizeMultiple = 32;
 };
 
 /// The models that can be trained. The default comes first.
 const std::vector<CatalogueEntry>& catalogue();
+/// For a program that links a model of its own. Call it before the settings are first used.
+void addToCatalogue(CatalogueEntry entry);
 std::vector<std::string> modelNames();
 const CatalogueEntry& catalogueEntry(std::string_view name);
 
 /// Finds COCO's classes as it was published, for suggestions before any training. It only predicts.
 const CatalogueEntry& readyMadeModel();
 const CatalogueEntry& entryOfAnyModel(std::string_view name);
-
-/// Inputs are padded to a multiple of this, the coarsest stride of any backbone.
-inline constexpr int inputAlignment = 32;
 
 inline constexpr std::int64_t dfineQueries = 300;
 

@@ -1,5 +1,7 @@
 #include "engine/catalogue/model_description.h"
 
+#include "engine/catalogue/catalogue.h"
+#include "engine/catalogue/coco_classes.h"
 #include "engine/dataset/dataset_json.h"
 
 namespace headroom {
@@ -44,29 +46,50 @@ ModelDescription ModelDescription::of(const SafetensorsReader& checkpoint)
     return readingJson(checkpoint.path(), [&] {
         const Json json = parseJson(checkpoint.metadata().at(metadataKey), checkpoint.path());
         requireKnownVersion(json.at("version").get<int>(), checkpointVersion, checkpoint.path());
-        return ModelDescription{json.at("model").get<std::string>(),
-                                json.at("classes").get<std::vector<std::string>>(),
-                                {json.at("size").get<int>(), json.value("tile", 0)},
-                                json.at("pretrained_backbone").get<bool>(),
-                                json.at("levels").get<std::optional<Levels>>(),
-                                json.contains("learnt")
-                                    ? std::optional(json["learnt"].get<std::set<std::string>>())
-                                    : std::nullopt};
+        return json.get<ModelDescription>();
     });
+}
+
+ModelDescription ModelDescription::ofReadyMade(const std::optional<Levels>& levels)
+{
+    constexpr int publishedSize = 800;
+    const CatalogueEntry& entry = readyMadeModel();
+    return {
+        entry.name, cocoClasses(), {publishedSize, std::nullopt, entry.sizeMultiple}, true, levels};
 }
 
 Metadata ModelDescription::toMetadata() const
 {
-    Json json{{"version", checkpointVersion},
-              {"model", name},
-              {"classes", classes},
-              {"size", view.size},
-              {"tile", view.tile},
-              {"levels", levels},
-              {"pretrained_backbone", pretrainedBackbone}};
-    if (learnt)
-        json["learnt"] = *learnt;
-    return {{metadataKey, toText(json)}};
+    return {{metadataKey, toText(*this)}};
+}
+
+void to_json(Json& json, const ModelDescription& model)
+{
+    json = {{"version", checkpointVersion},
+            {"model", model.name},
+            {"task", model.task},
+            {"classes", model.classes},
+            {"size", model.view.size},
+            {"tile", model.view.tile.value_or(0)},
+            {"size_multiple", model.view.sizeMultiple},
+            {"levels", model.levels},
+            {"pretrained_backbone", model.pretrainedBackbone}};
+    if (model.learnt)
+        json["learnt"] = *model.learnt;
+}
+
+void from_json(const Json& json, ModelDescription& model)
+{
+    // Version 2 lacks the keys that have a default here.
+    const int tile = json.at("tile").get<int>();
+    model = {json.at("model").get<std::string>(),
+             json.at("classes").get<std::vector<std::string>>(),
+             {json.at("size").get<int>(), tile > 0 ? std::optional(tile) : std::nullopt,
+              json.value("size_multiple", 32)},
+             json.at("pretrained_backbone").get<bool>(),
+             json.at("levels").get<std::optional<Levels>>(),
+             json.value("learnt", std::optional<std::set<std::string>>()),
+             json.value("task", defaultTaskName)};
 }
 
 } // namespace headroom

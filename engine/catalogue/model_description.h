@@ -3,6 +3,8 @@
 #include "engine/catalogue/input_view.h"
 #include "engine/dataset/fingerprint.h"
 #include "engine/dataset/levels.h"
+#include "engine/tasks/task_names.h"
+#include "engine/text/json_fwd.h"
 #include "engine/weights/safetensors.h"
 
 #include <optional>
@@ -23,11 +25,20 @@ struct ModelDescription {
     /// The `markOf` of each image that it, or any run that it goes back to, was trained on. Files
     /// of earlier releases do not say.
     std::optional<std::set<std::string>> learnt;
+    std::string task = defaultTaskName;
 
     /// Throws for a file that is no checkpoint, or one in a newer format.
     static ModelDescription of(const SafetensorsReader& checkpoint);
+    /// Of `readyMadeModel()`, which has no levels of its own.
+    static ModelDescription ofReadyMade(const std::optional<Levels>& levels);
     Metadata toMetadata() const;
+
+    bool operator==(const ModelDescription&) const = default;
 };
+
+/// As a checkpoint's metadata holds it.
+void to_json(Json& json, const ModelDescription& model);
+void from_json(const Json& json, ModelDescription& model);
 
 /// Enough of an image's digest to know it again.
 inline std::string markOf(const Fingerprint& fingerprint)

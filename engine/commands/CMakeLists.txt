@@ -11,6 +11,8 @@ headroom_library(commands LIGHTLY_OPTIMISED
         machine/devices.cpp
         machine/diagnostics.cpp
         machine/self_test.cpp
+        prediction/evaluate.cpp
+        prediction/model_lookup.cpp
         prediction/predict.cpp
         prediction/prediction_session.cpp
         prediction/suggest.cpp

@@ -8,6 +8,7 @@ headroom_library(formats
         export.cpp
         image_finder.cpp
         import.cpp
+        label_formats.cpp
         label_sets.cpp
         placement.cpp
         recognition.cpp

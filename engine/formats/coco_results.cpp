@@ -61,8 +61,8 @@ public:
             limit.addImage(image.truths);
         CocoEvaluator scorer(m_classNames, maxDetections.value_or(limit.value()));
         for (const auto& [key, image] : m_images)
-            scorer.addImage(image.truths, image.detections);
-        return scorer.scores();
+            scorer.process(image.truths, image.detections);
+        return scorer.evaluate();
     }
 
 private:

@@ -77,6 +77,14 @@ struct ParsedLabels {
     }
 };
 
+inline bool startsWithAny(const Path& file, std::initializer_list<std::string_view> starts)
+{
+    return std::ranges::any_of(
+        starts, [name = caseFolded(toUtf8(file.filename()))](std::string_view start) {
+            return name.starts_with(start);
+        });
+}
+
 /// A format only parses. Finding the images and checking the boxes is the same for all of them.
 struct LabelFormat {
     /// Adds one file's content to the labels. What it throws costs that file only.
@@ -93,6 +101,20 @@ struct LabelFormat {
     /// First reads what applies to all files, such as a list of classes, into `shared`. `source`
     /// must outlive the result.
     FileReader (*readerFor)(const ImportSource& source, ParsedLabels& shared) = nullptr;
+
+    /// Its files could pass for another format's with the same extension, so it is asked first.
+    bool isDistinctive = false;
+    /// It is the likeliest meaning of its extension, so it reports a file that no format
+    /// recognises.
+    bool isDefaultForExtension = false;
+    /// Takes out of a dataset's files, all of which it sees, those that would only repeat its
+    /// others.
+    void (*dropRedundant)(std::vector<Path>& files) = nullptr;
+    /// Whether a file belongs with its labels without holding any, as a list of classes does.
+    bool (*isCompanion)(const Path& file) = nullptr;
+    /// Where the user has chosen a file that describes a dataset of this format: the label files
+    /// that it stands for.
+    std::optional<std::vector<Path>> (*filesDescribedBy)(const ImportSource& source) = nullptr;
 };
 
 /// `readerFor` of a format whose files stand alone.
@@ -102,15 +124,8 @@ LabelFormat::FileReader eachAlone(const ImportSource& source, ParsedLabels& /*sh
     return std::bind_front(Read, std::cref(source));
 }
 
-LabelFormat cocoFormat();
-LabelFormat createMlFormat();
-LabelFormat csvFormat();
-LabelFormat cvatFormat();
-LabelFormat dotaFormat();
-LabelFormat labelMeFormat();
-LabelFormat labelStudioFormat();
-LabelFormat vocFormat();
-LabelFormat yoloFormat();
+/// Where two hold the same boxes, the earlier is preferred, as it can hold more besides.
+const std::vector<LabelFormat>& labelFormats();
 
 /// Lists the classes in order, beside formats that cannot.
 inline constexpr std::string_view classListName = "class_names.txt";

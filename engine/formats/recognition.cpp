@@ -1,6 +1,5 @@
 #include "engine/formats/recognition.h"
 
-#include "engine/formats/readers/yolo_classes.h"
 #include "engine/formats/split_lists.h"
 #include "engine/text/text.h"
 
@@ -11,34 +10,14 @@ namespace headroom {
 
 namespace {
 
-bool startsWithAny(const Path& file, std::initializer_list<std::string_view> starts)
-{
-    return std::ranges::any_of(
-        starts, [name = caseFolded(toUtf8(file.filename()))](std::string_view start) {
-            return name.starts_with(start);
-        });
-}
-
-/// COCO's other tasks repeat the objects of `instances_*.json`, or have none.
-void dropOtherCocoTasks(std::vector<Path>& files)
-{
-    const auto isJsonNamed = [](const Path& file, std::initializer_list<std::string_view> starts) {
-        return hasExtension(file, ".json") && startsWithAny(file, starts);
-    };
-    if (std::ranges::any_of(files,
-                            [&](const Path& file) { return isJsonNamed(file, {"instances_"}); }))
-        std::erase_if(files, [&](const Path& file) {
-            return isJsonNamed(file, {"captions_", "person_keypoints_", "panoptic_", "stuff_",
-                                      "image_info_", "labels_"});
-        });
-}
-
 bool accompaniesLabels(const Path& file)
 {
-    return listsYoloClasses(file) || isSplitList(file) || contains(toUtf8(file), "/ImageSets/") ||
+    const auto claims = [&file](const LabelFormat& format) {
+        return format.isCompanion && format.isCompanion(file);
+    };
+    return isSplitList(file) || std::ranges::any_of(labelFormats(), claims) ||
            (hasExtension(file, ".txt") &&
-            startsWithAny(file, {"readme", "_readme", "license", "labelmap"})) ||
-           contains(toUtf8(file.filename()), "class-descriptions");
+            startsWithAny(file, {"readme", "_readme", "license", "labelmap"}));
 }
 
 std::string extensionOf(const Path& file)
@@ -55,17 +34,34 @@ const LabelFormat* formatOf(const Path& file, const std::optional<std::string>& 
 {
     const std::string extension = extensionOf(file);
     const std::string start = peekText(file);
-    // The more particular signs come first.
-    for (const std::string& name : {wanted.value_or("labelme"), std::string("labelme"),
-                                    std::string("labelstudio"), std::string("dota")}) {
-        if (const LabelFormat* format = formatNamed(name);
-            format->extension == extension && format->recognises(file, start))
-            return format;
+    const auto precedence = [&wanted](const LabelFormat& format) {
+        return std::pair(format.name == wanted, format.isDistinctive);
+    };
+    const LabelFormat* found = nullptr;
+    for (const LabelFormat& format : labelFormats()) {
+        if (format.extension == extension && (!found || precedence(format) > precedence(*found)) &&
+            format.recognises(file, start))
+            found = &format;
     }
-    const auto found = std::ranges::find_if(labelFormats(), [&](const LabelFormat& format) {
-        return format.extension == extension && format.recognises(file, start);
+    return found;
+}
+
+std::vector<Path> candidateFiles(const ImportSource& source)
+{
+    for (const LabelFormat& format : labelFormats()) {
+        if (const auto described =
+                format.filesDescribedBy ? format.filesDescribedBy(source) : std::nullopt)
+            return *described;
+    }
+    std::vector<Path> files = source.files();
+    std::erase_if(files, [](const Path& file) {
+        return std::ranges::count(labelFormats(), extensionOf(file), &LabelFormat::extension) == 0;
     });
-    return found == labelFormats().end() ? nullptr : &*found;
+    for (const LabelFormat& format : labelFormats()) {
+        if (format.dropRedundant)
+            format.dropRedundant(files);
+    }
+    return files;
 }
 
 using FilesByFormat = std::map<const LabelFormat*, std::vector<Path>>;
@@ -80,8 +76,10 @@ void adoptStrays(const std::vector<Path>& strays, const ImportSource& source,
     const bool guessing = takers.empty() && !wanted;
     if (wanted)
         takers = {formatNamed(*wanted)};
-    else if (guessing)
-        takers = {formatNamed("voc"), formatNamed("coco"), formatNamed("yolo"), formatNamed("csv")};
+    for (const LabelFormat& format : labelFormats()) {
+        if (guessing && format.isDefaultForExtension)
+            takers.push_back(&format);
+    }
 
     for (const Path& file : strays) {
         const auto taker = std::ranges::find(takers, extensionOf(file), &LabelFormat::extension);
@@ -95,26 +93,11 @@ void adoptStrays(const std::vector<Path>& strays, const ImportSource& source,
 
 } // namespace
 
-const std::vector<LabelFormat>& labelFormats()
-{
-    static const std::vector<LabelFormat> formats{
-        cocoFormat(),     vocFormat(),  cvatFormat(), labelMeFormat(), labelStudioFormat(),
-        createMlFormat(), dotaFormat(), yoloFormat(), csvFormat()};
-    return formats;
-}
-
 std::vector<FormatFiles> recogniseFiles(const ImportSource& source, const ImageFinder& finder,
                                         const std::optional<std::string>& wanted,
                                         const Monitor& monitor)
 {
-    std::vector<Path> files = filesMeantBy(source);
-    const bool onlyYolo = !source.isFolder() && files != source.files();
-    std::erase_if(files, [onlyYolo](const Path& file) {
-        return onlyYolo ? !hasExtension(file, ".txt")
-                        : std::ranges::count(labelFormats(), extensionOf(file),
-                                             &LabelFormat::extension) == 0;
-    });
-    dropOtherCocoTasks(files);
+    const std::vector<Path> files = candidateFiles(source);
 
     FilesByFormat found;
     std::vector<Path> strays;

@@ -6,9 +6,6 @@
 
 namespace headroom {
 
-/// Where two hold the same boxes, the earlier is preferred, as it can hold more besides.
-const std::vector<LabelFormat>& labelFormats();
-
 struct FormatFiles {
     const LabelFormat* format = nullptr;
     std::vector<Path> files;

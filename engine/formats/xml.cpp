@@ -4,13 +4,34 @@
 #include "engine/system/files.h"
 #include "engine/text/text.h"
 
+#include <QStringDecoder>
+
 #include <sstream>
 
 namespace headroom {
 
+namespace {
+
+/// pugixml reads the declaration, but decodes few of the encodings that one may name.
+std::string xmlText(const ImportSource& source, const Path& file)
+{
+    const std::string start = readFile(file, 200);
+    pugi::xml_document head;
+    head.load_buffer(start.data(), start.size(), pugi::parse_declaration, pugi::encoding_utf8);
+    const std::string declared = head.first_child().attribute("encoding").value();
+    // A declaration that can be read byte by byte is not in UTF-16, whatever it claims.
+    if (declared.empty() || !trimmed(start).starts_with('<') ||
+        caseFolded(declared).starts_with("utf") || !QStringDecoder(declared.c_str()).isValid())
+        return source.text(file);
+    requireAtMost(largestTextFile, file);
+    return decodeText(readFile(file), declared, file);
+}
+
+} // namespace
+
 pugi::xml_document readXml(const ImportSource& source, const Path& file)
 {
-    const std::string text = source.text(file);
+    const std::string text = xmlText(source, file);
     pugi::xml_document document;
     const pugi::xml_parse_result result =
         document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);

@@ -17,7 +17,7 @@ std::optional<PredictJob> predictWhileCardServes(const PredictJob& job, const Pr
         isInSink = false;
         done += std::holds_alternative<DetectionsEvent>(event) ? 1 : 0;
     };
-    std::string cause = "a training run needs " + job.resources.device;
+    std::string cause = "a training run needs " + job.resources.device->name();
     try {
         run(job, relay, [&] { return stopRequested() || trainingWantsCard(); });
     } catch (const Error& error) {
@@ -30,7 +30,7 @@ std::optional<PredictJob> predictWhileCardServes(const PredictJob& job, const Pr
 
     sink(NoticeEvent{std::format("Prediction continues on the CPU, as {}.", cause)});
     PredictJob rest = job;
-    rest.resources.device = "cpu";
+    rest.resources.device = DeviceId::cpu();
     rest.images.erase(rest.images.begin(), rest.images.begin() + done);
     return rest;
 }

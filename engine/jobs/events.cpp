@@ -51,16 +51,6 @@ void describeFields(SkipEvent& event, auto field)
     field("cause", event.cause);
 }
 
-void describeFields(ValidationEvent& event, auto field)
-{
-    field("step", event.step);
-    field("epoch", event.epoch);
-    field("ap", event.ap);
-    field("ap50", event.ap50);
-    field("best", event.best);
-    field("rough", event.rough);
-}
-
 void describeFields(PreviewEvent& event, auto field)
 {
     field("step", event.step);
@@ -99,6 +89,11 @@ void describeFields(PauseEvent& event, auto field)
 {
     field("step", event.step);
     field("message", event.message);
+}
+
+void describeFields(PauseRequestEvent& event, auto field)
+{
+    field("paused", event.paused);
 }
 
 void describeFields(ProfileEvent& event, auto field)
@@ -191,6 +186,32 @@ void from_json(const Json& json, Type& value)
         if (std::exchange(first, false) || json.contains(key))
             json.at(key).get_to(member);
     });
+}
+
+/// Each metric is a key of its own, and "metrics" lists those keys.
+void to_json(Json& json, const ValidationEvent& event)
+{
+    json = {{"step", event.step},
+            {"epoch", event.epoch},
+            {"best", event.best},
+            {"rough", event.rough},
+            {"metrics", Json::array()}};
+    for (const auto& [name, value] : event.metrics) {
+        json[name] = value;
+        json["metrics"].push_back(name);
+    }
+}
+
+void from_json(const Json& json, ValidationEvent& event)
+{
+    event = {json.at("step").get<std::int64_t>(),
+             json.at("epoch").get<double>(),
+             {},
+             json.at("best").get<bool>(),
+             json.value("rough", false)};
+    // The first release logged these two, and no list.
+    for (const std::string& name : json.value("metrics", std::vector<std::string>{"ap", "ap50"}))
+        event.metrics.push_back({name, json.at(name).get<double>()});
 }
 
 std::string nameOf(RunStatus status)

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/units.h"
+#include "engine/metrics/scores.h"
 #include "engine/planning/profile.h"
 #include "engine/postprocessing/detection.h"
 
@@ -27,10 +28,10 @@ struct StartEvent {
     static constexpr std::string_view name = "start";
     std::int64_t step = 0;
     std::int64_t totalSteps = 0;
-    std::string device;
+    DeviceList device;
     int microBatch = 0;
     int threads = 0;
-    std::string precision;
+    Precision precision = Precision::Fp32;
     bool recompute = false;
     Bytes budget = 0;
     Bytes predictedPeak = 0;
@@ -65,8 +66,7 @@ struct ValidationEvent {
     static constexpr std::string_view name = "validation";
     std::int64_t step = 0;
     double epoch = 0;
-    double ap = 0;
-    double ap50 = 0;
+    Metrics metrics;
     bool best = false;
     bool rough = false; ///< See `Scores::areRough`.
 };
@@ -119,6 +119,18 @@ struct PauseEvent {
 /// The worker does not hang. Only its supervisor sees this.
 struct PulseEvent {
     static constexpr std::string_view name = "pulse";
+};
+
+/// The worker asks its supervisor to pause the run, or to end that pause. Only the supervisor sees
+/// this, and it answers through the run's `Control`.
+struct PauseRequestEvent {
+    static constexpr std::string_view name = "pause_request";
+    bool paused = false;
+};
+
+/// The end of a request that has not failed.
+struct DoneEvent {
+    static constexpr std::string_view name = "done";
 };
 
 /// The steps are carried out in another way than before.
@@ -202,10 +214,11 @@ struct ErrorEvent {
     Error toError() const;
 };
 
-using Event = std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent,
-                           PreviewEvent, CheckpointEvent, RecoveryEvent, AdjustEvent,
-                           LostImageEvent, PauseEvent, PulseEvent, PlanEvent, NoticeEvent, EndEvent,
-                           DetectionsEvent, ProfileEvent, SystemEvent, CheckEvent, ErrorEvent>;
+using Event =
+    std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent, PreviewEvent,
+                 CheckpointEvent, RecoveryEvent, AdjustEvent, LostImageEvent, PauseEvent,
+                 PulseEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent, ProfileEvent,
+                 SystemEvent, CheckEvent, ErrorEvent, PauseRequestEvent, DoneEvent>;
 using EventSink = std::function<void(const Event&)>;
 
 /// One line of JSON, with its line end.

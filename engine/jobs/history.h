@@ -13,7 +13,7 @@ struct History {
     };
 
     std::int64_t totalSteps = 0;
-    std::string device;
+    DeviceList device;
     std::vector<Mark> marks;
     std::map<Path, PreviewEvent> previews; ///< The latest of each image.
     std::vector<StepEvent> steps;

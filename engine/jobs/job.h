@@ -1,9 +1,8 @@
 #pragma once
 
-#include "engine/catalogue/model_description.h"
+#include "engine/jobs/model_source.h"
 #include "engine/options/resources.h"
 #include "engine/planning/profile.h"
-#include "engine/postprocessing/detection.h"
 
 #include <string>
 #include <string_view>
@@ -31,31 +30,19 @@ struct ProbeJob {
 /// Answers with one `DetectionsEvent` per image, in order.
 struct PredictJob {
     static constexpr std::string_view name = "predict";
-    Path checkpoint;
+    ModelSource model;
     std::vector<Path> images;
     ScoreCutoff cutoff;
-    bool readyMade = false; ///< `checkpoint` holds the published weights of `readyMadeModel()`.
-    std::optional<Levels> levels; ///< For that model, which has none of its own.
-
-    /// What every input is padded to, as for the raw form of an export.
-    std::optional<Size> canvas;
-    Path exported;          ///< An ONNX file of this model, to be run in its place.
-    bool asWritten = false; ///< That file keeps its own threshold.
-
-    PredictionResources resources;  ///< A worker must be given one device: "cpu" or "cuda:N".
-    bool allowsCpuFallback = false; ///< If that card turns out to be unusable.
+    PredictionResources resources;  ///< A worker must be given a device.
+    bool allowsCpuFallback = false; ///< If that is a card, and turns out to be unusable.
     bool timed = false; ///< One image at a time with none read ahead, so that `seconds` is its own.
-
-    std::vector<std::string> classes; ///< If any, what the checkpoint's classes are called by now.
-
-    ModelDescription model() const;
 };
 
-/// Writes the model that `source` predicts with. An ONNX file takes its threshold too, and has the
-/// raw form if it has a canvas.
+/// Writes a model into a file. An ONNX file has the raw form if the source has a canvas.
 struct ExportJob {
     static constexpr std::string_view name = "export";
-    PredictJob source;
+    ModelSource source;
+    double threshold = 0; ///< For an ONNX file.
     Path file;
     bool onnx = true; ///< Or else safetensors.
     bool fp16 = false;
@@ -74,11 +61,5 @@ struct CheckJob {
 };
 
 using Job = std::variant<TrainJob, ProbeJob, PredictJob, ExportJob, SystemJob, CheckJob>;
-
-void writeJob(const Path& file, const Job& job);
-Job readJob(const Path& file);
-
-/// The control message, a line on the worker's standard input. The input's end means the same.
-inline constexpr std::string_view stopMessage = R"({"control":"stop"})";
 
 } // namespace headroom

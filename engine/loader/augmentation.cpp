@@ -125,8 +125,8 @@ void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& can
     cv::transform(pixels, pixels, colourMatrix(placement));
 }
 
-void placeLabels(const Image& image, const Dataset& dataset, const Placement& placement,
-                 Target& target)
+void placeLabels(const Image& image, const Dataset& dataset, const Task& task,
+                 const Placement& placement, Target& target)
 {
     const Transform toCanvas = placement.transform();
     const cv::Rect2d cell =
@@ -138,7 +138,7 @@ void placeLabels(const Image& image, const Dataset& dataset, const Placement& pl
             target.ignored.push_back(visible);
     }
     for (const Annotation& annotation : image.annotations) {
-        const Shape whole = Shape(annotation.shape.box).transformed(toCanvas);
+        const Shape whole = task.targetOf(annotation.shape).transformed(toCanvas);
         Shape visible = whole.clipped(inView);
         if (visible.box.area() <= 0)
             continue;

@@ -4,6 +4,7 @@
 #include "engine/dataset/dataset.h"
 #include "engine/loader/sample.h"
 #include "engine/options/settings.h"
+#include "engine/tasks/task.h"
 
 namespace headroom {
 
@@ -34,7 +35,7 @@ std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random);
 
 /// `window` holds the placement's window, at any resolution.
 void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& canvas);
-void placeLabels(const Image& image, const Dataset& dataset, const Placement& placement,
-                 Target& target);
+void placeLabels(const Image& image, const Dataset& dataset, const Task& task,
+                 const Placement& placement, Target& target);
 
 } // namespace headroom

@@ -15,7 +15,7 @@ struct InputImage {
 
     static InputImage of(const cv::Mat& rgb, InputView view)
     {
-        return view.tile > 0
+        return view.isTiled()
                    ? whole(rgb)
                    : InputImage{resizedExactly(rgb, view.inputFor(sizeOf(rgb))), sizeOf(rgb)};
     }

@@ -28,7 +28,7 @@ std::vector<const Image*> epochOf(const Dataset& dataset, const Settings& settin
     for (const Image* image : dataset.labelledImages(Split::Train)) {
         const std::int64_t tile = settings.view().inputFor(image->size).pixels();
         const std::int64_t samples =
-            settings.tile > 0 ? (image->size.pixels() + tile - 1) / tile : 1;
+            settings.view().isTiled() ? (image->size.pixels() + tile - 1) / tile : 1;
         epoch.insert(epoch.end(), static_cast<std::size_t>(samples), image);
     }
     return epoch;
@@ -41,7 +41,7 @@ Size canvasFor(const std::vector<const Image*>& images, InputView view)
         const Size size = view.inputFor(image->size);
         canvas = {std::max(canvas.width, size.width), std::max(canvas.height, size.height)};
     }
-    return aligned(canvas, inputAlignment);
+    return view.padded(canvas);
 }
 
 } // namespace
@@ -61,7 +61,7 @@ std::vector<Size> Sampler::canvases() const
     if (!m_settings.isMultiScale())
         return sizes;
     for (const double share : {0.85, 0.7, 0.55}) {
-        if (const Size size = aligned(scaled(m_canvas, share), inputAlignment);
+        if (const Size size = m_settings.view().padded(scaled(m_canvas, share));
             size != sizes.back())
             sizes.push_back(size);
     }
@@ -77,7 +77,8 @@ Size Sampler::canvasOfStep(std::int64_t step) const
 Size Sampler::trainingSizeOf(const Image& image) const
 {
     const double largest = std::ceil(m_settings.size * (1 + m_settings.scale));
-    return m_settings.tile > 0 ? image.size : shrunkTowards(image.size, static_cast<int>(largest));
+    return m_settings.view().isTiled() ? image.size
+                                       : shrunkTowards(image.size, static_cast<int>(largest));
 }
 
 const Image& Sampler::imageAt(std::int64_t position) const
@@ -104,7 +105,7 @@ std::vector<Sampler::Part> Sampler::layoutAt(std::int64_t position) const
     std::vector<Part> parts;
     for (const cv::Rect& cell : cells) {
         // A mosaic of tiles stays within one image, since decoding it is most of the work.
-        if (settings.tile > 0) {
+        if (settings.view().isTiled()) {
             parts.push_back({&leader, drawTilePlacement(leader, cell, settings, random)});
         } else {
             const Image* image = parts.empty() ? &leader : m_epoch[random.index(m_epoch.size())];
@@ -123,7 +124,7 @@ Target Sampler::targetAt(std::int64_t position) const
 {
     Target target = emptyTargetAt(position);
     for (const auto& [image, placement] : layoutAt(position))
-        placeLabels(*image, m_dataset, placement, target);
+        placeLabels(*image, m_dataset, m_task, placement, target);
     return target;
 }
 
@@ -143,8 +144,9 @@ Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
         }
         if (rgb.empty())
             continue;
-        placePixels(m_settings.tile > 0 ? rgb(placement.window) : rgb, placement, sample.rgb);
-        placeLabels(*image, m_dataset, placement, sample.target);
+        placePixels(m_settings.view().isTiled() ? rgb(placement.window) : rgb, placement,
+                    sample.rgb);
+        placeLabels(*image, m_dataset, m_task, placement, sample.target);
     }
     return sample;
 }

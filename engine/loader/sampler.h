@@ -46,6 +46,7 @@ private:
 
     const Dataset& m_dataset;
     Settings m_settings;
+    const Task& m_task = taskNamed(m_settings.task);
     std::vector<const Image*> m_epoch;
     Schedule m_schedule;
     Size m_canvas;

@@ -1,3 +1,3 @@
 headroom_library(metrics
-    SOURCES agreement.cpp coco_evaluator.cpp matching.cpp review.cpp
+    SOURCES agreement.cpp coco_evaluator.cpp matching.cpp review.cpp scores.cpp
     PUBLIC headroom::dataset)

@@ -1,7 +1,5 @@
 #include "engine/metrics/coco_evaluator.h"
 
-#include "engine/text/phrases.h"
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -45,33 +43,6 @@ double averagePrecision(std::vector<double> precisionAtHit, const std::vector<do
 
 } // namespace
 
-std::size_t Scores::boxes() const
-{
-    return std::transform_reduce(classes.begin(), classes.end(), std::size_t{0}, std::plus(),
-                                 std::mem_fn(&ClassScores::boxes));
-}
-
-std::pair<double, double> Scores::apRange() const
-{
-    if (ap == notMeasured)
-        return {notMeasured, notMeasured};
-    // The boxes of one image are not independent of each other.
-    const double pull = 1.96 * 1.96 / std::sqrt(static_cast<double>(images * boxes()));
-    const double centre = (ap + pull / 2) / (1 + pull);
-    const double reach = std::sqrt(pull * (ap * (1 - ap) + pull / 4)) / (1 + pull);
-    return {std::max(centre - reach, 0.0), std::min(centre + reach, 1.0)};
-}
-
-std::string Scores::describeRoughness() const
-{
-    if (!areRough() || ap == notMeasured)
-        return {};
-    const auto [low, high] = apRange();
-    return std::format("These scores are rough: they are based on only {} with {}, so on other "
-                       "images the AP could be anywhere from {:.2f} to {:.2f}.",
-                       counted(images, "image"), counted(boxes(), "box", "boxes"), low, high);
-}
-
 std::size_t DetectionLimit::of(std::span<const Image* const> images, const Dataset& dataset)
 {
     DetectionLimit limit;
@@ -87,23 +58,16 @@ void DetectionLimit::addImage(std::span<const GroundTruth> truths)
         m_densest = std::max(m_densest, counts[truth.label] += truth.crowd ? 0 : 1);
 }
 
-CocoEvaluator::CocoEvaluator(const std::vector<std::string>& classNames, std::size_t maxDetections)
-    : m_maxDetections(maxDetections)
+CocoEvaluator::CocoEvaluator(const std::vector<std::string>& classNames, std::size_t maxDetections,
+                             Similarity similarity)
+    : m_maxDetections(maxDetections), m_similarity(std::move(similarity))
 {
     for (const std::string& name : classNames)
         m_tallies.push_back({name});
 }
 
-Scores CocoEvaluator::ofNothingIn(std::span<const Image* const> images, const Dataset& dataset)
-{
-    CocoEvaluator scorer(dataset.classNames(), DetectionLimit::usual);
-    for (const Image* image : images)
-        scorer.addImage(groundTruthOf(*image, dataset), {});
-    return scorer.scores();
-}
-
-void CocoEvaluator::addImage(std::span<const GroundTruth> truths,
-                             std::span<const Detection> detections)
+void CocoEvaluator::process(std::span<const GroundTruth> truths,
+                            std::span<const Detection> detections)
 {
     ++m_images;
     std::vector<Detection> ranked(detections.begin(), detections.end());
@@ -126,13 +90,13 @@ void CocoEvaluator::addImage(std::span<const GroundTruth> truths,
 }
 
 void CocoEvaluator::addClass(Tally& tally, std::span<const GroundTruth> truths,
-                             std::span<const Detection> ranked)
+                             std::span<const Detection> ranked) const
 {
     for (std::size_t rank = 0; rank < ranked.size(); ++rank)
         tally.detections.push_back({ranked[rank].score, rank});
     const std::span<Judged> added = std::span(tally.detections).last(ranked.size());
 
-    const Matcher matcher(truths, ranked);
+    const Matcher matcher(truths, ranked, m_similarity);
     for (std::size_t area = 0; area < AreaCount; ++area) {
         const AreaRange range = areaRanges[area];
         tally.truths[area] += static_cast<std::size_t>(std::ranges::count_if(
@@ -171,7 +135,7 @@ CocoEvaluator::Curves CocoEvaluator::curvesOf(const Tally& ranked, Area area, st
     return curves;
 }
 
-Scores CocoEvaluator::scores() const
+Scores CocoEvaluator::evaluate() const
 {
     std::vector<Tally> ranked = m_tallies;
     for (Tally& tally : ranked)
@@ -190,25 +154,27 @@ Scores CocoEvaluator::scores() const
     const auto ap75 = [](const Curves& curves) { return curves.precision[5]; };
     const auto ar = [](const Curves& curves) { return mean(curves.recall); };
 
-    Scores result{.ap = overClasses(All, m_maxDetections, ap),
-                  .ap50 = overClasses(All, m_maxDetections, ap50),
-                  .ap75 = overClasses(All, m_maxDetections, ap75),
-                  .apSmall = overClasses(Small, m_maxDetections, ap),
-                  .apMedium = overClasses(Medium, m_maxDetections, ap),
-                  .apLarge = overClasses(Large, m_maxDetections, ap),
-                  .ar1 = overClasses(All, 1, ar),
-                  .ar10 = overClasses(All, 10, ar),
-                  .ar100 = overClasses(All, m_maxDetections, ar),
-                  .arSmall = overClasses(Small, m_maxDetections, ar),
-                  .arMedium = overClasses(Medium, m_maxDetections, ar),
-                  .arLarge = overClasses(Large, m_maxDetections, ar),
+    Scores result{.metrics = {{"ap", overClasses(All, m_maxDetections, ap)},
+                              {"ap50", overClasses(All, m_maxDetections, ap50)}},
+                  .details = {{"ap75", overClasses(All, m_maxDetections, ap75)},
+                              {"ap_small", overClasses(Small, m_maxDetections, ap)},
+                              {"ap_medium", overClasses(Medium, m_maxDetections, ap)},
+                              {"ap_large", overClasses(Large, m_maxDetections, ap)},
+                              {"ar1", overClasses(All, 1, ar)},
+                              {"ar10", overClasses(All, 10, ar)},
+                              {"ar100", overClasses(All, m_maxDetections, ar)},
+                              {"ar_small", overClasses(Small, m_maxDetections, ar)},
+                              {"ar_medium", overClasses(Medium, m_maxDetections, ar)},
+                              {"ar_large", overClasses(Large, m_maxDetections, ar)}},
                   .maxDetections = m_maxDetections,
                   .images = m_images};
     for (const Tally& tally : ranked) {
         const Curves curves = curvesOf(tally, All, m_maxDetections);
         const std::size_t boxes = tally.truths[All];
         result.classes.push_back(
-            {tally.name, boxes, ap(curves), boxes > 0 ? ap50(curves) : notMeasured});
+            {tally.name,
+             boxes,
+             {{"ap", ap(curves)}, {"ap50", boxes > 0 ? ap50(curves) : notMeasured}}});
     }
     return result;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/metrics/matching.h"
+#include "engine/metrics/evaluator.h"
 
 #include <array>
 #include <span>
@@ -8,43 +8,6 @@
 #include <vector>
 
 namespace headroom {
-
-/// COCO's value for a figure that has no true boxes to be measured on.
-inline constexpr double notMeasured = -1;
-
-struct ClassScores {
-    std::string name;
-    std::size_t boxes = 0;
-    double ap = notMeasured;
-    double ap50 = notMeasured;
-};
-
-struct Scores {
-    double ap = notMeasured;
-    double ap50 = notMeasured;
-    double ap75 = notMeasured;
-    double apSmall = notMeasured;
-    double apMedium = notMeasured;
-    double apLarge = notMeasured;
-    double ar1 = notMeasured;
-    double ar10 = notMeasured;
-    double ar100 = notMeasured;
-    double arSmall = notMeasured;
-    double arMedium = notMeasured;
-    double arLarge = notMeasured;
-    std::vector<ClassScores> classes;
-    std::size_t maxDetections = 0; ///< That counted, per image and class.
-    std::size_t images = 0;
-
-    std::size_t boxes() const;
-    /// They rest on too little to tell a better model from a luckier one.
-    bool areRough() const { return images < 10 || boxes() < 30; }
-    /// Where the AP on other such images would probably lie. A rule of thumb: Wilson's 95%
-    /// interval, for the geometric mean of the numbers of images and of boxes.
-    std::pair<double, double> apRange() const;
-    /// A sentence, or nothing unless they are rough.
-    std::string describeRoughness() const;
-};
 
 /// How many detections count per image and class. That is COCO's 100 unless an image holds more
 /// objects of one class, and then twice the most that any holds.
@@ -61,17 +24,16 @@ private:
     std::size_t m_densest = 0;
 };
 
-/// COCO's twelve box scores, gathered an image at a time.
-class CocoEvaluator {
+/// COCO's twelve metrics: "ap" and "ap50", and the others as details.
+class CocoEvaluator : public Evaluator {
 public:
-    CocoEvaluator(const std::vector<std::string>& classNames, std::size_t maxDetections);
-
-    /// What finding nothing in the images scores, which tells what any score of them rests on.
-    static Scores ofNothingIn(std::span<const Image* const> images, const Dataset& dataset);
+    CocoEvaluator(const std::vector<std::string>& classNames, std::size_t maxDetections,
+                  Similarity similarity = boxSimilarity);
 
     /// Detections with equal scores rank in the order in which they were added.
-    void addImage(std::span<const GroundTruth> truths, std::span<const Detection> detections);
-    Scores scores() const;
+    void process(std::span<const GroundTruth> truths,
+                 std::span<const Detection> detections) override;
+    Scores evaluate() const override;
 
 private:
     static constexpr std::size_t iouCount = 10;
@@ -95,12 +57,13 @@ private:
         std::vector<double> recall;
     };
 
-    static void addClass(Tally& tally, std::span<const GroundTruth> truths,
-                         std::span<const Detection> ranked);
+    void addClass(Tally& tally, std::span<const GroundTruth> truths,
+                  std::span<const Detection> ranked) const;
     static Curves curvesOf(const Tally& ranked, Area area, std::size_t perImage);
 
     std::vector<Tally> m_tallies;
     std::size_t m_maxDetections;
+    Similarity m_similarity;
     std::size_t m_images = 0;
 };
 

@@ -3,18 +3,14 @@
 #include <optional>
 
 namespace headroom {
-namespace {
 
-/// A crowd has no outline to agree with: what counts is how much of the detection lies in it.
-double overlap(const Box& detected, const GroundTruth& truth)
+double boxSimilarity(const Shape& detected, const GroundTruth& truth)
 {
     if (!truth.crowd)
-        return intersectionOverUnion(detected, truth.shape.box);
-    const double shared = intersection(detected, truth.shape.box).area();
-    return shared > 0 ? shared / detected.area() : 0;
+        return intersectionOverUnion(detected.box, truth.shape.box);
+    const double shared = intersection(detected.box, truth.shape.box).area();
+    return shared > 0 ? shared / detected.box.area() : 0;
 }
-
-} // namespace
 
 std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& dataset)
 {
@@ -28,14 +24,15 @@ std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& datase
     return truths;
 }
 
-Matcher::Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections)
+Matcher::Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections,
+                 const Similarity& similarity)
     : m_truths(truths), m_detections(detections)
 {
     m_overlaps.reserve(detections.size());
     for (const Detection& detection : detections) {
         std::vector<Overlap>& own = m_overlaps.emplace_back();
         for (std::size_t truth = 0; truth < truths.size(); ++truth) {
-            if (const double iou = overlap(detection.shape.box, truths[truth]); iou >= leastIou)
+            if (const double iou = similarity(detection.shape, truths[truth]); iou >= leastIou)
                 own.push_back({truth, iou});
         }
     }

@@ -4,6 +4,7 @@
 #include "engine/postprocessing/detection.h"
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,14 @@ struct GroundTruth {
 
 std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& dataset);
 
+/// How well a detection covers an object, from 0 to 1: the IoU of boxes, masks or rotated boxes, or
+/// the similarity of keypoints.
+using Similarity = std::function<double(const Shape& detected, const GroundTruth& truth)>;
+
+/// The IoU of the boxes. A crowd has no outline to agree with, so for one it is the share of the
+/// detection that lies in it.
+double boxSimilarity(const Shape& detected, const GroundTruth& truth);
+
 struct AreaRange {
     double least = 0;
     double most = 0;
@@ -42,7 +51,8 @@ public:
     static constexpr double leastIou = 0.5;
 
     /// `detections` must be sorted, best first. Both must outlive the matcher.
-    Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections);
+    Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections,
+            const Similarity& similarity = boxSimilarity);
 
     /// One verdict per detection, at a `minIou` of `leastIou` or more. A detection is ignored if it
     /// matches a truth that does not count, or if it matches nothing and is itself outside `range`.

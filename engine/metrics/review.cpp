@@ -165,7 +165,7 @@ Review reviewOf(std::span<const ImageResult> images, const std::vector<std::stri
     };
     std::vector<std::vector<MatchResult>> verdicts;
     for (const ImageResult& image : images) {
-        scorer.addImage(image.truths, image.detections);
+        scorer.process(image.truths, image.detections);
         for (const GroundTruth& truth : image.truths) {
             if (!truth.counts())
                 continue;
@@ -184,7 +184,7 @@ Review reviewOf(std::span<const ImageResult> images, const std::vector<std::stri
         }
     }
 
-    Review review{.scores = scorer.scores(), .suggested = bestOf(overall.curve())};
+    Review review{.scores = scorer.evaluate(), .suggested = bestOf(overall.curve())};
     std::ranges::transform(histograms, std::back_inserter(review.curves), &Histogram::curve);
     review.threshold = threshold.value_or(review.suggested.threshold);
     review.confusion.assign(classes.size() + 1, std::vector<std::size_t>(classes.size() + 1));

@@ -3,21 +3,24 @@ include(portable.cmake)
 headroom_library(neural
     SOURCES
         ${portable_neural_sources}
+        export/export_job.cpp
         export/tracer.cpp
+        inference/model_cache.cpp
+        inference/predict_job.cpp
+        inference/predictor.cpp
         training/checkpoint.cpp
         training/checkpointer.cpp
+        training/initial_network.cpp
         training/lost_images.cpp
         training/mode_check.cpp
-        weights/loading.cpp
         training/supervisor_link.cpp
-        weights/tensor_file.cpp
         training/train_job.cpp
         training/trainer.cpp
         training/validation.cpp
-        export/export_job.cpp
-        jobs.cpp
-        inference/predict_job.cpp
-        inference/predictor.cpp
+        weights/loading.cpp
+        weights/tensor_file.cpp
+        weights/weights_file.cpp
+        job_runner.cpp
     UNITS ${portable_neural_units} training
     PUBLIC
         torch headroom::jobs headroom::loader headroom::metrics headroom::onnx headroom::planning
@@ -25,3 +28,7 @@ headroom_library(neural
 target_precompile_headers(headroom_neural PRIVATE torch.h)
 target_compile_options(headroom_neural PUBLIC $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 target_link_options(headroom_neural INTERFACE ${portable_neural_link_options})
+
+# Models register themselves and nothing names them, so a linker would otherwise leave them out.
+set_property(TARGET headroom_neural PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT
+    "$<LINK_LIBRARY:WHOLE_ARCHIVE,headroom_neural>")

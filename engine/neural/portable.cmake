@@ -18,28 +18,6 @@ set(portable_neural_sources
     layers/transfer.cpp
     layers/transformer.cpp
     layers/winograd.cpp
-    models/backbone.cpp
-    models/backbones/classics.cpp
-    models/backbones/hgnet.cpp
-    models/backbones/resnet.cpp
-    models/detector.cpp
-    models/detr/detr_head.cpp
-    models/dfine/decoder.cpp
-    models/dfine/denoising.cpp
-    models/dfine/dfine_head.cpp
-    models/dfine/edge_distribution.cpp
-    models/dfine/hybrid_encoder.cpp
-    models/dfine/set_loss.cpp
-    models/factory.cpp
-    models/fcos/fcos_head.cpp
-    models/fcos/task_aligned.cpp
-    models/feature_pyramid.cpp
-    models/rcnn/rpn.cpp
-    models/rcnn/rcnn_head.cpp
-    models/rcnn/box_head.cpp
-    models/ssd/ssd.cpp
-    models/yolo/yolo_head.cpp
-    models/yolo/yolo_neck.cpp
     stepping/budget_enforcer.cpp
     stepping/compute_mode.cpp
     stepping/device_checks.cpp
@@ -62,4 +40,7 @@ else()
     list(APPEND portable_neural_sources device/cuda_absent.cpp)
 endif()
 list(TRANSFORM portable_neural_sources PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
+# A new family's folder needs no line here.
+file(GLOB_RECURSE model_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/models/*.cpp")
+list(APPEND portable_neural_sources ${model_sources})
 set(portable_neural_units layers models stepping)

@@ -27,7 +27,7 @@ inline constexpr const char* uncappedName = "uncapped";
 /// The shapes, [N, H, W, 3], on which the network has to be recorded.
 std::vector<Ints> inputsToTrace(const ExportSpec& spec);
 
-/// The recordings' outputs are scores [N, P, classes] and boxes [N, P, 4].
+/// The traces' outputs are "scores", [N, P, classes], and "boxes", [N, P, 4].
 void buildDetector(Graph& graph, const ExportSpec& spec, std::span<const Trace> traces);
 
 Metadata metadataOf(const ExportSpec& spec);

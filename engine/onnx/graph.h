@@ -26,6 +26,7 @@ struct Value {
 };
 
 using Values = std::vector<Value>;
+using NamedValues = std::map<std::string, Value>;
 using Attribute = std::variant<std::int64_t, float, std::string, Ints, std::shared_ptr<Graph>>;
 using Attributes = std::map<std::string, Attribute>;
 

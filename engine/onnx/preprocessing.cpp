@@ -1,6 +1,5 @@
 #include "engine/onnx/preprocessing.h"
 
-#include "engine/catalogue/catalogue.h"
 #include "engine/imaging/resize.h"
 #include "engine/onnx/operations.h"
 
@@ -48,8 +47,8 @@ Value sizeFor(const Value& source, InputView view)
 {
     const Value sides = cast(source, Type::Double);
     const Value longest = node("ReduceMax", {sides});
-    const Value wanted = view.tile > 0 ? minimum(longest, static_cast<double>(view.tile))
-                                       : source.graph->scalar(view.size, Type::Double);
+    const Value wanted = view.isTiled() ? minimum(longest, static_cast<double>(view.side()))
+                                        : source.graph->scalar(view.size, Type::Double);
     return maximum(cast(sides * (wanted / longest) + 0.5, Type::Long), 1.0);
 }
 
@@ -57,7 +56,7 @@ Value sizeFor(const Value& source, InputView view)
 
 NetworkInput preprocess(const Value& image, InputView view)
 {
-    constexpr double alignment = inputAlignment;
+    const double alignment = view.sizeMultiple;
     const Value source = node(Type::Long, "Shape", {image}, {{"end", 2}});
     const Value content = sizeFor(source, view);
     const Value padding = (content + (alignment - 1)) / alignment * alignment - content;

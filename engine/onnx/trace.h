@@ -35,7 +35,7 @@ struct Trace {
 
     std::vector<Slot> slots;
     std::vector<Call> calls;
-    SlotIndices outputs;
+    std::map<std::string, std::size_t> outputs;
 };
 
 } // namespace headroom::onnx

@@ -49,7 +49,7 @@ TraceTranslator::TraceTranslator(std::span<const Trace> traces, Type weightType)
     }
 }
 
-Values TraceTranslator::applyTo(const Value& input)
+NamedValues TraceTranslator::applyTo(const Value& input)
 {
     m_graph = input.graph;
     m_values = {{0, input}};
@@ -62,9 +62,9 @@ Values TraceTranslator::applyTo(const Value& input)
         for (std::size_t index = 0; index < resultCount(); ++index)
             m_values[call().results[index]] = results.at(index);
     }
-    Values outputs;
-    for (const std::size_t index : m_traces.front().outputs)
-        outputs.push_back(m_values.at(index));
+    NamedValues outputs;
+    for (const auto& [name, index] : m_traces.front().outputs)
+        outputs[name] = m_values.at(index);
     return outputs;
 }
 
@@ -78,8 +78,8 @@ void TraceTranslator::require(bool holds, const std::string& what) const
 bool TraceTranslator::isConstant(std::size_t index) const
 {
     const Trace::Slot& first = slot(index);
-    return first.data && std::ranges::all_of(m_traces, [&](const Trace& recording) {
-               const Trace::Slot& other = recording.slots[index];
+    return first.data && std::ranges::all_of(m_traces, [&](const Trace& trace) {
+               const Trace::Slot& other = trace.slots[index];
                return other.shape == first.shape &&
                       (other.data == first.data || *other.data == *first.data);
            });
@@ -87,13 +87,13 @@ bool TraceTranslator::isConstant(std::size_t index) const
 
 std::vector<bool> TraceTranslator::neededCalls() const
 {
-    const Trace& recording = m_traces.front();
-    std::vector<bool> isUsed(recording.slots.size());
-    for (const std::size_t index : recording.outputs)
+    const Trace& trace = m_traces.front();
+    std::vector<bool> isUsed(trace.slots.size());
+    for (const auto& [name, index] : trace.outputs)
         isUsed[index] = true;
-    std::vector<bool> needed(recording.calls.size());
+    std::vector<bool> needed(trace.calls.size());
     for (std::size_t index = needed.size(); index-- > 0;) {
-        const Trace::Call& earlier = recording.calls[index];
+        const Trace::Call& earlier = trace.calls[index];
         needed[index] = std::ranges::any_of(
             earlier.results, [&](std::size_t made) { return isUsed[made] && !isConstant(made); });
         for (const std::size_t input : earlier.inputs())
@@ -121,8 +121,8 @@ Value TraceTranslator::literalOfSizes(std::size_t index)
                 (type == Type::Long || type == Type::Float),
             "is given a tensor that changes with the input, yet was not computed from it");
     std::vector<Series> elements;
-    for (const Trace& recording : m_traces) {
-        const std::string& bytes = *recording.slots[index].data;
+    for (const Trace& trace : m_traces) {
+        const std::string& bytes = *trace.slots[index].data;
         Ints numbers = type == Type::Long ? numbersIn<std::int64_t>(bytes) : Ints();
         for (const float number :
              type == Type::Float ? numbersIn<float>(bytes) : std::vector<float>()) {
@@ -185,8 +185,8 @@ const Trace::Slot& TraceTranslator::slot(std::size_t index) const
 Series TraceTranslator::extentsOf(std::size_t index, std::int64_t axis) const
 {
     Series series;
-    for (const Trace& recording : m_traces)
-        series.push_back(recording.slots[index].shape.at(static_cast<std::size_t>(axis)));
+    for (const Trace& trace : m_traces)
+        series.push_back(trace.slots[index].shape.at(static_cast<std::size_t>(axis)));
     return series;
 }
 

@@ -17,7 +17,7 @@ public:
     TraceTranslator(std::span<const Trace> traces, Type weightType);
 
     /// Adds the network to the graph of `input`, and returns its outputs. Call it once.
-    Values applyTo(const Value& input);
+    NamedValues applyTo(const Value& input);
 
     // For the operators: the call that is being translated, by the position of its arguments.
 

@@ -65,8 +65,8 @@ Value TraceTranslator::operand(std::size_t argument, Type type)
 {
     if (isTensor(argument))
         return cast(tensor(argument), type);
-    const auto isAsInFirst = [&](const Trace& recording) {
-        return recording.calls[m_call].arguments[argument] == call().arguments[argument];
+    const auto isAsInFirst = [&](const Trace& trace) {
+        return trace.calls[m_call].arguments[argument] == call().arguments[argument];
     };
     return std::ranges::all_of(m_traces, isAsInFirst) ? m_graph->scalar(number(argument), type)
                                                       : cast(squeeze(sizes(argument), 0), type);
@@ -85,8 +85,8 @@ std::int64_t TraceTranslator::rank(std::size_t argument) const
 const Trace::Argument& TraceTranslator::steady(std::size_t argument) const
 {
     const Trace::Argument& first = call().arguments.at(argument);
-    for (const Trace& recording : m_traces)
-        require(recording.calls[m_call].arguments[argument] == first,
+    for (const Trace& trace : m_traces)
+        require(trace.calls[m_call].arguments[argument] == first,
                 "has a setting that changes with the input");
     return first;
 }
@@ -116,8 +116,8 @@ std::int64_t TraceTranslator::axis(std::size_t argument) const
 Value TraceTranslator::sizes(std::size_t argument)
 {
     std::vector<Series> numbers(std::get<Ints>(call().arguments.at(argument)).size());
-    for (const Trace& recording : m_traces) {
-        const auto& given = std::get<Ints>(recording.calls[m_call].arguments[argument]);
+    for (const Trace& trace : m_traces) {
+        const auto& given = std::get<Ints>(trace.calls[m_call].arguments[argument]);
         for (std::size_t index = 0; index < numbers.size(); ++index)
             numbers[index].push_back(given.at(index));
     }

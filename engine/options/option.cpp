@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <regex>
 
 namespace headroom {
 namespace {
@@ -31,6 +30,16 @@ std::string spell(Bytes size)
             return std::format("{}{}", size / unit, name);
     }
     return std::to_string(size);
+}
+
+std::string spell(const DeviceList& devices)
+{
+    return devices.name();
+}
+
+std::string spell(Precision precision)
+{
+    return nameOf(precision);
 }
 
 template <typename Number>
@@ -73,11 +82,22 @@ bool parse(const Option& /*option*/, std::string_view text, Bytes& value)
 
 bool parse(const Option& option, std::string_view text, std::string& value)
 {
-    const bool isChoice =
-        std::ranges::count(option.choices, caseFolded(text)) > 0 ||
-        (!option.pattern.empty() && std::regex_match(caseFolded(text), std::regex(option.pattern)));
+    const bool isChoice = std::ranges::count(option.choices, caseFolded(text)) > 0;
     value = isChoice ? caseFolded(text) : std::string(text);
     return isChoice || (option.acceptsFile && !text.empty());
+}
+
+bool parse(const Option& /*option*/, std::string_view text, DeviceList& value)
+{
+    value = DeviceList::named(caseFolded(text)).value_or(DeviceList());
+    return !value.empty();
+}
+
+bool parse(const Option& /*option*/, std::string_view text, Precision& value)
+{
+    const std::optional<Precision> named = precisionNamed(caseFolded(text));
+    value = named.value_or(value);
+    return named.has_value();
 }
 
 template <typename Number>
@@ -130,10 +150,10 @@ std::string Option::accepted() const
                           [](std::optional<Bytes> Settings::*) {
                               return std::string("a size such as 2GiB or 1500MB, or auto");
                           },
-                          [this](std::string Settings::*) {
+                          [this](auto /*withChoices*/) {
                               return "one of " + join(choices, ", ") +
                                      (acceptsFile ? ", or a file" : "") +
-                                     (pattern.empty() ? "" : ", or " + patternInWords);
+                                     (otherValues.empty() ? "" : ", or " + otherValues);
                           },
                       },
                       field);

@@ -14,9 +14,11 @@ namespace headroom {
 /// One setting as the user meets it. Flags, `--help`, the YAML file, the form in the window and
 /// the reference page are all made from these.
 struct Option {
-    using Field = std::variant<bool Settings::*, int Settings::*, double Settings::*,
-                               std::string Settings::*, std::optional<int> Settings::*,
-                               std::optional<double> Settings::*, std::optional<Bytes> Settings::*>;
+    using Field =
+        std::variant<bool Settings::*, int Settings::*, double Settings::*, std::string Settings::*,
+                     std::optional<int> Settings::*, std::optional<double> Settings::*,
+                     std::optional<Bytes> Settings::*, std::optional<DeviceList> Settings::*,
+                     std::optional<Precision> Settings::*>;
 
     struct Range {
         double least = 0;
@@ -32,8 +34,7 @@ struct Option {
     Range range;
     std::string unit;
     std::vector<std::string> choices;
-    std::string pattern; ///< A regular expression for values besides the choices.
-    std::string patternInWords;
+    std::string otherValues;  ///< In words, what it accepts besides the choices.
     bool acceptsFile = false; ///< A path will do as well as one of the choices.
     bool advanced = true;
     bool keepsResult = false; ///< Changes only how a step is carried out, so a resume may set it.

@@ -210,8 +210,7 @@ const std::vector<Option>& optionTable()
          .help = "Where to train. auto is the GPU with the most free memory, or the CPU if there "
                  "is none. With several devices, each step's micro-batches are divided among them.",
          .choices = {"auto", "cpu"},
-         .pattern = R"(cpu(, ?cpu){1,15}|cuda(:\d\d?)?(, ?cuda:\d\d?){0,15})",
-         .patternInWords = "cuda:N, or a list of one kind such as cuda:0,cuda:1",
+         .otherValues = "cuda:N, or a list of one kind such as cuda:0,cuda:1",
          .keepsResult = true},
         {.key = "precision",
          .label = "Precision",

@@ -1,16 +1,14 @@
 #pragma once
 
 #include "engine/core/units.h"
-
-#include <optional>
-#include <string>
+#include "engine/options/device_id.h"
 
 namespace headroom {
 
-/// What a command that predicts may use. Both are spelled as the settings of the same names are.
+/// What a command that predicts may use. An empty optional is `auto`.
 struct PredictionResources {
-    /// With `auto`, a card that no training needs, and otherwise the CPU. Of a list, the first.
-    std::string device = "auto";
+    std::optional<DeviceId>
+        device; ///< By default, a card that no training needs, and otherwise the CPU.
     std::optional<Bytes> memory;
 };
 

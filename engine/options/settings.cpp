@@ -10,6 +10,12 @@ constexpr std::int64_t leastSteps = 400;
 
 } // namespace
 
+InputView Settings::view() const
+{
+    return {size, tile > 0 ? std::optional(tile) : std::nullopt,
+            catalogueEntry(model).sizeMultiple};
+}
+
 double Settings::batchRateFactor() const
 {
     // The usual rules: linear in the batch for SGD, its square root for Adam. Neither holds for
@@ -31,7 +37,7 @@ double Settings::effectiveBackboneRate() const
 
 bool Settings::isMultiScale() const
 {
-    return tile == 0 &&
+    return !view().isTiled() &&
            (multiScale == "auto" ? catalogueEntry(model).recipe.multiScale : multiScale == "on");
 }
 

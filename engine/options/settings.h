@@ -3,6 +3,9 @@
 #include "engine/catalogue/catalogue.h"
 #include "engine/catalogue/input_view.h"
 #include "engine/core/units.h"
+#include "engine/options/device_id.h"
+#include "engine/options/precision.h"
+#include "engine/tasks/task_names.h"
 
 #include <optional>
 #include <string>
@@ -15,6 +18,7 @@ struct Settings {
     static constexpr int usualEpochs = 50;
 
     std::string model = catalogue().front().name;
+    std::string task = defaultTaskName;
     std::string weights = "auto";
     int size = 640;
     int tile = 0;
@@ -44,8 +48,8 @@ struct Settings {
     std::string multiScale = "auto";
 
     std::optional<Bytes> memory;
-    std::string device = "auto";
-    std::string precision = "auto";
+    std::optional<DeviceList> device;
+    std::optional<Precision> precision;
     std::optional<int> microBatch;
     std::string recompute = "auto";
     std::string offload = "auto";
@@ -53,7 +57,7 @@ struct Settings {
     std::optional<int> loaderThreads;
     std::optional<int> hangSeconds;
 
-    InputView view() const { return {size, tile}; }
+    InputView view() const;
 
     /// What `auto` comes to.
     double peakLearningRate() const;

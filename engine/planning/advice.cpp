@@ -100,13 +100,13 @@ private:
     /// The largest aligned value of `key` that fits along with `change`, up to `most`.
     std::optional<int> largestSide(Overrides change, const std::string& key, int most) const
     {
+        const int multiple = withOverrides(m_settings, change).view().sizeMultiple;
         std::optional<int> found;
-        for (int low = leastUsefulSide / inputAlignment, high = most / inputAlignment;
-             low <= high;) {
+        for (int low = leastUsefulSide / multiple, high = most / multiple; low <= high;) {
             const int middle = (low + high) / 2;
-            change[key] = std::to_string(middle * inputAlignment);
+            change[key] = std::to_string(middle * multiple);
             if (forecastWith(change)) {
-                found = middle * inputAlignment;
+                found = middle * multiple;
                 low = middle + 1;
             } else {
                 high = middle - 1;
@@ -117,8 +117,9 @@ private:
 
     void suggestLowerResolution(Overrides change, const std::string& otherCost = {})
     {
-        const std::optional<int> size =
-            m_settings.tile > 0 ? std::nullopt : largestSide(change, "size", m_settings.size);
+        const std::optional<int> size = m_settings.view().isTiled()
+                                            ? std::nullopt
+                                            : largestSide(change, "size", m_settings.size);
         if (!size)
             return;
         change["size"] = std::to_string(*size);
@@ -134,7 +135,7 @@ private:
     {
         const std::optional<int> tile = largestSide(
             {}, "tile",
-            m_settings.tile > 0 ? m_settings.tile : std::min(usualTile, m_settings.size));
+            m_settings.view().isTiled() ? m_settings.tile : std::min(usualTile, m_settings.size));
         if (!tile)
             return;
         const Overrides change{{"tile", std::to_string(*tile)}};
@@ -167,16 +168,16 @@ private:
             return;
         const auto crowded = std::ranges::count_if(m_dataset.images, [&](const Image& image) {
             const std::int64_t seen =
-                (m_settings.tile > 0 ? m_settings.view().inputFor(image.size) : image.size)
+                (m_settings.view().isTiled() ? m_settings.view().inputFor(image.size) : image.size)
                     .pixels();
             return std::ssize(image.annotations) * seen > most * image.size.pixels();
         });
         if (crowded > 0)
             say(std::format("{} can detect at most {} objects in one {}, and that limit is "
                             "exceeded in {}; {}tiles would each hold fewer objects.",
-                            m_settings.model, most, m_settings.tile > 0 ? "tile" : "image",
+                            m_settings.model, most, m_settings.view().isTiled() ? "tile" : "image",
                             counted(static_cast<std::size_t>(crowded), "image"),
-                            m_settings.tile > 0 ? "smaller " : ""));
+                            m_settings.view().isTiled() ? "smaller " : ""));
     }
 
     void explainShortage()
@@ -255,13 +256,20 @@ Overrides FitSuggestion::change() const
     return result;
 }
 
+std::string FitSuggestion::describeChange() const
+{
+    std::vector<std::string> settings;
+    for (const auto& [key, value] : change())
+        settings.push_back(optionNamed(key).label + ": " + value);
+    return join(settings, ", ");
+}
+
 double shareOfBoxesBelow(double side, const Dataset& dataset, InputView view)
 {
     double below = 0;
     double all = 0;
     for (const Image* image : dataset.labelledImages(Split::Train)) {
-        const double factor =
-            view.tile > 0 ? 1 : static_cast<double>(view.size) / image->size.longestSide();
+        const double factor = view.scaleFor(image->size);
         for (const Annotation& annotation : image->annotations) {
             below += std::sqrt(annotation.shape.box.area()) * factor < side ? 1 : 0;
             ++all;
@@ -282,8 +290,9 @@ std::string FitAssessment::listOfSuggestions() const
 {
     std::string text;
     for (const FitSuggestion& suggestion : suggestions)
-        text += std::format("\n  {} ({}): {}.", join(suggestion.options, " "),
-                            formatBytes(suggestion.peak), suggestion.cost);
+        text += std::format("\n  {} ({}), with a peak of {}: {}.", suggestion.describeChange(),
+                            join(suggestion.options, " "), formatBytes(suggestion.peak),
+                            suggestion.cost);
     return text;
 }
 
@@ -308,8 +317,8 @@ FitAssessment assessInBestMode(const Dataset& dataset, const Settings& settings,
 {
     FitAssessment fastest = assess(dataset, settings, supply, profileOf);
     const std::vector<ComputeMode>& modes = fastest.profile.modes;
-    if (fastest.fits || settings.precision != "auto" || modes.size() < 2 ||
-        modes.front().precision != "fp32")
+    if (fastest.fits || settings.precision || modes.size() < 2 ||
+        modes.front().precision != Precision::Fp32)
         return fastest;
     Settings reduced = settings;
     reduced.precision = modes[1].precision;

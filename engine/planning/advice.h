@@ -14,6 +14,8 @@ struct FitSuggestion {
     std::string cost; ///< A clause.
 
     Overrides change() const;
+    /// By the settings' labels, such as "Tiles: 512".
+    std::string describeChange() const;
 };
 
 /// The share of the training boxes that are under `side` once resized, by the root of their area.

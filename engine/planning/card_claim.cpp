@@ -6,6 +6,7 @@
 #include "engine/system/process.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <format>
 
@@ -19,8 +20,9 @@ constexpr Bytes leastForPrediction = typicalContext + 128 * mebibyte;
 /// It has a locked file for each claim, since several programs may use one card.
 Path folderOf(CardClaim::Use use, const Card& card)
 {
+    constexpr std::array names{"training", "prediction", "idle"};
     return cacheFolder() / "cards" / pathFromUtf8(card.uuid) /
-           (use == CardClaim::Use::Training ? "training" : "prediction");
+           names.at(static_cast<std::size_t>(use));
 }
 
 } // namespace
@@ -41,14 +43,15 @@ CardClaim::CardClaim(Use use, const std::vector<Card>& cards)
     }
 }
 
-bool CardClaim::exists(Use use, const Card& card)
+std::set<Path> CardClaim::holders(Use use, const Card& card)
 try {
     std::error_code missing;
-    const std::vector<Path> files(fs::directory_iterator(folderOf(use, card), missing), {});
+    std::set<Path> files(fs::directory_iterator(folderOf(use, card), missing), {});
     // Taking a lock also removes the file that a dead program has left.
-    return std::ranges::any_of(files, [](const Path& file) { return !FileLock::acquire(file); });
+    std::erase_if(files, [](const Path& file) { return FileLock::acquire(file).has_value(); });
+    return files;
 } catch (const Error&) {
-    return false;
+    return {};
 }
 
 std::optional<std::size_t> cardForPrediction(const std::vector<Card>& cards,

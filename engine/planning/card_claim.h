@@ -3,18 +3,24 @@
 #include "engine/planning/cards.h"
 #include "engine/system/file_lock.h"
 
+#include <set>
+
 namespace headroom {
 
 /// While one of these lives, all of this user's Headroom programs can see what some cards are used
 /// for. It ends with its process, however that ends.
 class CardClaim {
 public:
-    enum class Use { Training, Prediction };
+    enum class Use { Training, Prediction, IdleWorker };
 
     /// Claims nothing if the user's cache cannot be written to.
     CardClaim(Use use, const std::vector<Card>& cards);
 
-    static bool exists(Use use, const Card& card);
+    /// Stands for the computer's own memory, which every job uses.
+    static Card host() { return {.uuid = "host"}; }
+    /// A name for each claim that is held now. No later claim has one of these.
+    static std::set<Path> holders(Use use, const Card& card);
+    static bool exists(Use use, const Card& card) { return !holders(use, card).empty(); }
 
 private:
     std::vector<FileLock> m_locks;

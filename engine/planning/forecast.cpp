@@ -167,7 +167,7 @@ private:
         const Workload::Validation& validation = m_work.validation;
         const int batch = m_plan.validationBatch;
         const int threads = std::min(m_plan.loaderThreads, m_plan.validationDepth);
-        const int frames = m_plan.validationDepth + (m_settings.tile > 0 ? 1 : batch);
+        const int frames = m_plan.validationDepth + (m_settings.view().isTiled() ? 1 : batch);
         // On the CPU a pass's input is among its tensors. For a card it is pinned, and rounded up.
         const Bytes input = m_profile.onCard ? Bytes{3} * 3 * validation.mostPixels : 0;
         return std::max(threads, 1) * validation.loading + (frames - 1) * validation.largestFrame +

@@ -7,8 +7,8 @@ namespace {
 
 std::vector<std::pair<std::string, std::string>> leversOf(const Plan& plan)
 {
-    return {{"device", plan.device},
-            {"precision", plan.precision},
+    return {{"device", plan.device.name()},
+            {"precision", nameOf(plan.precision)},
             {"the memory layout", plan.channelsLast ? "channels-last" : "channels-first"},
             {"micro-batch", std::to_string(plan.microBatch)},
             {"the head's batch", std::to_string(plan.headBatch)},
@@ -34,9 +34,9 @@ std::string nameOf(Offload offload)
 
 std::string describe(const Plan& plan)
 {
-    std::string text =
-        std::format("{}, {}, micro-batch {}", plan.device, plan.precision, plan.microBatch);
-    if (plan.device.starts_with("cuda") && plan.headBatch < plan.microBatch)
+    std::string text = std::format("{}, {}, micro-batch {}", plan.device.name(),
+                                   nameOf(plan.precision), plan.microBatch);
+    if (plan.device.hasCards() && plan.headBatch < plan.microBatch)
         text += std::format(" ({} at a time in the head)", plan.headBatch);
     if (!plan.channelsLast)
         text += ", channels-first";

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/core/units.h"
+#include "engine/options/device_id.h"
+#include "engine/options/precision.h"
 
 #include <string>
 #include <vector>
@@ -19,8 +21,8 @@ std::string nameOf(Offload offload);
 /// How a run's steps are carried out. No part of it changes the result beyond rounding, but a
 /// resumed run keeps its plan, because only the same plan also rounds the same way.
 struct Plan {
-    std::string device = "cpu"; ///< One, or several between commas.
-    std::string precision = "fp32";
+    DeviceList device{DeviceId::cpu()};
+    Precision precision = Precision::Fp32;
     int microBatch = 1;
     bool recompute = false;
     Offload offload = Offload::Off;

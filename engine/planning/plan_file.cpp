@@ -1,5 +1,6 @@
 #include "engine/planning/plan_file.h"
 
+#include "engine/options/options_json.h"
 #include "engine/system/files.h"
 #include "engine/text/json.h"
 
@@ -39,8 +40,8 @@ std::optional<Plan> readPlanIfAny(const Path& file)
     const Json json = Json::parse(readFile(file), nullptr, /*allow_exceptions=*/false);
     try {
         requireKnownVersion(json.at("version").get<int>(), formatVersion, file);
-        Plan plan{.device = json.at("device").get<std::string>(),
-                  .precision = json.at("precision").get<std::string>(),
+        Plan plan{.device = json.at("device").get<DeviceList>(),
+                  .precision = json.at("precision").get<Precision>(),
                   .microBatch = json.at("micro_batch").get<int>(),
                   .recompute = json.value("recompute", false),
                   .threads = json.at("threads").get<int>(),

@@ -81,7 +81,7 @@ bool Planner::allows(const Plan& plan) const
     const auto keeps = [](const std::string& pin, const std::string& value) {
         return pin == "auto" || pin == value;
     };
-    return plan.device == join(m_profile.config.devices, ",") &&
+    return plan.device == m_profile.config.devices &&
            ComputeMode{plan.precision, plan.channelsLast} == m_profile.mode() &&
            plan.threads == m_profile.config.threads &&
            plan.microBatch ==
@@ -156,7 +156,7 @@ std::vector<Plan> Planner::candidates(Pins pins) const
             : std::vector{Offload::Off};
 
     std::vector<Plan> plans;
-    const std::string device = join(config.devices, ",");
+
     for (const int microBatch : microBatches(pins)) {
         const int round = microBatch * static_cast<int>(config.devices.size());
         for (const std::string& recompute : recomputes) {
@@ -165,7 +165,7 @@ std::vector<Plan> Planner::candidates(Pins pins) const
                      {std::pair{loaderThreads, round + loaderThreads},
                       {leastLoaderThreads, round + leastLoaderThreads},
                       {leastLoaderThreads, leastLoaderThreads}})
-                    plans.push_back({device, m_profile.mode().precision, microBatch,
+                    plans.push_back({config.devices, m_profile.mode().precision, microBatch,
                                      recompute == "on", offload, config.threads, threads, depth});
             }
         }
@@ -203,7 +203,7 @@ Plan Planner::withQuickerValidation(const Plan& plan, Memory budget) const
         Plan quicker = plan;
         quicker.validationBatch = static_cast<int>((validation.mostAtOnce + passes - 1) / passes);
         quicker.validationDepth =
-            m_settings.tile > 0 ? 1 : quicker.validationBatch + plan.loaderThreads;
+            m_settings.view().isTiled() ? 1 : quicker.validationBatch + plan.loaderThreads;
         if (fits(quicker, budget) && forecast(quicker).parts.workspace <= workspace)
             return isWorthItsMemory(quicker, plan) ? quicker : plan;
         if (quicker.validationBatch == 1)

@@ -53,7 +53,7 @@ int ProbeConfig::threadsPerReplica() const
 
 Profile estimatedForCard(Profile cpu)
 {
-    cpu.config.devices = {"cuda:0"};
+    cpu.config.devices = {DeviceId::cuda(0)};
     cpu.onCard = true;
     cpu.context = typicalContext;
     cpu.loss.perImageInGroup = cpu.loss.ofOneImage;

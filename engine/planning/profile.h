@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/core/units.h"
+#include "engine/options/device_id.h"
+#include "engine/options/precision.h"
 
 #include <cstdint>
 #include <string>
@@ -38,7 +40,7 @@ struct LossProfile {
 };
 
 struct ComputeMode {
-    std::string precision = "fp32";
+    Precision precision = Precision::Fp32;
     bool channelsLast = true;
 
     bool operator==(const ComputeMode&) const = default;
@@ -53,8 +55,8 @@ struct ProbeConfig {
     bool pretrainedBackbone = false;
     int freeze = 0;
     int classes = 1;
-    std::vector<std::string> devices{"cpu"};
-    std::string precision = "auto";
+    DeviceList devices{DeviceId::cpu()};
+    std::optional<Precision> precision; ///< Empty for the best that works there.
     int threads = 1;
 
     /// Replicas share the threads.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/options/options_json.h"
 #include "engine/planning/profile.h"
 #include "engine/text/json.h"
 

@@ -78,24 +78,24 @@ Workload::Validation validationOf(const Images& images, const Settings& settings
     Workload::Validation validation{.count = count};
     std::set<std::pair<int, int>> shapes;
     for (const Image* image : images) {
-        const Size input = aligned(settings.view().inputFor(image->size), inputAlignment);
+        const Size input = settings.view().padded(settings.view().inputFor(image->size));
         const std::int64_t passes =
-            settings.tile > 0 ? std::ssize(tilesOf(image->size, settings.tile)) : 1;
+            settings.view().isTiled() ? std::ssize(tilesOf(image->size, settings.tile)) : 1;
         validation.passes += passes;
         validation.pixels += passes * input.pixels();
         validation.decodedPixels += pixelsToDecode(*image);
         validation.mostPixels = std::max(validation.mostPixels, input.pixels());
         shapes.emplace(input.width, input.height);
-        const std::int64_t pieces = (settings.tile > 0 ? passes * mostPerTile : 0) +
+        const std::int64_t pieces = (settings.view().isTiled() ? passes * mostPerTile : 0) +
                                     detectionsPerObject * std::ssize(image->annotations);
         validation.detections = std::max(validation.detections, pieces * bytesPerPiece);
 
-        const Bytes frame =
-            rgbBytes(settings.tile > 0 ? image->size : settings.view().inputFor(image->size));
+        const Bytes frame = rgbBytes(
+            settings.view().isTiled() ? image->size : settings.view().inputFor(image->size));
         validation.largestFrame = std::max(validation.largestFrame, frame);
         validation.cacheable += count > 1 ? frame : 0;
         validation.mostAtOnce =
-            std::max(validation.mostAtOnce, settings.tile > 0 ? passes : validation.passes);
+            std::max(validation.mostAtOnce, settings.view().isTiled() ? passes : validation.passes);
     }
     validation.loading = mostDecodingBytes(images) + 3 * validation.mostPixels;
     validation.shapes = std::ssize(shapes);
@@ -123,7 +123,7 @@ void addLoading(Workload& work, const Images& train, const Sampler& sampler,
         // Placing an image may halve it once more.
         mostShrunk = std::max({mostShrunk, shrinkingBytes(image->size, size), rgbBytes(size) / 4});
     }
-    const bool tiles = settings.tile > 0;
+    const bool tiles = settings.view().isTiled();
     const double extraPerSample = tiles ? 0 : 3 * 0.75 * settings.mosaic;
     const std::int64_t count = std::ssize(train);
     work.decodedPixels = decoded / static_cast<double>(count) * (1 + extraPerSample);

@@ -35,6 +35,8 @@ struct ScoreCutoff {
 
     /// A weak piece can complete a strong one, so the threshold waits until tiles are merged.
     constexpr ScoreCutoff forTiles() const { return {std::min(least, scoringThreshold), uncapped}; }
+
+    bool operator==(const ScoreCutoff&) const = default;
 };
 
 } // namespace headroom

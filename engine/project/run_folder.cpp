@@ -150,6 +150,14 @@ std::vector<Path> RunFolder::files() const
             lastCheckpoint(),         bestCheckpoint()};
 }
 
+void RunFolder::setPaused(bool paused) const
+{
+    if (paused)
+        writeFile(pauseRequest(), {});
+    else
+        removeFile(pauseRequest());
+}
+
 void RunFolder::discard() const
 {
     std::error_code ignored;

@@ -73,8 +73,10 @@ public:
     /// Another program creates this file to ask the supervisor for a stop.
     Path stopRequest() const { return m_path / "stop.request"; }
 
-    /// The worker waits for as long as this file is there.
+    /// The supervisor keeps the run paused for as long as this file is there.
     Path pauseRequest() const { return m_path / "pause.request"; }
+
+    void setPaused(bool paused) const;
 
 private:
     std::vector<Path> files() const;

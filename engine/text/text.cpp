@@ -5,7 +5,6 @@
 #include "engine/system/files.h"
 
 #include <QFile>
-#include <QRegularExpression>
 #include <QStringDecoder>
 
 #include <algorithm>
@@ -17,24 +16,6 @@
 
 namespace headroom {
 namespace {
-
-std::string encodingOf(std::string_view bytes)
-{
-    if (const auto marked = QStringConverter::encodingForData(bytes))
-        return QStringConverter::nameForEncoding(*marked);
-    static const QRegularExpression declaration(
-        R"(^\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)["'])");
-    const QString declared = declaration.match(toQString(bytes.substr(0, 200))).captured(1);
-    // A declaration that can be read byte by byte is not in UTF-16, whatever it claims.
-    if (declared.isEmpty() || declared.startsWith("utf", Qt::CaseInsensitive))
-        return "UTF-8";
-    return declared.toStdString();
-}
-
-bool isKnownLegacyEncoding(const std::string& encoding)
-{
-    return encoding != "UTF-8" && QStringDecoder(encoding.c_str()).isValid();
-}
 
 void unifyLineEnds(std::string& text)
 {
@@ -60,27 +41,30 @@ std::optional<std::string> decoded(std::string_view bytes, const std::string& en
     return decoder.hasError() ? std::nullopt : std::optional(text.toStdString());
 }
 
-std::string readText(const Path& file, const std::string& legacyEncoding)
+std::string decodeText(std::string bytes, const std::string& encoding, const Path& file)
 {
-    requireAtMost(2 * gibibyte, file);
-    std::string text = readFile(file);
-    std::string encoding = encodingOf(text);
-    bool valid = encoding == "UTF-8" && QByteArrayView(text).isValidUtf8();
-    if (valid && text.starts_with("\xEF\xBB\xBF"))
-        text.erase(0, 3);
-    if (!valid && !legacyEncoding.empty() && !isKnownLegacyEncoding(encoding))
-        encoding = legacyEncoding;
-    if (!valid && QStringDecoder(encoding.c_str()).isValid()) {
-        std::optional<std::string> converted = decoded(text, encoding);
-        valid = converted.has_value();
-        text = std::move(converted).value_or("");
-    }
-    if (!valid || text.find('\0') != std::string::npos)
+    // Passing UTF-8 through a QString would take three times the memory of a large label file.
+    const bool isReady = encoding == "UTF-8" && !bytes.starts_with("\xEF\xBB\xBF") &&
+                         QByteArrayView(bytes).isValidUtf8();
+    std::optional<std::string> text = isReady ? std::move(bytes) : decoded(bytes, encoding);
+    if (!text || text->find('\0') != std::string::npos)
         throw badInput(std::format("cannot read this as {} text", encoding), file,
                        "if it is in a legacy encoding such as Windows-1252 or GB2312, save it as "
                        "UTF-8, or name that encoding when importing (--encoding)");
-    unifyLineEnds(text);
-    return text;
+    unifyLineEnds(*text);
+    return std::move(*text);
+}
+
+std::string readText(const Path& file, const std::string& legacyEncoding)
+{
+    requireAtMost(largestTextFile, file);
+    std::string bytes = readFile(file);
+    // The user's encoding is for those files of a dataset that are not UTF-8.
+    std::string encoding =
+        legacyEncoding.empty() || QByteArrayView(bytes).isValidUtf8() ? "UTF-8" : legacyEncoding;
+    if (const auto marked = QStringConverter::encodingForData(bytes))
+        encoding = QStringConverter::nameForEncoding(*marked);
+    return decodeText(std::move(bytes), encoding, file);
 }
 
 std::string peekText(const Path& file)

@@ -11,9 +11,13 @@
 
 namespace headroom {
 
-/// Reads a text file of up to 2 GiB as UTF-8 with `\n` line ends. Honours a byte-order mark or an
-/// XML declaration. What is not UTF-8 otherwise is read as `legacyEncoding`, or refused.
+inline constexpr Bytes largestTextFile = 2 * gibibyte;
+
+/// Reads a text file as UTF-8 with `\n` line ends. It honours a byte-order mark. What is not UTF-8
+/// otherwise is read as `legacyEncoding`, or refused.
 std::string readText(const Path& file, const std::string& legacyEncoding = {});
+/// The same for the bytes of a `file` whose encoding is known.
+std::string decodeText(std::string bytes, const std::string& encoding, const Path& file);
 
 /// Empty if the bytes are not text in that encoding. Throws if there is no such encoding.
 std::optional<std::string> decoded(std::string_view bytes, const std::string& encoding);

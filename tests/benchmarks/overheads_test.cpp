@@ -2,6 +2,7 @@
 #include "engine/imaging/sample_images.h"
 #include "engine/loader/sampler.h"
 #include "engine/postprocessing/nms.h"
+#include "tests/benchmarks/yardstick.h"
 #include "tests/support/candidates.h"
 #include "tests/support/cli.h"
 #include "tests/support/qt_test.h"
@@ -51,7 +52,7 @@ class OverheadsTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void suppressionTakesUnder5Ms_data()
+    void suppressionIsQuick_data()
     {
         QTest::addColumn<CandidateScene>("scene");
         QTest::newRow("100 objects") << CandidateScene{};
@@ -63,7 +64,7 @@ private slots:
         QTest::newRow("80 classes") << CandidateScene{.classes = 80};
     }
 
-    void suppressionTakesUnder5Ms()
+    void suppressionIsQuick()
     {
         QFETCH(const CandidateScene, scene);
         Random random{1};
@@ -73,10 +74,10 @@ private slots:
             cpuSecondsOf([&] { survivors = nmsWithBoxVoting(ranked, {0.6, 0, 1000}).size(); });
         std::cout << std::format("{:.1f} ms\n", 1000 * seconds) << std::flush;
         QCOMPARE(survivors, 1000U);
-        QCOMPARE_LT(seconds, 0.005);
+        QCOMPARE_LT(inSorts(seconds), 0.07);
     }
 
-    void proposalsAreThinnedInUnder5Ms()
+    void proposalsAreThinnedQuickly()
     {
         Random random{1};
         const std::vector<Detection> ranked =
@@ -86,7 +87,7 @@ private slots:
             cpuSecondsOf([&] { survivors = nms(ranked, {0.7, 0, 2000}).size(); });
         std::cout << std::format("{:.1f} ms\n", 1000 * seconds) << std::flush;
         QCOMPARE(survivors, 2000U);
-        QCOMPARE_LT(seconds, 0.005);
+        QCOMPARE_LT(inSorts(seconds), 0.07);
     }
 
     void cachedPngsLoadTenTimesAsFast()

@@ -5,6 +5,7 @@
 #include "engine/imaging/sample_images.h"
 #include "engine/project/project.h"
 #include "engine/system/memory.h"
+#include "tests/benchmarks/yardstick.h"
 #include "tests/ui/driver.h"
 #include "ui/train/run_view.h"
 #include "ui/widgets/chart.h"
@@ -50,8 +51,9 @@ Path hugeProject(const Scratch& scratch)
               "3/photo-' || i || '.jpg', 2000, 2000, 'train', 1 FROM n");
     store.run(
         "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 999999) "
-        "INSERT INTO annotations (image_id, class_id, x, y, width, height, crowd, difficult) "
-        "SELECT 1 + i / 10, 1 + i % 2, i % 1900 + 0.5, i % 1700 + 0.5, 40.25, 30.25, 0, 0 FROM n");
+        "INSERT INTO annotations (id, image_id, class_id, x, y, width, height, crowd, difficult) "
+        "SELECT 1 + i % 10, 1 + i / 10, 1 + i % 2, i % 1900 + 0.5, i % 1700 + 0.5, 40.25, 30.25, "
+        "0, 0 FROM n");
     return scratch / "huge";
 }
 
@@ -91,17 +93,17 @@ private slots:
 
     void cleanup() { m_user.reset(); }
 
-    /// What `theWindowIsUpWithinASecond` has a new process do.
+    /// What `theWindowIsUpAtOnce` has a new process do.
     void aWindowShows() { QVERIFY(QTest::qWaitForWindowExposed(m_user->window.get())); }
 
-    void theWindowIsUpWithinASecond()
+    void theWindowIsUpAtOnce()
     {
         const Stopwatch stopwatch;
         QCOMPARE(
             QProcess::execute(QCoreApplication::applicationFilePath(), {"aWindowShows", "-silent"}),
             0);
         qInfo("a process shows the window and ends in %.2f s", stopwatch.seconds());
-        QCOMPARE_LT(stopwatch.seconds(), 1);
+        QCOMPARE_LT(inSorts(stopwatch.seconds()), 12);
     }
 
     void aHugeProjectOpens()
@@ -114,7 +116,7 @@ private slots:
         qInfo("opened in %.2f s, with a peak of %.0f MB", seconds,
               static_cast<double>(peakResidentBytes()) / 1e6);
         QCOMPARE(m_user->dataset().boxCount(), 1'000'000U);
-        QVERIFY(seconds < 2 && peakResidentBytes() < 400'000'000);
+        QVERIFY(inSorts(seconds) < 25 && peakResidentBytes() < 400'000'000);
     }
 
     void theNextImageShowsAtOnce()
@@ -129,7 +131,7 @@ private slots:
                 worst, secondsUntil([&] { return m_user->canvas()->hasPicture(); }, stopwatch));
         }
         qInfo("the next image within %.0f ms", 1000 * worst);
-        QCOMPARE_LT(worst, 0.05);
+        QCOMPARE_LT(inSorts(worst), 0.6);
     }
 
     void draggingAmongManyBoxesIsSmooth()
@@ -143,7 +145,7 @@ private slots:
             [&](int frame) { QTest::mouseMove(m_user->canvas(), start + QPoint(frame, frame)); });
         QTest::mouseRelease(m_user->canvas(), Qt::LeftButton, {}, start + QPoint(99, 99));
         qInfo("dragging at %.0f frames a second", rate);
-        QVERIFY(rate >= 30 && m_user->dataset().images[0].annotations != before);
+        QVERIFY(inSorts(1 / rate) < 0.4 && m_user->dataset().images[0].annotations != before);
     }
 
     void aMillionStepsChartSmoothly()
@@ -164,7 +166,7 @@ private slots:
             chart.redraw();
         });
         qInfo("charting at %.0f frames a second", rate);
-        QCOMPARE_GE(rate, 30);
+        QCOMPARE_LT(inSorts(1 / rate), 0.4);
     }
 
     void trainingNeverStallsTheWindow()
@@ -188,7 +190,7 @@ private slots:
             m_user->press(history.lastStep() % 2 == 0 ? "B" : "D");
         }
         qInfo("the longest stall was %.0f ms", 1000 * worst);
-        QCOMPARE_LT(worst, 0.1);
+        QCOMPARE_LT(inSorts(worst), 1.2);
     }
 };
 

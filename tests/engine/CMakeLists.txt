@@ -1,4 +1,5 @@
 headroom_test(core)
+headroom_test(shape STANDALONE)
 headroom_test(weights)
 headroom_test(options)
 headroom_test(metrics)

@@ -1,9 +1,12 @@
 #include "engine/commands/prediction/suggest.h"
 #include "engine/commands/project/editing.h"
+#include "engine/core/random.h"
 #include "engine/loader/sampler.h"
 #include "engine/metrics/review.h"
 #include "engine/project/project.h"
 #include "tests/support/qt_test.h"
+
+#include <rapidcheck.h>
 
 #include <format>
 
@@ -91,11 +94,50 @@ private slots:
         QVERIFY(project.dataset().levels == Levels({0, 1023}));
     }
 
-    void polygonsFollowTheirBox()
+    void anEditHoldsOnlyTheObjectsThatItTouches()
     {
-        const Annotation moved = fittedTo(
-            {1, {10, 10, 10, 10}, false, false, {{{{10, 10}, {20, 15}}}}}, {0, 30, 20, 10});
-        QCOMPARE(moved.shape.mask().polygons().at(0), Polygon({{0, 30}, {20, 35}}));
+        Dataset dataset{{{1, "a"}}, {{.id = 1}}};
+        apply(setObjects(dataset, 1, std::vector<Annotation>(500, {1, {0, 0, 5, 5}})), dataset);
+        const Dataset before = dataset;
+        std::vector<Annotation> objects = dataset.images[0].annotations;
+        objects[7].shape.box.x = 3;
+        objects.pop_back();
+        objects.push_back({1, {9, 9, 5, 5}});
+
+        const Edit edit = setObjects(dataset, 1, objects);
+        const ImageChange& change = edit.images.at(0);
+        QVERIFY(change.before->annotations.empty() && change.after->annotations.empty());
+        QVERIFY(change.objects.size() == 3 && change.untouchedObjects == 498);
+        apply(edit, dataset);
+        const Image& image = dataset.images[0];
+        QVERIFY(image.findObject(8)->shape.box.x == 3 && !image.findObject(500) &&
+                image.findObject(501));
+        apply(edit.inverse(), dataset);
+        QVERIFY(dataset == before);
+    }
+
+    void changesThatAreJoinedDoWhatTheyDidInTurn()
+    {
+        QVERIFY(holdsForAllSeeds([](int seed) {
+            Random random{seed};
+            Dataset dataset{{{1, "a"}}, {{.id = 1}}};
+            apply(setObjects(dataset, 1, std::vector<Annotation>(5, {1, {0, 0, 5, 5}})), dataset);
+            const Image first = dataset.images[0];
+            std::optional<ImageChange> joined;
+            for (int step = 0; step < 4; ++step) {
+                std::vector<Annotation> objects = dataset.images[0].annotations;
+                objects[random.index(objects.size())].shape.box.x = random.uniform();
+                if (random.chance(0.5))
+                    objects.erase(objects.begin() +
+                                  static_cast<std::ptrdiff_t>(random.index(objects.size())));
+                if (random.chance(0.5))
+                    objects.push_back({1, {1, 1, 2, 2}});
+                const Edit edit = setObjects(dataset, 1, objects);
+                apply(edit, dataset);
+                joined ? joined->append(edit.images.at(0)) : void(joined = edit.images.at(0));
+            }
+            RC_ASSERT(joined->startsFrom(&first) && joined->appliedTo(first) == dataset.images[0]);
+        }));
     }
 
     void classNamesAreCheckedAndIdsNotReused()
@@ -140,7 +182,7 @@ private slots:
         const Review review = reviewOf({&image, 1}, {"a", "b"}, 0.5);
         std::string kinds;
         for (const Mistake& finding : review.mistakes)
-            kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.shape.box.x);
+            kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.box.x);
         QCOMPARE(kinds,
                  "likely_label_mistake at 60; wrong_class at 40; false_alarm at 1; miss at 20; ");
         QCOMPARE(review.confusion,

@@ -84,7 +84,10 @@ private slots:
     {
         const Scratch scratch;
         const Annotation full{
-            1, {1, 1, 4, 4}, true, true, {{{{1, 1}, {5, 1}, {5, 5}}}, {{{2, 2}, 2}}}};
+            1,
+            {{1, 1, 4, 4}, {Mask(std::vector<Polygon>{{{1, 1}, {5, 1}, {5, 5}}}), {{{2, 2}, 2}}}},
+            true,
+            true};
         Dataset dataset{{{1, "=cmd"}},
                         {{1, scratch.writeImage("a.png"), {100, 80}, Split::Train, true, {full}}}};
         const auto losses = [&](const std::string& format) {
@@ -101,7 +104,8 @@ private slots:
         QCOMPARE(losses("csv"), "pk");
         VERIFY_CONTAINS(readFile(scratch / "out/train_labels.csv"), ",'=cmd,");
         QCOMPARE(losses("yolo"), "pcd");
-        dataset.images[0].annotations[0].shape.keypoints().clear();
+        Shape& shape = dataset.images[0].annotations[0].shape;
+        shape = {shape.box, {shape.mask()}};
         QCOMPARE(losses("yolo"), "cd");
         QCOMPARE(read(scratch / "out")
                      .dataset.images.at(0)

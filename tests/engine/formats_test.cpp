@@ -69,8 +69,8 @@ private slots:
     {
         const ImportedDataset imported = readBeside("x.json", labelMeFile);
         QCOMPARE(listing(imported), "a none: cat 10 20 20 40, ball 45 35 10 10, dog 1 1 8 8,\n");
-        const Parts& parts = imported.dataset.images[0].annotations[2].parts;
-        QCOMPARE(parts.polygons.size(), 2U);
+        const ShapeParts& parts = imported.dataset.images[0].annotations[2].shape.parts();
+        QCOMPARE(parts.mask.polygons().size(), 2U);
         QCOMPARE(parts.keypoints, std::vector<Keypoint>({{{2, 2}, 2}}));
         for (const char* part :
              {"'__ignore__'", "no area (line, 'wire')", "no area (point, 'dot')", "damaged shape"})

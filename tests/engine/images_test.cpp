@@ -197,9 +197,6 @@ private slots:
         QCOMPARE(halvesOf(decodedFrom(deepPng(0, 4095), Levels{0, 65'535})), std::pair(0, 255));
         QCOMPARE(halvesOf(decodedFrom(deepPng(13'107, 65'535), Levels{0, 1023})),
                  std::pair(51, 255));
-        // What runs of the first format were trained on.
-        QCOMPARE(halvesOf(decodedFrom(deepPng(0, 4095), Levels{0, 65'535, true})),
-                 std::pair(0, 16));
     }
 
     void aProjectHasOneMappingForTrainingAndExport()

@@ -59,8 +59,8 @@ Scores scoreOneImage(const std::vector<GroundTruth>& truths,
     DetectionLimit limit;
     limit.addImage(truths);
     CocoEvaluator scorer({"a", "b"}, limit.value());
-    scorer.addImage(truths, detections);
-    return scorer.scores();
+    scorer.process(truths, detections);
+    return scorer.evaluate();
 }
 
 } // namespace
@@ -69,13 +69,39 @@ class MetricsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void matchingGoesByTheSimilarityThatItIsGiven()
+    {
+        const auto tipsMeet = [](const Shape& detected, const GroundTruth& truth) {
+            return detected.keypoints() == truth.shape.keypoints() ? 1.0 : 0.0;
+        };
+        const Box box{0, 0, 10, 10};
+        const std::vector<GroundTruth> truths{{{box, {.keypoints = {{{1, 1}, 2}}}}, 0, 100}};
+        const std::vector<Detection> found{{{box, {.keypoints = {{{9, 9}, 2}}}}, 0, 0.9},
+                                           {{{50, 50, 5, 5}, truths[0].shape.parts()}, 0, 0.8}};
+        for (const auto& [similarity, ap] :
+             {std::pair<Similarity, double>(boxSimilarity, 1), {tipsMeet, 0.5}}) {
+            CocoEvaluator evaluator({"a"}, DetectionLimit::usual, similarity);
+            evaluator.process(truths, found);
+            QCOMPARE(evaluator.evaluate().primary(), ap);
+        }
+    }
+
+    void suppressionKeepsTheSurvivorsParts()
+    {
+        const Shape best{{0, 0, 10, 10}, {.rotated = RotatedBox{{5, 5}, 9, 2, 45}}};
+        const std::vector<Detection> kept =
+            nmsWithBoxVoting({{{1, 0, 10, 10}, 0, 0.5}, {best, 0, 0.9}}, {0.5, 0, 10});
+        QVERIFY(kept.size() == 1 && kept[0].shape.box.x > 0 &&
+                kept[0].shape.parts() == best.parts());
+    }
+
     void perfectDetectionsScoreOne()
     {
         const Scores scores = scoreOneImage({truthOf(squareAt(0))}, {{squareAt(0), 0, 0.9}});
-        QCOMPARE(scores.ap, 1.0);
-        QCOMPARE(scores.apMedium, 1.0);
-        QCOMPARE(scores.apSmall, notMeasured);
-        QCOMPARE(scores.classes[1].ap, notMeasured);
+        QCOMPARE(scores.metrics.primary(), 1.0);
+        QCOMPARE(scores.details.valueOf("ap_medium"), 1.0);
+        QCOMPARE(scores.details.valueOf("ap_small"), notMeasured);
+        QCOMPARE(scores.classes[1].metrics.primary(), notMeasured);
     }
 
     void aFalseAlarmLowersPrecisionAfterIt()
@@ -83,25 +109,25 @@ private slots:
         const Scores scores =
             scoreOneImage({truthOf(squareAt(0)), truthOf(squareAt(100))},
                           {{squareAt(0), 0, 0.9}, {squareAt(0), 0, 0.8}, {squareAt(100), 0, 0.7}});
-        QCOMPARE(scores.ap, (51 + 50 * 2.0 / 3) / 101);
-        QCOMPARE(scores.ar1, 0.5);
-        QCOMPARE(scores.ar10, 1.0);
+        QCOMPARE(scores.metrics.primary(), (51 + 50 * 2.0 / 3) / 101);
+        QCOMPARE(scores.details.valueOf("ar1"), 0.5);
+        QCOMPARE(scores.details.valueOf("ar10"), 1.0);
     }
 
     void aLooseBoxCountsUpToItsIou()
     {
         const Scores scores =
             scoreOneImage({truthOf({0, 0, 100, 100})}, {{{0, 0, 100, 72}, 0, 0.9}});
-        QCOMPARE(scores.ap, 0.5);
-        QCOMPARE(scores.ap50, 1.0);
-        QCOMPARE(scores.ap75, 0.0);
+        QCOMPARE(scores.metrics.primary(), 0.5);
+        QCOMPARE(scores.metrics.valueOf("ap50"), 1.0);
+        QCOMPARE(scores.details.valueOf("ap75"), 0.0);
     }
 
     void aMissedClassHalvesTheMean()
     {
         QCOMPARE(
             scoreOneImage({truthOf(squareAt(0)), truthOf(squareAt(0), 1)}, {{squareAt(0), 0, 0.9}})
-                .ap,
+                .metrics.primary(),
             0.5);
     }
 
@@ -110,8 +136,8 @@ private slots:
         const Scores scores = scoreOneImage(
             {truthOf(squareAt(0)), truthOf(squareAt(100, 500), 0, true)},
             {{squareAt(200), 0, 0.9}, {squareAt(300), 0, 0.8}, {squareAt(0), 0, 0.7}});
-        QCOMPARE(scores.ap, 1.0);
-        QCOMPARE(scores.classes[0].boxes, 1U);
+        QCOMPARE(scores.metrics.primary(), 1.0);
+        QCOMPARE(scores.classes[0].objects, 1U);
     }
 
     void difficultBoxesAndIgnoredRegionsChangeNoScore()
@@ -128,9 +154,9 @@ private slots:
                                      {squareAt(300), 0, 0.8},
                                      {squareAt(400), 0, 0.8},
                                      {squareAt(0), 0, 0.7}};
-        QCOMPARE(scoreOneImage(groundTruthOf(image, dataset), found).ap50, 1.0);
+        QCOMPARE(scoreOneImage(groundTruthOf(image, dataset), found).metrics.valueOf("ap50"), 1.0);
         found.front().shape.box = squareAt(500);
-        QCOMPARE(scoreOneImage(groundTruthOf(image, dataset), found).ap50, 0.5);
+        QCOMPARE(scoreOneImage(groundTruthOf(image, dataset), found).metrics.valueOf("ap50"), 0.5);
     }
 
     void theLimitOnDetectionsRisesOnlyWithADenseClass()
@@ -171,9 +197,11 @@ private slots:
                                                            .scatter = random.uniform(0.1, 1)}
                                                 .draw(random);
             // Whole pixels give equal sides, and IoUs that lie on the limit itself.
-            for (auto& [box, label, score] : std::span(ranked).first(350))
+            for (auto& [shape, label, score] : std::span(ranked).first(350)) {
+                Box& box = shape.box;
                 box = {std::round(box.x / 8), std::round(box.y / 8), std::round(box.width / 8),
                        std::round(box.height / 8)};
+            }
             ranked[random.index(700)].shape.box.width = HUGE_VAL;
             const double maxIou = std::array{0.0, 0.25, 0.5, 0.7, 1.0}.at(random.index(5));
             const std::vector<Detection> expected = suppressedByDefinition(ranked, maxIou);
@@ -220,9 +248,9 @@ private slots:
             return scoreCocoResults(truth, scratch.write("found.json", text));
         };
         QCOMPARE(score(R"([{"image_id": 5, "category_id": 9, "bbox": [0, 0, 50, 50], "score": 1}])")
-                     .apSmall,
+                     .details.valueOf("ap_small"),
                  1.0);
-        QCOMPARE(score("[]").ap, 0.0);
+        QCOMPARE(score("[]").metrics.primary(), 0.0);
         VERIFY_REFUSED("found.json: a box refers to image 6", score(R"([{"image_id": 6}])"));
         VERIFY_REFUSED("'category_id' not found", score(R"([{"image_id": 5}])"));
         VERIFY_REFUSED("not a COCO results file", score("{}"));

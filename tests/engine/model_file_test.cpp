@@ -30,7 +30,7 @@ private slots:
         const Scratch scratch;
         writeJoining(scratch / "a.onnx", "Concat", -1);
         QVERIFY(!errorOf([&] { onnx::checkModel(scratch / "a.onnx"); }));
-        QCOMPARE(onnx::Session(scratch / "a.onnx").selection().candidates, 7);
+        QCOMPARE(onnx::Session(scratch / "a.onnx").postprocessOptions().candidates, 7);
     }
 
     void anUnsoundOneIsRefused()

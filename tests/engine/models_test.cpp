@@ -1,5 +1,4 @@
 #include "engine/catalogue/coco_classes.h"
-#include "engine/catalogue/published_names.h"
 #include "engine/commands/prediction/suggest.h"
 #include "engine/core/random.h"
 #include "engine/geometry/linear_assignment.h"
@@ -56,29 +55,6 @@ private slots:
             RC_ASSERT(usedRows.size() == std::min(rows, columns));
             RC_ASSERT(sum == cheapestByTrial(costs, rows, columns));
         }));
-    }
-
-    void tensorsHaveTheirPublishedNames_data()
-    {
-        QTest::addColumn<QStringList>("modelOursTheirs");
-        for (const char* row :
-             {"fcos-resnet18 backbone.conv1.norm_running_var bn1.running_var",
-              "fcos-resnet50 backbone.layer2.0.downsample.norm_bias layer2.0.downsample.1.bias",
-              "fcos-resnet18 neck.lateral0.weight -",
-              "ssd-mobilenetv1 backbone.stage3_block5.pointwise.norm_bias blocks.3.5.bn2.bias",
-              "yolov3 backbone.stage1_down.weight stages.1.conv_down.conv.weight",
-              "faster-rcnn-vgg16 head.regions.hidden.layer1.bias pre_logits.fc2.bias",
-              "dfine-s head.decoder.layer2.feed.layer0.bias model.decoder.layers.2.fc1.bias",
-              "dfine-s head.decoder.layer2.look.reach -"})
-            QTest::newRow(row) << QString(row).split(' ');
-    }
-
-    void tensorsHaveTheirPublishedNames()
-    {
-        QFETCH(const QStringList, modelOursTheirs);
-        const PublishedNames names(modelOursTheirs[0].toStdString());
-        QCOMPARE(names.of(modelOursTheirs[1].toStdString()).value_or("-"),
-                 modelOursTheirs[2].toStdString());
     }
 
     void classesAreFoundUnderOtherSpellings()

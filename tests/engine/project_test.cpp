@@ -1,4 +1,5 @@
 #include "engine/commands/project/contents.h"
+#include "engine/dataset/image_edits.h"
 #include "engine/project/project.h"
 #include "engine/system/files.h"
 #include "tests/support/imports.h"
@@ -28,6 +29,59 @@ class ProjectTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void theWholeShapeIsStored()
+    {
+        const Scratch scratch;
+        const Skeleton skeleton{{"left eye", "right eye", "nase"}, {{0, 2}, {1, 2}}, {{0, 1}}};
+        const Mask bitmap(RunLengths{{4, 3}, {1, 2, 3, 4, 2}}, {{0.5, 0.25}, {1, 2}});
+        const std::vector<Annotation> objects{
+            {.classId = 1,
+             .shape = {{1, 2, 3, 4}, {bitmap, {{{2, 3}, 2}, {}, {{1.5, 3}, 1}}}},
+             .id = 2,
+             .trackId = 0,
+             .attributes = {{"ripe", true}, {"mass", 0.1}, {"lot", std::string("007")}}},
+            {.classId = 1,
+             .shape = {{5, 5, 9, 9}, {.rotated = RotatedBox{{9.5, 9.5}, 8, 3, -41.25}}},
+             .id = 9}};
+        const Image image{.file = scratch / "a.png",
+                          .size = {20, 20},
+                          .labelled = true,
+                          .annotations = objects,
+                          .suggestions = {{1, objects[0].shape, 0.5}}};
+        Project::openOrCreate(scratch / "project")
+            .add({{{.id = 1, .name = "a", .skeleton = skeleton}}, {image}}, {});
+
+        const Dataset stored = Project::open(scratch / "project").dataset();
+        QVERIFY(stored.classes.at(0).skeleton == skeleton);
+        QVERIFY(stored.images.at(0).annotations == objects &&
+                stored.images[0].suggestions == image.suggestions);
+    }
+
+    void editsOfDifferentObjectsDoNotConflictButNoneIsLostUnseen()
+    {
+        const Scratch scratch;
+        Project project = Project::open(smallProject(scratch, 1, 0));
+        const ImageId id = project.dataset().images.at(0).id;
+        QVERIFY(project.apply(
+            setObjects(project.dataset(), id, {{1, {0, 0, 5, 5}}, {1, {9, 9, 5, 5}}})));
+        const Dataset seen = project.dataset();
+        const auto moving = [&](std::size_t index, double x) {
+            std::vector<Annotation> objects = seen.images[0].annotations;
+            objects.at(index).shape.box.x = x;
+            return setObjects(seen, id, objects);
+        };
+        QVERIFY(project.apply(moving(0, 1)) && project.apply(moving(1, 2)) &&
+                !project.apply(moving(0, 3)));
+
+        const Dataset moved = project.dataset();
+        std::vector<Annotation> more = moved.images[0].annotations;
+        QVERIFY(more.at(0).shape.box.x == 1 && more.at(1).shape.box.x == 2);
+        more.push_back({1, {20, 20, 5, 5}});
+        QVERIFY(project.apply(setObjects(moved, id, more)));
+        QVERIFY(!project.apply(removeImages(moved, {&id, 1})) &&
+                !project.apply(markEmpty(moved, id)));
+    }
+
     void theStoreKeepsEverything()
     {
         QVERIFY(holdsForAllSeeds(

@@ -15,7 +15,13 @@ private slots:
     {
         const Scratch scratch;
         Dataset dataset = smallDataset(scratch, 2, 1);
-        dataset.images[0].annotations[0].parts = {{{{0.1, 0.2}}}, {{{1, 2}, 1}}};
+        dataset.images[0].annotations[0].shape = {{1, 2, 3, 4},
+                                                  {Mask(std::vector<Polygon>{{{0.1, 0.2}}}),
+                                                   {{{1, 2}, 1}},
+                                                   RotatedBox{{2, 3}, 2, 1, 30}}};
+        dataset.images[0].annotations[0].trackId = 7;
+        dataset.images[0].annotations[0].attributes = {{"ripe", true}};
+        dataset.classes[0].skeleton.names = {"tip"};
         dataset.images[0].annotations[0].crowd = true;
         const Settings settings{.size = 96, .learningRate = 1.0 / 3};
         RunFolder::create(scratch / "runs/a", settings, dataset,
@@ -98,7 +104,15 @@ private slots:
     void aPlanIsStoredWhole()
     {
         const Scratch scratch;
-        const Plan plan{"cuda:0,cuda:1", "bf16", 3, true, Offload::Average, 4, 2, 7, gibibyte};
+        const Plan plan{{DeviceId::cuda(0), DeviceId::cuda(1)},
+                        Precision::Bf16,
+                        3,
+                        true,
+                        Offload::Average,
+                        4,
+                        2,
+                        7,
+                        gibibyte};
         writePlan(scratch / "plan.json", plan);
         QCOMPARE(readPlanIfAny(scratch / "plan.json"), plan);
     }

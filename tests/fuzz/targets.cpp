@@ -7,7 +7,7 @@
 #include "engine/formats/export.h"
 #include "engine/imaging/image_header.h"
 #include "engine/jobs/history.h"
-#include "engine/jobs/job.h"
+#include "engine/jobs/protocol.h"
 #include "engine/options/config_file.h"
 #include "engine/planning/plan_file.h"
 #include "engine/system/files.h"
@@ -54,7 +54,11 @@ void require(bool condition)
 
 Dataset sampleDataset()
 {
-    const Annotation full{1, {1, 1, 4, 4}, true, true, {{{{1, 1}, {5, 1}, {5, 5}}}, {{{2, 2}, 2}}}};
+    const Annotation full{
+        1,
+        {{1, 1, 4, 4}, {Mask(std::vector<Polygon>{{{1, 1}, {5, 1}, {5, 5}}}), {{{2, 2}, 2}}}},
+        true,
+        true};
     return {
         {{1, "cat"}, {2, "dog"}},
         {{1, scratch() / "a.png", {100, 80}, Split::Train, true, {full, {2, {9, 9, 20.5, 30}}}}}};
@@ -67,10 +71,12 @@ FuzzTarget labelTarget(const std::string& name, const std::string& format, const
         const Dataset dataset =
             readRequest({fileWith(bytes, file), scratch() / "classes", format}).dataset;
         for (const Image& image : dataset.images) {
-            for (const auto& [classId, box, crowd, difficult, parts] : image.annotations)
-                require(dataset.hasClass(classId) && box.area() > 0 && box.x > -1e-6 &&
+            for (const Annotation& object : image.annotations) {
+                const Box& box = object.shape.box;
+                require(dataset.hasClass(object.classId) && box.area() > 0 && box.x > -1e-6 &&
                         box.y > -1e-6 && box.right() < image.size.width + 1e-6 &&
                         box.bottom() < image.size.height + 1e-6);
+            }
         }
     };
     const auto samples = [=] {
@@ -200,8 +206,8 @@ std::vector<FuzzTarget> otherTargets()
         {"safetensors", parseSafetensors, from(&writeSampleSafetensors)},
         {"events", parseEvents,
          [] { return sampleEvents(std::make_index_sequence<std::variant_size_v<Event>>()); }},
-        {"job", fromFile(&readJob),
-         from([](const Path& file) { writeJob(file, TrainJob{"run"}); })},
+        {"request", [](std::string_view bytes) { parseRequest(bytes); },
+         [] { return std::vector{toLine(Request{1, TrainJob{"run"}})}; }},
         {"plan", fromFile(&readPlanIfAny), from([](const Path& file) { writePlan(file, {}); })},
         {"snapshot", fromFile(&readSnapshot),
          from([](const Path& file) { writeSnapshot(file, sampleDataset(), {}); })},

@@ -19,13 +19,14 @@ const ModelMaker makeNano = std::bind_front(buildProbeModel, nano);
 /// As `--for-card` makes it: measured on the CPU, with no card in sight.
 const Profile& estimate()
 {
-    static const Profile profile = estimatedForCard(probe(nano, makeNano, Hardware::open({"cpu"})));
+    static const Profile profile =
+        estimatedForCard(probe(nano, makeNano, Hardware::open({DeviceId::cpu()})));
     return profile;
 }
 
 void capsHold()
 {
-    checkCap(Hardware::open({"cpu"}));
+    checkCap(Hardware::open({DeviceId::cpu()}));
     checkCap(SimulatedMachine());
 }
 
@@ -165,7 +166,7 @@ void aSecondMissingEngineSavesTheRun()
 void workspacesStayOutOfTheFit()
 {
     ProbeConfig exact = nano;
-    exact.precision = "fp32";
+    exact.precision = Precision::Fp32;
     const SimulatedMachine machine;
     const Profile onCard = probe(exact, makeNano, machine);
     // Both are extrapolated a long way, from inputs whose workspaces are larger than their maps.

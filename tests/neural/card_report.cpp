@@ -37,8 +37,8 @@ public:
         check("recovery", usual, [&](CheckResult& it) {
             it.message = checkRecovery(m_hardware, profileOf(usual), m_scope.side);
         });
-        for (const std::string& precision : card().reducedPrecisions())
-            check("learning in " + precision, usual, [&](CheckResult& it) {
+        for (const Precision precision : card().reducedPrecisions())
+            check("learning in " + nameOf(precision), usual, [&](CheckResult& it) {
                 it.message = checkPrecision(m_hardware, subjectOf(usual), precision,
                                             std::min(m_scope.side, 256), m_scope.steps);
             });
@@ -72,8 +72,11 @@ private:
     ProbeConfig subjectOf(const std::string& model) const
     {
         const bool pretrained = catalogueEntry(model).pretrained.has_value();
-        return {
-            model, pretrained, pretrained ? Settings().freeze : 0, 3, {card().torchDevice().str()}};
+        return {model,
+                pretrained,
+                pretrained ? Settings().freeze : 0,
+                3,
+                {DeviceId::cuda(card().torchDevice().index())}};
     }
 
     ModelMaker makerOf(const std::string& model) const
@@ -95,10 +98,11 @@ private:
 
     void timeEachMode(CheckResult& result)
     {
-        std::vector<std::string> precisions = card().reducedPrecisions();
-        precisions.emplace_back("fp32");
+        std::vector<Precision> precisions = card().reducedPrecisions();
+        precisions.emplace_back(Precision::Fp32);
         const auto nameOf = [](const ComputeMode& mode) {
-            return mode.precision + (mode.channelsLast ? "_channels_last" : "_channels_first");
+            return headroom::nameOf(mode.precision) +
+                   (mode.channelsLast ? "_channels_last" : "_channels_first");
         };
         for (const auto& [mode, seconds] : timeModes(precisions, makerOf(result.subject), card()))
             result.figures["seconds_in_" + nameOf(mode)] = seconds;
@@ -126,7 +130,10 @@ private:
         const int side = std::min(m_scope.side, 256);
         const auto gradientOn = [&](const Hardware& hardware, int headBatch, bool channelsLast) {
             Learner learner(
-                [&] { return withMemoryFormat(makerOf(result.subject)(), {"fp32", channelsLast}); },
+                [&] {
+                    return withMemoryFormat(makerOf(result.subject)(),
+                                            {Precision::Fp32, channelsLast});
+                },
                 hardware, {.optimizer = "sgd", .average = false});
             const Gradient gradient =
                 learner.computeGradient(syntheticBatch({side, side}, 2, typicalObjects),

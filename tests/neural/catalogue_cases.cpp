@@ -2,7 +2,7 @@
 
 #include "engine/catalogue/catalogue.h"
 #include "engine/metrics/agreement.h"
-#include "engine/neural/models/factory.h"
+#include "engine/neural/models/registry.h"
 #include "engine/neural/stepping/learner.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/stepping/synthetic.h"
@@ -82,7 +82,7 @@ void expectFiniteLossesWithNothingToFind(Learner& learner)
 
 void conforms(const CatalogueEntry& entry, bool frozenNorms)
 {
-    static const Hardware cpu = Hardware::open({"cpu"});
+    static const Hardware cpu = Hardware::open({DeviceId::cpu()});
     const ModelDescription description{entry.name, {"a", "b", "c"}, {}, frozenNorms};
     Learner learner([&] { return buildDetector(description); }, cpu,
                     {.optimizer = "sgd", .average = false});
@@ -103,7 +103,7 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms)
 ProbeConfig asUsersTrain(const CatalogueEntry& entry)
 {
     const bool pretrained = entry.pretrained.has_value();
-    return {entry.name, pretrained, pretrained ? Settings().freeze : 0, 3, {"cuda:0"}};
+    return {entry.name, pretrained, pretrained ? Settings().freeze : 0, 3, {DeviceId::cuda(0)}};
 }
 
 /// However the card groups the images, on padded labels.
@@ -112,7 +112,7 @@ void hasTheCpusGradientOnACard(const CatalogueEntry& entry)
     const SimulatedMachine machine(16 * gibibyte);
     const Settings settings{.optimizer = "sgd", .average = false};
     const ModelMaker makeModel = std::bind_front(buildProbeModel, asUsersTrain(entry));
-    const Hardware cpu = Hardware::open({"cpu"});
+    const Hardware cpu = Hardware::open({DeviceId::cpu()});
     Learner exact(makeModel, cpu, settings);
     const Gradient expected = exact.computeGradient(unevenBatch(), {});
     const Tensor whole = gradientOf(exact.model());
@@ -133,7 +133,7 @@ void trainsAndResumesOnACard(const CatalogueEntry& entry)
 {
     const SimulatedMachine machine(16 * gibibyte);
     const ModelMaker makeModel = std::bind_front(buildProbeModel, asUsersTrain(entry));
-    const Profile profile{asUsersTrain(entry), {{"bf16"}}, /*onCard=*/true};
+    const Profile profile{asUsersTrain(entry), {{Precision::Bf16}}, /*onCard=*/true};
     Rig rig({.size = 64, .steps = 2, .batch = 2, .optimizer = "sgd", .average = false});
     rig.stopRequested = [&rig] { return !rig.all<StepEvent>().empty(); };
     expect(rig.train(makeModel, machine, profile).status == RunStatus::Stopped);

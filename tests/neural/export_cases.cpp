@@ -88,13 +88,15 @@ Tensor batchOf(const cv::Mat& rgb)
     return torch::from_blob(rgb.data, {1, rgb.rows, rgb.cols, 3}, torch::kByte).to(torch::kFloat);
 }
 
-Bench translated(const TensorFunction& function)
+Bench translated(const std::function<Tensor(const Tensor&)>& function)
 {
     const std::vector traces =
-        traceCalls(function, {{1, 16, 16, 3}, {1, 2, 2, 3}, {1, 6, 16, 3}, {1, 16, 10, 3}});
+        traceCalls([&](const Tensor& input) { return NamedTensors{{"result", function(input)}}; },
+                   {{1, 16, 16, 3}, {1, 2, 2, 3}, {1, 6, 16, 3}, {1, 16, 10, 3}});
     return Bench([&](const Value& image) {
         return onnx::TraceTranslator(traces, Type::Float)
-            .applyTo(unsqueeze(cast(image, Type::Float), 0))[0];
+            .applyTo(unsqueeze(cast(image, Type::Float), 0))
+            .at("result");
     });
 }
 
@@ -107,8 +109,7 @@ void aFileResizesToTheSamePixels()
         const cv::Mat rgb = noise(size);
         const Size content = view.inputFor(size);
         expect(bench(rgb).equal(
-                   batchOf(padded(resizedExactly(rgb, content), aligned(content, inputAlignment)))
-                       .flatten()),
+                   batchOf(padded(resizedExactly(rgb, content), aligned(content, 32))).flatten()),
                std::format("at {} x {}", size.width, size.height));
     }
 }
@@ -119,11 +120,11 @@ void aRecordingHoldsAtOtherSizes()
         const Tensor rows =
             images.mean(3).view({images.size(1), -1}) * torch::arange(images.size(2));
         const Tensor all = (rows / torch::tensor({2 * images.size(1) + 1})).flatten();
-        return std::vector{std::get<0>(all.topk(std::min<std::int64_t>(50, all.size(0))))};
+        return std::get<0>(all.topk(std::min<std::int64_t>(50, all.size(0))));
     };
     Bench bench = translated(function);
     for (const Size size : {Size{3, 5}, {13, 7}, {9, 30}})
-        expect(bench(noise(size)).allclose(function(batchOf(noise(size)))[0], 1e-4));
+        expect(bench(noise(size)).allclose(function(batchOf(noise(size))), 1e-4));
 }
 
 void suppressionAndPoolingAreSingleOperators()
@@ -134,27 +135,26 @@ void suppressionAndPoolingAreSingleOperators()
         const Tensor kept =
             batchedNms(boxes, torch::full_like(boxes.select(1, 0).to(torch::kLong), 0), 1, 0.3, 4);
         const std::vector maps{images.permute({0, 3, 1, 2})};
-        return std::vector{RoiAlign(maps, 4)(boxes.index_select(0, kept), 2)};
+        return RoiAlign(maps, 4)(boxes.index_select(0, kept), 2);
     };
     Bench bench = translated(function);
     for (const Size size : {Size{12, 13}, {9, 30}}) {
-        const Tensor expected = function(batchOf(noise(size)))[0];
+        const Tensor expected = function(batchOf(noise(size)));
         expect(expected.size(0) == 4 && bench(noise(size)).allclose(expected.flatten(), 1e-4));
     }
 }
 
 void whatCannotBeTranslatedIsRefused()
 {
-    const auto expectRefusal = [](const std::string& why, const TensorFunction& function) {
+    const auto expectRefusal = [](const std::string& why, const auto& function) {
         const std::optional<Error> error = errorOf([&] { translated(function); });
         expect(error && contains(error->what(), why), why);
     };
-    expectRefusal("'cumsum' has no translation",
-                  [](const Tensor& x) { return std::vector{x.cumsum(1)}; });
+    expectRefusal("'cumsum' has no translation", [](const Tensor& x) { return x.cumsum(1); });
     expectRefusal("operators change",
-                  [](const Tensor& x) { return std::vector{x.size(1) > 4 ? x.relu() : x.neg()}; });
+                  [](const Tensor& x) { return x.size(1) > 4 ? x.relu() : x.neg(); });
     expectRefusal("cannot be derived from any tensor's shape",
-                  [](const Tensor& x) { return std::vector{x * (1000 / x.size(1))}; });
+                  [](const Tensor& x) { return x * (1000 / x.size(1)); });
 }
 
 } // namespace

@@ -165,7 +165,7 @@ void expectFaultsToChangeNothing(const Hardware& hardware, int points)
 
 void failuresOnTheCpuChangeNothing()
 {
-    expectFaultsToChangeNothing(Hardware::open({"cpu"}), 140);
+    expectFaultsToChangeNothing(Hardware::open({DeviceId::cpu()}), 140);
 }
 
 void failuresOnACardChangeNothing()
@@ -175,7 +175,7 @@ void failuresOnACardChangeNothing()
 
 void anUpdateFailsBeforeItMovesAnything()
 {
-    const Hardware hardware = Hardware::open({"cpu"});
+    const Hardware hardware = Hardware::open({DeviceId::cpu()});
     Learner learner(tinyDetector, hardware, {.clipNorm = 0.01});
     const Gradient gradient = learner.computeGradient(syntheticBatch({64, 64}, 2, 3), {});
     const auto state = [&] {
@@ -220,7 +220,7 @@ void faultsAreToldApart()
 
 void onlyMemoryFaultsAreRetried()
 {
-    const Hardware hardware = Hardware::open({"cpu"});
+    const Hardware hardware = Hardware::open({DeviceId::cpu()});
     const auto triesAndKind = [&](const auto& exception) {
         BudgetEnforcer enforcer(
             {{{}, {.canvas = {64, 64}}, {}}, hardware.supply()}, hardware, [](const Plan&) {},

@@ -15,7 +15,7 @@ int main(int argc, char* argv[])
 {
     Hardware hardware;
     try {
-        hardware = Hardware::open({"cuda:0"});
+        hardware = Hardware::open({DeviceId::cuda(0)});
     } catch (const std::exception& exception) {
         std::cout << "SKIP " << Error::from(exception).what() << '\n';
         return 77;

@@ -4,6 +4,7 @@
 #include "engine/neural/models/dfine/edge_distribution.h"
 #include "engine/neural/models/rcnn/box_head.h"
 #include "engine/neural/training/checkpoint.h"
+#include "engine/neural/training/initial_network.h"
 #include "engine/neural/weights/loading.h"
 #include "tests/neural/cases.h"
 #include "tests/neural/tensors.h"
@@ -126,7 +127,7 @@ void anchorsAreFittedToTheBoxes()
 void aRunWithOtherClassesKeepsTheRowsThatMatch()
 {
     const Scratch scratch;
-    const Hardware cpu = Hardware::open({"cpu"});
+    const Hardware cpu = Hardware::open({DeviceId::cpu()});
     const ModelDescription earlier{"ssd-mobilenetv1", {"cat", "sofa", "dog"}, {96}};
     Learner learner([&] { return buildDetector(earlier, 5); }, cpu, {});
     writeCheckpoint(scratch / "c", earlier, learner, {});

@@ -1,5 +1,5 @@
 #include "engine/loader/sampler.h"
-#include "engine/neural/models/factory.h"
+#include "engine/neural/models/registry.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/training/checkpoint.h"
 #include "engine/neural/weights/loading.h"
@@ -19,7 +19,7 @@ const ModelDescription nano{"fcos-nano", {"a", "b", "c"}, {128}};
 
 const Hardware& cpu()
 {
-    static const Hardware hardware = Hardware::open({"cpu"});
+    static const Hardware hardware = Hardware::open({DeviceId::cpu()});
     return hardware;
 }
 
@@ -78,7 +78,7 @@ void plansAndDevicesAgreeFromThreeCheckpoints()
 {
     const Scratch scratch;
     const Batch batch = batchOf();
-    const Hardware pair = Hardware::open({"cpu", "cpu"});
+    const Hardware pair = Hardware::open({DeviceId::cpu(), DeviceId::cpu()});
     Learner one = learnerOf(nano);
     Learner two = learnerOf(nano, {.seed = 1}, pair);
     for (const int steps : {2, 8, 20}) {

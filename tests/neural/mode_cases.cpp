@@ -19,7 +19,7 @@ namespace {
 const ProbeConfig nano{.model = "fcos-nano", .classes = 3};
 const ModelMaker makeNano = std::bind_front(buildProbeModel, nano);
 
-std::vector<ComputeMode> modesOn(CardTraits traits, const std::string& wanted = "auto")
+std::vector<ComputeMode> modesOn(CardTraits traits, std::optional<Precision> wanted = {})
 {
     traits.skipsConvolutions = true;
     return rankModes(wanted, makeNano, SimulatedMachine(4 * gibibyte, std::move(traits)));
@@ -33,17 +33,21 @@ void theFastestModeIsChosen()
     const auto withNone = [](const std::string& precision, bool channelsLast) {
         return (precision == "fp32" ? 2e11 : 1e11) / (channelsLast ? 2 : 1);
     };
-    expect(modesOn({withTensorCores}).front() == ComputeMode{"bf16", true});
-    expect(modesOn({withNone}) ==
-           std::vector<ComputeMode>{{"fp32", false}, {"bf16", false}, {"fp16", false}});
-    expect(modesOn({withNone}, "fp16") == std::vector<ComputeMode>{{"fp16", false}});
+    expect(modesOn({withTensorCores}).front() == ComputeMode{Precision::Bf16, true});
+    expect(modesOn({withNone}) == std::vector<ComputeMode>{{Precision::Fp32, false},
+                                                           {Precision::Bf16, false},
+                                                           {Precision::Fp16, false}});
+    expect(modesOn({withNone}, Precision::Fp16) ==
+           std::vector<ComputeMode>{{Precision::Fp16, false}});
 }
 
 void aPrecisionThatGivesNanIsLeftOut()
 {
     const std::vector<ComputeMode> modes = modesOn({.fp16GivesNan = true});
-    expect(modes.size() == 2 && std::ranges::count(modes, "fp16", &ComputeMode::precision) == 0);
-    expect(contains(refusalOf([] { modesOn({.fp16GivesNan = true}, "fp16"); }), "self-check"));
+    expect(modes.size() == 2 &&
+           std::ranges::count(modes, Precision::Fp16, &ComputeMode::precision) == 0);
+    expect(contains(refusalOf([] { modesOn({.fp16GivesNan = true}, Precision::Fp16); }),
+                    "self-check"));
 }
 
 void randomWeightsUnderFrozenNormsRuleNothingOut()
@@ -52,7 +56,7 @@ void randomWeightsUnderFrozenNormsRuleNothingOut()
         const SimulatedMachine machine(8 * gibibyte);
         const ModelMaker makeModel =
             std::bind_front(buildProbeModel, ProbeConfig{model, true, 1, 3});
-        expect(rankModes("fp16", makeModel, machine).size() == 1, model);
+        expect(rankModes(Precision::Fp16, makeModel, machine).size() == 1, model);
     }
 }
 
@@ -60,8 +64,9 @@ void bothLayoutsGiveTheSameGradient()
 {
     const SimulatedMachine machine;
     const auto gradientIn = [&](bool channelsLast) {
-        Learner learner([&] { return withMemoryFormat(makeNano(), {"fp32", channelsLast}); },
-                        machine, {});
+        Learner learner(
+            [&] { return withMemoryFormat(makeNano(), {Precision::Fp32, channelsLast}); }, machine,
+            {});
         learner.computeGradient(syntheticBatch({64, 64}, 2, 3), {.microBatch = 2});
         expect(learner.model().state().at("head.regressor.weight").is_contiguous() != channelsLast);
         return gradientOf(learner.model());
@@ -75,14 +80,14 @@ void mixedPrecisionTakesLessMemory()
         const SimulatedMachine machine(4 * gibibyte, {.skipsConvolutions = true});
         Replica replica(buildProbeModel(config), machine.card());
         const Batch batch = syntheticBatch({640, 640}, 2, typicalObjects);
-        const auto peakIn = [&](const std::string& precision) {
+        const auto peakIn = [&](Precision precision) {
             return std::ranges::max(traceMemory(machine.card(), [&] {
                                         replica.pass(replica.load(batch, 0, 2), batch.stats,
                                                      {.precision = precision});
                                     }).moments);
         };
-        const Bytes exact = peakIn("fp32");
-        const Bytes reduced = peakIn("bf16");
+        const Bytes exact = peakIn(Precision::Fp32);
+        const Bytes reduced = peakIn(Precision::Bf16);
         std::cout << std::format("{}: {} an image in bf16, and {} in fp32\n", config.model,
                                  formatBytes(reduced / 2), formatBytes(exact / 2));
         expect(reduced < exact * 3 / 4);
@@ -91,8 +96,8 @@ void mixedPrecisionTakesLessMemory()
 
 void mixedPrecisionLearnsAlike()
 {
-    for (const char* precision : {"bf16", "fp16"}) {
-        checkPrecision(Hardware::open({"cpu"}), nano, precision, 64, 4);
+    for (const Precision precision : {Precision::Bf16, Precision::Fp16}) {
+        checkPrecision(Hardware::open({DeviceId::cpu()}), nano, precision, 64, 4);
         checkPrecision(SimulatedMachine(), nano, precision, 64, 4);
     }
 }
@@ -100,20 +105,21 @@ void mixedPrecisionLearnsAlike()
 void weightsThatOverflowMoveARunToTheNextMode()
 {
     const SimulatedMachine machine;
-    Profile profile{nano, {{"fp16"}, {"bf16"}, {"fp32"}}, /*onCard=*/true};
+    Profile profile{
+        nano, {{Precision::Fp16}, {Precision::Bf16}, {Precision::Fp32}}, /*onCard=*/true};
     std::vector<std::string> notices;
     const auto hear = [&notices](const Event& event) {
         if (const auto* notice = std::get_if<NoticeEvent>(&event))
             notices.push_back(notice->message);
     };
     const std::shared_ptr<Model> model = makeNano();
-    expect(checkedOnWeights(profile, *model, machine, hear).mode().precision == "fp16" &&
+    expect(checkedOnWeights(profile, *model, machine, hear).mode().precision == Precision::Fp16 &&
            notices.empty());
 
     // The norm that follows undoes this, if the precision can hold what is between them.
     model->state().at("backbone.conv1.weight").detach().mul_(1e6);
     const Profile other = checkedOnWeights(profile, *model, machine, hear);
-    expect(other.mode().precision == "bf16" && other.weights > 0 && notices.size() == 1);
+    expect(other.mode().precision == Precision::Bf16 && other.weights > 0 && notices.size() == 1);
     profile.modes.resize(1);
     expect(contains(refusalOf([&] { checkedOnWeights(profile, *model, machine, hear); }), "fp16"));
 }
@@ -139,31 +145,31 @@ struct Steep : Model {
 
 void anOverflowInFp16RepeatsTheStep()
 {
-    const Hardware hardware = Hardware::open({"cpu"});
+    const Hardware hardware = Hardware::open({DeviceId::cpu()});
     auto model = std::make_shared<Steep>();
     Learner learner([&] { return model; }, hardware, {});
     const Batch batch = syntheticBatch({32, 32}, 1, 0);
-    expect(learner.computeGradient(batch, {.precision = "fp16"}).norm == 200);
+    expect(learner.computeGradient(batch, {.precision = Precision::Fp16}).norm == 200);
     Replica replica(model, *hardware.host);
-    expect(passesSelfCheck(replica, "fp16"));
+    expect(passesSelfCheck(replica, Precision::Fp16));
 
     model->input = 1e5; // Beyond fp16 at any scale.
-    expect(!passesSelfCheck(replica, "fp16") && passesSelfCheck(replica, "bf16"));
+    expect(!passesSelfCheck(replica, Precision::Fp16) && passesSelfCheck(replica, Precision::Bf16));
     Learner overflowing([&] { return model; }, hardware, {});
-    expect(overflowing.computeGradient(batch, {.precision = "fp16"}).norm == 2e7);
+    expect(overflowing.computeGradient(batch, {.precision = Precision::Fp16}).norm == 2e7);
 }
 
 void theLossScaleChangesAtACommitAndIsSaved()
 {
     const Scratch scratch;
-    const Hardware hardware = Hardware::open({"cpu"});
+    const Hardware hardware = Hardware::open({DeviceId::cpu()});
     const ModelMaker makeModel = [] { return std::make_shared<Steep>(); };
     Learner learner(makeModel, hardware, {});
     const Batch batch = syntheticBatch({32, 32}, 1, 0);
-    const Gradient gradient = learner.computeGradient(batch, {.precision = "fp16"});
+    const Gradient gradient = learner.computeGradient(batch, {.precision = Precision::Fp16});
     expect(gradient.lossScale == 256 && learner.lossScale() == LossScale());
     learner.commit(gradient, 1e-3, 1);
-    learner.commit(learner.computeGradient(batch, {.precision = "fp16"}), 1e-3, 2);
+    learner.commit(learner.computeGradient(batch, {.precision = Precision::Fp16}), 1e-3, 2);
     expect(learner.lossScale() == LossScale{256, 1});
 
     writeCheckpoint(scratch / "c", {"test", {"a"}}, learner, {});

@@ -13,7 +13,7 @@ private slots:
         QTest::addColumn<Case>("test");
         for (const auto cases :
              {kernelCases, modelCases, learnerCases, trainerCases, predictionCases, savingCases,
-              cardCases, trafficCases, modeCases, faultCases, headCases, exportCases,
+              cardCases, trafficCases, modeCases, faultCases, headCases, detectorCases, exportCases,
               catalogueCases, realDataCases}) {
             for (const Case& test : cases())
                 QTest::newRow(test.name.c_str()) << test;

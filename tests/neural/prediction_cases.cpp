@@ -5,6 +5,7 @@
 #include "engine/neural/inference/predictor.h"
 #include "engine/neural/training/validation.h"
 #include "engine/neural/weights/loading.h"
+#include "engine/neural/weights/weights_file.h"
 #include "tests/neural/cases.h"
 #include "tests/neural/rig.h"
 #include "tests/neural/simulated_card.h"
@@ -89,7 +90,8 @@ struct Trial {
     {
         description = {"fcos-nano", dataset.classNames(), {size}};
         detector = buildDetector(description);
-        writeWeights(job.checkpoint, description, *detector, torch::kFloat);
+        writeWeights(scratch / "weights", description, *detector, torch::kFloat);
+        job.model = ModelSource::ofCheckpoint(scratch / "weights");
         for (const Image& image : dataset.images)
             job.images.push_back(image.file);
     }
@@ -107,7 +109,9 @@ struct Trial {
 
     void run(const Hardware& hardware)
     {
-        runPredictJob(job, hardware, std::bind_front(&Trial::receive, this), [] { return false; });
+        ModelCache models;
+        runPredictJob(job, hardware, models, std::bind_front(&Trial::receive, this),
+                      [] { return false; });
     }
 
     /// As the commands do for the device `auto`, with each worker in this process.
@@ -116,19 +120,20 @@ struct Trial {
         const auto onCard = [&machine](const PredictJob& own, const EventSink& sink,
                                        const std::function<bool()>& stop) {
             try {
-                runPredictJob(own, machine, sink, stop);
+                ModelCache models;
+                runPredictJob(own, machine, models, sink, stop);
             } catch (const std::exception& exception) {
                 throw errorFrom(exception);
             }
         };
-        job.resources.device = "cuda:0";
+        job.resources.device = DeviceId::cuda(0);
         job = predictWhileCardServes(
                   job, onCard, std::bind_front(&Trial::receive, this), [] { return false; },
                   trainingWantsCard)
                   .value();
-        expect(job.resources.device == "cpu");
+        expect(job.resources.device == DeviceId::cpu());
         job.resources.memory.reset(); // This process holds the other tests too.
-        run(Hardware::open({"cpu"}));
+        run(Hardware::open({DeviceId::cpu()}));
     }
 
     void expectWhatEachImageGivesAlone() const
@@ -148,7 +153,7 @@ struct Trial {
     Dataset dataset;
     ModelDescription description;
     std::shared_ptr<Detector> detector;
-    PredictJob job{.checkpoint = scratch / "weights", .cutoff = ScoreCutoff::forScoring()};
+    PredictJob job{.cutoff = ScoreCutoff::forScoring()};
 
     std::function<void()> afterEvent = [] {};
     Found found;
@@ -160,23 +165,23 @@ struct Trial {
 /// The first boxes of each image become its labels, so that the score depends on all of them.
 void labelAsFound(Trial& trial)
 {
-    trial.run(Hardware::open({"cpu"}));
+    trial.run(Hardware::open({DeviceId::cpu()}));
     for (std::size_t index = 0; Image& image : trial.dataset.images) {
         image.annotations.clear();
         for (const Detection& one : std::span(trial.found.at(index++)).subspan(2, 3))
             image.annotations.push_back(
-                {trial.dataset.classes.at(static_cast<std::size_t>(one.label)).id, one.shape.box});
+                {trial.dataset.classes.at(static_cast<std::size_t>(one.label)).id, one.shape});
     }
 }
 
 double apOf(Trial& trial, const Plan& plan, ImageCache& cache, bool isInterrupted = false)
 {
-    SupervisorLink link([](const Event&) {}, [] { return false; });
+    SupervisorLink link([](const Event&) {}, [] { return Control(); });
     LostImages lost(trial.dataset, link);
     Validation validation(trial.dataset, trial.description, cache, link, lost, 0);
     while (!validation.isDone())
         validation.advance(*trial.detector, plan, [=] { return isInterrupted; });
-    return validation.scores().ap;
+    return validation.scores().metrics.primary();
 }
 
 void aValidationScoresTheSameUnderAnyPlan()
@@ -277,15 +282,33 @@ void theCpuDoesNotRepeatWhatIsNoFaultOfTheCard()
     };
     trial.afterEvent = [] { throw failure("cannot draw"); };
     expect(messageOfRun() == "cannot draw");
-    fs::remove(trial.job.checkpoint);
+    fs::remove(trial.job.model.file);
     expect(contains(messageOfRun(), "no such file") && trial.notices.empty());
+}
+
+void aModelIsLoadedAgainOnlyIfItsFileHasChanged()
+{
+    Trial trial(96, 1);
+    const SimulatedMachine machine;
+    ModelCache models;
+    const auto uploadsOfLoading = [&] {
+        machine.card().takeCounts();
+        models.passFor(trial.job.model, machine.card().torchDevice());
+        return machine.card().takeCounts().syncs;
+    };
+    expect(uploadsOfLoading() > 0 && uploadsOfLoading() == 0);
+    fs::last_write_time(trial.job.model.file,
+                        fs::file_time_type::clock::now() + std::chrono::hours(1));
+    expect(uploadsOfLoading() > 0);
 }
 
 } // namespace
 
 std::vector<Case> predictionCases()
 {
-    return {{"predictions are in source pixels", predictionsAreInSourcePixels},
+    return {{"a model is loaded again only if its file has changed",
+             aModelIsLoadedAgainOnlyIfItsFileHasChanged},
+            {"predictions are in source pixels", predictionsAreInSourcePixels},
             {"tiles give boxes of the whole image", tilesGiveBoxesOfTheWholeImage},
             {"only inputs of one size share a pass", onlyInputsOfOneSizeShareAPass},
             {"a validation scores the same under any plan", aValidationScoresTheSameUnderAnyPlan},

@@ -50,9 +50,9 @@ try {
 
 Profile profileOnCard(const Settings& settings, const Dataset& dataset)
 {
-    const ProbeConfig config{settings.model,  true,
-                             settings.freeze, static_cast<int>(dataset.classes.size()),
-                             {"cuda:0"},      "bf16"};
+    const ProbeConfig config{settings.model,      true,
+                             settings.freeze,     static_cast<int>(dataset.classes.size()),
+                             {DeviceId::cuda(0)}, Precision::Bf16};
     return probe(config, std::bind_front(buildProbeModel, config),
                  SimulatedMachine(2 * gibibyte, {.skipsConvolutions = true}));
 }
@@ -74,21 +74,25 @@ void theDefaultModelLearnsBloodSmearsOnACard()
         for (const EventSink& sink : {collecting(steps), collecting(validations), collecting(ends)})
             sink(event);
     };
-    runTrainJob({run.path(), profile}, machine, hear, [] { return false; });
+    runTrainJob({run.path(), profile}, machine, hear, [] { return Control(); });
     const EndEvent& end = ends.at(0);
     std::cout << std::format("loss {:.2f} to {:.2f}, AP50 {:.3f}; {} used of {} forecast\n",
-                             steps.at(0).loss, steps.back().loss, validations.at(0).ap50,
-                             formatBytes(end.peakMemory), formatBytes(end.predictedPeak));
+                             steps.at(0).loss, steps.back().loss,
+                             validations.at(0).metrics.valueOf("ap50"), formatBytes(end.peakMemory),
+                             formatBytes(end.predictedPeak));
     expect(end.status == RunStatus::Finished && end.recoveries == 0 && steps.size() == 8);
-    expect(steps.back().loss < steps.front().loss && validations.at(0).ap50 > 0);
+    expect(steps.back().loss < steps.front().loss && validations.at(0).metrics.valueOf("ap50") > 0);
 
-    PredictJob job{.checkpoint = run.bestCheckpoint(), .cutoff = ScoreCutoff::forScoring()};
+    PredictJob job{.model = ModelSource::ofCheckpoint(run.bestCheckpoint()),
+                   .cutoff = ScoreCutoff::forScoring()};
     for (const Image* image : dataset.validationImages())
         job.images.push_back(image->file);
     std::vector<DetectionsEvent> onCard;
     std::vector<DetectionsEvent> onCpu;
-    runPredictJob(job, machine, collecting(onCard), [] { return false; });
-    runPredictJob(job, Hardware::open({"cpu"}), collecting(onCpu), [] { return false; });
+    ModelCache models;
+    runPredictJob(job, machine, models, collecting(onCard), [] { return false; });
+    runPredictJob(job, Hardware::open({DeviceId::cpu()}), models, collecting(onCpu),
+                  [] { return false; });
     expect(onCard.size() == 8 && onCpu.size() == 8);
     for (std::size_t index = 0; index < onCpu.size(); ++index) {
         const Detection& found = onCard[index].detections.at(0);

@@ -26,9 +26,9 @@ using Words = std::span<char*>;
 Tensor tableOf(const std::vector<Detection>& detections)
 {
     std::vector<double> values;
-    for (const auto& [box, label, score] : detections)
-        values.insert(values.end(),
-                      {box.x, box.y, box.right(), box.bottom(), static_cast<double>(label), score});
+    for (const auto& [shape, label, score] : detections)
+        values.insert(values.end(), {shape.box.x, shape.box.y, shape.box.right(),
+                                     shape.box.bottom(), static_cast<double>(label), score});
     return torch::tensor(values, torch::kFloat).view({-1, 6});
 }
 

@@ -20,7 +20,7 @@ struct Rig {
             position = readCheckpoint(file, *learner);
         }
         SupervisorLink link([this](const Event& event) { onEvent(events.emplace_back(event)); },
-                            stopRequested);
+                            [this] { return Control{stopRequested(), false, run.adjustments()}; });
         return Trainer({run, dataset, hardware, profile, link}, {"test", dataset.classNames()},
                        *learner, position)
             .run();

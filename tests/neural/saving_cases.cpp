@@ -43,9 +43,9 @@ void aSnapshotLeavesACardInAFewCopies()
 struct Saving : Rig {
     Saving() : Rig({}) { learner.emplace(makeNano, hardware, settings); }
 
-    Hardware hardware = Hardware::open({"cpu"});
+    Hardware hardware = Hardware::open({DeviceId::cpu()});
     EventSink log = [this](const Event& event) { events.push_back(event); };
-    SupervisorLink link{log, [] { return false; }};
+    SupervisorLink link{log, [] { return Control(); }};
     BudgetEnforcer enforcer{
         {{{}, {.canvas = {64, 64}}, settings}, hardware.supply(), Plan{.backgroundSave = true}},
         hardware,
@@ -88,7 +88,7 @@ void aRunEndsTheSameHoweverItSaves()
     const auto filesOf = [](const Plan& plan) {
         Rig rig({.size = 64, .steps = 5, .batch = 2});
         writePlan(rig.run.planFile(), plan);
-        const Hardware hardware = Hardware::open({"cpu"});
+        const Hardware hardware = Hardware::open({DeviceId::cpu()});
         expect(rig.train(makeNano, hardware).status == RunStatus::Finished);
         expect(readPlanIfAny(rig.run.planFile()) == plan &&
                rig.happenedAt<CheckpointEvent>({2, 4, 5}));

@@ -24,7 +24,10 @@ public:
     int polls() const { return m_polls; }
 
     torch::Device torchDevice() const override;
-    std::vector<std::string> reducedPrecisions() const override { return {"bf16", "fp16"}; }
+    std::vector<Precision> reducedPrecisions() const override
+    {
+        return {Precision::Bf16, Precision::Fp16};
+    }
     Bytes used() const override;
     Bytes peak() const override;
     Bytes capacity() const override { return m_total; }

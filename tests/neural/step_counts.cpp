@@ -19,9 +19,9 @@ CardCounts countsOfStep(const std::string& model, int side, int batch)
     learner.givesFiniteLoss(); // Works out what a model keeps from step to step.
     machine.card().takeCounts();
 
-    Gradient gradient =
-        learner.computeGradient(syntheticBatch({side, side}, batch, typicalObjects),
-                                {.precision = "bf16", .microBatch = batch, .headBatch = batch});
+    Gradient gradient = learner.computeGradient(
+        syntheticBatch({side, side}, batch, typicalObjects),
+        {.precision = Precision::Bf16, .microBatch = batch, .headBatch = batch});
     gradient.norm = 2 * settings.clipNorm; // So that it is clipped.
     learner.commit(gradient, 1e-4, 1);
     return machine.card().takeCounts();

@@ -163,7 +163,7 @@ void freeMemoryIsNotAskedEachStep()
 void withRoomThePlannerTakesTheImagesTogether()
 {
     const SimulatedMachine machine(16 * gibibyte, {.skipsConvolutions = true});
-    const ProbeConfig config{"fcos-nano", false, 0, 3, {"cuda:0"}, "bf16"};
+    const ProbeConfig config{"fcos-nano", false, 0, 3, {DeviceId::cuda(0)}, Precision::Bf16};
     const Planner planner(probe(config, std::bind_front(buildProbeModel, config), machine),
                           {.canvas = {640, 640}}, {.batch = 16});
     expect(planner.fastestWithin(machine.supply()).value().headBatch == 16);

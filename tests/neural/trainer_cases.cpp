@@ -48,7 +48,7 @@ struct ScriptedRig : Rig {
         return readCheckpoint(file, reader);
     }
 
-    Hardware hardware = Hardware::open({"cpu"});
+    Hardware hardware = Hardware::open({DeviceId::cpu()});
     std::shared_ptr<ScriptedModel> model = std::make_shared<ScriptedModel>();
 };
 
@@ -135,7 +135,7 @@ void aSmallValSplitNeitherEndsARunNorKeepsALuckyCheckpoint()
 {
     ScriptedRig rig({.epochs = 30, .warmup = 0});
     makeLuckyOnce(rig);
-    expect(rig.train().steps == 60 && rig.all<ValidationEvent>().front().ap > 0);
+    expect(rig.train().steps == 60 && rig.all<ValidationEvent>().front().metrics.primary() > 0);
     expect(rig.positionIn(rig.run.bestCheckpoint()).step == 60);
 }
 

@@ -16,10 +16,13 @@ Annotation randomAnnotation(Size size, Random& random)
     };
     Annotation annotation{static_cast<ClassId>(1 + random.index(6)),
                           Box::spanning(point(), point()), random.chance(0.2), random.chance(0.2)};
+    std::vector<Polygon> polygons;
     while (random.chance(0.3))
-        annotation.shape.mask().polygons().push_back({point(), point(), point()});
+        polygons.push_back({point(), point(), point()});
+    ShapeParts parts{Mask(polygons)};
     if (random.chance(0.2))
-        annotation.shape.keypoints() = {{point(), 2}, {point(), 1}, {}};
+        parts.keypoints = {{point(), 2}, {point(), 1}, {}};
+    annotation.shape = {annotation.shape.box, parts};
     return annotation;
 }
 
@@ -42,10 +45,13 @@ std::string listing(const Dataset& dataset)
     for (const Image& image : dataset.images) {
         text += std::format("{} {}:", toUtf8(image.file.stem()),
                             image.labelled ? nameOf(image.split) : "unlabelled");
-        for (const auto& [classId, box, crowd, difficult, parts] : image.annotations)
-            text += std::format(" {} {:g} {:g} {:g} {:g}{}{},", dataset.classWithId(classId).name,
-                                box.x, box.y, box.width, box.height, crowd ? " crowd" : "",
-                                difficult ? " difficult" : "");
+        for (const Annotation& object : image.annotations) {
+            const Box& box = object.shape.box;
+            text += std::format(" {} {:g} {:g} {:g} {:g}{}{},",
+                                dataset.classWithId(object.classId).name, box.x, box.y, box.width,
+                                box.height, object.crowd ? " crowd" : "",
+                                object.difficult ? " difficult" : "");
+        }
         text += '\n';
     }
     return text;

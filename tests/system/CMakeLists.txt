@@ -17,6 +17,7 @@ if(LINUX)
     headroom_test(conformance FULL)
     headroom_test(interruption)
     headroom_test(recovery)
+    headroom_test(session)
 
     add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh"
         "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}" "${QT6_INSTALL_PREFIX}")

@@ -9,7 +9,7 @@ using namespace headroom;
 using namespace headroom::test;
 
 /// Every model of the catalogue, through the real programs. tests/neural/catalogue_cases.cpp has
-/// the quick part. Each starts from its published weights if they can be downloaded.
+/// the quick part. A model whose published weights cannot be downloaded is skipped.
 class ConformanceTest : public QObject {
     Q_OBJECT
 
@@ -37,13 +37,21 @@ private slots:
         QFETCH_GLOBAL(const QString, model);
         m_project = smallProject(m_scratch.emplace(), 3, 0);
         runCli({"set-split", m_project, "train", *m_scratch / "images"});
+        std::string weights = "auto";
         const auto& published = catalogueEntry(model.toStdString()).pretrained;
-        const bool isHere =
-            published && !errorOf([&] { Hub::fromEnvironment().fetch(published->file, {}); });
-        m_model = {"--model",          model.toStdString(),
-                   "--weights",        isHere ? "auto" : "none",
-                   "--validate-every", "1000",
-                   "--device",         "cpu"};
+        if (published) {
+            if (const std::optional<Error> error =
+                    errorOf([&] { Hub::fromEnvironment().fetch(published->file, {}); })) {
+                if (!qEnvironmentVariableIsSet("HEADROOM_RANDOM_WEIGHTS"))
+                    QSKIP(qPrintable("its weights cannot be downloaded; set "
+                                     "HEADROOM_RANDOM_WEIGHTS to test it without: " +
+                                     QString(error->what())));
+                qWarning("%s is tested with random weights", qPrintable(model));
+                weights = "none";
+            }
+        }
+        m_model = {"--model", model.toStdString(), "--weights", weights, "--validate-every",
+                   "1000",    "--device",          "cpu"};
     }
 
     void needsItsListedMemory()

@@ -94,11 +94,12 @@ private slots:
             const QStringList includes = allIncludesOf(file);
             if (anyMatches(includes, "(torch|ATen|c10)/.*")) {
                 ++users;
-                QVERIFY2(file.section('/', 1, 1) == "neural" && !anyMatches(includes, "Q.*"),
+                QVERIFY2(anyMatches({file}, "\\w+/(neural|toy_model)/.*") &&
+                             !anyMatches(includes, "Q.*"),
                          qPrintable(file));
             }
             QVERIFY2(!anyMatches(includes, "engine/neural/.*") ||
-                         anyMatches({file}, "(\\w+/neural|app/worker)/.*"),
+                         anyMatches({file}, "(\\w+/neural|app/worker|tests/toy_model)/.*"),
                      qPrintable(file));
         }
         QCOMPARE_GT(users, 0);
@@ -111,6 +112,35 @@ private slots:
                  captures(root / toPath(layer) / "CMakeLists.txt", R"(Qt6::(\w+))"))
                 QVERIFY2(QStringList({"Core", "Network", "Sql"}).contains(module),
                          qPrintable(layer));
+        }
+    }
+
+    void theTrainingLoopNamesNoTaskAndTheCanvasNoTool()
+    {
+        QStringList loop = sourcesIn({"engine/neural/training"});
+        loop.removeAll(
+            "engine/neural/training/initial_network.cpp"); // It fits anchors to the boxes.
+        QVERIFY(loop.contains("engine/neural/training/trainer.cpp"));
+        for (const QString& file : loop)
+            QCOMPARE(captures(root / toPath(file),
+                              R"(\b(\w*Coco\w*|(Box|Mask|Keypoint)\w*|box_task|AP\d*|ap\d*)\b)"),
+                     QStringList());
+        for (const char* file : {"ui/annotate/canvas.h", "ui/annotate/canvas.cpp"})
+            QCOMPARE(captures(root / file, R"(\b((?!add|m_)[A-Za-z]+_?[Tt]ool)\b)"), QStringList());
+    }
+
+    /// The window takes hints in parentheses out of the engine's messages; see `engineText`.
+    void flagsAreNamedOnlyInHints()
+    {
+        const QRegularExpression seam(R"("\s+")");
+        const QRegularExpression hint(R"( \((--|headroom )[a-z][^()]*\))");
+        const QRegularExpression flag(R"re("[^"\n]*(?<=[ '`])(--|headroom )[a-z][^"\n]*")re");
+        for (const QString& file : sourcesIn({"engine", "ui"})) {
+            QString text = toQString(readText(root / toPath(file))).remove(seam);
+            if (file.startsWith("engine/"))
+                text.remove(hint);
+            if (!file.endsWith("model_card.cpp")) // It is a file for programmers.
+                QCOMPARE(flag.match(text).captured(), QString());
         }
     }
 

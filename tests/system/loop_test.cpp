@@ -74,8 +74,9 @@ private slots:
         std::int64_t done = 0;
         const Monitor monitor{.progress = [&done](const Progress& now) { done = now.done; },
                               .stopRequested = [&done] { return done > 0; }};
-        const SuggestionResults found =
-            suggestObjects(suggestionRequest(m_run, dataset, {1, 2, 3, 4, 5, 6, 7, 8}), monitor);
+        PredictionSession session;
+        const SuggestionResults found = suggestObjects(
+            session, suggestionRequest(m_run, dataset, {1, 2, 3, 4, 5, 6, 7, 8}), monitor);
         QVERIFY(found.found.contains(1) && found.found.size() < 8);
     }
 

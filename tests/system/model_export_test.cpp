@@ -1,5 +1,5 @@
 #include "engine/commands/export/verification.h"
-#include "engine/jobs/supervisor.h"
+#include "engine/jobs/worker_process.h"
 #include "engine/onnx/session.h"
 #include "engine/system/files.h"
 #include "tests/support/cli.h"
@@ -116,18 +116,18 @@ private slots:
     void aFileOfOtherWeightsIsRefused()
     {
         QCOMPARE(train(m_scratch / "other", {"--steps", "30", "--seed", "1"}), 0);
-        ExportJob job{{m_scratch / "other/best.safetensors", {}, ScoreCutoff::at(0.3)},
+        ExportJob job{ModelSource::ofCheckpoint(m_scratch / "other/best.safetensors"), 0.3,
                       m_scratch / "other.onnx"};
         askWorker<PulseEvent>(job);
-        const Trial trial = Trial::of(RunFolder::open(m_run), {});
-        QVERIFY(verify(job, trial, {}).agreement.holds());
+        const VerificationSet samples = VerificationSet::of(RunFolder::open(m_run), {});
+        QVERIFY(verify(job, samples, {}, {}).agreement.holds());
 
         const auto refusal = [&] {
-            return errorOf([&] { verify(job, trial, {}); }).value().cause();
+            return errorOf([&] { verify(job, samples, {}, {}); }).value().cause();
         };
-        job.source.cutoff = ScoreCutoff::at(0.002);
+        job.threshold = 0.002;
         VERIFY_CONTAINS(refusal(), "does not apply its score threshold");
-        job.source.checkpoint = m_run / "best.safetensors";
+        job.source.file = m_run / "best.safetensors";
         VERIFY_CONTAINS(refusal(), "boxes differ");
     }
 

@@ -1,5 +1,6 @@
 #include "engine/project/database.h"
 #include "engine/project/project.h"
+#include "engine/project/run_folder.h"
 #include "engine/system/files.h"
 #include "engine/text/text.h"
 #include "engine/weights/safetensors.h"
@@ -19,10 +20,9 @@ Path released()
 }
 
 /// The repository holds no weights, so a checkpoint is kept as its metadata and filled in here.
-/// Its tensors have been the same in every release.
 void restoreCheckpoint(const Json& metadata, const Path& checkpoint)
 {
-    const Json header = readJson(released() / "1/checkpoint.json");
+    const Json header = readJson(released() / "3/tensors.json");
     std::map<std::string, TensorLayout> layouts;
     for (const auto& [name, shape] : header.at("weights").items()) {
         const TensorLayout layout{"F32", shape.get<std::vector<std::int64_t>>()};
@@ -69,43 +69,6 @@ class ReleasedTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void aProjectAndAStoppedRunOfVersion1Open()
-    {
-        const Scratch project;
-        const Path run = project / "run";
-        restoreProject("1", project);
-        restoreCheckpoint(readJson(project / "checkpoint.json").at("metadata"),
-                          run / "last.safetensors");
-
-        QCOMPARE(runCli({"info", project.path()}).json, Json::parse(R"({
-            "images": 3, "unlabelled": 1, "unfinished": 0, "boxes": 3,
-            "splits": {"train": 1, "val": 1, "test": 0},
-            "classes": [{"name": "cat", "boxes": 2}, {"name": "dog", "boxes": 1}]})"));
-
-        const Outcome resumed = runCli({"resume", run});
-        QVERIFY2(resumed.status == 0, resumed.errors.c_str());
-        QCOMPARE(loggedEvents(run, "start").back()["step"], 1);
-        QCOMPARE(resumed.json["steps"], 3);
-        QCOMPARE(runCli({"evaluate", run, "--split", "train"}).json.at("classes").at(0).at("boxes"),
-                 1);
-    }
-
-    void aProjectOfVersion2Opens()
-    {
-        const Scratch project;
-        Database store(project / "project.sqlite");
-        for (const std::string& statement :
-             split(readText(released() / "1/project.sql") + readText(released() / "2/changes.sql"),
-                   ";"))
-            store.run(statement);
-
-        const Dataset dataset = Project::open(project.path()).dataset();
-        QVERIFY(dataset.classWithId(2).colour == 0xFF8000U && !dataset.levels);
-        QVERIFY(dataset.images.at(0).reviewed && dataset.images[0].annotations.size() == 2);
-        QVERIFY(dataset.images.at(2).suggestions ==
-                std::vector<Suggestion>({{2, {1, 2, 30, 40}, 0.5}}));
-    }
-
     void aProjectOfVersion3AndItsStoppedRunOpen()
     {
         const Scratch project;
@@ -117,6 +80,12 @@ private slots:
         QVERIFY(dataset.images.at(0).annotations.at(0).shape.keypoints().size() == 1 &&
                 dataset.images[0].annotations.at(1).crowd &&
                 dataset.images.at(1).annotations.at(1).difficult);
+        for (const Image& image : dataset.images) {
+            for (ObjectId id = 0; const Annotation& object : image.annotations)
+                QCOMPARE(object.id, ++id);
+        }
+        QVERIFY(RunFolder::open(run).dataset().images.at(0).annotations ==
+                dataset.images[0].annotations);
         QCOMPARE(dataset.images.at(2).suggestions,
                  std::vector<Suggestion>({{2, {1, 2, 30, 40}, 0.5}}));
         QCOMPARE(Project::open(project.path()).importProblems().size(), 3U);

@@ -152,6 +152,20 @@ private slots:
         QVERIFY(image().id == 3 && image().annotations == first);
     }
 
+    void aDragOutlastsAnEditThatArrivesMeanwhile()
+    {
+        m_user->drag({10, 10}, {30, 30});
+        m_user->drag({60, 10}, {80, 30});
+        QTest::mousePress(m_user->canvas(), Qt::LeftButton, {}, m_user->onCanvas({70, 20}));
+        QTest::mouseMove(m_user->canvas(), m_user->onCanvas({70, 40}));
+        // It also changes where the dragged object is in the list.
+        m_user->window->document().perform(
+            "Delete", setObjects(m_user->dataset(), image().id, {image().annotations.at(1)}));
+        QTest::mouseMove(m_user->canvas(), m_user->onCanvas({70, 60}));
+        QTest::mouseRelease(m_user->canvas(), Qt::LeftButton, {}, m_user->onCanvas({70, 60}));
+        QCOMPARE(boxesOf(image()), std::vector<Box>({{60, 50, 20, 20}}));
+    }
+
     void spaceAcceptsTheSuggestionsOnShow()
     {
         suggest(

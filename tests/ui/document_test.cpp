@@ -2,6 +2,7 @@
 #include "engine/core/random.h"
 #include "engine/project/project.h"
 #include "tests/ui/driver.h"
+#include "ui/widgets/engine_text.h"
 #include "ui/widgets/series.h"
 
 #include <QAbstractItemModelTester>
@@ -38,7 +39,8 @@ Edit randomEdit(const Document& document, Random& random)
         mergeClasses(dataset, one, dataset.classes[(label + 1) % dataset.classes.size()].id),
         removeImages(dataset, ids),
         assignSplit(dataset, ids, Split::Test),
-        setObjects(dataset, image.id, {{one, box, true, true, {{{{1, 2}}}}}, {one, box}}),
+        setObjects(dataset, image.id,
+                   {{one, {box, {.keypoints = {{{1, 2}, 2}}}}, true, true}, {one, box}}),
         setObjects(dataset, image.id, {}),
         markEmpty(dataset, image.id),
         markReviewed(dataset, ids),
@@ -62,6 +64,14 @@ class DocumentTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void theWindowLeavesOutHintsForTheCommandLine()
+    {
+        QCOMPARE(engineText("Use fp32 (--precision fp32), or resume it (headroom resume)."),
+                 "Use fp32, or resume it.");
+        QCOMPARE(engineText("cat (--old).jpg: it is 3 (of 4)."),
+                 "cat (--old).jpg: it is 3 (of 4).");
+    }
+
     void undoAndRedoRestoreEveryState()
     {
         QVERIFY(holdsForAllSeeds(

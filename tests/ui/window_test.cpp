@@ -105,6 +105,16 @@ class WindowTest : public QObject {
         m_user->press("Shift+S");
         AWAIT(!image().suggestions.empty());
         QVERIFY(!image().labelled && image().annotations.empty());
+#ifdef Q_OS_UNIX
+        // Another test's training may have ended the worker already.
+        if (const std::optional<std::int64_t> pid =
+                m_user->window->document().predictions()->workerPid())
+            ::kill(static_cast<pid_t>(*pid), SIGKILL);
+        m_user->press("Shift+X");
+        QVERIFY(image().suggestions.empty());
+        m_user->press("S");
+        AWAIT(!image().suggestions.empty());
+#endif
         const std::size_t offered = image().suggestions.size();
         m_user->press("X");
         m_user->press("Shift+Y");

@@ -288,3 +288,5 @@ void AnnotatePage::refresh()
 }
 
 } // namespace headroom::ui
+
+#include "moc_annotate_page.cpp"

@@ -208,3 +208,5 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
 }
 
 } // namespace headroom::ui
+
+#include "moc_canvas.cpp"

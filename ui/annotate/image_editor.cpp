@@ -238,3 +238,5 @@ void ImageEditor::decide(Decision decision, bool all)
 }
 
 } // namespace headroom::ui
+
+#include "moc_image_editor.cpp"

@@ -44,3 +44,5 @@ KeySheet::KeySheet(const QList<QAction*>& actions, QWidget* parent) : QDialog(pa
 }
 
 } // namespace headroom::ui
+
+#include "moc_key_sheet.cpp"

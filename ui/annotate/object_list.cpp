@@ -107,3 +107,5 @@ void ObjectList::tellEditor()
 }
 
 } // namespace headroom::ui
+
+#include "moc_object_list.cpp"

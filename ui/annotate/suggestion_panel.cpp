@@ -73,12 +73,14 @@ void SuggestionPanel::suggest(const std::vector<ImageId>& ids, bool thenOrder)
         return;
     }
     const auto found = std::make_shared<SuggestionResults>();
-    m_task.start([found, request = suggestionRequest(*m_run->run(), m_document.dataset(), ids)](
-                     const Monitor& monitor) { *found = suggestObjects(request, monitor); },
-                 [this, found, thenOrder, project = m_document.folder()] {
-                     if (project == m_document.folder())
-                         receive(*found, thenOrder);
-                 });
+    m_task.start(
+        [found, session = m_document.predictions(),
+         request = suggestionRequest(*m_run->run(), m_document.dataset(), ids)](
+            const Monitor& monitor) { *found = suggestObjects(*session, request, monitor); },
+        [this, found, thenOrder, project = m_document.folder()] {
+            if (project == m_document.folder())
+                receive(*found, thenOrder);
+        });
 }
 
 void SuggestionPanel::receive(const SuggestionResults& suggestions, bool thenOrder)
@@ -111,3 +113,5 @@ void SuggestionPanel::refresh()
 }
 
 } // namespace headroom::ui
+
+#include "moc_suggestion_panel.cpp"

@@ -189,3 +189,5 @@ void ClassPanel::remove(const ObjectClass& objectClass)
 }
 
 } // namespace headroom::ui
+
+#include "moc_class_panel.cpp"

@@ -119,3 +119,5 @@ void DatasetPage::refresh()
 }
 
 } // namespace headroom::ui
+
+#include "moc_dataset_page.cpp"

@@ -93,3 +93,5 @@ void FilterBar::follow()
 }
 
 } // namespace headroom::ui
+
+#include "moc_filter_bar.cpp"

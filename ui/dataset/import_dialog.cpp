@@ -218,3 +218,5 @@ Path ImportDialog::project() const
 }
 
 } // namespace headroom::ui
+
+#include "moc_import_dialog.cpp"

@@ -4,6 +4,7 @@
 #include "engine/dataset/class_edits.h"
 #include "engine/dataset/health.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/engine_text.h"
 
 #include <QListWidget>
 
@@ -66,7 +67,7 @@ void ProblemPanel::list(std::vector<Problem> problems)
     m_list->clear();
     for (const auto& [file, message] :
          std::span(m_problems).first(std::min(m_problems.size(), mostShown)))
-        m_list->addItem(toQString(badInput(message, file.filename()).what()));
+        m_list->addItem(engineText(badInput(message, file.filename()).what()));
     if (m_problems.size() > mostShown)
         m_summary->setText(tr("Showing the first %L1 of %L2 problems. Click one to open its image.")
                                .arg(mostShown)
@@ -106,3 +107,5 @@ void ProblemPanel::openImageOf(int row)
 }
 
 } // namespace headroom::ui
+
+#include "moc_problem_panel.cpp"

@@ -67,3 +67,5 @@ void StatisticsPanel::refresh()
 }
 
 } // namespace headroom::ui
+
+#include "moc_statistics_panel.cpp"

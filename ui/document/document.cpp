@@ -1,5 +1,7 @@
 #include "ui/document/document.h"
 
+#include "ui/widgets/engine_text.h"
+
 namespace headroom::ui {
 
 class Document::Command : public QUndoCommand {
@@ -91,7 +93,7 @@ void Document::attempt(const QString& title, const std::function<Edit()>& make)
     try {
         perform(title, make());
     } catch (const Error& error) {
-        emit problem(QString::fromUtf8(error.what()));
+        emit problem(engineText(error));
     }
 }
 
@@ -122,3 +124,5 @@ void Document::reloadIfStale()
 }
 
 } // namespace headroom::ui
+
+#include "moc_document.cpp"

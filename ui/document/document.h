@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/commands/prediction/prediction_session.h"
 #include "engine/commands/project/contents.h"
 #include "ui/document/edit_writer.h"
 #include "ui/widgets/latest_answer.h"
@@ -28,6 +29,8 @@ public:
     ImageId freeImageId() const { return m_contents.freeIds.forImage; }
     qsizetype boxesOf(ClassId id) const { return m_boxes.value(id); }
     QUndoStack& undoStack() { return m_undoStack; }
+    /// For all pages. Background work may outlive the document, and so shares it.
+    const std::shared_ptr<PredictionSession>& predictions() const { return m_predictions; }
 
     enum class Merging { Never, WithItsKind };
     /// An empty edit does nothing. Merged edits of one image and title are one step of undo.
@@ -57,6 +60,7 @@ private:
     ProjectContents m_contents;
     QHash<ClassId, qsizetype> m_boxes;
     QUndoStack m_undoStack;
+    std::shared_ptr<PredictionSession> m_predictions = std::make_shared<PredictionSession>();
     bool m_isStale = false;
     std::unique_ptr<EditWriter> m_writer;
     LatestAnswer<ProjectContents> m_reload;

@@ -1,6 +1,7 @@
 #include "ui/document/edit_writer.h"
 
 #include "engine/project/project.h"
+#include "ui/widgets/engine_text.h"
 
 #include <QDeadlineTimer>
 
@@ -65,7 +66,7 @@ void EditWriter::work()
             }
         } catch (const std::exception& exception) {
             if (!isIdle())
-                emit failed(QString::fromUtf8(Error::from(exception).what()));
+                emit failed(engineText(exception));
         }
         if (!open)
             return;
@@ -90,3 +91,5 @@ void EditWriter::storeAll(Project& project)
 }
 
 } // namespace headroom::ui
+
+#include "moc_edit_writer.cpp"

@@ -83,3 +83,5 @@ QString ImageListModel::describe(const Image& image)
 }
 
 } // namespace headroom::ui
+
+#include "moc_image_list_model.cpp"

@@ -52,3 +52,5 @@ void RunPicker::fill()
 }
 
 } // namespace headroom::ui
+
+#include "moc_run_picker.cpp"

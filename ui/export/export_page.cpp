@@ -76,3 +76,5 @@ void ExportPage::writeOut(const std::string& suffix, const Writer& write)
 }
 
 } // namespace headroom::ui
+
+#include "moc_export_page.cpp"

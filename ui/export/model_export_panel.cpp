@@ -143,3 +143,5 @@ void ModelExportPanel::clearFindings()
 }
 
 } // namespace headroom::ui
+
+#include "moc_model_export_panel.cpp"

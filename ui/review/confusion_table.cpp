@@ -52,3 +52,5 @@ void ConfusionTable::setReview(const Review& review)
 }
 
 } // namespace headroom::ui
+
+#include "moc_confusion_table.cpp"

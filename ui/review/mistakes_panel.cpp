@@ -110,3 +110,5 @@ GalleryItem MistakesPanel::exhibitOf(const Mistake& mistake) const
 }
 
 } // namespace headroom::ui
+
+#include "moc_mistakes_panel.cpp"

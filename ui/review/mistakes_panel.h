@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/prediction/predict.h"
+#include "engine/commands/prediction/evaluate.h"
 #include "ui/widgets/gallery.h"
 
 class QTabBar;

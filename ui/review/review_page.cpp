@@ -7,6 +7,7 @@
 #include "ui/widgets/bar_chart.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/engine_text.h"
 #include "ui/widgets/task_indicator.h"
 
 #include <QDoubleSpinBox>
@@ -43,7 +44,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_curves(new Chart(tr("Precision-recall curve"), tr("recall"))),
       m_confusion(new ConfusionTable),
       m_mistakes(new MistakesPanel),
-      m_trial(new TryModelPanel),
+      m_trial(new TryModelPanel(document.predictions())),
       m_answer(std::bind_front(&ReviewPage::present, this),
                std::bind_front(&ReviewPage::showHint, this))
 {
@@ -144,8 +145,8 @@ void ReviewPage::present(Result result)
     m_examination = result.examination;
     m_summary->setText(
         tr("AP %L1  ·  AP50 %L2  ·  Suggested threshold %L3, for precision %L4 and recall %L5")
-            .arg(std::max(review.scores.ap, 0.0), 0, 'f', 3)
-            .arg(std::max(review.scores.ap50, 0.0), 0, 'f', 3)
+            .arg(std::max(review.scores.metrics.primary(), 0.0), 0, 'f', 3)
+            .arg(std::max(review.scores.metrics.valueOf("ap50"), 0.0), 0, 'f', 3)
             .arg(review.suggested.threshold, 0, 'f', 2)
             .arg(review.suggested.precision, 0, 'f', 2)
             .arg(review.suggested.recall, 0, 'f', 2));
@@ -154,7 +155,7 @@ void ReviewPage::present(Result result)
         caveats
             << tr("Images left out: %L1, such as %2")
                    .arg(leftOut.size())
-                   .arg(toQString(
+                   .arg(engineText(
                        badInput(leftOut.front().message, leftOut.front().file.filename()).what()));
     m_caveats->setText(caveats.join(' ').trimmed());
     m_caveats->setVisible(!m_caveats->text().isEmpty());
@@ -177,12 +178,13 @@ void ReviewPage::presentScores(const Review& review)
         const std::optional<ClassId> id = m_document.dataset().classNamed(scores.name);
         const QColor colour =
             id ? colourOf(m_document.dataset().classWithId(*id)) : colourOfLabel(label);
-        bars << BarChart::Bar{
-            name, scores.ap,
-            scores.ap == notMeasured
-                ? tr("no boxes")
-                : tr("%L1  (AP50 %L2)").arg(scores.ap, 0, 'f', 2).arg(scores.ap50, 0, 'f', 2),
-            colour};
+        bars << BarChart::Bar{name, scores.metrics.primary(),
+                              scores.metrics.primary() == notMeasured
+                                  ? tr("no boxes")
+                                  : tr("%L1  (AP50 %L2)")
+                                        .arg(scores.metrics.primary(), 0, 'f', 2)
+                                        .arg(scores.metrics.valueOf("ap50"), 0, 'f', 2),
+                              colour};
         for (const CurvePoint& point :
              envelopeOf(review.curves.at(static_cast<std::size_t>(label))))
             m_curves->append(name, point.recall, point.precision,
@@ -203,3 +205,5 @@ void ReviewPage::openPlace(const Path& file, const Box& box)
 }
 
 } // namespace headroom::ui
+
+#include "moc_review_page.cpp"

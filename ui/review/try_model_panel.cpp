@@ -7,8 +7,9 @@
 
 namespace headroom::ui {
 
-TryModelPanel::TryModelPanel(QWidget* parent)
+TryModelPanel::TryModelPanel(std::shared_ptr<PredictionSession> session, QWidget* parent)
     : QWidget(parent),
+      m_session(std::move(session)),
       m_items(new GalleryList(this)),
       m_gallery(new Gallery(m_items, digits(48))),
       m_answer(
@@ -57,7 +58,8 @@ void TryModelPanel::tryOn(const std::vector<Path>& inputs)
 {
     m_predictions = {};
     present();
-    m_answer.ask(std::bind_front(predictImages, PredictRequest{m_run, inputs, 0.01}));
+    m_answer.ask([session = m_session, request = PredictRequest{m_run, inputs, 0.01}](
+                     const Monitor& monitor) { return predictImages(*session, request, monitor); });
 }
 
 void TryModelPanel::present()
@@ -83,3 +85,5 @@ void TryModelPanel::present()
 }
 
 } // namespace headroom::ui
+
+#include "moc_try_model_panel.cpp"

@@ -11,7 +11,7 @@ class TryModelPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TryModelPanel(QWidget* parent = nullptr);
+    explicit TryModelPanel(std::shared_ptr<PredictionSession> session, QWidget* parent = nullptr);
 
     void setRun(const Path& run);
     void setThreshold(double threshold);
@@ -19,6 +19,8 @@ public:
 
 private:
     void present();
+
+    std::shared_ptr<PredictionSession> m_session;
 
     Path m_run;
     double m_threshold = 0;

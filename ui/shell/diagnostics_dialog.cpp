@@ -5,6 +5,7 @@
 #include "engine/core/qt_strings.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/engine_text.h"
 #include "ui/widgets/task_indicator.h"
 
 #include <QApplication>
@@ -61,7 +62,7 @@ void DiagnosticsDialog::examine(bool withSelfTest)
                 diagnosis->checks = runSelfTest(monitor);
         },
         [this, diagnosis] {
-            m_report->setPlainText(toQString(diagnosis->report()));
+            m_report->setPlainText(engineText(diagnosis->report()));
             if (!diagnosis->isSound())
                 m_banner->showError(
                     tr("The diagnostics found a problem. See the report below for details."));
@@ -77,3 +78,5 @@ void DiagnosticsDialog::addCuda()
 }
 
 } // namespace headroom::ui
+
+#include "moc_diagnostics_dialog.cpp"

@@ -257,3 +257,5 @@ void MainWindow::dropEvent(QDropEvent* event)
 }
 
 } // namespace headroom::ui
+
+#include "moc_main_window.cpp"

@@ -33,7 +33,7 @@ public:
 
     void openProject(const Path& folder, Page page = Page::Dataset);
     void showPage(Page page);
-    const Document& document() const { return m_document; }
+    Document& document() { return m_document; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;

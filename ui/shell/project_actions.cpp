@@ -302,3 +302,5 @@ void ProjectActions::load(const Path& folder, const BackgroundTask::Work& prepar
 }
 
 } // namespace headroom::ui
+
+#include "moc_project_actions.cpp"

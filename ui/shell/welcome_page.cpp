@@ -54,3 +54,5 @@ WelcomePage::WelcomePage(const QList<QAction*>& actions, const std::vector<Path>
 }
 
 } // namespace headroom::ui
+
+#include "moc_welcome_page.cpp"

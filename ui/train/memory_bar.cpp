@@ -67,3 +67,5 @@ void MemoryBar::paintEvent(QPaintEvent* /*event*/)
 }
 
 } // namespace headroom::ui
+
+#include "moc_memory_bar.cpp"

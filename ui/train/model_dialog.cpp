@@ -79,3 +79,5 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
 }
 
 } // namespace headroom::ui
+
+#include "moc_model_dialog.cpp"

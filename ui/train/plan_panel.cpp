@@ -2,6 +2,7 @@
 
 #include "ui/train/memory_bar.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/engine_text.h"
 
 namespace headroom::ui {
 namespace {
@@ -118,7 +119,7 @@ void PlanPanel::present(PlanPreview preview)
                                      toQString(formatDuration(assessment.forecast.seconds)), how));
     m_bar->setForecast(assessment.forecast.parts, assessment.budget.device);
     // Its first sentence is the headline.
-    m_message->setText(toQString(assessment.message).section(". ", 1));
+    m_message->setText(engineText(assessment.message).section(". ", 1));
     m_message->setVisible(assessment.hasRemarks && !m_isLive);
     presentSuggestions(assessment);
     for (const auto& [offered, control, effect] : m_offers) {
@@ -133,10 +134,8 @@ void PlanPanel::presentSuggestions(const FitAssessment& assessment)
     qDeleteAll(m_suggestions->findChildren<QPushButton*>());
     auto* line = static_cast<QBoxLayout*>(m_suggestions->layout());
     for (const FitSuggestion& suggestion : assessment.suggestions) {
-        QStringList words;
-        for (const auto& [key, value] : suggestion.change())
-            words << toQString(optionNamed(key).label + ": " + value);
-        QPushButton* offer = button("suggestion", words.join(", "), this,
+
+        QPushButton* offer = button("suggestion", toQString(suggestion.describeChange()), this,
                                     [this, change = suggestion.change()] { choose(change); });
         offer->setToolTip(tr("With this change, memory peaks at %1; %2.")
                               .arg(sizeText(suggestion.peak), toQString(suggestion.cost)));
@@ -157,3 +156,5 @@ void PlanPanel::choose(const Overrides& change)
 }
 
 } // namespace headroom::ui
+
+#include "moc_plan_panel.cpp"

@@ -87,7 +87,7 @@ std::vector<GalleryItem> exhibitsOf(const History& history, const Dataset& datas
             const auto& [shape, label, score] = preview.detections[index];
             const std::optional<ClassId> id = dataset.classNamed(preview.classes[index]);
             item.outlines.push_back(
-                {box, id ? colourOf(dataset.classWithId(*id)) : colourOfLabel(label),
+                {shape.box, id ? colourOf(dataset.classWithId(*id)) : colourOfLabel(label),
                  QString("%1 %L2").arg(toQString(preview.classes[index])).arg(score, 0, 'f', 2)});
         }
     }
@@ -95,3 +95,5 @@ std::vector<GalleryItem> exhibitsOf(const History& history, const Dataset& datas
 }
 
 } // namespace headroom::ui
+
+#include "moc_previews.cpp"

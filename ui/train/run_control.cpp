@@ -1,6 +1,7 @@
 #include "ui/train/run_control.h"
 
 #include "engine/commands/runs/runs.h"
+#include "ui/widgets/engine_text.h"
 
 namespace headroom::ui {
 
@@ -81,7 +82,7 @@ void RunControl::setPaused(bool paused)
         pauseRun(m_run, paused);
         m_isPaused = paused;
     } catch (const std::exception& exception) {
-        emit adjustmentFailed(QString::fromUtf8(Error::from(exception).what()));
+        emit adjustmentFailed(engineText(exception));
     }
     emit changed();
 }
@@ -104,3 +105,5 @@ void RunControl::stop()
 }
 
 } // namespace headroom::ui
+
+#include "moc_run_control.cpp"

@@ -3,6 +3,7 @@
 #include "engine/options/option.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/engine_text.h"
 
 #include <QHeaderView>
 #include <QMessageBox>
@@ -97,13 +98,15 @@ void RunTable::list(std::vector<RunRecord> runs)
     Bytes total = 0;
     for (const RunRecord& run : m_runs) {
         const std::optional<ValidationEvent> best = run.history.best();
-        const auto figure = [&](double ValidationEvent::* score) {
-            return best && best->ap >= 0 ? locale().toString((*best).*score, 'f', 3) : QString("–");
+        const auto figure = [&](std::size_t metric) {
+            return best && best->metrics.primary() >= 0
+                       ? locale().toString(best->metrics.at(metric).value, 'f', 3)
+                       : QString("–");
         };
         auto* item = new QTreeWidgetItem(
             m_table, {nameOf(run), toQString(run.status()), toQString(run.settings.model),
-                      locale().toString(run.history.lastStep()), figure(&ValidationEvent::ap),
-                      figure(&ValidationEvent::ap50), toQString(formatBytes(run.bytes))});
+                      locale().toString(run.history.lastStep()), figure(0), figure(1),
+                      toQString(formatBytes(run.bytes))});
         item->setSelected(selected.isEmpty() ? &run == m_runs.data()
                                              : selected.contains(nameOf(run)));
         total += run.bytes;
@@ -138,7 +141,7 @@ void RunTable::compare()
         for (const StepEvent& step : run->history.steps)
             m_losses->append(name, step.epoch, step.loss, Series::Style::Noisy, colour);
         for (const ValidationEvent& validation : run->history.validations)
-            m_scores->append(name, validation.epoch, std::max(validation.ap, 0.0),
+            m_scores->append(name, validation.epoch, std::max(validation.metrics.primary(), 0.0),
                              Series::Style::WithDots, colour);
     }
     showDifferences(runs);
@@ -181,9 +184,11 @@ void RunTable::prune(Pruning pruning, const QString& question)
         for (const Path& folder : folders)
             pruneRun(folder, pruning);
     } catch (const std::exception& exception) {
-        emit m_document.problem(QString::fromUtf8(Error::from(exception).what()));
+        emit m_document.problem(engineText(exception));
     }
     emit m_document.runsChanged();
 }
 
 } // namespace headroom::ui
+
+#include "moc_run_table.cpp"

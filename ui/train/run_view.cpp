@@ -75,8 +75,7 @@ void RunView::showActivity(const QString& activity, int percent)
 
 void RunView::redraw()
 {
-    m_memoryChart->setTitle(m_history.device.starts_with("cuda") ? tr("VRAM (MiB)")
-                                                                 : tr("RAM (MiB)"));
+    m_memoryChart->setTitle(m_history.device.hasCards() ? tr("VRAM (MiB)") : tr("RAM (MiB)"));
     for (Chart* chart : {m_lossChart, m_scoreChart, m_memoryChart, m_rateChart})
         chart->reset(m_history.totalSteps > 0 ? static_cast<double>(m_history.totalSteps) : 100);
     const auto plotAll = [this](const auto& items) {
@@ -112,12 +111,11 @@ void RunView::plot(const StepEvent& step)
 
 void RunView::plot(const ValidationEvent& validation)
 {
-    if (validation.ap < 0)
-        return;
-    m_scoreChart->append(tr("AP"), static_cast<double>(validation.step), validation.ap,
-                         Series::Style::WithDots);
-    m_scoreChart->append(tr("AP50"), static_cast<double>(validation.step), validation.ap50,
-                         Series::Style::WithDots);
+    for (const Metric& metric : validation.metrics) {
+        if (metric.value != notMeasured)
+            m_scoreChart->append(toQString(metric.title()), static_cast<double>(validation.step),
+                                 metric.value, Series::Style::WithDots);
+    }
 }
 
 void RunView::plot(const History::Mark& mark)
@@ -134,13 +132,18 @@ void RunView::updateFigures()
                          std::max({m_history.totalSteps, m_history.lastStep(), std::int64_t{1}})));
     if (!m_history.steps.empty())
         figures << tr("Step %L1 of %L2").arg(m_history.lastStep()).arg(m_history.totalSteps);
-    if (const std::optional<ValidationEvent> best = m_history.best(); best && best->ap >= 0)
-        figures << (best->rough ? tr("Rough AP %L1, AP50 %L2") : tr("Best AP %L1, AP50 %L2"))
-                       .arg(best->ap, 0, 'f', 3)
-                       .arg(best->ap50, 0, 'f', 3);
+    if (const std::optional<ValidationEvent> best = m_history.best();
+        best && best->metrics.primary() >= 0) {
+        QStringList values;
+        for (const Metric& metric : best->metrics)
+            values << QString("%1 %L2").arg(toQString(metric.title())).arg(metric.value, 0, 'f', 3);
+        figures << (best->rough ? tr("Rough %1") : tr("Best %1")).arg(values.join(", "));
+    }
     if (!m_history.steps.empty() && !m_history.end)
         figures << tr("%1 left").arg(toQString(formatDuration(m_history.steps.back().secondsLeft)));
     m_figures->setText(figures.join("  ·  "));
 }
 
 } // namespace headroom::ui
+
+#include "moc_run_view.cpp"

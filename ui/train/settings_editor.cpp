@@ -4,6 +4,7 @@
 #include "engine/options/config_file.h"
 #include "ui/train/settings_form.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/engine_text.h"
 
 #include <QMenu>
 #include <QPlainTextEdit>
@@ -77,7 +78,7 @@ void SettingsEditor::readYaml()
         m_form->setSettings(parseConfig(m_yaml->toPlainText().toStdString()));
         m_complaint->clear();
     } catch (const Error& error) {
-        m_complaint->setText(QString::fromUtf8(error.what()));
+        m_complaint->setText(engineText(error));
     }
     m_complaint->setVisible(!m_complaint->text().isEmpty());
     emit changed();
@@ -97,3 +98,5 @@ void SettingsEditor::writeYaml()
 }
 
 } // namespace headroom::ui
+
+#include "moc_settings_editor.cpp"

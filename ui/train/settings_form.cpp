@@ -63,7 +63,7 @@ SettingsForm::Editor SettingsForm::makeChoice(const Option& option)
     auto* box = new QComboBox;
     for (const std::string& choice : option.choices)
         box->addItem(toQString(choice));
-    box->setEditable(option.acceptsFile || !option.pattern.empty());
+    box->setEditable(option.acceptsFile || !option.otherValues.empty());
     box->setInsertPolicy(QComboBox::NoInsert);
     box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -144,3 +144,5 @@ void SettingsForm::validate()
 }
 
 } // namespace headroom::ui
+
+#include "moc_settings_form.cpp"

@@ -222,7 +222,13 @@ void TrainPage::updatePlan()
         m_plan->setEnabled(false);
         return;
     } else if (settings) {
-        m_plan->ask(std::bind_front(previewNewRun, m_document.folder(), *settings), false);
+        m_plan->ask(
+            [session = m_document.predictions(), project = m_document.folder(),
+             settings](const Monitor& monitor) {
+                session->release(); // As it will when the run starts, so its memory counts as free.
+                return previewNewRun(project, *settings, monitor);
+            },
+            false);
     } else {
         m_plan->showProblem(tr("Correct the setting that is marked on the left."));
     }
@@ -250,9 +256,8 @@ void TrainPage::refresh()
 
     m_queue->clear();
     for (const Settings& queued : m_control.queue())
-        m_queue->addItem(tr("Queued: %1, %2 px")
-                             .arg(toQString(queued.model))
-                             .arg(queued.tile > 0 ? queued.tile : queued.size));
+        m_queue->addItem(
+            tr("Queued: %1, %2 px").arg(toQString(queued.model)).arg(queued.view().side()));
     m_queue->setVisible(m_queue->count() > 0);
     m_planTimer.start();
 }
@@ -278,3 +283,5 @@ QString TrainPage::heading() const
 }
 
 } // namespace headroom::ui
+
+#include "moc_train_page.cpp"

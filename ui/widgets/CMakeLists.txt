@@ -5,6 +5,7 @@ headroom_library(ui_widgets AUTOMOC
         bar_chart.cpp
         chart.cpp
         controls.cpp
+        engine_text.cpp
         gallery.cpp
         picture.cpp
         picture_cache.cpp

@@ -1,6 +1,7 @@
 #include "ui/widgets/background_task.h"
 
 #include "engine/core/qt_strings.h"
+#include "ui/widgets/engine_text.h"
 
 namespace headroom::ui {
 
@@ -43,7 +44,7 @@ Monitor BackgroundTask::monitor()
         if (std::exchange(shown, state) != state)
             emit progressed(toQString(state.first), state.second);
     };
-    return {progress, [this](const std::string& message) { emit noticed(toQString(message)); },
+    return {progress, [this](const std::string& message) { emit noticed(engineText(message)); },
             [] { return QThread::currentThread()->isInterruptionRequested(); }};
 }
 
@@ -54,9 +55,11 @@ void BackgroundTask::finish(const std::optional<Error>& error,
     m_thread.reset();
     emit runningChanged(false);
     if (error && error->kind() != Error::Kind::Cancelled)
-        emit failed(toQString(error->what()), error->kind());
+        emit failed(engineText(*error), error->kind());
     else if (!error && onSuccess)
         onSuccess();
 }
 
 } // namespace headroom::ui
+
+#include "moc_background_task.cpp"

@@ -85,3 +85,5 @@ void Banner::paintEvent(QPaintEvent* /*event*/)
 }
 
 } // namespace headroom::ui
+
+#include "moc_banner.cpp"

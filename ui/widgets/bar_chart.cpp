@@ -42,3 +42,5 @@ void BarChart::paintEvent(QPaintEvent* /*event*/)
 }
 
 } // namespace headroom::ui
+
+#include "moc_bar_chart.cpp"

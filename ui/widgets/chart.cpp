@@ -4,6 +4,7 @@
 #include "engine/core/qt_strings.h"
 #include "engine/system/files.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/engine_text.h"
 
 #include <QBuffer>
 #include <QFileDialog>
@@ -248,7 +249,7 @@ void Chart::save()
     try {
         writeFile(toPath(name), std::string_view(content.data()));
     } catch (const Error& error) {
-        QMessageBox::warning(this, tr("Export the chart"), error.what());
+        QMessageBox::warning(this, tr("Export the chart"), engineText(error));
     }
 }
 
@@ -283,3 +284,5 @@ void Chart::applyPalette()
 }
 
 } // namespace headroom::ui
+
+#include "moc_chart.cpp"

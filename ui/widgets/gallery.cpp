@@ -166,3 +166,5 @@ void Gallery::resizeEvent(QResizeEvent* event)
 }
 
 } // namespace headroom::ui
+
+#include "moc_gallery.cpp"

@@ -1,6 +1,7 @@
 #include "ui/widgets/picture_cache.h"
 
 #include "engine/core/error.h"
+#include "ui/widgets/engine_text.h"
 
 namespace headroom::ui {
 
@@ -29,7 +30,7 @@ std::optional<Picture> PictureCache::get(const QString& key, std::function<QImag
         try {
             picture.image = load();
         } catch (const std::exception& exception) {
-            picture.problem = QString::fromUtf8(Error::from(exception).what());
+            picture.problem = engineText(exception);
         }
         QMetaObject::invokeMethod(this, [this, key, picture] {
             m_pending.remove(key);
@@ -51,3 +52,5 @@ void PictureCache::dropRequests()
 }
 
 } // namespace headroom::ui
+
+#include "moc_picture_cache.cpp"

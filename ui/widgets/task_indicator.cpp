@@ -41,3 +41,5 @@ TaskIndicator::TaskIndicator(BackgroundTask& task, QWidget* parent) : QWidget(pa
 }
 
 } // namespace headroom::ui
+
+#include "moc_task_indicator.cpp"

@@ -106,7 +106,7 @@ std::vector<Problem> checkProject(const Path& project, const Overrides& override
 
     std::vector<Problem> problems;
     checkPixels(dataset, inspector, problems);
-    std::ranges::move(healthOf(dataset, settings.tile > 0 ? 0 : settings.size, monitor),
+    std::ranges::move(healthOf(dataset, settings.view().isTiled() ? 0 : settings.size, monitor),
                       std::back_inserter(problems));
     std::ranges::move(opened.importProblems(), std::back_inserter(problems));
     checkDuplicates(dataset, problems);

@@ -41,7 +41,7 @@ std::map<std::string, std::string> samplesFor(const ExportedModel& exported)
     if (exported.request.format != ModelFormat::Onnx)
         return {};
     const std::set<std::string> wanted{exported.canvas ? "raw" : "",
-                                       exported.model.view.tile > 0 ? "tiles" : "",
+                                       exported.model.view.isTiled() ? "tiles" : "",
                                        exported.model.levels ? "levels" : ""};
     std::map<std::string, std::string> samples;
     for (const char* name : {"predict.py", "predict.cpp", "Predict.cs"})
@@ -62,7 +62,7 @@ Json describe(const ExportedModel& exported)
             {"model", model.name},
             {"names", model.classes},
             {"size", model.view.size},
-            {"tile", model.view.tile},
+            {"tile", model.view.tile.value_or(0)},
             {"pretrained_backbone", model.pretrainedBackbone},
             {"levels", model.levels
                            ? Json{{"black", model.levels->black}, {"white", model.levels->white}}

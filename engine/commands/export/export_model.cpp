@@ -4,11 +4,11 @@
 #include "engine/commands/export/companion_folder.h"
 #include "engine/commands/export/model_card.h"
 #include "engine/commands/export/verification.h"
-#include "engine/commands/prediction/predict.h"
-#include "engine/commands/prediction/prediction_session.h"
+#include "engine/commands/prediction/evaluate.h"
+#include "engine/commands/prediction/model_lookup.h"
 #include "engine/commands/runs/lineage.h"
 #include "engine/core/qt_strings.h"
-#include "engine/jobs/supervisor.h"
+#include "engine/jobs/worker_process.h"
 #include "engine/system/files.h"
 #include "engine/system/platform.h"
 #include "engine/text/phrases.h"
@@ -37,37 +37,36 @@ void requireSound(const ModelExportRequest& request)
 
 /// The smallest that holds every one of the images, so that those of one shape get the very input
 /// that they get in Headroom.
-Size canvasFor(const VerificationSet& trial, InputView view)
+Size canvasFor(const VerificationSet& samples, InputView view)
 {
     Size canvas;
-    for (const Size image : trial.sizes) {
+    for (const Size image : samples.sizes) {
         const auto [width, height] =
-            view.tile > 0 ? Size{view.tile, view.tile} : view.inputFor(image);
+            view.isTiled() ? Size{view.side(), view.side()} : view.inputFor(image);
         canvas = {std::max(canvas.width, width), std::max(canvas.height, height)};
     }
-    return aligned(canvas, inputAlignment);
+    return view.padded(canvas);
 }
 
 /// With images of the user's to verify on, an export can do without a run that is damaged.
-std::optional<RunFolder> runOf(const PredictJob& source, const ModelExportRequest& request)
+std::optional<RunFolder> runOf(const ModelSource& source, const ModelExportRequest& request)
 try {
-    return source.readyMade ? std::nullopt : runAround(source.checkpoint);
+    return source.format == ModelSource::Format::Checkpoint ? runAround(source.file) : std::nullopt;
 } catch (const Error&) {
     if (!request.images)
         throw;
     return std::nullopt;
 }
 
-double bestThresholdOf(const PredictJob& source, const std::optional<RunFolder>& run,
-                       const Monitor& monitor)
+double bestThresholdOf(const ModelSource& source, const std::optional<RunFolder>& run,
+                       const PredictionResources& resources, const Monitor& monitor)
 {
     std::string why = "there are no val labels from which to choose the best one";
     try {
         if (run && run->dataset().hasObjects(Split::Val)) {
             const SplitPredictions found = predictOnSplit(
-                source.checkpoint, Split::Val,
-                {.progress = monitor.progress, .stopRequested = monitor.stopRequested},
-                source.resources);
+                source.file, Split::Val,
+                {.progress = monitor.progress, .stopRequested = monitor.stopRequested}, resources);
             return reviewOf(found.images, found.classes).suggested.threshold;
         }
     } catch (const Error& error) {
@@ -79,19 +78,18 @@ double bestThresholdOf(const PredictJob& source, const std::optional<RunFolder>&
     return defaultThreshold;
 }
 
-Verification writeAndVerify(const ExportJob& job, const VerificationSet& trial,
-                            const Monitor& monitor)
+Verification writeAndVerify(const ExportJob& job, const VerificationSet& samples,
+                            const PredictionResources& resources, const Monitor& monitor)
 {
-    const fs::file_time_type saved = fs::last_write_time(job.source.checkpoint);
+    const fs::file_time_type saved = fs::last_write_time(job.source.file);
     const auto advance = [&monitor](const Event& /*event*/) { monitor.advance({"Exporting"}); };
     try {
         advance({});
-        runInWorker(job, advance, monitor.stopRequested, {.expectedSeconds = 10});
-        return verify(job, trial, monitor);
+        runInWorker(job, advance, stoppedBy(monitor.stopRequested), {.expectedSeconds = 10});
+        return verify(job, samples, resources, monitor);
     } catch (const Error& error) {
-        if (error.kind() == Error::Kind::Failed &&
-            fs::last_write_time(job.source.checkpoint) != saved)
-            throw failure("the run saved a new checkpoint during the export", job.source.checkpoint,
+        if (error.kind() == Error::Kind::Failed && fs::last_write_time(job.source.file) != saved)
+            throw failure("the run saved a new checkpoint during the export", job.source.file,
                           "export again, or pause the run first");
         throw;
     }
@@ -128,9 +126,9 @@ std::vector<std::pair<std::string, std::string>> ExportedModel::summaryRows() co
                                    agreement.compared, counted(images, "image"))},
         {"Largest difference", std::format("{:.4f} px, and {:.6f} in score", agreement.maxBoxError,
                                            agreement.maxScoreError)}};
-    if (own.scores.ap != notMeasured)
+    if (own.scores.primary() != notMeasured)
         rows.emplace_back("AP", std::format("{:.4f} for the file, {:.4f} in Headroom",
-                                            exported.scores.ap, own.scores.ap));
+                                            exported.scores.primary(), own.scores.primary()));
     if (request.format == ModelFormat::Onnx)
         rows.emplace_back("Threshold", std::format("{}", *request.threshold));
     rows.emplace_back("Time per image",
@@ -145,14 +143,14 @@ std::vector<std::pair<std::string, std::string>> ExportedModel::summaryRows() co
 ExportedModel exportModel(const ModelExportRequest& request, const Monitor& monitor)
 {
     requireSound(request);
-    ExportJob job{.source = predictJobFor(request.run, {}, monitor),
+    ExportJob job{.source = ModelLookup().find(request.run, monitor),
                   .onnx = request.format == ModelFormat::Onnx,
                   .fp16 = request.fp16};
-    job.source.resources = request.resources;
-    ExportedModel result{request, job.source.model()};
+
+    ExportedModel result{request, job.source.description};
     const Path file = result.request.file = absolutePath(request.file);
     const CompanionFolder companion(result.companion());
-    if (fs::exists(file) && fs::equivalent(file, job.source.checkpoint))
+    if (fs::exists(file) && fs::equivalent(file, job.source.file))
         throw badInput("this is the checkpoint that is being exported", file,
                        "choose another name");
     if (!request.replace && !companion.mayReplace(file))
@@ -160,10 +158,10 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
                        "choose another name, or allow the file to be overwritten (--replace)");
 
     const std::optional<RunFolder> run = runOf(job.source, request);
-    const VerificationSet trial = request.images
-                                      ? VerificationSet::of(*request.images, result.model)
-                                      : VerificationSet::of(run, monitor);
-    if (request.fp16 && !trial.hasObjects())
+    const VerificationSet samples = request.images
+                                        ? VerificationSet::of(*request.images, result.model)
+                                        : VerificationSet::of(run, monitor);
+    if (request.fp16 && !samples.hasObjects())
         throw badInput(
             "a half-precision export is verified by its AP, which needs a run's labelled images",
             {},
@@ -171,17 +169,17 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
                              "or turn off half precision (--fp16)"
                            : "turn off half precision (--fp16)");
     if (!request.threshold)
-        result.request.threshold = bestThresholdOf(job.source, run, monitor);
-    job.source.cutoff = ScoreCutoff::at(*result.request.threshold);
+        result.request.threshold = bestThresholdOf(job.source, run, request.resources, monitor);
+    job.threshold = *result.request.threshold;
     if (request.raw)
-        result.canvas = job.source.canvas = canvasFor(trial, result.model.view);
+        result.canvas = job.source.canvas = canvasFor(samples, result.model.view);
 
     createFolder(file.parent_path());
     const QTemporaryDir aside(pathToQString(file.parent_path() / ".export-XXXXXX"));
     if (!aside.isValid())
         throw badInput("cannot write into this folder", file.parent_path());
     job.file = toPath(aside.path()) / file.filename();
-    result.verification = writeAndVerify(job, trial, monitor);
+    result.verification = writeAndVerify(job, samples, request.resources, monitor);
     result.size = static_cast<Bytes>(fs::file_size(job.file));
     createFolder(result.companion());
     replaceFile(job.file, file);

@@ -43,14 +43,14 @@ std::string usageOf(const ExportedModel& exported)
             : std::format("- Input `image`: uint8 RGB `[height, width, 3]` of any size.\n- "
                           "Outputs, highest score first: `boxes` `[n, 4]`, as x1, y1, x2, y2 in "
                           "the image's pixels, `scores`\n  and `labels`.\n");
-    if (exported.model.view.tile == 0)
+    if (!exported.model.view.isTiled())
         text += std::format("- The network works on images resized to a longest side of {} px.\n",
                             exported.model.view.size);
     text += std::format("- The threshold is {}.\n", *exported.request.threshold);
-    if (const int tile = exported.model.view.tile; tile > 0)
+    if (const std::optional<int> tile = exported.model.view.tile)
         text += std::format("- The file takes one tile of {} px at a time. The code that merges "
                             "the tiles' detections must apply the threshold.\n",
-                            tile);
+                            *tile);
     if (exported.model.levels)
         text += std::format("- Images of more than 8 bits must be scaled to 8 bits, with {}.\n",
                             exported.model.levels->describe());
@@ -65,8 +65,8 @@ std::string classesOf(const ExportedModel& exported)
     };
     std::string text = "| Label | Class | Boxes | AP | AP50 |\n|---|---|---|---|---|\n";
     for (int label = 0; const ClassScores& one : exported.verification.exported.scores.classes)
-        text += std::format("| {} | {} | {} | {} | {} |\n", label++, escaped(one.name), one.boxes,
-                            figure(one.ap), figure(one.ap50));
+        text += std::format("| {} | {} | {} | {} | {} |\n", label++, escaped(one.name), one.objects,
+                            figure(one.metrics.primary()), figure(one.metrics.valueOf("ap50")));
     return text +
            "\nThe box counts and AP values are for the images that the file was verified on.\n" +
            exported.verification.exported.scores.describeRoughness() + '\n';

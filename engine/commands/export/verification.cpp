@@ -5,6 +5,7 @@
 #include "engine/commands/prediction/prediction_session.h"
 #include "engine/commands/runs/lineage.h"
 #include "engine/imaging/image_file.h"
+#include "engine/tasks/task.h"
 
 #include <algorithm>
 #include <format>
@@ -31,31 +32,45 @@ std::vector<Item> thinned(const std::vector<Item>& all)
     return some;
 }
 
+/// The file that `job` has written, made to give all that `cutoff` asks for.
+ModelSource sourceOfResult(const ExportJob& job, ScoreCutoff cutoff)
+{
+    ModelSource source = job.source;
+    source.file = job.file;
+    source.format = ModelSource::Format::Checkpoint;
+    if (job.onnx)
+        source.format = source.canvas ? ModelSource::Format::RawOnnx : ModelSource::Format::Onnx;
+    source.onnxCutoff = source.description.view.isTiled() ? cutoff.forTiles() : cutoff;
+    return source;
+}
+
 Results resultsOf(const PredictJob& job, const std::string& activity, Monitor monitor)
 {
     monitor.progress = [&activity, report = monitor.progress](const Progress& now) {
         report({activity, now.done, now.total});
     };
     Results results;
-    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
-        if (!result.problem.empty())
-            throw badInput(result.problem, job.images.at(index),
-                           "the export must be verified on readable images (--images)");
-        results.push_back(result);
-    });
+    PredictionSession().predict(
+        job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+            if (!result.problem.empty())
+                throw badInput(result.problem, job.images.at(index),
+                               "the export must be verified on readable images (--images)");
+            results.push_back(result);
+        });
     return results;
 }
 
-Scores scoresOf(const Results& results, const VerificationSet& trial,
-                const std::vector<std::string>& classes)
+Scores scoresOf(const Results& results, const VerificationSet& samples,
+                const ModelDescription& model)
 {
     DetectionLimit limit;
-    for (const std::vector<GroundTruth>& truths : trial.truths)
+    for (const std::vector<GroundTruth>& truths : samples.truths)
         limit.addImage(truths);
-    CocoEvaluator scorer(classes, limit.value());
-    for (std::size_t index = 0; index < trial.truths.size(); ++index)
-        scorer.addImage(trial.truths[index], results[index].detections);
-    return scorer.scores();
+    const std::unique_ptr<Evaluator> evaluator =
+        taskNamed(model.task).makeEvaluator(model.classes, limit.value());
+    for (std::size_t index = 0; index < samples.truths.size(); ++index)
+        evaluator->process(samples.truths[index], results[index].detections);
+    return evaluator->evaluate();
 }
 
 double medianSeconds(Results results)
@@ -96,11 +111,12 @@ void requireSameResult(const Verification& found, bool fp16)
     if (!fp16 && !agreement.holds())
         throw refusal(std::format("{} of {} boxes differ from those that Headroom predicts",
                                   agreement.differing, agreement.compared));
-    if (fp16 && !(std::abs(found.exported.scores.ap - found.own.scores.ap) <= apTolerance))
+    if (fp16 &&
+        !(std::abs(found.exported.scores.primary() - found.own.scores.primary()) <= apTolerance))
         throw refusal(
             std::format(
                 "the exported file's AP is {:.4f}, but the model's AP in Headroom is {:.4f}",
-                found.exported.scores.ap, found.own.scores.ap),
+                found.exported.scores.primary(), found.own.scores.primary()),
             "export it without half precision");
 }
 
@@ -114,23 +130,23 @@ VerificationSet VerificationSet::of(const std::optional<RunFolder>& run, const M
     const Dataset dataset = labelsOf(*run);
     std::vector<const Image*> images = thinned(dataset.validationImages());
     leaveOutLost(images, monitor);
-    VerificationSet trial;
+    VerificationSet samples;
     for (const Image* image : images) {
-        trial.files.push_back(image->file);
-        trial.sizes.push_back(image->size);
-        trial.truths.push_back(groundTruthOf(*image, dataset));
+        samples.files.push_back(image->file);
+        samples.sizes.push_back(image->size);
+        samples.truths.push_back(groundTruthOf(*image, dataset));
     }
-    return trial;
+    return samples;
 }
 
 VerificationSet VerificationSet::of(const Path& images, const ModelDescription& model)
 {
-    VerificationSet trial;
+    VerificationSet samples;
     for (const ImagePrediction& image : thinned(listImages({images}))) {
-        trial.files.push_back(absolutePath(image.file));
-        trial.sizes.push_back(sizeOf(readImage(image.file, model.levels)));
+        samples.files.push_back(absolutePath(image.file));
+        samples.sizes.push_back(sizeOf(readImage(image.file, model.levels)));
     }
-    return trial;
+    return samples;
 }
 
 bool VerificationSet::hasObjects() const
@@ -140,39 +156,35 @@ bool VerificationSet::hasObjects() const
     });
 }
 
-Verification verify(const ExportJob& job, const VerificationSet& trial, const Monitor& monitor)
+Verification verify(const ExportJob& job, const VerificationSet& samples,
+                    const PredictionResources& resources, const Monitor& monitor)
 {
-    PredictJob own = job.source;
-    own.images = trial.files;
-    own.cutoff = ScoreCutoff::forScoring();
-    PredictJob exported = own;
-    (job.onnx ? exported.exported : exported.checkpoint) = job.file;
-    exported.readyMade = own.readyMade && job.onnx;
-    const PredictionResources cpu{"cpu"};
-    if (job.onnx)
-        exported.resources = cpu;
+    PredictJob own{job.source, samples.files, ScoreCutoff::forScoring(), resources};
+    const PredictionResources cpu{DeviceId::cpu()};
+    PredictJob exported{sourceOfResult(job, own.cutoff), own.images, own.cutoff,
+                        job.onnx ? cpu : resources};
 
     const Results ours = resultsOf(own, "Predicting", monitor);
     const Results theirs = resultsOf(exported, "Verifying", monitor);
-    const std::vector<std::string> classes = own.model().classes;
+    const ModelDescription& model = job.source.description;
     Verification found{.images = ours.size(),
-                       .own = {scoresOf(ours, trial, classes)},
-                       .exported = {scoresOf(theirs, trial, classes)}};
+                       .own = {scoresOf(ours, samples, model)},
+                       .exported = {scoresOf(theirs, samples, model)}};
     for (std::size_t index = 0; index < ours.size(); ++index)
-        found.agreement.addImage(ours[index].detections, theirs[index].detections,
-                                 job.source.cutoff.least, job.fp16 ? halfTolerance : Tolerance());
+        found.agreement.addImage(ours[index].detections, theirs[index].detections, job.threshold,
+                                 job.fp16 ? halfTolerance : Tolerance());
     requireSameResult(found, job.fp16);
 
     // Both once more as they will be used, which takes less time than the long tail that AP needs.
     for (PredictJob* either : {&own, &exported}) {
-        either->images.resize(std::min(trial.files.size(), imagesToTime));
-        either->cutoff = job.source.cutoff;
+        either->images.resize(std::min(samples.files.size(), imagesToTime));
+        either->cutoff = ScoreCutoff::at(job.threshold);
         either->resources = cpu;
         either->timed = true;
     }
-    exported.asWritten = true;
+    exported.model.onnxCutoff.reset();
     const Results asWritten = resultsOf(exported, "Timing the exported file", monitor);
-    requireThreshold(asWritten, theirs, job.source.cutoff.least);
+    requireThreshold(asWritten, theirs, job.threshold);
     found.exported.seconds = medianSeconds(asWritten);
     found.own.seconds = medianSeconds(resultsOf(own, "Timing the model in Headroom", monitor));
     return found;

@@ -21,6 +21,7 @@ struct VerificationSet {
 };
 
 /// Predicts with the job's source and with its file, and throws unless they agree.
-Verification verify(const ExportJob& job, const VerificationSet& trial, const Monitor& monitor);
+Verification verify(const ExportJob& job, const VerificationSet& samples,
+                    const PredictionResources& resources, const Monitor& monitor);
 
 } // namespace headroom

@@ -3,7 +3,7 @@
 #include "engine/core/qt_strings.h"
 #include "engine/core/version.h"
 #include "engine/formats/archive.h"
-#include "engine/jobs/supervisor.h"
+#include "engine/jobs/worker_process.h"
 #include "engine/system/files.h"
 #include "engine/system/platform.h"
 

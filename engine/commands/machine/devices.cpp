@@ -2,7 +2,6 @@
 
 #include "engine/core/stopwatch.h"
 #include "engine/text/phrases.h"
-#include "engine/text/text.h"
 
 #include <algorithm>
 #include <format>
@@ -16,60 +15,55 @@ using namespace std::chrono_literals;
 /// A prediction leaves after its pass, but its worker may only just be starting.
 constexpr double secondsToLeave = 20;
 
-std::vector<Card> cardsNamedBy(const std::string& setting)
+std::vector<Card> cardsNamedBy(const std::optional<DeviceList>& setting)
 {
-    std::vector<Card> all = setting.starts_with("cpu") ? std::vector<Card>() : listCards();
-    if (setting == "auto" || all.empty())
+    std::vector<Card> all = cardsFor(setting);
+    if (!setting || all.empty())
         return all;
     std::vector<Card> named;
-    std::ranges::transform(devicesFor(setting, all), std::back_inserter(named),
-                           [&all](const std::string& device) { return all[indexOfCard(device)]; });
+    for (const DeviceId device : devicesFor(setting, all))
+        named.push_back(all[static_cast<std::size_t>(*device.card)]);
     return named;
 }
 
 } // namespace
 
-std::string cardName(std::size_t index)
+std::vector<Card> cardsFor(const std::optional<DeviceList>& setting)
 {
-    return std::format("cuda:{}", index);
+    return setting && !setting->hasCards() ? std::vector<Card>() : listCards();
 }
 
-std::size_t indexOfCard(const std::string& card)
+DeviceList devicesFor(const std::optional<DeviceList>& setting, const std::vector<Card>& cards)
 {
-    return std::stoul(card.substr(card.find(':') + 1));
-}
-
-std::vector<std::string> devicesFor(const std::string& setting, const std::vector<Card>& cards)
-{
-    if (setting == "auto")
-        return {cards.empty()
-                    ? "cpu"
-                    : cardName(static_cast<std::size_t>(
-                          std::ranges::max_element(cards, {}, &Card::free) - cards.begin()))};
-
-    std::vector<std::string> devices = split(setting, ",");
-    for (std::string& device : devices) {
-        if (device == "cpu")
-            continue;
-        const std::size_t index = device == "cuda" ? 0 : indexOfCard(device);
-        device = cardName(index);
-        if (index >= cards.size())
-            throw badInput(std::format("there is no {}, as NVIDIA's driver shows {}", device,
+    if (!setting) {
+        const auto freest = std::ranges::max_element(cards, {}, &Card::free);
+        return {cards.empty() ? DeviceId::cpu()
+                              : DeviceId::cuda(static_cast<int>(freest - cards.begin()))};
+    }
+    const DeviceList& devices = *setting;
+    for (const DeviceId device : devices.hasCards() ? devices : DeviceList()) {
+        if (*device.card >= std::ssize(cards))
+            throw badInput(std::format("there is no {}, as NVIDIA's driver shows {}", device.name(),
                                        counted(cards.size(), "GPU")),
                            {}, "the diagnostics list the available devices (headroom doctor)");
         if (std::ranges::count(devices, device) > 1)
-            throw badInput(std::format("the setting 'device' names {} twice", device));
+            throw badInput(std::format("the setting 'device' names {} twice", device.name()));
     }
     return devices;
 }
 
-CardClaim claimForTraining(const std::string& setting, const Monitor& monitor)
+CardClaim claimForTraining(const std::optional<DeviceList>& setting, const Monitor& monitor)
 {
     const std::vector<Card> cards = cardsNamedBy(setting);
-    CardClaim claim(CardClaim::Use::Training, cards);
-    const auto predicts = std::bind_front(CardClaim::exists, CardClaim::Use::Prediction);
-    for (const Stopwatch waited;
-         std::ranges::any_of(cards, predicts) && waited.seconds() < secondsToLeave;) {
+    std::vector<Card> claimed = cards;
+    claimed.push_back(CardClaim::host());
+    CardClaim claim(CardClaim::Use::Training, claimed);
+    const auto isInTheWay = [&cards] {
+        return CardClaim::exists(CardClaim::Use::IdleWorker, CardClaim::host()) ||
+               std::ranges::any_of(cards,
+                                   std::bind_front(CardClaim::exists, CardClaim::Use::Prediction));
+    };
+    for (const Stopwatch waited; isInTheWay() && waited.seconds() < secondsToLeave;) {
         monitor.advance({"Waiting for a prediction job to release the GPU"});
         std::this_thread::sleep_for(100ms);
     }

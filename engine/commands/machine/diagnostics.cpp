@@ -1,7 +1,7 @@
 #include "engine/commands/machine/diagnostics.h"
 
 #include "engine/core/version.h"
-#include "engine/jobs/supervisor.h"
+#include "engine/jobs/worker_process.h"
 #include "engine/planning/cards.h"
 #include "engine/system/memory.h"
 #include "engine/system/process.h"

@@ -5,7 +5,7 @@
 #include "engine/commands/training/profiles.h"
 #include "engine/commands/training/training.h"
 #include "engine/core/qt_strings.h"
-#include "engine/jobs/supervisor.h"
+#include "engine/jobs/worker_process.h"
 
 #include <QTemporaryDir>
 
@@ -30,7 +30,7 @@ std::string train(const Path& project, const Path& run, const Monitor& monitor)
     const EndEvent end =
         trainRun(project, run, briefSettings(), monitor, [&device](const Event& event) {
             if (const auto* start = std::get_if<StartEvent>(&event))
-                device = start->device + " in " + start->precision;
+                device = start->device.name() + " in " + nameOf(start->precision);
         });
     monitor.advance({});
     if (end.status != RunStatus::Finished)

@@ -1,8 +1,5 @@
 #include "engine/commands/prediction/predict.h"
 
-#include "engine/commands/dataset/image_files.h"
-#include "engine/commands/prediction/prediction_session.h"
-#include "engine/commands/runs/lineage.h"
 #include "engine/formats/source.h"
 #include "engine/imaging/drawing.h"
 #include "engine/imaging/image_file.h"
@@ -45,64 +42,6 @@ void drawCopy(const ImagePrediction& image, const Predictions& predictions, cons
     writeImage(copy, rgb);
 }
 
-/// The images of a run's split that can be scored, and the job that predicts on them.
-class SplitPredictor {
-public:
-    SplitPredictor(const Path& run, Split split, const PredictionResources& resources,
-                   const Monitor& monitor)
-        : m_monitor(monitor),
-          m_job(predictJobFor(absolutePath(run), ScoreCutoff::forScoring(), monitor))
-    {
-        const RunFolder folder = RunFolder::open(m_job.checkpoint.parent_path());
-        if (!runAround(m_job.checkpoint))
-            throw badInput("this checkpoint's classes differ from those of its run",
-                           m_job.checkpoint);
-        m_dataset = labelsOf(folder);
-        m_images = m_dataset.labelledImages(split);
-        leaveOutLearnt(split);
-        if (m_images.empty())
-            throw badInput(
-                std::format("this run has no labelled {} images{}", nameOf(split),
-                            m_leftOut.empty() ? "" : " that its model was not trained on"),
-                run, "choose another split");
-        std::ranges::move(leaveOutLost(m_images, monitor), std::back_inserter(m_leftOut));
-        m_job.resources = resources;
-        for (const Image* image : m_images)
-            m_job.images.push_back(image->file);
-    }
-
-    const std::vector<std::string>& classes() const { return m_job.classes; }
-    const std::optional<Levels>& levels() const { return m_dataset.levels; }
-    const std::vector<Problem>& leftOut() const { return m_leftOut; }
-    std::size_t detectionLimit() const { return DetectionLimit::of(m_images, m_dataset); }
-
-    void forEachImage(const std::function<void(const Image&, ImageResult)>& receive) const
-    {
-        detectIn(m_job, m_monitor, [&](std::size_t index, const DetectionsEvent& result) {
-            const Image& image = *m_images.at(index);
-            if (!result.problem.empty())
-                throw badInput(result.problem, image.file);
-            receive(image, {groundTruthOf(image, m_dataset), result.detections});
-        });
-    }
-
-private:
-    void leaveOutLearnt(Split split)
-    {
-        for (const Image* image : learntImages(m_dataset, split))
-            m_leftOut.push_back(
-                {image->file, "the model was trained on this image or on a copy of it"});
-        if (!m_leftOut.empty())
-            m_monitor.notice(describeLearnt(m_leftOut.size(), split));
-    }
-
-    const Monitor& m_monitor;
-    PredictJob m_job;
-    Dataset m_dataset;
-    std::vector<const Image*> m_images;
-    std::vector<Problem> m_leftOut;
-};
-
 } // namespace
 
 std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
@@ -133,34 +72,8 @@ std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
     return images;
 }
 
-Evaluation evaluateRun(const Path& run, Split split, const Monitor& monitor,
-                       const PredictionResources& resources,
-                       std::optional<std::size_t> maxDetections)
-{
-    const SplitPredictor predictor(run, split, resources, monitor);
-    CocoEvaluator scorer(predictor.classes(), maxDetections.value_or(predictor.detectionLimit()));
-    predictor.forEachImage([&scorer](const Image& /*source*/, const ImageResult& image) {
-        scorer.addImage(image.truths, image.detections);
-    });
-    return {scorer.scores(), predictor.leftOut()};
-}
-
-SplitPredictions predictOnSplit(const Path& run, Split split, const Monitor& monitor,
-                                const PredictionResources& resources)
-{
-    const SplitPredictor predictor(run, split, resources, monitor);
-    SplitPredictions result{.classes = predictor.classes(),
-                            .levels = predictor.levels(),
-                            .leftOut = predictor.leftOut()};
-    predictor.forEachImage([&result](const Image& source, ImageResult image) {
-        result.files.push_back(source.file);
-        result.sizes.push_back(source.size);
-        result.images.push_back(std::move(image));
-    });
-    return result;
-}
-
-Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
+Predictions predictImages(PredictionSession& session, const PredictRequest& request,
+                          const Monitor& monitor)
 {
     if (std::isnan(request.threshold) || request.threshold < 0 || request.threshold > 1)
         throw badInput(std::format("the threshold cannot be {}", request.threshold), {},
@@ -168,16 +81,18 @@ Predictions predictImages(const PredictRequest& request, const Monitor& monitor)
     if (request.drawInto)
         requireVacant(*request.drawInto);
 
-    PredictJob job = predictJobFor(request.run, ScoreCutoff::at(request.threshold), monitor);
-    job.resources = request.resources;
-    const ModelDescription model = job.model();
+    PredictJob job{session.findModel(request.run, monitor),
+                   {},
+                   ScoreCutoff::at(request.threshold),
+                   request.resources};
+    const ModelDescription& model = job.model.description;
     Predictions predictions{model.classes, model.levels};
     const std::vector<ImagePrediction> images = listImages(request.inputs);
     for (const ImagePrediction& image : images)
         job.images.push_back(absolutePath(image.file));
     const std::vector<Path> copies = namesOfCopies(images);
 
-    detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+    session.predict(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
         const ImagePrediction& image = images.at(index);
         if (!result.problem.empty()) {
             if (images.size() == 1 || std::ranges::count(request.inputs, image.file) > 0)

@@ -1,62 +1,61 @@
 #include "engine/commands/prediction/prediction_session.h"
 
 #include "engine/commands/machine/devices.h"
-#include "engine/commands/runs/checkpoints.h"
-#include "engine/commands/runs/lineage.h"
-#include "engine/commands/runs/weights.h"
 #include "engine/core/overloaded.h"
 #include "engine/jobs/card_fallback.h"
-#include "engine/jobs/supervisor.h"
+#include "engine/jobs/worker_process.h"
 
-#include <format>
+#include <QScopeGuard>
+
+#include <condition_variable>
 
 namespace headroom {
 namespace {
 
-/// Returns what is left for the CPU.
-std::optional<PredictJob> tryOnAFreeCard(PredictJob job, const std::vector<Card>& cards,
-                                         const EventSink& sink, const Monitor& monitor)
+std::set<Path> liveTrainings()
 {
-    const std::optional<std::size_t> index = cardForPrediction(cards, job.resources.memory);
-    job.resources.device = index ? cardName(*index) : "cpu";
-    if (!index)
-        return job;
-
-    job.allowsCpuFallback = true;
-    const Card& card = cards[*index];
-    const CardClaim claim(CardClaim::Use::Prediction, {card});
-    const auto run = [](const PredictJob& own, const EventSink& events,
-                        const std::function<bool()>& stop) { runInWorker(own, events, stop); };
-    return predictWhileCardServes(job, run, sink, monitor.stopRequested, [&card] {
-        return CardClaim::exists(CardClaim::Use::Training, card);
-    });
+    return CardClaim::holders(CardClaim::Use::Training, CardClaim::host());
 }
 
 } // namespace
 
-bool isReadyMade(const Path& run)
+/// The claims come before the process, so that they are held until it has ended.
+struct PredictionSession::Worker {
+    DeviceId
+        device; ///< A process gives a card's context back only by ending, so this never changes.
+    std::optional<Card> card; ///< If the session chose it, and so leaves it to a training.
+    CardClaim cardClaim{CardClaim::Use::Prediction,
+                        card ? std::vector{*card} : std::vector<Card>()};
+    std::optional<CardClaim> idleClaim;
+    /// Those were planned before it took any memory, and so have no need of that.
+    std::set<Path> earlierTrainings = liveTrainings();
+    WorkerProcess process;
+};
+
+PredictionSession::PredictionSession(std::chrono::milliseconds idleLimit) : m_idleLimit(idleLimit)
 {
-    return run == readyMadeModel().name && !fs::exists(run);
 }
 
-PredictJob predictJobFor(const Path& run, ScoreCutoff cutoff, const Monitor& monitor,
-                         const std::optional<Levels>& levels)
+PredictionSession::~PredictionSession() = default;
+
+std::unique_lock<std::timed_mutex> PredictionSession::awaitTurn(const Monitor& monitor)
 {
-    if (!isReadyMade(run)) {
-        const Path checkpoint = checkpointOf(run, monitor);
-        return {
-            .checkpoint = checkpoint, .cutoff = cutoff, .classes = currentClassNames(checkpoint)};
-    }
-    const Path place = Hub::fromEnvironment().pathOf(readyMadeModel().pretrained->file);
-    return {.checkpoint = downloadWeights(readyMadeModel(), monitor,
-                                          "save it as " + toUtf8(place) + ", or train a run first"),
-            .cutoff = cutoff,
-            .readyMade = true,
-            .levels = levels};
+    std::unique_lock turn(m_turn, std::defer_lock);
+    while (!turn.try_lock_for(std::chrono::milliseconds(100)))
+        monitor.advance({"Waiting for another prediction to finish"});
+    return turn;
 }
 
-void detectIn(const PredictJob& job, const Monitor& monitor,
-              const std::function<void(std::size_t, const DetectionsEvent&)>& receive)
+ModelSource PredictionSession::findModel(const Path& run, const Monitor& monitor,
+                                         const std::optional<Levels>& levels,
+                                         MergedClassNaming naming)
+{
+    const std::unique_lock turn = awaitTurn(monitor);
+    return m_lookup.find(run, monitor, levels, naming);
+}
+
+void PredictionSession::predict(const PredictJob& job, const Monitor& monitor,
+                                const Receiver& receive)
 {
     std::size_t done = 0;
     const auto advance = [&] {
@@ -75,17 +74,116 @@ void detectIn(const PredictJob& job, const Monitor& monitor,
     };
     advance();
 
-    const std::string& device = job.resources.device;
-    const std::vector<Card> cards = device.starts_with("cpu") ? std::vector<Card>() : listCards();
-    std::optional<PredictJob> rest = job;
-    if (device == "auto")
-        rest = tryOnAFreeCard(job, cards, relay, monitor);
-    else
-        rest->resources.device = devicesFor(device, cards).front();
-    if (rest)
-        runInWorker(*rest, relay, monitor.stopRequested);
+    const std::unique_lock turn = awaitTurn(monitor);
+    m_watcher = {};
+    const auto becomeIdle = qScopeGuard([this] {
+        if (!m_worker)
+            return;
+        m_worker->idleClaim.emplace(CardClaim::Use::IdleWorker, std::vector{CardClaim::host()});
+        m_watcher = std::jthread(std::bind_front(&PredictionSession::endWhenUnwanted, this));
+    });
+    serve(job, relay, monitor);
     if (done < job.images.size())
         throw Error(Error::Kind::Cancelled, "cancelled");
+}
+
+void PredictionSession::serve(PredictJob job, const EventSink& sink, const Monitor& monitor)
+{
+    std::optional<Card> chosen;
+    if (job.resources.device) {
+        const DeviceList named{*job.resources.device};
+        job.resources.device = devicesFor(named, cardsFor(named)).front();
+    } else if (m_worker &&
+               !(m_worker->card && CardClaim::exists(CardClaim::Use::Training, *m_worker->card))) {
+        job.resources.device = m_worker->device;
+        chosen = m_worker->card;
+    } else {
+        const std::vector<Card> cards = listCards();
+        const std::optional<std::size_t> index = cardForPrediction(cards, job.resources.memory);
+        job.resources.device = index ? DeviceId::cuda(static_cast<int>(*index)) : DeviceId::cpu();
+        chosen = index ? std::optional(cards[*index]) : std::nullopt;
+    }
+
+    std::optional<PredictJob> rest = job;
+    if (chosen) {
+        job.allowsCpuFallback = true;
+        rest = predictWhileCardServes(
+            job, [&](const auto&... arguments) { runOnDevice(arguments..., chosen); }, sink,
+            monitor.stopRequested,
+            [&chosen] { return CardClaim::exists(CardClaim::Use::Training, *chosen); });
+    }
+    if (rest)
+        runOnDevice(*rest, sink, monitor.stopRequested);
+}
+
+void PredictionSession::runOnDevice(const PredictJob& job, const EventSink& sink,
+                                    const std::function<bool()>& stop,
+                                    const std::optional<Card>& claimed)
+{
+    if (m_worker && (m_worker->device != job.resources.device || !m_worker->process.isRunning()))
+        endWorker();
+    const bool isFresh = !m_worker;
+    if (isFresh) {
+        m_worker = std::make_unique<Worker>(job.resources.device.value(), claimed);
+        m_pid = m_worker->process.pid();
+    }
+    m_worker->idleClaim.reset();
+
+    bool hasAnswered = false;
+    const auto relay = [&](const Event& event) {
+        hasAnswered = true;
+        sink(event);
+    };
+    try {
+        m_worker->process.run(job, relay, stoppedBy(stop));
+        return;
+    } catch (const Error& error) {
+        if (!m_worker->process.isRunning())
+            endWorker();
+        // One that was kept may have died just before this request, or of an earlier one.
+        if (isFresh || hasAnswered || error.kind() != Error::Kind::WorkerLost)
+            throw;
+    }
+    runOnDevice(job, sink, stop, claimed);
+}
+
+void PredictionSession::endWhenUnwanted(const std::stop_token& stop)
+{
+    const auto deadline = std::chrono::steady_clock::now() + m_idleLimit;
+    std::mutex unshared;
+    std::unique_lock sleeping(unshared);
+    std::condition_variable_any alarm;
+    while (!alarm.wait_for(sleeping, stop, std::chrono::milliseconds(200),
+                           [&stop] { return stop.stop_requested(); })) {
+        // A request waits for this thread while it holds the turn.
+        const std::unique_lock turn(m_turn, std::try_to_lock);
+        if (!turn)
+            continue;
+        if (m_worker &&
+            (std::chrono::steady_clock::now() >= deadline || !m_worker->process.isRunning() ||
+             !std::ranges::includes(m_worker->earlierTrainings, liveTrainings())))
+            endWorker();
+        if (!m_worker)
+            return;
+    }
+}
+
+void PredictionSession::endWorker()
+{
+    m_worker.reset();
+    m_pid = 0;
+}
+
+void PredictionSession::release()
+{
+    if (const std::unique_lock turn(m_turn, std::chrono::milliseconds(100)); turn)
+        endWorker();
+}
+
+std::optional<std::int64_t> PredictionSession::workerPid() const
+{
+    const std::int64_t pid = m_pid;
+    return pid != 0 ? std::optional(pid) : std::nullopt;
 }
 
 } // namespace headroom

@@ -1,28 +1,63 @@
 #pragma once
 
-#include "engine/core/monitor.h"
+#include "engine/commands/prediction/model_lookup.h"
 #include "engine/jobs/events.h"
 #include "engine/jobs/job.h"
+#include "engine/planning/card_claim.h"
 
-#include <functional>
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <thread>
 
-// What the commands that predict have in common.
 namespace headroom {
 
-/// Whether `run` is the name of `readyMadeModel()` rather than that of a file or folder.
-bool isReadyMade(const Path& run);
-
-/// A job with no images yet, for a run's folder, a checkpoint or the ready-made model. That is
-/// downloaded if need be, and reads deep images by `levels`.
-PredictJob predictJobFor(const Path& run, ScoreCutoff cutoff, const Monitor& monitor,
-                         const std::optional<Levels>& levels = {});
-
-/// Calls `receive` with each image's index and result, in order.
+/// Predicts in a worker that stays up between requests with its model loaded, so that a second
+/// request costs only its forward passes. Any thread may use it; requests are served in turn.
 ///
-/// The device `auto` is a card that no training uses, if there is one. The CPU takes over from it
-/// if a training starts there, or if the card fails or has too little memory. A device that is
-/// named is kept, and its failure is thrown.
-void detectIn(const PredictJob& job, const Monitor& monitor,
-              const std::function<void(std::size_t, const DetectionsEvent&)>& receive);
+/// The worker ends, and so gives back all of its memory, when it has been idle for long or when any
+/// of the user's programs starts a training. If it has ended or died, the next request starts
+/// another.
+class PredictionSession {
+public:
+    using Receiver = std::function<void(std::size_t image, const DetectionsEvent& result)>;
+
+    explicit PredictionSession(std::chrono::milliseconds idleLimit = std::chrono::minutes(1));
+    ~PredictionSession();
+
+    /// See `ModelLookup`.
+    ModelSource findModel(const Path& run, const Monitor& monitor,
+                          const std::optional<Levels>& levels = {},
+                          MergedClassNaming naming = MergedClassNaming::KeepsItsName);
+
+    /// Calls `receive` for each image, in order.
+    ///
+    /// With no device given, it takes a card that no training uses, if there is one. The CPU takes
+    /// over if a training starts there, or if the card fails or has too little memory. A device
+    /// that is given is kept, and its failure is thrown.
+    void predict(const PredictJob& job, const Monitor& monitor, const Receiver& receive);
+
+    /// Ends the worker now, unless it is busy.
+    void release();
+    /// Empty if there is no worker.
+    std::optional<std::int64_t> workerPid() const;
+
+private:
+    struct Worker;
+
+    std::unique_lock<std::timed_mutex> awaitTurn(const Monitor& monitor);
+    void serve(PredictJob job, const EventSink& sink, const Monitor& monitor);
+    void runOnDevice(const PredictJob& job, const EventSink& sink,
+                     const std::function<bool()>& stop, const std::optional<Card>& claimed = {});
+    void endWhenUnwanted(const std::stop_token& stop);
+    void endWorker();
+
+    std::chrono::milliseconds m_idleLimit;
+    std::timed_mutex m_turn; ///< Guards all below.
+    ModelLookup m_lookup;
+    std::unique_ptr<Worker> m_worker;
+    std::atomic<std::int64_t> m_pid = 0;
+    std::jthread m_watcher; ///< Runs while the worker is idle. Last, so that it ends first.
+};
 
 } // namespace headroom

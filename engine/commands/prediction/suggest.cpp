@@ -1,8 +1,6 @@
 #include "engine/commands/prediction/suggest.h"
 
 #include "engine/catalogue/coco_classes.h"
-#include "engine/commands/prediction/prediction_session.h"
-#include "engine/commands/runs/lineage.h"
 #include "engine/dataset/class_edits.h"
 #include "engine/dataset/image_edits.h"
 #include "engine/text/phrases.h"
@@ -73,20 +71,23 @@ SuggestionRequest suggestionRequest(const Path& run, const Dataset& dataset,
     return request;
 }
 
-SuggestionResults suggestObjects(const SuggestionRequest& request, const Monitor& monitor)
+SuggestionResults suggestObjects(PredictionSession& session, const SuggestionRequest& request,
+                                 const Monitor& monitor)
 {
-    PredictJob job =
-        predictJobFor(request.run, ScoreCutoff::at(weakestSuggestion), monitor, request.levels);
-    job.resources = request.resources;
-    if (!job.readyMade)
-        job.classes = currentClassNames(job.checkpoint, MergedClassNaming::TakesTheOthers);
+    PredictJob job{
+        session.findModel(request.run, monitor, request.levels, MergedClassNaming::TakesTheOthers),
+        {},
+        ScoreCutoff::at(weakestSuggestion),
+        request.resources};
     for (const auto& [id, file] : request.images)
         job.images.push_back(file);
-    SuggestionResults suggestions{.classes = job.model().classes, .asked = request.classes};
-    noteUnknownClasses(request, suggestions.classes, job.readyMade, monitor);
+    SuggestionResults suggestions{.classes = job.model.description.classes,
+                                  .asked = request.classes};
+    noteUnknownClasses(request, suggestions.classes,
+                       job.model.format == ModelSource::Format::PublishedWeights, monitor);
 
     try {
-        detectIn(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
+        session.predict(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
             if (!result.problem.empty())
                 monitor.notice(
                     badInput(result.problem, job.images[index], "it was skipped").what());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/commands/prediction/prediction_session.h"
 #include "engine/core/monitor.h"
 #include "engine/dataset/edit.h"
 #include "engine/options/resources.h"
@@ -11,7 +12,7 @@ namespace headroom {
 
 /// It holds copies, so that the dataset may be edited while it is answered.
 struct SuggestionRequest {
-    Path run; ///< As for `predictImages`.
+    Path run; ///< As `ModelLookup` takes it.
     std::vector<ObjectClass> classes;
     std::optional<Levels> levels;
     std::vector<std::pair<ImageId, Path>> images;
@@ -33,7 +34,8 @@ inline constexpr double weakestSuggestion = tailScore;
 
 /// Classes that cannot be suggested get a notice. If it is cancelled, it returns the images that
 /// are done, unless there are none.
-SuggestionResults suggestObjects(const SuggestionRequest& request, const Monitor& monitor);
+SuggestionResults suggestObjects(PredictionSession& session, const SuggestionRequest& request,
+                                 const Monitor& monitor);
 
 /// Replaces those images' suggestions. Classes are matched by their current names, and those that
 /// the project lacks are left out. But a project with no classes takes those that the model is sure

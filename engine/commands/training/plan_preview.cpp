@@ -68,10 +68,11 @@ private:
 
     MemoryOffer lowerResolution() const
     {
-        const int size = m_settings.size * 4 / 5 / inputAlignment * inputAlignment;
-        if (m_settings.tile > 0 || size < 2 * inputAlignment)
+        const int multiple = m_settings.view().sizeMultiple;
+        const int size = m_settings.size * 4 / 5 / multiple * multiple;
+        if (m_settings.view().isTiled() || size < 64)
             return {.cost =
-                        m_settings.tile > 0
+                        m_settings.view().isTiled()
                             ? "Not available with tiles, which keep the images' original resolution"
                             : "The image size is already as small as is useful"};
         // Left free, the planner would spend the saving on a larger micro-batch.
@@ -99,7 +100,7 @@ private:
                 continue;
             more.merge(change);
             return {more, savingOf(assessWith(more)),
-                    std::format("{}: {}", join(suggestion.options, " "), suggestion.cost)};
+                    std::format("{}; {}", suggestion.describeChange(), suggestion.cost)};
         }
         return {.cost = "No change of settings makes the run fit in the free memory"};
     }

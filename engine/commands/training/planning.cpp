@@ -12,7 +12,8 @@ namespace {
 /// An assessment asks for the same few profiles many times over.
 ProfileSource profilesFor(const Dataset& dataset, const Monitor& monitor)
 {
-    auto known = std::make_shared<std::map<std::tuple<std::string, int, std::string>, Profile>>();
+    auto known = std::make_shared<
+        std::map<std::tuple<std::string, int, std::optional<Precision>>, Profile>>();
     return [known, &monitor,
             classes = static_cast<int>(dataset.classes.size())](const Settings& settings) {
         const std::tuple key(settings.model, settings.freeze, settings.precision);

@@ -2,7 +2,7 @@
 
 #include "engine/commands/machine/devices.h"
 #include "engine/commands/runs/weights.h"
-#include "engine/jobs/supervisor.h"
+#include "engine/jobs/worker_process.h"
 #include "engine/planning/cards.h"
 #include "engine/planning/profile_json.h"
 #include "engine/system/files.h"
@@ -63,12 +63,12 @@ Profile measuredOrEstimated(const ProbeJob& job, const std::vector<Card>& cards,
     try {
         return recalledOrMeasured(job, cards, monitor);
     } catch (const Error& error) {
-        if (error.kind() != Error::Kind::OutOfMemory || job.config.devices.front() == "cpu")
+        if (error.kind() != Error::Kind::OutOfMemory || !job.config.devices.hasCards())
             throw;
     }
     ProbeJob onCpu{job.config};
-    onCpu.config.devices = {"cpu"};
-    onCpu.config.precision = "auto";
+    onCpu.config.devices = {DeviceId::cpu()};
+    onCpu.config.precision.reset();
     Profile profile = estimatedForCard(recalledOrMeasured(onCpu, {}, monitor));
     profile.config.devices = job.config.devices;
     profile.remark =
@@ -80,13 +80,12 @@ Profile measuredOrEstimated(const ProbeJob& job, const std::vector<Card>& cards,
 
 Profile profileFor(const Settings& settings, int classes, const Monitor& monitor)
 {
-    const std::vector<Card> cards =
-        settings.device.starts_with("cpu") ? std::vector<Card>() : listCards();
+    const std::vector<Card> cards = cardsFor(settings.device);
     const bool pretrained = hasPretrainedBackbone(settings);
     const ProbeJob job{{settings.model, pretrained, pretrained ? settings.freeze : 0, classes,
                         devicesFor(settings.device, cards), settings.precision,
                         settings.threads.value_or(usableCores())},
-                       settings.device == "auto" && !cards.empty()};
+                       !settings.device && !cards.empty()};
     return measuredOrEstimated(job, cards, monitor);
 }
 
@@ -97,8 +96,8 @@ Memory supplyFor(const Profile& profile)
         return {host, host};
     const std::vector<Card> cards = listCards();
     Bytes least = std::numeric_limits<Bytes>::max();
-    for (const std::string& device : profile.config.devices)
-        least = std::min(least, cards.at(indexOfCard(device)).free);
+    for (const DeviceId device : profile.config.devices)
+        least = std::min(least, cards.at(static_cast<std::size_t>(*device.card)).free);
     return {least, host};
 }
 

@@ -5,7 +5,7 @@
 #include "engine/dataset/near_duplicates.h"
 #include "engine/loader/mirror_classes.h"
 #include "engine/loader/sampler.h"
-#include "engine/metrics/coco_evaluator.h"
+#include "engine/tasks/task.h"
 #include "engine/text/phrases.h"
 
 namespace headroom {
@@ -65,17 +65,18 @@ void keepLeaksOutOfScores(Dataset& dataset, Remarks& remarks)
 
 void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks& remarks)
 {
-    const Scores scores = CocoEvaluator::ofNothingIn(dataset.labelledImages(Split::Val), dataset);
+    const Scores scores =
+        taskNamed(settings.task).scoresOfNothing(dataset.labelledImages(Split::Val), dataset);
     if (scores.images == 0)
         remarks.emplace_back("There are no val images, so AP is measured on the training images, "
                              "which overstates the model's accuracy.");
-    else if (scores.boxes() == 0)
+    else if (scores.objects() == 0)
         remarks.emplace_back("The val images have no boxes, so AP cannot be measured.");
     else if (scores.areRough() && settings.patience.value_or(0) == 0)
-        remarks.push_back(
-            std::format("With {} and {} in val, the scores are rough estimates. The run therefore "
-                        "does not stop early, and keeps its latest weights as the best checkpoint.",
-                        counted(scores.images, "image"), counted(scores.boxes(), "box", "boxes")));
+        remarks.push_back(std::format(
+            "With {} and {} in val, the scores are rough estimates. The run therefore "
+            "does not stop early, and keeps its latest weights as the best checkpoint.",
+            counted(scores.images, "image"), counted(scores.objects(), "box", "boxes")));
 }
 
 } // namespace headroom

@@ -4,7 +4,7 @@
 #include "engine/core/overloaded.h"
 #include "engine/jobs/event_log.h"
 #include "engine/jobs/history.h"
-#include "engine/jobs/supervisor.h"
+#include "engine/jobs/worker_process.h"
 #include "engine/planning/cards.h"
 #include "engine/planning/plan_file.h"
 #include "engine/system/file_lock.h"
@@ -19,13 +19,10 @@ namespace {
 constexpr int mostRestarts = 25;
 constexpr int mostRestartsWithoutProgress = 5;
 
-bool hasCard(const std::string& device)
+bool isStillThere(const DeviceList& devices)
 {
-    for (std::size_t index = listCards().size(); index-- > 0;) {
-        if (device == std::format("cuda:{}", index))
-            return true;
-    }
-    return false;
+    return devices.size() == 1 &&
+           (!devices.hasCards() || *devices.front().card < std::ssize(listCards()));
 }
 
 class RunSupervisor {
@@ -47,7 +44,7 @@ public:
             try {
                 runInWorker(
                     m_job, std::bind_front(&RunSupervisor::relay, this),
-                    [this] { return stopRequested(); }, m_silence);
+                    [this] { return control(); }, m_silence);
                 if (!m_end)
                     throw failure("the worker ended without a result");
             } catch (const Error& error) {
@@ -64,11 +61,29 @@ public:
 private:
     bool stopRequested() const
     {
-        return m_monitor.stopRequested() || fs::exists(m_run.stopRequest());
+        std::error_code unknown;
+
+        return m_monitor.stopRequested() || fs::exists(m_run.stopRequest(), unknown);
+    }
+
+    /// Other programs leave their requests in the run's folder, and only this passes them on.
+    Control control()
+    {
+        try {
+            m_adjustments = m_run.adjustments();
+        } catch (const Error&) {
+            // A file that has become unreadable is no reason to end the run. A resume reports it.
+        }
+        std::error_code unknown;
+        return {stopRequested(), fs::exists(m_run.pauseRequest(), unknown), m_adjustments};
     }
 
     void relay(const Event& event)
     {
+        if (const auto* request = std::get_if<PauseRequestEvent>(&event)) {
+            m_run.setPaused(request->paused);
+            return;
+        }
         const auto onStart = [this](const StartEvent& start) {
             m_started = true;
             m_step = start.step;
@@ -167,9 +182,10 @@ private:
     const EventSink& m_sink;
     TrainJob m_job;
     SilenceLimit m_silence;
+    Overrides m_adjustments = m_run.adjustments();
 
     bool m_started = false;
-    std::string m_precision;
+    Precision m_precision = Precision::Fp32;
     std::int64_t m_step = 0;
     Bytes m_predictedPeak = 0;
     int m_restarts = 0;
@@ -195,13 +211,11 @@ Settings settingsToGoOnWith(const RunFolder& run, const Overrides& overrides)
     if (const std::optional<Plan> stored = readPlanIfAny(run.planFile())) {
         if (!settings.threads && !overrides.contains("threads") && stored->threads <= usableCores())
             settings.threads = stored->threads;
-        const bool stillThere = stored->device == "cpu" || hasCard(stored->device);
-        if (settings.device == "auto" && !overrides.contains("device") && stillThere)
+        if (!settings.device && !overrides.contains("device") && isStillThere(stored->device))
             settings.device = stored->device;
         // Timing the card anew might come to another precision, and so to another result.
-        const bool sameCard =
-            stored->device.starts_with("cuda") && settings.device == stored->device;
-        if (sameCard && settings.precision == "auto" && !overrides.contains("precision"))
+        const bool sameCard = stored->device.hasCards() && settings.device == stored->device;
+        if (sameCard && !settings.precision && !overrides.contains("precision"))
             settings.precision = stored->precision;
     }
     return settings;

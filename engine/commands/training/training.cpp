@@ -154,7 +154,7 @@ std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& 
             "change the memory budget (--memory), the micro-batch (--micro-batch), recomputation "
             "(--recompute), the batch (--batch) or the image size (--size)");
     const Settings settings = settingsToGoOnWith(folder, changes);
-    if (settings.tile > 0 && changes.contains("size"))
+    if (settings.view().isTiled() && changes.contains("size"))
         throw badInput("this run works on tiles, so the image size has no effect", run);
     requireLive(folder,
                 "resume it first (headroom resume also takes a new memory budget or micro-batch)");
@@ -196,10 +196,7 @@ void pauseRun(const Path& run, bool paused)
 {
     const RunFolder folder = RunFolder::open(run);
     requireLive(folder);
-    if (paused)
-        writeFile(folder.pauseRequest(), {});
-    else
-        removeFile(folder.pauseRequest());
+    folder.setPaused(paused);
 }
 
 bool isPauseRequested(const Path& run)

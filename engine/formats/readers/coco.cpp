@@ -171,11 +171,32 @@ void readCoco(const ImportSource& source, const Path& file, ParsedLabels& labels
     readingJson(file, [&] { CocoReader(source, file).addTo(labels); });
 }
 
+/// COCO's other tasks repeat the objects of `instances_*.json`, or have none.
+void dropOtherCocoTasks(std::vector<Path>& files)
+{
+    const auto isJsonNamed = [](const Path& file, std::initializer_list<std::string_view> starts) {
+        return hasExtension(file, ".json") && startsWithAny(file, starts);
+    };
+    if (std::ranges::any_of(files,
+                            [&](const Path& file) { return isJsonNamed(file, {"instances_"}); }))
+        std::erase_if(files, [&](const Path& file) {
+            return isJsonNamed(file, {"captions_", "person_keypoints_", "panoptic_", "stuff_",
+                                      "image_info_", "labels_"});
+        });
+}
+
 } // namespace
 
 LabelFormat cocoFormat()
 {
-    return {"coco", "COCO", ".json", false, looksLikeCoco, eachAlone<readCoco>};
+    return {.name = "coco",
+            .title = "COCO",
+            .extension = ".json",
+            .hasFilePerImage = false,
+            .recognises = looksLikeCoco,
+            .readerFor = eachAlone<readCoco>,
+            .isDefaultForExtension = true,
+            .dropRedundant = dropOtherCocoTasks};
 }
 
 } // namespace headroom

@@ -48,7 +48,12 @@ bool looksLikeCreateMl(const Path& /*file*/, std::string_view start)
 
 LabelFormat createMlFormat()
 {
-    return {"createml", "Create ML", ".json", false, looksLikeCreateMl, eachAlone<readCreateMl>};
+    return {.name = "createml",
+            .title = "Create ML",
+            .extension = ".json",
+            .hasFilePerImage = false,
+            .recognises = looksLikeCreateMl,
+            .readerFor = eachAlone<readCreateMl>};
 }
 
 } // namespace headroom

@@ -199,11 +199,23 @@ bool looksLikeBoxes(const Path& /*file*/, std::string_view start)
     return findCsvBody(start).has_value();
 }
 
+bool describesClasses(const Path& file)
+{
+    return contains(toUtf8(file.filename()), "class-descriptions");
+}
+
 } // namespace
 
 LabelFormat csvFormat()
 {
-    return {"csv", "CSV", ".csv", false, looksLikeBoxes, csvReaderFor};
+    return {.name = "csv",
+            .title = "CSV",
+            .extension = ".csv",
+            .hasFilePerImage = false,
+            .recognises = looksLikeBoxes,
+            .readerFor = csvReaderFor,
+            .isDefaultForExtension = true,
+            .isCompanion = describesClasses};
 }
 
 } // namespace headroom

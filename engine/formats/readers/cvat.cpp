@@ -167,7 +167,12 @@ bool looksLikeCvat(const Path& /*file*/, std::string_view start)
 
 LabelFormat cvatFormat()
 {
-    return {"cvat", "CVAT", ".xml", false, looksLikeCvat, eachAlone<readCvat>};
+    return {.name = "cvat",
+            .title = "CVAT",
+            .extension = ".xml",
+            .hasFilePerImage = false,
+            .recognises = looksLikeCvat,
+            .readerFor = eachAlone<readCvat>};
 }
 
 } // namespace headroom

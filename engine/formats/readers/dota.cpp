@@ -58,7 +58,13 @@ bool looksLikeDota(const Path& file, std::string_view start)
 
 LabelFormat dotaFormat()
 {
-    return {"dota", "DOTA", ".txt", true, looksLikeDota, eachAlone<readDota>};
+    return {.name = "dota",
+            .title = "DOTA",
+            .extension = ".txt",
+            .hasFilePerImage = true,
+            .recognises = looksLikeDota,
+            .readerFor = eachAlone<readDota>,
+            .isDistinctive = true};
 }
 
 } // namespace headroom

@@ -92,7 +92,13 @@ bool looksLikeLabelMe(const Path& /*file*/, std::string_view start)
 
 LabelFormat labelMeFormat()
 {
-    return {"labelme", "LabelMe", ".json", true, looksLikeLabelMe, eachAlone<readLabelMe>};
+    return {.name = "labelme",
+            .title = "LabelMe",
+            .extension = ".json",
+            .hasFilePerImage = true,
+            .recognises = looksLikeLabelMe,
+            .readerFor = eachAlone<readLabelMe>,
+            .isDistinctive = true};
 }
 
 } // namespace headroom

@@ -147,8 +147,13 @@ bool looksLikeLabelStudio(const Path& /*file*/, std::string_view start)
 
 LabelFormat labelStudioFormat()
 {
-    return {"labelstudio", "Label Studio",       ".json",
-            false,         looksLikeLabelStudio, eachAlone<readLabelStudio>};
+    return {.name = "labelstudio",
+            .title = "Label Studio",
+            .extension = ".json",
+            .hasFilePerImage = false,
+            .recognises = looksLikeLabelStudio,
+            .readerFor = eachAlone<readLabelStudio>,
+            .isDistinctive = true};
 }
 
 } // namespace headroom

@@ -51,11 +51,23 @@ bool looksLikeVoc(const Path& /*file*/, std::string_view start)
     return hasElement(start, "annotation") && !hasElement(start, "annotations");
 }
 
+bool isImageSet(const Path& file)
+{
+    return contains(toUtf8(file), "/ImageSets/");
+}
+
 } // namespace
 
 LabelFormat vocFormat()
 {
-    return {"voc", "Pascal VOC", ".xml", true, looksLikeVoc, eachAlone<readVoc>};
+    return {.name = "voc",
+            .title = "Pascal VOC",
+            .extension = ".xml",
+            .hasFilePerImage = true,
+            .recognises = looksLikeVoc,
+            .readerFor = eachAlone<readVoc>,
+            .isDefaultForExtension = true,
+            .isCompanion = isImageSet};
 }
 
 } // namespace headroom

@@ -111,11 +111,28 @@ LabelFormat::FileReader yoloReaderFor(const ImportSource& source, ParsedLabels& 
         };
 }
 
+std::optional<std::vector<Path>> yoloFilesDescribedBy(const ImportSource& source)
+{
+    std::vector<Path> files = filesMeantBy(source);
+    if (source.isFolder() || files == source.files())
+        return std::nullopt;
+    std::erase_if(files, [](const Path& file) { return !hasExtension(file, ".txt"); });
+    return files;
+}
+
 } // namespace
 
 LabelFormat yoloFormat()
 {
-    return {"yolo", "YOLO", ".txt", true, hasRows, yoloReaderFor};
+    return {.name = "yolo",
+            .title = "YOLO",
+            .extension = ".txt",
+            .hasFilePerImage = true,
+            .recognises = hasRows,
+            .readerFor = yoloReaderFor,
+            .isDefaultForExtension = true,
+            .isCompanion = listsYoloClasses,
+            .filesDescribedBy = yoloFilesDescribedBy};
 }
 
 } // namespace headroom

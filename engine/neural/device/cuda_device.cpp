@@ -44,13 +44,12 @@ public:
 
     torch::Device torchDevice() const override { return {torch::kCUDA, m_index}; }
 
-    std::vector<std::string> reducedPrecisions() const override
+    std::vector<Precision> reducedPrecisions() const override
     {
         if (m_properties.major >= 8)
-            return {"bf16", "fp16"};
+            return {Precision::Bf16, Precision::Fp16};
         // Before Volta, fp16 is hardly ever the fastest, but it may be what fits.
-        return m_properties.major >= 6 ? std::vector<std::string>{"fp16"}
-                                       : std::vector<std::string>();
+        return m_properties.major >= 6 ? std::vector{Precision::Fp16} : std::vector<Precision>();
     }
 
     Bytes used() const override { return m_context + reserve().current; }

@@ -2,6 +2,7 @@
 
 #include "engine/core/units.h"
 #include "engine/neural/torch.h"
+#include "engine/options/precision.h"
 
 #include <functional>
 
@@ -20,7 +21,7 @@ public:
     /// Whether its memory is apart from the host's.
     bool isCard() const { return !torchDevice().is_cpu(); }
     /// Those that are worth trying, the more robust first.
-    virtual std::vector<std::string> reducedPrecisions() const { return {}; }
+    virtual std::vector<Precision> reducedPrecisions() const { return {}; }
 
     virtual Bytes used() const = 0;
     virtual Bytes peak() const = 0;

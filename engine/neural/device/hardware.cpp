@@ -6,13 +6,11 @@
 
 namespace headroom {
 
-Hardware Hardware::open(const std::vector<std::string>& names, PagePool* images,
-                        const CardHints& hints)
+Hardware Hardware::open(const DeviceList& ids, PagePool* images, const CardHints& hints)
 {
     Hardware hardware{std::make_shared<CpuDevice>(images)};
-    for (const std::string& name : names)
-        hardware.devices.push_back(name == "cpu" ? hardware.host
-                                                 : openCard(torch::Device(name).index(), hints));
+    for (const DeviceId id : ids)
+        hardware.devices.push_back(id.card ? openCard(*id.card, hints) : hardware.host);
     return hardware;
 }
 

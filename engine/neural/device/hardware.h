@@ -13,8 +13,8 @@ struct Hardware {
     /// How long an answer of `supply` serves a run. Asking a card goes through its driver.
     double secondsBetweenPolls = 0.25;
 
-    /// `names` are "cpu" or "cuda:N". See `CpuDevice` for `images`.
-    static Hardware open(const std::vector<std::string>& names, PagePool* images = nullptr,
+    /// See `CpuDevice` for `images`.
+    static Hardware open(const DeviceList& ids, PagePool* images = nullptr,
                          const CardHints& hints = {});
 
     /// Of the device that has least.

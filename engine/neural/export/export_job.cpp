@@ -1,8 +1,8 @@
 #include "engine/neural/export/export_job.h"
 
 #include "engine/neural/export/tracer.h"
-#include "engine/neural/training/checkpoint.h"
 #include "engine/neural/weights/loading.h"
+#include "engine/neural/weights/weights_file.h"
 #include "engine/onnx/detector_graph.h"
 #include "engine/onnx/model_file.h"
 
@@ -11,18 +11,15 @@ namespace {
 
 void writeOnnx(const ExportJob& job, const EventSink& sink)
 {
-    const DescribedModel network = trainedNetwork(job.source.model(), job.source.checkpoint);
+    const DescribedModel network = trainedNetwork(job.source.description, job.source.file);
     Detector& detector = *network.detector;
     const onnx::ExportSpec spec{network.description,
                                 detector.head().postprocessOptions(),
                                 detector.head().maxCandidates(),
-                                job.source.cutoff.least,
+                                job.threshold,
                                 job.source.canvas,
                                 job.fp16 ? onnx::Type::Half : onnx::Type::Float};
-    const auto pass = [&detector](const Tensor& images) {
-        const auto [scores, boxes] = detector.candidates(images);
-        return std::vector{scores, boxes};
-    };
+    const auto pass = [&detector](const Tensor& images) { return detector.rawOutputs(images); };
     onnx::Graph graph;
     onnx::buildDetector(
         graph, spec, traceCalls(pass, onnx::inputsToTrace(spec), [&sink] { sink(PulseEvent{}); }));
@@ -38,7 +35,7 @@ void runExportJob(const ExportJob& job, const EventSink& sink)
         sink(PulseEvent{});
         onnx::checkModel(job.file);
     } else {
-        const DescribedModel network = trainedNetwork(job.source.model(), job.source.checkpoint);
+        const DescribedModel network = trainedNetwork(job.source.description, job.source.file);
         writeWeights(job.file, network.description, *network.detector,
                      job.fp16 ? torch::kHalf : torch::kFloat);
     }

@@ -82,14 +82,14 @@ public:
             call.arguments.push_back(argumentFrom(argument));
         for (const Tensor& result : results)
             call.results.push_back(addSlot(result, origin));
-        m_recording.calls.push_back(std::move(call));
+        m_trace.calls.push_back(std::move(call));
     }
 
-    Trace finish(const std::vector<Tensor>& outputs)
+    Trace finish(const NamedTensors& outputs)
     {
-        for (const Tensor& output : outputs)
-            m_recording.outputs.push_back(slotOf(output));
-        return std::move(m_recording);
+        for (const auto& [name, output] : outputs)
+            m_trace.outputs[name] = slotOf(output);
+        return std::move(m_trace);
     }
 
 private:
@@ -120,9 +120,9 @@ private:
 
     std::size_t addSlot(const Tensor& tensor, Origin origin)
     {
-        const std::size_t index = m_recording.slots.size();
-        m_recording.slots.push_back({typeOf(tensor), tensor.sizes().vec(),
-                                     origin == Origin::Input ? nullptr : dataOf(tensor, index)});
+        const std::size_t index = m_trace.slots.size();
+        m_trace.slots.push_back({typeOf(tensor), tensor.sizes().vec(),
+                                 origin == Origin::Input ? nullptr : dataOf(tensor, index)});
         m_known.insert_or_assign(keyOf(tensor),
                                  Known{Identity(tensor.getIntrusivePtr()), index, origin});
         return index;
@@ -160,15 +160,15 @@ private:
     }
 
     const Trace* m_earlier;
-    Trace m_recording;
+    Trace m_trace;
     std::map<const void*, Known> m_known;
 };
 
 /// Hands this thread's outermost calls to a recorder, for as long as it lives.
 class Observer {
 public:
-    explicit Observer(Tracer& recorder)
-        : m_recorder(recorder),
+    explicit Observer(Tracer& tracer)
+        : m_tracer(tracer),
           m_handle(at::addThreadLocalCallback(at::RecordFunctionCallback(begin, end)
                                                   .needsInputs(true)
                                                   .needsOutputs(true)
@@ -213,14 +213,14 @@ private:
             return;
         try {
             if (self->m_depth == 1)
-                self->m_recorder.add(plainName(call.name()), self->m_arguments, call.outputs());
+                self->m_tracer.add(plainName(call.name()), self->m_arguments, call.outputs());
         } catch (const std::exception&) {
             self->m_failure = std::current_exception();
         }
         --self->m_depth;
     }
 
-    Tracer& m_recorder;
+    Tracer& m_tracer;
     at::CallbackHandle m_handle;
     int m_depth = 0;
     std::vector<c10::IValue> m_arguments;
@@ -238,14 +238,14 @@ std::vector<Trace> traceCalls(const TensorFunction& function, const std::vector<
     for (const onnx::Ints& shape : shapes) {
         beforePass();
         const Tensor input = torch::rand(shape) * 255;
-        Tracer recorder(input, traces.empty() ? nullptr : &traces.front());
-        std::vector<Tensor> outputs;
+        Tracer tracer(input, traces.empty() ? nullptr : &traces.front());
+        NamedTensors outputs;
         {
-            const Observer observer(recorder);
+            const Observer observer(tracer);
             outputs = function(input);
             observer.rethrow();
         }
-        traces.push_back(recorder.finish(outputs));
+        traces.push_back(tracer.finish(outputs));
     }
     return traces;
 }

@@ -7,7 +7,7 @@
 
 namespace headroom {
 
-using TensorFunction = std::function<std::vector<Tensor>(const Tensor&)>;
+using TensorFunction = std::function<NamedTensors(const Tensor&)>;
 
 /// Runs `function` on random pixels of each shape, and notes the operators that it calls on the
 /// way from those to its results. What they call in turn is left out, as is all inside

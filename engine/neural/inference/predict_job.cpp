@@ -1,13 +1,8 @@
 #include "engine/neural/inference/predict_job.h"
 
-#include "engine/catalogue/catalogue.h"
 #include "engine/core/stopwatch.h"
 #include "engine/loader/prefetcher.h"
-#include "engine/neural/boxes/candidates.h"
 #include "engine/neural/device/fault.h"
-#include "engine/neural/inference/predictor.h"
-#include "engine/neural/weights/loading.h"
-#include "engine/onnx/session.h"
 #include "engine/planning/planner.h"
 #include "engine/system/process.h"
 
@@ -20,51 +15,6 @@ constexpr std::int64_t mostInPass = 32;
 /// What a card's allocator reserves, to the tensors that it holds.
 constexpr double fragmentation = 1.5;
 
-Predictor::Pass ownPass(const PredictJob& job, const ModelDescription& description,
-                        torch::Device device)
-{
-    const std::shared_ptr<Detector> detector = trainedNetwork(description, job.checkpoint).detector;
-    // A card convolves channels-last faster only in half precision.
-    if (!device.is_cpu())
-        detector->setMemoryFormat(torch::MemoryFormat::Contiguous);
-    detector->to(device);
-    return [detector, pass = Predictor::passOf(*detector, job.canvas)](
-               std::span<const InputImage> frames, ScoreCutoff cutoff) {
-        return pass(frames, cutoff);
-    };
-}
-
-Predictor::Pass completeFilePass(const PredictJob& job, InputView view)
-{
-    const ScoreCutoff cutoff = view.tile > 0 ? job.cutoff.forTiles() : job.cutoff;
-    const auto session = std::make_shared<onnx::Session>(
-        job.exported, job.asWritten ? std::nullopt : std::optional(cutoff));
-    return [session](std::span<const InputImage> frames, ScoreCutoff /*cutoff*/) {
-        Predictor::Found found;
-        for (const InputImage& frame : frames)
-            found.push_back(session->detect(frame.rgb));
-        return found;
-    };
-}
-
-Predictor::Pass rawFilePass(const PredictJob& job)
-{
-    const auto session = std::make_shared<onnx::Session>(job.exported);
-    const auto detect = [session, postprocessOptions = session->postprocessOptions(),
-                         canvas = *job.canvas](const Tensor& images, ScoreCutoff cutoff) {
-        std::vector<cv::Mat> canvases;
-        for (const Tensor& image : images.unbind())
-            canvases.emplace_back(canvas.height, canvas.width, CV_8UC3, image.data_ptr());
-        const auto tensorOf = [](const cv::Mat& batch) {
-            return torch::from_blob(batch.data, {batch.size[0], batch.size[1], batch.size[2]});
-        };
-        const auto [scores, boxes] = session->candidates(canvases);
-        return selectDetections({Candidates{tensorOf(scores), tensorOf(boxes)}}, postprocessOptions,
-                                cutoff);
-    };
-    return Predictor::passOf(detect, job.canvas);
-}
-
 struct Input {
     InputImage frame;
     std::string problem; ///< Why there is no frame.
@@ -73,8 +23,9 @@ struct Input {
 
 class PredictionLoop {
 public:
-    PredictionLoop(const PredictJob& job, const Hardware& hardware, const EventSink& sink)
-        : m_job(job), m_hardware(hardware), m_sink(sink)
+    PredictionLoop(const PredictJob& job, const Hardware& hardware, ModelCache& models,
+                   const EventSink& sink)
+        : m_job(job), m_hardware(hardware), m_models(models), m_sink(sink)
     {
     }
 
@@ -97,20 +48,13 @@ public:
 
 private:
     bool isDone() const { return m_next == std::ssize(m_job.images); }
-    bool isCompleteFile() const { return !m_job.exported.empty() && !m_job.canvas; }
+    bool isCompleteFile() const { return m_job.model.format == ModelSource::Format::Onnx; }
 
     void followFreeMemory()
     {
         m_sinceLimit.restart();
         m_limit = limitWithin(m_hardware.supply(), m_job.resources.memory, m_device.isCard());
         m_hardware.setLimit(m_limit);
-    }
-
-    Predictor::Pass loadPass() const
-    {
-        if (m_job.exported.empty())
-            return ownPass(m_job, m_model, m_device.torchDevice());
-        return isCompleteFile() ? completeFilePass(m_job, m_model.view) : rawFilePass(m_job);
     }
 
     Input read(std::int64_t index) const
@@ -132,8 +76,8 @@ private:
     void advance(const std::function<bool()>& stopRequested)
     {
         if (!m_predictor)
-            m_predictor.emplace(loadPass(), m_model.view, m_job.cutoff,
-                                [this] { m_sink(PulseEvent{}); });
+            m_predictor.emplace(m_models.passFor(m_job.model, m_device.torchDevice()), m_model.view,
+                                m_job.cutoff, [this] { m_sink(PulseEvent{}); });
         const int batch = m_batch;
         const int images = m_predictor->imagesFor(batch);
         // One thread keeps up with the CPU, and each further one holds a whole decoded image.
@@ -178,13 +122,12 @@ private:
     void growBatch(Size first)
     {
         const InputView view = m_model.view;
-        const int side = view.tile > 0 ? view.tile : view.size;
-        const std::int64_t largest = aligned({side, side}, inputAlignment).pixels();
+        const std::int64_t largest = view.padded({view.side(), view.side()}).pixels();
         const Bytes held = m_device.tensorBytes();
-        const double perInput =
-            fragmentation * static_cast<double>(m_device.takeTensorPeak() - held) *
-            static_cast<double>(largest) /
-            static_cast<double>(aligned(view.inputFor(first), inputAlignment).pixels());
+        const double perInput = fragmentation *
+                                static_cast<double>(m_device.takeTensorPeak() - held) *
+                                static_cast<double>(largest) /
+                                static_cast<double>(view.padded(view.inputFor(first)).pixels());
         m_hardware.release();
         const auto fitting = static_cast<std::int64_t>(
             static_cast<double>(m_limit.device - m_device.used()) / std::max(perInput, 1.0));
@@ -214,9 +157,10 @@ private:
 
     const PredictJob& m_job;
     const Hardware& m_hardware;
+    ModelCache& m_models;
     const EventSink& m_sink;
     Device& m_device = *m_hardware.devices.front();
-    ModelDescription m_model = m_job.model();
+    const ModelDescription& m_model = m_job.model.description;
     std::optional<Predictor> m_predictor;
 
     std::int64_t m_next = 0; ///< The first image that has not been answered.
@@ -229,10 +173,10 @@ private:
 
 } // namespace
 
-void runPredictJob(const PredictJob& job, const Hardware& hardware, const EventSink& sink,
-                   const std::function<bool()>& stopRequested)
+void runPredictJob(const PredictJob& job, const Hardware& hardware, ModelCache& models,
+                   const EventSink& sink, const std::function<bool()>& stopRequested)
 {
-    PredictionLoop(job, hardware, sink).run(stopRequested);
+    PredictionLoop(job, hardware, models, sink).run(stopRequested);
 }
 
 } // namespace headroom

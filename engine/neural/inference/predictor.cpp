@@ -1,6 +1,5 @@
 #include "engine/neural/inference/predictor.h"
 
-#include "engine/catalogue/catalogue.h"
 #include "engine/geometry/tiling.h"
 #include "engine/neural/layers/transfer.h"
 #include "engine/postprocessing/nms.h"
@@ -12,11 +11,6 @@ namespace {
 /// Of the tail of scores, which thousands of tiles would make far longer than any score needs.
 constexpr std::size_t mostInImage = 6000;
 constexpr std::size_t mostPerMergedTile = 10;
-
-Size paddedSizeOf(const InputImage& frame)
-{
-    return aligned(sizeOf(frame.rgb), inputAlignment);
-}
 
 /// -> [N, H, W, 3]
 Tensor paddedBatch(std::span<const InputImage> frames, Size canvas)
@@ -43,11 +37,10 @@ void moveToSource(std::vector<Detection>& detections, const InputImage& frame)
 
 Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
 {
-    return [network = std::move(network), canvas](std::span<const InputImage> frames,
+    return [network = std::move(network), canvas](std::span<const InputImage> frames, Size padded,
                                                   ScoreCutoff cutoff) {
         RECORD_USER_SCOPE("prediction");
-        Found found =
-            network(paddedBatch(frames, canvas.value_or(paddedSizeOf(frames.front()))), cutoff);
+        Found found = network(paddedBatch(frames, canvas.value_or(padded)), cutoff);
         for (std::size_t index = 0; index < frames.size(); ++index)
             moveToSource(found.at(index), frames[index]);
         return found;
@@ -71,7 +64,7 @@ Predictor::Predictor(Pass pass, InputView view, ScoreCutoff cutoff,
 
 Predictor::Found Predictor::predict(std::span<const InputImage> images, int batch) const
 {
-    if (m_view.tile == 0)
+    if (!m_view.isTiled())
         return inBatches(images, batch, m_cutoff);
     Found found;
     for (const InputImage& image : images)
@@ -84,7 +77,7 @@ Predictor::Found Predictor::inBatches(std::span<const InputImage> frames, int ba
 {
     std::map<std::pair<int, int>, std::vector<std::size_t>> placesBySize;
     for (std::size_t place = 0; place < frames.size(); ++place) {
-        const auto [width, height] = paddedSizeOf(frames[place]);
+        const auto [width, height] = m_view.padded(sizeOf(frames[place].rgb));
         placesBySize[{width, height}].push_back(place);
     }
 
@@ -95,7 +88,8 @@ Predictor::Found Predictor::inBatches(std::span<const InputImage> frames, int ba
             while (std::ssize(together) < batch && next + together.size() < places.size())
                 together.push_back(frames[places[next + together.size()]]);
             m_beforePass();
-            for (std::vector<Detection>& detections : m_pass(together, cutoff))
+            for (std::vector<Detection>& detections :
+                 m_pass(together, {size.first, size.second}, cutoff))
                 found[places[next++]] = std::move(detections);
         }
     }
@@ -104,7 +98,7 @@ Predictor::Found Predictor::inBatches(std::span<const InputImage> frames, int ba
 
 std::vector<Detection> Predictor::inTiles(const cv::Mat& rgb, int batch) const
 {
-    const std::vector<Box> windows = tilesOf(sizeOf(rgb), m_view.tile);
+    const std::vector<Box> windows = tilesOf(sizeOf(rgb), m_view.side());
     std::vector<TileDetections> tiles;
     // A batch at a time, so that only the best of each tile's detections pile up.
     while (tiles.size() < windows.size()) {

@@ -7,16 +7,17 @@
 
 namespace headroom {
 
-/// Detects objects in images of any size, whole or in tiles, several at a time. Validation and
-/// `headroom predict` share this, so a score describes what a user gets.
+/// Detects objects in images of any size, whole or in tiles, several at a time. Validation,
+/// `headroom predict` and suggestions share this, so a score describes what a user gets.
 class Predictor {
 public:
     /// For each image, best first.
     using Found = std::vector<std::vector<Detection>>;
     /// As `Model::detect`, but with the images on the host.
     using Network = std::function<Found(const Tensor& images, ScoreCutoff cutoff)>;
-    /// One pass over frames that are padded to the same size. Boxes are in their sources' pixels.
-    using Pass = std::function<Found(std::span<const InputImage> frames, ScoreCutoff cutoff)>;
+    /// One pass over frames that are all padded to `padded`. Boxes are in their sources' pixels.
+    using Pass =
+        std::function<Found(std::span<const InputImage> frames, Size padded, ScoreCutoff cutoff)>;
 
     /// These pad the frames, to `canvas` if there is one, and cut the boxes to their sources.
     static Pass passOf(Network network, std::optional<Size> canvas = {});
@@ -27,7 +28,7 @@ public:
         Pass pass, InputView view, ScoreCutoff cutoff, std::function<void()> beforePass = [] {});
 
     /// How many images `predict` should be given at once: tiles fill a batch on their own.
-    int imagesFor(int batch) const { return m_view.tile > 0 ? 1 : batch; }
+    int imagesFor(int batch) const { return m_view.isTiled() ? 1 : batch; }
 
     /// A pass takes up to `batch` images or tiles. Only those that are padded to the same size
     /// share one, so what is found in an image does not depend on the others.

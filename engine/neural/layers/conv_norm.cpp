@@ -1,6 +1,5 @@
 #include "engine/neural/layers/conv_norm.h"
 
-#include "engine/neural/layers/exact_kernels.h"
 #include "engine/neural/layers/export_scope.h"
 
 #include <cmath>
@@ -48,9 +47,8 @@ ConvNorm::ConvNorm(ConvShape shape, Norm norm, Activation activation, double gai
 Tensor ConvNorm::forward(const Tensor& input) const
 {
     if (m_norm != Norm::FrozenBatch)
-        return groupNorm(convolution(input, m_weight, {}, m_shape.stride),
-                         groupsOf(m_norm, m_shape.out), m_normWeight, m_normBias, epsilon,
-                         m_activation);
+        return groupNorm(m_shape.convolve(input, m_weight), groupsOf(m_norm, m_shape.out),
+                         m_normWeight, m_normBias, epsilon, m_activation);
 
     const auto& [scale, shift] =
         m_scaleAndShift.from({m_normWeight, m_normBias, m_runningMean, m_runningVariance}, [this] {
@@ -59,15 +57,14 @@ Tensor ConvNorm::forward(const Tensor& input) const
         });
     // The original weights are trained, as folded ones would each have another learning rate.
     if (m_weight.numel() < leastUnfoldedKernel || ExportScope::isActive())
-        return applyActivation(
-            convolution(input, m_weight * scale.unsqueeze(1), shift, m_shape.stride), m_activation);
-    return applyActivation(
-        convolution(input, m_weight, {}, m_shape.stride).mul_(scale).add_(shift.view_as(scale)),
-        m_activation);
+        return applyActivation(m_shape.convolve(input, m_weight * scale.unsqueeze(1), shift),
+                               m_activation);
+    return applyActivation(m_shape.convolve(input, m_weight).mul_(scale).add_(shift.view_as(scale)),
+                           m_activation);
 }
 
 ConvRelu::ConvRelu(ConvShape shape)
-    : m_stride(shape.stride),
+    : m_shape(shape),
       m_weight(register_parameter("weight", shape.randomKernel(std::sqrt(2 / shape.fanIn())))),
       m_bias(register_parameter("bias", torch::zeros({shape.out})))
 {
@@ -75,7 +72,7 @@ ConvRelu::ConvRelu(ConvShape shape)
 
 Tensor ConvRelu::forward(const Tensor& input) const
 {
-    return convolution(input, m_weight, m_bias, m_stride).relu_();
+    return m_shape.convolve(input, m_weight, m_bias).relu_();
 }
 
 } // namespace headroom

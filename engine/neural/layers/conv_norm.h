@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/neural/layers/buffer_cache.h"
+#include "engine/neural/layers/exact_kernels.h"
 #include "engine/neural/layers/layer.h"
 
 namespace headroom {
@@ -11,6 +12,8 @@ struct ConvShape {
     std::int64_t kernel = 3;
     std::int64_t stride = 1;
     std::int64_t groups = 1;
+    std::int64_t dilation = 1;
+    Padding padding = Padding::Same;
 
     static ConvShape depthwise(std::int64_t channels, std::int64_t kernel, std::int64_t stride = 1)
     {
@@ -23,6 +26,11 @@ struct ConvShape {
     }
     /// Normally distributed, and channels-last.
     Tensor randomKernel(double deviation) const;
+
+    Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias = {}) const
+    {
+        return convolution(input, weight, bias, stride, dilation, padding);
+    }
 };
 
 /// No kind looks at the other images of a batch, which is what makes micro-batches exact.
@@ -32,7 +40,7 @@ enum class Norm {
     FrozenBatch, ///< Pretrained BatchNorm, with its statistics, scale and shift held constant.
 };
 
-/// A convolution that keeps the size (up to its stride), a normalisation and an activation.
+/// A convolution, a normalisation and an activation.
 class ConvNorm : public Layer {
 public:
     /// A `gain` of 0 makes a new residual branch start as no change.
@@ -61,7 +69,7 @@ public:
     Tensor forward(const Tensor& input) const override;
 
 private:
-    std::int64_t m_stride;
+    ConvShape m_shape;
     Tensor m_weight;
     Tensor m_bias;
 };

@@ -13,17 +13,19 @@ bool isExactPass()
 }
 
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
-                   std::int64_t stride)
+                   std::int64_t stride, std::int64_t dilation, Padding padding)
 {
-    const std::int64_t padding = (weight.size(-1) - 1) / 2;
+    const std::int64_t margin =
+        padding == Padding::Same ? dilation * ((weight.size(-1) - 1) / 2) : 0;
     const std::int64_t groups = input.size(1) / weight.size(1);
     if (!isExactPass() || !at::hasMKLDNN())
-        return torch::conv2d(input, weight, bias, stride, padding, 1, groups);
-    if (stride == 1 && groups == 1 && suitsWinograd(weight))
+        return torch::conv2d(input, weight, bias, stride, margin, dilation, groups);
+    if (stride == 1 && dilation == 1 && padding == Padding::Same && groups == 1 &&
+        suitsWinograd(weight))
         return convolutionWithWinogradGradients(input, weight, bias);
     // `conv2d` gives one small image another kernel than it gives several.
-    return at::mkldnn_convolution(input, weight, bias, {padding, padding}, {stride, stride}, {1, 1},
-                                  groups);
+    return at::mkldnn_convolution(input, weight, bias, {margin, margin}, {stride, stride},
+                                  {dilation, dilation}, groups);
 }
 
 Tensor groupNorm(const Tensor& input, std::int64_t groups, const Tensor& weight, const Tensor& bias,

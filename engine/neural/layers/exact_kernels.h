@@ -12,10 +12,14 @@ namespace headroom {
 /// Whether this thread is in such a pass.
 bool isExactPass();
 
-/// Pads an odd kernel so as to keep the size, up to the stride. The shape of `weight` gives the
-/// groups. `bias` may be undefined.
+enum class Padding {
+    Same,  ///< An odd kernel keeps the size, up to the stride.
+    Valid, ///< None.
+};
+
+/// The shape of `weight` gives the groups. `bias` may be undefined.
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
-                   std::int64_t stride);
+                   std::int64_t stride, std::int64_t dilation = 1, Padding padding = Padding::Same);
 
 Tensor groupNorm(const Tensor& input, std::int64_t groups, const Tensor& weight, const Tensor& bias,
                  double epsilon, Activation activation = Activation::None);

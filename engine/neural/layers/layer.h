@@ -21,6 +21,14 @@ public:
 
 using Layers = std::vector<std::shared_ptr<Layer>>;
 
+inline std::vector<Tensor> parametersOf(const Layers& layers)
+{
+    std::vector<Tensor> all;
+    for (const auto& layer : layers)
+        std::ranges::copy(layer->parameters(), std::back_inserter(all));
+    return all;
+}
+
 /// Layers, one after the other.
 class Sequential : public Layer {
 public:

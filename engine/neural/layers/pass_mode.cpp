@@ -65,11 +65,11 @@ struct Recomputed : torch::autograd::Function<Recomputed> {
 
 } // namespace
 
-torch::Dtype precisionNamed(const std::string& name)
+torch::Dtype dtypeOf(Precision precision)
 {
-    static const std::map<std::string, torch::Dtype> types{
-        {"fp32", torch::kFloat}, {"fp16", torch::kHalf}, {"bf16", torch::kBFloat16}};
-    return types.at(name);
+    if (precision == Precision::Fp32)
+        return torch::kFloat;
+    return precision == Precision::Fp16 ? torch::kHalf : torch::kBFloat16;
 }
 
 PassScope::PassScope(const PassMode& mode) : m_outer(currentMode)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/neural/layers/layer.h"
+#include "engine/options/precision.h"
 
 #include <functional>
 
@@ -16,8 +17,7 @@ struct PassMode {
     std::int64_t headBatch = 1; ///< The images that a head and its loss take together.
 };
 
-/// For "fp32", "fp16" or "bf16".
-torch::Dtype precisionNamed(const std::string& name);
+torch::Dtype dtypeOf(Precision precision);
 
 /// While one of these lives, the forward passes of this thread follow its mode.
 class PassScope {

@@ -12,7 +12,14 @@ void Backbone::addOutput(std::int64_t channels, std::int64_t stride)
     if (stride < m_finestStride)
         return;
     m_blocks.back().isFeature = true;
-    m_featureChannels.push_back(channels);
+    m_outputShapes.push_back({channels, stride});
+}
+
+std::vector<std::int64_t> Backbone::featureChannels() const
+{
+    std::vector<std::int64_t> channels(m_outputShapes.size());
+    std::ranges::transform(m_outputShapes, channels.begin(), &FeatureShape::channels);
+    return channels;
 }
 
 Features Backbone::forward(const Tensor& images) const

@@ -2,6 +2,7 @@
 
 #include "engine/neural/layers/layer.h"
 #include "engine/neural/layers/pass_mode.h"
+#include "engine/neural/models/published_names.h"
 
 #include <array>
 
@@ -16,13 +17,19 @@ struct PixelStatistics {
     std::array<float, 3> deviation{0.229F, 0.224F, 0.225F};
 };
 
+struct FeatureShape {
+    std::int64_t channels = 0;
+    std::int64_t stride = 0;
+};
+
 /// A row of recomputable blocks in five stages, of which the stem is stage 0. The functions in
 /// backbones.h fill it.
 class Backbone : public torch::nn::Module {
 public:
     /// Features finer than `finestStride` are not handed on.
-    explicit Backbone(std::int64_t finestStride, PixelStatistics pixels = {})
-        : m_finestStride(finestStride), m_pixels(pixels)
+    /// `renamings` lead from its tensors' names to those in its published weights.
+    Backbone(std::int64_t finestStride, Renamings renamings, PixelStatistics pixels = {})
+        : m_finestStride(finestStride), m_renamings(std::move(renamings)), m_pixels(pixels)
     {
     }
 
@@ -34,7 +41,12 @@ public:
 
     /// Normalised [N, 3, H, W] -> features
     Features forward(const Tensor& images) const;
-    const std::vector<std::int64_t>& featureChannels() const { return m_featureChannels; }
+    /// Finest first.
+    const std::vector<FeatureShape>& outputShapes() const { return m_outputShapes; }
+    std::vector<std::int64_t> featureChannels() const;
+    /// What the sides of its input must be multiples of.
+    int sizeMultiple() const { return static_cast<int>(m_outputShapes.back().stride); }
+    const Renamings& renamings() const { return m_renamings; }
     const PixelStatistics& pixels() const { return m_pixels; }
     /// Stops the first `count` stages from learning.
     void freezeStages(int count);
@@ -48,9 +60,10 @@ private:
     };
 
     std::int64_t m_finestStride;
+    Renamings m_renamings;
     PixelStatistics m_pixels;
     std::vector<Block> m_blocks;
-    std::vector<std::int64_t> m_featureChannels;
+    std::vector<FeatureShape> m_outputShapes;
 };
 
 } // namespace headroom

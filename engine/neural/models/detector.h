@@ -3,6 +3,7 @@
 #include "engine/neural/boxes/candidates.h"
 #include "engine/neural/models/backbone.h"
 #include "engine/neural/models/model.h"
+#include "engine/neural/models/roi_head.h"
 
 namespace headroom {
 
@@ -25,6 +26,10 @@ public:
     /// An export is a recording of this, so it must heed `ExportScope`.
     virtual Candidates candidates(const Features& features) = 0;
     virtual PostprocessOptions postprocessOptions() const = 0;
+    /// The parameters that belong to particular classes. Each has a row for each class in its first
+    /// dimension, followed by any for the background. So a run with other classes can start from
+    /// all the rest, and from the rows of the classes that it shares.
+    virtual std::vector<Tensor> classParameters() const = 0;
     /// A head whose recording takes one image only gives the largest P here.
     virtual std::optional<std::int64_t> maxCandidates() const { return {}; }
     /// Whether P depends on the image, so that `candidates` takes one image only.
@@ -33,23 +38,25 @@ public:
     virtual void fitTo(const DatasetStats& /*data*/) {}
 };
 
-/// Backbone, neck and head.
-///
-/// Tensors that belong to particular classes have "classifier" in their names, and a row for each
-/// class in their first dimension, followed by any for the background. So a run with other classes
-/// can start from all the rest.
+/// Backbone, neck and head, and any heads that run on the boxes which those find.
 class Detector : public Model {
 public:
-    /// `neck` may be null.
+    /// `neck` may be null. By default, the published weights are those of the backbone.
     Detector(std::shared_ptr<Backbone> backbone, std::shared_ptr<Neck> neck,
-             std::shared_ptr<Head> head);
+             std::shared_ptr<Head> head, std::optional<PublishedNames> names = {});
+
+    /// The features must be a pyramid: of one width, and each with twice the stride of the last.
+    void addRoiHead(const std::string& name, std::shared_ptr<RoiHead> head);
 
     NamedTensors losses(const Tensor& images, std::span<const Target> targets,
                         const BatchStats& batch) override;
     std::vector<std::vector<Detection>> detect(const Tensor& images, ScoreCutoff cutoff) override;
 
-    Candidates candidates(const Tensor& images) { return m_head->candidates(features(images)); }
+    /// What an export records: the candidates' "scores" and "boxes".
+    NamedTensors rawOutputs(const Tensor& images);
 
+    int sizeMultiple() const override { return m_backbone->sizeMultiple(); }
+    const PublishedNames& publishedNames() const { return m_publishedNames; }
     Backbone& backbone() { return *m_backbone; }
     Head& head() { return *m_head; }
     /// Images as `Model` takes them -> the backbone's input
@@ -59,10 +66,15 @@ public:
 
 private:
     Features features(const Tensor& images);
+    RoiAlign poolerOver(std::span<const Tensor> pyramid) const;
+    /// For one image.
+    void completeShapes(const Features& pyramid, std::span<Detection> detections) const;
 
     std::shared_ptr<Backbone> m_backbone;
     std::shared_ptr<Neck> m_neck;
     std::shared_ptr<Head> m_head;
+    std::vector<std::shared_ptr<RoiHead>> m_roiHeads;
+    PublishedNames m_publishedNames;
     Tensor m_pixelMean;
     Tensor m_pixelDeviation;
 };

@@ -7,7 +7,7 @@
 namespace headroom {
 
 /// What training and prediction need from a network. Images are 8-bit RGB, [N, H, W, 3], with
-/// H and W multiples of `inputAlignment`.
+/// H and W multiples of `sizeMultiple`.
 class Model : public torch::nn::Module {
 public:
     /// These images' share of each of the batch's losses. The shares of its micro-batches must
@@ -21,6 +21,8 @@ public:
     /// other images.
     virtual std::vector<std::vector<Detection>> detect(const Tensor& images,
                                                        ScoreCutoff cutoff) = 0;
+
+    virtual int sizeMultiple() const { return 1; }
 
     torch::Device device() const
     {

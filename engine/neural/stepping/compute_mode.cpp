@@ -10,7 +10,7 @@ namespace {
 /// Timings closer than this are noise, and the precision that takes less memory wins.
 constexpr double clearlyFaster = 0.95;
 
-Gradient gradientIn(Replica& replica, const std::string& precision, const Batch& batch)
+Gradient gradientIn(Replica& replica, Precision precision, const Batch& batch)
 {
     const auto images = static_cast<int>(batch.stats.images);
     const Plan plan{.precision = precision, .headBatch = replica.device().isCard() ? images : 1};
@@ -19,18 +19,18 @@ Gradient gradientIn(Replica& replica, const std::string& precision, const Batch&
         return replica.finish(
             replica.pass(replica.load(batch, 0, images), batch.stats, plan, scale), scale);
     };
-    return precision == "fp16" ? withLossScaleBackingOff(LossScale().value, gradientAt)
-                               : gradientAt(1);
+    return precision == Precision::Fp16 ? withLossScaleBackingOff(LossScale().value, gradientAt)
+                                        : gradientAt(1);
 }
 
 /// Empty if the device has no kernel for a reduced precision, or its result is not finite.
-std::optional<Gradient> gradientIfItWorks(Replica& replica, const std::string& precision,
-                                          const Batch& batch)
+std::optional<Gradient> gradientIfItWorks(Replica& replica, Precision precision, const Batch& batch)
 try {
     const Gradient gradient = gradientIn(replica, precision, batch);
-    return gradient.isFinite() || precision == "fp32" ? std::optional(gradient) : std::nullopt;
+    return gradient.isFinite() || precision == Precision::Fp32 ? std::optional(gradient)
+                                                               : std::nullopt;
 } catch (const c10::Error& error) {
-    if (precision == "fp32" || faultOf(error) == Fault::OutOfMemory ||
+    if (precision == Precision::Fp32 || faultOf(error) == Fault::OutOfMemory ||
         faultOf(error) == Fault::DeviceLost)
         throw;
     return std::nullopt;
@@ -41,11 +41,11 @@ Batch smallBatch()
     return syntheticBatch({128, 128}, 2, typicalObjects);
 }
 
-std::vector<TimedMode> timeModesOn(const Batch& batch, const std::vector<std::string>& precisions,
+std::vector<TimedMode> timeModesOn(const Batch& batch, const std::vector<Precision>& precisions,
                                    const ModelMaker& makeModel, Device& device)
 {
     std::vector<TimedMode> timed;
-    for (const std::string& precision : precisions) {
+    for (Precision precision : precisions) {
         for (const bool channelsLast : {true, false}) {
             const ComputeMode mode{precision, channelsLast};
             Replica replica(withMemoryFormat(makeModel(), mode), device);
@@ -94,7 +94,7 @@ std::shared_ptr<Model> withMemoryFormat(std::shared_ptr<Model> model, const Comp
     return model;
 }
 
-std::vector<TimedMode> timeModes(const std::vector<std::string>& precisions,
+std::vector<TimedMode> timeModes(const std::vector<Precision>& precisions,
                                  const ModelMaker& makeModel, Device& device)
 {
     // A pass that is too small would time the launches rather than the kernels.
@@ -110,39 +110,37 @@ std::vector<TimedMode> timeModes(const std::vector<std::string>& precisions,
     }
 }
 
-std::vector<ComputeMode> rankModes(const std::string& wanted, const ModelMaker& makeModel,
+std::vector<ComputeMode> rankModes(std::optional<Precision> wanted, const ModelMaker& makeModel,
                                    const Hardware& hardware)
 {
     Device& lead = *hardware.devices.front();
-    std::vector<std::string> precisions{wanted};
-    if (wanted == "auto") {
-        precisions = lead.reducedPrecisions();
-        precisions.emplace_back("fp32");
-    }
+    std::vector<Precision> precisions =
+        wanted ? std::vector<Precision>() : lead.reducedPrecisions();
+    precisions.push_back(wanted.value_or(Precision::Fp32));
     // The CPU's exact kernels are channels-last, so there is nothing to time.
     std::vector<ComputeMode> modes = lead.isCard()
                                          ? bestFirst(timeModes(precisions, makeModel, lead))
                                          : std::vector{ComputeMode{precisions.back()}};
     for (const auto& device : std::span(hardware.devices).subspan(lead.isCard() ? 1 : 0)) {
         std::erase_if(modes, [&](const ComputeMode& mode) {
-            if (mode.precision == "fp32")
+            if (mode.precision == Precision::Fp32)
                 return false;
-            if (wanted == "auto" &&
-                std::ranges::count(device->reducedPrecisions(), mode.precision) == 0)
+            if (!wanted && std::ranges::count(device->reducedPrecisions(), mode.precision) == 0)
                 return true;
             Replica replica(withMemoryFormat(makeModel(), mode), *device);
             return !gradientIfItWorks(replica, mode.precision, smallBatch());
         });
     }
     if (modes.empty())
-        throw badInput(std::format("the precision {} fails its self-check on this device", wanted),
+        throw badInput(std::format("the precision {} fails its self-check on this device",
+                                   nameOf(precisions.back())),
                        {}, "set the precision to auto or fp32 (--precision auto)");
     return modes;
 }
 
-bool passesSelfCheck(Replica& replica, const std::string& precision)
+bool passesSelfCheck(Replica& replica, Precision precision)
 {
-    const Gradient exact = gradientIn(replica, "fp32", smallBatch());
+    const Gradient exact = gradientIn(replica, Precision::Fp32, smallBatch());
     const std::optional<Gradient> reduced = gradientIfItWorks(replica, precision, smallBatch());
     return reduced && std::abs(reduced->loss / exact.loss - 1) < 0.05 &&
            std::abs(reduced->norm / exact.norm - 1) < 0.25;

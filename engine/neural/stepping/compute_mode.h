@@ -16,16 +16,16 @@ struct TimedMode {
 
 /// Times a pass in each layout and each of `precisions`, in that order. A mode that the device
 /// cannot compute in, or only to NaN as some cards do in fp16, is left out.
-std::vector<TimedMode> timeModes(const std::vector<std::string>& precisions,
+std::vector<TimedMode> timeModes(const std::vector<Precision>& precisions,
                                  const ModelMaker& makeModel, Device& device);
 
-/// The modes that all devices can train in, best first, with one layout per precision. `wanted` is
-/// a precision or "auto". Throws bad input if there is none.
-std::vector<ComputeMode> rankModes(const std::string& wanted, const ModelMaker& makeModel,
+/// The modes that all devices can train in, best first, with one layout per precision. Without
+/// `wanted`, any precision will do. Throws bad input if there is none.
+std::vector<ComputeMode> rankModes(std::optional<Precision> wanted, const ModelMaker& makeModel,
                                    const Hardware& hardware);
 
 /// Whether a pass in that precision comes close to one in fp32. It means something only for the
 /// weights that a run starts from: random ones under frozen norms are far from any real network's.
-bool passesSelfCheck(Replica& replica, const std::string& precision);
+bool passesSelfCheck(Replica& replica, Precision precision);
 
 } // namespace headroom

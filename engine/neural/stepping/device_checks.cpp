@@ -153,18 +153,18 @@ std::string checkRecovery(const Hardware& hardware, const Profile& profile, int 
     job.computeGradient();
     hardware.setLimit(hardware.supply());
     const auto error = ((gradientOnHost(job) - expected).norm() / expected.norm()).item<double>();
-    const double tolerance = profile.mode().precision == "fp32" ? 1e-4 : 0.1;
+    const double tolerance = profile.mode().precision == Precision::Fp32 ? 1e-4 : 0.1;
     return judged(
         job.recoveries > 0 && error < tolerance,
         std::format("recovered and continued with {}, and the gradient's relative error is {:.1e}",
                     describe(job.enforcer.plan()), error));
 }
 
-std::string checkPrecision(const Hardware& hardware, const ProbeConfig& config,
-                           const std::string& precision, int side, int steps)
+std::string checkPrecision(const Hardware& hardware, const ProbeConfig& config, Precision precision,
+                           int side, int steps)
 {
     const Batch batch = syntheticBatch({side, side}, batchSize, typicalObjects);
-    const auto fallOfLoss = [&](const std::string& name) {
+    const auto fallOfLoss = [&](Precision name) {
         Learner learner(std::bind_front(buildProbeModel, config), hardware, {});
         learner.setOffload(Offload::Off);
         const Plan plan{.precision = name,
@@ -174,16 +174,16 @@ std::string checkPrecision(const Hardware& hardware, const ProbeConfig& config,
         Gradient gradient;
         for (int step = 1; step <= steps; ++step) {
             gradient = learner.computeGradient(batch, plan);
-            judged(gradient.isFinite(), "a gradient in " + name + " is not finite");
+            judged(gradient.isFinite(), "a gradient in " + nameOf(name) + " is not finite");
             learner.commit(gradient, 1e-3, step);
         }
         return first - gradient.loss;
     };
-    const double exact = fallOfLoss("fp32");
+    const double exact = fallOfLoss(Precision::Fp32);
     const double reduced = fallOfLoss(precision);
     return judged(exact > 0 && std::abs(reduced / exact - 1) < 0.2,
                   std::format("the loss fell by {:.3f} in {} and by {:.3f} in fp32", reduced,
-                              precision, exact));
+                              nameOf(precision), exact));
 }
 
 } // namespace headroom

@@ -31,7 +31,7 @@ std::string checkCap(const Hardware& hardware);
 std::string checkForecasts(const Hardware& hardware, const Profile& profile, int side);
 std::string checkRecovery(const Hardware& hardware, const Profile& profile, int side);
 /// The loss falls as it does in fp32.
-std::string checkPrecision(const Hardware& hardware, const ProbeConfig& config,
-                           const std::string& precision, int side, int steps);
+std::string checkPrecision(const Hardware& hardware, const ProbeConfig& config, Precision precision,
+                           int side, int steps);
 
 } // namespace headroom

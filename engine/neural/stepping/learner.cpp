@@ -41,7 +41,7 @@ Learner::Learner(const ModelMaker& makeModel, const Hardware& hardware, const Se
 
 Gradient Learner::computeGradient(const Batch& batch, const Plan& plan, const Batch* next)
 {
-    if (plan.precision != "fp16")
+    if (plan.precision != Precision::Fp16)
         return m_replicas.backpropagate(batch, plan, 1, next);
 
     Gradient gradient = withLossScaleBackingOff(m_lossScale.value, [&](double scale) {
@@ -51,7 +51,7 @@ Gradient Learner::computeGradient(const Batch& batch, const Plan& plan, const Ba
         return gradient;
     // Then fp16 cannot hold the activations themselves.
     Plan exact = plan;
-    exact.precision = "fp32";
+    exact.precision = Precision::Fp32;
     return m_replicas.backpropagate(batch, exact, 1, next);
 }
 
@@ -79,7 +79,7 @@ void Learner::setOffload(Offload offload)
 bool Learner::givesFiniteLoss()
 {
     // Noise rather than a sample, so that this also works when the images have gone.
-    const Batch batch = syntheticBatch({2 * inputAlignment, 2 * inputAlignment}, 1, 0);
+    const Batch batch = syntheticBatch({64, 64}, 1, 0);
     const MicroBatch noise = m_replicas.lead().load(batch, 0, 1);
     const torch::NoGradGuard noGrad;
     return std::isfinite(

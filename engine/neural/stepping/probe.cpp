@@ -1,6 +1,6 @@
 #include "engine/neural/stepping/probe.h"
 
-#include "engine/neural/models/factory.h"
+#include "engine/neural/models/registry.h"
 #include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/stepping/memory_trace.h"
 #include "engine/neural/stepping/optimizer.h"
@@ -67,6 +67,7 @@ public:
         observePrediction(64); // As when a run checks its weights before saving them.
 
         const int scale = m_device.isCard() ? 2 : 1;
+        const int largeSide = aligned({224 * scale, 1}, m_replica.model().sizeMultiple()).width;
         const Observation prediction = observePrediction(256 * scale);
         const Observation plain = observeTraining(128 * scale, false);
         const Observation recomputing = observeTraining(128 * scale, true);
@@ -75,9 +76,9 @@ public:
 
         m_profile.prediction = fitted(prediction, observePrediction(384 * scale));
         m_profile.perPredictionShape = growth();
-        const Observation larger = observeTraining(224 * scale, false);
+        const Observation larger = observeTraining(largeSide, false);
         m_profile.plain = fitted(plain, larger);
-        m_profile.recomputing = fitted(recomputing, observeTraining(224 * scale, true));
+        m_profile.recomputing = fitted(recomputing, observeTraining(largeSide, true));
         m_profile.perTrainingShape = std::max<Bytes>(growth() - m_profile.perPredictionShape, 0);
         m_profile.context = m_device.isCard() ? m_device.overhead() : 0;
 

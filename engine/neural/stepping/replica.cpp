@@ -42,7 +42,7 @@ NamedTensors Replica::pass(const MicroBatch& samples, const BatchStats& stats, c
     WarningFilter filter;
     const c10::WarningUtils::WarningHandlerGuard filtering(&filter);
     NamedTensors terms = [&] {
-        const PassScope scope({m_device.torchDevice().type(), precisionNamed(plan.precision),
+        const PassScope scope({m_device.torchDevice().type(), dtypeOf(plan.precision),
                                plan.recompute, lossScale, plan.headBatch});
         return m_model->losses(samples.images, samples.targets, stats);
     }();

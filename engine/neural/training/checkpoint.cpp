@@ -1,12 +1,11 @@
 #include "engine/neural/training/checkpoint.h"
 
+#include "engine/neural/weights/weights_file.h"
 #include "engine/text/json.h"
 
 namespace headroom {
 namespace {
 
-constexpr const char* weightsPrefix = "weights.";
-constexpr const char* averagePrefix = "average.";
 constexpr const char* optimizerPrefix = "optimizer.";
 constexpr const char* bestSizeKey = "best_size";
 constexpr const char* lossScaleKey = "loss_scale";
@@ -31,7 +30,7 @@ void forEachField(auto& position, auto field)
     field("updates", position.updates);
     field("skips_in_a_row", position.skipsInARow);
     field("validation_due", position.validationDue);
-    field("best_ap", position.bestAp);
+    field("best_ap", position.bestScore);
     field("validations_since_best", position.validationsSinceBest);
 }
 
@@ -61,15 +60,6 @@ CheckpointSnapshot::CheckpointSnapshot(const ModelDescription& description, Lear
 {
 }
 
-void writeWeights(const Path& file, const ModelDescription& description, const Model& model,
-                  torch::Dtype kernelType)
-{
-    NamedTensors tensors;
-    for (const auto& [name, tensor] : model.state())
-        tensors.emplace(weightsPrefix + name, tensor);
-    writeTensors(file, tensors, description.toMetadata(), kernelType);
-}
-
 Bytes checkpointBytes(Learner& learner)
 {
     Bytes bytes = 0;
@@ -94,11 +84,6 @@ TrainingState readCheckpoint(SafetensorsReader& file, Learner& learner)
             learner.lossScale() = {scale->at(0).get<double>(), scale->at(1).get<int>()};
         return position;
     });
-}
-
-std::string trainedName(const SafetensorsReader& file, const std::string& name)
-{
-    return (file.contains(averagePrefix + name) ? averagePrefix : weightsPrefix) + name;
 }
 
 } // namespace headroom

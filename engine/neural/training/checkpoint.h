@@ -13,9 +13,9 @@ struct TrainingState {
     std::int64_t updates = 0; ///< Steps that were not skipped.
     int skipsInARow = 0;
     bool validationDue = false;
-    double bestAp = -1;
+    double bestScore = -1;
     int validationsSinceBest = 0;
-    int bestSize = 0; ///< The image size that `bestAp` was measured at.
+    int bestSize = 0; ///< The image size that `bestScore` was measured at.
 
     bool operator==(const TrainingState&) const = default;
 };
@@ -37,18 +37,10 @@ private:
     Metadata m_metadata;
 };
 
-/// A checkpoint with nothing but what it takes to predict, or to start another run from.
-void writeWeights(const Path& file, const ModelDescription& description, const Model& model,
-                  torch::Dtype kernelType);
-
 /// The size of its checkpoint, without the header.
 Bytes checkpointBytes(Learner& learner);
 
 /// Restores the learner, matching every tensor by name and shape.
 TrainingState readCheckpoint(SafetensorsReader& file, Learner& learner);
-
-/// The tensor that a checkpoint predicts with in place of a model's `name`: the average, if it has
-/// one.
-std::string trainedName(const SafetensorsReader& file, const std::string& name);
 
 } // namespace headroom

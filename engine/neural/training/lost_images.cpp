@@ -1,8 +1,6 @@
 #include "engine/neural/training/lost_images.h"
 
 #include "engine/dataset/health.h"
-#include "engine/system/files.h"
-#include "engine/system/platform.h"
 #include "engine/text/phrases.h"
 
 namespace headroom {
@@ -40,7 +38,7 @@ bool LostImages::areTooMany() const
            });
 }
 
-void LostImages::await(std::int64_t step, const Path& pauseRequest)
+void LostImages::await(std::int64_t step)
 {
     const std::string message = std::format(
         "The run is paused, as {} missing or unusable, such as {}. It continues automatically once "
@@ -48,7 +46,7 @@ void LostImages::await(std::int64_t step, const Path& pauseRequest)
         "(headroom relink) and resume it. To continue without them, press Resume on the Train page "
         "(headroom unpause).",
         counted(m_lost.size(), "image is", "images are"), toUtf8(m_lost.begin()->first));
-    writeFile(pauseRequest, {});
+    m_link.requestPause(true);
     Stopwatch sinceLook;
     m_link.holdWhile({step, message}, [&] {
         if (sinceLook.seconds() >= 1) {
@@ -58,9 +56,9 @@ void LostImages::await(std::int64_t step, const Path& pauseRequest)
             });
             sinceLook.restart();
         }
-        return areTooMany() && fs::exists(pauseRequest);
+        return areTooMany() && m_link.control().paused;
     });
-    removeFile(pauseRequest);
+    m_link.requestPause(false);
     if (m_link.stopRequested())
         return;
     const bool areBack = !areTooMany();

@@ -21,8 +21,8 @@ public:
     void add(std::int64_t step, const Problem& problem);
 
     /// After `TooMany`: pauses the run until most are back, until it is stopped, or until the user
-    /// removes `pauseRequest` to go on without them.
-    void await(std::int64_t step, const Path& pauseRequest);
+    /// unpauses it to go on without them.
+    void await(std::int64_t step);
 
     std::vector<Path> reported() const { return {m_reported.begin(), m_reported.end()}; }
 

@@ -10,7 +10,7 @@ namespace {
 bool passesOn(const Model& model, const ProbeConfig& config, const ComputeMode& mode,
               Device& device)
 {
-    if (mode.precision == "fp32")
+    if (mode.precision == Precision::Fp32)
         return true;
     Replica replica(withMemoryFormat(buildProbeModel(config), mode), device);
     const NamedTensors weights = model.state();
@@ -34,10 +34,10 @@ Profile checkedOnWeights(const Profile& profile, const Model& model, const Hardw
         return profile;
 
     const std::string failed = std::format("the precision {} fails its self-check on these weights",
-                                           profile.mode().precision);
+                                           nameOf(profile.mode().precision));
     if (sound == profile.modes.end())
         throw badInput(failed, {}, "set the precision to fp32 (--precision fp32)");
-    emit(NoticeEvent{std::format("The run uses {}, since {}.", sound->precision, failed)});
+    emit(NoticeEvent{std::format("The run uses {}, since {}.", nameOf(sound->precision), failed)});
     config.precision = sound->precision;
     const auto makeModel = [&] {
         emit(PulseEvent{});

@@ -16,6 +16,15 @@ void SupervisorLink::pulse()
     emit(PulseEvent{});
 }
 
+void SupervisorLink::requestPause(bool paused)
+{
+    // Again and again, since the user may undo the request before its answer has arrived.
+    while (control().paused != paused && !stopRequested()) {
+        emit(PauseRequestEvent{paused});
+        std::this_thread::sleep_for(100ms);
+    }
+}
+
 void SupervisorLink::holdWhile(const PauseEvent& pause, const std::function<bool()>& condition)
 {
     emit(pause);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/stopwatch.h"
+#include "engine/jobs/control.h"
 #include "engine/jobs/events.h"
 
 namespace headroom {
@@ -8,13 +9,16 @@ namespace headroom {
 /// A trainer's line to whoever supervises it.
 class SupervisorLink {
 public:
-    SupervisorLink(EventSink sink, std::function<bool()> stopRequested)
-        : m_sink(std::move(sink)), m_stopRequested(std::move(stopRequested))
+    SupervisorLink(EventSink sink, ControlSource control)
+        : m_sink(std::move(sink)), m_control(std::move(control))
     {
     }
 
     void emit(const Event& event) const { m_sink(event); }
-    bool stopRequested() const { return m_stopRequested(); }
+    Control control() const { return m_control(); }
+    bool stopRequested() const { return control().stop; }
+    /// Has the supervisor pause the run or end its pause, and waits until it has.
+    void requestPause(bool paused);
     /// Says that the work goes on. Cheap enough to call for each image.
     void pulse();
 
@@ -28,7 +32,7 @@ public:
 
 private:
     EventSink m_sink;
-    std::function<bool()> m_stopRequested;
+    ControlSource m_control;
     Stopwatch m_sincePulse;
 };
 

@@ -3,9 +3,9 @@
 #include "engine/jobs/event_log.h"
 #include "engine/jobs/history.h"
 #include "engine/neural/stepping/compute_mode.h"
+#include "engine/neural/training/initial_network.h"
 #include "engine/neural/training/mode_check.h"
 #include "engine/neural/training/trainer.h"
-#include "engine/neural/weights/loading.h"
 #include "engine/system/file_lock.h"
 #include "engine/system/platform.h"
 #include "engine/system/process.h"
@@ -32,7 +32,7 @@ Learner learnerFor(DescribedModel network, const Hardware& hardware, const Setti
 EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardware,
                SupervisorLink& link)
 {
-    const Settings settings = run.adjustedSettings();
+    const Settings settings = run.adjustedSettings(link.control().adjustments);
     const Dataset dataset = run.dataset();
     std::optional<SafetensorsReader> last;
     if (fs::exists(run.lastCheckpoint()))
@@ -46,8 +46,8 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
     Learner learner = learnerFor(network, hardware, settings, profile.mode());
     TrainingState position = last ? readCheckpoint(*last, learner) : TrainingState();
     if (!fs::exists(run.bestCheckpoint()))
-        position.bestAp = notMeasured; // If it was lost, the next validation makes another.
-    last.reset();                      // Windows cannot replace a file that is open.
+        position.bestScore = notMeasured; // If it was lost, the next validation makes another.
+    last.reset();                         // Windows cannot replace a file that is open.
     return Trainer({run, dataset, hardware, profile, link, job.stepsDown}, network.description,
                    learner, position)
         .run();
@@ -56,14 +56,14 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
 } // namespace
 
 void runTrainJob(const TrainJob& job, const Hardware& hardware, const EventSink& sink,
-                 const std::function<bool()>& stopRequested)
+                 const ControlSource& control)
 {
     const RunFolder run = RunFolder::open(job.run);
     std::optional<FileLock> lock = FileLock::acquire(run.workerLock());
     if (!lock)
         sink(NoticeEvent{"Waiting for the run's previous worker to save and end."});
     while (!lock) {
-        if (stopRequested()) {
+        if (control().stop) {
             sink(EndEvent{RunStatus::Stopped, History::read(run.eventsFile()).lastStep()});
             return;
         }
@@ -78,12 +78,13 @@ void runTrainJob(const TrainJob& job, const Hardware& hardware, const EventSink&
     int recoveries = job.recoveries;
     const auto emit = [&](const Event& event) {
         recoveries += std::holds_alternative<RecoveryEvent>(event) ? 1 : 0;
-        if (!std::holds_alternative<PulseEvent>(event))
+        if (!std::holds_alternative<PulseEvent>(event) &&
+            !std::holds_alternative<PauseRequestEvent>(event))
             log.append(event);
         sink(event);
     };
     emit(WorkerEvent{processId()});
-    SupervisorLink link(emit, stopRequested);
+    SupervisorLink link(emit, control);
     EndEvent end = train(job, run, hardware, link);
     end.recoveries = recoveries;
     emit(end);

@@ -21,7 +21,7 @@ Trainer::Trainer(TrainingContext context, ModelDescription description, Learner&
       m_learner(learner),
       m_position(position),
       m_lost(context.dataset, m_link),
-      m_adjustments(context.run.adjustments()),
+      m_adjustments(m_link.control().adjustments),
       m_settings(context.run.adjustedSettings(m_adjustments)),
       m_loader(std::in_place, context.dataset, m_settings,
                Schedule::Point{position.step, position.samples}),
@@ -76,7 +76,7 @@ void Trainer::announce()
 
 void Trainer::takeAdjustments()
 {
-    Overrides adjustments = m_context.run.adjustments();
+    Overrides adjustments = m_link.control().adjustments;
     if (adjustments == m_adjustments)
         return;
     // A resume takes the adjustments from its first step on, so it must start here or later.
@@ -132,9 +132,9 @@ std::string Trainer::closingMessage() const
             "The work up to step {} could not be saved, so the run will resume after step {}.",
             m_position.step, saved.step));
     else if (ranOutOfPatience() && m_position.samples < schedule().totalSamples())
-        sentences.push_back(
-            std::format("Ended early: AP has not improved in the last {} validations.",
-                        m_position.validationsSinceBest));
+        sentences.push_back(std::format(
+            "Ended early: the validation score has not improved in the last {} validations.",
+            m_position.validationsSinceBest));
     if (const std::vector<Path> lost = m_lost.reported(); !lost.empty())
         sentences.push_back(std::format("The run continued without {}, such as {}.",
                                         counted(lost.size(), "image"), toUtf8(lost.front())));
@@ -143,17 +143,14 @@ std::string Trainer::closingMessage() const
 
 RunStatus Trainer::loop()
 {
-    const Path request = m_context.run.pauseRequest();
+    const auto isPaused = [this] { return m_link.control().paused; };
     while (m_position.validationDue ||
            (m_position.samples < schedule().totalSamples() && !ranOutOfPatience())) {
         m_checkpointer.poll();
         if (m_link.stopRequested())
             return RunStatus::Stopped;
-        if (fs::exists(request)) {
-            pause([&] {
-                m_link.holdWhile({m_position.step, "The run is paused."},
-                                 [&request] { return fs::exists(request); });
-            });
+        if (isPaused()) {
+            pause([&] { m_link.holdWhile({m_position.step, "The run is paused."}, isPaused); });
             continue;
         }
         try {
@@ -161,7 +158,7 @@ RunStatus Trainer::loop()
         } catch (const LostImages::TooMany&) {
             m_nextBatch.reset();
             m_loader->rest(); // What it has made ahead is blank.
-            pause([&] { m_lost.await(m_position.step, request); });
+            pause([&] { m_lost.await(m_position.step); });
         }
     }
     return RunStatus::Finished;
@@ -306,25 +303,27 @@ void Trainer::record(const Scores& scores)
     // Rough scores would prefer luck to training, unless the user has asked to go by them.
     const bool isAskedFor = m_settings.patience.value_or(0) > 0;
     const Scores whole =
-        CocoEvaluator::ofNothingIn(m_context.dataset.validationImages(), m_context.dataset);
-    const bool compares = whole.ap != notMeasured && (isAskedFor || !whole.areRough()) &&
+        taskNamed(m_description.task)
+            .scoresOfNothing(m_context.dataset.validationImages(), m_context.dataset);
+    const bool compares = whole.primary() != notMeasured && (isAskedFor || !whole.areRough()) &&
                           std::exchange(next.bestSize, m_settings.size) == m_settings.size;
     // Of equals the later is kept, since it has trained longer.
-    const bool best = !compares || scores.ap >= next.bestAp;
-    if (!compares || scores.ap > next.bestAp)
+    const bool best = !compares || scores.primary() >= next.bestScore;
+    if (!compares || scores.primary() > next.bestScore)
         next.validationsSinceBest = 0;
-    else if (scores.ap != notMeasured && schedule().progress(next.samples) > m_settings.warmup &&
-             (isAskedFor || next.bestAp > 0))
+    else if (scores.primary() != notMeasured &&
+             schedule().progress(next.samples) > m_settings.warmup &&
+             (isAskedFor || next.bestScore > 0))
         ++next.validationsSinceBest;
     if (best)
-        next.bestAp = scores.ap;
+        next.bestScore = scores.primary();
 
     // Best goes first: a crash between the two repeats this validation and writes it again.
     if (best && !m_checkpointer.writeBest(next))
         return;
     m_position = next;
-    m_link.emit(ValidationEvent{next.step, schedule().epochs(next.samples), scores.ap, scores.ap50,
-                                best, scores.areRough()});
+    m_link.emit(ValidationEvent{next.step, schedule().epochs(next.samples), scores.metrics, best,
+                                scores.areRough()});
     startSave();
 }
 

@@ -2,9 +2,9 @@
 
 #include "engine/core/stopwatch.h"
 #include "engine/loader/data_loader.h"
-#include "engine/metrics/coco_evaluator.h"
 #include "engine/neural/training/checkpointer.h"
 #include "engine/neural/training/lost_images.h"
+#include "engine/tasks/task.h"
 
 namespace headroom {
 

@@ -33,7 +33,7 @@ Validation::Validation(const Dataset& dataset, const ModelDescription& descripti
       m_lost(lost),
       m_step(step),
       m_images(dataset.validationImages()),
-      m_scorer(description.classes, DetectionLimit::of(m_images, dataset))
+      m_evaluator(taskNamed(description.task).evaluatorFor(m_images, dataset))
 {
 }
 
@@ -74,7 +74,7 @@ void Validation::advance(Model& model, const Plan& plan, const std::function<boo
 void Validation::add(std::span<const Detection> detections)
 {
     const Image& image = *m_images[m_next];
-    m_scorer.addImage(groundTruthOf(image, m_dataset), detections);
+    m_evaluator->process(groundTruthOf(image, m_dataset), detections);
     if (m_next++ < imagesToPreview)
         m_link.emit(previewOf(m_step, image, detections, m_description.classes));
 }

@@ -2,10 +2,10 @@
 
 #include "engine/catalogue/model_description.h"
 #include "engine/loader/image_cache.h"
-#include "engine/metrics/coco_evaluator.h"
 #include "engine/neural/models/model.h"
 #include "engine/neural/training/lost_images.h"
 #include "engine/planning/plan.h"
+#include "engine/tasks/task.h"
 
 namespace headroom {
 
@@ -17,7 +17,7 @@ public:
                SupervisorLink& link, LostImages& lost, std::int64_t step);
 
     bool isDone() const { return m_next == m_images.size(); }
-    Scores scores() const { return m_scorer.scores(); }
+    Scores scores() const { return m_evaluator->evaluate(); }
 
     /// Scores the next batch, and more until it is done or `isInterrupted`. It leaves out an image
     /// that is lost. What it has scored
@@ -35,7 +35,7 @@ private:
     std::int64_t m_step;
     std::vector<const Image*> m_images;
     std::size_t m_next = 0;
-    CocoEvaluator m_scorer;
+    std::unique_ptr<Evaluator> m_evaluator;
 };
 
 } // namespace headroom

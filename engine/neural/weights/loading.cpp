@@ -1,9 +1,8 @@
 #include "engine/neural/weights/loading.h"
 
 #include "engine/catalogue/coco_classes.h"
-#include "engine/catalogue/published_names.h"
-#include "engine/neural/training/checkpoint.h"
 #include "engine/neural/weights/tensor_file.h"
+#include "engine/neural/weights/weights_file.h"
 
 namespace headroom {
 namespace {
@@ -44,69 +43,17 @@ Tensor shapedAs(const TensorLayout& stored, const Tensor& tensor)
 void load(const DescribedModel& network, SafetensorsReader& file, const Names& storedClasses,
           const std::function<std::optional<std::string>(const std::string&)>& storedName)
 {
+    const std::vector<Tensor> ofClasses = network.detector->head().classParameters();
     for (const auto& [name, tensor] : network.detector->state()) {
         const std::optional<std::string> stored = storedName(name);
-        if (stored && name.find("classifier") != std::string::npos)
+        if (stored && std::ranges::any_of(ofClasses, std::bind_front(&Tensor::is_same, &tensor)))
             readClassRows(file, *stored, storedClasses, tensor, network.description.classes);
         else if (stored)
             readTensor(file, *stored, shapedAs(file.layout(*stored), tensor));
     }
 }
 
-DatasetStats statsOf(const Dataset& dataset, InputView view)
-{
-    constexpr std::int64_t ample = 10'000;
-    std::vector<double> sizes;
-    for (const Image* image : dataset.labelledImages(Split::Train)) {
-        const double scale =
-            view.tile > 0 ? 1 : static_cast<double>(view.size) / image->size.longestSide();
-        for (const Annotation& object : image->annotations)
-            sizes.insert(sizes.end(),
-                         {scale * object.shape.box.width, scale * object.shape.box.height});
-    }
-    const Tensor all = torch::tensor(sizes, torch::kFloat).view({-1, 2});
-    return {view.tile > 0 ? view.tile : view.size, all.slice(0, 0, {}, 1 + all.size(0) / ample)};
-}
-
-std::set<std::string> learntBy(const Dataset& dataset)
-{
-    std::set<std::string> marks;
-    for (const Image& image : dataset.images) {
-        if (image.fingerprint && (image.learnt || (image.labelled && image.split == Split::Train)))
-            marks.insert(markOf(*image.fingerprint));
-    }
-    return marks;
-}
-
 } // namespace
-
-DescribedModel initialNetwork(const Settings& settings, const Dataset& dataset,
-                              const RunOrigin& origin)
-{
-    const std::optional<Path>& weights = origin.initialWeights;
-    const ModelDescription description{
-        .name = settings.model,
-        .classes = dataset.classNames(),
-        .view = settings.view(),
-        .pretrainedBackbone = weights && givesPretrainedBackbone(*weights, settings.model),
-        .learnt = learntBy(dataset)};
-    DescribedModel network{description, buildDetector(description, settings.seed)};
-    bool continues = false;
-    if (weights) {
-        SafetensorsReader file(*weights);
-        loadWeights(network, file, origin.initialClasses);
-        if (isCheckpoint(file)) {
-            const ModelDescription earlier = ModelDescription::of(file);
-            continues = description.classes ==
-                        (origin.initialClasses.empty() ? earlier.classes : origin.initialClasses);
-            network.description.learnt->merge(earlier.learnt.value_or(std::set<std::string>()));
-        }
-    }
-    // What an earlier run has learnt of the same classes rests on its anchors.
-    if (!continues)
-        network.detector->head().fitTo(statsOf(dataset, settings.view()));
-    return network;
-}
 
 DescribedModel trainedNetwork(const ModelDescription& description, const Path& weights)
 {
@@ -124,10 +71,17 @@ void loadWeights(const DescribedModel& network, SafetensorsReader& file, const N
              [&file](const std::string& name) { return trainedName(file, name); });
         return;
     }
-    const PublishedNames names(network.description.name);
+    const PublishedNames& names = network.detector->publishedNames();
+    const auto storedName = [&, publishedName = names.translator()](const std::string& own) {
+        std::optional<std::string> name = publishedName(own);
+        const std::size_t prefix = names.optionalPrefix.size();
+        if (name && !file.contains(*name) && name->starts_with(names.optionalPrefix) &&
+            file.contains(name->substr(prefix)))
+            name->erase(0, prefix);
+        return name;
+    };
     try {
-        load(network, file, cocoClasses(),
-             [&](const std::string& name) { return names.in(file, name); });
+        load(network, file, cocoClasses(), storedName);
     } catch (const Error& error) {
         throw badInput(std::format("these weights do not fit {}, as {}", network.description.name,
                                    error.cause()),

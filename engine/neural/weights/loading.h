@@ -1,8 +1,6 @@
 #pragma once
 
-#include "engine/dataset/dataset.h"
-#include "engine/neural/models/factory.h"
-#include "engine/project/run_folder.h"
+#include "engine/neural/models/registry.h"
 
 namespace headroom {
 
@@ -10,10 +8,6 @@ struct DescribedModel {
     ModelDescription description;
     std::shared_ptr<Detector> detector;
 };
-
-/// A run's network before its first step: random, from published weights, or an earlier run's.
-DescribedModel initialNetwork(const Settings& settings, const Dataset& dataset,
-                              const RunOrigin& origin);
 
 /// The network of a checkpoint, whose classes `description` may call by other names, or of
 /// published weights that need no training.

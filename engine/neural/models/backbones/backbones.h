@@ -16,6 +16,10 @@ struct ResNetDesign {
     bool lightStem = false;
 };
 
+inline constexpr ResNetDesign resNet18{.blocks = {2, 2, 2, 2}};
+inline constexpr ResNetDesign resNet50{.bottleneck = true, .blocks = {3, 4, 6, 3}};
+inline constexpr ResNetDesign resNet101{.bottleneck = true, .blocks = {3, 4, 23, 3}};
+
 /// He et al., 2016, with a bottleneck's stride on its 3x3 convolution as in timm.
 std::shared_ptr<Backbone> resNet(const ResNetDesign& design, Norm norm, std::int64_t finestStride);
 

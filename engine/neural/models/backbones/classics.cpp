@@ -23,7 +23,13 @@ public:
 
 std::shared_ptr<Backbone> mobileNetV1(Norm norm, std::int64_t finestStride)
 {
-    auto net = std::make_shared<Backbone>(finestStride,
+    const Renamings timmNames{{R"((stem|depthwise)\.norm_)", "bn1."},
+                              {R"(pointwise\.norm_)", "bn2."},
+                              {"stem", "conv_stem"},
+                              {"depthwise", "conv_dw"},
+                              {"pointwise", "conv_pw"},
+                              {R"(stage(\d)_block)", "blocks.$1."}};
+    auto net = std::make_shared<Backbone>(finestStride, timmNames,
                                           PixelStatistics{{0.5F, 0.5F, 0.5F}, {0.5F, 0.5F, 0.5F}});
     std::int64_t channels = 32;
     net->append(
@@ -47,7 +53,12 @@ std::shared_ptr<Backbone> mobileNetV1(Norm norm, std::int64_t finestStride)
 
 std::shared_ptr<Backbone> darknet53(Norm norm, std::int64_t finestStride)
 {
-    auto net = std::make_shared<Backbone>(finestStride);
+    const Renamings timmNames{{R"(stage(\d)_block)", "stages.$1.blocks."},
+                              {"stem", "stem.conv1"},
+                              {R"(stage(\d)_down)", "stages.$1.conv_down"},
+                              {R"(\.weight)", ".conv.weight"},
+                              {R"(\.norm_)", ".bn."}};
+    auto net = std::make_shared<Backbone>(finestStride, timmNames);
     net->append(0, addChild<ConvNorm>(*net, "stem", ConvShape{3, 32}, norm, Activation::LeakyRelu));
     for (int stage = 0; const int blocks : {1, 2, 8, 8, 4}) {
         const std::int64_t width = std::int64_t{64} << stage;
@@ -67,7 +78,7 @@ std::shared_ptr<Backbone> vgg16()
 {
     constexpr std::int64_t stride = 16;
     constexpr int lastStage = 4;
-    auto net = std::make_shared<Backbone>(stride);
+    auto net = std::make_shared<Backbone>(stride, Renamings{{R"(stage\d\.conv)", "features."}});
     std::int64_t channels = 3;
     int number = 0; // In the published list of layers, which counts ReLUs and poolings too.
     for (int stage = 0; const int layers : {2, 2, 3, 3, 3}) {

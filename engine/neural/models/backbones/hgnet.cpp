@@ -114,7 +114,9 @@ std::shared_ptr<Backbone> hgNetV2(Norm norm, std::int64_t finestStride)
     constexpr std::array<StageDesign, 4> stages{
         {{16, 64}, {32, 256}, {64, 512, 2, true}, {128, 1024, 1, true}}};
 
-    auto net = std::make_shared<Backbone>(finestStride, PixelStatistics{{0, 0, 0}, {1, 1, 1}});
+    // Its weights are published only as a part of D-FINE, whose folder names them.
+    auto net = std::make_shared<Backbone>(finestStride, Renamings(),
+                                          PixelStatistics{{0, 0, 0}, {1, 1, 1}});
     net->append(0, addChild<Stem>(*net, "stem", norm));
     std::int64_t channels = stemWidth;
     for (int index = 0; const StageDesign& stage : stages) {

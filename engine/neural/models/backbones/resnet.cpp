@@ -39,7 +39,10 @@ std::vector<ConvShape> branchOf(bool bottleneck, std::int64_t in, std::int64_t w
 
 std::shared_ptr<Backbone> resNet(const ResNetDesign& design, Norm norm, std::int64_t finestStride)
 {
-    auto net = std::make_shared<Backbone>(finestStride);
+    const Renamings timmNames{{R"(downsample\.weight)", "downsample.0.weight"},
+                              {R"(downsample\.norm_)", "downsample.1."},
+                              {R"(conv(\d)\.norm_)", "bn$1."}};
+    auto net = std::make_shared<Backbone>(finestStride, timmNames);
     const bool pools = !design.lightStem;
     const ConvShape stem =
         pools ? ConvShape{3, design.width, 7, 2} : ConvShape{3, design.width / 2, 3, 2};

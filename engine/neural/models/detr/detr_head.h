@@ -18,6 +18,8 @@ public:
                         const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
     PostprocessOptions postprocessOptions() const override;
+    /// None: its classes are fixed.
+    std::vector<Tensor> classParameters() const override { return {}; }
     std::optional<std::int64_t> maxCandidates() const override;
 
 private:

@@ -34,6 +34,8 @@ public:
     std::vector<QueryPrediction> forward(const Queries& queries,
                                          const std::vector<Tensor>& maps) const;
 
+    const Layers& classifiers() const { return m_classifiers; }
+
 private:
     std::shared_ptr<Layer> m_position;
     std::shared_ptr<Layer> m_roughBoxes;

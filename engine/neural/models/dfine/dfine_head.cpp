@@ -169,6 +169,15 @@ Candidates DfineHead::candidates(const Features& features)
             fromCentres(last.boxes) * upload(extentOf(finest), finest.device())};
 }
 
+std::vector<Tensor> DfineHead::classParameters() const
+{
+    Layers classifiers = m_decoder->classifiers();
+    classifiers.push_back(m_cellClassifier);
+    std::vector<Tensor> all = parametersOf(classifiers);
+    all.push_back(m_labelEmbedding);
+    return all;
+}
+
 PostprocessOptions DfineHead::postprocessOptions() const
 {
     return {.candidates = dfineQueries, .most = dfineQueries};

@@ -16,6 +16,7 @@ public:
                         const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
     PostprocessOptions postprocessOptions() const override;
+    std::vector<Tensor> classParameters() const override;
     std::optional<std::int64_t> maxCandidates() const override;
 
 private:

@@ -26,6 +26,7 @@ public:
                         const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
     PostprocessOptions postprocessOptions() const override;
+    std::vector<Tensor> classParameters() const override { return m_classifier->parameters(); }
 
 private:
     using Tower = std::vector<std::shared_ptr<ConvNorm>>;

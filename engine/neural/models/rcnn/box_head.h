@@ -33,6 +33,8 @@ public:
     /// For one image. [R, 4] -> scores [R, classes] and boxes [R, 4]
     std::pair<Tensor, Tensor> predict(const RoiAlign& features, const Tensor& proposals) const;
 
+    std::vector<Tensor> classParameters() const { return m_classifier->parameters(); }
+
 private:
     /// -> logits [R, classes + 1] and offsets [R, 4]
     std::pair<Tensor, Tensor> forward(const RoiAlign& features, const Tensor& boxes,

@@ -14,6 +14,7 @@ public:
                         const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
     PostprocessOptions postprocessOptions() const override;
+    std::vector<Tensor> classParameters() const override { return m_boxHead->classParameters(); }
     std::optional<std::int64_t> maxCandidates() const override;
     bool takesOneImage() const override { return true; }
 

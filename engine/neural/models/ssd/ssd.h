@@ -29,6 +29,7 @@ public:
                         const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
     PostprocessOptions postprocessOptions() const override;
+    std::vector<Tensor> classParameters() const override { return parametersOf(m_classifiers); }
     void fitTo(const DatasetStats& data) override;
 
 private:

@@ -1,0 +1,58 @@
+#include "engine/jobs/protocol.h"
+
+#include "engine/core/version.h"
+#include "engine/dataset/dataset_json.h"
+#include "engine/jobs/tagged_json.h"
+#include "engine/planning/profile_json.h"
+
+#include <charconv>
+
+namespace headroom {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Control, stop, paused, adjustments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoreCutoff, least, uncapped)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSource, format, file, description, canvas, onnxCutoff)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictionResources, device, memory)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainJob, run, profile, stepsDown, recoveries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeJob, config, allowsCpuFallback)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictJob, model, images, cutoff, resources, allowsCpuFallback,
+                                   timed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExportJob, source, threshold, file, onnx, fp16)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckJob, profile)
+
+std::string toLine(const Request& request)
+{
+    Json json{{"release", productVersion()}, {"id", request.id}, {"control", request.control}};
+    if (request.job)
+        json["job"] = toTagged(*request.job, "job");
+    return toAscii(json) + '\n';
+}
+
+std::string toLine(const Reply& reply)
+{
+    return std::to_string(reply.id) + ' ' + toLine(reply.event);
+}
+
+Request parseRequest(std::string_view line)
+{
+    const Json json = parseJson(line, {});
+    return readingJson({}, [&json] {
+        if (json.at("release") != productVersion())
+            throw failure("headroom-worker belongs to another release than this program", {},
+                          "install Headroom again");
+        return Request{json.at("id").get<RequestId>(),
+                       json.contains("job") ? fromTagged<Job>(json["job"], "job") : std::nullopt,
+                       json.at("control").get<Control>()};
+    });
+}
+
+std::optional<Reply> parseReply(std::string_view line)
+{
+    RequestId id = 0;
+    const char* end = line.data() + line.size();
+    const auto [rest, error] = std::from_chars(line.data(), end, id);
+    std::optional<Event> event = error == std::errc() ? parseEvent({rest, end}) : std::nullopt;
+    return event ? std::optional(Reply{id, std::move(*event)}) : std::nullopt;
+}
+
+} // namespace headroom

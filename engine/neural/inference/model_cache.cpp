@@ -1,0 +1,71 @@
+#include "engine/neural/inference/model_cache.h"
+
+#include "engine/neural/boxes/candidates.h"
+#include "engine/neural/weights/loading.h"
+#include "engine/onnx/session.h"
+
+namespace headroom {
+namespace {
+
+Predictor::Pass libTorchPass(const ModelSource& source, torch::Device device)
+{
+    const std::shared_ptr<Detector> detector =
+        trainedNetwork(source.description, source.file).detector;
+    // A card convolves channels-last faster only in half precision.
+    if (!device.is_cpu())
+        detector->setMemoryFormat(torch::MemoryFormat::Contiguous);
+    detector->to(device);
+    return [detector, pass = Predictor::passOf(*detector, source.canvas)](auto... arguments) {
+        return pass(arguments...);
+    };
+}
+
+Predictor::Pass onnxPass(const ModelSource& source)
+{
+    const auto session = std::make_shared<onnx::Session>(source.file, source.onnxCutoff);
+    return [session](std::span<const InputImage> inputs, Size /*padded*/, ScoreCutoff /*cutoff*/) {
+        Predictor::Found found;
+        for (const InputImage& input : inputs)
+            found.push_back(session->detect(input.rgb));
+        return found;
+    };
+}
+
+Predictor::Pass rawOnnxPass(const ModelSource& source)
+{
+    const auto session = std::make_shared<onnx::Session>(source.file);
+    const auto detect = [session, postprocessOptions = session->postprocessOptions(),
+                         canvas = *source.canvas](const Tensor& images, ScoreCutoff cutoff) {
+        std::vector<cv::Mat> canvases;
+        for (const Tensor& image : images.unbind())
+            canvases.emplace_back(canvas.height, canvas.width, CV_8UC3, image.data_ptr());
+        const auto tensorOf = [](const cv::Mat& batch) {
+            return torch::from_blob(batch.data, {batch.size[0], batch.size[1], batch.size[2]});
+        };
+        const auto [scores, boxes] = session->candidates(canvases);
+        return selectDetections({Candidates{tensorOf(scores), tensorOf(boxes)}}, postprocessOptions,
+                                cutoff);
+    };
+    return Predictor::passOf(detect, source.canvas);
+}
+
+} // namespace
+
+const Predictor::Pass& ModelCache::passFor(const ModelSource& source, torch::Device device)
+{
+    const Key key{source, stampOf(source.file), device};
+    if (m_key != key) {
+        m_key.reset();
+        m_pass = {}; // First, as there may be no room for both.
+        if (source.format == ModelSource::Format::Onnx)
+            m_pass = onnxPass(source);
+        else if (source.format == ModelSource::Format::RawOnnx)
+            m_pass = rawOnnxPass(source);
+        else
+            m_pass = libTorchPass(source, device);
+        m_key = key;
+    }
+    return m_pass;
+}
+
+} // namespace headroom

@@ -1,0 +1,26 @@
+#include "engine/neural/models/backbones/backbones.h"
+#include "engine/neural/models/detr/detr_head.h"
+#include "engine/neural/models/registry.h"
+
+namespace headroom::detr {
+namespace {
+
+std::shared_ptr<Detector> build(const ModelOptions& options)
+{
+    const auto backbone = resNet(resNet50, options.norm, 32);
+    const Renamings own{{"^backbone", "model.backbone.conv_encoder.model"},
+                        {R"(^head\.(encoder|decoder))", "model.$1.layers."},
+                        {R"(^head\.input_projection)", "model.input_projection"},
+                        {R"(^head\.queries)", "model.query_position_embeddings.weight"},
+                        {R"(^head\.last_norm)", "model.decoder.layernorm"},
+                        {R"(^head\.categories)", "class_labels_classifier"},
+                        {R"(^head\.boxes\.layer)", "bbox_predictor.layers."}};
+    return std::make_shared<Detector>(
+        backbone, nullptr, std::make_shared<DetrHead>(),
+        PublishedNames{everyLearntTensor, backbone->renamings() + transformerRenamings() + own});
+}
+
+const RegisterModel onResNet50("detr-resnet-50", build);
+
+} // namespace
+} // namespace headroom::detr

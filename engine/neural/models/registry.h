@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/catalogue/model_description.h"
+#include "engine/neural/layers/conv_norm.h"
+#include "engine/neural/models/detector.h"
+
+namespace headroom {
+
+/// What a run decides about its network.
+struct ModelOptions {
+    Norm norm = Norm::Group; ///< For the layers that published weights would cover.
+    std::int64_t classes = 0;
+};
+
+using ModelBuilder = std::function<std::shared_ptr<Detector>(const ModelOptions&)>;
+
+/// A family's folder holds one of these at namespace scope for each of its rows in the catalogue.
+/// Checkpoints name their model, so a released design never changes; a new one gets a new name.
+struct RegisterModel {
+    RegisterModel(const std::string& name, ModelBuilder build);
+};
+
+/// Builds a model of the catalogue. The seed alone decides its random weights.
+std::shared_ptr<Detector> buildDetector(const ModelDescription& description, int seed = 0);
+
+} // namespace headroom

@@ -1,0 +1,61 @@
+#include "engine/neural/training/initial_network.h"
+
+namespace headroom {
+namespace {
+
+DatasetStats statsOf(const Dataset& dataset, InputView view)
+{
+    constexpr std::int64_t ample = 10'000;
+    std::vector<double> sizes;
+    for (const Image* image : dataset.labelledImages(Split::Train)) {
+        const double scale = view.scaleFor(image->size);
+        for (const Annotation& object : image->annotations)
+            sizes.insert(sizes.end(),
+                         {scale * object.shape.box.width, scale * object.shape.box.height});
+    }
+    const Tensor all = torch::tensor(sizes, torch::kFloat).view({-1, 2});
+    return {view.side(), all.slice(0, 0, {}, 1 + all.size(0) / ample)};
+}
+
+std::set<std::string> learntBy(const Dataset& dataset)
+{
+    std::set<std::string> marks;
+    for (const Image& image : dataset.images) {
+        if (image.fingerprint && (image.learnt || (image.labelled && image.split == Split::Train)))
+            marks.insert(markOf(*image.fingerprint));
+    }
+    return marks;
+}
+
+} // namespace
+
+DescribedModel initialNetwork(const Settings& settings, const Dataset& dataset,
+                              const RunOrigin& origin)
+{
+    const std::optional<Path>& weights = origin.initialWeights;
+    const ModelDescription description{
+        .name = settings.model,
+        .classes = dataset.classNames(),
+        .view = settings.view(),
+        .pretrainedBackbone = weights && givesPretrainedBackbone(*weights, settings.model),
+        .learnt = learntBy(dataset),
+        .task = settings.task};
+    DescribedModel network{description, buildDetector(description, settings.seed)};
+    bool continues = false;
+    if (weights) {
+        SafetensorsReader file(*weights);
+        loadWeights(network, file, origin.initialClasses);
+        if (isCheckpoint(file)) {
+            const ModelDescription earlier = ModelDescription::of(file);
+            continues = description.classes ==
+                        (origin.initialClasses.empty() ? earlier.classes : origin.initialClasses);
+            network.description.learnt->merge(earlier.learnt.value_or(std::set<std::string>()));
+        }
+    }
+    // What an earlier run has learnt of the same classes rests on its anchors.
+    if (!continues)
+        network.detector->head().fitTo(statsOf(dataset, settings.view()));
+    return network;
+}
+
+} // namespace headroom

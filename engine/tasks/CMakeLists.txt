@@ -1,0 +1,3 @@
+headroom_library(tasks
+    SOURCES task.cpp
+    PUBLIC headroom::metrics)
