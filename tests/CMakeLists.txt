@@ -2,7 +2,8 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 
 # Declares a Qt Test program, from <name>_test.cpp unless SOURCES are given. A FULL one is slow,
-# and runs only in `./run check-full`. A STANDALONE one starts none of the programs.
+# and runs only in `./run check-full`, where it has half an hour. A STANDALONE one starts none of
+# the programs.
 function(headroom_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "FULL;STANDALONE" "" "SOURCES;LINKS")
     if(NOT arg_SOURCES)
@@ -21,8 +22,8 @@ function(headroom_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 900
         ENVIRONMENT "QT_QPA_PLATFORM=offscreen;HEADROOM_CACHE=${PROJECT_BINARY_DIR}/cache;CUDA_VISIBLE_DEVICES=-1;QTEST_DISABLE_STACK_DUMP=1")
     if(arg_FULL)
-        set_tests_properties(${name} PROPERTIES LABELS full TIMEOUT 7200
-            ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=3600000")
+        set_tests_properties(${name} PROPERTIES LABELS full TIMEOUT 1800
+            ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=1800000")
     endif()
 endfunction()
 

@@ -123,7 +123,8 @@ SampleScene drawSampleScene(int index)
         const cv::Scalar metal =
             random.chance(0.35) ? cv::Scalar(222, 184, 104) : cv::Scalar(205, 210, 218);
         drawFigure(scene.rgb, figure, pose, metal * random.uniform(0.8, 1.1));
-        scene.annotations.push_back({kind, box});
+        scene.annotations.push_back(
+            {.classId = kind, .shape = box, .id = std::ssize(scene.annotations) + 1});
     }
     return scene;
 }

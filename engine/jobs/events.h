@@ -28,7 +28,7 @@ struct StartEvent {
     static constexpr std::string_view name = "start";
     std::int64_t step = 0;
     std::int64_t totalSteps = 0;
-    DeviceList device;
+    DeviceList device{DeviceId::cpu()};
     int microBatch = 0;
     int threads = 0;
     Precision precision = Precision::Fp32;

@@ -36,7 +36,7 @@ private slots:
         QCOMPARE(read("\xEF\xBB\xBFx\r\ny\rz"), "x\ny\nz");
         QCOMPARE(read("\xFF\xFEx\0\xE4\0"s), "xä");
         QCOMPARE(read("\xFE\xFF\0x\0\xE4"s), "xä");
-        VERIFY_CONTAINS(read("<?xml version='1.0' encoding='ISO-8859-1'?>\xE4"), ">ä");
+        QCOMPARE(decodeText("\xE4\r\n", "ISO-8859-1", {}), "ä\n");
         VERIFY_REFUSED("Windows-1252", read("gr\xFCn"));
         VERIFY_REFUSED("no such file", readText(scratch / "absent"));
         VERIFY_REFUSED("is a folder", readText(scratch.path()));

@@ -45,7 +45,8 @@ private slots:
                 dataset.images[1].suggestions.size() == 1);
         apply(acceptSuggestions(dataset, std::array<ImageId, 1>{1}, 0.5), dataset);
         QVERIFY(dataset.images[0].labelled && dataset.images[0].suggestions.size() == 1);
-        QCOMPARE(dataset.images[0].annotations, std::vector<Annotation>({{1, {0, 0, 10, 11}}}));
+        QCOMPARE(dataset.images[0].annotations,
+                 std::vector<Annotation>({{.classId = 1, .shape = {0, 0, 10, 11}, .id = 1}}));
     }
 
     void allOfADenseImagesSuggestionsAreKeptThroughARename()

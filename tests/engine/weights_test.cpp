@@ -230,7 +230,7 @@ private slots:
     void aNewerCheckpointIsRefused()
     {
         const Scratch scratch;
-        writeSafetensors(scratch / "w", {}, {{"headroom", R"({"version":3})"}}, {});
+        writeSafetensors(scratch / "w", {}, {{"headroom", R"({"version":4})"}}, {});
         VERIFY_REFUSED("a newer Headroom", ModelDescription::of(SafetensorsReader(scratch / "w")));
     }
 };

@@ -3,9 +3,16 @@ if(UNIX)
     headroom_neural_objects(reference_outputs ../neural/reference_outputs.cpp)
     headroom_program(test-reference-outputs LINKS headroom_reference_outputs)
 
-    add_test(NAME reference
-        COMMAND sh -c [[exec "${HEADROOM_PYTHON:-python3}" -B -m unittest --verbose]]
-        WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-    set_tests_properties(reference PROPERTIES LABELS full TIMEOUT 7200
-        ENVIRONMENT "HEADROOM_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+    function(headroom_reference_test name)
+        add_test(NAME reference-${name}
+            COMMAND sh -c [[exec "${HEADROOM_PYTHON:-python3}" -B -m unittest --verbose "$@"]] sh ${ARGN}
+            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+        set_tests_properties(reference-${name} PROPERTIES LABELS full TIMEOUT 1800
+            ENVIRONMENT "HEADROOM_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+    endfunction()
+
+    headroom_reference_test(networks test_backbones test_transformers)
+    headroom_reference_test(labels test_exports)
+    headroom_reference_test(onnx-models test_onnx -k every_model)
+    headroom_reference_test(onnx-uses test_onnx -k ready_made -k samples -k opencv)
 endif()

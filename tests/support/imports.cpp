@@ -136,6 +136,7 @@ Dataset randomDataset(const Scratch& scratch, int seed)
             image.annotations.resize(random.index(4) + (id == 1 ? 1 : 0));
             std::ranges::generate(image.annotations,
                                   [&] { return randomAnnotation(size, random); });
+            numberObjects(image.annotations);
         }
     }
     return dataset;

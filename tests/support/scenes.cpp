@@ -63,7 +63,7 @@ std::map<std::string, std::string> splitsOf(const Path& project)
 void suggestEverywhere(const Path& project, const std::vector<Suggestion>& suggestions)
 {
     Database(project / "project.sqlite")
-        .prepare("UPDATE images SET proposals = ?")
+        .prepare("UPDATE images SET suggestions = ?")
         .run({toText(suggestions)});
 }
 

@@ -54,10 +54,16 @@ private slots:
 
     void laterPlansStartNoWorker()
     {
-        // A worker's job goes into a temporary folder, which this denies it.
-        const QMap<QString, QString> noWorker{{"TMPDIR", pathToQString(m_scratch / "none")}};
-        QCOMPARE(plan({"--batch", "64", "--size", "999", "--memory", "2GB"}, noWorker).status, 0);
-        QCOMPARE(plan({"--threads", "7"}, noWorker).status, 1);
+        // The dynamic loader leaves a file for each process.
+        const auto processesFor = [this](const Words& flags) {
+            const Scratch logs;
+            const int status = plan(flags, {{"LD_DEBUG", "statistics"},
+                                            {"LD_DEBUG_OUTPUT", pathToQString(logs / "log")}})
+                                   .status;
+            return status == 0 ? std::distance(fs::directory_iterator(logs.path()), {}) : 0;
+        };
+        QCOMPARE(processesFor({"--batch", "64", "--size", "999", "--memory", "2GB"}), 1);
+        QCOMPARE_GT(processesFor({"--threads", "7"}), 1);
     }
 
     void runsKeepToTheirPlans_data()

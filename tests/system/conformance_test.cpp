@@ -28,7 +28,9 @@ private slots:
     void initTestCase_data()
     {
         QTest::addColumn<QString>("model");
-        for (const std::string& name : modelNames())
+        const QString only = qEnvironmentVariable("HEADROOM_MODEL");
+        for (const std::string& name :
+             only.isEmpty() ? modelNames() : std::vector{catalogueEntry(only.toStdString()).name})
             QTest::newRow(name.c_str()) << toQString(name);
     }
 

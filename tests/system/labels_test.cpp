@@ -185,7 +185,7 @@ private slots:
         const auto suggestions = [&] {
             runCli({"suggest", project, scratch / "run"});
             return Database(project / "project.sqlite")
-                .integer("SELECT sum(json_array_length(proposals)) FROM images");
+                .integer("SELECT sum(json_array_length(suggestions)) FROM images");
         };
         const std::int64_t before = suggestions();
         runCli({"class", project, "merge", "nut", "washer"});

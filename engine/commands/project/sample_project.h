@@ -5,7 +5,7 @@
 
 namespace headroom {
 
-/// Settings that learn the sample in about two minutes on two cores, with no download.
+/// Settings that learn the sample quickly on a CPU, with no download.
 Settings sampleSettings();
 
 /// Creates a project of generated images in a new or empty folder, with `sampleSettings` in its

@@ -8,6 +8,11 @@
 namespace headroom::onnx {
 namespace {
 
+Values expand(TraceTranslator& call)
+{
+    return {node("Expand", {call.tensor(0), call.resultShape()})};
+}
+
 Values view(TraceTranslator& call)
 {
     return {call.inResultShape(call.tensor(0))};
@@ -167,32 +172,15 @@ Values nonzero(TraceTranslator& call)
 
 Operators shapeOperators()
 {
-    return {{"arange", count},
-            {"argsort", stableOrder},
-            {"cat", join},
-            {"constant_pad_nd", pad},
-            {"flatten", view},
-            {"flip", flip},
-            {"full_like", fillLike},
-            {"index_select", selectSome},
-            {"meshgrid", grid},
-            {"narrow", narrow},
-            {"new_zeros", zeros},
-            {"nonzero", nonzero},
-            {"permute", permute},
-            {"reshape", view},
-            {"select", selectOne},
-            {"slice", cut},
-            {"split_with_sizes", split},
-            {"squeeze", view},
-            {"stack", stack},
-            {"t", swapAxes},
-            {"topk", best},
-            {"transpose", swapAxes},
-            {"unbind", unbind},
-            {"unflatten", view},
-            {"unsqueeze", addAxis},
-            {"view", view}};
+    return {{"arange", count},        {"argsort", stableOrder}, {"cat", join},
+            {"constant_pad_nd", pad}, {"expand", expand},       {"flatten", view},
+            {"flip", flip},           {"full_like", fillLike},  {"index_select", selectSome},
+            {"meshgrid", grid},       {"narrow", narrow},       {"new_zeros", zeros},
+            {"nonzero", nonzero},     {"permute", permute},     {"reshape", view},
+            {"select", selectOne},    {"slice", cut},           {"split_with_sizes", split},
+            {"squeeze", view},        {"stack", stack},         {"t", swapAxes},
+            {"topk", best},           {"transpose", swapAxes},  {"unbind", unbind},
+            {"unflatten", view},      {"unsqueeze", addAxis},   {"view", view}};
 }
 
 } // namespace headroom::onnx
