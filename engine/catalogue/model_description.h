@@ -22,8 +22,8 @@ struct ModelDescription {
     bool pretrainedBackbone = false; ///< Frozen BatchNorm if so, else GroupNorm.
     std::optional<Levels> levels;    ///< Of the project that it was trained on.
 
-    /// The `markOf` of each image that it, or any run that it goes back to, was trained on. Files
-    /// of earlier releases do not say.
+    /// The `shortDigestOf` of each image that it, or any run that it goes back to, was trained on.
+    /// Files of earlier releases do not say.
     std::optional<std::set<std::string>> learnt;
     std::string task = defaultTaskName;
 
@@ -41,7 +41,7 @@ void to_json(Json& json, const ModelDescription& model);
 void from_json(const Json& json, ModelDescription& model);
 
 /// Enough of an image's digest to know it again.
-inline std::string markOf(const Fingerprint& fingerprint)
+inline std::string shortDigestOf(const Fingerprint& fingerprint)
 {
     return fingerprint.digest.substr(0, 12);
 }

@@ -167,7 +167,7 @@ void DatasetAssembler::addLabelled(const LabelSet& set, ImportedDataset& importe
 {
     imported.format = set.format().name;
     imported.problems = problemsAround(set);
-    for (PlacedImage* placed : set.settle(imported.problems)) {
+    for (PlacedImage* placed : set.resolveConflicts(imported.problems)) {
         m_claimed.insert(placed->image.file);
         if (placed->otherFrame)
             imported.otherFrames.emplace(placed->image.file, std::move(*placed->otherFrame));

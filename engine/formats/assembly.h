@@ -18,7 +18,7 @@ public:
 
     void read(const FormatFiles& files);
 
-    std::vector<LabelSet> labelSets() { return LabelSet::sortOut(m_batches); }
+    std::vector<LabelSet> labelSets() { return LabelSet::groupBatches(m_batches); }
 
     /// Of the batches with no reading, which explain why there is no label set.
     std::vector<Problem> failures() const;

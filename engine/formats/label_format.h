@@ -119,7 +119,7 @@ struct LabelFormat {
 
 /// `readerFor` of a format whose files stand alone.
 template <void (*Read)(const ImportSource&, const Path&, ParsedLabels&)>
-LabelFormat::FileReader eachAlone(const ImportSource& source, ParsedLabels& /*shared*/)
+LabelFormat::FileReader perFileReader(const ImportSource& source, ParsedLabels& /*shared*/)
 {
     return std::bind_front(Read, std::cref(source));
 }

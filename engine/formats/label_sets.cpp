@@ -32,7 +32,7 @@ std::ptrdiff_t nearness(const Path& a, const Path& b)
 
 } // namespace
 
-std::vector<LabelSet> LabelSet::sortOut(std::deque<LabelBatch>& batches)
+std::vector<LabelSet> LabelSet::groupBatches(std::deque<LabelBatch>& batches)
 {
     std::vector<LabelSet> sets;
     for (LabelBatch& batch : batches) {
@@ -95,7 +95,7 @@ std::string LabelSet::describe(const Path& root) const
                        counted(m_best.size(), "image"), counted(boxes, "box", "boxes"));
 }
 
-std::vector<PlacedImage*> LabelSet::settle(std::vector<Problem>& problems) const
+std::vector<PlacedImage*> LabelSet::resolveConflicts(std::vector<Problem>& problems) const
 {
     // A lone "test.csv" that repeats every box does not make test images of them all.
     const bool namesTrain = std::ranges::any_of(m_batches, [](const LabelBatch* batch) {

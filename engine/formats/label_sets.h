@@ -19,7 +19,7 @@ struct LabelBatch {
 class LabelSet {
 public:
     /// Leaves out the batches with no reading. They must outlive the result.
-    static std::vector<LabelSet> sortOut(std::deque<LabelBatch>& batches);
+    static std::vector<LabelSet> groupBatches(std::deque<LabelBatch>& batches);
 
     const LabelFormat& format() const { return *m_batches.front()->format; }
     const std::vector<LabelBatch*>& batches() const { return m_batches; }
@@ -29,7 +29,7 @@ public:
 
     /// One reading per image, in the order of the files. Adds what is wrong with those, and where
     /// others disagree with them, to `problems`.
-    std::vector<PlacedImage*> settle(std::vector<Problem>& problems) const;
+    std::vector<PlacedImage*> resolveConflicts(std::vector<Problem>& problems) const;
 
 private:
     bool accepts(const LabelBatch& batch) const;

@@ -4,7 +4,7 @@
 
 namespace headroom {
 
-std::optional<PredictJob> predictWhileCardServes(const PredictJob& job, const PredictRunner& run,
+std::optional<PredictJob> predictWithCpuFallback(const PredictJob& job, const PredictRunner& run,
                                                  const EventSink& sink,
                                                  const std::function<bool()>& stopRequested,
                                                  const std::function<bool()>& trainingWantsCard)

@@ -5,7 +5,7 @@
 
 namespace headroom {
 
-/// Carries out a job as `runInWorker` does.
+/// Carries out a job in a worker on its device.
 using PredictRunner =
     std::function<void(const PredictJob&, const EventSink&, const std::function<bool()>& stop)>;
 
@@ -15,7 +15,7 @@ using PredictRunner =
 ///
 /// Returns nothing once the job is done or stopped. Bad input, and whatever `sink` throws, are
 /// thrown.
-std::optional<PredictJob> predictWhileCardServes(const PredictJob& job, const PredictRunner& run,
+std::optional<PredictJob> predictWithCpuFallback(const PredictJob& job, const PredictRunner& run,
                                                  const EventSink& sink,
                                                  const std::function<bool()>& stopRequested,
                                                  const std::function<bool()>& trainingWantsCard);

@@ -4,7 +4,7 @@ namespace headroom {
 
 void DataLoader::configure(int threads, int depth, Bytes cache)
 {
-    rest();
+    stopPrefetching();
     m_threads = threads;
     m_depth = depth;
     m_cache.setLimit(cache);

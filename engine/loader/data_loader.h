@@ -24,7 +24,7 @@ public:
     BatchStats statsOf(std::int64_t first, std::int64_t count) const;
     Sample take(std::int64_t position);
     /// Ends the threads and drops what they had made, until the next `take`.
-    void rest() { m_prefetcher.reset(); }
+    void stopPrefetching() { m_prefetcher.reset(); }
 
 private:
     Sampler m_sampler;

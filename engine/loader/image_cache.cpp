@@ -65,7 +65,7 @@ cv::Mat ImageCache::read(const Image& image, const std::optional<Levels>& levels
     });
 }
 
-InputImage ImageCache::readFrame(const Image& image, const std::optional<Levels>& levels,
+InputImage ImageCache::readInput(const Image& image, const std::optional<Levels>& levels,
                                  InputView view)
 {
     const auto make = [&] { return InputImage::of(readLabelled(image, levels), view).rgb; };

@@ -21,7 +21,7 @@ public:
     /// The image shrunk to `size`, for training. An image must always be given the same size.
     cv::Mat read(const Image& image, const std::optional<Levels>& levels, Size size);
     /// The image as a prediction sees it, for validation. All calls must give the same `view`.
-    InputImage readFrame(const Image& image, const std::optional<Levels>& levels, InputView view);
+    InputImage readInput(const Image& image, const std::optional<Levels>& levels, InputView view);
 
     void setLimit(Bytes limit);
     Bytes size() const;

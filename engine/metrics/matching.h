@@ -54,7 +54,7 @@ public:
     Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections,
             const Similarity& similarity = boxSimilarity);
 
-    /// One verdict per detection, at a `minIou` of `leastIou` or more. A detection is ignored if it
+    /// One result per detection, at a `minIou` of `leastIou` or more. A detection is ignored if it
     /// matches a truth that does not count, or if it matches nothing and is itself outside `range`.
     std::vector<MatchResult> judge(double minIou, AreaRange range) const;
 

@@ -32,7 +32,7 @@ struct Histogram {
     }
 };
 
-/// For each detection, its verdict within its own class.
+/// For each detection, its result within its own class.
 std::vector<MatchResult> verdictsOf(const ImageResult& image, int classes)
 {
     std::vector<MatchResult> verdicts(image.detections.size());

@@ -13,7 +13,7 @@ set(portable_neural_sources
     layers/exact_kernels.cpp
     layers/head_groups.cpp
     layers/pass_mode.cpp
-    layers/predictors.cpp
+    layers/output_convs.cpp
     layers/roi_align.cpp
     layers/transfer.cpp
     layers/transformer.cpp

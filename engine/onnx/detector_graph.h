@@ -24,7 +24,7 @@ struct ExportSpec {
 inline constexpr const char* thresholdName = "threshold";
 inline constexpr const char* uncappedName = "uncapped";
 
-/// The shapes, [N, H, W, 3], on which the network has to be recorded.
+/// The shapes, [N, H, W, 3], on which the network has to be traced.
 std::vector<Ints> inputsToTrace(const ExportSpec& spec);
 
 /// The traces' outputs are "scores", [N, P, classes], and "boxes", [N, P, 4].

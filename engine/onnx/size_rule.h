@@ -7,7 +7,7 @@
 
 namespace headroom::onnx {
 
-/// What one number was in each of several recordings.
+/// What one number was in each of several traces.
 using Series = Ints;
 
 bool isSteady(const Series& series);
@@ -22,7 +22,7 @@ struct SizeRule {
     bool operator==(const SizeRule&) const = default;
 };
 
-/// The plainest rule that gives `wanted` in every recording, from the first candidate that has one.
+/// The plainest rule that gives `wanted` in every trace, from the first candidate that has one.
 /// The first `ownCount` are the dimensions of the operator's own inputs, and are believed sooner.
 std::optional<SizeRule> ruleFor(const Series& wanted, std::span<const Series> candidates,
                                 std::size_t ownCount);

@@ -8,7 +8,7 @@
 
 namespace headroom::onnx {
 
-/// Turns recordings of one network, on inputs of different sizes, into nodes that work at any size
+/// Turns traces of one network, on inputs of different sizes, into nodes that work at any size
 /// between them. What is the same in all becomes a constant. A number that differs is traced back
 /// to the dimension that it follows.
 class TraceTranslator {
@@ -31,11 +31,11 @@ public:
     Value weights(std::size_t argument);
     /// A tensor or a number, converted.
     Value operand(std::size_t argument, Type type);
-    /// In each recording.
+    /// In each trace.
     Series extents(std::size_t argument, std::int64_t axis) const;
     std::int64_t rank(std::size_t argument) const;
 
-    /// These throw if it differs among the recordings.
+    /// These throw if it differs among the traces.
     Ints integers(std::size_t argument) const;
     std::int64_t integer(std::size_t argument) const { return integers(argument).at(0); }
     double number(std::size_t argument) const;
@@ -77,7 +77,7 @@ private:
     std::map<std::size_t, Value> m_values;
 };
 
-/// Adds the nodes for one recorded call, and returns its results.
+/// Adds the nodes for one traced call, and returns its results.
 using Operator = std::function<Values(TraceTranslator&)>;
 using Operators = std::map<std::string, Operator>;
 

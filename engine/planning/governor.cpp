@@ -24,7 +24,7 @@ void PlanGovernor::stepDown()
         m_wait = std::min(2 * m_wait, longestWait);
 }
 
-void PlanGovernor::stepDownForLong(int times)
+void PlanGovernor::stepDownAfterOomKills(int times)
 {
     for (int time = 0; time < times; ++time) {
         stepDown();

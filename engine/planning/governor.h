@@ -18,7 +18,7 @@ public:
 
     /// After the system has killed that many workers for memory. Stepping up again too soon would
     /// cost far more than a repeated step.
-    void stepDownForLong(int times);
+    void stepDownAfterOomKills(int times);
 
     /// Before each step. Gives way at once if the supply no longer holds the plan. Takes a faster
     /// plan only after some calm steps, and after twice as many each time that has gone wrong.

@@ -29,10 +29,10 @@ struct Workload {
         std::int64_t shapes = 0;
         std::int64_t mostAtOnce =
             1;             ///< The images, or tiles of one image, that could share a pass.
-        Bytes loading = 0; ///< What one thread holds while it makes a frame.
+        Bytes loading = 0; ///< What one thread holds while it makes an input.
         Bytes largestFrame = 0;
         Bytes detections = 0; ///< Of one image, while its tiles are merged. Part of `labels`.
-        Bytes cacheable = 0;  ///< All frames, if they are needed more than once.
+        Bytes cacheable = 0;  ///< All inputs, if they are needed more than once.
     } validation;
 };
 

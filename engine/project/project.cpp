@@ -233,10 +233,10 @@ Project::Project(const Path& folder)
 
 Project::~Project()
 {
-    keepCopy();
+    backUpLabels();
 }
 
-void Project::keepCopy() noexcept
+void Project::backUpLabels() noexcept
 try {
     if (std::exchange(m_hasChanged, false))
         addLabelCopy(m_database);

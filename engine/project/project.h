@@ -17,7 +17,7 @@ public:
     static Project openOrCreate(const Path& folder);
     static Path storeIn(const Path& folder) { return folder / "project.sqlite"; }
 
-    /// Calls `keepCopy`.
+    /// Calls `backUpLabels`.
     ~Project();
 
     const Path& folder() const { return m_folder; }
@@ -64,7 +64,7 @@ public:
 
     /// Makes an automatic copy of the store, if this object has changed it since its last one.
     /// Failing to is no error, since the change itself is stored.
-    void keepCopy() noexcept;
+    void backUpLabels() noexcept;
     /// A project with the same store, in another folder.
     Project copyTo(const Path& folder);
 

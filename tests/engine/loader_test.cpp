@@ -134,7 +134,7 @@ private slots:
             QVERIFY(same(sampler.sampleAt(position, cache), sampleOf(dataset, settings, position)));
         QCOMPARE(cache.size(), Bytes{3} * 3 * scaled(whole, 0.625).pixels());
 
-        const InputImage frame = cache.readFrame(dataset.images[0], {}, settings.view());
+        const InputImage frame = cache.readInput(dataset.images[0], {}, settings.view());
         const cv::Mat expected =
             resizedExactly(readImage(dataset.images[0].file), scaled(whole, 0.5));
         QVERIFY(frame.source == whole && cv::norm(frame.rgb, expected) == 0);

@@ -113,15 +113,17 @@ void weightsThatOverflowMoveARunToTheNextMode()
             notices.push_back(notice->message);
     };
     const std::shared_ptr<Model> model = makeNano();
-    expect(checkedOnWeights(profile, *model, machine, hear).mode().precision == Precision::Fp16 &&
+    expect(verifyPrecisionOnWeights(profile, *model, machine, hear).mode().precision ==
+               Precision::Fp16 &&
            notices.empty());
 
     // The norm that follows undoes this, if the precision can hold what is between them.
     model->state().at("backbone.conv1.weight").detach().mul_(1e6);
-    const Profile other = checkedOnWeights(profile, *model, machine, hear);
+    const Profile other = verifyPrecisionOnWeights(profile, *model, machine, hear);
     expect(other.mode().precision == Precision::Bf16 && other.weights > 0 && notices.size() == 1);
     profile.modes.resize(1);
-    expect(contains(refusalOf([&] { checkedOnWeights(profile, *model, machine, hear); }), "fp16"));
+    expect(contains(refusalOf([&] { verifyPrecisionOnWeights(profile, *model, machine, hear); }),
+                    "fp16"));
 }
 
 /// Its gradient is 200 in a layer that runs in the pass's precision, as is its loss.

@@ -127,7 +127,7 @@ struct Trial {
             }
         };
         job.resources.device = DeviceId::cuda(0);
-        job = predictWhileCardServes(
+        job = predictWithCpuFallback(
                   job, onCard, std::bind_front(&Trial::receive, this), [] { return false; },
                   trainingWantsCard)
                   .value();

@@ -3,7 +3,7 @@
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/head_groups.h"
-#include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/output_convs.h"
 #include "engine/neural/models/registry.h"
 
 namespace headroom::toy {

@@ -22,8 +22,8 @@ AnnotatePage::AnnotatePage(Document& document, ImageListModel& images, QWidget* 
       m_editor(document),
       m_canvas(new Canvas(m_editor)),
       m_classes(new ClassPanel(document, true)),
-      m_title(clipped(headingLabel({}, 1))),
-      m_detail(clipped(quietLabel()))
+      m_title(shrinkable(headingLabel({}, 1))),
+      m_detail(shrinkable(quietLabel()))
 {
     setFocusProxy(m_canvas);
     m_canvas->setHint(tr("There is no image to annotate. Add some on the Dataset page, or clear "
@@ -31,7 +31,7 @@ AnnotatePage::AnnotatePage(Document& document, ImageListModel& images, QWidget* 
     QLayout* navigation = makeNavigation();
     makeEditingActions();
     QWidget* work = widgetWith(column({navigation, {m_canvas, 1}, makeViewControls()}));
-    setLayout(column({sideBySide("annotateSplitter", work, makeSidePanel(), digits(36))}));
+    setLayout(column({sideBySide("annotateSplitter", work, makeSidePanel(), digitsWidth(36))}));
 
     connect(&m_editor, &ImageEditor::changed, this, &AnnotatePage::refresh);
     connect(m_canvas, &Canvas::pictureShown, this, &AnnotatePage::refresh, Qt::QueuedConnection);
@@ -125,7 +125,7 @@ QLayout* AnnotatePage::makeViewControls()
         auto* slider = new QSlider(Qt::Horizontal);
         slider->setAccessibleName(name);
         slider->setRange(-20, 20);
-        slider->setFixedWidth(digits(14));
+        slider->setFixedWidth(digitsWidth(14));
         slider->setFocusPolicy(Qt::TabFocus);
         return slider;
     };

@@ -19,8 +19,8 @@ DatasetPage::DatasetPage(Document& document, ImageListModel& images,
     : QWidget(parent),
       m_document(document),
       m_images(images),
-      m_grid(new Gallery(&images, digits(20))),
-      m_counts(clipped(headingLabel({}, 1.1))),
+      m_grid(new Gallery(&images, digitsWidth(20))),
+      m_counts(shrinkable(headingLabel({}, 1.1))),
       m_selectionButton(makeSelectionButton())
 {
     m_grid->setObjectName("images");
@@ -36,7 +36,7 @@ DatasetPage::DatasetPage(Document& document, ImageListModel& images,
     QSplitter* splitter =
         sideBySide("datasetSplitter",
                    widgetWith(column({header, new FilterBar(document, images), {m_grid, 1}})),
-                   makeSidePanel(remedies), digits(40));
+                   makeSidePanel(remedies), digitsWidth(40));
     setLayout(column({splitter}));
 
     connect(m_grid, &QListView::activated, this,

@@ -56,7 +56,7 @@ void EditWriter::work()
             QDeadlineTimer nextCopy;
             for (storeAll(project); open; storeAll(project)) {
                 if (isIdle() && nextCopy.hasExpired()) {
-                    project.keepCopy();
+                    project.backUpLabels();
                     nextCopy.setRemainingTime(1min);
                 }
                 if (const std::int64_t now = project.foreignVersion();

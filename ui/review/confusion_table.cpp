@@ -16,10 +16,10 @@ ConfusionTable::ConfusionTable(QWidget* parent) : QTableWidget(parent)
     setSelectionMode(NoSelection);
     setTabKeyNavigation(false);
     horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    horizontalHeader()->setMinimumSectionSize(digits(8));
+    horizontalHeader()->setMinimumSectionSize(digitsWidth(8));
     horizontalHeader()->setTextElideMode(Qt::ElideRight);
     verticalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    verticalHeader()->setMaximumWidth(digits(20));
+    verticalHeader()->setMaximumWidth(digitsWidth(20));
 }
 
 void ConfusionTable::setReview(const Review& review)

@@ -27,7 +27,7 @@ MistakesPanel::MistakesPanel(QWidget* parent)
     : QWidget(parent),
       m_kinds(new QTabBar),
       m_items(new GalleryList(this)),
-      m_gallery(new Gallery(m_items, digits(28)))
+      m_gallery(new Gallery(m_items, digitsWidth(28)))
 {
     m_kinds->setExpanding(false);
     m_kinds->setDrawBase(false);
@@ -35,7 +35,7 @@ MistakesPanel::MistakesPanel(QWidget* parent)
     m_gallery->setAccessibleName(tr("Mistakes"));
     m_gallery->setHint(tr("There are no mistakes of this kind at this threshold."));
     setLayout(column({row({m_kinds,
-                           {clipped(quietLabel(tr(
+                           {shrinkable(quietLabel(tr(
                                 "  Solid: label. Dashed: prediction. Click one to annotate it."))),
                             1}}),
                       m_gallery}));
@@ -46,14 +46,14 @@ MistakesPanel::MistakesPanel(QWidget* parent)
     for (const auto signal : {&QListView::clicked, &QListView::activated})
         connect(m_gallery, signal, this, [this](const QModelIndex& index) {
             const Mistake& mistake = m_shown.at(static_cast<std::size_t>(index.row()));
-            emit chosen(m_examination->files.at(mistake.image), mistake.box);
+            emit chosen(m_results->files.at(mistake.image), mistake.box);
         });
 }
 
-void MistakesPanel::setFindings(std::shared_ptr<const SplitPredictions> examination,
+void MistakesPanel::setMistakes(std::shared_ptr<const SplitPredictions> examination,
                                 std::vector<Mistake> mistakes)
 {
-    m_examination = std::move(examination);
+    m_results = std::move(examination);
     m_mistakes = std::move(mistakes);
     // In the order of `Mistake::Kind`.
     for (int kind = 0;
@@ -76,23 +76,23 @@ void MistakesPanel::showKind()
     std::vector<GalleryItem> items;
     for (const Mistake& mistake : m_mistakes) {
         if (static_cast<int>(mistake.kind) == m_kinds->currentIndex() && m_shown.size() < mostShown)
-            items.push_back(exhibitOf(m_shown.emplace_back(mistake)));
+            items.push_back(itemOf(m_shown.emplace_back(mistake)));
     }
     m_items->setItems(std::move(items));
 }
 
-GalleryItem MistakesPanel::exhibitOf(const Mistake& mistake) const
+GalleryItem MistakesPanel::itemOf(const Mistake& mistake) const
 {
     const auto name = [this](int label) {
-        return toQString(m_examination->classes.at(static_cast<std::size_t>(label)));
+        return toQString(m_results->classes.at(static_cast<std::size_t>(label)));
     };
-    const Path& file = m_examination->files.at(mistake.image);
+    const Path& file = m_results->files.at(mistake.image);
     GalleryItem item{.file = file,
-                     .levels = m_examination->levels,
-                     .part = surroundingsOf(mistake.box, m_examination->sizes.at(mistake.image)),
+                     .levels = m_results->levels,
+                     .part = surroundingsOf(mistake.box, m_results->sizes.at(mistake.image)),
                      .isCrop = true,
                      .detail = pathToQString(file.filename())};
-    for (const GroundTruth& truth : m_examination->images.at(mistake.image).truths) {
+    for (const GroundTruth& truth : m_results->images.at(mistake.image).truths) {
         if (truth.shape.box == mistake.box ||
             (mistake.predicted != Mistake::none &&
              intersection(truth.shape.box, mistake.box).area() > 0))

@@ -14,7 +14,7 @@ class MistakesPanel : public QWidget {
 public:
     explicit MistakesPanel(QWidget* parent = nullptr);
 
-    void setFindings(std::shared_ptr<const SplitPredictions> examination,
+    void setMistakes(std::shared_ptr<const SplitPredictions> examination,
                      std::vector<Mistake> mistakes);
 
 signals:
@@ -22,9 +22,9 @@ signals:
 
 private:
     void showKind();
-    GalleryItem exhibitOf(const Mistake& mistake) const;
+    GalleryItem itemOf(const Mistake& mistake) const;
 
-    std::shared_ptr<const SplitPredictions> m_examination;
+    std::shared_ptr<const SplitPredictions> m_results;
     std::vector<Mistake> m_mistakes;
     std::vector<Mistake> m_shown;
     QTabBar* m_kinds;

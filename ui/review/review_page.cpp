@@ -36,7 +36,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_run(new RunPicker(document)),
       m_split(new QComboBox),
       m_threshold(new QDoubleSpinBox),
-      m_summary(clipped(headingLabel({}, 1.1))),
+      m_summary(shrinkable(headingLabel({}, 1.1))),
       m_caveats(quietLabel()),
       m_hint(hintLabel()),
       m_body(new QStackedWidget),
@@ -44,7 +44,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_curves(new Chart(tr("Precision-recall curve"), tr("recall"))),
       m_confusion(new ConfusionTable),
       m_mistakes(new MistakesPanel),
-      m_trial(new TryModelPanel(document.predictions())),
+      m_tryPanel(new TryModelPanel(document.predictions())),
       m_answer(std::bind_front(&ReviewPage::present, this),
                std::bind_front(&ReviewPage::showHint, this))
 {
@@ -63,7 +63,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
     connect(m_split, &QComboBox::activated, this, &ReviewPage::examineIfStale);
     connect(m_mistakes, &MistakesPanel::chosen, this, &ReviewPage::openPlace);
     connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this](double threshold) {
-        m_answer.ask([examination = m_examination, threshold](const Monitor&) {
+        m_answer.ask([examination = m_results, threshold](const Monitor&) {
             return Result{examination,
                           reviewOf(examination->images, examination->classes, threshold)};
         });
@@ -101,7 +101,7 @@ QWidget* ReviewPage::makeResults()
     tabs->setObjectName("reviewTabs");
     tabs->addTab(widgetWith(scores, 10), tr("Scores"));
     tabs->addTab(m_mistakes, tr("Mistakes"));
-    tabs->addTab(m_trial, tr("Try it"));
+    tabs->addTab(m_tryPanel, tr("Try it"));
     return tabs;
 }
 
@@ -122,7 +122,7 @@ void ReviewPage::examineIfStale()
     if (std::exchange(m_asked, wanted) == wanted)
         return;
     showHint(tr("Running the model on the %1 images…").arg(m_split->currentText()));
-    m_trial->setRun(*run);
+    m_tryPanel->setRun(*run);
     m_answer.ask([run, split = static_cast<Split>(std::get<int>(wanted))](const Monitor& monitor) {
         const auto examination =
             std::make_shared<const SplitPredictions>(predictOnSplit(*run, split, monitor));
@@ -142,7 +142,7 @@ void ReviewPage::showHint(const QString& hint)
 void ReviewPage::present(Result result)
 {
     const Review& review = result.review;
-    m_examination = result.examination;
+    m_results = result.examination;
     m_summary->setText(
         tr("AP %L1  ·  AP50 %L2  ·  Suggested threshold %L3, for precision %L4 and recall %L5")
             .arg(std::max(review.scores.metrics.primary(), 0.0), 0, 'f', 3)
@@ -151,7 +151,7 @@ void ReviewPage::present(Result result)
             .arg(review.suggested.precision, 0, 'f', 2)
             .arg(review.suggested.recall, 0, 'f', 2));
     QStringList caveats{toQString(review.scores.describeRoughness())};
-    if (const std::vector<Problem>& leftOut = m_examination->leftOut; !leftOut.empty())
+    if (const std::vector<Problem>& leftOut = m_results->leftOut; !leftOut.empty())
         caveats
             << tr("Images left out: %L1, such as %2")
                    .arg(leftOut.size())
@@ -164,8 +164,8 @@ void ReviewPage::present(Result result)
     m_threshold->setEnabled(true);
     presentScores(review);
     m_confusion->setReview(review);
-    m_trial->setThreshold(review.threshold);
-    m_mistakes->setFindings(m_examination, std::move(result.review.mistakes));
+    m_tryPanel->setThreshold(review.threshold);
+    m_mistakes->setMistakes(m_results, std::move(result.review.mistakes));
     m_body->setCurrentIndex(1);
 }
 

@@ -49,7 +49,7 @@ private:
     Document& m_document;
     /// The checkpoint, its time and the split that were last asked about.
     std::optional<std::tuple<Path, fs::file_time_type, int>> m_asked;
-    std::shared_ptr<const SplitPredictions> m_examination;
+    std::shared_ptr<const SplitPredictions> m_results;
     RunPicker* m_run;
     QComboBox* m_split;
     QDoubleSpinBox* m_threshold;
@@ -61,7 +61,7 @@ private:
     Chart* m_curves;
     ConfusionTable* m_confusion;
     MistakesPanel* m_mistakes;
-    TryModelPanel* m_trial;
+    TryModelPanel* m_tryPanel;
     LatestAnswer<Result> m_answer;
 };
 

@@ -11,7 +11,7 @@ TryModelPanel::TryModelPanel(std::shared_ptr<PredictionSession> session, QWidget
     : QWidget(parent),
       m_session(std::move(session)),
       m_items(new GalleryList(this)),
-      m_gallery(new Gallery(m_items, digits(48))),
+      m_gallery(new Gallery(m_items, digitsWidth(48))),
       m_answer(
           [this](Predictions predictions) {
               m_predictions = std::move(predictions);

@@ -46,7 +46,7 @@ DiagnosticsDialog::DiagnosticsDialog(QWidget* parent)
                                close();
                            })})}));
     layout()->setContentsMargins(12, 12, 12, 12);
-    resize(digits(115), digits(55));
+    resize(digitsWidth(115), digitsWidth(55));
     examine(false);
 }
 

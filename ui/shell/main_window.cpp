@@ -82,7 +82,7 @@ void MainWindow::makeNavigation()
     m_pageActions->setEnabled(false);
     m_navigation->addActions(m_pageActions->actions());
     for (QAction* page : m_pageActions->actions())
-        m_navigation->widgetForAction(page)->setMinimumSize(digits(9), 60);
+        m_navigation->widgetForAction(page)->setMinimumSize(digitsWidth(9), 60);
     m_navigation->setMovable(false);
     m_navigation->setIconSize({28, 28});
     m_navigation->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
@@ -93,7 +93,7 @@ void MainWindow::makeNavigation()
 void MainWindow::makeFileMenu()
 {
     QMenu* file = menuBar()->addMenu(tr("&File"));
-    file->addActions(m_projectActions->starters());
+    file->addActions(m_projectActions->openingActions());
     QMenu* recent = file->addMenu(tr("&Recent projects"));
     connect(file, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
@@ -105,7 +105,7 @@ void MainWindow::makeFileMenu()
     file->addSeparator();
     file->addActions(m_projectActions->adders().first(2));
     file->addActions(m_projectActions->remedies());
-    file->addAction(m_projectActions->keepingLabels());
+    file->addAction(m_projectActions->keepLabelsAction());
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence::Quit, this, &QWidget::close);
 }
@@ -149,7 +149,7 @@ void MainWindow::makeBody()
 {
     auto* review = new ReviewPage(m_document);
     connect(review, &ReviewPage::placeChosen, this, &MainWindow::annotate);
-    auto* welcome = new WelcomePage(m_projectActions->starters(), recentProjects());
+    auto* welcome = new WelcomePage(m_projectActions->openingActions(), recentProjects());
     connect(welcome, &WelcomePage::projectChosen, this,
             [this](const Path& project) { openProject(project); });
 

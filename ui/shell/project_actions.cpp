@@ -108,7 +108,7 @@ void ProjectActions::setLocked(bool locked)
 
 void ProjectActions::refresh()
 {
-    for (QAction* action : starters())
+    for (QAction* action : openingActions())
         action->setEnabled(!m_task.isRunning() && (!m_locked || action == m_import));
     for (QAction* action : {m_addFolder, m_addFiles, m_relink, m_keepLabels, m_resplit})
         action->setEnabled(!m_task.isRunning() && m_document.isOpen());

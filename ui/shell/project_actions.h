@@ -19,11 +19,11 @@ public:
     ProjectActions(Document& document, Path projectsFolder, Banner& banner, QWidget* window);
 
     /// Those that need no open project, and those that add to one.
-    QList<QAction*> starters() const { return {m_new, m_import, m_open, m_sample}; }
+    QList<QAction*> openingActions() const { return {m_new, m_import, m_open, m_sample}; }
     QList<QAction*> adders() const { return {m_addFolder, m_addFiles, m_import}; }
     /// The ways to mend what a check finds.
     QList<QAction*> remedies() const { return {m_relink, m_resplit}; }
-    QAction* keepingLabels() const { return m_keepLabels; }
+    QAction* keepLabelsAction() const { return m_keepLabels; }
 
     BackgroundTask& task() { return m_task; }
     /// While locked, the open project cannot be left.

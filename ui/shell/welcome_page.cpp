@@ -27,7 +27,7 @@ WelcomePage::WelcomePage(const QList<QAction*>& actions, const std::vector<Path>
     for (QAction* action : actions) {
         auto* button = new QCommandLinkButton(action->iconText(), action->statusTip());
         button->setObjectName(action->objectName());
-        button->setFixedWidth(digits(70));
+        button->setFixedWidth(digitsWidth(70));
         button->setIcon(action->icon());
         button->setIconSize({28, 28});
         connect(button, &QCommandLinkButton::clicked, action, &QAction::trigger);
@@ -37,7 +37,7 @@ WelcomePage::WelcomePage(const QList<QAction*>& actions, const std::vector<Path>
     QBoxLayout* projects = row({{}});
     for (const Path& project : std::span(recent).first(std::min<std::size_t>(recent.size(), 4))) {
         const QString name = fontMetrics().elidedText(pathToQString(project.filename()),
-                                                      Qt::ElideMiddle, digits(20));
+                                                      Qt::ElideMiddle, digitsWidth(20));
         QPushButton* reopen = button("recent", QString(name).replace('&', "&&"), this,
                                      [this, project] { emit projectChosen(project); });
         reopen->setToolTip(pathToQString(project));

@@ -69,7 +69,7 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
              "the default model. The Train page forecasts memory and time for your own settings.")),
          buttons}));
     layout()->setContentsMargins(12, 12, 12, 12);
-    resize(digits(125), sizeHint().height());
+    resize(digitsWidth(125), sizeHint().height());
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

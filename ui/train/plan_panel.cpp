@@ -25,7 +25,7 @@ QString effectOf(const MemoryOffer& offered)
 
 PlanPanel::PlanPanel(QWidget* parent)
     : QWidget(parent),
-      m_headline(clipped(headingLabel({}, 1.1))),
+      m_headline(shrinkable(headingLabel({}, 1.1))),
       m_message(plainLabel()),
       m_bar(new MemoryBar),
       m_undoButton(button("undoReduction", tr("Undo"), this,
@@ -139,7 +139,7 @@ void PlanPanel::presentSuggestions(const FitAssessment& assessment)
                                     [this, change = suggestion.change()] { choose(change); });
         offer->setToolTip(tr("With this change, memory peaks at %1; %2.")
                               .arg(sizeText(suggestion.peak), toQString(suggestion.cost)));
-        offer->setMinimumWidth(digits(8));
+        offer->setMinimumWidth(digitsWidth(8));
         line->insertWidget(line->count() - 1, offer);
     }
     m_suggestions->setEnabled(true);
@@ -152,7 +152,7 @@ void PlanPanel::choose(const Overrides& change)
     for (const auto& [key, value] : change)
         before[key] = optionNamed(key).get(m_preview->settings);
     emit changeWanted(change);
-    withdraw(); // Last, since `change` belongs to the outlook.
+    withdraw(); // Last, since `change` belongs to the preview.
 }
 
 } // namespace headroom::ui

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int samplesShown = 12;
 
-GalleryItem exhibitOf(const Sample& sample, const std::vector<ObjectClass>& classes)
+GalleryItem itemOf(const Sample& sample, const std::vector<ObjectClass>& classes)
 {
     GalleryItem item{.part = Box::covering({sample.rgb.cols, sample.rgb.rows}),
                      .picture = toPicture(sample.rgb),
@@ -30,7 +30,7 @@ SamplePreview::SamplePreview(Document& document, QWidget* parent)
     : QWidget(parent),
       m_document(document),
       m_items(new GalleryList(this)),
-      m_gallery(new Gallery(m_items, digits(26))),
+      m_gallery(new Gallery(m_items, digitsWidth(26))),
       m_answer(std::bind_front(&GalleryList::setItems, m_items), [this](const QString& message) {
           m_items->setItems({});
           m_gallery->setHint(message);
@@ -42,11 +42,12 @@ SamplePreview::SamplePreview(Document& document, QWidget* parent)
         m_first += samplesShown;
         refresh();
     });
-    setLayout(column({row({{clipped(quietLabel(tr("Augmented with the settings on the left. Dotted "
-                                                  "boxes are cropped too much to train on."))),
-                            1},
-                           more}),
-                      m_gallery}));
+    setLayout(
+        column({row({{shrinkable(quietLabel(tr("Augmented with the settings on the left. Dotted "
+                                               "boxes are cropped too much to train on."))),
+                      1},
+                     more}),
+                m_gallery}));
     layout()->setContentsMargins(8, 8, 8, 8);
 }
 
@@ -64,12 +65,12 @@ void SamplePreview::refresh()
                   settings = m_settings, first = m_first](const Monitor&) {
         std::vector<GalleryItem> items;
         for (const Sample& sample : previewSamples(project, settings, first, samplesShown))
-            items.push_back(exhibitOf(sample, classes));
+            items.push_back(itemOf(sample, classes));
         return items;
     });
 }
 
-std::vector<GalleryItem> exhibitsOf(const History& history, const Dataset& dataset)
+std::vector<GalleryItem> previewItemsOf(const History& history, const Dataset& dataset)
 {
     std::vector<GalleryItem> items;
     for (const auto& [file, preview] : history.previews) {

@@ -31,6 +31,6 @@ private:
 };
 
 /// What the latest validation of a run found in its first few images.
-std::vector<GalleryItem> exhibitsOf(const History& history, const Dataset& dataset);
+std::vector<GalleryItem> previewItemsOf(const History& history, const Dataset& dataset);
 
 } // namespace headroom::ui

@@ -20,8 +20,8 @@ QTreeWidget* makeTable(const char* name, const QString& spoken)
     table->setRootIsDecorated(false);
     table->setTextElideMode(Qt::ElideLeft);
     table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    table->header()->setMinimumSectionSize(digits(9));
-    table->header()->setMaximumSectionSize(digits(24));
+    table->header()->setMinimumSectionSize(digitsWidth(9));
+    table->header()->setMaximumSectionSize(digitsWidth(24));
     return table;
 }
 
@@ -39,7 +39,7 @@ RunTable::RunTable(Document& document, QWidget* parent)
       m_differences(makeTable("differences", tr("Settings that differ"))),
       m_scores(new Chart(tr("AP"), tr("epoch"))),
       m_losses(new Chart(tr("Loss"), tr("epoch"))),
-      m_total(clipped(quietLabel())),
+      m_total(shrinkable(quietLabel())),
       m_answer(std::bind_front(&RunTable::list, this), std::bind_front(&QLabel::setText, m_total))
 {
     m_table->setHeaderLabels(
@@ -66,7 +66,7 @@ QLayout* RunTable::makeButtons()
         const RunRecord& run = *selection().front();
         Settings settings = run.settings;
         settings.weights = run.weights ? toUtf8(*run.weights) : settings.weights;
-        emit moreWanted(settings);
+        emit trainMoreRequested(settings);
     });
     m_forOne.last()->setToolTip(tr(
         "Start a new run from this one's weights and settings, with the labels as they are now"));

@@ -23,7 +23,7 @@ public:
 signals:
     void showWanted(const headroom::RunRecord& run);
     /// Settings that continue from a run's weights.
-    void moreWanted(const headroom::Settings& settings);
+    void trainMoreRequested(const headroom::Settings& settings);
 
 protected:
     void showEvent(QShowEvent* /*event*/) override { reload(); }

@@ -10,7 +10,7 @@ namespace headroom::ui {
 
 RunView::RunView(QWidget* parent)
     : QWidget(parent),
-      m_heading(clipped(headingLabel({}, 1.1))),
+      m_heading(shrinkable(headingLabel({}, 1.1))),
       m_figures(plainLabel()),
       m_progress(new QProgressBar),
       m_lossChart(new Chart(tr("Loss"), tr("step"))),

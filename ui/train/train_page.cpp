@@ -67,13 +67,13 @@ QWidget* TrainPage::makeControls()
 
     QWidget* controls =
         widgetWith(column({{m_settings, 1}, m_queue, m_start, row({m_pause, m_resume, m_stop})}));
-    controls->setFixedWidth(digits(43));
+    controls->setFixedWidth(digitsWidth(43));
     return controls;
 }
 
 QWidget* TrainPage::makeTabs()
 {
-    auto* predictions = new Gallery(m_predictions, digits(36));
+    auto* predictions = new Gallery(m_predictions, digitsWidth(36));
     predictions->setObjectName("predictions");
     predictions->setAccessibleName(tr("Predictions"));
     predictions->setHint(
@@ -87,7 +87,7 @@ QWidget* TrainPage::makeTabs()
                                     "compare other runs, select them here."));
         m_tabs->setCurrentWidget(run.folder == m_run ? m_view : m_tabs->currentWidget());
     });
-    connect(runs, &RunTable::moreWanted, this, [this](const Settings& settings) {
+    connect(runs, &RunTable::trainMoreRequested, this, [this](const Settings& settings) {
         m_settings->form().setSettings(settings);
         startRun();
     });
@@ -133,7 +133,7 @@ void TrainPage::showRun(const std::optional<RunRecord>& run)
     m_run = run ? std::optional(run->folder) : std::nullopt;
     m_isTrainedElsewhere = run && run->isLive;
     m_view->setHistory(run ? run->history : History());
-    m_predictions->setItems(exhibitsOf(m_view->history(), m_document.dataset()));
+    m_predictions->setItems(previewItemsOf(m_view->history(), m_document.dataset()));
     refresh();
 }
 
@@ -171,7 +171,7 @@ void TrainPage::receive(const Event& event)
     m_view->addEvent(event);
     const auto* pause = std::get_if<PauseEvent>(&event);
     if (std::holds_alternative<PreviewEvent>(event))
-        m_predictions->setItems(exhibitsOf(m_view->history(), m_document.dataset()));
+        m_predictions->setItems(previewItemsOf(m_view->history(), m_document.dataset()));
     else if (std::holds_alternative<ValidationEvent>(event) ||
              std::holds_alternative<CheckpointEvent>(event))
         emit m_document.runsChanged();

@@ -109,13 +109,13 @@ QLabel* hintLabel(const QString& text)
     return label;
 }
 
-QLabel* clipped(QLabel* label)
+QLabel* shrinkable(QLabel* label)
 {
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     return label;
 }
 
-int digits(int count)
+int digitsWidth(int count)
 {
     return count * QFontMetrics(QApplication::font()).horizontalAdvance('0');
 }

@@ -50,9 +50,9 @@ void askForFolder(QWidget* parent, const QString& title,
 /// Wrapped, centred and quiet: what an empty view says to do next.
 QLabel* hintLabel(const QString& text = {});
 /// One line that is cut off rather than widen its window.
-QLabel* clipped(QLabel* label);
+QLabel* shrinkable(QLabel* label);
 
 /// The width of that many digits in the application's font.
-int digits(int count);
+int digitsWidth(int count);
 
 } // namespace headroom::ui

@@ -20,7 +20,7 @@ struct GalleryItem {
     QString detail;
 };
 
-/// A gallery's model makes its exhibits as they are drawn, so a long one costs nothing.
+/// A gallery's model makes its items as they are drawn, so a long one costs nothing.
 class GalleryModel : public QAbstractListModel {
 public:
     using QAbstractListModel::QAbstractListModel;
@@ -44,7 +44,7 @@ private:
     std::vector<GalleryItem> m_items;
 };
 
-/// A grid of exhibits that fills its width. Pictures load in the background.
+/// A grid of items that fills its width. Pictures load in the background.
 class Gallery : public QListView {
     Q_OBJECT
 
@@ -52,7 +52,7 @@ public:
     /// Pictures are about `leastWidth` wide, or wider.
     Gallery(GalleryModel* model, int leastWidth, QWidget* parent = nullptr);
 
-    /// Shown while there are no exhibits.
+    /// Shown while there are no items.
     void setHint(const QString& hint);
 
 protected:

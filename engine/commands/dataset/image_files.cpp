@@ -104,7 +104,7 @@ RelinkResult relinkRun(const RunFolder& run, Relinker& relinker)
 {
     Dataset dataset = labelsOf(run);
     const RelinkResult result = relinker.relink(dataset);
-    storePaths(run, dataset);
+    storeImagePaths(run, dataset);
     return result;
 }
 
@@ -127,7 +127,7 @@ void identifyImages(const Path& project, const Monitor& monitor)
     // The cache may still know one that has moved since.
     for (const Image* image : unknown)
         note(*image, inspector.remembered(image->file));
-    lostAmong(unknown, inspector, monitor);
+    findUnusableImages(unknown, inspector, monitor);
     for (const Image* image : unknown)
         note(*image, &inspector.of(image->file));
 
@@ -136,8 +136,8 @@ void identifyImages(const Path& project, const Monitor& monitor)
         inspector.save(opened.folder());
 }
 
-std::vector<Problem> lostAmong(std::span<const Image* const> images, ImageInspector& inspector,
-                               const Monitor& monitor)
+std::vector<Problem> findUnusableImages(std::span<const Image* const> images,
+                                        ImageInspector& inspector, const Monitor& monitor)
 {
     std::vector<Path> files(images.size());
     std::ranges::transform(images, files.begin(), &Image::file);
@@ -150,7 +150,7 @@ std::vector<Problem> lostAmong(std::span<const Image* const> images, ImageInspec
     return lost;
 }
 
-Error cannotDoWithout(const std::vector<Problem>& lost)
+Error unusableImagesError(const std::vector<Problem>& lost)
 {
     const std::size_t more = lost.size() - 1;
     return badInput(
@@ -167,9 +167,9 @@ Error cannotDoWithout(const std::vector<Problem>& lost)
 std::vector<Problem> leaveOutLost(std::vector<const Image*>& images, const Monitor& monitor)
 {
     ImageInspector inspector;
-    std::vector<Problem> lost = lostAmong(images, inspector, monitor);
+    std::vector<Problem> lost = findUnusableImages(images, inspector, monitor);
     if (areManyLost(lost.size(), images.size()))
-        throw cannotDoWithout(lost);
+        throw unusableImagesError(lost);
     for (const auto& [file, message] : lost)
         monitor.notice(badInput(message, file, "it is left out of the scores").what());
     std::erase_if(images, [&](const Image* image) { return !inspector.faultOf(*image).empty(); });

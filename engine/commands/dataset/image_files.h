@@ -12,11 +12,11 @@ namespace headroom {
 /// there is none.
 void identifyImages(const Path& project, const Monitor& monitor);
 
-std::vector<Problem> lostAmong(std::span<const Image* const> images, ImageInspector& inspector,
-                               const Monitor& monitor);
+std::vector<Problem> findUnusableImages(std::span<const Image* const> images,
+                                        ImageInspector& inspector, const Monitor& monitor);
 
 /// The error for work that cannot do without them, with the remedies. There must be some.
-Error cannotDoWithout(const std::vector<Problem>& lost);
+Error unusableImagesError(const std::vector<Problem>& lost);
 
 /// Takes the lost ones out of `images`, with a notice for each, and returns them. Throws if they
 /// are many.

@@ -51,7 +51,8 @@ Size canvasFor(const VerificationSet& samples, InputView view)
 /// With images of the user's to verify on, an export can do without a run that is damaged.
 std::optional<RunFolder> runOf(const ModelSource& source, const ModelExportRequest& request)
 try {
-    return source.format == ModelSource::Format::Checkpoint ? runAround(source.file) : std::nullopt;
+    return source.format == ModelSource::Format::Checkpoint ? runContaining(source.file)
+                                                            : std::nullopt;
 } catch (const Error&) {
     if (!request.images)
         throw;

@@ -21,7 +21,7 @@ public:
                 resources}
     {
         const RunFolder folder = RunFolder::open(m_job.model.file.parent_path());
-        if (!runAround(m_job.model.file))
+        if (!runContaining(m_job.model.file))
             throw badInput("this checkpoint's classes differ from those of its run",
                            m_job.model.file);
         m_dataset = labelsOf(folder);

@@ -107,7 +107,7 @@ void PredictionSession::serve(PredictJob job, const EventSink& sink, const Monit
     std::optional<PredictJob> rest = job;
     if (chosen) {
         job.allowsCpuFallback = true;
-        rest = predictWhileCardServes(
+        rest = predictWithCpuFallback(
             job, [&](const auto&... arguments) { runOnDevice(arguments..., chosen); }, sink,
             monitor.stopRequested,
             [&chosen] { return CardClaim::exists(CardClaim::Use::Training, *chosen); });

@@ -89,9 +89,10 @@ std::size_t copyProject(Project& project, const Path& target, const Monitor& mon
             image.file = project.folder() / image.file.lexically_relative(target);
     }
     ImageInspector inspector(project.folder());
-    if (const std::vector<Problem> lost = lostAmong(pointersTo(dataset.images), inspector, monitor);
+    if (const std::vector<Problem> lost =
+            findUnusableImages(pointersTo(dataset.images), inspector, monitor);
         !lost.empty()) {
-        const Error error = cannotDoWithout(lost);
+        const Error error = unusableImagesError(lost);
         throw badInput(error.cause() + ", so no backup was made", error.file(), error.advice());
     }
 

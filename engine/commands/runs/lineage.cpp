@@ -75,7 +75,7 @@ Learnt learntBy(Path checkpoint)
             learnt.marks = std::move(*marks);
             break;
         }
-        const std::optional<RunFolder> run = runAround(checkpoint);
+        const std::optional<RunFolder> run = runContaining(checkpoint);
         if (!run)
             break;
         const Dataset labels = labelsOf(*run);
@@ -88,7 +88,7 @@ Learnt learntBy(Path checkpoint)
 
 } // namespace
 
-std::optional<RunFolder> runAround(const Path& checkpoint)
+std::optional<RunFolder> runContaining(const Path& checkpoint)
 {
     if (!RunFolder::isRun(checkpoint.parent_path()))
         return std::nullopt;
@@ -104,7 +104,7 @@ std::vector<std::string> currentClassNames(const Path& checkpoint, MergedClassNa
     std::vector<std::string> names = ModelDescription::of(SafetensorsReader(checkpoint)).classes;
     std::optional<RunFolder> run;
     try {
-        run = runAround(checkpoint);
+        run = runContaining(checkpoint);
     } catch (const Error&) {
         return names; // A checkpoint needs nothing of its run to predict.
     }
@@ -150,7 +150,7 @@ Dataset labelsOf(const RunFolder& run)
     return labels;
 }
 
-void storePaths(const RunFolder& run, const Dataset& labels)
+void storeImagePaths(const RunFolder& run, const Dataset& labels)
 {
     if (labels != run.dataset())
         run.relink(labels, projectOf(run).value_or(run.origin().project));
@@ -163,7 +163,7 @@ void markLearnt(Dataset& dataset, const Path& checkpoint)
     for (Image& image : dataset.images) {
         image.learnt = image.split != Split::Train &&
                        (files.contains(image.file) ||
-                        (image.fingerprint && marks.contains(markOf(*image.fingerprint))));
+                        (image.fingerprint && marks.contains(shortDigestOf(*image.fingerprint))));
         if (image.learnt && image.group != 0)
             groups.insert(image.group);
     }

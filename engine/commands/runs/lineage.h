@@ -7,7 +7,7 @@
 namespace headroom {
 
 /// The run that `checkpoint` belongs to, if it lies in one.
-std::optional<RunFolder> runAround(const Path& checkpoint);
+std::optional<RunFolder> runContaining(const Path& checkpoint);
 
 /// What a class is called that has since been merged into another.
 enum class MergedClassNaming { KeepsItsName, TakesTheOthers };
@@ -20,7 +20,7 @@ currentClassNames(const Path& checkpoint,
 /// The run's frozen labels, with the images where the project has them today.
 Dataset labelsOf(const RunFolder& run);
 /// Writes `labels` into the run if they say something new of its images' files.
-void storePaths(const RunFolder& run, const Dataset& labels);
+void storeImagePaths(const RunFolder& run, const Dataset& labels);
 
 /// Sets `learnt` on the images outside the train split that the checkpoint, or any run that it goes
 /// back to, was trained on, and on the others of their groups.

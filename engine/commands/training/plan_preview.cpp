@@ -131,7 +131,7 @@ PlanPreview previewNewRun(const Path& project, const Settings& settings, const M
 PlanPreview previewLiveRun(const Path& run, Bytes held, const Monitor& monitor)
 {
     const RunFolder folder = RunFolder::open(run);
-    return PlanPreviewer(folder.dataset(), settingsToGoOnWith(folder), monitor, held,
+    return PlanPreviewer(folder.dataset(), resumeSettingsOf(folder), monitor, held,
                          /*isLive=*/true)
         .preview();
 }

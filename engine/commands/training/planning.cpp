@@ -27,7 +27,7 @@ FitAssessment assessPresent(const Dataset& dataset, const Settings& settings,
                             const ProfileSource& profileOf, Bytes held)
 {
     const Profile profile = profileOf(settings);
-    const Memory free = supplyFor(profile);
+    const Memory free = availableMemoryFor(profile);
     return assessInBestMode(
         dataset, settings,
         {free.device + held, free.host + (profile.onCard && held > 0 ? profile.program : held)},
@@ -38,7 +38,7 @@ FitAssessment assessAbsent(const Dataset& dataset, const Settings& settings,
                            const ProfileSource& onCpu, Bytes card)
 {
     FitAssessment assessment =
-        assess(dataset, settings, {card, supplyFor(onCpu(settings)).host},
+        assess(dataset, settings, {card, availableMemoryFor(onCpu(settings)).host},
                [&onCpu](const Settings& other) { return estimatedForCard(onCpu(other)); });
     assessment.message =
         std::format("An estimate for a GPU with {} free, in fp32, from measurements on the CPU. {}",

@@ -89,7 +89,7 @@ Profile profileFor(const Settings& settings, int classes, const Monitor& monitor
     return measuredOrEstimated(job, cards, monitor);
 }
 
-Memory supplyFor(const Profile& profile)
+Memory availableMemoryFor(const Profile& profile)
 {
     const Bytes host = hostMemory().available;
     if (!profile.onCard)

@@ -13,6 +13,6 @@ namespace headroom {
 Profile profileFor(const Settings& settings, int classes, const Monitor& monitor);
 
 /// All that a new job could have on the profile's devices, as the system and the driver say.
-Memory supplyFor(const Profile& profile);
+Memory availableMemoryFor(const Profile& profile);
 
 } // namespace headroom

@@ -33,7 +33,7 @@ public:
           m_monitor(monitor),
           m_sink(sink),
           m_job{run.path(), assessment.profile},
-          m_silence{settingsToGoOnWith(run).hangSeconds, assessment.forecast.passSeconds}
+          m_silence{resumeSettingsOf(run).hangSeconds, assessment.forecast.passSeconds}
     {
     }
 
@@ -132,7 +132,7 @@ private:
             // The first worker may have left the profile's precision, after its self-check.
             if (m_started && m_precision != m_job.profile.mode().precision)
                 m_job.profile =
-                    assessJob(m_run.dataset(), settingsToGoOnWith(m_run), m_monitor).profile;
+                    assessJob(m_run.dataset(), resumeSettingsOf(m_run), m_monitor).profile;
             m_job.stepsDown += killedForMemory ? 1 : 0;
             log(RecoveryEvent{m_step + 1, loss.cause(),
                               std::format("restarted from the last checkpoint{}",
@@ -161,7 +161,7 @@ private:
     std::string waysToTakeLess() const
     try {
         const Dataset dataset = m_run.dataset();
-        Settings settings = settingsToGoOnWith(m_run);
+        Settings settings = resumeSettingsOf(m_run);
         const FitAssessment now = assessJob(dataset, settings, m_monitor);
         if (!now.fits)
             return ' ' + now.explanation();
@@ -201,7 +201,7 @@ EndEvent superviseRun(const RunFolder& run, const FitAssessment& assessment, con
     return RunSupervisor(run, assessment, monitor, sink).run();
 }
 
-Settings settingsToGoOnWith(const RunFolder& run, const Overrides& overrides)
+Settings resumeSettingsOf(const RunFolder& run, const Overrides& overrides)
 {
     Settings settings = withOverrides(run.adjustedSettings(), overrides);
     const std::optional<Path> weights =

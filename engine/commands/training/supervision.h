@@ -17,6 +17,6 @@ EndEvent superviseRun(const RunFolder& run, const FitAssessment& assessment, con
 
 /// The settings to plan the rest of a run with: adjusted, then overridden, on the device and
 /// threads that it has had if they are still there, and with its own checkpoint as the weights.
-Settings settingsToGoOnWith(const RunFolder& run, const Overrides& overrides = {});
+Settings resumeSettingsOf(const RunFolder& run, const Overrides& overrides = {});
 
 } // namespace headroom

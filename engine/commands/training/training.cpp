@@ -32,11 +32,11 @@ void requireMostImages(const Dataset& dataset, const Path& project, const Monito
     std::vector<const Image*> images = dataset.labelledImages(Split::Train);
     ImageInspector inspector(project);
     std::ranges::copy(dataset.labelledImages(Split::Val), std::back_inserter(images));
-    const std::vector<Problem> lost = lostAmong(images, inspector, monitor);
+    const std::vector<Problem> lost = findUnusableImages(images, inspector, monitor);
     inspector.save(project);
     if (areManyLost(dataset,
                     [&inspector](const Image& image) { return !inspector.faultOf(image).empty(); }))
-        throw cannotDoWithout(lost);
+        throw unusableImagesError(lost);
 }
 
 FileLock takeCharge(const RunFolder& run)
@@ -132,9 +132,9 @@ EndEvent resumeRun(const Path& run, const Overrides& overrides, const Monitor& m
             "this run has no last checkpoint to resume from", run,
             "start a new run with its best.safetensors as the initial weights (--weights)");
     const FileLock lock = takeCharge(folder);
-    storePaths(folder, labelsOf(folder));
+    storeImagePaths(folder, labelsOf(folder));
     mendCheckpoints(folder, monitor);
-    const Settings settings = settingsToGoOnWith(folder, overrides);
+    const Settings settings = resumeSettingsOf(folder, overrides);
     CardClaim claim = claimForTraining(settings.device, monitor);
     const FitAssessment assessment = assessJob(folder.dataset(), settings, monitor);
     requireFit(assessment);
@@ -153,7 +153,7 @@ std::string adjustRun(const Path& run, const Overrides& changes, const Monitor& 
             "there is nothing to adjust", {},
             "change the memory budget (--memory), the micro-batch (--micro-batch), recomputation "
             "(--recompute), the batch (--batch) or the image size (--size)");
-    const Settings settings = settingsToGoOnWith(folder, changes);
+    const Settings settings = resumeSettingsOf(folder, changes);
     if (settings.view().isTiled() && changes.contains("size"))
         throw badInput("this run works on tiles, so the image size has no effect", run);
     requireLive(folder,

@@ -194,7 +194,7 @@ LabelFormat cocoFormat()
             .extension = ".json",
             .hasFilePerImage = false,
             .recognises = looksLikeCoco,
-            .readerFor = eachAlone<readCoco>,
+            .readerFor = perFileReader<readCoco>,
             .isDefaultForExtension = true,
             .dropRedundant = dropOtherCocoTasks};
 }

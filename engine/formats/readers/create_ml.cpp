@@ -53,7 +53,7 @@ LabelFormat createMlFormat()
             .extension = ".json",
             .hasFilePerImage = false,
             .recognises = looksLikeCreateMl,
-            .readerFor = eachAlone<readCreateMl>};
+            .readerFor = perFileReader<readCreateMl>};
 }
 
 } // namespace headroom

@@ -172,7 +172,7 @@ LabelFormat cvatFormat()
             .extension = ".xml",
             .hasFilePerImage = false,
             .recognises = looksLikeCvat,
-            .readerFor = eachAlone<readCvat>};
+            .readerFor = perFileReader<readCvat>};
 }
 
 } // namespace headroom

@@ -63,7 +63,7 @@ LabelFormat dotaFormat()
             .extension = ".txt",
             .hasFilePerImage = true,
             .recognises = looksLikeDota,
-            .readerFor = eachAlone<readDota>,
+            .readerFor = perFileReader<readDota>,
             .isDistinctive = true};
 }
 

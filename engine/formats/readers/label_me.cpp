@@ -97,7 +97,7 @@ LabelFormat labelMeFormat()
             .extension = ".json",
             .hasFilePerImage = true,
             .recognises = looksLikeLabelMe,
-            .readerFor = eachAlone<readLabelMe>,
+            .readerFor = perFileReader<readLabelMe>,
             .isDistinctive = true};
 }
 

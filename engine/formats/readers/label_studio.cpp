@@ -152,7 +152,7 @@ LabelFormat labelStudioFormat()
             .extension = ".json",
             .hasFilePerImage = false,
             .recognises = looksLikeLabelStudio,
-            .readerFor = eachAlone<readLabelStudio>,
+            .readerFor = perFileReader<readLabelStudio>,
             .isDistinctive = true};
 }
 

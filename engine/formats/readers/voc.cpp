@@ -65,7 +65,7 @@ LabelFormat vocFormat()
             .extension = ".xml",
             .hasFilePerImage = true,
             .recognises = looksLikeVoc,
-            .readerFor = eachAlone<readVoc>,
+            .readerFor = perFileReader<readVoc>,
             .isDefaultForExtension = true,
             .isCompanion = isImageSet};
 }

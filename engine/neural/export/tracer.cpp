@@ -164,7 +164,7 @@ private:
     std::map<const void*, Known> m_known;
 };
 
-/// Hands this thread's outermost calls to a recorder, for as long as it lives.
+/// Hands this thread's outermost calls to a tracer, for as long as it lives.
 class Observer {
 public:
     explicit Observer(Tracer& tracer)

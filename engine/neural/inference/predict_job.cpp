@@ -17,7 +17,7 @@ constexpr double fragmentation = 1.5;
 
 struct Input {
     InputImage frame;
-    std::string problem; ///< Why there is no frame.
+    std::string problem; ///< Why there is no image.
     double seconds = 0;  ///< Of resizing.
 };
 

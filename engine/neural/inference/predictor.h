@@ -15,11 +15,11 @@ public:
     using Found = std::vector<std::vector<Detection>>;
     /// As `Model::detect`, but with the images on the host.
     using Network = std::function<Found(const Tensor& images, ScoreCutoff cutoff)>;
-    /// One pass over frames that are all padded to `padded`. Boxes are in their sources' pixels.
+    /// One pass over inputs that are all padded to `padded`. Boxes are in their sources' pixels.
     using Pass =
         std::function<Found(std::span<const InputImage> frames, Size padded, ScoreCutoff cutoff)>;
 
-    /// These pad the frames, to `canvas` if there is one, and cut the boxes to their sources.
+    /// These pad the inputs, to `canvas` if there is one, and cut the boxes to their sources.
     static Pass passOf(Network network, std::optional<Size> canvas = {});
     static Pass passOf(Model& model, std::optional<Size> canvas = {});
 

@@ -6,7 +6,7 @@
 
 namespace headroom {
 
-/// While one of these lives, this thread's passes are recorded for an export. A model must then
+/// While one of these lives, this thread's passes are traced for an export. A model must then
 /// call the same operators whatever its input is: no loop may depend on a size or a value.
 class ExportScope {
 public:

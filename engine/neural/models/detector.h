@@ -23,14 +23,14 @@ class Head : public torch::nn::Module {
 public:
     virtual NamedTensors losses(const Features& features, std::span<const Target> targets,
                                 const BatchStats& batch) = 0;
-    /// An export is a recording of this, so it must heed `ExportScope`.
+    /// An export is a trace of this, so it must heed `ExportScope`.
     virtual Candidates candidates(const Features& features) = 0;
     virtual PostprocessOptions postprocessOptions() const = 0;
     /// The parameters that belong to particular classes. Each has a row for each class in its first
     /// dimension, followed by any for the background. So a run with other classes can start from
     /// all the rest, and from the rows of the classes that it shares.
     virtual std::vector<Tensor> classParameters() const = 0;
-    /// A head whose recording takes one image only gives the largest P here.
+    /// A head whose trace takes one image only gives the largest P here.
     virtual std::optional<std::int64_t> maxCandidates() const { return {}; }
     /// Whether P depends on the image, so that `candidates` takes one image only.
     virtual bool takesOneImage() const { return false; }
@@ -52,7 +52,7 @@ public:
                         const BatchStats& batch) override;
     std::vector<std::vector<Detection>> detect(const Tensor& images, ScoreCutoff cutoff) override;
 
-    /// What an export records: the candidates' "scores" and "boxes".
+    /// What an export traces: the candidates' "scores" and "boxes".
     NamedTensors rawOutputs(const Tensor& images);
 
     int sizeMultiple() const override { return m_backbone->sizeMultiple(); }

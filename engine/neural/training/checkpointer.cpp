@@ -22,7 +22,7 @@ const TrainingState& Checkpointer::latest() const
 
 bool Checkpointer::writeFirst()
 {
-    return persist(m_saved, [this] {
+    return writeOrWaitForSpace(m_saved, [this] {
         m_enforcer.attempt(m_saved.step, "saving", [this] {
             writeCheckpoint(m_run.lastCheckpoint(), m_description, m_learner, m_saved);
         });
@@ -44,8 +44,9 @@ bool Checkpointer::write(const Path& file, const TrainingState& position)
         else
             writeCheckpoint(file, m_description, m_learner, position);
     };
-    if (!finish() ||
-        !persist(position, [&] { m_enforcer.attempt(position.step, "saving", copyOrWrite); }))
+    if (!finish() || !writeOrWaitForSpace(position, [&] {
+            m_enforcer.attempt(position.step, "saving", copyOrWrite);
+        }))
         return false;
     if (m_pending)
         enqueue(file);
@@ -70,7 +71,7 @@ bool Checkpointer::finish()
 {
     if (!m_pending)
         return true;
-    const bool done = persist(m_pending->position, [&pending = *m_pending] {
+    const bool done = writeOrWaitForSpace(m_pending->position, [&pending = *m_pending] {
         if (pending.written.valid()) {
             pending.written.get();
             return;
@@ -93,9 +94,10 @@ void Checkpointer::poll()
         finish();
 }
 
-bool Checkpointer::persist(const TrainingState& position, const std::function<void()>& work)
+bool Checkpointer::writeOrWaitForSpace(const TrainingState& position,
+                                       const std::function<void()>& work)
 {
-    return m_link.persist(position.step, m_run.path(), m_bytes, work);
+    return m_link.writeOrWaitForSpace(position.step, m_run.path(), m_bytes, work);
 }
 
 bool Checkpointer::isPending(const Path& file) const

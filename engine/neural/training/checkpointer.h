@@ -50,7 +50,7 @@ private:
     };
 
     bool write(const Path& file, const TrainingState& position);
-    bool persist(const TrainingState& position, const std::function<void()>& work);
+    bool writeOrWaitForSpace(const TrainingState& position, const std::function<void()>& work);
     void enqueue(const Path& file);
     bool isPending(const Path& file) const;
     void announce(const TrainingState& position);

@@ -22,7 +22,7 @@ std::set<std::string> learntBy(const Dataset& dataset)
     std::set<std::string> marks;
     for (const Image& image : dataset.images) {
         if (image.fingerprint && (image.learnt || (image.labelled && image.split == Split::Train)))
-            marks.insert(markOf(*image.fingerprint));
+            marks.insert(shortDigestOf(*image.fingerprint));
     }
     return marks;
 }

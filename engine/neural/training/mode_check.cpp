@@ -21,8 +21,8 @@ bool passesOn(const Model& model, const ProbeConfig& config, const ComputeMode& 
 
 } // namespace
 
-Profile checkedOnWeights(const Profile& profile, const Model& model, const Hardware& hardware,
-                         const EventSink& emit)
+Profile verifyPrecisionOnWeights(const Profile& profile, const Model& model,
+                                 const Hardware& hardware, const EventSink& emit)
 {
     ProbeConfig config = profile.config;
     const auto sound = std::ranges::find_if(profile.modes, [&](const ComputeMode& mode) {

@@ -34,8 +34,8 @@ void SupervisorLink::holdWhile(const PauseEvent& pause, const std::function<bool
     }
 }
 
-bool SupervisorLink::persist(std::int64_t step, const Path& folder, Bytes bytes,
-                             const std::function<void()>& write)
+bool SupervisorLink::writeOrWaitForSpace(std::int64_t step, const Path& folder, Bytes bytes,
+                                         const std::function<void()>& write)
 {
     for (bool paused = false;;) {
         try {

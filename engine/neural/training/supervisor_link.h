@@ -27,8 +27,8 @@ public:
 
     /// Runs `write`. While the disk is full, pauses the run and tries again. False if the run was
     /// stopped before there was room. `bytes` is roughly what has to be free in `folder`.
-    bool persist(std::int64_t step, const Path& folder, Bytes bytes,
-                 const std::function<void()>& write);
+    bool writeOrWaitForSpace(std::int64_t step, const Path& folder, Bytes bytes,
+                             const std::function<void()>& write);
 
 private:
     EventSink m_sink;

@@ -40,9 +40,10 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
 
     const DescribedModel network = last ? DescribedModel{ModelDescription::of(*last)}
                                         : initialNetwork(settings, dataset, run.origin());
-    const Profile profile = last ? job.profile
-                                 : checkedOnWeights(job.profile, *network.detector, hardware,
-                                                    std::bind_front(&SupervisorLink::emit, &link));
+    const Profile profile =
+        last ? job.profile
+             : verifyPrecisionOnWeights(job.profile, *network.detector, hardware,
+                                        std::bind_front(&SupervisorLink::emit, &link));
     Learner learner = learnerFor(network, hardware, settings, profile.mode());
     TrainingState position = last ? readCheckpoint(*last, learner) : TrainingState();
     if (!fs::exists(run.bestCheckpoint()))

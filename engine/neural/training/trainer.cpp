@@ -45,7 +45,7 @@ PlanGovernor Trainer::firstGovernor() const
     const std::optional<Plan> stored = readPlanIfAny(m_context.run.planFile());
     PlanGovernor governor(planner(), m_context.hardware.supply(),
                           m_context.stepsDown > 0 ? std::nullopt : stored);
-    governor.stepDownForLong(m_context.stepsDown);
+    governor.stepDownAfterOomKills(m_context.stepsDown);
     if (!stored && fs::exists(m_context.run.planFile()))
         m_link.emit(PlanEvent{"plan.json was damaged, so a new plan was made; the result stays the "
                               "same apart from rounding."});
@@ -62,8 +62,8 @@ void Trainer::adopt(const Plan& plan)
     m_loader->configure(plan.loaderThreads, plan.loaderDepth, plan.cache);
     m_learner.setOffload(plan.offload);
     m_predictedPeak = std::max(m_predictedPeak, m_enforcer.forecast().peak.device);
-    m_link.persist(m_position.step, m_context.run.path(), mebibyte,
-                   [&] { writePlan(m_context.run.planFile(), plan); });
+    m_link.writeOrWaitForSpace(m_position.step, m_context.run.path(), mebibyte,
+                               [&] { writePlan(m_context.run.planFile(), plan); });
 }
 
 void Trainer::announce()
@@ -157,7 +157,7 @@ RunStatus Trainer::loop()
             advance();
         } catch (const LostImages::TooMany&) {
             m_nextBatch.reset();
-            m_loader->rest(); // What it has made ahead is blank.
+            m_loader->stopPrefetching(); // What it has made ahead is blank.
             pause([&] { m_lost.await(m_position.step); });
         }
     }
@@ -275,7 +275,8 @@ void Trainer::validate()
 
 std::optional<Scores> Trainer::score()
 {
-    m_loader->rest(); // The plan counts the loader's images or those of a validation, not both.
+    m_loader->stopPrefetching(); // The plan counts the loader's images or those of a validation,
+                                 // not both.
     Validation validation(m_context.dataset, m_description, m_loader->cache(), m_link, m_lost,
                           m_position.step);
     const auto isInterrupted = [this] {

@@ -68,7 +68,7 @@ void loadWeights(const DescribedModel& network, SafetensorsReader& file, const N
 {
     if (isCheckpoint(file)) {
         load(network, file, renamed.empty() ? ModelDescription::of(file).classes : renamed,
-             [&file](const std::string& name) { return trainedName(file, name); });
+             [&file](const std::string& name) { return inferenceTensorName(file, name); });
         return;
     }
     const PublishedNames& names = network.detector->publishedNames();

@@ -13,7 +13,7 @@ void writeWeights(const Path& file, const ModelDescription& description, const M
     writeTensors(file, tensors, description.toMetadata(), kernelType);
 }
 
-std::string trainedName(const SafetensorsReader& file, const std::string& name)
+std::string inferenceTensorName(const SafetensorsReader& file, const std::string& name)
 {
     return (file.contains(averagePrefix + name) ? averagePrefix : weightsPrefix) + name;
 }

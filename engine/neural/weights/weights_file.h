@@ -14,6 +14,6 @@ void writeWeights(const Path& file, const ModelDescription& description, const M
                   torch::Dtype kernelType);
 /// The tensor that a checkpoint predicts with in place of a model's `name`: the average, if it has
 /// one.
-std::string trainedName(const SafetensorsReader& file, const std::string& name);
+std::string inferenceTensorName(const SafetensorsReader& file, const std::string& name);
 
 } // namespace headroom

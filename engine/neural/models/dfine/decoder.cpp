@@ -1,6 +1,6 @@
 #include "engine/neural/models/dfine/decoder.h"
 
-#include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/output_convs.h"
 #include "engine/neural/models/dfine/edge_distribution.h"
 
 #include <numbers>

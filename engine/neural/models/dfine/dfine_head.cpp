@@ -4,7 +4,7 @@
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/head_groups.h"
-#include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/output_convs.h"
 #include "engine/neural/layers/transfer.h"
 #include "engine/neural/models/dfine/set_loss.h"
 
@@ -36,7 +36,7 @@ Tensor visibilityOf(const DenoisingQueries& denoising, std::int64_t real)
         .unsqueeze(1);
 }
 
-/// The losses of all stages, each under its pairing.
+/// The losses of all stages, each under its matching.
 NamedTensors lossesOfStages(const std::vector<QueryPrediction>& stages,
                             const std::vector<Matching>& pairings, const SetLoss& loss)
 {

@@ -30,7 +30,7 @@ struct SetLoss {
     PaddedTargets truth; ///< Its boxes are corners, as shares of the input.
     double perImage = 1;
 
-    /// For each stage, the one-to-one pairing with the least cost in class, distance and overlap.
+    /// For each stage, the one-to-one matching with the least cost in class, distance and overlap.
     /// It waits for the device once. `targets` are those of `truth`.
     std::vector<Matching> match(const std::vector<QueryPrediction>& stages,
                                 std::span<const Target> targets, double perObject) const;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/neural/layers/conv_norm.h"
-#include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/output_convs.h"
 #include "engine/neural/models/detector.h"
 #include "engine/neural/models/fcos/task_aligned.h"
 

@@ -3,7 +3,7 @@
 #include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/boxes/candidates.h"
 #include "engine/neural/layers/conv_norm.h"
-#include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/output_convs.h"
 #include "engine/neural/layers/transfer.h"
 
 #include <cmath>

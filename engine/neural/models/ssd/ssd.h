@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/output_convs.h"
 #include "engine/neural/models/detector.h"
 
 // SSD (Liu et al., 2016), laid out as in TensorFlow's configuration for MobileNet.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/neural/layers/buffer_cache.h"
-#include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/output_convs.h"
 #include "engine/neural/models/detector.h"
 
 // YOLOv3 (Redmon and Farhadi, 2018), on features at strides 8, 16 and 32.

@@ -160,7 +160,7 @@ YoloHead::YoloHead(const std::vector<std::int64_t>& channels, std::int64_t class
                                               Activation::LeakyRelu));
         const auto regressor = addChild<AnchorPredictor>(*this, std::format("regressor{}", level),
                                                          wide, anchorsPerCell, objectness + 1);
-        regressor->startAt(objectness, rareLogit);
+        regressor->initBias(objectness, rareLogit);
         m_regressors.push_back(regressor);
         m_classifiers.push_back(addChild<AnchorPredictor>(
             *this, std::format("classifier{}", level++), wide, anchorsPerCell, classes));

@@ -25,7 +25,7 @@ public:
     AnchorPredictor(std::int64_t in, std::int64_t anchors, std::int64_t out);
 
     /// What one output is at first, whatever the input.
-    void startAt(std::int64_t output, double value);
+    void initBias(std::int64_t output, double value);
 
     /// [N, in, H, W] -> [N, H * W * anchors, out], in single precision
     Tensor forward(const Tensor& input) const override;

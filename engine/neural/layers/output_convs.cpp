@@ -1,4 +1,4 @@
-#include "engine/neural/layers/predictors.h"
+#include "engine/neural/layers/output_convs.h"
 
 #include "engine/neural/layers/conv_norm.h"
 #include "engine/neural/layers/exact_kernels.h"
@@ -22,7 +22,7 @@ AnchorPredictor::AnchorPredictor(std::int64_t in, std::int64_t anchors, std::int
 {
 }
 
-void AnchorPredictor::startAt(std::int64_t output, double value)
+void AnchorPredictor::initBias(std::int64_t output, double value)
 {
     m_bias.detach()[output] = value;
 }
