@@ -2,6 +2,7 @@
 
 #include "engine/catalogue/catalogue.h"
 #include "engine/catalogue/coco_classes.h"
+#include "engine/catalogue/model_description_json.h"
 #include "engine/dataset/dataset_json.h"
 
 namespace headroom {

@@ -4,7 +4,6 @@
 #include "engine/dataset/fingerprint.h"
 #include "engine/dataset/levels.h"
 #include "engine/tasks/task_names.h"
-#include "engine/text/json_fwd.h"
 #include "engine/weights/safetensors.h"
 
 #include <optional>
@@ -35,10 +34,6 @@ struct ModelDescription {
 
     bool operator==(const ModelDescription&) const = default;
 };
-
-/// As a checkpoint's metadata holds it.
-void to_json(Json& json, const ModelDescription& model);
-void from_json(const Json& json, ModelDescription& model);
 
 /// Enough of an image's digest to know it again.
 inline std::string shortDigestOf(const Fingerprint& fingerprint)

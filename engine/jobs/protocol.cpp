@@ -1,5 +1,6 @@
 #include "engine/jobs/protocol.h"
 
+#include "engine/catalogue/model_description_json.h"
 #include "engine/core/version.h"
 #include "engine/dataset/dataset_json.h"
 #include "engine/jobs/tagged_json.h"

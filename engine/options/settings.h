@@ -18,7 +18,7 @@ struct Settings {
     static constexpr int usualEpochs = 50;
 
     std::string model = catalogue().front().name;
-    std::string task = defaultTaskName;
+    std::string task = defaultTaskName; ///< It is no option while there is only one.
     std::string weights = "auto";
     int size = 640;
     int tile = 0;

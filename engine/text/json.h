@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/core/error.h"
-#include "engine/text/json_fwd.h"
 
 #include <nlohmann/json.hpp>
 
@@ -40,6 +39,8 @@ struct nlohmann::adl_serializer<std::optional<Value>> {
 };
 
 namespace headroom {
+
+using Json = nlohmann::json;
 
 /// Parses `text`. A syntax error, or nesting deeper than 200, is reported against `file`.
 Json parseJson(std::string_view text, const Path& file);

@@ -111,7 +111,7 @@ void classParametersAreThoseThatGrowWithTheClasses()
          {"fcos-nano", "dfine-n", "ssd-mobilenetv1", "yolov3", "faster-rcnn-resnet50"}) {
         const NamedTensors ofOne = buildDetector({model, {"a"}})->state();
         const std::shared_ptr<Detector> ofThree = buildDetector({model, {"a", "b", "c"}});
-        const std::vector<Tensor> listed = ofThree->head().classParameters();
+        const std::vector<Tensor> listed = ofThree->classParameters();
         for (const auto& [name, tensor] : ofThree->state()) {
             const bool isListed =
                 std::ranges::any_of(listed, std::bind_front(&Tensor::is_same, &tensor));

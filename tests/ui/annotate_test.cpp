@@ -33,6 +33,39 @@ std::vector<Box> boxesOf(const Image& image)
     return boxes;
 }
 
+/// Makes an object of three clicks.
+class TriangleTool : public Tool {
+public:
+    explicit TriangleTool(Document& document) : m_editor(document) { m_editor.setImage(1); }
+
+    bool press(const Pointer& pointer) override
+    {
+        m_corners.push_back(pointer.position);
+        return true;
+    }
+
+    void release(const Pointer& /*pointer*/) override
+    {
+        if (m_corners.size() < 3)
+            return;
+        const Mask mask(std::vector<Polygon>{std::exchange(m_corners, {})});
+        m_editor.addObject("Draw a triangle", {mask.extent(), {mask}});
+    }
+
+    void move(const Pointer& /*pointer*/) override {}
+    bool isUnfinished() const override { return !m_corners.empty(); }
+    bool cancel() override { return !std::exchange(m_corners, {}).empty(); }
+    void paint(OverlayPainter& /*painter*/) const override {}
+    std::optional<Qt::CursorShape> cursorAt(const Pointer& /*pointer*/) const override
+    {
+        return Qt::CrossCursor;
+    }
+
+private:
+    ImageEditor m_editor;
+    Polygon m_corners;
+};
+
 } // namespace
 
 class AnnotateTest : public QObject {
@@ -164,6 +197,18 @@ private slots:
         QTest::mouseMove(m_user->canvas(), m_user->onCanvas({70, 60}));
         QTest::mouseRelease(m_user->canvas(), Qt::LeftButton, {}, m_user->onCanvas({70, 60}));
         QCOMPARE(boxesOf(image()), std::vector<Box>({{60, 50, 20, 20}}));
+    }
+
+    void aToolCanTakeSeveralClicks()
+    {
+        Canvas& canvas = *m_user->canvas();
+        canvas.prefer(canvas.addTool(std::make_unique<TriangleTool>(m_user->window->document())));
+        for (const Point corner : {Point{10, 10}, Point{50, 10}, Point{10, 40}})
+            QTest::mouseClick(&canvas, Qt::LeftButton, {}, m_user->onCanvas(corner));
+        m_user->drag({15, 15}, {25, 35});
+        QCOMPARE(boxesOf(image()), std::vector<Box>({{20, 30, 40, 30}}));
+        QVERIFY(image().annotations[0].shape.contains({25, 35}) &&
+                !image().annotations[0].shape.contains({55, 55}));
     }
 
     void spaceAcceptsTheSuggestionsOnShow()

@@ -227,8 +227,8 @@ void AnnotatePage::addCentredBox()
 {
     const Viewport& view = m_canvas->viewport();
     const QPointF centre = m_canvas->rect().center();
-    m_editor.addObject(Box::spanning(view.toImage(centre - QPointF(40, 40)),
-                                     view.toImage(centre + QPointF(40, 40))));
+    m_editor.addObject(tr("Draw a box"), Box::spanning(view.toImage(centre - QPointF(40, 40)),
+                                                       view.toImage(centre + QPointF(40, 40))));
 }
 
 void AnnotatePage::markAsEmpty()

@@ -101,7 +101,9 @@ std::vector<Tool*> Canvas::toolsInOrder() const
 {
     std::vector<Tool*> tools;
     for (const std::unique_ptr<Tool>& tool : m_tools)
-        tools.insert(tool.get() == m_preferred ? tools.begin() : tools.end(), tool.get());
+        tools.insert(tool.get() == (m_active ? m_active : m_preferred) ? tools.begin()
+                                                                       : tools.end(),
+                     tool.get());
     return m_hasPicture && m_editor.image() ? tools : std::vector<Tool*>();
 }
 
@@ -117,12 +119,12 @@ void Canvas::mousePressEvent(QMouseEvent* event)
         return;
     m_pressedAt = event->position();
     m_hasMoved = false;
-    if (Tool* unreleased = std::exchange(m_active, nullptr))
-        unreleased->cancel();
-    for (Tool* tool : toolsInOrder()) {
-        if (!m_active && tool->press(pointerOf(*event)))
-            m_active = tool;
-    }
+    if (m_active && !m_active->isUnfinished())
+        cancelGestures(); // Its release never came.
+    const std::vector<Tool*> tools = toolsInOrder();
+    const auto taker =
+        std::ranges::find_if(tools, [&](Tool* tool) { return tool->press(pointerOf(*event)); });
+    m_active = taker == tools.end() ? nullptr : *taker;
     m_preferred = nullptr;
 }
 
@@ -153,8 +155,11 @@ void Canvas::updateCursor(const Pointer& pointer)
 
 void Canvas::mouseReleaseEvent(QMouseEvent* event)
 {
-    if (event->button() == Qt::LeftButton && m_active)
-        std::exchange(m_active, nullptr)->release(pointerOf(*event));
+    if (event->button() == Qt::LeftButton && m_active) {
+        Tool* tool = std::exchange(m_active, nullptr);
+        tool->release(pointerOf(*event));
+        m_active = tool->isUnfinished() ? tool : nullptr;
+    }
     update();
 }
 

@@ -62,7 +62,7 @@ private:
     QImage m_resting; ///< The backdrop and all that the tools leave in place.
     std::vector<std::unique_ptr<Tool>> m_tools;
     Tool* m_preferred = nullptr;
-    Tool* m_active = nullptr; ///< It took the press, and the button is still down.
+    Tool* m_active = nullptr; ///< It took the last press, and its gesture goes on.
     std::optional<Box> m_highlight;
     std::optional<QPointF> m_mouse;
     QPointF m_pressedAt;

@@ -91,14 +91,14 @@ void ImageEditor::setClass(ClassId id)
     updateObjects(tr("Change the class"), objects);
 }
 
-void ImageEditor::addObject(const Shape& shape)
+void ImageEditor::addObject(const QString& title, const Shape& shape)
 {
     if (!image())
         return;
     if (!activeClass())
         m_document.perform(tr("Add a class"), addClass(dataset(), m_document.freeClassId(),
                                                        tr("object").toStdString()));
-    append(tr("Draw a box"), {{*activeClass(), shape}});
+    append(title, {{*activeClass(), shape}});
 }
 
 void ImageEditor::updateObjects(const QString& title, const std::vector<Annotation>& objects,

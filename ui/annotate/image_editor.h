@@ -39,7 +39,7 @@ public:
     std::optional<ClassId> activeClass() const;
 
     /// In a project with no class, it also makes one.
-    void addObject(const Shape& shape);
+    void addObject(const QString& title, const Shape& shape);
     /// Replaces the objects that have the same ids.
     void updateObjects(const QString& title, const std::vector<Annotation>& objects,
                        Document::Merging merging = Document::Merging::Never);

@@ -10,6 +10,7 @@
 #include "ui/train/settings_form.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/engine_text.h"
 
 #include <QListWidget>
 #include <QTabWidget>
@@ -176,21 +177,21 @@ void TrainPage::receive(const Event& event)
              std::holds_alternative<CheckpointEvent>(event))
         emit m_document.runsChanged();
     else if (const auto* notice = std::get_if<NoticeEvent>(&event))
-        m_banner->showNotice(toQString(notice->message));
+        m_banner->showNotice(engineText(notice->message));
     else if (const auto* lost = std::get_if<LostImageEvent>(&event))
-        m_banner->showNotice(toQString(lost->message));
+        m_banner->showNotice(engineText(lost->message));
     else if (pause && !m_control.isPaused())
-        m_banner->showError(toQString(pause->message));
+        m_banner->showError(engineText(pause->message));
     else if (const auto* recovery = std::get_if<RecoveryEvent>(&event))
         m_banner->showNotice(tr("At step %L1: %2; %3.")
                                  .arg(recovery->step)
-                                 .arg(toQString(recovery->cause), toQString(recovery->action)));
+                                 .arg(engineText(recovery->cause), engineText(recovery->action)));
     else if (const auto* skip = std::get_if<SkipEvent>(&event))
         m_banner->showError(
-            tr("Skipped step %L1, as %2.").arg(skip->step).arg(toQString(skip->cause)));
+            tr("Skipped step %L1, as %2.").arg(skip->step).arg(engineText(skip->cause)));
     else if (const auto* end = std::get_if<EndEvent>(&event); end && !end->message.empty())
-        end->status == RunStatus::Failed ? m_banner->showError(toQString(end->message))
-                                         : m_banner->showNotice(toQString(end->message));
+        end->status == RunStatus::Failed ? m_banner->showError(engineText(end->message))
+                                         : m_banner->showNotice(engineText(end->message));
 }
 
 void TrainPage::showFailure(const QString& message, Error::Kind kind)

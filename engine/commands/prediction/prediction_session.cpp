@@ -29,6 +29,7 @@ struct PredictionSession::Worker {
     std::optional<CardClaim> idleClaim;
     /// Those were planned before it took any memory, and so have no need of that.
     std::set<Path> earlierTrainings = liveTrainings();
+    bool replacesFailedCard = false;
     WorkerProcess process;
 };
 
@@ -94,7 +95,8 @@ void PredictionSession::serve(PredictJob job, const EventSink& sink, const Monit
         const DeviceList named{*job.resources.device};
         job.resources.device = devicesFor(named, cardsFor(named)).front();
     } else if (m_worker &&
-               !(m_worker->card && CardClaim::exists(CardClaim::Use::Training, *m_worker->card))) {
+               (m_worker->card ? !CardClaim::exists(CardClaim::Use::Training, *m_worker->card)
+                               : m_worker->replacesFailedCard)) {
         job.resources.device = m_worker->device;
         chosen = m_worker->card;
     } else {
@@ -112,8 +114,12 @@ void PredictionSession::serve(PredictJob job, const EventSink& sink, const Monit
             monitor.stopRequested,
             [&chosen] { return CardClaim::exists(CardClaim::Use::Training, *chosen); });
     }
-    if (rest)
-        runOnDevice(*rest, sink, monitor.stopRequested);
+    if (!rest)
+        return;
+    const bool cardHasFailed = chosen && !CardClaim::exists(CardClaim::Use::Training, *chosen);
+    runOnDevice(*rest, sink, monitor.stopRequested);
+    // Trying that card again would cost every request the start of two workers.
+    m_worker->replacesFailedCard = m_worker->replacesFailedCard || cardHasFailed;
 }
 
 void PredictionSession::runOnDevice(const PredictJob& job, const EventSink& sink,

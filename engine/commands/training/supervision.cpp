@@ -70,8 +70,10 @@ private:
     Control control()
     {
         try {
-            m_adjustments = m_run.adjustments();
-        } catch (const Error&) {
+            // None is ever taken back, so an empty answer means that the folder is out of reach.
+            if (Overrides now = m_run.adjustments(); !now.empty())
+                m_adjustments = std::move(now);
+        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
             // A file that has become unreadable is no reason to end the run. A resume reports it.
         }
         std::error_code unknown;

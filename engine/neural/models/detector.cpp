@@ -32,6 +32,14 @@ void Detector::addRoiHead(const std::string& name, std::shared_ptr<RoiHead> head
     m_roiHeads.push_back(register_module(name, std::move(head)));
 }
 
+std::vector<Tensor> Detector::classParameters() const
+{
+    std::vector<Tensor> all = m_head->classParameters();
+    for (const std::shared_ptr<RoiHead>& head : m_roiHeads)
+        std::ranges::copy(head->classParameters(), std::back_inserter(all));
+    return all;
+}
+
 NamedTensors Detector::losses(const Tensor& images, std::span<const Target> targets,
                               const BatchStats& batch)
 {

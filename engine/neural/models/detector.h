@@ -56,6 +56,8 @@ public:
     NamedTensors rawOutputs(const Tensor& images);
 
     int sizeMultiple() const override { return m_backbone->sizeMultiple(); }
+    /// Of all its heads.
+    std::vector<Tensor> classParameters() const;
     const PublishedNames& publishedNames() const { return m_publishedNames; }
     Backbone& backbone() { return *m_backbone; }
     Head& head() { return *m_head; }

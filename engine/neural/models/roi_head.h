@@ -14,6 +14,9 @@ public:
     virtual NamedTensors losses(const RoiAlign& features, std::span<const Target> targets,
                                 const BatchStats& batch) const = 0;
 
+    /// See `Head`.
+    virtual std::vector<Tensor> classParameters() const { return {}; }
+
     /// For one image. [R, 4] -> outputs that are each [R, ...]
     virtual NamedTensors forward(const RoiAlign& features, const Tensor& boxes) const = 0;
     /// `shape` with what one row of those outputs adds to it. The outputs are on the host.

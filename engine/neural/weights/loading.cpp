@@ -43,7 +43,7 @@ Tensor shapedAs(const TensorLayout& stored, const Tensor& tensor)
 void load(const DescribedModel& network, SafetensorsReader& file, const Names& storedClasses,
           const std::function<std::optional<std::string>(const std::string&)>& storedName)
 {
-    const std::vector<Tensor> ofClasses = network.detector->head().classParameters();
+    const std::vector<Tensor> ofClasses = network.detector->classParameters();
     for (const auto& [name, tensor] : network.detector->state()) {
         const std::optional<std::string> stored = storedName(name);
         if (stored && std::ranges::any_of(ofClasses, std::bind_front(&Tensor::is_same, &tensor)))

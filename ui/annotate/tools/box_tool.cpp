@@ -23,7 +23,7 @@ void BoxTool::release(const Pointer& pointer)
     const Box box = drawn();
     const Point start = *std::exchange(m_start, {});
     if (std::min(box.width, box.height) * pointer.zoom >= leastSideOnScreen)
-        m_editor.addObject(box);
+        m_editor.addObject(ImageEditor::tr("Draw a box"), box);
     else
         m_editor.chooseSuggestionAt(start);
 }

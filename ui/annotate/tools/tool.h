@@ -42,6 +42,9 @@ public:
     virtual bool key(const QKeyEvent& /*event*/) { return false; }
     virtual void move(const Pointer& pointer) = 0;
     virtual void release(const Pointer& pointer) = 0;
+    /// Asked after each release. A gesture of several clicks says yes, and goes on getting every
+    /// press, key and move first.
+    virtual bool isUnfinished() const { return false; }
     /// Abandons the gesture, and returns whether there was one.
     virtual bool cancel() = 0;
     virtual void paint(OverlayPainter& painter) const = 0;
