@@ -98,6 +98,13 @@ def precompile_torch(units: list[Unit], tool: str, output: Path) -> dict[Unit, l
     return {unit: ["-include-pch", str(output)] for unit in users}
 
 
+def hide_moc_output(folder: Path) -> list[str]:
+    """Flags that put empty files in the place of what moc generates, which is not our code."""
+    for source in (ROOT / "ui").rglob("*.cpp"):
+        (folder / f"moc_{source.name}").touch()
+    return ["-iquote", str(folder)]
+
+
 def check(unit: Unit, tool: str, extra_flags: list[str], stamp: Path) -> bool:
     flags = [*unit.flags, *standard_library_flags(unit.compiler), *extra_flags]
     result = subprocess.run(
@@ -130,8 +137,11 @@ def main() -> int:
         ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
     ):
         extra = precompile_torch(due, tool, Path(scratch) / "torch.pch")
+        no_moc = hide_moc_output(Path(scratch))
         passed = list(
-            pool.map(lambda unit: check(unit, tool, extra.get(unit, []), stamps[unit]), due)
+            pool.map(
+                lambda unit: check(unit, tool, no_moc + extra.get(unit, []), stamps[unit]), due
+            )
         )
     print(f"{len(stamps)} files: {len(due)} checked, {passed.count(False)} with findings")
     return 0 if stamps and all(passed) else 1

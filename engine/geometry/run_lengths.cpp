@@ -41,7 +41,7 @@ Box RunLengths::extent() const
 
 bool RunLengths::contains(Point point) const
 {
-    if (!(point.x >= 0 && point.x < size.width && point.y >= 0 && point.y < size.height))
+    if (!Box::covering(size).contains(point) || point.x == size.width || point.y == size.height)
         return false;
     std::int64_t left =
         static_cast<std::int64_t>(point.x) * size.height + static_cast<std::int64_t>(point.y);

@@ -50,9 +50,10 @@ Request parseRequest(std::string_view line)
 std::optional<Reply> parseReply(std::string_view line)
 {
     RequestId id = 0;
-    const char* end = line.data() + line.size();
-    const auto [rest, error] = std::from_chars(line.data(), end, id);
-    std::optional<Event> event = error == std::errc() ? parseEvent({rest, end}) : std::nullopt;
+    const std::string_view number = line.substr(0, line.find(' '));
+    const bool isNumbered =
+        std::from_chars(number.data(), number.data() + number.size(), id).ec == std::errc();
+    std::optional<Event> event = isNumbered ? parseEvent(line.substr(number.size())) : std::nullopt;
     return event ? std::optional(Reply{id, std::move(*event)}) : std::nullopt;
 }
 

@@ -296,7 +296,8 @@ void aModelIsLoadedAgainOnlyIfItsFileHasChanged()
         models.passFor(trial.job.model, machine.card().torchDevice());
         return machine.card().takeCounts().syncs;
     };
-    expect(uploadsOfLoading() > 0 && uploadsOfLoading() == 0);
+    expect(uploadsOfLoading() > 0);
+    expect(uploadsOfLoading() == 0);
     fs::last_write_time(trial.job.model.file,
                         fs::file_time_type::clock::now() + std::chrono::hours(1));
     expect(uploadsOfLoading() > 0);
