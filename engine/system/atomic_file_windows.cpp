@@ -1,6 +1,7 @@
 // QSaveFile will not do here: it renames only once, and it hides the code of a failed write.
 
 #include "engine/system/files.h"
+#include "engine/system/platform.h"
 #include "engine/system/write_error.h"
 
 #include <windows.h>

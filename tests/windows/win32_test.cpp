@@ -4,6 +4,7 @@
 #include "engine/system/file_lock.h"
 #include "engine/system/files.h"
 #include "engine/system/memory.h"
+#include "engine/system/platform.h"
 #include "engine/system/write_error.h"
 
 #include <windows.h>
