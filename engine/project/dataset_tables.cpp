@@ -21,6 +21,24 @@ Value fromJsonColumn(const std::string& text, const Path& file)
                : readingJson(file, [&] { return parseJson(text, file).template get<Value>(); });
 }
 
+/// Reading a column is most of the time of opening a project, so one of them says which to skip.
+Annotation objectIn(Statement& row, const Path& file)
+{
+    const auto has = [flags = row.integer(7)](int flag) { return (flags & flag) != 0; };
+    Annotation object{row.integer(1),
+                      {row.real(2), row.real(3), row.real(4), row.real(5)},
+                      has(1),
+                      has(2),
+                      row.integer(6)};
+    if (has(4))
+        object.shape = {object.shape.box, fromJsonColumn<ShapeParts>(row.text(8), file)};
+    if (has(8))
+        object.trackId = row.integer(9);
+    if (has(16))
+        object.attributes = attributesFromJson(fromJsonColumn<Json>(row.text(10), file));
+    return object;
+}
+
 } // namespace
 
 Statement& DatasetTables::run(const char* sql, std::initializer_list<Statement::Value> values)
@@ -73,8 +91,9 @@ std::vector<Image> DatasetTables::images(ImageId first, ImageId last)
     }
 
     auto image = all.begin();
-    for (Statement& row = run("SELECT image_id, class_id, x, y, width, height, crowd, difficult, "
-                              "id, parts, track_id IS NOT NULL, track_id, attributes FROM "
+    for (Statement& row = run("SELECT image_id, class_id, x, y, width, height, id, crowd + 2 * "
+                              "difficult + 4 * (parts IS NOT NULL) + 8 * (track_id IS NOT NULL) + "
+                              "16 * (attributes IS NOT NULL), parts, track_id, attributes FROM "
                               "annotations WHERE image_id BETWEEN ? AND ? ORDER BY image_id, id",
                               {first, last});
          row.next();) {
@@ -82,16 +101,7 @@ std::vector<Image> DatasetTables::images(ImageId first, ImageId last)
         if (image == all.end())
             throw badInput("this project is damaged, as a box belongs to no image",
                            m_database.file());
-        image->annotations.push_back(
-            {.classId = row.integer(1),
-             .shape = {{row.real(2), row.real(3), row.real(4), row.real(5)},
-                       fromJsonColumn<ShapeParts>(row.text(9), m_database.file())},
-             .crowd = row.integer(6) != 0,
-             .difficult = row.integer(7) != 0,
-             .id = row.integer(8),
-             .trackId = row.integer(10) != 0 ? std::optional(row.integer(11)) : std::nullopt,
-             .attributes =
-                 attributesFromJson(fromJsonColumn<Json>(row.text(12), m_database.file()))});
+        image->annotations.push_back(objectIn(row, m_database.file()));
     }
     return all;
 }

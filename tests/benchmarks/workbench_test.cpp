@@ -54,6 +54,9 @@ Path hugeProject(const Scratch& scratch)
         "INSERT INTO annotations (id, image_id, class_id, x, y, width, height, crowd, difficult) "
         "SELECT 1 + i % 10, 1 + i / 10, 1 + i % 2, i % 1900 + 0.5, i % 1700 + 0.5, 40.25, 30.25, "
         "0, 0 FROM n");
+    // An import stores these. Without them, opening would first inspect every file.
+    store.prepare("UPDATE images SET fingerprint = ?")
+        .run({Fingerprint{std::string(32, 'a'), 1}.encoded()});
     return scratch / "huge";
 }
 
