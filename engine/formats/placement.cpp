@@ -47,7 +47,7 @@ std::optional<Box> regionOf(const std::optional<Box>& dropped, const std::vector
         return Box::covering(size);
     Box region = *dropped;
     if (region.area() <= 0) {
-        const Point centre{region.x + region.width / 2, region.y + region.height / 2};
+        const Point centre = region.centre();
         if (std::ranges::any_of(kept, [centre](const Annotation& one) {
                 return intersection(one.shape.box, boxAround(centre, 1, 1)).area() > 0;
             }))

@@ -12,6 +12,11 @@
 namespace headroom {
 namespace {
 
+bool isClaimedByTraining(const Card& card)
+{
+    return CardClaim::exists(CardClaim::Use::Training, card);
+}
+
 std::set<Path> liveTrainings()
 {
     return CardClaim::holders(CardClaim::Use::Training, CardClaim::host());
@@ -94,9 +99,8 @@ void PredictionSession::serve(PredictJob job, const EventSink& sink, const Monit
     if (job.resources.device) {
         const DeviceList named{*job.resources.device};
         job.resources.device = devicesFor(named, cardsFor(named)).front();
-    } else if (m_worker &&
-               (m_worker->card ? !CardClaim::exists(CardClaim::Use::Training, *m_worker->card)
-                               : m_worker->replacesFailedCard)) {
+    } else if (m_worker && (m_worker->card ? !isClaimedByTraining(*m_worker->card)
+                                           : m_worker->replacesFailedCard)) {
         job.resources.device = m_worker->device;
         chosen = m_worker->card;
     } else {
@@ -111,12 +115,11 @@ void PredictionSession::serve(PredictJob job, const EventSink& sink, const Monit
         job.allowsCpuFallback = true;
         rest = predictWithCpuFallback(
             job, [&](const auto&... arguments) { runOnDevice(arguments..., chosen); }, sink,
-            monitor.stopRequested,
-            [&chosen] { return CardClaim::exists(CardClaim::Use::Training, *chosen); });
+            monitor.stopRequested, [&chosen] { return isClaimedByTraining(*chosen); });
     }
     if (!rest)
         return;
-    const bool cardHasFailed = chosen && !CardClaim::exists(CardClaim::Use::Training, *chosen);
+    const bool cardHasFailed = chosen && !isClaimedByTraining(*chosen);
     runOnDevice(*rest, sink, monitor.stopRequested);
     // Trying that card again would cost every request the start of two workers.
     m_worker->replacesFailedCard = m_worker->replacesFailedCard || cardHasFailed;

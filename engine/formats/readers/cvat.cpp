@@ -43,9 +43,7 @@ Polygon cornersOf(const pugi::xml_node& node, double degrees)
         return {};
     const Polygon corners{{number("xtl"), number("ytl")}, {number("xbr"), number("ybr")}};
     const Box box = Box::spanning(corners[0], corners[1]);
-    return degrees == 0
-               ? corners
-               : turnedCorners(box, degrees, {box.x + box.width / 2, box.y + box.height / 2});
+    return degrees == 0 ? corners : turnedCorners(box, degrees, box.centre());
 }
 
 class CvatReader {

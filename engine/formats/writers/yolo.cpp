@@ -44,7 +44,7 @@ std::string rowOf(const Annotation& annotation, Size size, RowKind kind)
         return row;
     }
     const Box& box = annotation.shape.box;
-    add({box.x + box.width / 2, box.y + box.height / 2});
+    add(box.centre());
     add({box.width, box.height});
     std::vector<Keypoint> keypoints = annotation.shape.keypoints();
     keypoints.resize(kind.keypoints);
