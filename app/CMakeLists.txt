@@ -13,6 +13,7 @@ headroom_program(headroom
         cli/dataset_commands.cpp
         cli/editing_commands.cpp
         cli/export_commands.cpp
+        cli/import_command.cpp
         cli/prediction_commands.cpp
         cli/machine_commands.cpp
         cli/main.cpp

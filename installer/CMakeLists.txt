@@ -17,7 +17,7 @@ if(LINUX)
         platformthemes/libqxdgdesktopportal.so
         wayland-decoration-client/libbradient.so wayland-shell-integration/libxdg-shell.so
         iconengines/libqsvgicon.so imageformats/libqsvg.so
-        sqldrivers/libqsqlite.so tls/libqopensslbackend.so)
+        tls/libqopensslbackend.so)
     install(FILES linux/headroom.desktop DESTINATION share/applications)
     install(FILES ../resources/icons/headroom.svg DESTINATION share/icons/hicolor/scalable/apps)
     install(FILES linux/fonts.conf DESTINATION share/headroom)
@@ -35,7 +35,7 @@ else()
     set(plugins
         platforms/qoffscreen.dll platforms/qwindows.dll styles/qmodernwindowsstyle.dll
         iconengines/qsvgicon.dll imageformats/qsvg.dll
-        sqldrivers/qsqlite.dll tls/qschannelbackend.dll)
+        tls/qschannelbackend.dll)
 endif()
 
 # As targets they would be linked with an empty entry in their search path, which means the working

@@ -2,6 +2,7 @@
 #include "engine/commands/dataset/check.h"
 #include "engine/commands/dataset/image_files.h"
 #include "engine/commands/project/editing.h"
+#include "engine/dataset/dataset_json.h"
 #include "engine/text/text.h"
 
 namespace headroom::cli {
@@ -19,7 +20,7 @@ ExitStatus check(const Arguments& arguments, Console& console)
         checkProject(arguments.path("project"), view, console.monitor());
     std::string text;
     for (const Problem& problem : problems)
-        text += std::format("{}\n", badInput(problem.message, problem.file).what());
+        text += std::format("{}\n", problem.describe());
     console.printResult({{"problems", problemsToJson(problems)}},
                         text + std::format("Found {}.\n", counted(problems.size(), "problem")));
     return ExitStatus::Done;
@@ -60,13 +61,28 @@ ExitStatus setLevels(const Arguments& arguments, Console& console)
         throw badInput("the levels must be two numbers, with the black level below the white level",
                        {}, "for a 12-bit camera, for example, give 0 4095");
     editProject(arguments.path("project"), [&levels](const Dataset& dataset, FreeIds) {
-        return Edit{.levels = {dataset.levels, levels}};
+        return Edit{.mapping = {dataset.mapping, PixelMapping{levels, dataset.mapping.bands}}};
     });
     console.printResult(
         {{"black", levels.black}, {"white", levels.white}},
         std::format("Images of more than 8 bits are now shown and trained on with {}. Earlier runs "
                     "keep the levels that they were trained with.\n",
                     levels.describe()));
+    return ExitStatus::Done;
+}
+
+ExitStatus setBands(const Arguments& arguments, Console& console)
+{
+    const std::string typed = join(arguments.values.at("bands"), ",");
+    const PixelMapping mapping = chooseBands(
+        arguments.path("project"),
+        typed == "auto" ? std::nullopt : std::optional(parseBands(typed)), console.monitor());
+    console.printResult(
+        {{"bands", mapping.bands.value_or(firstBands)}, {"levels", mapping.levels}},
+        std::format("TIFF images are now shown and trained on with {}{}. Earlier runs keep the "
+                    "bands that they were trained with.\n",
+                    describe(mapping.bands.value_or(firstBands)),
+                    mapping.levels ? ", and with " + mapping.levels->describe() : ""));
     return ExitStatus::Done;
 }
 
@@ -107,7 +123,15 @@ std::vector<Command> checkingCommands()
              {project,
               {"black", "The pixel value that becomes black."},
               {"white", "The pixel value that becomes white."}},
-             setLevels}};
+             setLevels},
+            {"bands",
+             "Choose the bands of TIFF images that become red, green and blue.",
+             {project,
+              {"bands",
+               "Three numbers from 1, such as 4,3,2; one number for a grey picture; or auto for "
+               "the first three.",
+               Many}},
+             setBands}};
 }
 
 } // namespace headroom::cli

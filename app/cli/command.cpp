@@ -54,11 +54,17 @@ std::optional<double> Arguments::threshold() const
                    "give a number from 0 to 1");
 }
 
+std::string imagesAndBoxes(std::size_t images, std::size_t boxes)
+{
+    return counted(images, "image") + " and " + counted(boxes, "box", "boxes");
+}
+
 Json problemsToJson(const std::vector<Problem>& problems)
 {
     Json json = Json::array();
     for (const Problem& problem : problems)
-        json.push_back({{"file", problem.file}, {"message", problem.message}});
+        json.push_back(
+            {{"kind", nameOf(problem.kind)}, {"file", problem.file}, {"message", problem.message}});
     return json;
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "engine/dataset/dataset.h"
+#include "engine/dataset/problem.h"
 #include "engine/metrics/scores.h"
 #include "engine/options/option.h"
 #include "engine/options/resources.h"
@@ -67,6 +68,7 @@ struct Command {
     Flags flags = Flags::None;
 };
 
+std::string imagesAndBoxes(std::size_t images, std::size_t boxes);
 Json problemsToJson(const std::vector<Problem>& problems);
 
 /// `object` with a key for each metric.
@@ -82,6 +84,7 @@ Parameter deviceParameter();
 Parameter memoryParameter();
 PredictionResources resourcesFrom(const Arguments& arguments);
 
+Command importCommand();
 std::vector<Command> datasetCommands();
 std::vector<Command> editingCommands();
 std::vector<Command> checkingCommands();

@@ -35,9 +35,13 @@ ExitStatus perform(const Arguments& arguments, Console& console, const Maker& ma
 
 ExitStatus add(const Arguments& arguments, Console& console)
 {
-    const FoundImages gathered = findImages(arguments.paths("images"), console.monitor());
-    if (!Project::existsAt(arguments.path("project")))
-        createProject(arguments.path("project"));
+    const Path project = arguments.path("project");
+    const bool exists = Project::existsAt(project);
+    const FoundImages gathered =
+        findImages(arguments.paths("images"),
+                   exists ? Project::open(project).mapping() : PixelMapping(), console.monitor());
+    if (!exists)
+        createProject(project);
     return perform(arguments, console, [&](const Dataset& dataset, FreeIds free) {
         return addImages(dataset, free.forImage, gathered.images, gathered.levels);
     });

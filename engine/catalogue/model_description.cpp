@@ -51,12 +51,15 @@ ModelDescription ModelDescription::of(const SafetensorsReader& checkpoint)
     });
 }
 
-ModelDescription ModelDescription::ofReadyMade(const std::optional<Levels>& levels)
+ModelDescription ModelDescription::ofReadyMade(const PixelMapping& mapping)
 {
     constexpr int publishedSize = 800;
     const CatalogueEntry& entry = readyMadeModel();
-    return {
-        entry.name, cocoClasses(), {publishedSize, std::nullopt, entry.sizeMultiple}, true, levels};
+    return {entry.name,
+            cocoClasses(),
+            {publishedSize, std::nullopt, entry.sizeMultiple},
+            true,
+            mapping};
 }
 
 Metadata ModelDescription::toMetadata() const
@@ -73,7 +76,8 @@ void to_json(Json& json, const ModelDescription& model)
             {"size", model.view.size},
             {"tile", model.view.tile.value_or(0)},
             {"size_multiple", model.view.sizeMultiple},
-            {"levels", model.levels},
+            {"levels", model.mapping.levels},
+            {"bands", model.mapping.bands},
             {"pretrained_backbone", model.pretrainedBackbone}};
     if (model.learnt)
         json["learnt"] = *model.learnt;
@@ -88,7 +92,7 @@ void from_json(const Json& json, ModelDescription& model)
              {json.at("size").get<int>(), tile > 0 ? std::optional(tile) : std::nullopt,
               json.value("size_multiple", 32)},
              json.at("pretrained_backbone").get<bool>(),
-             json.at("levels").get<std::optional<Levels>>(),
+             mappingIn(json),
              json.value("learnt", std::optional<std::set<std::string>>()),
              json.value("task", defaultTaskName)};
 }

@@ -2,7 +2,7 @@
 
 #include "engine/catalogue/input_view.h"
 #include "engine/dataset/fingerprint.h"
-#include "engine/dataset/levels.h"
+#include "engine/dataset/pixel_mapping.h"
 #include "engine/tasks/task_names.h"
 #include "engine/weights/safetensors.h"
 
@@ -19,7 +19,7 @@ struct ModelDescription {
     std::vector<std::string> classes; ///< Indexed by label.
     InputView view;
     bool pretrainedBackbone = false; ///< Frozen BatchNorm if so, else GroupNorm.
-    std::optional<Levels> levels;    ///< Of the project that it was trained on.
+    PixelMapping mapping;            ///< Of the project that it was trained on.
 
     /// The `shortDigestOf` of each image that it, or any run that it goes back to, was trained on.
     /// Files of earlier releases do not say.
@@ -28,8 +28,8 @@ struct ModelDescription {
 
     /// Throws for a file that is no checkpoint, or one in a newer format.
     static ModelDescription of(const SafetensorsReader& checkpoint);
-    /// Of `readyMadeModel()`, which has no levels of its own.
-    static ModelDescription ofReadyMade(const std::optional<Levels>& levels);
+    /// Of `readyMadeModel()`, which has no mapping of its own.
+    static ModelDescription ofReadyMade(const PixelMapping& mapping);
     Metadata toMetadata() const;
 
     bool operator==(const ModelDescription&) const = default;

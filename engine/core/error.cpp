@@ -91,9 +91,9 @@ void requireKnownVersion(int version, int newestKnown, const Path& file)
                        file, "update Headroom to open it");
 }
 
-Problem toProblem(const Error& error)
+std::string Error::causeAndAdvice() const
 {
-    return {error.file(), withAdvice(error.cause(), error.advice())};
+    return withAdvice(m_cause, m_advice);
 }
 
 } // namespace headroom

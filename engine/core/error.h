@@ -34,6 +34,8 @@ public:
     const std::string& cause() const { return m_cause; }
     const Path& file() const { return m_file; }
     const std::string& advice() const { return m_advice; }
+    /// The cause and the advice, without the file.
+    std::string causeAndAdvice() const;
 
 private:
     Kind m_kind;
@@ -50,13 +52,5 @@ bool isDiskFull(std::error_code code);
 
 /// Refuses a stored file whose format is newer than this release knows.
 void requireKnownVersion(int version, int newestKnown, const Path& file);
-
-/// Something that was repaired or left out without ending the work.
-struct Problem {
-    Path file;
-    std::string message;
-};
-
-Problem toProblem(const Error& error);
 
 } // namespace headroom

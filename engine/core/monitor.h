@@ -31,22 +31,4 @@ struct Monitor {
     }
 };
 
-/// Calls `work` on each item, with progress. Bad input in one item is added to `problems` and
-/// does not cost the others.
-template <typename Item, typename Work>
-void forEachReporting(const std::vector<Item>& items, const std::string& activity,
-                      const Monitor& monitor, std::vector<Problem>& problems, const Work& work)
-{
-    for (std::int64_t done = 0; const Item& item : items) {
-        monitor.advance({activity, done++, std::ssize(items)});
-        try {
-            work(item);
-        } catch (const Error& error) {
-            if (error.kind() != Error::Kind::BadInput)
-                throw;
-            problems.push_back(toProblem(error));
-        }
-    }
-}
-
 } // namespace headroom

@@ -7,8 +7,11 @@ headroom_library(dataset
         fingerprint.cpp
         health.cpp
         image_edits.cpp
-        levels.cpp
+        merging.cpp
         near_duplicates.cpp
+        pixel_mapping.cpp
+        problem.cpp
+        skeleton.cpp
         snapshot.cpp
         splits.cpp
     PUBLIC headroom::geometry headroom::postprocessing headroom::text

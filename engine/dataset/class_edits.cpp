@@ -8,7 +8,7 @@ namespace {
 
 std::string freeName(const Dataset& dataset, ClassId id, std::string_view typed)
 {
-    std::string name(trimmed(typed));
+    std::string name = tidied(typed);
     if (name.empty())
         throw badInput("a class needs a name");
     if (dataset.classNamed(name).value_or(id) != id)
@@ -66,11 +66,16 @@ Edit mergeClasses(const Dataset& dataset, ClassId from, ClassId into)
 {
     if (dataset.classWithId(into).id == from)
         throw badInput("a class cannot be merged into itself");
-    Edit edit = removing(dataset, from, [=](auto& boxes) {
-        for (auto& box : boxes)
-            box.classId = box.classId == from ? into : box.classId;
-    });
     ObjectClass grown = dataset.classWithId(into);
+    const std::vector<int> places = grown.skeleton.absorb(dataset.classWithId(from).skeleton);
+    Edit edit = removing(dataset, from, [&](auto& objects) {
+        for (auto& object : objects) {
+            if (object.classId == from) {
+                object.classId = into;
+                object.shape = withKeypointsAt(object.shape, places);
+            }
+        }
+    });
     grown.absorbed.push_back(from);
     std::ranges::copy(dataset.classWithId(from).absorbed, std::back_inserter(grown.absorbed));
     edit.classes.push_back({dataset.classWithId(into), grown});

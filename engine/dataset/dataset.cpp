@@ -49,11 +49,7 @@ bool sameObjects(const std::vector<Annotation>& a, const std::vector<Annotation>
                  double tolerance)
 {
     const auto same = [tolerance](const Annotation& one, const Annotation& other) {
-        return one.classId == other.classId &&
-               std::max({std::abs(one.shape.box.x - other.shape.box.x),
-                         std::abs(one.shape.box.y - other.shape.box.y),
-                         std::abs(one.shape.box.right() - other.shape.box.right()),
-                         std::abs(one.shape.box.bottom() - other.shape.box.bottom())}) <= tolerance;
+        return one.classId == other.classId && areWithin(one.shape.box, other.shape.box, tolerance);
     };
     return std::ranges::is_permutation(a, b, same);
 }
@@ -109,8 +105,20 @@ int Dataset::labelOf(ClassId id) const
 
 std::optional<ClassId> Dataset::classNamed(std::string_view name) const
 {
-    const auto found = std::ranges::find(classes, name, &ObjectClass::name);
+    auto found = std::ranges::find(classes, name, &ObjectClass::name);
+    if (found == classes.end())
+        found = std::ranges::find(classes, tidied(name),
+                                  [](const ObjectClass& one) { return tidied(one.name); });
     return found == classes.end() ? std::nullopt : std::optional(found->id);
+}
+
+std::vector<int> Dataset::classIndices() const
+{
+    std::vector<int> indices;
+    indices.reserve(classes.size());
+    for (const ObjectClass& objectClass : classes)
+        indices.push_back((indices.empty() ? 0 : indices.back() + 1) + objectClass.gapBefore);
+    return indices;
 }
 
 const ObjectClass& Dataset::classWithId(ClassId id) const

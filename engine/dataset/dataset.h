@@ -2,7 +2,8 @@
 
 #include "engine/core/path.h"
 #include "engine/dataset/fingerprint.h"
-#include "engine/dataset/levels.h"
+#include "engine/dataset/pixel_mapping.h"
+#include "engine/dataset/skeleton.h"
 #include "engine/geometry/shape.h"
 
 #include <array>
@@ -34,21 +35,15 @@ std::string nameOf(Split split);
 /// Also knows the spellings of other tools, such as "valid" and "val2017". `None` if it is none.
 Split splitNamed(std::string_view name);
 
-/// The keypoints that the objects of a class have. The pairs are indices into `names`.
-struct Skeleton {
-    std::vector<std::string> names;
-    std::vector<std::pair<int, int>> edges;
-    std::vector<std::pair<int, int>> mirrorPairs; ///< They change places when an image is flipped.
-
-    bool operator==(const Skeleton&) const = default;
-};
-
 struct ObjectClass {
     ClassId id = 0; ///< Never changes and is never reused within a project.
     std::string name;
     std::optional<std::uint32_t> colour; ///< 0xRRGGBB, if the user has chosen one.
     std::vector<ClassId> absorbed;       ///< The classes that were merged into it.
     Skeleton skeleton;
+    std::string supercategory; ///< COCO's.
+    /// How many indices its source left unused just before its own. A YOLO export leaves them too.
+    int gapBefore = 0;
 
     bool operator==(const ObjectClass&) const = default;
 };
@@ -127,10 +122,13 @@ std::vector<const Image*> pointersTo(const std::vector<Image>& images);
 struct Dataset {
     std::vector<ObjectClass> classes;
     std::vector<Image> images;
-    std::optional<Levels> levels; ///< Set once it has an image of more than 8 bits.
+    PixelMapping mapping;
 
     /// The position of a class in `classes`, which is what a model calls it.
     int labelOf(ClassId id) const;
+    /// Each class's position in a YOLO list of names, which counts the gaps.
+    std::vector<int> classIndices() const;
+    /// Also finds a name that only looks the same.
     std::optional<ClassId> classNamed(std::string_view name) const;
     bool hasClass(ClassId id) const;
     const ObjectClass& classWithId(ClassId id) const;

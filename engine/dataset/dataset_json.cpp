@@ -97,6 +97,7 @@ void from_json(const Json& json, Skeleton& value)
     json.at("names").get_to(value.names);
     json.at("edges").get_to(value.edges);
     json.at("mirror_pairs").get_to(value.mirrorPairs);
+    value.dropUnsoundPairs();
 }
 
 void to_json(Json& json, const ObjectClass& value)
@@ -104,13 +105,19 @@ void to_json(Json& json, const ObjectClass& value)
     json = {{"id", value.id}, {"name", value.name}};
     if (value.skeleton != Skeleton())
         json["skeleton"] = value.skeleton;
+    if (!value.supercategory.empty())
+        json["supercategory"] = value.supercategory;
+    if (value.gapBefore > 0)
+        json["gap_before"] = value.gapBefore;
 }
 
 void from_json(const Json& json, ObjectClass& value)
 {
     value = {.id = json.at("id").get<ClassId>(),
              .name = json.at("name").get<std::string>(),
-             .skeleton = json.value("skeleton", Skeleton())};
+             .skeleton = json.value("skeleton", Skeleton()),
+             .supercategory = json.value("supercategory", ""),
+             .gapBefore = json.value("gap_before", 0)};
 }
 
 Json attributesToJson(const Attributes& attributes)
@@ -188,6 +195,14 @@ void from_json(const Json& json, Levels& value)
 {
     json.at("black").get_to(value.black);
     json.at("white").get_to(value.white);
+}
+
+PixelMapping mappingIn(const Json& json)
+{
+    const auto bands = json.value("bands", std::optional<Bands>());
+    if (bands && (std::ranges::min(*bands) < 1 || std::ranges::max(*bands) > mostBands))
+        throw badInput("the stored choice of bands is damaged");
+    return {json.at("levels").get<std::optional<Levels>>(), bands};
 }
 
 void to_json(Json& json, const Image& value)

@@ -34,6 +34,9 @@ void from_json(const Json& json, Levels& value);
 void to_json(Json& json, const Image& value);
 void from_json(const Json& json, Image& value);
 
+/// From the keys "levels" and "bands" of `json`.
+PixelMapping mappingIn(const Json& json);
+
 Json attributesToJson(const Attributes& attributes);
 Attributes attributesFromJson(const Json& json);
 

@@ -118,7 +118,7 @@ bool Edit::addsOrRemovesImages() const
 Edit Edit::inverse() const
 {
     Edit result = *this;
-    result.levels.before.swap(result.levels.after);
+    result.mapping.before.swap(result.mapping.after);
     for (auto& [before, after] : result.classes)
         before.swap(after);
     for (ImageChange& image : result.images) {
@@ -139,8 +139,8 @@ void apply(const Edit& edit, Dataset& dataset)
 {
     applyAll(edit.classes, dataset.classes);
     applyAll(edit.images, dataset.images);
-    if (edit.changesLevels())
-        dataset.levels = edit.levels.after;
+    if (edit.changesMapping())
+        dataset.mapping = *edit.mapping.after;
 }
 
 } // namespace headroom

@@ -39,10 +39,10 @@ struct ImageChange {
 struct Edit {
     std::vector<Change<ObjectClass>> classes;
     std::vector<ImageChange> images;
-    Change<Levels> levels;
+    Change<PixelMapping> mapping; ///< It has both sides, or neither.
 
-    bool changesLevels() const { return levels.before != levels.after; }
-    bool empty() const { return classes.empty() && images.empty() && !changesLevels(); }
+    bool changesMapping() const { return mapping.before != mapping.after; }
+    bool empty() const { return classes.empty() && images.empty() && !changesMapping(); }
     bool addsOrRemovesImages() const;
     Edit inverse() const;
     /// Does nothing if the two are equal.

@@ -1,5 +1,6 @@
 #include "engine/dataset/health.h"
 
+#include "engine/core/qt_strings.h"
 #include "engine/text/text.h"
 
 #include <map>
@@ -16,27 +17,37 @@ void checkImage(const Image& image, std::vector<Problem>& problems)
 {
     if (image.labelled && !image.undecidedRegions().empty())
         problems.push_back(
-            {image.file,
+            {Problem::Kind::UnfinishedImage, image.file,
              std::format("this image is unfinished, with {}; regions whose suggestions you have "
                          "not accepted or rejected are ignored in training and scoring",
                          counted(image.undecidedRegions().size(), "undecided suggestion"))});
 
-    std::size_t twins = 0;
-    std::size_t specks = 0;
+    std::vector<Box> twins;
+    std::vector<Box> specks;
     for (auto one = image.annotations.begin(); one != image.annotations.end(); ++one) {
-        const auto isTwin = [&](const Annotation& other) {
-            return intersectionOverUnion(one->shape.box, other.shape.box) > twinIou;
+        const Box& box = one->shape.box;
+        const auto isTwin = [&box](const Annotation& other) {
+            return intersectionOverUnion(box, other.shape.box) > twinIou;
         };
-        twins += std::any_of(image.annotations.begin(), one, isTwin) ? 1 : 0;
-        specks += std::min(one->shape.box.width, one->shape.box.height) < leastSide ? 1 : 0;
+        if (std::any_of(image.annotations.begin(), one, isTwin))
+            twins.push_back(box);
+        if (std::min(box.width, box.height) < leastSide)
+            specks.push_back(box);
     }
-    if (twins > 0)
+    if (!twins.empty())
         problems.push_back(
-            {image.file, counted(twins, "box lies", "boxes lie") + " on top of another box"});
-    if (specks > 0)
-        problems.push_back(
-            {image.file, std::format("{} under {} px wide or high",
-                                     counted(specks, "box is", "boxes are"), leastSide)});
+            {Problem::Kind::DuplicateObject,
+             image.file,
+             counted(twins.size(), "box lies", "boxes lie") + " on top of another box",
+             {},
+             twins.front()});
+    if (!specks.empty())
+        problems.push_back({Problem::Kind::TinyObject,
+                            image.file,
+                            std::format("{} under {} px wide or high",
+                                        counted(specks.size(), "box is", "boxes are"), leastSide),
+                            {},
+                            specks.front()});
 }
 
 void checkClasses(const Dataset& dataset, std::vector<Problem>& problems)
@@ -49,17 +60,20 @@ void checkClasses(const Dataset& dataset, std::vector<Problem>& problems)
 
     for (const ObjectClass& one : dataset.classes) {
         if (const std::size_t count = boxes[{one.id, Split::Train}]; count < fewestToLearnFrom)
-            problems.push_back({{},
+            problems.push_back({Problem::Kind::RareClass,
+                                {},
                                 std::format("the class '{}' has only {} to learn from", one.name,
                                             counted(count, "box", "boxes"))});
         else if (boxes[{one.id, Split::Val}] == 0)
             problems.push_back(
-                {{},
+                {Problem::Kind::RareClass,
+                 {},
                  std::format("the class '{}' has no box in val, so it is not scored", one.name)});
     }
     for (const auto& [rarer, commoner] : twinClasses(dataset))
         problems.push_back(
-            {{},
+            {Problem::Kind::Classes,
+             {},
              std::format("the classes '{}' and '{}' may be the same class; if so, merge them",
                          dataset.classWithId(rarer).name, dataset.classWithId(commoner).name)});
 }
@@ -67,24 +81,46 @@ void checkClasses(const Dataset& dataset, std::vector<Problem>& problems)
 /// One problem per class, filed under the first image that has it.
 void checkResolution(const Dataset& dataset, int size, std::vector<Problem>& problems)
 {
-    std::map<ClassId, std::pair<std::size_t, Path>> tiny;
+    struct Found {
+        Path image;
+        Box first;
+        std::size_t count = 0;
+    };
+    std::map<ClassId, Found> tiny;
     for (const Image& image : dataset.images) {
         const double factor = size > 0 ? static_cast<double>(size) / image.size.longestSide() : 1;
         for (const Annotation& annotation : image.annotations) {
             if (std::sqrt(annotation.shape.box.area()) * factor < leastResizedSide)
-                ++tiny.try_emplace(annotation.classId, 0, image.file).first->second.first;
+                ++tiny.try_emplace(annotation.classId, Found{image.file, annotation.shape.box})
+                      .first->second.count;
         }
     }
     for (const auto& [id, found] : tiny)
         problems.push_back(
-            {found.second,
+            {Problem::Kind::TinyObject,
+             found.image,
              std::format("the class '{}' has {} too small to learn, in this image and possibly "
                          "others: under {} px {}",
-                         dataset.classWithId(id).name, counted(found.first, "box", "boxes"),
+                         dataset.classWithId(id).name, counted(found.count, "box", "boxes"),
                          leastResizedSide,
                          size > 0
                              ? std::format("at size {}; raise the image size, or use tiles", size)
-                             : "even in tiles")});
+                             : "even in tiles"),
+             {},
+             found.first});
+}
+
+/// With the Cyrillic and Greek letters that look like Latin ones replaced by those.
+std::string inLatinLetters(std::string_view name)
+{
+    static const QString foreign = toQString("аеорсухіАВЕКМНОРСТХοΑΒΕΖΗΙΚΜΝΟΡΤΥΧ");
+    constexpr std::string_view latin = "aeopcyxiABEKMHOPCTXoABEZHIKMNOPTYX";
+    QString text = toQString(name).normalized(QString::NormalizationForm_KC);
+    for (QChar& letter : text) {
+        if (const qsizetype index = foreign.indexOf(letter); index >= 0)
+            letter = QLatin1Char(latin.at(static_cast<std::size_t>(index)));
+    }
+    return text.toStdString();
 }
 
 /// Both are folded, with no separators.
@@ -107,7 +143,8 @@ std::vector<std::pair<ClassId, ClassId>> twinClasses(const Dataset& dataset)
     std::vector<std::pair<std::string, ClassId>> names;
     names.reserve(dataset.classes.size());
     for (const ObjectClass& one : dataset.classes)
-        names.emplace_back(join(split(caseFolded(one.name), " _-"), ""), one.id);
+        names.emplace_back(join(split(caseFolded(inLatinLetters(tidied(one.name))), " _-"), ""),
+                           one.id);
     std::ranges::stable_sort(names, {}, [](const auto& name) { return name.first.size(); });
 
     std::map<ClassId, std::size_t> boxes;
@@ -147,8 +184,10 @@ std::vector<Problem> healthOf(const Dataset& dataset, int size, const Monitor& m
     std::vector<Problem> problems;
     checkClasses(dataset, problems);
     checkResolution(dataset, size, problems);
-    forEachReporting(dataset.images, "Checking images", monitor, problems,
-                     [&](const Image& image) { checkImage(image, problems); });
+    for (std::int64_t done = 0; const Image& image : dataset.images) {
+        monitor.advance({"Checking images", done++, std::ssize(dataset.images)});
+        checkImage(image, problems);
+    }
     return problems;
 }
 

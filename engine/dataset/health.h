@@ -2,6 +2,7 @@
 
 #include "engine/core/monitor.h"
 #include "engine/dataset/dataset.h"
+#include "engine/dataset/problem.h"
 
 namespace headroom {
 

@@ -119,8 +119,8 @@ Edit addImages(const Dataset& dataset, ImageId freeId, std::vector<Image> images
         }
     }
     Edit edit = all.size() > dataset.images.size() ? regrouping(dataset, all) : Edit();
-    if (!dataset.levels)
-        edit.levels.after = levels;
+    if (!dataset.mapping.levels)
+        edit.mapping = {dataset.mapping, PixelMapping{levels, dataset.mapping.bands}};
     return edit;
 }
 

@@ -23,9 +23,8 @@ Dataset read(const Path& file, bool withImages)
     return readingJson(file, [&] {
         const Json header = nextLine();
         requireKnownVersion(header.at("version").get<int>(), formatVersion, file);
-        Dataset dataset{header.at("classes").get<std::vector<ObjectClass>>(),
-                        {},
-                        header.at("levels").get<std::optional<Levels>>()};
+        Dataset dataset{
+            header.at("classes").get<std::vector<ObjectClass>>(), {}, mappingIn(header)};
         for (int left = withImages ? header.at("images").get<int>() : 0; left > 0; --left) {
             Image& image = dataset.images.emplace_back(nextLine().get<Image>());
             image.file = (folder / image.file).lexically_normal();
@@ -42,7 +41,8 @@ void writeSnapshot(const Path& file, const Dataset& dataset, const Path& base)
     AtomicFile output(file);
     output.write(toText({{"version", formatVersion},
                          {"classes", dataset.classes},
-                         {"levels", dataset.levels},
+                         {"levels", dataset.mapping.levels},
+                         {"bands", dataset.mapping.bands},
                          {"images", dataset.images.size()}}) +
                  '\n');
     for (Image image : dataset.images) {

@@ -2,36 +2,55 @@ headroom_library(formats
     SOURCES
         archive.cpp
         assembly.cpp
+        class_lists.cpp
+        class_table.cpp
         coco_results.cpp
+        coordinates.cpp
         csv_table.cpp
         drawn_shapes.cpp
         export.cpp
+        file_kinds.cpp
         image_finder.cpp
         import.cpp
         label_formats.cpp
         label_sets.cpp
+        mask_pictures.cpp
         placement.cpp
         recognition.cpp
         source.cpp
         split_lists.cpp
+        stated_values.cpp
         video.cpp
         xml.cpp
         readers/coco.cpp
+        readers/coco_objects.cpp
         readers/create_ml.cpp
         readers/csv.cpp
         readers/csv_columns.cpp
         readers/cvat.cpp
+        readers/cvat_meta.cpp
         readers/dota.cpp
+        readers/instance_masks.cpp
+        readers/kitti.cpp
         readers/label_me.cpp
         readers/label_studio.cpp
+        readers/label_studio_regions.cpp
+        readers/labelbox.cpp
+        readers/pascal_text.cpp
+        readers/supervisely.cpp
+        readers/via.cpp
         readers/voc.cpp
+        readers/vott.cpp
         readers/yolo.cpp
         readers/yolo_classes.cpp
+        readers/yolo_rows.cpp
         writers/coco.cpp
         writers/csv.cpp
         writers/cvat.cpp
         writers/label_me.cpp
         writers/voc.cpp
+        writers/writer.cpp
         writers/yolo.cpp
+    UNITS readers writers
     PUBLIC headroom::dataset headroom::imaging headroom::metrics
-    PRIVATE libzip::zip pugixml::pugixml yaml-cpp::yaml-cpp Qt6::Core)
+    PRIVATE opencv_imgproc ZLIB::ZLIB libzip::zip pugixml::pugixml yaml-cpp::yaml-cpp Qt6::Core)

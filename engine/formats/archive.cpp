@@ -162,9 +162,9 @@ std::vector<Problem> unpackZip(const Path& file, const Path& folder,
     const Archive archive(file, legacyEncoding);
     createFolder(folder);
     const std::vector<zip_stat_t> entries = archive.entries(folder);
-    std::vector<Problem> problems;
-    forEachReporting(entries, "Unpacking", monitor, problems,
-                     [&](const zip_stat_t& entry) { archive.unpack(entry, folder); });
+    std::vector<Problem> problems =
+        forEachReporting(entries, "Unpacking", monitor, Problem::Kind::UnreadFile,
+                         [&](const zip_stat_t& entry) { archive.unpack(entry, folder); });
     if (!problems.empty() && filesBelow(folder).empty())
         throw badInput(problems.front().message, file);
     return problems;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
+#include "engine/dataset/problem.h"
 
 namespace headroom {
 

@@ -1,6 +1,10 @@
 #include "engine/formats/assembly.h"
 
+#include "engine/formats/class_lists.h"
+#include "engine/formats/coordinates.h"
+#include "engine/formats/file_kinds.h"
 #include "engine/formats/split_lists.h"
+#include "engine/formats/video.h"
 #include "engine/imaging/image_header.h"
 #include "engine/system/files.h"
 #include "engine/text/text.h"
@@ -11,20 +15,51 @@ namespace headroom {
 
 namespace {
 
-void append(std::vector<Problem>& problems, const std::vector<Problem>& more)
+void remarkOnRotatedBoxes(const Path& source, ImportedDataset& imported)
 {
-    problems.insert(problems.end(), more.begin(), more.end());
+    std::size_t count = 0;
+    Problem problem{Problem::Kind::RotatedBoxes, source};
+    for (const Image& image : imported.dataset.images) {
+        for (const Annotation& object : image.annotations) {
+            if (object.shape.rotated() && count++ == 0) {
+                problem.image = image.file;
+                problem.place = object.shape.box;
+            }
+        }
+    }
+    problem.message = std::format("{} rotated; the project keeps each angle, and a detector of "
+                                  "upright boxes learns the box that encloses it",
+                                  counted(count, "box is", "boxes are"));
+    if (count > 0)
+        imported.problems.push_back(std::move(problem));
 }
 
-std::vector<std::string> listedClasses(const ImportSource& source)
-{
-    const Path list = source.root() / classListName;
-    std::vector<std::string> names =
-        fs::is_regular_file(list) ? split(source.text(list), "\n") : std::vector<std::string>();
-    std::erase(names, "_background_");
-    std::erase(names, "__ignore__");
-    return names;
-}
+/// Tells which images may have had their labels in a file that could not be used.
+class FailedLabelFiles {
+public:
+    FailedLabelFiles(const std::vector<Problem>& problems, const ImageFinder& finder)
+    {
+        for (const Problem& problem : problems) {
+            if (problem.kind != Problem::Kind::UnreadFile &&
+                problem.kind != Problem::Kind::MissingImage)
+                continue;
+            m_stems.insert(caseFolded(toUtf8(problem.file.stem())));
+            m_areOfAny = m_areOfAny ||
+                         (problem.kind == Problem::Kind::UnreadFile &&
+                          !finder.knowsStem(problem.file) && !hasExtension(problem.file, ".txt"));
+        }
+    }
+
+    bool mayLabel(const Path& image) const
+    {
+        return m_areOfAny || m_stems.contains(caseFolded(toUtf8(image.stem()))) ||
+               m_stems.contains(caseFolded(toUtf8(image.filename())));
+    }
+
+private:
+    std::unordered_set<std::string> m_stems;
+    bool m_areOfAny = false;
+};
 
 /// What cannot be placed in most of a dataset's images is another kind of label, such as a tag. To
 /// ignore those images whole would leave no background to learn from or to score on.
@@ -44,50 +79,72 @@ void keepSomeBackground(std::vector<Image>& images)
 void DatasetAssembler::read(const FormatFiles& files)
 {
     const LabelFormat& format = *files.format;
-    const LabelFormat::FileReader reader = format.readerFor(m_source, m_shared[&format]);
+    const Path images = m_request.imagesFolder.value_or(Path());
+    const ReadingContext context{m_source,
+                                 m_finder,
+                                 files.files,
+                                 m_monitor,
+                                 isVideo(images) ? images : Path(),
+                                 m_request.format.has_value()};
     std::map<Path, ParsedLabels> stated;
-    std::vector<Problem> failures;
-    forEachReporting(files.files, "Reading labels", m_monitor, failures, [&](const Path& file) {
-        reader(file, stated[format.hasFilePerImage ? file.parent_path() : file]);
-    });
-    m_batches.push_back({.format = &format, .problems = std::move(failures)});
-
-    for (auto& [where, labels] : stated) {
-        place(labels,
-              m_batches.emplace_back(LabelBatch{
-                  &format, where, std::move(labels.classes), {}, std::move(labels.problems)}));
-        labels = {};
+    LabelBatch& failures = m_batches.emplace_back(LabelBatch{&format});
+    try {
+        const LabelFormat::FileReader reader = format.readerFor(context, m_shared[&format]);
+        failures.problems = forEachReporting(
+            files.files, "Reading labels", m_monitor, Problem::Kind::UnreadFile,
+            [&](const Path& file) {
+                reader(file, stated[format.hasFilePerImage ? file.parent_path() : file]);
+            });
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::BadInput)
+            throw;
+        failures.problems = {Problem::of(Problem::Kind::UnreadFile, error)};
     }
+    place(stated, format);
 }
 
-void DatasetAssembler::place(ParsedLabels& labels, LabelBatch& batch)
+void DatasetAssembler::place(std::map<Path, ParsedLabels>& stated, const LabelFormat& format)
 {
-    const std::ptrdiff_t ofParsing = std::ssize(batch.problems);
-    std::vector<Path> files;
-    forEachReporting(labels.images, "Finding images", m_monitor, batch.problems,
-                     [&](const ParsedImage& stated) {
-                         Path& file = files.emplace_back();
-                         file = locate(stated);
-                     });
-    std::vector<Path> found = files;
-    std::erase(found, Path());
-    m_workspace.inspector.inspect(found, m_monitor);
+    for (auto& [where, labels] : stated) {
+        LabelBatch& batch =
+            m_batches.emplace_back(LabelBatch{&format, where, std::move(labels.classLists)});
+        std::vector<Path> files;
+        batch.problems =
+            forEachReporting(labels.images, "Finding images", m_monitor,
+                             Problem::Kind::MissingImage, [&](const ParsedImage& image) {
+                                 Path& file = files.emplace_back();
+                                 file = locate(image);
+                             });
+        std::vector<Path> found = files;
+        std::erase(found, Path());
+        m_workspace.inspector.inspect(std::move(found), m_monitor);
 
-    for (std::size_t index = 0; index < files.size(); ++index) {
-        m_monitor.advance({"Checking labels", static_cast<std::int64_t>(index), std::ssize(files)});
-        const ParsedImage stated = std::move(labels.images[index]);
-        if (files[index].empty())
-            continue;
-        if (const ImageInfo& inspection = m_workspace.inspector.of(files[index]);
-            inspection.failure.empty())
-            batch.placedImages.push_back(
-                placeObjects(stated, files[index], inspection, m_source.hints().frame, m_classes));
-        else if (m_claimed.insert(files[index]).second)
-            batch.problems.push_back({files[index], inspection.failure});
+        std::vector<const ImageInfo*> inspections(files.size());
+        int evidence = 0;
+        for (std::size_t index = 0; index < files.size(); ++index) {
+            if (files[index].empty())
+                continue;
+            if (const ImageInfo& inspection = m_workspace.inspector.of(files[index]);
+                inspection.failure.empty()) {
+                inspections[index] = &inspection;
+                evidence += evidenceOfResizing(labels.images[index], inspection);
+            } else if (m_claimed.insert(files[index]).second) {
+                batch.problems.push_back(
+                    {Problem::Kind::UnusableImage, files[index], inspection.failure});
+            }
+        }
+        batch.placedImages.reserve(files.size());
+        for (std::size_t index = 0; index < files.size(); ++index) {
+            m_monitor.advance(
+                {"Checking labels", static_cast<std::int64_t>(index), std::ssize(files)});
+            if (inspections[index])
+                batch.placedImages.push_back(placeObjects(std::move(labels.images[index]),
+                                                          files[index], *inspections[index],
+                                                          m_source.hints(), evidence, m_classes));
+        }
+        append(batch.problems, labels.problems);
+        labels = {};
     }
-    // With no image at all, that is the cause to name first.
-    if (batch.placedImages.empty())
-        std::ranges::rotate(batch.problems, batch.problems.begin() + ofParsing);
 }
 
 Path DatasetAssembler::locate(const ParsedImage& stated)
@@ -103,6 +160,10 @@ Path DatasetAssembler::locate(const ParsedImage& stated)
     }
     if (stated.embedded)
         return extract(stated);
+    if (const std::optional<Path> file = m_finder.findUnreadable(stated.names.front()))
+        throw badInput("these labels have no usable image, as " +
+                           reportUnread({*file}).front().message,
+                       stated.labelFile);
     throw badInput(std::format("cannot find the image '{}'", stated.names.front()),
                    stated.labelFile,
                    "if it is elsewhere, name the folder that holds the images (--images)");
@@ -113,8 +174,9 @@ Path DatasetAssembler::extract(const ParsedImage& stated)
     // The name comes from the label file's own, never from its content.
     const std::string bytes = stated.embedded();
     const Path below = stated.labelFile.lexically_relative(m_source.root());
-    const Path file = Path(m_workspace.copies() / "embedded" / below)
-                          .replace_extension(readHeader(bytes).isJpeg ? ".jpg" : ".png");
+    const Path file =
+        Path(m_workspace.copies() / "embedded" / below)
+            .replace_extension(imageFormatOf(bytes) == ImageFormat::Jpeg ? ".jpg" : ".png");
     createFolder(file.parent_path());
     writeFile(file, bytes);
     return file;
@@ -135,10 +197,15 @@ std::vector<Problem> DatasetAssembler::problemsAround(const LabelSet& set) const
     std::vector<Problem> problems = m_shared.at(&set.format()).problems;
     const std::unordered_set<const LabelBatch*> own(set.batches().begin(), set.batches().end());
     for (const LabelBatch& batch : m_batches) {
-        if (own.contains(&batch) || (batch.placedImages.empty() && batch.format == &set.format()))
+        if (own.contains(&batch) || (batch.placedImages.empty() && batch.format == &set.format())) {
             append(problems, batch.problems);
-        else if (batch.placedImages.empty() && !batch.problems.empty())
+        } else if (batch.placedImages.empty() && !batch.problems.empty()) {
             problems.push_back(batch.problems.front());
+            if (batch.problems.size() > 1)
+                problems.back().message += std::format(
+                    "; none of these {} labels was used, and they have {}", batch.format->title,
+                    counted(batch.problems.size() - 1, "more problem"));
+        }
     }
     return problems;
 }
@@ -163,71 +230,88 @@ ImportedDataset DatasetAssembler::assemble(const LabelSet* set)
     return imported;
 }
 
+std::vector<ClassList> DatasetAssembler::classListsOf(const LabelSet& set)
+{
+    std::vector<ClassList> lists = m_shared[&set.format()].classLists;
+    for (const LabelBatch* batch : set.batches()) {
+        if (batch->format == &set.format())
+            std::ranges::copy(batch->classLists, std::back_inserter(lists));
+    }
+    if (std::ranges::any_of(lists, [](const ClassList& list) { return !list.classes.empty(); }))
+        return lists;
+    return classListsBeside(m_source,
+                            [this](const std::string& name) { return m_classes.knows(name); });
+}
+
 void DatasetAssembler::addLabelled(const LabelSet& set, ImportedDataset& imported)
 {
     imported.format = set.format().name;
     imported.problems = problemsAround(set);
-    for (PlacedImage* placed : set.resolveConflicts(imported.problems)) {
+    const std::vector<PlacedImage*> winners = set.resolveConflicts(imported.problems);
+    ClassAssembler classes(m_classes, m_source.path(), imported.dataset.classes, imported.problems);
+    for (const ClassList& list : classListsOf(set)) {
+        classes.declare(list);
+        imported.hasIndices = imported.hasIndices || list.hasIndices;
+    }
+    imported.dataset.images.reserve(winners.size());
+    for (PlacedImage* placed : winners) {
+        const auto adopt = [&](std::vector<Annotation>& objects) {
+            for (Annotation& object : objects) {
+                const auto skeleton = placed->skeletons.find(object.id);
+                classes.adopt(object, skeleton == placed->skeletons.end() ? nullptr
+                                                                          : skeleton->second.get());
+            }
+        };
         m_claimed.insert(placed->image.file);
+        adopt(placed->image.annotations);
         if (placed->otherFrame)
-            imported.otherFrames.emplace(placed->image.file, std::move(*placed->otherFrame));
+            adopt(imported.otherFrames[placed->image.file] = std::move(*placed->otherFrame));
+        imported.inUnclearFrame += placed->isFrameUnclear ? 1 : 0;
         imported.dataset.images.push_back(std::move(placed->image));
     }
     keepSomeBackground(imported.dataset.images);
-
-    std::vector<std::string> declared = m_shared[&set.format()].classes;
-    for (const LabelBatch* batch : set.batches()) {
-        if (batch->format == &set.format())
-            declared.insert(declared.end(), batch->classes.begin(), batch->classes.end());
-    }
-    renumberClasses(declared.empty() ? listedClasses(m_source) : declared, imported);
+    remarkOnRotatedBoxes(m_source.path(), imported);
 }
 
 void DatasetAssembler::addUnlabelled(bool report, ImportedDataset& imported)
 {
-    std::vector<Path> files = m_finder.chosenImages();
-    std::erase_if(files, [this](const Path& file) { return m_claimed.contains(file); });
+    std::vector<Path> files;
+    std::vector<Path> drawn;
+    for (const Path& file : m_finder.chosenImages()) {
+        if (!m_claimed.contains(file))
+            (m_finder.isDrawnCopy(file, m_claimed) ? drawn : files).push_back(file);
+    }
+    const FailedLabelFiles failed(imported.problems, m_finder);
+    if (!drawn.empty())
+        imported.problems.push_back(
+            {Problem::Kind::UnreadFile, drawn.front(),
+             std::format("left out {}, such as this one",
+                         counted(drawn.size(),
+                                 "picture that seems to be a copy with the labels drawn on",
+                                 "pictures that seem to be copies with the labels drawn on"))});
+
     m_workspace.inspector.inspect(files, m_monitor);
     for (const Path& file : files) {
         const ImageInfo& inspection = m_workspace.inspector.of(file);
         if (!inspection.failure.empty()) {
-            imported.problems.push_back({file, inspection.failure});
+            imported.problems.push_back({Problem::Kind::UnusableImage, file, inspection.failure});
             continue;
         }
-        imported.dataset.images.push_back({.file = file, .size = inspection.size});
-        if (report)
+        const bool isDoubtful = failed.mayLabel(file);
+        const bool isEmpty = m_request.unlabelledAreEmpty && !isDoubtful;
+        imported.dataset.images.push_back(
+            {.file = file, .size = inspection.size, .labelled = isEmpty});
+        if (isEmpty)
+            imported.assumedEmpty.insert(file);
+        else if (report)
             imported.problems.push_back(
-                {file, "this image has no labels, and counts as not labelled yet"});
+                {Problem::Kind::UnlabelledImage, file,
+                 std::string("this image has no labels, and counts as not labelled yet") +
+                     (isDoubtful ? ", as its labels may be in a file that could not be used"
+                                 : "; if such images are background, import again and count them "
+                                   "as empty (--unlabelled empty)"),
+                 file});
     }
-}
-
-/// Keeps the classes that are declared or used, in that order.
-void DatasetAssembler::renumberClasses(const std::vector<std::string>& declared,
-                                       ImportedDataset& imported)
-{
-    std::vector<ObjectClass>& classes = imported.dataset.classes;
-    std::unordered_map<ClassId, ClassId> ids{{0, 0}};
-    std::map<std::string, std::string> spellings;
-    const auto keep = [&](ClassId id) {
-        if (ids.emplace(id, std::ssize(classes) + 1).second) {
-            const std::string& name = classes.emplace_back(ids[id], m_classes.nameOf(id)).name;
-            if (const auto [twin, isNew] = spellings.emplace(caseFolded(name), name); !isNew)
-                imported.problems.push_back(
-                    {m_source.path(),
-                     std::format("the classes '{}' and '{}' differ only in case; if they are the "
-                                 "same class, merge them on the Dataset page (headroom class)",
-                                 twin->second, name)});
-        }
-        return ids[id];
-    };
-    for (const std::string& name : declared)
-        keep(m_classes.idOf(name));
-    for (Image& image : imported.dataset.images) {
-        for (Annotation& annotation : image.annotations)
-            annotation.classId = keep(annotation.classId);
-    }
-    for (Annotation& annotation : imported.otherFrames | std::views::values | std::views::join)
-        annotation.classId = keep(annotation.classId);
 }
 
 } // namespace headroom

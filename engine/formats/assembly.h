@@ -11,8 +11,13 @@ namespace headroom {
 class DatasetAssembler {
 public:
     DatasetAssembler(const ImportSource& source, const ImageFinder& finder,
-                     ImportWorkspace& workspace, const Monitor& monitor)
-        : m_source(source), m_finder(finder), m_workspace(workspace), m_monitor(monitor)
+                     const ImportRequest& request, ImportWorkspace& workspace,
+                     const Monitor& monitor)
+        : m_source(source),
+          m_finder(finder),
+          m_request(request),
+          m_workspace(workspace),
+          m_monitor(monitor)
     {
     }
 
@@ -29,14 +34,15 @@ public:
 private:
     Path locate(const ParsedImage& stated);
     Path extract(const ParsedImage& stated);
-    void place(ParsedLabels& labels, LabelBatch& batch);
+    void place(std::map<Path, ParsedLabels>& stated, const LabelFormat& format);
     std::vector<Problem> problemsAround(const LabelSet& set) const;
     void addLabelled(const LabelSet& set, ImportedDataset& imported);
     void addUnlabelled(bool report, ImportedDataset& imported);
-    void renumberClasses(const std::vector<std::string>& declared, ImportedDataset& imported);
+    std::vector<ClassList> classListsOf(const LabelSet& set);
 
     const ImportSource& m_source;
     const ImageFinder& m_finder;
+    const ImportRequest& m_request;
     ImportWorkspace& m_workspace;
     const Monitor& m_monitor;
     ClassTable m_classes;

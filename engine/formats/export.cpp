@@ -17,7 +17,7 @@ namespace {
 
 struct Writer {
     ExportChoice choice;
-    ExportedFeatures (*write)(const ExportContext&);
+    void (*write)(ExportContext&);
     std::string imageFolder; ///< `{}` stands for the split.
     bool listsClasses = false;
 };
@@ -36,8 +36,8 @@ const std::vector<Writer>& writers()
 /// Copies images under names that stay apart in any letter case and with any extension.
 class Copier {
 public:
-    Copier(Path folder, const Writer& writer, std::optional<Levels> levels)
-        : m_folder(std::move(folder)), m_writer(writer), m_levels(levels)
+    Copier(Path folder, const Writer& writer, const PixelMapping& mapping)
+        : m_folder(std::move(folder)), m_writer(writer), m_mapping(mapping)
     {
     }
 
@@ -48,18 +48,18 @@ public:
         const Path below = std::vformat(m_writer.imageFolder, std::make_format_args(split));
         createFolder(m_folder / below);
 
-        // Other tools differ on EXIF, and show 12 bits as black. They get what Headroom sees.
+        // Other tools differ on EXIF and on bands, and show 12 bits as black. They get what
+        // Headroom sees.
         std::string bytes = readImageBytes(image.file);
         const ImageHeader header = readHeader(bytes);
+        const bool hasOtherBands = header.format == ImageFormat::Tiff && m_mapping.bands;
         const bool converts =
-            header.orientation != 1 ||
-            (!header.isPlain && decodePreview(std::move(bytes), image.file).range);
-        const bool becomesPng = converts && !header.isJpeg;
-        Path extension =
-            converts || !hasImageExtension(image.file) ? ".jpg" : image.file.extension();
-        const Path file = unusedName(below, image.file, becomesPng ? ".png" : extension);
+            header.orientation != 1 || hasOtherBands ||
+            (!header.isPlain && !decodePreview(std::move(bytes), image.file).traits.isOrdinary);
+        const Path file =
+            unusedName(below, image.file, extensionFor(image.file, header.format, converts));
         if (converts)
-            writeImage(m_folder / file, readImage(image.file, m_levels));
+            writeImage(m_folder / file, readImage(image.file, m_mapping));
         else
             fs::copy_file(image.file, m_folder / file);
         m_converted += converts ? 1 : 0;
@@ -69,6 +69,20 @@ public:
     std::size_t converted() const { return m_converted; }
 
 private:
+    static Path extensionFor(const Path& file, ImageFormat format, bool converts)
+    {
+        using enum ImageFormat;
+        // A photo that has been compressed with a loss would only grow as a PNG.
+        if (converts)
+            return format == Jpeg || format == Heic || format == Avif ? ".jpg" : ".png";
+        static const std::set<std::string> usual{".jpg",  ".jpeg", ".png", ".bmp", ".tif",
+                                                 ".tiff", ".webp", ".mpo", ".pgm", ".ppm"};
+        static const std::map<ImageFormat, const char*> own{{Jpeg, ".jpg"},  {Png, ".png"},
+                                                            {Webp, ".webp"}, {Tiff, ".tif"},
+                                                            {Bmp, ".bmp"},   {Other, ".ppm"}};
+        return usual.contains(extensionOf(file)) ? file.extension() : own.at(format);
+    }
+
     Path unusedName(const Path& below, const Path& file, const Path& extension)
     {
         std::string base(trimmed(toUtf8(file.stem())));
@@ -94,28 +108,33 @@ private:
 
     Path m_folder;
     const Writer& m_writer;
-    std::optional<Levels> m_levels;
+    PixelMapping m_mapping;
     std::map<Path, std::set<std::string>> m_used;
     std::size_t m_converted = 0;
 };
 
-void remarkOnLosses(const ExportContext& job, const ExportedFeatures& kept,
-                    const std::string& title, ExportReport& report)
+void remarkOnLosses(const ExportContext& job, const std::string& title, ExportReport& report)
 {
-    const auto remark = [&](bool isKept, std::string_view what, const auto& has) {
-        std::size_t count = 0;
-        for (const ExportedImage& copy : job.copies)
-            count += static_cast<std::size_t>(std::ranges::count_if(copy.image->annotations, has));
-        if (!isKept && count > 0)
-            report.remarks.push_back(std::format("{} cannot hold {} of {}.", title, what,
-                                                 counted(count, "box", "boxes")));
-    };
-    remark(kept.polygons, "the polygons",
-           [](const Annotation& one) { return !one.shape.mask().polygons().empty(); });
-    remark(kept.keypoints, "the keypoints",
-           [](const Annotation& one) { return !one.shape.keypoints().empty(); });
-    remark(kept.crowd, "the crowd flag", &Annotation::crowd);
-    remark(kept.difficult, "the difficult flag", &Annotation::difficult);
+    constexpr std::size_t mostNamed = 3;
+    constexpr const char* listName = "README.losses.txt";
+    std::string list;
+    for (const ExportLoss& loss : job.losses) {
+        std::vector<std::string> objects;
+        objects.reserve(loss.objects.size());
+        for (const auto& [image, number, className] : loss.objects)
+            objects.push_back(
+                std::format("object {} ('{}') of {}", number, className, toUtf8(image)));
+        const std::string start =
+            std::format("{} {} of {}", title, loss.what, counted(objects.size(), "object"));
+        const bool isCut = objects.size() > mostNamed + 1;
+        report.remarks.push_back(
+            std::format("{}: {}{}.", start, listed(objects, mostNamed),
+                        isCut ? std::format(", which {} lists", listName) : ""));
+        list += isCut ? std::format("{}:\n  {}\n\n", start, join(objects, "\n  ")) : "";
+    }
+    if (!list.empty())
+        writeFile(job.prepare(listName), list);
+    report.losses = job.losses;
     if (const auto count = std::ranges::count_if(
             job.copies, [](const ExportedImage& copy) { return !copy.image->ignored.empty(); });
         count > 0)
@@ -134,17 +153,24 @@ std::vector<ExportChoice> exportFormats()
     return choices;
 }
 
-ExportReport writeDataset(const Dataset& dataset, const std::string& format, const Path& folder,
+ExportReport writeDataset(const Dataset& dataset, const ExportOptions& options, const Path& folder,
                           const Monitor& monitor)
 {
+    const std::string& format = options.format;
     const auto writer =
         std::ranges::find(writers(), format, [](const Writer& one) { return one.choice.name; });
     if (writer == writers().end())
         throw badInput(std::format("cannot export the format '{}'", format), {},
                        "choose one of " + join(exportFormatNames(), ", "));
 
-    ExportContext job{dataset, folder, {}, monitor};
-    Copier copier(folder, *writer, dataset.levels);
+    if (!options.task.empty() &&
+        (format != "yolo" || std::ranges::count(exportTasks, options.task) == 0))
+        throw badInput(
+            std::format("cannot export the task '{}' as {}", options.task, writer->choice.title),
+            {}, "only YOLO needs one, and knows " + listed(exportTasks, exportTasks.size()));
+
+    ExportContext job{dataset, folder, options.task, monitor};
+    Copier copier(folder, *writer, dataset.mapping);
     ExportReport report;
     std::size_t undecided = 0;
     for (const Split split : allSplits) {
@@ -159,14 +185,15 @@ ExportReport writeDataset(const Dataset& dataset, const std::string& format, con
         }
     }
     report.images = job.copies.size();
-    remarkOnLosses(job, writer->write(job), writer->choice.title, report);
+    writer->write(job);
+    remarkOnLosses(job, writer->choice.title, report);
     if (!writer->listsClasses)
         writeFile(job.prepare(classListName), join(dataset.classNames(), "\n") + '\n');
 
     if (copier.converted() > 0)
-        report.remarks.push_back(std::format(
-            "Converted {} to 8 bits with any EXIF rotation applied, as Headroom shows them.",
-            counted(copier.converted(), "image")));
+        report.remarks.push_back(
+            std::format("Converted {} to upright 8-bit PNG or JPEG, as Headroom shows them.",
+                        counted(copier.converted(), "image")));
     if (undecided > 0)
         report.remarks.push_back(
             std::format("Left out {} with suggestions that are yet to be accepted or rejected.",

@@ -1,8 +1,12 @@
 #include "engine/formats/image_finder.h"
 
 #include "engine/core/error.h"
+#include "engine/core/qt_strings.h"
+#include "engine/formats/file_kinds.h"
 #include "engine/imaging/image_file.h"
 #include "engine/text/text.h"
+
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <ranges>
@@ -20,12 +24,55 @@ bool usuallyHoldsImages(const Path& folder)
     return names.contains(name) || splitNamed(name) != Split::None;
 }
 
-/// VOC and COCO keep masks under the same names as their pictures.
-bool isPicture(const Path& file)
+/// VOC and COCO keep such pictures under the same names as their photos.
+bool holdsLabelMaps(const Path& folder)
 {
-    const Path folder = file.parent_path().filename();
-    return hasImageExtension(file) && folder != "SegmentationClass" &&
-           folder != "SegmentationObject" && !toUtf8(folder).starts_with("panoptic_");
+    const std::string name = toUtf8(folder.filename());
+    return name == "SegmentationClass" || name == "SegmentationObject" ||
+           name.starts_with("panoptic_");
+}
+
+bool isDrawingWord(const std::string& word)
+{
+    static const std::set<std::string> words{"viz",        "preview",   "previews", "overlay",
+                                             "overlays",   "annotated", "drawn",    "rendered",
+                                             "thumbnails", "thumbs"};
+    return words.contains(word) || contains(word, "visuali");
+}
+
+/// Going by the two folders above it, unless those hold `other` as well.
+bool liesAmongDrawnCopies(const Path& image, const Path& other)
+{
+    return std::ranges::any_of(std::array{image.parent_path(), image.parent_path().parent_path()},
+                               [&other](const Path& folder) {
+                                   return std::ranges::any_of(wordsOf(folder.filename()),
+                                                              isDrawingWord) &&
+                                          !isInside(other, folder);
+                               });
+}
+
+/// As it was before an upload encoded it and replaced its spaces.
+std::string plainName(const std::string& name)
+{
+    std::string plain = caseFolded(contains(name, "%") ? percentDecoded(name) : name);
+    std::ranges::replace_if(plain, [](char letter) { return letter == ' ' || letter == '+'; }, '_');
+    return plain;
+}
+
+/// Label Studio puts eight hexadecimal digits before a name, and other tools a whole UUID.
+std::string withoutUploadPrefix(const std::string& plain)
+{
+    constexpr std::size_t digits = 8;
+    static const QRegularExpression prefix("^[0-9a-f]{8}((-[0-9a-f]{4}){3}-[0-9a-f]{12}[-_]|-|__)");
+    return plain.find_first_not_of("0123456789abcdef") == digits
+               ? toQString(plain).remove(prefix).toStdString()
+               : plain;
+}
+
+void addFrom(const auto& index, const std::string& key, std::vector<Path>& files)
+{
+    if (const auto found = index.find(key); found != index.end())
+        files.insert(files.end(), found->second.begin(), found->second.end());
 }
 
 /// The image folders beside the root or, failing that, beside its parent.
@@ -66,28 +113,125 @@ ImageFinder::ImageFinder(const ImportSource& source, const std::optional<Path>& 
                          const std::optional<Path>& home)
     : m_source(source)
 {
+    std::vector<Path> candidates;
     if (imagesFolder) {
         if (!fs::is_directory(*imagesFolder))
             throw badInput("there is no such folder of images", *imagesFolder);
-        index(filesBelow(fs::canonical(*imagesFolder)), true);
+        const Path root = fs::canonical(*imagesFolder);
+        for (const Path& image : takeMasks(sortOut(filesBelow(root), root, true)))
+            index(image, true);
+        // Label files among the images are not what the user asked for.
+        std::erase_if(m_others, [&source](const Path& file) {
+            return !isUnreadablePicture(file) && !isInside(file, source.path());
+        });
+        // What the source holds besides is meant as labels.
+        for (const Path& file : source.files()) {
+            if (!isInside(file, root))
+                (isImageFile(file) ? candidates : m_others).push_back(file);
+        }
+        takeMasks(candidates);
         return;
     }
-    index(source.isFolder() ? source.files() : filesBelow(source.root()), source.isFolder());
+    const bool chosen = source.isFolder();
+    candidates =
+        sortOut(chosen ? source.files() : filesBelow(source.root()), source.root(), chosen);
+    for (const Path& image : takeMasks(candidates))
+        index(image, chosen);
+    if (!chosen)
+        m_masks.clear();
     if (m_chosen.empty()) {
-        for (const Path& folder : foldersNear(home.value_or(source.root())))
-            index(filesBelow(folder), false);
+        for (const Path& folder : foldersNear(home.value_or(source.root()))) {
+            for (const Path& image : sortOut(filesBelow(folder), folder, false))
+                index(image, false);
+        }
     }
 }
 
-void ImageFinder::index(const std::vector<Path>& files, bool chosen)
+std::vector<Path> ImageFinder::sortOut(const std::vector<Path>& files, const Path& root,
+                                       bool chosen)
 {
-    for (const Path& file : files | std::views::filter(isPicture)) {
-        m_byStem[caseFolded(toUtf8(file.stem()))].push_back(file);
-        m_byFolderAndStem[caseFolded(toUtf8(file.parent_path().filename() / file.stem()))]
-            .push_back(file);
-        if (chosen)
-            m_chosen.push_back(file);
+    std::vector<Path> candidates;
+    for (const Path& file : files) {
+        const bool isImage = isImageFile(file);
+        if (!isImage && isUnreadablePicture(file))
+            m_unreadable[caseFolded(toUtf8(file.stem()))].push_back(file);
+        const bool isLossy = hasExtension(file, ".jpg") || hasExtension(file, ".jpeg");
+        if (isImage && !isLossy && isNamedLikeMask(file, root))
+            candidates.push_back(file);
+        else if (isImage && (isLossy || !holdsLabelMaps(file.parent_path())))
+            index(file, chosen);
+        else if (chosen)
+            m_others.push_back(file);
     }
+    return candidates;
+}
+
+std::vector<Path> ImageFinder::takeMasks(const std::vector<Path>& candidates)
+{
+    const auto isPhotoStem = [this](const std::string& stem) {
+        return m_byStem.contains(caseFolded(stem));
+    };
+    // One look for each name of a folder is enough to tell masks from photos of people in masks.
+    std::map<Path, bool> holdsMasks;
+    std::vector<Path> photos;
+    for (const Path& file : candidates) {
+        const Path folder = file.parent_path().filename();
+        std::optional<MaskPicture> mask = asMaskPicture(file, isPhotoStem);
+        if (mask && !holdsMasks.contains(folder))
+            holdsMasks[folder] = looksLikeMask(file);
+        if (mask && holdsMasks[folder])
+            m_masks.push_back(std::move(*mask));
+        else
+            photos.push_back(file);
+    }
+    // A mask whose photo is missing is still no photo.
+    std::erase_if(photos, [&](const Path& file) {
+        const bool isMask = holdsLabelMaps(file.parent_path()) ||
+                            (holdsMasks[file.parent_path().filename()] && looksLikeMask(file));
+        if (isMask)
+            m_others.push_back(file);
+        return isMask;
+    });
+    return photos;
+}
+
+void ImageFinder::index(const Path& image, bool chosen)
+{
+    const std::string stem = caseFolded(toUtf8(image.stem()));
+    m_byStem[stem].push_back(image);
+    m_byFolderAndStem[caseFolded(toUtf8(image.parent_path().filename())) + '/' + stem].push_back(
+        image);
+    for (const std::string& plain :
+         std::set{plainName(stem), withoutUploadPrefix(plainName(stem))}) {
+        if (plain != stem)
+            m_byPlainStem[plain].push_back(image);
+    }
+    if (chosen)
+        m_chosen.push_back(image);
+}
+
+bool ImageFinder::isDrawnCopy(const Path& image, const std::unordered_set<Path>& originals) const
+{
+    const std::string stem = caseFolded(toUtf8(image.stem()));
+    const std::size_t gap = stem.find_last_of("_-.");
+    const std::string ending = gap == std::string::npos ? "" : stem.substr(gap + 1);
+    const bool isNamedSo = isDrawingWord(ending) || ending == "vis";
+    if (!isNamedSo && !liesAmongDrawnCopies(image, {}))
+        return false;
+    std::vector<Path> namesakes;
+    addFrom(m_byStem, isNamedSo ? stem.substr(0, gap) : stem, namesakes);
+    return std::ranges::any_of(namesakes, [&](const Path& other) {
+        return originals.contains(other) && (isNamedSo || liesAmongDrawnCopies(image, other));
+    });
+}
+
+std::optional<Path> ImageFinder::findUnreadable(const std::string& name) const
+{
+    const Path stated = pathFromUtf8(caseFolded(name));
+    std::vector<Path> files;
+    addFrom(m_unreadable, toUtf8(isUnreadablePicture(stated) ? stated.stem() : stated.filename()),
+            files);
+    return files.empty() ? std::nullopt : std::optional(files.front());
 }
 
 bool ImageFinder::knowsStem(const Path& file) const
@@ -103,15 +247,30 @@ std::vector<Path> ImageFinder::namesakesOf(const Path& stated) const
         stems.push_back(caseFolded(toUtf8(stated.stem())));
     const auto lookUp = [&stems](const auto& index, const std::string& prefix) {
         std::vector<Path> files;
-        for (const std::string& stem : stems) {
-            if (const auto found = index.find(prefix + stem); found != index.end())
-                files.insert(files.end(), found->second.begin(), found->second.end());
-        }
+        for (const std::string& stem : stems)
+            addFrom(index, prefix + stem, files);
         return files;
     };
     std::vector<Path> nearer =
         lookUp(m_byFolderAndStem, caseFolded(toUtf8(stated.parent_path().filename())) + '/');
     return nearer.empty() ? lookUp(m_byStem, "") : std::move(nearer);
+}
+
+std::vector<Path> ImageFinder::distantNamesakesOf(const std::string& stated) const
+{
+    const Path plain = pathFromUtf8(plainName(stated.substr(0, stated.find('?'))));
+    const std::string stem = toUtf8(hasImageExtension(plain) ? plain.stem() : plain.filename());
+    std::vector<Path> files;
+    addFrom(m_byStem, stem, files);
+    addFrom(m_byPlainStem, stem, files);
+    if (const std::string bare = withoutUploadPrefix(stem); files.empty() && bare != stem) {
+        addFrom(m_byStem, bare, files);
+        addFrom(m_byPlainStem, bare, files);
+        // Under another prefix, it is another upload.
+        std::erase_if(
+            files, [&bare](const Path& image) { return plainName(toUtf8(image.stem())) != bare; });
+    }
+    return files;
 }
 
 std::vector<Path> ImageFinder::find(const std::string& name, const Path& labelFile,
@@ -121,18 +280,26 @@ std::vector<Path> ImageFinder::find(const std::string& name, const Path& labelFi
     std::ranges::replace(slashed, '\\', '/');
     const Path stated = pathFromUtf8(slashed);
     std::vector<Path> candidates = namesakesOf(stated);
+    if (candidates.empty())
+        candidates = distantNamesakesOf(slashed);
+    const Split labelSplit = m_source.splitByFolder(labelFile);
+    if (candidates.size() <= 1 && labelSplit == Split::None)
+        return candidates;
 
     const Names statedFolders = foldersOf(stated);
     const Names labelFolders = foldersOf(labelFile);
-    const Split labelSplit = m_source.splitByFolder(labelFile);
     const auto likeness = [&](const Path& image) {
         const Names folders = foldersOf(image);
-        return std::tuple(sharedEnd(folders, statedFolders),
+        const Path folder = image.parent_path();
+        const bool isDrawn = liesAmongDrawnCopies(image, labelFile);
+        return std::tuple(sharedEnd(folders, statedFolders), !isDrawn,
                           split != Split::None && m_source.splitByFolder(image) == split,
                           sharedStart(folders, labelFolders), sharedEnd(folders, labelFolders),
                           image.stem() == stated && stated == labelFile.stem(),
                           image.filename() == stated.filename(), image.stem() == stated.filename(),
-                          image.parent_path() == labelFile.parent_path());
+                          folder == labelFile.parent_path(),
+                          usuallyHoldsImages(folder) &&
+                              splitNamed(toUtf8(folder.filename())) == Split::None);
     };
 
     // A namesake in another split's folder is another picture, unless the label points there.

@@ -1,14 +1,16 @@
 #pragma once
 
+#include "engine/formats/mask_pictures.h"
 #include "engine/formats/source.h"
 
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace headroom {
 
 /// Finds the image that a label file means, though its name may lack the extension, have another
-/// letter case or be a path on another machine.
+/// letter case, be percent-encoded, have an upload's prefix or be a path on another machine.
 class ImageFinder {
 public:
     /// Looks in `imagesFolder` if given; else in the source and in the folders near it where
@@ -22,19 +24,42 @@ public:
     /// ambiguous.
     std::vector<Path> find(const std::string& name, const Path& labelFile, Split split) const;
 
+    /// A file of that name that is a picture of a kind that cannot be decoded, if there is one.
+    std::optional<Path> findUnreadable(const std::string& name) const;
+
     /// The images that the user chose, as opposed to those found nearby.
     const std::vector<Path>& chosenImages() const { return m_chosen; }
+    /// The pictures among the chosen files that hold labels rather than scenes.
+    const std::vector<MaskPicture>& masks() const { return m_masks; }
+    /// The chosen files that are no images, and the pictures of labels that no reader takes.
+    const std::vector<Path>& otherFiles() const { return m_others; }
+
+    /// Whether its folder or its name marks it as a copy of one of `originals`, with the labels
+    /// drawn on it.
+    bool isDrawnCopy(const Path& image, const std::unordered_set<Path>& originals) const;
 
 private:
-    void index(const std::vector<Path>& files, bool chosen);
+    using Index = std::unordered_map<std::string, std::vector<Path>>;
+
+    void index(const Path& image, bool chosen);
+    /// Returns those that may be masks, and indexes the other images.
+    std::vector<Path> sortOut(const std::vector<Path>& files, const Path& root, bool chosen);
+    /// Returns those that are none.
+    std::vector<Path> takeMasks(const std::vector<Path>& candidates);
 
     std::vector<Path> namesakesOf(const Path& stated) const;
+    std::vector<Path> distantNamesakesOf(const std::string& stated) const;
 
     const ImportSource& m_source;
     std::vector<Path> m_chosen;
-    std::unordered_map<std::string, std::vector<Path>> m_byStem;
+    std::vector<MaskPicture> m_masks;
+    std::vector<Path> m_others;
+    Index m_byStem;
     /// The same by "folder/stem", so that thousands of namesakes need not be compared.
-    std::unordered_map<std::string, std::vector<Path>> m_byFolderAndStem;
+    Index m_byFolderAndStem;
+    /// The images whose names an upload has changed, by their plain stems.
+    Index m_byPlainStem;
+    Index m_unreadable;
 };
 
 } // namespace headroom

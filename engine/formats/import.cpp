@@ -6,6 +6,8 @@
 #include "engine/imaging/image_file.h"
 #include "engine/text/text.h"
 
+#include <utility>
+
 namespace headroom {
 
 namespace {
@@ -23,34 +25,39 @@ void requireSound(const ImportRequest& request)
     requireOneOf(importFormatNames(), request.format.value_or(""), "label format");
     requireOneOf(boxOrders, request.hints.boxes, "box format");
     requireOneOf(frames, request.hints.frame, "EXIF rotation option");
+    requireOneOf(coordinateUnits, request.hints.coordinates, "unit of coordinates");
+    requireOneOf(yoloRowKinds, request.hints.rows, "kind of YOLO row");
     if (!request.hints.encoding.empty())
         decoded({}, request.hints.encoding);
 }
 
-Error nothingFound(const ImportRequest& request)
+Error nothingFound(const ImportRequest& request, const std::vector<Problem>& unread)
 {
     std::vector<std::string> kinds;
     for (const LabelFormat& format : labelFormats()) {
         if (request.format.value_or(format.name) == format.name)
-            kinds.push_back(format.title + ' ' + format.extension);
+            kinds.push_back(format.title + ' ' +
+                            (format.extensions.empty() ? ".png" : format.extensions.front()));
     }
+    const std::string besides = unread.empty() ? "" : ", and " + unread.front().message;
     if (kinds.size() == 1)
         return badInput(std::format("found no {} labels here", *request.format), request.source,
                         std::format("Headroom looked for {} files", kinds.front()));
     if (request.imagesFolder)
-        return badInput("found no labels here", request.source,
+        return badInput("found no labels here" + besides, request.source,
                         std::format("Headroom looks for {} files", join(kinds, ", ")));
-    return badInput(
-        "found no labels and no images here", request.source,
-        std::format("Headroom looks for {} files, and for JPEG, PNG, BMP, TIFF and WebP images",
-                    join(kinds, ", ")));
+    return badInput("found no labels and no images here" + besides, request.source,
+                    std::format("Headroom looks for {} files, and for JPEG, PNG, TIFF, BMP, WebP, "
+                                "GIF, AVIF, HEIC and JPEG 2000 images",
+                                join(kinds, ", ")));
 }
 
 Error nothingImported(const ImportSource& source, const std::vector<Problem>& problems,
                       bool hasImages)
 {
-    const auto aboutAFile = std::ranges::find_if(
-        problems, [&source](const Problem& problem) { return problem.file != source.root(); });
+    const auto aboutAFile = std::ranges::find_if(problems, [&source](const Problem& problem) {
+        return problem.file != source.root() && problem.kind <= Problem::Kind::ConflictingLabels;
+    });
     const std::string advice = hasImages ? "to import only the images, choose the format for "
                                            "images without labels (--format images)"
                                          : "";
@@ -83,20 +90,19 @@ ImportedDataset readSource(const ImportSource& source, const ImageFinder& finder
                            const ImportRequest& request, ImportWorkspace& workspace,
                            const Monitor& monitor)
 {
-    DatasetAssembler assembler(source, finder, workspace, monitor);
-    std::vector<FormatFiles> found;
-    if (request.format != "images")
-        found = recogniseFiles(source, finder, request.format, monitor);
+    DatasetAssembler assembler(source, finder, request, workspace, monitor);
+    const auto [found, unread] = recogniseFiles(source, finder, request.format, monitor);
     const bool hasImages = !finder.chosenImages().empty();
     if (found.empty()) {
         // What is given beside a folder of images is meant as their labels.
         const bool wantsLabels =
             request.format ? request.format != "images" : request.imagesFolder.has_value();
         if (!hasImages || wantsLabels)
-            throw nothingFound(request);
+            throw nothingFound(request, unread);
         ImportedDataset imported = assembler.assemble(nullptr);
         if (imported.dataset.images.empty())
             throw nothingImported(source, imported.problems, false);
+        append(imported.problems, unread);
         return imported;
     }
 
@@ -106,8 +112,10 @@ ImportedDataset readSource(const ImportSource& source, const ImageFinder& finder
     if (sets.empty())
         throw nothingImported(source, assembler.failures(), hasImages);
     ImportedDataset imported = assembler.assemble(&choose(sets, source, request));
-    if (std::ranges::none_of(imported.dataset.images, &Image::labelled))
+    if (std::cmp_equal(std::ranges::count_if(imported.dataset.images, &Image::labelled),
+                       imported.assumedEmpty.size()))
         throw nothingImported(source, imported.problems, hasImages);
+    append(imported.problems, unread);
     return imported;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/dataset/merging.h"
+#include "engine/dataset/problem.h"
 #include "engine/formats/source.h"
 #include "engine/imaging/inspector.h"
 
@@ -17,6 +19,12 @@ struct ImportRequest {
     std::optional<int> labelSet; ///< Counted from 1, where the source holds several.
     std::optional<int> every;    ///< The step between the frames that are taken from a video.
     Split split = Split::None;   ///< For all images, whatever the labels say.
+
+    /// Images that have no label file were checked, and hold no objects.
+    bool unlabelledAreEmpty = false;
+    ExistingLabels existing = ExistingLabels::Keep;
+    std::optional<Bands> bands; ///< For the whole project.
+    bool isDryRun = false;      ///< It only reports what it would do.
 
     /// Gets a line on each label set, before the import is refused for want of `labelSet`.
     std::function<void(const std::vector<std::string>&)> offerLabelSets = [](const auto&) {};
@@ -36,6 +44,10 @@ struct ImportedDataset {
     std::vector<Problem> problems;
     /// See `PlacedImage::otherFrame`.
     std::unordered_map<Path, std::vector<Annotation>> otherFrames;
+    std::size_t inUnclearFrame = 0;
+    /// The images that are empty only by `unlabelledAreEmpty`.
+    std::unordered_set<Path> assumedEmpty;
+    bool hasIndices = false; ///< The label files refer to the classes by their positions.
 };
 
 /// The label formats, then "images", which passes over any labels.

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "engine/geometry/box.h"
+#include "engine/formats/stated_values.h"
 #include "engine/text/json.h"
-#include "engine/text/text.h"
 
 #include <cmath>
 
@@ -46,19 +45,68 @@ inline Box boxOf(const Json& bbox)
     return {numberOf(bbox.at(0)), numberOf(bbox.at(1)), numberOf(bbox.at(2)), numberOf(bbox.at(3))};
 }
 
-/// From a list of [x, y].
-inline Polygon pointsOf(const Json& list)
-{
-    Polygon points;
-    for (const Json& point : list)
-        points.push_back({numberOf(point.at(0)), numberOf(point.at(1))});
-    return points;
-}
-
 inline bool flagOf(const Json& object, const char* key)
 {
     const Json& value = member(object, key);
     return value == true || numberOf(value) == 1;
+}
+
+/// Adds the members of an object. A list or an object among them is kept as its text.
+inline void addAttributes(const Json& object, Attributes& attributes)
+{
+    for (auto item = object.begin(); object.is_object() && item != object.end(); ++item) {
+        if (item->is_boolean())
+            attributes[item.key()] = item->get<bool>();
+        else if (item->is_number())
+            attributes[item.key()] = item->get<double>();
+        else if (!item->empty())
+            attributes[item.key()] = textOf(*item);
+    }
+}
+
+/// From an object with those two keys.
+inline Point pointOf(const Json& object, const char* x = "x", const char* y = "y")
+{
+    return {numberOf(member(object, x)), numberOf(member(object, y))};
+}
+
+/// From a list of [x, y], or of objects with those keys.
+inline Polygon pointsOf(const Json& list)
+{
+    Polygon points;
+    for (const Json& point : list)
+        points.push_back(point.is_object() ? pointOf(point)
+                                           : Point{numberOf(point.at(0)), numberOf(point.at(1))});
+    return points;
+}
+
+inline std::optional<Size> sizeIn(const Json& object, const char* width = "width",
+                                  const char* height = "height")
+{
+    return statedSize(numberOf(member(object, width)), numberOf(member(object, height)));
+}
+
+/// From an object with the keys "left", "top", "width" and "height".
+inline Box boxByKeys(const Json& object)
+{
+    const auto [left, top] = pointOf(object, "left", "top");
+    const auto [width, height] = pointOf(object, "width", "height");
+    return boxInOrder({left, top, width, height}, "xywh");
+}
+
+/// Calls `read` with each of an image's objects. One that it cannot make sense of costs only
+/// itself.
+void forEachObject(const Json& objects, ParsedImage& image, const auto& read)
+{
+    for (const Json& object : objects) {
+        try {
+            read(object);
+        } catch (const Json::exception& exception) {
+            image.leaveOut(std::format("a damaged shape ({})", describe(exception)));
+        } catch (const Error& error) {
+            image.leaveOut(std::format("a damaged shape ({})", error.cause()));
+        }
+    }
 }
 
 /// Whether the start of a JSON file has that key, or a string like it.

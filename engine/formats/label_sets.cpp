@@ -112,11 +112,14 @@ std::vector<PlacedImage*> LabelSet::resolveConflicts(std::vector<Problem>& probl
                 std::ranges::copy(winner.problems, std::back_inserter(problems));
             } else if (!agree(placed, winner) ||
                        (batch->format == &format() && areInOtherSplits(placed, winner))) {
-                problems.push_back(
-                    {placed.labelFile,
-                     std::format(
-                         "left out the labels for '{}', as that image already has labels in {}",
-                         toUtf8(placed.image.file.filename()), toUtf8(winner.labelFile))});
+                problems.push_back({Problem::Kind::ConflictingLabels, placed.labelFile,
+                                    std::format("left out the labels for '{}', as {}",
+                                                toUtf8(placed.image.file.filename()),
+                                                placed.labelFile == winner.labelFile
+                                                    ? "this file has another entry for that image"
+                                                    : "that image already has labels in " +
+                                                          toUtf8(winner.labelFile)),
+                                    placed.image.file});
             } else if (winner.image.split == Split::None && namesTrain) {
                 winner.image.split = placed.image.split;
             }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/label_format.h"
 #include "engine/formats/placement.h"
 
 #include <deque>
@@ -10,7 +11,7 @@ namespace headroom {
 struct LabelBatch {
     const LabelFormat* format = nullptr;
     Path place;
-    std::vector<std::string> classes;
+    std::vector<ClassList> classLists;
     std::vector<PlacedImage> placedImages;
     std::vector<Problem> problems;
 };

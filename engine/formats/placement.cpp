@@ -1,7 +1,7 @@
 #include "engine/formats/placement.h"
 
-#include "engine/imaging/image_header.h"
-#include "engine/text/text.h"
+#include "engine/formats/coordinates.h"
+#include "engine/formats/stated_values.h"
 
 namespace headroom {
 
@@ -32,7 +32,10 @@ bool areFinite(const ShapeParts& parts)
     const auto isFinite = [](Point point) {
         return std::isfinite(point.x) && std::isfinite(point.y);
     };
+    const Box bitmap = parts.mask.bitmap() ? parts.mask.extent() : Box();
     return std::ranges::all_of(parts.keypoints, isFinite, &Keypoint::position) &&
+           isFinite({bitmap.right(), bitmap.bottom()}) &&
+           (!parts.rotated || std::ranges::all_of(parts.rotated->corners(), isFinite)) &&
            std::ranges::all_of(parts.mask.polygons(), [&](const Polygon& polygon) {
                return std::ranges::all_of(polygon, isFinite);
            });
@@ -62,177 +65,155 @@ std::optional<Box> regionOf(const std::optional<Box>& dropped, const std::vector
     return region.area() > 0 ? std::optional(region) : std::nullopt;
 }
 
+/// A rectangle needs no polygon besides, and any other four corners keep theirs.
+Shape withRotatedBox(const Shape& shape)
+{
+    const std::vector<Polygon>& polygons = shape.mask().polygons();
+    if (polygons.size() != 1 || polygons.front().size() != 4)
+        return shape;
+    const RotatedBox rotated = RotatedBox::around(polygons.front());
+    // Tools round the corners to whole pixels.
+    const bool isRectangle = rotated.hasCorners(
+        polygons.front(), std::clamp(0.1 * std::min(rotated.width, rotated.height), 0.01, 1.5));
+    return {shape.box, {isRectangle ? Mask() : shape.mask(), shape.keypoints(), rotated}};
+}
+
+/// Returns what is worth reporting of it.
+std::string repair(Shape& shape, Size size)
+{
+    const double excess = overhang(shape.box, size);
+    if (excess > 1e-9)
+        shape.box = intersection(shape.box, Box::covering(size));
+    if (!shape.isPlainBox() && !areFinite(shape.parts())) {
+        shape = shape.box;
+        return "has a polygon or keypoint that is not a number, and keeps only its box";
+    }
+    // A rotated box stays whole, so nothing of it is lost.
+    return excess > overhangTolerance && !shape.rotated()
+               ? "reaches outside the image, and was clipped"
+               : "";
+}
+
 class ObjectPlacer {
 public:
-    ObjectPlacer(const ParsedImage& stated, const Path& file, const ImageInfo& inspection,
-                 ClassTable& classes)
-        : m_stated(stated),
-          m_file(file),
-          m_orientation(inspection.orientation),
-          m_upright(inspection.size),
-          m_stored(m_orientation >= 5 ? Size{m_upright.height, m_upright.width} : m_upright),
-          m_classes(classes)
+    ObjectPlacer(const Path& file, Size size, const Coordinates& coordinates, ClassTable& classes)
+        : m_placed{{.file = file, .size = size}}, m_coordinates(coordinates), m_classes(classes)
     {
     }
 
-    PlacedImage place(const std::string& frame) const
+    PlacedImage place(ParsedImage stated) &&
     {
-        const std::optional<bool> shown = showsStoredFrame();
-        const bool isStored = shown.value_or(frame == "stored");
-        PlacedImage placed{{.file = m_file, .size = m_upright, .split = m_stated.split},
-                           m_stated.labelFile};
-        checkSize(isStored ? m_stored : m_upright, placed.problems);
-        placed.image.annotations = annotationsIn(isStored, placed.problems);
-        // An image that lost all of its boxes is not known to be empty.
-        placed.image.labelled = !placed.image.annotations.empty() ||
-                                (m_stated.objects.empty() && m_stated.dropped.empty());
-        if (!placed.image.annotations.empty())
-            placed.image.ignored = ignoredIn(isStored, placed.image.annotations);
+        Image& image = m_placed.image;
+        image.split = stated.split;
+        m_placed.labelFile = std::move(stated.labelFile);
+        if (std::string remark = m_coordinates.remark(imageName()); !remark.empty())
+            report(Problem::Kind::Interpretation, std::move(remark));
+        for (Remark& remark : stated.remarks) {
+            const std::optional<Box> where =
+                remark.where ? std::optional(m_coordinates(*remark.where).box) : std::nullopt;
+            report(remark.kind, std::move(remark.message), where);
+            if (remark.hidesAnObject)
+                m_dropped.push_back(where);
+        }
+        image.annotations.reserve(stated.objects.size());
+        for (ObjectId number = 1; ParsedObject& object : stated.objects)
+            add(std::move(object), number++);
 
-        if (std::vector<Problem> ignored; !shown)
-            placed.otherFrame = annotationsIn(!isStored, ignored);
-        if (isStored)
-            placed.problems.push_back(
-                {m_file, "this photo was labelled without its EXIF rotation, so its boxes were "
-                         "rotated to match the upright picture"});
-        else if (!shown && frame.empty())
-            placed.problems.push_back(
-                {m_file, "this photo has an EXIF rotation, and its labels are assumed to describe "
-                         "the upright picture; if its boxes are misplaced, import again and state "
-                         "that the photos were labelled without their rotation (--frame stored)"});
-        return placed;
+        // An image that lost all of its boxes is not known to be empty.
+        image.labelled = !image.annotations.empty() || m_dropped.empty();
+        for (const std::optional<Box>& where : image.labelled ? m_dropped : decltype(m_dropped)()) {
+            if (const std::optional<Box> region = regionOf(where, image.annotations, image.size);
+                region && std::ranges::count(image.ignored, *region) == 0)
+                image.ignored.push_back(*region);
+        }
+        return std::move(m_placed);
     }
 
 private:
-    /// Empty if nothing tells.
-    std::optional<bool> showsStoredFrame() const
+    std::string imageName() const { return toUtf8(m_placed.image.file.filename()); }
+
+    void report(Problem::Kind kind, std::string message, std::optional<Box> where = {})
     {
-        if (m_orientation == 1 || m_stated.objects.empty())
-            return false;
-        if (m_stored == m_upright)
-            return std::nullopt;
-        const auto fit = [this](Size size) {
-            return m_stated.normalised ||
-                   std::ranges::none_of(m_stated.objects, [size](const ParsedObject& object) {
-                       return overhang(object.annotation.shape.box, size) >
-                              0.05 * std::min(size.width, size.height);
-                   });
-        };
-        if (fit(m_stored) != fit(m_upright))
-            return fit(m_stored);
-        if (m_stated.size == m_stored || m_stated.size == m_upright)
-            return m_stated.size == m_stored;
-        return std::nullopt;
+        if (where && !std::isfinite(where->right() + where->bottom()))
+            where.reset();
+        m_placed.problems.push_back(
+            {kind, m_placed.labelFile, std::move(message), m_placed.image.file, where});
     }
 
-    void checkSize(Size actual, std::vector<Problem>& problems) const
+    void add(ParsedObject object, ObjectId number)
     {
-        if (const std::optional<Size>& size = m_stated.size; size && size != actual)
-            problems.push_back(
-                {m_stated.labelFile,
-                 std::format("'{}' is {}x{}, not {}x{} as declared", toUtf8(m_file.filename()),
-                             actual.width, actual.height, size->width, size->height)});
-    }
-
-    Annotation upright(Annotation annotation, bool isStored) const
-    {
-        if (m_stated.normalised)
-            annotation.shape = annotation.shape.transformed(
-                Transform::resizing({1, 1}, isStored ? m_stored : m_upright));
-        if (isStored)
-            annotation.shape = annotation.shape.transformed(toUpright(m_orientation, m_upright));
-        return annotation;
-    }
-
-    std::vector<Box> ignoredIn(bool isStored, const std::vector<Annotation>& kept) const
-    {
-        std::vector<Box> regions;
-        const auto add = [&](const std::optional<Box>& dropped) {
-            if (const std::optional<Box> region = regionOf(dropped, kept, m_upright);
-                region && std::ranges::count(regions, *region) == 0)
-                regions.push_back(*region);
-        };
-        for (const std::optional<Box>& where : m_stated.dropped)
-            add(where ? std::optional(upright({.shape = *where}, isStored).shape.box)
-                      : std::nullopt);
-        if (kept.size() == m_stated.objects.size())
-            return regions;
-        for (const auto& [className, stated] : m_stated.objects) {
-            if (const Box box = upright(stated, isStored).shape.box;
-                m_classes.idOf(className) == 0 || !faultOf(box, m_upright).empty())
-                add(box);
+        Annotation& annotation = object.annotation;
+        Shape& shape = annotation.shape;
+        annotation.id = number;
+        annotation.classId = m_classes.idOf(object.className);
+        shape = m_coordinates(shape);
+        const std::string fault =
+            annotation.classId == 0 ? "has no class" : faultOf(shape.box, m_placed.image.size);
+        if (object.isOriented && fault.empty())
+            shape = withRotatedBox(shape);
+        const std::string remark =
+            fault.empty() ? repair(shape, m_placed.image.size) : fault + ", and was left out";
+        if (!remark.empty())
+            report(fault.empty() ? Problem::Kind::RepairedObject : Problem::Kind::LeftOutObject,
+                   std::format("box {} ('{}') of '{}' {}", number, trimmed(object.className),
+                               imageName(), remark),
+                   shape.box);
+        if (!fault.empty()) {
+            m_dropped.emplace_back(shape.box);
+            return;
         }
-        return regions;
+        if (object.skeleton && !shape.keypoints().empty())
+            m_placed.skeletons[number] = std::move(object.skeleton);
+        m_placed.image.annotations.push_back(std::move(annotation));
     }
 
-    std::vector<Annotation> annotationsIn(bool isStored, std::vector<Problem>& problems) const
-    {
-        std::vector<Annotation> annotations;
-        annotations.reserve(m_stated.objects.size());
-        for (std::size_t number = 1; const ParsedObject& object : m_stated.objects) {
-            Annotation annotation = upright(object.annotation, isStored);
-            annotation.classId = m_classes.idOf(object.className);
-
-            const std::string fault =
-                annotation.classId == 0 ? "has no class" : faultOf(annotation.shape.box, m_upright);
-            const std::string remark =
-                fault.empty() ? repair(annotation) : fault + ", and was left out";
-            if (!remark.empty())
-                problems.push_back(
-                    {m_stated.labelFile,
-                     std::format("box {} ('{}') of '{}' {}", number, trimmed(object.className),
-                                 toUtf8(m_file.filename()), remark)});
-            if (fault.empty())
-                annotations.push_back(std::move(annotation));
-            ++number;
-        }
-        numberObjects(annotations);
-        return annotations;
-    }
-
-    /// Returns what is worth reporting of it.
-    std::string repair(Annotation& annotation) const
-    {
-        const double excess = overhang(annotation.shape.box, m_upright);
-        if (excess > 1e-9)
-            annotation.shape.box = intersection(annotation.shape.box, Box::covering(m_upright));
-        if (!areFinite(annotation.shape.parts())) {
-            annotation.shape = annotation.shape.box;
-            return "has a polygon or keypoint that is not a number, and keeps only its box";
-        }
-        return excess > overhangTolerance ? "reaches outside the image, and was clipped" : "";
-    }
-
-    const ParsedImage& m_stated;
-    const Path& m_file;
-    int m_orientation;
-    Size m_upright;
-    Size m_stored;
+    PlacedImage m_placed;
+    const Coordinates& m_coordinates;
     ClassTable& m_classes;
+    std::vector<std::optional<Box>> m_dropped;
 };
+
+bool namesExactly(const std::string& stated, const Path& file)
+{
+    const std::string path = caseFolded(toUtf8(file));
+    const std::string name = '/' + caseFolded(stated);
+    return path.ends_with(name) || path.substr(0, path.rfind('.')).ends_with(name);
+}
 
 } // namespace
 
-ClassId ClassTable::idOf(std::string_view statedName)
+PlacedImage placeObjects(ParsedImage stated, const Path& file, const ImageInfo& inspection,
+                         const ImportHints& hints, int evidenceOfResizing, ClassTable& classes)
 {
-    std::string spaced(statedName);
-    std::ranges::replace_if(spaced, [](unsigned char byte) { return byte < ' '; }, ' ');
-    const std::string name(trimmed(spaced));
-    if (name.empty())
-        return 0;
-    const auto [entry, isNew] = m_ids.try_emplace(name, std::ssize(m_names) + 1);
-    if (isNew)
-        m_names.push_back(name);
-    return entry->second;
-}
+    const auto placeIn = [&](bool isStored, ParsedImage labels) {
+        const Coordinates coordinates(labels, inspection, isStored, hints.coordinates,
+                                      evidenceOfResizing);
+        const bool isExact = namesExactly(labels.names.front(), file);
+        PlacedImage placed =
+            ObjectPlacer(file, inspection.size, coordinates, classes).place(std::move(labels));
+        placed.namesItExactly = isExact;
+        return placed;
+    };
+    if (inspection.traits.orientation == 1 || stated.objects.empty())
+        return placeIn(false, std::move(stated));
 
-PlacedImage placeObjects(const ParsedImage& stated, const Path& file, const ImageInfo& inspection,
-                         const std::string& frame, ClassTable& classes)
-{
-    PlacedImage placed = ObjectPlacer(stated, file, inspection, classes).place(frame);
-    const std::string path = caseFolded(toUtf8(file));
-    const std::string name = '/' + caseFolded(stated.names.front());
-    placed.namesItExactly = path.ends_with(name) || path.substr(0, path.rfind('.')).ends_with(name);
+    const std::optional<bool> shown = showsStoredFrame(stated, inspection);
+    const bool isTold = !hints.frame.empty() && !(hints.frameOnlyIfUnclear && shown);
+    const bool isStored = isTold ? hints.frame == "stored" : shown.value_or(false);
+    PlacedImage placed = placeIn(isStored, stated);
+    placed.otherFrame = placeIn(!isStored, std::move(stated)).image.annotations;
+    placed.isFrameUnclear = !shown;
+    if (!isTold && shown != false)
+        placed.problems.push_back(
+            {Problem::Kind::Interpretation, file,
+             isStored
+                 ? "this photo has an EXIF rotation, and its labels seem to describe it without "
+                   "that, so its boxes were rotated to match the upright picture; if they are "
+                   "misplaced, import again and state that the photos were labelled with their "
+                   "rotation applied (--frame upright)"
+                 : "this photo has an EXIF rotation, and its labels are assumed to describe "
+                   "the upright picture; if its boxes are misplaced, import again and state "
+                   "that the photos were labelled without their rotation (--frame stored)"});
     return placed;
 }
 

@@ -1,39 +1,27 @@
 #pragma once
 
-#include "engine/formats/label_format.h"
+#include "engine/formats/class_table.h"
+#include "engine/formats/source.h"
 #include "engine/imaging/inspector.h"
 
 namespace headroom {
 
-/// Gives each class name of an import an id, from 1.
-class ClassTable {
-public:
-    /// The name is trimmed, and loses its control characters. 0 if nothing is left.
-    ClassId idOf(std::string_view statedName);
-    const std::string& nameOf(ClassId id) const
-    {
-        return m_names.at(static_cast<std::size_t>(id - 1));
-    }
-
-private:
-    std::unordered_map<std::string, ClassId> m_ids;
-    std::vector<std::string> m_names;
-};
-
-/// One label file's account of one image, as sound boxes in its upright pixels.
+/// One label file's account of one image, as sound shapes in its upright pixels.
 struct PlacedImage {
-    Image image;
+    Image image; ///< An object's id is its number in the label file.
     Path labelFile;
     bool namesItExactly = false;
     std::vector<Problem> problems; ///< Each repair.
+    /// Of the objects whose keypoints have names.
+    std::map<ObjectId, std::shared_ptr<const Skeleton>> skeletons;
 
-    /// The boxes in the other frame, if the image has an EXIF rotation and the labels do not show
-    /// which frame they are in.
+    /// The objects in the other frame, if the image has an EXIF rotation.
     std::optional<std::vector<Annotation>> otherFrame;
+    bool isFrameUnclear = false;
 };
 
-/// `frame` is the user's hint, if any.
-PlacedImage placeObjects(const ParsedImage& stated, const Path& file, const ImageInfo& inspection,
-                         const std::string& frame, ClassTable& classes);
+/// See `Coordinates` for `evidenceOfResizing`.
+PlacedImage placeObjects(ParsedImage stated, const Path& file, const ImageInfo& inspection,
+                         const ImportHints& hints, int evidenceOfResizing, ClassTable& classes);
 
 } // namespace headroom

@@ -1,6 +1,10 @@
 #include "engine/formats/recognition.h"
 
+#include "engine/formats/file_kinds.h"
 #include "engine/formats/split_lists.h"
+#include "engine/formats/stated_values.h"
+#include "engine/imaging/image_file.h"
+#include "engine/system/parallel.h"
 #include "engine/text/text.h"
 
 #include <map>
@@ -20,11 +24,6 @@ bool accompaniesLabels(const Path& file)
             startsWithAny(file, {"readme", "_readme", "license", "labelmap"}));
 }
 
-std::string extensionOf(const Path& file)
-{
-    return hasExtension(file, ".tsv") ? ".csv" : caseFolded(toUtf8(file.extension()));
-}
-
 const LabelFormat* formatNamed(const std::string& name)
 {
     return &*std::ranges::find(labelFormats(), name, &LabelFormat::name);
@@ -39,7 +38,7 @@ const LabelFormat* formatOf(const Path& file, const std::optional<std::string>& 
     };
     const LabelFormat* found = nullptr;
     for (const LabelFormat& format : labelFormats()) {
-        if (format.extension == extension && (!found || precedence(format) > precedence(*found)) &&
+        if (format.hasExtension(extension) && (!found || precedence(format) > precedence(*found)) &&
             format.recognises(file, start))
             found = &format;
     }
@@ -55,7 +54,10 @@ std::vector<Path> candidateFiles(const ImportSource& source)
     }
     std::vector<Path> files = source.files();
     std::erase_if(files, [](const Path& file) {
-        return std::ranges::count(labelFormats(), extensionOf(file), &LabelFormat::extension) == 0;
+        return std::ranges::none_of(labelFormats(),
+                                    [extension = extensionOf(file)](const LabelFormat& format) {
+                                        return format.hasExtension(extension);
+                                    });
     });
     for (const LabelFormat& format : labelFormats()) {
         if (format.dropRedundant)
@@ -82,39 +84,99 @@ void adoptStrays(const std::vector<Path>& strays, const ImportSource& source,
     }
 
     for (const Path& file : strays) {
-        const auto taker = std::ranges::find(takers, extensionOf(file), &LabelFormat::extension);
+        const auto taker = std::ranges::find_if(takers, [&file](const LabelFormat* format) {
+            return format->hasExtension(extensionOf(file));
+        });
         // Notes among plain images are no reason to refuse them.
-        const bool isNote = guessing && source.isFolder() && hasExtension(file, ".txt") &&
+        const bool isNote = source.isFolder() && hasExtension(file, ".txt") &&
                             !finder.chosenImages().empty() && !finder.knowsStem(file);
-        if (taker != takers.end() && !isNote && !accompaniesLabels(file))
+        if (taker != takers.end() && !(isNote && (guessing || listsImages(file))) &&
+            !accompaniesLabels(file))
             found[*taker].push_back(file);
     }
 }
 
+/// The first mask of each photo stands for all of them.
+std::vector<Path> firstMasksOf(const ImageFinder& finder)
+{
+    std::vector<Path> files;
+    std::set<std::vector<Path>> photos;
+    for (const MaskPicture& mask : finder.masks()) {
+        if (photos.insert(finder.find(mask.photo, mask.file, Split::None)).second)
+            files.push_back(mask.file);
+    }
+    return files;
+}
+
+std::vector<Problem> reportOthers(const ImageFinder& finder, const std::unordered_set<Path>& known,
+                                  bool readsMasks)
+{
+    std::vector<Path> pictures;
+    for (const MaskPicture& mask : readsMasks ? std::vector<MaskPicture>() : finder.masks())
+        pictures.push_back(mask.file);
+    std::vector<Path> unread;
+    std::vector<Problem> problems;
+    for (const Path& file : finder.otherFiles()) {
+        if (known.contains(file) || accompaniesLabels(file))
+            continue;
+        if (hasImageExtension(file))
+            pictures.push_back(file);
+        else if (hasExtension(file, ".txt") && listsImages(file))
+            problems.push_back({Problem::Kind::Splits, file,
+                                "this is a list of images, but it was not used for the splits, as "
+                                "only lists that are called train, val or test are"});
+        else
+            unread.push_back(file);
+    }
+    if (!pictures.empty())
+        problems.push_back(
+            {Problem::Kind::UnreadFile, pictures.front(),
+             std::format("{} not read, such as this one{}",
+                         counted(pictures.size(), "picture of masks was", "pictures of masks were"),
+                         readsMasks || finder.masks().empty()
+                             ? ""
+                             : "; to import the masks as the labels, choose the format for "
+                               "instance masks (--format instances)")});
+    append(problems, reportUnread(unread));
+    return problems;
+}
+
 } // namespace
 
-std::vector<FormatFiles> recogniseFiles(const ImportSource& source, const ImageFinder& finder,
-                                        const std::optional<std::string>& wanted,
-                                        const Monitor& monitor)
+RecognisedFiles recogniseFiles(const ImportSource& source, const ImageFinder& finder,
+                               const std::optional<std::string>& wanted, const Monitor& monitor)
 {
     const std::vector<Path> files = candidateFiles(source);
+    if (wanted == "images")
+        return {{}, reportOthers(finder, {files.begin(), files.end()}, false)};
+    std::vector<const LabelFormat*> formats(files.size());
+    forEachInParallel(files.size(), "Looking for labels", monitor,
+                      [&](std::size_t index) { formats[index] = formatOf(files[index], wanted); });
 
     FilesByFormat found;
     std::vector<Path> strays;
-    for (std::int64_t done = 0; const Path& file : files) {
-        monitor.advance({"Looking for labels", done++, std::ssize(files)});
-        if (const LabelFormat* format = formatOf(file, wanted); !format)
+    std::unordered_set<Path> known;
+    for (auto format = formats.begin(); const Path& file : files) {
+        if (!*format)
             strays.push_back(file);
-        else if (!wanted || format->name == *wanted)
-            found[format].push_back(file);
+        else if (!wanted || (*format)->name == *wanted)
+            found[*format].push_back(file);
+        else
+            known.insert(file);
+        ++format;
     }
+    const LabelFormat* ofMasks = formatNamed("instances");
+    if (found.empty() && wanted.value_or(ofMasks->name) == ofMasks->name && !finder.masks().empty())
+        found[ofMasks] = firstMasksOf(finder);
     adoptStrays(strays, source, finder, wanted, found);
 
-    std::vector<FormatFiles> result;
+    RecognisedFiles result;
     for (auto& [format, own] : found) {
+        known.insert(own.begin(), own.end());
         std::ranges::sort(own);
-        result.push_back({format, std::move(own)});
+        result.labels.push_back({format, std::move(own)});
     }
+    result.problems = reportOthers(finder, known, found.contains(ofMasks));
     return result;
 }
 

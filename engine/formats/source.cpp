@@ -39,9 +39,19 @@ std::vector<Path> filesBelow(const Path& folder)
     return files;
 }
 
+std::string extensionOf(const Path& file)
+{
+    return caseFolded(toUtf8(file.extension()));
+}
+
 bool hasExtension(const Path& file, std::string_view extension)
 {
-    return caseFolded(toUtf8(file.extension())) == extension;
+    return extensionOf(file) == extension;
+}
+
+std::vector<std::string> wordsOf(const Path& name)
+{
+    return split(caseFolded(toUtf8(name)), "_-. ");
 }
 
 ImportSource::ImportSource(const Path& path, ImportHints hints) : m_hints(std::move(hints))
@@ -70,7 +80,7 @@ Split ImportSource::splitByFolder(const Path& file) const
 Split ImportSource::splitByName(const Path& file) const
 {
     // From the end: "test_tubes_train.json" is for training.
-    const std::vector<std::string> words = split(toUtf8(file.stem()), "_-. ");
+    const std::vector<std::string> words = wordsOf(file.stem());
     for (const std::string& word : words | std::views::reverse) {
         if (const Split named = splitNamed(word); named != Split::None)
             return named;

@@ -14,19 +14,31 @@ inline constexpr std::string_view copiesFolderName = "imported";
 /// entries, a project's copies and the folders that archivers and notebooks litter datasets with.
 std::vector<Path> filesBelow(const Path& folder);
 
+/// In lower case, with its dot.
+std::string extensionOf(const Path& file);
 /// Whether the name ends in `extension`, given in lower case with its dot.
 bool hasExtension(const Path& file, std::string_view extension);
 
-/// What files may leave open, and the user can tell.
+/// The words of a file's or folder's name, in lower case.
+std::vector<std::string> wordsOf(const Path& name);
+
+/// What files may leave open, and the user can tell. What the user tells always wins.
 struct ImportHints {
     std::string encoding; ///< Of text that is not UTF-8 and declares none.
-    std::string boxes;    ///< What a table's four numbers in one column are: one of `boxOrders`.
+    std::string boxes;    ///< What the four numbers of a box are: one of `boxOrders`.
     /// One of `frames`: what the labels of a photo with an EXIF rotation refer to.
     std::string frame;
+    std::string coordinates; ///< What the labels are measured in: one of `coordinateUnits`.
+    std::string rows;        ///< What the rows of YOLO files hold: one of `yoloRowKinds`.
+    /// `frame` is meant only for the photos whose labels leave it open.
+    bool frameOnlyIfUnclear = false;
 };
 
 inline const std::vector<std::string> boxOrders{"xyxy", "xywh", "cxcywh"};
 inline const std::vector<std::string> frames{"upright", "stored"};
+inline const std::vector<std::string> coordinateUnits{"pixels", "declared", "normalised"};
+inline const std::vector<std::string> yoloRowKinds{"boxes", "polygons", "oriented", "keypoints",
+                                                   "keypoints-xy"};
 
 /// What the user chose to import: a folder, or one label file.
 class ImportSource {

@@ -1,5 +1,6 @@
 #include "engine/formats/split_lists.h"
 
+#include "engine/imaging/image_file.h"
 #include "engine/text/text.h"
 
 #include <algorithm>
@@ -48,6 +49,12 @@ bool isSplitList(const Path& file)
     return words.size() < 5 || !parseNumber(words.front());
 }
 
+bool listsImages(const Path& file)
+{
+    const std::vector<std::string> rows = split(peekText(file), "\n");
+    return !rows.empty() && hasImageExtension(pathFromUtf8(rows.front()));
+}
+
 SplitLists::SplitLists(const ImportSource& source, const ImageFinder& finder,
                        std::vector<std::pair<Path, Split>> sources, std::vector<Problem>& problems)
 {
@@ -68,10 +75,11 @@ SplitLists::SplitLists(const ImportSource& source, const ImageFinder& finder,
             }
             if (!unknown.empty())
                 problems.push_back(
-                    {path, std::format("cannot find {} in this list, such as '{}'",
-                                       counted(unknown.size(), "image"), unknown.front())});
+                    {Problem::Kind::Splits, path,
+                     std::format("cannot find {} in this list, such as '{}'",
+                                 counted(unknown.size(), "image"), unknown.front())});
         } catch (const Error& error) {
-            problems.push_back(toProblem(error));
+            problems.push_back(Problem::of(Problem::Kind::Splits, error));
         }
     }
     // Of nested folders the innermost decides, and of equal ones the first: train.

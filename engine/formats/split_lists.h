@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/error.h"
+#include "engine/dataset/problem.h"
 #include "engine/formats/image_finder.h"
 
 namespace headroom {
@@ -8,6 +8,9 @@ namespace headroom {
 /// Whether `file` is named like VOC's and Darknet's lists of images: `train.txt`, `val2017.txt`.
 /// A YOLO label file that happens to be called `train_0001.txt` is not one.
 bool isSplitList(const Path& file);
+
+/// Whether a text file starts with the path of an image.
+bool listsImages(const Path& file);
 
 /// The splits that a dataset states apart from its label files.
 class SplitLists {

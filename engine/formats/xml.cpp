@@ -52,6 +52,16 @@ void writeXml(const Path& file, const pugi::xml_document& document)
     writeFile(file, text.view());
 }
 
+double numberInTag(const pugi::xml_node& parent, const char* tag)
+{
+    return numberOrNan(parent.child_value(tag));
+}
+
+double numberInAttribute(const pugi::xml_node& node, const char* attribute)
+{
+    return numberOrNan(node.attribute(attribute).value());
+}
+
 bool hasElement(std::string_view start, std::string_view name)
 {
     return std::ranges::any_of(std::string_view("> \t\n/"), [&](char next) {

@@ -100,6 +100,13 @@ inline double intersectionOverUnion(const Box& a, const Box& b)
     return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
 }
 
+/// Whether no edge of one is further than `tolerance` from the other's.
+inline bool areWithin(const Box& a, const Box& b, double tolerance)
+{
+    return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.right() - b.right()),
+                     std::abs(a.bottom() - b.bottom())}) <= tolerance;
+}
+
 /// The smallest box around one or more polygons, none of them empty.
 inline Box extentOf(const std::vector<Polygon>& polygons)
 {

@@ -1,5 +1,7 @@
 #include "engine/geometry/polygon.h"
 
+#include <iterator>
+
 namespace headroom {
 namespace {
 
@@ -26,12 +28,57 @@ Polygon cutBy(const Polygon& polygon, const auto& depth)
 
 } // namespace
 
-double areaOf(const Polygon& polygon)
+double signedAreaOf(const Polygon& polygon)
 {
     double twice = 0;
     forEachEdge(polygon,
                 [&twice](Point from, Point to) { twice += from.x * to.y - to.x * from.y; });
-    return std::abs(twice) / 2;
+    return twice / 2;
+}
+
+double areaOf(const Polygon& polygon)
+{
+    return std::abs(signedAreaOf(polygon));
+}
+
+bool crossesItself(const Polygon& polygon)
+{
+    const auto parts = [](Point from, Point to, Point one, Point other) {
+        const auto side = [&](Point point) {
+            return (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x);
+        };
+        return side(one) * side(other) < 0;
+    };
+    bool crosses = false;
+    forEachEdge(polygon, [&](Point a, Point b) {
+        forEachEdge(polygon, [&](Point c, Point d) {
+            crosses = crosses || (parts(a, b, c, d) && parts(c, d, a, b));
+        });
+    });
+    return crosses;
+}
+
+Polygon bridged(const std::vector<Polygon>& rings)
+{
+    Polygon whole;
+    for (const Polygon& ring : rings) {
+        if (whole.empty()) {
+            whole = ring;
+            continue;
+        }
+        const auto nearest = [](const Polygon& polygon, Point to) {
+            return std::ranges::min_element(polygon, {}, [to](Point point) {
+                return (point.x - to.x) * (point.x - to.x) + (point.y - to.y) * (point.y - to.y);
+            });
+        };
+        const auto entry = nearest(ring, *nearest(whole, ring.front()));
+        const auto exit = nearest(whole, *entry);
+        Polygon detour{*exit};
+        std::ranges::rotate_copy(ring, entry, std::back_inserter(detour));
+        detour.push_back(*entry);
+        whole.insert(exit, detour.begin(), detour.end());
+    }
+    return whole;
 }
 
 bool encloses(const Polygon& polygon, Point point)

@@ -10,4 +10,13 @@ bool encloses(const Polygon& polygon, Point point);
 /// The part inside `window`, which is empty if there is none.
 Polygon clippedTo(Polygon polygon, const Box& window);
 
+/// Positive if it runs clockwise on the screen.
+double signedAreaOf(const Polygon& polygon);
+/// Whether two of its edges cross.
+bool crossesItself(const Polygon& polygon);
+
+/// One polygon that covers what the `rings` do, which it links by lines of no width. A hole must
+/// run the other way round than the outlines. No ring may be empty.
+Polygon bridged(const std::vector<Polygon>& rings);
+
 } // namespace headroom

@@ -44,7 +44,7 @@ Shape Shape::transformed(const Transform& transform) const
     if (!transform.keepsBoxesUpright() && !moved.mask.empty())
         around = moved.mask.extent();
     else if (!transform.keepsBoxesUpright() && moved.rotated)
-        around = extentOf({moved.rotated->corners()});
+        around = moved.rotated->extent();
     return {around, std::move(moved)};
 }
 

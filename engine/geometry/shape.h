@@ -44,6 +44,12 @@ public:
     const std::vector<Keypoint>& keypoints() const { return parts().keypoints; }
     const std::optional<RotatedBox>& rotated() const { return parts().rotated; }
 
+    bool hasKeypoints() const
+    {
+        return std::ranges::any_of(keypoints(),
+                                   [](const Keypoint& one) { return one.visibility > 0; });
+    }
+
     /// These two go by the finest outline that it has: the mask, the rotated box or the box.
     double area() const;
     bool contains(Point point) const;

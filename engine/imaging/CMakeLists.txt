@@ -2,12 +2,15 @@ headroom_library(imaging
     SOURCES
         drawing.cpp
         fingerprinting.cpp
+        heif_file.cpp
         image_file.cpp
         image_header.cpp
         image_memory.cpp
         inspector.cpp
+        mask_pixels.cpp
         resize.cpp
         sample_images.cpp
+        tiff_file.cpp
         to_rgb.cpp
     PUBLIC headroom::allocator headroom::dataset opencv_core
-    PRIVATE opencv_imgproc opencv_imgcodecs Qt6::Core)
+    PRIVATE opencv_imgproc opencv_imgcodecs TIFF::TIFF heif Qt6::Core)

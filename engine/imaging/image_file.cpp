@@ -2,8 +2,10 @@
 
 #include "engine/core/error.h"
 #include "engine/dataset/fingerprint.h"
+#include "engine/imaging/heif_file.h"
 #include "engine/imaging/image_header.h"
 #include "engine/imaging/resize.h"
+#include "engine/imaging/tiff_file.h"
 #include "engine/imaging/to_rgb.h"
 #include "engine/system/files.h"
 #include "engine/text/text.h"
@@ -19,14 +21,13 @@ namespace headroom {
 
 namespace {
 
-constexpr std::int64_t mostPixels = 500'000'000;
 constexpr Bytes mostFileBytes = 2 * gibibyte - mebibyte;
 
 void requireSaneSize(Size size, const Path& file)
 {
-    if (size.pixels() > mostPixels)
+    if (size.pixels() > mostImagePixels)
         throw badInput(std::format("this image is {}x{}, over the limit of {} megapixels",
-                                   size.width, size.height, mostPixels / 1'000'000),
+                                   size.width, size.height, mostImagePixels / 1'000'000),
                        file, "split it into smaller images");
 }
 
@@ -39,29 +40,19 @@ void requireMostRows(const cv::Mat& rgb, const Path& file)
         throw badInput("this JPEG is truncated, and half of it or more is missing", file);
 }
 
-/// A plain image comes out as RGB, and any other as it is stored.
-cv::Mat decode(std::string bytes, const ImageHeader& header, int reduction, const Path& file)
+cv::Mat decodeWithOpenCv(std::string& bytes, const ImageHeader& header, int reduction,
+                         const Path& file)
 {
-    // OpenCV logs to standard output, which belongs to JSON. Failures are thrown below instead.
+    // OpenCV logs to standard output, which belongs to JSON. Failures are thrown instead.
     static std::once_flag silenced;
     std::call_once(silenced, cv::utils::logging::setLogLevel, cv::utils::logging::LOG_LEVEL_SILENT);
 
-    if (bytes.empty())
-        throw badInput("this image file is empty", file);
-    requireSaneSize(header.stored, file);
     if (header.isCutShort)
         bytes += "\xFF\xD9";
-    cv::Mat image;
-    try {
-        image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()),
-                             header.isPlain
-                                 ? cv::IMREAD_COLOR_RGB | cv::IMREAD_IGNORE_ORIENTATION | reduction
-                                 : cv::IMREAD_UNCHANGED);
-    } catch (const cv::Exception& exception) {
-        throw Error(exception.code == cv::Error::StsNoMem ? Error::Kind::OutOfMemory
-                                                          : Error::Kind::BadInput,
-                    "cannot decode this image (" + exception.err + ")", file);
-    }
+    cv::Mat image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()),
+                                 header.isPlain ? cv::IMREAD_COLOR_RGB |
+                                                      cv::IMREAD_IGNORE_ORIENTATION | reduction
+                                                : cv::IMREAD_UNCHANGED);
     if (image.empty() || image.channels() > 4)
         throw badInput("this is not an image, or it is damaged", file);
     requireSaneSize(sizeOf(image), file);
@@ -70,24 +61,62 @@ cv::Mat decode(std::string bytes, const ImageHeader& header, int reduction, cons
     return image;
 }
 
+/// A plain image comes out as RGB, and any other as it is stored.
+Samples decode(std::string& bytes, const ImageHeader& header, int reduction,
+               const PixelMapping& mapping, const Path& file)
+try {
+    if (bytes.empty())
+        throw badInput("this image file is empty", file);
+    requireSaneSize(header.stored, file);
+    if (header.format == ImageFormat::Tiff)
+        return TiffFile(bytes, file).read(mapping);
+    if (header.format == ImageFormat::Heic || header.format == ImageFormat::Avif)
+        return decodeHeif(bytes, file);
+    return {decodeWithOpenCv(bytes, header, reduction, file)};
+} catch (const cv::Exception& exception) {
+    throw Error(exception.code == cv::Error::StsNoMem ? Error::Kind::OutOfMemory
+                                                      : Error::Kind::BadInput,
+                "cannot decode this image (" + exception.err + ")", file);
+}
+
+bool isAnimated(std::string& gif)
+try {
+    std::vector<cv::Mat> frames;
+    cv::imdecodemulti(cv::Mat(1, static_cast<int>(gif.size()), CV_8U, gif.data()),
+                      cv::IMREAD_UNCHANGED, frames, {0, 2});
+    return frames.size() > 1;
+} catch (const cv::Exception&) {
+    return false;
+}
+
+void lookAtTiff(std::string_view bytes, const Samples& shown, const Path& file, ImagePreview& seen)
+{
+    TiffFile tiff(bytes, file);
+    seen.traits.bands = tiff.bandCount();
+    seen.traits.hasAlpha = tiff.hasAlpha();
+    seen.traits.isVeiled = shown.isVeiled();
+    if (std::ssize(seen.ranges) < tiff.bandCount())
+        seen.ranges = tiff.bandRanges();
+    seen.traits.pages = tiff.countPages();
+    seen.traits.isOrdinary = seen.traits.isOrdinary && tiff.isOrdinary() && seen.traits.pages == 1;
+}
+
 /// The flag for a JPEG's quickest decoding whose divisor `suits`, or 0.
 int reductionFor(const ImageHeader& header, const auto& suits)
 {
     for (const auto& [divisor, flag] : {std::pair(8, cv::IMREAD_REDUCED_GRAYSCALE_8),
                                         std::pair(4, cv::IMREAD_REDUCED_GRAYSCALE_4),
                                         std::pair(2, cv::IMREAD_REDUCED_GRAYSCALE_2)}) {
-        if (header.isJpeg && suits(divisor))
+        if (header.format == ImageFormat::Jpeg && suits(divisor))
             return flag;
     }
     return 0;
 }
 
-cv::Mat upright(cv::Mat image, const ImageHeader& header, const std::optional<Levels>& levels)
+cv::Mat upright(Samples samples, const ImageHeader& header, const std::optional<Levels>& levels)
 {
-    if (!header.isPlain)
-        image = toRgb(image, levels);
-    if (header.isTiff) // Its decoder has turned it.
-        return image;
+    cv::Mat image = header.isPlain ? samples.values : toRgb(samples, levels);
+    samples = {};
     if (header.swapsSides())
         image = image.t();
     const Point corner = toUpright(header.orientation, {1, 1}).shift;
@@ -100,8 +129,10 @@ cv::Mat upright(cv::Mat image, const ImageHeader& header, const std::optional<Le
 
 bool hasImageExtension(const Path& file)
 {
-    static const std::set<std::string> extensions{".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".bmp",
-                                                  ".tif", ".tiff", ".webp", ".pgm", ".ppm"};
+    static const std::set<std::string> extensions{
+        ".jpg",  ".jpeg", ".jpe",  ".jfif", ".mpo", ".png", ".bmp", ".tif",
+        ".tiff", ".btf",  ".webp", ".pbm",  ".pgm", ".ppm", ".pnm", ".gif",
+        ".avif", ".heic", ".heif", ".hif",  ".jp2", ".j2k", ".jpf", ".jpx"};
     return extensions.contains(caseFolded(toUtf8(file.extension())));
 }
 
@@ -112,12 +143,12 @@ std::string readImageBytes(const Path& file)
     return readFile(file, mostFileBytes);
 }
 
-cv::Mat readImage(const Path& file, const std::optional<Levels>& levels)
+cv::Mat readImage(const Path& file, const PixelMapping& mapping)
 {
-    return readShrunk(file, 1, levels).rgb;
+    return readShrunk(file, 1, mapping).rgb;
 }
 
-ShrunkImage readShrunk(const Path& file, int divisor, const std::optional<Levels>& levels)
+ShrunkImage readShrunk(const Path& file, int divisor, const PixelMapping& mapping)
 {
     std::string bytes = readImageBytes(file);
     const ImageHeader header = readHeader(bytes);
@@ -125,7 +156,8 @@ ShrunkImage readShrunk(const Path& file, int divisor, const std::optional<Levels
     const int reduction = reductionFor(header, [&](int by) {
         return by <= divisor && header.stored.width % by == 0 && header.stored.height % by == 0;
     });
-    const cv::Mat rgb = upright(decode(std::move(bytes), header, reduction, file), header, levels);
+    const cv::Mat rgb =
+        upright(decode(bytes, header, reduction, mapping, file), header, mapping.levels);
     const Size whole = reduction != 0 ? header.upright() : sizeOf(rgb);
     const Size size = scaled(whole, 1.0 / divisor);
     return {size == sizeOf(rgb) ? rgb : resized(rgb, size), whole};
@@ -138,10 +170,37 @@ ImagePreview decodePreview(std::string bytes, const Path& file)
         return std::min(header.stored.width, header.stored.height) >=
                by * 3 * int{Fingerprint::side};
     });
-    const cv::Mat samples = decode(std::move(bytes), header, reduction, file);
+
+    const Samples samples = decode(bytes, header, reduction, {}, file);
     const cv::Mat rgb = upright(samples, header, {});
-    return {rgb, reduction != 0 ? header.upright() : sizeOf(rgb), header.orientation,
-            valueRangeOf(samples), header.isCutShort};
+    ImagePreview seen{rgb,
+                      reduction != 0 ? header.upright() : sizeOf(rgb),
+                      {.format = header.format,
+                       .orientation = header.orientation,
+                       .isCutShort = header.isCutShort},
+                      samples.ranges()};
+    seen.traits.isOrdinary =
+        header.orientation == 1 && seen.ranges.empty() && header.format <= ImageFormat::Bmp;
+    if (header.format == ImageFormat::Tiff)
+        lookAtTiff(bytes, samples, file, seen);
+    else if (header.format == ImageFormat::Gif && isAnimated(bytes))
+        seen.traits.pages = 2;
+    return seen;
+}
+
+Samples decodeSamples(std::string bytes, const Path& file)
+{
+    ImageHeader header = readHeader(bytes);
+    header.isPlain = false;
+    header.isCutShort = false;
+    return decode(bytes, header, 0, {}, file);
+}
+
+std::string encodePng(const cv::Mat& grey)
+{
+    std::vector<uchar> bytes;
+    cv::imencode(".png", grey, bytes);
+    return {bytes.begin(), bytes.end()};
 }
 
 void writeImage(const Path& file, const cv::Mat& rgb)

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "engine/core/path.h"
-#include "engine/dataset/levels.h"
+#include "engine/dataset/pixel_mapping.h"
 #include "engine/geometry/box.h"
+#include "engine/imaging/image_header.h"
+#include "engine/imaging/to_rgb.h"
 
 #include <opencv2/core/mat.hpp>
 
@@ -10,12 +12,14 @@
 
 namespace headroom {
 
+inline constexpr std::int64_t mostImagePixels = 500'000'000;
+
 /// Goes by the extension alone; the decoder goes by the content alone.
 bool hasImageExtension(const Path& file);
 
 /// Decodes to upright 8-bit RGB. The window, the trainer and the predictor all see images
-/// through this one function. See `toRgb` for `levels`.
-cv::Mat readImage(const Path& file, const std::optional<Levels>& levels = {});
+/// through this one function. See `toRgb` for the levels.
+cv::Mat readImage(const Path& file, const PixelMapping& mapping = {});
 
 struct ShrunkImage {
     cv::Mat rgb;
@@ -24,19 +28,37 @@ struct ShrunkImage {
 
 /// `readImage` with its sides divided by a power of two. A JPEG is shrunk as it is decoded, which
 /// is quicker but gives slightly other pixels, so this is for training only.
-ShrunkImage readShrunk(const Path& file, int divisor, const std::optional<Levels>& levels = {});
+ShrunkImage readShrunk(const Path& file, int divisor, const PixelMapping& mapping = {});
+
+/// What only decoding a file tells, besides its pixels.
+struct ImageTraits {
+    ImageFormat format = ImageFormat::Other;
+    int orientation = 1;
+    int bands = 0; ///< Of a TIFF; see `TiffFile::bandCount`.
+    int pages = 1; ///< The first is used. For an animated GIF, it is 2 however many there are.
+    bool hasAlpha = false;  ///< Of a TIFF: one of its bands is transparency.
+    bool isVeiled = false;  ///< Of a TIFF; see `Samples::isVeiled`.
+    bool isOrdinary = true; ///< Other tools can be trusted to see the same picture in it.
+    bool isCutShort = false;
+};
 
 /// A quick look at an image file, which fails exactly where `readImage` would.
 struct ImagePreview {
     cv::Mat rgb; ///< Upright, and perhaps reduced.
     Size size;
-    int orientation = 1;
-    std::optional<ValueRange> range;
-    bool isCutShort = false;
+    ImageTraits traits;
+    std::vector<ValueRange> ranges; ///< That of each band. Empty for 8 bits.
 };
 
 std::string readImageBytes(const Path& file);
 ImagePreview decodePreview(std::string bytes, const Path& file);
+
+/// The values of a picture that holds numbers rather than a scene, such as a mask. It is not
+/// turned.
+Samples decodeSamples(std::string bytes, const Path& file);
+
+/// The bytes of a PNG file with the values of a grey picture.
+std::string encodePng(const cv::Mat& grey);
 
 /// Encodes 8-bit RGB in the format that the extension names.
 void writeImage(const Path& file, const cv::Mat& rgb);

@@ -1,7 +1,10 @@
 #include "engine/imaging/image_header.h"
 
+#include "engine/imaging/heif_file.h"
+#include "engine/imaging/tiff_file.h"
+
+#include <array>
 #include <limits>
-#include <map>
 
 namespace headroom {
 
@@ -37,31 +40,22 @@ Size sizeFrom(std::size_t width, std::size_t height)
     return {static_cast<int>(std::min(width, most)), static_cast<int>(std::min(height, most))};
 }
 
-enum Tag : std::size_t { Width = 256, Height = 257, Bits = 258, Orientation = 274, Channels = 277 };
-
-/// The first number of each entry in the first directory of a TIFF file or an EXIF block.
-std::map<std::size_t, std::size_t> tagsOf(std::string_view block)
+/// From an EXIF block.
+int orientationIn(std::string_view block)
 {
+    constexpr std::size_t orientationTag = 274;
     if (block.starts_with("Exif\0\0"sv))
         block.remove_prefix(6);
     const ByteView view{block, block.starts_with("MM")};
     const std::size_t directory = view.number(4, 4);
-    std::map<std::size_t, std::size_t> tags;
     for (std::size_t index = 0; index < std::min<std::size_t>(view.number(directory, 2), 512);
          ++index) {
         const std::size_t entry = directory + 2 + 12 * index;
-        const std::size_t length = view.number(entry + 2, 2) == 3 ? 2 : 4;
-        const bool isInline = view.number(entry + 4, 4) * length <= 4;
-        tags.emplace(view.number(entry, 2),
-                     view.number(isInline ? entry + 8 : view.number(entry + 8, 4), length));
+        const std::size_t value = view.number(entry + 8, view.number(entry + 2, 2) == 3 ? 2 : 4);
+        if (view.number(entry, 2) == orientationTag && value >= 1 && value <= 8)
+            return static_cast<int>(value);
     }
-    return tags;
-}
-
-int orientationIn(std::string_view block)
-{
-    const std::size_t value = tagsOf(block)[Orientation];
-    return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+    return 1;
 }
 
 /// A progressive file is held whole, at two bytes per sample, until its last scan.
@@ -79,7 +73,7 @@ double progressiveScratch(const ByteView& frame)
 
 ImageHeader jpegHeader(const ByteView& view)
 {
-    ImageHeader header{.isJpeg = true, .isPlain = true, .scratchPerPixel = 6};
+    ImageHeader header{.isPlain = true, .scratchPerPixel = 6};
     bool hasExif = false;
     for (std::size_t at = 2; (at = view.bytes.find('\xFF', at)) != std::string_view::npos;) {
         const std::size_t marker = view.number(at + 1, 1);
@@ -139,19 +133,14 @@ ImageHeader webpHeader(const ByteView& view)
     return header;
 }
 
-ImageHeader tiffHeader(std::string_view bytes)
+ImageHeader jpeg2000Header(const ByteView& view)
 {
-    auto tags = tagsOf(bytes);
-    ImageHeader header{.stored = sizeFrom(tags[Width], tags[Height]),
-                       .orientation = orientationIn(bytes),
-                       .isTiff = true};
-    // The samples as they are stored, a strip of them that may be the whole image, and a copy.
-    if (tags[Bits] > 0)
-        header.scratchPerPixel =
-            4 + static_cast<double>(std::clamp<std::size_t>(tags[Channels], 1, 4) *
-                                    std::clamp<std::size_t>(tags[Bits], 8, 64)) /
-                    4;
-    return header;
+    const std::size_t at = view.bytes.find("\xFF\x4F\xFF\x51");
+    return {.stored = at == std::string_view::npos
+                          ? Size()
+                          : sizeFrom(view.number(at + 8, 4) - view.number(at + 16, 4),
+                                     view.number(at + 12, 4) - view.number(at + 20, 4)),
+            .scratchPerPixel = 32};
 }
 
 ImageHeader bmpHeader(const ByteView& view)
@@ -165,19 +154,72 @@ ImageHeader bmpHeader(const ByteView& view)
             .scratchPerPixel = 0};
 }
 
+ImageHeader headerIn(ImageFormat format, std::string_view bytes)
+{
+    const ByteView littleEndian{bytes, false};
+    switch (format) {
+    case ImageFormat::Jpeg:
+        return jpegHeader({bytes});
+    case ImageFormat::Png:
+        return pngHeader({bytes});
+    case ImageFormat::Webp:
+        return webpHeader(littleEndian);
+    case ImageFormat::Tiff:
+        return tiffHeader(bytes);
+    case ImageFormat::Bmp:
+        return bmpHeader(littleEndian);
+    case ImageFormat::Gif:
+        return {sizeFrom(littleEndian.number(6, 2), littleEndian.number(8, 2))};
+    case ImageFormat::Jpeg2000:
+        return jpeg2000Header({bytes});
+    case ImageFormat::Avif:
+    case ImageFormat::Heic:
+        return heifHeader(bytes);
+    case ImageFormat::Other:
+        break;
+    }
+    return {};
+}
+
 } // namespace
+
+ImageFormat imageFormatOf(std::string_view bytes)
+{
+    using enum ImageFormat;
+    struct Signature {
+        std::size_t at;
+        std::string_view bytes;
+        ImageFormat format;
+    };
+    static constexpr auto signatures = std::to_array<Signature>({{0, "\xFF\xD8", Jpeg},
+                                                                 {0, "\x89PNG", Png},
+                                                                 {8, "WEBP", Webp},
+                                                                 {0, "II*\0"sv, Tiff},
+                                                                 {0, "MM\0*"sv, Tiff},
+                                                                 {0, "II+\0"sv, Tiff},
+                                                                 {0, "MM\0+"sv, Tiff},
+                                                                 {0, "BM", Bmp},
+                                                                 {0, "GIF8", Gif},
+                                                                 {4, "jP  ", Jpeg2000},
+                                                                 {0, "\xFF\x4F\xFF\x51", Jpeg2000},
+                                                                 {4, "ftypavi", Avif},
+                                                                 {4, "ftyphei", Heic},
+                                                                 {4, "ftyphev", Heic},
+                                                                 {4, "ftypmif", Heic},
+                                                                 {4, "ftypmsf", Heic}});
+    for (const Signature& signature : signatures) {
+        if (ByteView{bytes}.part(signature.at, signature.bytes.size()) == signature.bytes)
+            return signature.format;
+    }
+    return Other;
+}
 
 ImageHeader readHeader(std::string_view bytes)
 {
-    if (bytes.starts_with("\xFF\xD8"))
-        return jpegHeader({bytes});
-    if (bytes.starts_with("\x89PNG"))
-        return pngHeader({bytes});
-    if (bytes.starts_with("RIFF") && ByteView{bytes}.part(8, 4) == "WEBP")
-        return webpHeader({bytes, false});
-    if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv))
-        return tiffHeader(bytes);
-    return bytes.starts_with("BM") ? bmpHeader({bytes, false}) : ImageHeader();
+    const ImageFormat format = imageFormatOf(bytes);
+    ImageHeader header = headerIn(format, bytes);
+    header.format = format;
+    return header;
 }
 
 Transform toUpright(int orientation, Size upright)

@@ -2,6 +2,8 @@
 
 #include "engine/imaging/image_header.h"
 
+#include <QFile>
+
 #include <opencv2/core/mat.hpp>
 
 #include <fstream>
@@ -66,7 +68,13 @@ Bytes decodingBytes(const Path& file, Size upright)
     std::string start(std::size_t{256} * 1024, '\0');
     std::ifstream input(file, std::ios::binary);
     start.resize(static_cast<std::size_t>(input.read(start.data(), std::ssize(start)).gcount()));
-    const ImageHeader header = readHeader(start);
+    ImageHeader header = readHeader(start);
+    if (QFile whole(file); header.format == ImageFormat::Tiff && whole.open(QIODevice::ReadOnly)) {
+        // Its tags may be anywhere, and mapping it reads only those.
+        if (const uchar* bytes = whole.map(0, whole.size()))
+            header = readHeader(
+                {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(whole.size())});
+    }
 
     const double scratch = std::max(header.scratchPerPixel, header.orientation > 1 ? 3.0 : 0.0);
     return missing ? rgbBytes(upright)

@@ -17,7 +17,7 @@ namespace headroom {
 namespace {
 
 constexpr const char* cacheName = "images.cache";
-constexpr quint32 cacheVersion = 2;
+constexpr quint32 cacheVersion = 3;
 
 /// Larger images are decoded one at a time, so that many cores do not take many gigabytes.
 constexpr std::int64_t mostPixelsInParallel = 50'000'000;
@@ -42,19 +42,14 @@ public:
         if (pixels == 0 || pixels > mostPixelsInParallel)
             alone.lock();
         const ImagePreview seen = decodePreview(std::move(bytes), file);
-        result = {{},
-                  seen.size,
-                  seen.orientation,
-                  seen.isCutShort,
-                  seen.range,
-                  fingerprintOf(digest, seen.rgb)};
+        result = {{}, seen.size, seen.traits, seen.ranges, fingerprintOf(digest, seen.rgb)};
 
         const std::scoped_lock lock(m_mutex);
         m_byDigest.emplace(digest, &result);
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::BadInput)
             throw;
-        result = {toProblem(error).message};
+        result = {error.causeAndAdvice()};
     }
 
 private:
@@ -71,12 +66,23 @@ private:
 };
 
 /// Names the stored fields once, for reading and for writing.
-void forEachField(auto& entry, auto& hasRange, auto& range, const auto& field)
+void forEachField(auto& entry, const auto& field)
 {
-    auto& inspection = entry.inspection;
-    field(entry.stamp.first, entry.stamp.second, inspection.size.width, inspection.size.height,
-          inspection.orientation, inspection.isCutShort, hasRange, range.low, range.high,
-          inspection.print.pixels, inspection.print.grey);
+    auto& [failure, size, traits, ranges, print] = entry.inspection;
+    field(entry.stamp.first, entry.stamp.second, size, traits, print.pixels, print.grey);
+}
+
+/// The first release's cache cannot spare a file from being read, but it still tells what one that
+/// is gone held.
+void readFirstVersion(QDataStream& input, ImageInfo& inspection)
+{
+    constexpr int stampBytes = 16;
+    constexpr int bytesBeforeThumbnail = 30;
+    input.skipRawData(stampBytes);
+    input.readRawData(reinterpret_cast<char*>(&inspection.size), sizeof inspection.size);
+    input.skipRawData(bytesBeforeThumbnail);
+    input.readRawData(reinterpret_cast<char*>(&inspection.print.grey),
+                      sizeof inspection.print.grey);
 }
 
 } // namespace
@@ -92,7 +98,7 @@ ImageInspector::ImageInspector(const Path& project)
     QDataStream input(content);
     quint32 version = 0;
     input >> version;
-    if (version > cacheVersion ||
+    if ((version != cacheVersion && version != 1) ||
         checksum != QCryptographicHash::hash(content, QCryptographicHash::Md5))
         return;
     while (!input.atEnd() && input.status() == QDataStream::Ok) {
@@ -101,18 +107,18 @@ ImageInspector::ImageInspector(const Path& project)
         input >> path >> digest;
         Entry& entry = m_entries[pathFromUtf8(path.toStdString())];
         entry.inspection.print.digest = digest.toStdString();
-        bool hasRange = false;
-        ValueRange range;
-        forEachField(entry, hasRange, range, [&input](auto&... fields) {
+        if (version == 1) {
+            readFirstVersion(input, entry.inspection);
+            continue;
+        }
+        forEachField(entry, [&input](auto&... fields) {
             (input.readRawData(reinterpret_cast<char*>(&fields), sizeof fields), ...);
         });
-        if (hasRange)
-            entry.inspection.range = range;
-        // Version 1 has no hash of the pixels, but still tells what a file that is gone held.
-        if (version == 1) {
-            entry.stamp = {};
-            entry.inspection.print.pixels = 0;
-        }
+        quint32 bands = 0;
+        input >> bands;
+        entry.inspection.ranges.resize(bands);
+        for (ValueRange& range : entry.inspection.ranges)
+            input >> range.low >> range.high;
     }
 }
 
@@ -128,11 +134,12 @@ void ImageInspector::save(const Path& project) const
             continue;
         output << QByteArray::fromStdString(toUtf8(path))
                << QByteArray::fromStdString(entry.inspection.print.digest);
-        const bool hasRange = entry.inspection.range.has_value();
-        const ValueRange range = entry.inspection.range.value_or(ValueRange());
-        forEachField(entry, hasRange, range, [&output](const auto&... fields) {
+        forEachField(entry, [&output](const auto&... fields) {
             (output.writeRawData(reinterpret_cast<const char*>(&fields), sizeof fields), ...);
         });
+        output << static_cast<quint32>(entry.inspection.ranges.size());
+        for (const ValueRange& range : entry.inspection.ranges)
+            output << range.low << range.high;
     }
     content.prepend(QCryptographicHash::hash(content, QCryptographicHash::Md5));
     try {
@@ -177,11 +184,12 @@ std::string ImageInspector::faultOf(const Image& image) const
     return now.failure.empty() ? differenceFrom(image, now.size, now.print) : now.failure;
 }
 
-std::optional<Levels> ImageInspector::levelsFor(const std::vector<Image>& images) const
+std::optional<Levels> ImageInspector::levelsFor(const std::vector<Image>& images,
+                                                const std::optional<Bands>& bands) const
 {
     std::optional<ValueRange> all;
     for (const Image& image : images) {
-        if (const std::optional<ValueRange>& range = of(image.file).range)
+        if (const std::optional<ValueRange> range = of(image.file).rangeUnder({.bands = bands}))
             all = range->joined(all.value_or(*range));
     }
     return all ? std::optional(Levels::suiting(*all)) : std::nullopt;

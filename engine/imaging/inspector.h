@@ -2,6 +2,7 @@
 
 #include "engine/core/monitor.h"
 #include "engine/imaging/fingerprinting.h"
+#include "engine/imaging/image_file.h"
 
 #include <atomic>
 #include <unordered_map>
@@ -12,10 +13,15 @@ namespace headroom {
 struct ImageInfo {
     std::string failure; ///< Why it cannot be used, in which case the rest means nothing.
     Size size;
-    int orientation = 1;
-    bool isCutShort = false;
-    std::optional<ValueRange> range;
+    ImageTraits traits;
+    std::vector<ValueRange> ranges; ///< That of each band. Empty for 8 bits.
     Fingerprint print;
+
+    /// That of the bands that are shown. Empty for 8 bits.
+    std::optional<ValueRange> rangeUnder(const PixelMapping& mapping) const
+    {
+        return mapping.rangeOf(ranges, traits.format == ImageFormat::Tiff);
+    }
 };
 
 /// Decodes each image once, and remembers it for as long as its size and time stay the same.
@@ -41,7 +47,8 @@ public:
     /// Why the file cannot stand for `image`, or nothing if it can.
     std::string faultOf(const Image& image) const;
     /// Those that suit the images together. Empty if all have 8 bits.
-    std::optional<Levels> levelsFor(const std::vector<Image>& images) const;
+    std::optional<Levels> levelsFor(const std::vector<Image>& images,
+                                    const std::optional<Bands>& bands) const;
 
 private:
     struct Entry {

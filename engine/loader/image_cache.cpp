@@ -18,9 +18,9 @@ int divisorFor(Size image, Size size)
     return divisor;
 }
 
-cv::Mat readLabelled(const Image& image, const std::optional<Levels>& levels, int divisor = 1)
+cv::Mat readLabelled(const Image& image, const PixelMapping& mapping, int divisor = 1)
 {
-    const auto [rgb, whole] = readShrunk(image.file, divisor, levels);
+    const auto [rgb, whole] = readShrunk(image.file, divisor, mapping);
     if (whole != image.size)
         throw badInput(differenceFrom(image, whole, {}), image.file);
     return rgb;
@@ -35,7 +35,7 @@ try {
 } catch (const Error& error) {
     if (error.kind() != Error::Kind::BadInput)
         throw;
-    return Problem{image.file, error.cause()};
+    return Problem{Problem::Kind::UnusableImage, image.file, error.cause()};
 }
 
 Size shrunkTowards(Size image, int longestSide)
@@ -54,10 +54,10 @@ Bytes shrinkingBytes(Size image, Size size)
     return size == image ? 0 : rgbBytes(size);
 }
 
-cv::Mat ImageCache::read(const Image& image, const std::optional<Levels>& levels, Size size)
+cv::Mat ImageCache::read(const Image& image, const PixelMapping& mapping, Size size)
 {
     return keptOrMade({&image, Use::Training}, [&] {
-        cv::Mat rgb = readLabelled(image, levels, divisorFor(image.size, size));
+        cv::Mat rgb = readLabelled(image, mapping, divisorFor(image.size, size));
         // Within a factor of two, bilinear interpolation leaves out no pixel.
         if (sizeOf(rgb) != size)
             cv::resize(rgb, rgb, {size.width, size.height}, 0, 0, cv::INTER_LINEAR);
@@ -65,10 +65,9 @@ cv::Mat ImageCache::read(const Image& image, const std::optional<Levels>& levels
     });
 }
 
-InputImage ImageCache::readInput(const Image& image, const std::optional<Levels>& levels,
-                                 InputView view)
+InputImage ImageCache::readInput(const Image& image, const PixelMapping& mapping, InputView view)
 {
-    const auto make = [&] { return InputImage::of(readLabelled(image, levels), view).rgb; };
+    const auto make = [&] { return InputImage::of(readLabelled(image, mapping), view).rgb; };
     return {keptOrMade({&image, Use::Validation}, make), image.size};
 }
 

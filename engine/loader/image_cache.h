@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/units.h"
+#include "engine/dataset/problem.h"
 #include "engine/imaging/fingerprinting.h"
 #include "engine/loader/input_image.h"
 
@@ -19,9 +20,9 @@ namespace headroom {
 class ImageCache {
 public:
     /// The image shrunk to `size`, for training. An image must always be given the same size.
-    cv::Mat read(const Image& image, const std::optional<Levels>& levels, Size size);
+    cv::Mat read(const Image& image, const PixelMapping& mapping, Size size);
     /// The image as a prediction sees it, for validation. All calls must give the same `view`.
-    InputImage readInput(const Image& image, const std::optional<Levels>& levels, InputView view);
+    InputImage readInput(const Image& image, const PixelMapping& mapping, InputView view);
 
     void setLimit(Bytes limit);
     Bytes size() const;

@@ -111,7 +111,7 @@ cv::Mat descriptorsOf(const Specimens& specimens, cv::Mat (*descriptorOf)(const 
 }
 
 void cutOut(const Image& image, std::span<const std::pair<Box, int>> objects,
-            const std::optional<Levels>& levels, Specimens& specimens)
+            const PixelMapping& mapping, Specimens& specimens)
 {
     double shortest = HUGE_VAL;
     for (const auto& [box, row] : objects)
@@ -119,7 +119,7 @@ void cutOut(const Image& image, std::span<const std::pair<Box, int>> objects,
     int divisor = 1;
     while (divisor < 8 && shortest >= 2 * divisor * patchSide)
         divisor *= 2;
-    const cv::Mat rgb = readShrunk(image.file, divisor, levels).rgb;
+    const cv::Mat rgb = readShrunk(image.file, divisor, mapping).rgb;
 
     for (const auto& [box, row] : objects) {
         // With a margin, so that an outline which touches the box shows.
@@ -151,7 +151,7 @@ Specimens specimensOf(const Dataset& dataset, const Monitor& monitor)
                               alone.lock();
                           // The run reports an image that cannot be read.
                           problemWith(image, [&] {
-                              cutOut(image, choice[index].second, dataset.levels, specimens);
+                              cutOut(image, choice[index].second, dataset.mapping, specimens);
                           });
                       });
     return specimens;

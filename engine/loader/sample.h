@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/error.h"
+#include "engine/dataset/problem.h"
 #include "engine/loader/target.h"
 
 #include <opencv2/core/mat.hpp>

@@ -138,7 +138,7 @@ Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
         if (std::exchange(decoded, image) != image) {
             rgb.release(); // The plan has room for one at a time.
             if (const std::optional<Problem> problem = problemWith(*image, [&] {
-                    rgb = cache.read(*image, m_dataset.levels, trainingSizeOf(*image));
+                    rgb = cache.read(*image, m_dataset.mapping, trainingSizeOf(*image));
                 }))
                 sample.lost.push_back(*problem);
         }

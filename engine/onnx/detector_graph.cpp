@@ -110,15 +110,16 @@ void buildDetector(Graph& graph, const ExportSpec& spec, std::span<const Trace> 
 
 Metadata metadataOf(const ExportSpec& spec)
 {
-    const auto& [name, classes, view, pretrainedBackbone, levels, learnt, task] = spec.model;
+    const auto& [name, classes, view, pretrainedBackbone, mapping, learnt, task] = spec.model;
     const ScoreCutoff cutoff = ScoreCutoff::at(spec.threshold);
     Metadata metadata{{"format_version", toText(formatVersion)},
                       {"form", spec.rawCanvas ? "raw" : "complete"},
                       {"model", name},
                       {"names", toText(classes)},
                       {"threshold", toText(spec.threshold)},
-                      {"size", toText(view.side())}};
-    if (levels)
+                      {"size", toText(view.side())},
+                      {"bands", toText(mapping.bands.value_or(firstBands))}};
+    if (const std::optional<Levels>& levels = mapping.levels)
         metadata["levels"] = toText({{"black", levels->black}, {"white", levels->white}});
     if (view.isTiled())
         metadata["tiling"] = toText({{"tile", view.tile.value_or(0)},

@@ -1,79 +1,50 @@
 #include "engine/project/database.h"
 
 #include "engine/core/overloaded.h"
-#include "engine/core/qt_strings.h"
 
-#include <QSqlDatabase>
-#include <QSqlError>
-#include <QSqlQuery>
-#include <QUuid>
-#include <QVariant>
+#include <sqlite3.h>
 
-#include <array>
+#include <utility>
 
 namespace headroom {
 namespace {
 
-Error errorFrom(const QSqlError& error, const Path& file)
+Error lastErrorOf(sqlite3* connection, const Path& file)
 {
-    constexpr int constraint = 19;
-    constexpr int busy = 5;
-    constexpr int corrupt = 11;
-    constexpr int full = 13;
-    constexpr int cannotOpen = 14;
-    constexpr int notADatabase = 26;
-    const std::string detail = " (" + error.databaseText().toStdString() + ")";
-    // Extended result codes keep the primary one in their low byte.
-    switch (error.nativeErrorCode().toInt() % 256) {
-    case busy:
+    const std::string message = sqlite3_errmsg(connection);
+    const std::string detail = " (" + message + ")";
+    switch (sqlite3_errcode(connection)) {
+    case SQLITE_BUSY:
         return failure("another program is writing to this project", file, "try again shortly");
-    case constraint:
+    case SQLITE_CONSTRAINT:
         return {Error::Kind::Conflict,
                 "this change violates a constraint of the project's database" + detail, file};
-    case full:
+    case SQLITE_FULL:
         return {Error::Kind::DiskFull, "cannot write to this project" + detail, file,
                 "free some space on its disk"};
-    case cannotOpen:
+    case SQLITE_CANTOPEN:
         return badInput("cannot open this project" + detail, file, "check its permissions");
-    case corrupt:
-    case notADatabase:
-        return damagedStore(file, error.databaseText().toStdString());
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        return damagedStore(file, message);
     default:
         return failure("cannot use this project" + detail, file);
     }
 }
 
-QVariant toVariant(const Statement::Value& value)
+int bindValue(sqlite3_stmt* statement, int position, const Statement::Value& value)
 {
-    return std::visit(Overloaded{[](std::int64_t number) { return QVariant(qint64{number}); },
-                                 [](double number) { return QVariant(number); },
-                                 [](const std::string& text) { return QVariant(toQString(text)); }},
-                      value);
-}
-
-/// Qt binds by name much faster than by position, for which it formats a name at every call.
-const QString& placeholderAt(std::size_t position)
-{
-    static const auto names = [] {
-        std::array<QString, 32> all;
-        for (int number = 0; QString& name : all)
-            name = ":p" + QString::number(number++);
-        return all;
-    }();
-    return names.at(position);
-}
-
-QString withNamedPlaceholders(const std::string& sql)
-{
-    QStringList parts = toQString(sql).split('?');
-    for (qsizetype index = 1; index < parts.size(); ++index)
-        parts[index].prepend(placeholderAt(static_cast<std::size_t>(index - 1)));
-    return parts.join(QString());
-}
-
-QSqlDatabase connectionNamed(const std::string& name)
-{
-    return QSqlDatabase::database(toQString(name), false);
+    return std::visit(
+        Overloaded{
+            [&](std::int64_t number) { return sqlite3_bind_int64(statement, position, number); },
+            [&](double number) { return sqlite3_bind_double(statement, position, number); },
+            [&](std::string_view text) {
+                // No data at all would be NULL rather than an empty text.
+                return sqlite3_bind_text64(
+                    statement, position, text.empty() ? "" : text.data(), text.size(),
+                    text.empty() ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8);
+            }},
+        value);
 }
 
 } // namespace
@@ -85,84 +56,75 @@ Error damagedStore(const Path& file, const std::string& detail)
         "restore the latest automatic copy of its labels, if it has one (headroom restore)");
 }
 
-Statement::Statement(std::unique_ptr<QSqlQuery> query, Path file)
-    : m_query(std::move(query)), m_file(std::move(file))
+Statement::Statement(sqlite3_stmt* statement, Path file)
+    : m_statement(statement, sqlite3_finalize), m_file(std::move(file))
 {
 }
-
-Statement::Statement(Statement&& other) noexcept = default;
-Statement::~Statement() = default;
 
 void Statement::run(std::initializer_list<Value> values)
 {
-    for (std::size_t position = 0; const Value& value : values)
-        m_query->bindValue(placeholderAt(position++), toVariant(value));
-    if (!m_query->exec())
-        throw errorFrom(m_query->lastError(), m_file);
+    sqlite3_reset(m_statement.get());
+    for (int position = 1; const Value& value : values) {
+        if (bindValue(m_statement.get(), position++, value) != SQLITE_OK)
+            throw lastErrorOf(sqlite3_db_handle(m_statement.get()), m_file);
+    }
+    m_hasRowAhead = step();
 }
 
-std::int64_t Statement::insertedId() const
+bool Statement::step()
 {
-    return m_query->lastInsertId().toLongLong();
+    const int result = sqlite3_step(m_statement.get());
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        throw lastErrorOf(sqlite3_db_handle(m_statement.get()), m_file);
+    return result == SQLITE_ROW;
 }
 
 bool Statement::next()
 {
-    if (m_query->next())
-        return true;
-    if (m_query->lastError().isValid())
-        throw errorFrom(m_query->lastError(), m_file);
-    return false;
+    // A step after the last row would start the statement anew.
+    return std::exchange(m_hasRowAhead, false) ||
+           (sqlite3_stmt_busy(m_statement.get()) != 0 && step());
 }
 
 std::int64_t Statement::integer(int column) const
 {
-    return m_query->value(column).toLongLong();
+    return sqlite3_column_int64(m_statement.get(), column);
 }
 
 double Statement::real(int column) const
 {
-    return m_query->value(column).toDouble();
+    return sqlite3_column_double(m_statement.get(), column);
 }
 
 std::string Statement::text(int column) const
 {
-    return m_query->value(column).toString().toStdString();
+    const unsigned char* text = sqlite3_column_text(m_statement.get(), column);
+    return {text, text + sqlite3_column_bytes(m_statement.get(), column)};
 }
 
-Database::Database(Path file)
-    : m_file(std::move(file)), m_connection(QUuid::createUuid().toString().toStdString())
+Database::Database(Path file) : m_file(std::move(file)), m_connection(nullptr, sqlite3_close_v2)
 {
-    QSqlDatabase connection = QSqlDatabase::addDatabase("QSQLITE", toQString(m_connection));
-    connection.setDatabaseName(pathToQString(m_file));
-    connection.setConnectOptions("QSQLITE_BUSY_TIMEOUT=30000");
-    try {
-        if (!connection.open())
-            throw errorFrom(connection.lastError(), m_file);
-        // The rollback journal stays: a write-ahead log does not work on network shares.
-        run("PRAGMA synchronous = EXTRA");
-        run("PRAGMA foreign_keys = ON");
-        // Up to 64 MiB, so that a large import does not write its indexes over and over.
-        run("PRAGMA cache_size = -65536");
-    } catch (const Error&) {
-        connection = {};
-        QSqlDatabase::removeDatabase(toQString(m_connection));
-        throw;
-    }
-}
-
-Database::~Database()
-{
-    QSqlDatabase::removeDatabase(toQString(m_connection));
+    sqlite3* connection = nullptr;
+    const int result =
+        sqlite3_open_v2(toUtf8(m_file).c_str(), &connection,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+    m_connection.reset(connection);
+    if (result != SQLITE_OK)
+        throw lastErrorOf(connection, m_file);
+    sqlite3_busy_timeout(connection, 30'000);
+    // The rollback journal stays: a write-ahead log does not work on network shares.
+    run("PRAGMA synchronous = EXTRA");
+    run("PRAGMA foreign_keys = ON");
+    // Up to 64 MiB, so that a large import does not write its indexes over and over.
+    run("PRAGMA cache_size = -65536");
 }
 
 Statement Database::prepare(const std::string& sql)
 {
-    auto query = std::make_unique<QSqlQuery>(connectionNamed(m_connection));
-    query->setForwardOnly(true);
-    if (!query->prepare(withNamedPlaceholders(sql)))
-        throw errorFrom(query->lastError(), m_file);
-    return {std::move(query), m_file};
+    sqlite3_stmt* statement = nullptr;
+    if (sqlite3_prepare_v2(m_connection.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
+        throw lastErrorOf(m_connection.get(), m_file);
+    return {statement, m_file};
 }
 
 Statement Database::run(const std::string& sql)
@@ -185,7 +147,8 @@ void Database::transact(const std::string& begin, const std::function<void()>& b
         body();
         run("COMMIT");
     } catch (...) {
-        connectionNamed(m_connection).rollback();
+        // It fails only where SQLite has rolled back already.
+        sqlite3_exec(m_connection.get(), "ROLLBACK", nullptr, nullptr, nullptr);
         throw;
     }
 }

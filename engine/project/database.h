@@ -9,21 +9,19 @@
 #include <string>
 #include <variant>
 
-class QSqlQuery;
+struct sqlite3;
+struct sqlite3_stmt;
 
 namespace headroom {
 
 /// A prepared statement. It must not outlive its database.
 class Statement {
 public:
-    using Value = std::variant<std::int64_t, double, std::string>;
+    using Value = std::variant<std::int64_t, double, std::string_view>;
 
-    Statement(std::unique_ptr<QSqlQuery> query, Path file);
-    Statement(Statement&& other) noexcept;
-    ~Statement();
+    Statement(sqlite3_stmt* statement, Path file);
 
     void run(std::initializer_list<Value> values = {});
-    std::int64_t insertedId() const;
 
     /// Steps to the next row of the result, if there is one.
     bool next();
@@ -32,8 +30,12 @@ public:
     std::string text(int column) const;
 
 private:
-    std::unique_ptr<QSqlQuery> m_query;
+    bool step();
+
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_statement;
     Path m_file;
+    /// `run` has taken the first step, whose row `next` has yet to hand out.
+    bool m_hasRowAhead = false;
 };
 
 /// For a store that is no whole database.
@@ -43,9 +45,6 @@ Error damagedStore(const Path& file, const std::string& detail);
 class Database {
 public:
     explicit Database(Path file);
-    Database(const Database&) = delete;
-    Database& operator=(const Database&) = delete;
-    ~Database();
 
     const Path& file() const { return m_file; }
     Statement prepare(const std::string& sql);
@@ -65,7 +64,7 @@ private:
     void transact(const std::string& begin, const std::function<void()>& body);
 
     Path m_file;
-    std::string m_connection;
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_connection;
 };
 
 } // namespace headroom

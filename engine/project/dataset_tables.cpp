@@ -1,6 +1,7 @@
 #include "engine/project/dataset_tables.h"
 
 #include "engine/dataset/dataset_json.h"
+#include "engine/text/phrases.h"
 
 namespace headroom {
 
@@ -53,15 +54,16 @@ Statement& DatasetTables::run(const char* sql, std::initializer_list<Statement::
 std::vector<ObjectClass> DatasetTables::classes()
 {
     std::vector<ObjectClass> all;
-    for (Statement& row = run(
-             "SELECT id, name, ifnull(colour, -1), absorbed, skeleton FROM classes ORDER BY id");
+    for (Statement& row = run("SELECT id, name, ifnull(colour, -1), absorbed, skeleton, "
+                              "supercategory, gap_before FROM classes ORDER BY id");
          row.next();) {
         const std::int64_t colour = row.integer(2);
         all.push_back(
             {row.integer(0), row.text(1),
              colour < 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(colour)),
              fromJsonColumn<std::vector<ClassId>>(row.text(3), m_database.file()),
-             fromJsonColumn<Skeleton>(row.text(4), m_database.file())});
+             fromJsonColumn<Skeleton>(row.text(4), m_database.file()), row.text(5),
+             static_cast<int>(row.integer(6))});
     }
     return all;
 }
@@ -106,37 +108,84 @@ std::vector<Image> DatasetTables::images(ImageId first, ImageId last)
     return all;
 }
 
-std::optional<Levels> DatasetTables::levels()
+PixelMapping DatasetTables::mapping()
 {
-    std::optional<Levels> stored;
+    PixelMapping stored;
     for (Statement& row = run("SELECT black, white FROM levels"); row.next();)
-        stored = {row.real(0), row.real(1)};
+        stored.levels = {row.real(0), row.real(1)};
+    for (Statement& row = run("SELECT red, green, blue FROM bands"); row.next();)
+        stored.bands = parseBands(join({row.text(0), row.text(1), row.text(2)}, ","));
     return stored;
 }
 
-void DatasetTables::setLevels(const std::optional<Levels>& levels)
+void DatasetTables::setMapping(const PixelMapping& mapping)
 {
     run("DELETE FROM levels");
-    if (levels)
+    run("DELETE FROM bands");
+    if (const std::optional<Levels>& levels = mapping.levels)
         run("INSERT INTO levels VALUES (?, ?)", {levels->black, levels->white});
+    if (const std::optional<Bands>& bands = mapping.bands)
+        run("INSERT INTO bands VALUES (?, ?, ?)", {(*bands)[0], (*bands)[1], (*bands)[2]});
 }
 
-ClassId DatasetTables::put(const ObjectClass& objectClass)
+std::vector<Problem> DatasetTables::problems()
 {
-    const Statement& upsert =
-        run("INSERT INTO classes (id, name, colour, absorbed, skeleton) VALUES (nullif(?, 0), ?, "
-            "nullif(?, -1), ?, nullif(?, '')) ON CONFLICT (id) DO UPDATE SET name = excluded.name, "
-            "colour = excluded.colour, absorbed = excluded.absorbed, skeleton = excluded.skeleton",
-            {objectClass.id, objectClass.name,
-             objectClass.colour ? std::int64_t{*objectClass.colour} : -1,
-             toText(objectClass.absorbed), jsonColumn(objectClass.skeleton)});
-    return objectClass.id != 0 ? objectClass.id : upsert.insertedId();
+    std::vector<Problem> all;
+    for (Statement& row =
+             run("SELECT kind, problems.file, message, images.file, place, labelled FROM problems "
+                 "LEFT JOIN images ON images.id = image_id "
+                 "WHERE image_id IS NULL OR images.id IS NOT NULL ORDER BY problems.rowid");
+         row.next();) {
+        const Problem::Kind kind = problemKindNamed(row.text(0));
+        if (kind != Problem::Kind::UnlabelledImage || row.integer(5) == 0)
+            all.push_back({kind, pathFromUtf8(row.text(1)), row.text(2),
+                           row.text(3).empty() ? Path() : m_folder / pathFromUtf8(row.text(3)),
+                           fromJsonColumn<std::optional<Box>>(row.text(4), m_database.file())});
+    }
+    return all;
+}
+
+void DatasetTables::putProblems(const std::vector<Problem>& problems,
+                                const std::vector<Path>& relabelled)
+{
+    if (m_database.integer("SELECT 1 FROM problems LIMIT 1") != 0) {
+        for (const Path& image : relabelled)
+            run("DELETE FROM problems WHERE file = ? OR image_id = (SELECT id FROM images WHERE "
+                "file = ?)",
+                {toUtf8(image), storedPathOf(image)});
+        for (const Problem& problem : problems)
+            run("DELETE FROM problems WHERE file = ?", {toUtf8(problem.file)});
+    }
+    for (const Problem& problem : problems)
+        run("INSERT INTO problems VALUES (?, ?, ?, (SELECT id FROM images WHERE file = ?), "
+            "nullif(?, ''))",
+            {nameOf(problem.kind), toUtf8(problem.file), problem.message,
+             storedPathOf(problem.image), jsonColumn(problem.place)});
+}
+
+std::string DatasetTables::storedPathOf(const Path& image) const
+{
+    return toUtf8(image.native().starts_with(m_folder.native()) && isInside(image, m_folder)
+                      ? image.lexically_relative(m_folder)
+                      : image);
+}
+
+void DatasetTables::put(const ObjectClass& objectClass)
+{
+    run("INSERT INTO classes (id, name, colour, absorbed, skeleton, supercategory, gap_before) "
+        "VALUES (?, ?, "
+        "nullif(?, -1), ?, nullif(?, ''), ?, ?) ON CONFLICT (id) DO UPDATE SET (name, colour, "
+        "absorbed, skeleton, supercategory, gap_before) = "
+        "(excluded.name, excluded.colour, excluded.absorbed, excluded.skeleton, "
+        "excluded.supercategory, excluded.gap_before)",
+        {objectClass.id, objectClass.name,
+         objectClass.colour ? std::int64_t{*objectClass.colour} : -1, toText(objectClass.absorbed),
+         jsonColumn(objectClass.skeleton), objectClass.supercategory, objectClass.gapBefore});
 }
 
 void DatasetTables::put(const Image& image)
 {
-    const Path stored =
-        isInside(image.file, m_folder) ? image.file.lexically_relative(m_folder) : image.file;
+
     run("INSERT INTO images (id, file, width, height, split, labelled, reviewed, suggestions, "
         "ignored, fingerprint, group_id) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?) "
@@ -146,9 +195,10 @@ void DatasetTables::put(const Image& image)
         "(excluded.file, excluded.width, excluded.height, excluded.split, excluded.labelled, "
         "excluded.reviewed, excluded.suggestions, excluded.ignored, excluded.fingerprint, "
         "excluded.group_id)",
-        {image.id, toUtf8(stored), image.size.width, image.size.height, nameOf(image.split),
-         image.labelled, image.reviewed, jsonColumn(image.suggestions), jsonColumn(image.ignored),
-         image.fingerprint ? image.fingerprint->encoded() : "", image.group});
+        {image.id, storedPathOf(image.file), image.size.width, image.size.height,
+         nameOf(image.split), image.labelled, image.reviewed, jsonColumn(image.suggestions),
+         jsonColumn(image.ignored), image.fingerprint ? image.fingerprint->encoded() : "",
+         image.group});
     for (const Annotation& object : image.annotations)
         put(image.id, object);
 }
@@ -172,11 +222,6 @@ void DatasetTables::releaseFileOf(ImageId image)
 void DatasetTables::removeObject(ImageId image, ObjectId object)
 {
     run("DELETE FROM annotations WHERE image_id = ? AND id = ?", {image, object});
-}
-
-void DatasetTables::setGroup(ImageId image, ImageId group)
-{
-    run("UPDATE images SET group_id = ? WHERE id = ?", {group, image});
 }
 
 FreeIds DatasetTables::freeIds()

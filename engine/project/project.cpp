@@ -1,6 +1,5 @@
 #include "engine/project/project.h"
 
-#include "engine/dataset/near_duplicates.h"
 #include "engine/project/dataset_tables.h"
 #include "engine/project/label_copies.h"
 #include "engine/project/schema.h"
@@ -8,9 +7,6 @@
 #include "engine/system/files.h"
 #include "engine/system/platform.h"
 
-#include <map>
-#include <ranges>
-#include <unordered_map>
 #include <utility>
 
 namespace headroom {
@@ -42,102 +38,10 @@ Path requireStore(const Path& store)
     return store;
 }
 
-/// Takes out of `incoming` the images that have nothing to add to `existing`. The others get the id
-/// that they have there, or 0.
-std::vector<Path> dropKnownImages(std::vector<Image>& incoming, const Dataset& existing,
-                                  const Project::AddOptions& options)
-{
-    std::unordered_map<Path, const Image*> known;
-    for (const Image& image : existing.images)
-        known.emplace(image.file, &image);
-    std::vector<Path> conflicts;
-    std::vector<Image> kept;
-    for (Image& image : incoming) {
-        const auto found = known.find(image.file);
-        const Image* held = found == known.end() ? nullptr : found->second;
-        image.id = held ? held->id : 0;
-        const bool differs = held && held->labelled && image.labelled &&
-                             !sameObjects(held->annotations, image.annotations, 0.01);
-        const auto misreading = options.misreadings.find(image.file);
-        const bool corrects = differs && misreading != options.misreadings.end() &&
-                              misreading->second == held->annotations;
-        if (corrects)
-            image.split = held->split;
-        else if (differs)
-            conflicts.push_back(image.file);
-        if (!held || corrects || (!held->labelled && image.labelled))
-            kept.push_back(std::move(image));
-    }
-    incoming = std::move(kept);
-    return conflicts;
-}
-
 Dataset allOf(DatasetTables& tables)
 {
     return {tables.classes(), tables.images(0, std::numeric_limits<ImageId>::max()),
-            tables.levels()};
-}
-
-void adoptClasses(Dataset& incoming, Project::AddOptions& options, const Dataset& existing,
-                  DatasetTables& tables)
-{
-    std::map<ClassId, ClassId> projectIds;
-    for (const ObjectClass& objectClass : incoming.classes) {
-        const std::optional<ClassId> known = existing.classNamed(objectClass.name);
-        projectIds[objectClass.id] =
-            known ? *known
-                  : tables.put(
-                        ObjectClass{.name = objectClass.name, .skeleton = objectClass.skeleton});
-    }
-    const auto renumber = [&projectIds](std::vector<Annotation>& annotations) {
-        for (Annotation& annotation : annotations)
-            annotation.classId = projectIds[annotation.classId];
-        numberObjects(annotations);
-    };
-    for (Image& image : incoming.images)
-        renumber(image.annotations);
-    for (auto& [file, annotations] : options.misreadings)
-        renumber(annotations);
-}
-
-/// Where an earlier release has stored the same boxes, it has not kept what it had to leave out.
-void adoptIgnoredRegions(const std::vector<Image>& incoming, const Dataset& existing,
-                         DatasetTables& tables)
-{
-    std::unordered_map<Path, const Image*> unfinished;
-    for (const Image& image : incoming) {
-        if (!image.ignored.empty())
-            unfinished.emplace(image.file, &image);
-    }
-    for (const Image& held : existing.images) {
-        if (const auto found = unfinished.find(held.file);
-            found != unfinished.end() && !held.reviewed &&
-            sameObjects(held.annotations, found->second->annotations, 0.01)) {
-            Image amended = held;
-            amended.ignored = found->second->ignored;
-            tables.put(amended);
-        }
-    }
-}
-
-/// Gives ids to the new ones of `incoming`, and groups to all of the project's images.
-void numberAndGroup(std::vector<Image>& incoming, Dataset& existing, DatasetTables& tables)
-{
-    std::map<ImageId, Image*> byId;
-    for (Image& image : existing.images)
-        byId[image.id] = &image;
-    for (ImageId freeId = tables.freeIds().forImage; Image& image : incoming) {
-        image.id = image.id == 0 ? freeId++ : image.id;
-        byId[image.id] = &image;
-    }
-    const auto images = byId | std::views::values;
-    const std::vector<ImageId> groups =
-        groupsOf(std::vector<const Image*>(images.begin(), images.end()));
-    for (auto group = groups.begin(); Image* image : images) {
-        if (image->group != *group && existing.findImage(image->id))
-            tables.setGroup(image->id, *group);
-        image->group = *group++;
-    }
+            tables.mapping()};
 }
 
 template <typename Item>
@@ -149,7 +53,7 @@ bool startsFrom(const Change<Item>& change, const std::vector<Item>& stored)
 
 bool startsFrom(const Edit& edit, DatasetTables& tables)
 {
-    return (!edit.changesLevels() || edit.levels.before == tables.levels()) &&
+    return (!edit.changesMapping() || edit.mapping.before == tables.mapping()) &&
            std::ranges::all_of(edit.classes,
                                [classes = tables.classes()](const auto& change) {
                                    return startsFrom(change, classes);
@@ -174,8 +78,8 @@ void storeImage(const ImageChange& image, DatasetTables& tables)
 
 void store(const Edit& edit, DatasetTables& tables)
 {
-    if (edit.changesLevels())
-        tables.setLevels(edit.levels.after);
+    if (edit.changesMapping())
+        tables.setMapping(*edit.mapping.after);
     // No box may lack its class at any time.
     for (const auto& [before, after] : edit.classes) {
         if (after)
@@ -244,6 +148,15 @@ try {
     m_hasChanged = true;
 }
 
+Path Project::saveLabelsAs(const Path& name)
+{
+    const Path aside = Path(m_folder / name) += ".new";
+    removeFile(aside);
+    m_database.copyTo(aside);
+    replaceFile(aside, m_folder / name);
+    return m_folder / name;
+}
+
 Project Project::copyTo(const Path& folder)
 {
     m_database.copyTo(storeIn(folder));
@@ -259,6 +172,11 @@ std::string Project::id()
 std::vector<ObjectClass> Project::classes()
 {
     return DatasetTables(m_database, m_folder).classes();
+}
+
+PixelMapping Project::mapping()
+{
+    return DatasetTables(m_database, m_folder).mapping();
 }
 
 bool Project::lacksFingerprints()
@@ -303,20 +221,17 @@ bool Project::apply(const Edit& edit)
 
 std::vector<Problem> Project::importProblems()
 {
-    std::vector<Problem> problems;
-    for (Statement row = m_database.run("SELECT file, message FROM import_problems ORDER BY rowid");
-         row.next();)
-        problems.push_back({pathFromUtf8(row.text(0)), row.text(1)});
-    return problems;
+    return DatasetTables(m_database, m_folder).problems();
 }
 
-Project::Addition Project::addTo(const Path& folder, Dataset incoming,
-                                 const std::vector<Problem>& problems, AddOptions options)
+Merge Project::addTo(const Path& folder, Dataset incoming, MergeOptions options,
+                     const ProblemsOf& problemsOf, const Monitor& monitor)
 {
     const bool hadFolder = fs::exists(folder);
     const bool hadStore = existsAt(folder);
     try {
-        return openOrCreate(folder).add(std::move(incoming), problems, std::move(options));
+        return openOrCreate(folder).add(std::move(incoming), std::move(options), problemsOf,
+                                        monitor);
     } catch (const Error& error) {
         std::error_code ignored;
         // After any other error, the store may be one that another program has just created.
@@ -328,45 +243,24 @@ Project::Addition Project::addTo(const Path& folder, Dataset incoming,
     }
 }
 
-Project::Addition Project::add(Dataset incoming, const std::vector<Problem>& problems,
-                               AddOptions options)
+Merge Project::add(Dataset incoming, MergeOptions options, const ProblemsOf& problemsOf,
+                   const Monitor& monitor)
 {
-    Addition addition;
+    Merge merge;
     m_database.write([&] {
         DatasetTables tables(m_database, m_folder);
-        Dataset existing = allOf(tables);
-        adoptClasses(incoming, options, existing, tables);
-        adoptIgnoredRegions(incoming.images, existing, tables);
-        addition.conflicts = dropKnownImages(incoming.images, existing, options);
-        numberAndGroup(incoming.images, existing, tables);
-        addition.valCut = completeSplits(incoming.images, existing);
-        addition.boxes = incoming.boxCount();
-        addition.hasTrainImages = !existing.labelledImages(Split::Train).empty() ||
-                                  !incoming.labelledImages(Split::Train).empty();
-        if (!existing.levels)
-            tables.setLevels(incoming.levels);
-        for (const Image& image : incoming.images) {
-            options.monitor.advance(
-                {"Storing labels", std::ssize(addition.images), std::ssize(incoming.images)});
-            if (existing.findImage(image.id))
-                tables.removeImage(image.id);
+        merge = mergeInto(allOf(tables), tables.freeIds(), std::move(incoming), std::move(options));
+        store(merge.edit, tables);
+        for (Progress progress{"Storing labels", 0, std::ssize(merge.added)};
+             const Image& image : merge.added) {
+            monitor.advance(progress);
+            ++progress.done;
             tables.put(image);
-            addition.images.push_back(image.file);
         }
-
-        Statement forget = m_database.prepare("DELETE FROM import_problems WHERE file = ?");
-        for (const Path& image : addition.images)
-            forget.run({toUtf8(image)});
-        for (const Problem& problem : problems)
-            forget.run({toUtf8(problem.file)});
-
-        Statement insert =
-            m_database.prepare("INSERT OR IGNORE INTO import_problems VALUES (?, ?)");
-        for (const Problem& problem : problems)
-            insert.run({toUtf8(problem.file), problem.message});
+        tables.putProblems(problemsOf ? problemsOf(merge) : std::vector<Problem>(), merge.images);
     });
     m_hasChanged = true;
-    return addition;
+    return merge;
 }
 
 } // namespace headroom

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "engine/core/monitor.h"
-#include "engine/dataset/edit.h"
-#include "engine/dataset/splits.h"
+#include "engine/dataset/merging.h"
+#include "engine/dataset/problem.h"
 #include "engine/project/database.h"
 
 namespace headroom {
@@ -25,38 +24,21 @@ public:
     std::string id();
     Dataset dataset();
     std::vector<ObjectClass> classes();
+    PixelMapping mapping();
     bool lacksFingerprints();
     std::vector<Problem> importProblems();
 
-    struct Addition {
-        std::vector<Path> images; ///< New, or with new labels.
-        std::size_t boxes = 0;
-        ValSplitResult valCut;
-        bool hasTrainImages = false; ///< The project as a whole, afterwards.
-        /// The project has other labels for these, and keeps its own.
-        std::vector<Path> conflicts;
-    };
+    /// Given the merge, it gives the problems to store with it.
+    using ProblemsOf = std::function<std::vector<Problem>(const Merge&)>;
 
-    struct AddOptions {
-        /// Labels, in the incoming classes, that an earlier import may have given an image by
-        /// mistake. If the image has exactly these, they are replaced.
-        std::unordered_map<Path, std::vector<Annotation>> misreadings;
-        Monitor monitor;
-    };
-
-    /// Adds all of `incoming` or nothing. Classes merge by name and images by path; an image that
-    /// is labelled already stays as it is. New labelled images are given a split. `problems`
-    /// replace those that earlier imports had with the same files.
-    Addition add(Dataset incoming, const std::vector<Problem>& problems, AddOptions options);
-    Addition add(Dataset incoming, const std::vector<Problem>& problems)
-    {
-        return add(std::move(incoming), problems, {});
-    }
+    /// Stores all that `mergeInto` makes of `incoming`, or nothing.
+    Merge add(Dataset incoming, MergeOptions options = {}, const ProblemsOf& problemsOf = {},
+              const Monitor& monitor = {});
 
     /// The same for a project that need not exist, and that does not afterwards if this is
     /// cancelled.
-    static Addition addTo(const Path& folder, Dataset incoming,
-                          const std::vector<Problem>& problems, AddOptions options);
+    static Merge addTo(const Path& folder, Dataset incoming, MergeOptions options,
+                       const ProblemsOf& problemsOf, const Monitor& monitor);
 
     /// Stores all of an edit, and is on disk when it returns. False, with nothing stored, if
     /// another program has changed what the edit starts from.
@@ -65,6 +47,8 @@ public:
     /// Makes an automatic copy of the store, if this object has changed it since its last one.
     /// Failing to is no error, since the change itself is stored.
     void backUpLabels() noexcept;
+    /// Copies the store to a file of that name in the project, which it replaces.
+    Path saveLabelsAs(const Path& name);
     /// A project with the same store, in another folder.
     Project copyTo(const Path& folder);
 

@@ -60,6 +60,20 @@ CREATE TABLE levels (
 constexpr std::array migrations{R"sql(
 ALTER TABLE classes ADD COLUMN absorbed TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE classes ADD COLUMN skeleton TEXT;
+ALTER TABLE classes ADD COLUMN supercategory TEXT NOT NULL DEFAULT '';
+ALTER TABLE classes ADD COLUMN gap_before INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE bands (red INTEGER NOT NULL, green INTEGER NOT NULL, blue INTEGER NOT NULL);
+CREATE TABLE problems (
+    kind     TEXT NOT NULL,
+    file     TEXT NOT NULL,
+    message  TEXT NOT NULL,
+    image_id INTEGER,
+    place    TEXT
+);
+CREATE INDEX problems_by_file ON problems (file);
+CREATE INDEX problems_by_image ON problems (image_id);
+INSERT INTO problems SELECT 'other', file, message, NULL, NULL FROM import_problems ORDER BY rowid;
+DROP TABLE import_problems;
 ALTER TABLE images RENAME COLUMN proposals TO suggestions;
 ALTER TABLE images ADD COLUMN ignored TEXT;
 ALTER TABLE images ADD COLUMN fingerprint TEXT;
@@ -81,7 +95,7 @@ CREATE TABLE annotations (
     track_id   INTEGER,
     attributes TEXT,
     PRIMARY KEY (image_id, id)
-);
+) WITHOUT ROWID;
 INSERT INTO annotations
     SELECT image_id, row_number() OVER (PARTITION BY image_id ORDER BY id), class_id,
            x, y, width, height, crowd, difficult, parts, NULL, NULL

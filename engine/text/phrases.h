@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <format>
 #include <string>
 #include <string_view>
@@ -28,6 +29,18 @@ inline std::string counted(std::size_t count, std::string_view singular,
         return std::format("1 {}", singular);
     return plural.empty() ? std::format("{} {}s", count, singular)
                           : std::format("{} {}", count, plural);
+}
+
+/// "a, b and c", or "a, b, c and 4 more" where there are more than `most`.
+inline std::string listed(std::vector<std::string> items, std::size_t most = 3)
+{
+    if (items.size() < 2)
+        return join(items, "");
+    const std::size_t named = std::min(most, items.size() - 1);
+    const std::string last =
+        items.size() > most + 1 ? std::format("{} more", items.size() - most) : items.back();
+    items.resize(named);
+    return join(items, ", ") + " and " + last;
 }
 
 } // namespace headroom

@@ -6,6 +6,7 @@
 
 #include <QFile>
 #include <QStringDecoder>
+#include <QUrl>
 
 #include <algorithm>
 #include <charconv>
@@ -91,9 +92,39 @@ std::string_view trimmed(std::string_view text)
     return text;
 }
 
+std::string tidied(std::string_view name)
+{
+    QString text = toQString(name).normalized(QString::NormalizationForm_C);
+    // The two joiners are invisible too, but change how Persian and Indic words are written.
+    text.removeIf([](QChar letter) {
+        return letter.category() == QChar::Other_Format && letter != u'\u200C' &&
+               letter != u'\u200D';
+    });
+    std::ranges::replace(text, QChar::Other_Control, QChar(' '),
+                         [](QChar letter) { return letter.category(); });
+    return text.simplified().toStdString();
+}
+
 std::string caseFolded(std::string_view text)
 {
-    return toQString(text).normalized(QString::NormalizationForm_C).toLower().toStdString();
+    if (std::ranges::any_of(text, [](unsigned char byte) { return byte > 127; }))
+        return toQString(text).normalized(QString::NormalizationForm_C).toLower().toStdString();
+    return QByteArray(text.data(), std::ssize(text)).toLower().toStdString();
+}
+
+std::string toBase64(std::string_view bytes)
+{
+    return QByteArrayView(bytes).toByteArray().toBase64().toStdString();
+}
+
+std::string fromBase64(std::string_view text)
+{
+    return QByteArray::fromBase64(QByteArrayView(text).toByteArray()).toStdString();
+}
+
+std::string percentDecoded(std::string_view text)
+{
+    return QUrl::fromPercentEncoding(QByteArrayView(text).toByteArray()).toStdString();
 }
 
 std::size_t editDistance(std::string_view from, std::string_view to)

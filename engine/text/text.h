@@ -29,8 +29,16 @@ std::string peekText(const Path& file);
 /// Strips ASCII white space and no-break spaces.
 std::string_view trimmed(std::string_view text);
 
+/// A name with composed accents, single plain spaces between its words, and no invisible
+/// characters. Names that look the same are then the same.
+std::string tidied(std::string_view name);
+
 /// Lower-cases the letters of all scripts and composes accents, for comparing names.
 std::string caseFolded(std::string_view text);
+
+std::string toBase64(std::string_view bytes);
+std::string fromBase64(std::string_view text);
+std::string percentDecoded(std::string_view text);
 
 /// The fewest bytes to insert, remove or replace that turn one into the other.
 std::size_t editDistance(std::string_view from, std::string_view to);

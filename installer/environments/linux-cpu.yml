@@ -9,7 +9,9 @@ dependencies:
   - libtorch=2.10.0=cpu_mkl*
   - qt6-main=6.11
   - libopencv=4.13
-  - onnx=1.21
+  - libtiff=4
+  - libheif>=1.19
+  - libsqlite=3
   - onnxruntime-cpp=1.24.2=*cpu
   - nlohmann_json=3.12
   - yaml-cpp=0.8

@@ -50,6 +50,10 @@ sealed class Detector(string file) : IDisposable
     /// The image upright, in 8-bit RGB.
     public Mat Read(string name)
     {
+        // only for: bands
+        if (Path.GetExtension(name).StartsWith(".tif", StringComparison.OrdinalIgnoreCase))
+            throw new ArgumentException($"Save the bands {Setting("bands")?.ToJsonString()} of {name} as a PNG first");
+        // end only
         // Cv2.ImRead cannot open non-ASCII paths on Windows.
         using var image = Cv2.ImDecode(File.ReadAllBytes(name), ImreadModes.Color | ImreadModes.AnyDepth);
         // only for: levels

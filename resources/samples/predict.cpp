@@ -230,6 +230,11 @@ public:
         const std::vector<uchar> bytes(std::istreambuf_iterator<char>(input), {});
         if (bytes.empty())
             throw std::runtime_error("Cannot read " + toUtf8(file));
+        // only for: bands
+        if (bytes[0] == 'I' || bytes[0] == 'M') // Only a TIFF starts like that.
+            throw std::runtime_error("Save the bands " + setting("bands").dump() + " of " +
+                                     toUtf8(file) + " as a PNG first");
+        // end only
         cv::Mat image = cv::imdecode(bytes, cv::IMREAD_COLOR | cv::IMREAD_ANYDEPTH);
         // only for: levels
         if (const Json levels = setting("levels"); image.depth() != CV_8U && !levels.is_null()) {

@@ -33,6 +33,10 @@ class Detector:
 
     def read(self, file: str) -> Array:
         """The image upright, in 8-bit RGB."""
+        # only for: bands
+        if file.lower().endswith((".tif", ".tiff")):
+            raise ValueError(f"Save the bands {self.setting('bands')} of {file} as a PNG first")
+        # end only
         image = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
         if image is None:
             raise ValueError(f"{file} is no image")

@@ -29,7 +29,7 @@ Path projectWith(const Scratch& scratch, const std::string& name, Size size, int
                                          {random.uniform(0, size.width - 60),
                                           random.uniform(0, size.height - 60), 60, 40}});
     }
-    Project::openOrCreate(scratch / name).add(std::move(dataset), {});
+    Project::openOrCreate(scratch / name).add(std::move(dataset));
     return scratch / name;
 }
 

@@ -44,7 +44,7 @@ double framesPerSecond(const std::function<void(int)>& frame)
 /// By SQL, so that this process has not held it before it is measured.
 Path hugeProject(const Scratch& scratch)
 {
-    Project::openOrCreate(scratch / "huge").add({{{1, "a"}, {2, "b"}}}, {});
+    Project::openOrCreate(scratch / "huge").add({{{1, "a"}, {2, "b"}}});
     Database store(scratch / "huge/project.sqlite");
     store.run("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) "
               "INSERT INTO images (file, width, height, split, labelled) SELECT 'images/line "
@@ -75,7 +75,7 @@ Path crowdedProject(const Scratch& scratch)
             image.annotations.push_back(
                 {1 + box % 2, {random.uniform(0, 2300), random.uniform(0, 1600), 60, 50}});
     }
-    Project::openOrCreate(scratch / "crowded").add(dataset, {});
+    Project::openOrCreate(scratch / "crowded").add(dataset);
     return scratch / "crowded";
 }
 

@@ -90,9 +90,9 @@ private slots:
     {
         const Scratch scratch;
         Project project = Project::open(smallProject(scratch, 2, 1));
-        QVERIFY(project.apply({.levels = {std::nullopt, Levels{0, 1023}}}));
-        QVERIFY(!project.apply({.levels = {std::nullopt, Levels{0, 4095}}}));
-        QVERIFY(project.dataset().levels == Levels({0, 1023}));
+        QVERIFY(project.apply({.mapping = {PixelMapping(), PixelMapping{Levels{0, 1023}}}}));
+        QVERIFY(!project.apply({.mapping = {PixelMapping(), PixelMapping{Levels{0, 4095}}}}));
+        QVERIFY(project.dataset().mapping.levels == Levels({0, 1023}));
     }
 
     void anEditHoldsOnlyTheObjectsThatItTouches()

@@ -6,16 +6,6 @@ using namespace headroom::test;
 
 namespace {
 
-/// Beside a.jpg and b.jpg, of 100 by 80.
-ImportedDataset readBeside(std::string_view name, std::string_view content,
-                           const ImportHints& hints = {})
-{
-    const Scratch scratch;
-    scratch.writeImage("a.jpg");
-    scratch.writeImage("b.jpg");
-    return readRequest({.source = scratch.write(name, content), .hints = hints});
-}
-
 constexpr const char* labelMeFile =
     R"({"imagePath": "..\\old\\A.JPG", "imageData": null, "shapes": [
     {"label": "cat", "shape_type": "rectangle", "points": [[30, 60], [10, 20]]},

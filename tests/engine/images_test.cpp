@@ -37,7 +37,7 @@ std::string encoded(const QImage& image, const char* format)
 cv::Mat decodedFrom(const std::string& bytes, const std::optional<Levels>& levels = {})
 {
     const Scratch scratch;
-    return readImage(scratch.write("a.JPG", bytes), levels);
+    return readImage(scratch.write("a.JPG", bytes), {levels});
 }
 
 bool isAllAbout(const cv::Mat& rgb, const cv::Scalar& colour)
@@ -185,7 +185,7 @@ private slots:
         QVERIFY(boxCoversTheMark(openProject(scratch / "p").dataset.images.at(0)));
         QVERIFY(!contains(listing(checkProject(scratch / "p", {}, {})), "--frame"));
 
-        exportDataset(scratch / "p", "voc", scratch / "out", {});
+        exportDataset(scratch / "p", {"voc"}, scratch / "out", {});
         QCOMPARE(readHeader(readFile(scratch / "out/JPEGImages/a.jpg")).stored, Size(80, 100));
         QVERIFY(boxCoversTheMark(read(scratch / "out").dataset.images.at(0)));
     }
@@ -209,13 +209,13 @@ private slots:
         importDataset({scratch / "set"}, scratch / "p", {});
         writeSnapshot(scratch / "snapshot", openProject(scratch / "p").dataset, {});
         const Dataset dataset = readSnapshot(scratch / "snapshot");
-        QCOMPARE(dataset.levels, Levels(0, 4095));
+        QCOMPARE(dataset.mapping.levels, Levels(0, 4095));
 
         ImageCache cache;
         const Sampler sampler(
             dataset, {.size = 100, .flip = 0, .scale = 0, .crop = false, .colour = 0, .mosaic = 0});
         QCOMPARE(halvesOf(sampler.sampleAt(0, cache).rgb), std::pair(0, 51));
-        exportDataset(scratch / "p", "yolo", scratch / "out", {});
+        exportDataset(scratch / "p", {"yolo"}, scratch / "out", {});
         QCOMPARE(halvesOf(readImage(scratch / "out/images/train/dim.png")), std::pair(0, 51));
 
         scratch.write("more/wide.png", deepPng(0, 60'000));

@@ -122,7 +122,10 @@ private slots:
             QCOMPARE(imported.dataset.images[0].annotations[1].shape.mask().polygons().at(0).size(),
                      3U);
             QCOMPARE(problemsOf(imported),
-                     "instances_val2017.json: left out annotation 7 (there is no category 4)\n");
+                     "instances_val2017.json: left out annotation 7 (there is no category 4)\n" +
+                         (source == labels ? ""s
+                                           : "captions_val2017.json: 1 JSON file was not read: "
+                                             "captions_val2017.json\n"));
         }
     }
 
@@ -226,11 +229,12 @@ private slots:
         VERIFY_REFUSED("absent: there is no such file or folder", read(scratch / "absent"));
         VERIFY_REFUSED("looks for COCO .json, Pascal VOC .xml", read(scratch.path()));
         VERIFY_REFUSED("a.json: this is not valid JSON", read(scratch.write("1/a.json", "[1, 2")));
-        VERIFY_REFUSED("a.json: this is not a COCO file", read(scratch.write("2/a.json", "[]")));
-        VERIFY_REFUSED("a.xml: this is not a Pascal VOC file",
+        VERIFY_REFUSED("a.json: this file is in an unknown format",
+                       read(scratch.write("2/a.json", "[]")));
+        VERIFY_REFUSED("a.xml: this file is in an unknown format",
                        read(scratch.write("3/a.xml", "<html/>")));
         VERIFY_REFUSED("a.txt: this file has no usable YOLO row",
-                       read(scratch.write("4/a.txt", "hello")));
+                       read(scratch.write("4/a.txt", "0 50 40 20 40")));
         VERIFY_REFUSED("no label format named 'png'", readRequest({scratch.path(), {}, "png"}));
     }
 };

@@ -49,7 +49,7 @@ private slots:
                           .annotations = objects,
                           .suggestions = {{1, objects[0].shape, 0.5}}};
         Project::openOrCreate(scratch / "project")
-            .add({{{.id = 1, .name = "a", .skeleton = skeleton}}, {image}}, {});
+            .add({{{.id = 1, .name = "a", .skeleton = skeleton}}, {image}});
 
         const Dataset stored = Project::open(scratch / "project").dataset();
         QVERIFY(stored.classes.at(0).skeleton == skeleton);
@@ -88,8 +88,8 @@ private slots:
             [](int seed) {
                 const Scratch scratch;
                 Dataset dataset = randomDataset(scratch, seed);
-                dataset.levels = Levels{0, 1.0 + seed};
-                Project::openOrCreate(scratch / "first").add(dataset, {});
+                dataset.mapping.levels = Levels{0, 1.0 + seed};
+                Project::openOrCreate(scratch / "first").add(dataset);
                 RC_ASSERT(Project::open(scratch / "first").dataset() == dataset);
             },
             15));
@@ -102,7 +102,7 @@ private slots:
         project.add(
             {{{1, "cat"}}, {labelledImage("/a", Split::Val), {.file = "/b", .size = {100, 80}}}},
             {});
-        const Project::Addition added = project.add(
+        const Merge added = project.add(
             {{{7, "dog"}, {8, "cat"}},
              {labelledImage("/a", Split::Test, 7), labelledImage("/b", Split::Test, 8)}},
             {});
@@ -123,7 +123,7 @@ private slots:
         Dataset dataset{{{1, "cat"}},
                         {labelledImage("/a", Split::Val), labelledImage("/b", Split::Val)}};
         dataset.images[1].size = {};
-        QVERIFY(errorOf([&] { project.add(dataset, {}); }));
+        QVERIFY(errorOf([&] { project.add(dataset); }));
         QCOMPARE(project.dataset(), Dataset());
     }
 
@@ -135,7 +135,7 @@ private slots:
             dataset.images.push_back(
                 labelledImage(std::format("/{}", index), index < 40 ? Split::Train : Split::Test));
         for (const char* name : {"one", "two"})
-            QCOMPARE(Project::openOrCreate(scratch / name).add(dataset, {}).valCut.moved, 6U);
+            QCOMPARE(Project::openOrCreate(scratch / name).add(dataset).valCut.moved, 6U);
         const Dataset stored = Project::open(scratch / "one").dataset();
         QCOMPARE(
             summarise(stored).splits,
@@ -147,7 +147,7 @@ private slots:
     {
         const Scratch scratch;
         Project::openOrCreate(scratch / "old")
-            .add({{{1, "cat"}}, {labelledImage(scratch / "old/a.png", Split::Val)}}, {});
+            .add({{{1, "cat"}}, {labelledImage(scratch / "old/a.png", Split::Val)}});
         fs::rename(scratch / "old", scratch / "new");
         QCOMPARE(Project::open(scratch / "new").dataset().images.at(0).file, scratch / "new/a.png");
     }

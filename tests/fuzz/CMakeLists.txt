@@ -1,4 +1,4 @@
-headroom_library(fuzz_targets SOURCES targets.cpp PUBLIC headroom::test_support)
+headroom_library(fuzz_targets SOURCES targets.cpp PUBLIC headroom::test_support PRIVATE opencv_imgcodecs)
 headroom_test(fuzz_targets LINKS headroom::fuzz_targets)
 
 add_library(headroom_fuzzer OBJECT fuzzer.cpp)

@@ -1,10 +1,12 @@
 #include "tests/fuzz/targets.h"
 
 #include "engine/catalogue/model_description.h"
+#include "engine/dataset/dataset_json.h"
 #include "engine/dataset/snapshot.h"
 #include "engine/formats/archive.h"
 #include "engine/formats/coco_results.h"
 #include "engine/formats/export.h"
+#include "engine/imaging/image_file.h"
 #include "engine/imaging/image_header.h"
 #include "engine/jobs/history.h"
 #include "engine/jobs/protocol.h"
@@ -13,6 +15,8 @@
 #include "engine/system/files.h"
 #include "engine/text/text.h"
 #include "tests/support/imports.h"
+
+#include <opencv2/imgcodecs.hpp>
 
 #include <fstream>
 #include <stdexcept>
@@ -59,30 +63,45 @@ Dataset sampleDataset()
         {{1, 1, 4, 4}, {Mask(std::vector<Polygon>{{{1, 1}, {5, 1}, {5, 5}}}), {{{2, 2}, 2}}}},
         true,
         true};
+    const Annotation other{.classId = 2,
+                           .shape = {{9, 9, 20.5, 30},
+                                     {Mask(RunLengths{{2, 2}, {1, 3}}, {.shift = {9, 9}}),
+                                      {},
+                                      RotatedBox{{20, 20}, 9, 5, 30}}},
+                           .trackId = 3,
+                           .attributes = {{"age", 2.0}}};
     return {
-        {{1, "cat"}, {2, "dog"}},
-        {{1, scratch() / "a.png", {100, 80}, Split::Train, true, {full, {2, {9, 9, 20.5, 30}}}}}};
+        {{.id = 1, .name = "cat", .skeleton = {{"nose", "tail"}, {{0, 1}}, {{0, 1}}}}, {2, "dog"}},
+        {{1, scratch() / "a.png", {100, 80}, Split::Train, true, {full, other}}}};
+}
+
+void requireSound(const Dataset& dataset)
+{
+    for (const Image& image : dataset.images) {
+        for (const Annotation& object : image.annotations) {
+            const Box& box = object.shape.box;
+            require(dataset.hasClass(object.classId) && box.area() > 0 && box.x > -1e-6 &&
+                    box.y > -1e-6 && box.right() < image.size.width + 1e-6 &&
+                    box.bottom() < image.size.height + 1e-6);
+            require(object.shape.keypoints().size() <=
+                    dataset.classWithId(object.classId).skeleton.names.size());
+            require(!object.shape.mask().bitmap() || object.shape.mask().bitmap()->isWhole());
+            // A project must be able to read back what it stores.
+            parseJson(toText(object), {}).get<Annotation>();
+        }
+    }
 }
 
 FuzzTarget labelTarget(const std::string& name, const std::string& format, const char* file,
                        const char* exported, const Samples& more)
 {
     const auto parse = [=](std::string_view bytes) {
-        const Dataset dataset =
-            readRequest({fileWith(bytes, file), scratch() / "classes", format}).dataset;
-        for (const Image& image : dataset.images) {
-            for (const Annotation& object : image.annotations) {
-                const Box& box = object.shape.box;
-                require(dataset.hasClass(object.classId) && box.area() > 0 && box.x > -1e-6 &&
-                        box.y > -1e-6 && box.right() < image.size.width + 1e-6 &&
-                        box.bottom() < image.size.height + 1e-6);
-            }
-        }
+        requireSound(readRequest({fileWith(bytes, file), scratch() / "classes", format}).dataset);
     };
     const auto samples = [=] {
         Samples all = more;
         if (const Scratch out; exported) {
-            writeDataset(sampleDataset(), format, out.path(), {});
+            writeDataset(sampleDataset(), {format}, out.path(), {});
             all.push_back(readFile(out / exported));
         }
         return all;
@@ -95,7 +114,9 @@ std::vector<FuzzTarget> labelTargets()
     return {
         labelTarget("coco", "coco", "x.json", "annotations/instances_train.json", {}),
         labelTarget("voc", "voc", "a.xml", "Annotations/a.xml", {}),
-        labelTarget("yolo", "yolo", "a.txt", nullptr, {"0 .5 .5 .2 .2 .9\n1,.1,.1,.3,.1,.3,.4\n"}),
+        labelTarget("yolo", "yolo", "a.txt", nullptr,
+                    {"0 .5 .5 .2 .2 .9\n1,.1,.1,.3,.1,.3,.4\n",
+                     "0 .5 .5 .2 .2 .5 .5 2 0 0 0 .9 3\n", "0 .3 .25 .7 .625 .64 .725 .24 .35\n"}),
         labelTarget("yolo-classes", "yolo", "classes/data.yaml", "data.yaml",
                     {"names: [cat]\nval: [a.txt, ../x]\n"}),
         labelTarget("dota", "dota", "a.txt", nullptr, {"gsd:1\n1 1 9 1 9 9 1 9 cat 0\n"}),
@@ -118,6 +139,83 @@ std::vector<FuzzTarget> labelTargets()
                      "2 3 4\na;c;1 2 3 4\n"})};
 }
 
+std::vector<FuzzTarget> otherToolsTargets()
+{
+    return {
+        labelTarget(
+            "coco-spellings", "coco", "x.json", nullptr,
+            {cocoFile(
+                R"({"image_id":1,"category_id":1,"segmentation":[{"size":[80,100],"counts":[820,3,7177]}],"keypoints":[[1,2]]},{"image_id":1,"category_id":2,"bbox":[9,9,4,4,5],"bbox_mode":4,"segmentation":[[[1,1],[5,1],[5,5]]]})")}),
+        labelTarget(
+            "labelstudio-brush", "labelstudio", "x.json", nullptr,
+            {R"([{"data":{"image":["a","b"]},"annotations":[{"result":[{"item_index":0,"original_width":2,"original_height":2,"value":{"brushlabels":["c"],"rle":[0,0,0,16,57,27,253,255,240]}}]}]}])"}),
+        labelTarget("kitti", "kitti", "a.txt", nullptr,
+                    {"cat 0 0 -10 1 2 30 40 -1 -1 -1 -1000 -1000 -1000 -10\nDontCare 0 0 0 1 1 5 5 "
+                     "0 0 0 0 0 0 0"}),
+        labelTarget("pascaltext", "pascaltext", "a.txt", nullptr,
+                    {"Image filename : \"a.png\"\nImage size : 100 x 80 x 3\nBounding box for "
+                     "object 1 \"c\" : (1, 2) - (30, 40)"}),
+        labelTarget(
+            "via", "via", "x.json", nullptr,
+            {R"({"k":{"filename":"a","regions":[{"shape_attributes":{"name":"ellipse","cx":9,"cy":9,"rx":2,"ry":3,"theta":1},"region_attributes":{"k":{"c":true}}},{"shape_attributes":{"name":"polygon","all_points_x":[1,5,5],"all_points_y":[1,1,5]}}]}})",
+             R"({"attribute":{"1":{"aname":"k","options":{"0":"c"}}},"file":{"4":{"fname":"a"}},"view":{"1":{"fid_list":["4"]}},"metadata":{"x":{"vid":"1","xy":[2,1,2,9,9],"av":{"1":"0"}}}})"}),
+        labelTarget("via-table", "via", "x.csv", nullptr,
+                    {"filename,region_shape_attributes,region_attributes\n"
+                     R"(a,"{""name"":""circle"",""cx"":9,""cy"":9,""r"":3}","{""k"":""c""}")"}),
+        labelTarget(
+            "vott", "vott", "x.json", nullptr,
+            {R"({"tags":[{"name":"c"}],"assets":{"0":{"asset":{"name":"a","size":{"width":100,"height":80}},"regions":[{"type":"POLYGON","tags":["c","d"],"points":[{"x":1,"y":1},{"x":5,"y":1},{"x":5,"y":5}]}]}}})",
+             R"({"frames":{"a":[{"x1":1,"y1":1,"x2":9,"y2":9,"width":50,"height":40,"tags":["c"]}]}})"}),
+        labelTarget(
+            "supervisely", "supervisely", "a.json", nullptr,
+            {R"({"objects":[{"classTitle":"c","geometryType":"polygon","tags":[{"name":"t"}],"points":{"exterior":[[0,0],[9,0],[9,9]],"interior":[[[5,1],[8,1],[8,4]]]}},{"classTitle":"g","geometryType":"graph","nodes":{"n":{"loc":[3,3]}}},{"classTitle":"b","bitmap":{"origin":[1,1],"data":")" +
+             toBase64(encodePng(cv::Mat(2, 2, CV_8U, cv::Scalar(1)))) + R"("}}]})"}),
+        labelTarget(
+            "labelbox", "labelbox", "x.ndjson", nullptr,
+            {R"({"data_row":{"external_id":"a"},"projects":{"p":{"labels":[{"annotations":{"objects":[{"name":"c","classifications":[{"name":"k","radio_answer":{"name":"v"}}],"polygon":[{"x":1,"y":1},{"x":5,"y":1},{"x":5,"y":5}]}]}}]}}})"})};
+}
+
+/// Larger pictures are within the limits, and only slow the fuzzer down.
+void requireSmallPicture(std::string_view bytes, std::initializer_list<ImageFormat> formats)
+{
+    const ImageHeader header = readHeader(bytes);
+    if (header.stored.pixels() > 100'000 ||
+        header.scratchPerPixel * static_cast<double>(header.stored.pixels()) > 1e7 ||
+        std::ranges::count(formats, header.format) == 0)
+        throw badInput("this is not for this target");
+}
+
+void parseTiff(std::string_view bytes)
+{
+    requireSmallPicture(bytes, {ImageFormat::Tiff});
+    const ImagePreview seen = decodePreview(std::string(bytes), {});
+    require(sizeOf(readImage(fileWith(bytes), {.bands = Bands{3, 1, 1}})) == seen.size);
+}
+
+/// A picture that is not compressed lets the fuzzer reach its values.
+void parseMaskPicture(std::string_view bytes)
+{
+    requireSmallPicture(bytes, {ImageFormat::Tiff, ImageFormat::Bmp});
+    static const Path photo = scratch().writeImage("masked/a.png");
+    fileWith(bytes, "masked/a_mask.png");
+    requireSound(read(photo.parent_path()).dataset);
+}
+
+Samples samplePictures(const char* extension, std::initializer_list<int> types)
+{
+    Samples all;
+    for (const int type : types) {
+        cv::Mat picture = cv::Mat::zeros(12, 12, type);
+        picture.rowRange(2, 4) = cv::Scalar::all(1);
+        picture.rowRange(6, 8) = cv::Scalar::all(2);
+        std::vector<uchar> bytes;
+        cv::imencode(extension, picture, bytes,
+                     {cv::IMWRITE_TIFF_COMPRESSION, cv::IMWRITE_TIFF_COMPRESSION_NONE});
+        all.emplace_back(bytes.begin(), bytes.end());
+    }
+    return all;
+}
+
 void parseSafetensors(std::string_view bytes)
 {
     SafetensorsReader file(fileWith(bytes));
@@ -133,9 +231,10 @@ void parseSafetensors(std::string_view bytes)
 
 void writeSampleSafetensors(const Path& file)
 {
-    writeSafetensors(file, {{"a", {"F32", {2}}}, {"b", {"U8", {2, 4}}}},
-                     ModelDescription{"fcos-nano", {"cat"}, {64}, false, Levels{0, 9}}.toMetadata(),
-                     [](const std::string&) { return std::span("12345678", 8); });
+    writeSafetensors(
+        file, {{"a", {"F32", {2}}}, {"b", {"U8", {2, 4}}}},
+        ModelDescription{"fcos-nano", {"cat"}, {64}, false, {Levels{0, 9}}}.toMetadata(),
+        [](const std::string&) { return std::span("12345678", 8); });
 }
 
 void parseEvents(std::string_view bytes)
@@ -177,7 +276,7 @@ Samples sampleImages()
 {
     const Scratch folder;
     Samples all;
-    for (const char* name : {"a.jpg", "a.png", "a.webp", "a.tif", "a.bmp"})
+    for (const char* name : {"a.jpg", "a.png", "a.webp", "a.tif", "a.bmp", "a.gif"})
         all.push_back(readFile(folder.writeImage(name, {4, 4})));
     all.push_back(withOrientation(all.front(), 6));
     return all;
@@ -215,6 +314,8 @@ std::vector<FuzzTarget> otherTargets()
         {"zip", parseZip,
          from([](const Path& file) { writeZip(file, {{"x/a.txt", "text"}, {"x/../b", ""}}); })},
         {"image-header", parseHeader, sampleImages},
+        {"tiff", parseTiff, [] { return samplePictures(".tif", {CV_8UC4, CV_16UC3, CV_32F}); }},
+        {"instances", parseMaskPicture, [] { return samplePictures(".bmp", {CV_8U, CV_8UC3}); }},
         {"text", parseValues,
          [] { return Samples{"1,5e3", "2.5 GiB", "\xEF\xBB\xBF<?xml encoding='Big5'?>\r\n"}; }},
         {"coco-results", parseResults, [] {
@@ -231,6 +332,7 @@ const std::vector<FuzzTarget>& fuzzTargets()
 {
     static const std::vector<FuzzTarget> all = [] {
         std::vector<FuzzTarget> targets = labelTargets();
+        std::ranges::move(otherToolsTargets(), std::back_inserter(targets));
         std::ranges::move(otherTargets(), std::back_inserter(targets));
         return targets;
     }();

@@ -64,8 +64,7 @@ Dataset smallDataset(const Scratch& scratch, int trainImages, int valImages)
 
 Path smallProject(const Scratch& scratch, int trainImages, int valImages)
 {
-    Project::openOrCreate(scratch / "project")
-        .add(smallDataset(scratch, trainImages, valImages), {});
+    Project::openOrCreate(scratch / "project").add(smallDataset(scratch, trainImages, valImages));
     return scratch / "project";
 }
 

@@ -1,6 +1,7 @@
 #include "tests/support/imports.h"
 
 #include "engine/core/random.h"
+#include "engine/imaging/mask_pixels.h"
 #include "engine/system/files.h"
 
 #include <zip.h>
@@ -9,20 +10,51 @@ namespace headroom::test {
 
 namespace {
 
-Annotation randomAnnotation(Size size, Random& random)
+/// Scattered pixels, with holes and separate parts.
+Mask randomBitmap(Size size, Random& random)
+{
+    const int side = 3 + static_cast<int>(random.index(9));
+    cv::Mat pixels(side, side, CV_8U);
+    std::generate(pixels.begin<uchar>(), pixels.end<uchar>(),
+                  [&random] { return random.chance(0.7); });
+    pixels.at<uchar>(1, 1) = 1;
+    const cv::Point origin(static_cast<int>(random.index(25)), static_cast<int>(random.index(15)));
+    if (random.chance(0.5))
+        return Mask(MaskPatch{pixels, origin}.onImage(size));
+    return Mask(runLengthsOf(pixels), {.shift = {1.0 * origin.x, 1.0 * origin.y}});
+}
+
+Annotation randomAnnotation(const Dataset& dataset, Size size, Random& random)
 {
     const auto point = [&] {
-        return Point{random.uniform(0, size.width), random.uniform(0, size.height)};
+        return Point{random.uniform(2, size.width), random.uniform(2, size.height)};
     };
-    Annotation annotation{static_cast<ClassId>(1 + random.index(6)),
-                          Box::spanning(point(), point()), random.chance(0.2), random.chance(0.2)};
+    Annotation annotation{
+        static_cast<ClassId>(1 + random.index(6)), {}, random.chance(0.2), random.chance(0.2)};
     std::vector<Polygon> polygons;
     while (random.chance(0.3))
         polygons.push_back({point(), point(), point()});
-    ShapeParts parts{Mask(polygons)};
+    ShapeParts parts{random.chance(0.25) ? randomBitmap(size, random) : Mask(polygons)};
+    if (random.chance(0.25))
+        parts.rotated = {{random.uniform(12, 28), random.uniform(12, 18)},
+                         random.uniform(3, 15),
+                         random.uniform(3, 15),
+                         random.chance(0.2) ? 0 : random.uniform(-180, 180)};
+    for (std::size_t left = dataset.classWithId(annotation.classId).skeleton.names.size(); left > 0;
+         --left)
+        parts.keypoints.push_back(
+            random.chance(0.3) ? Keypoint() : Keypoint{point(), random.chance(0.5) ? 1 : 2});
+    Box box = Box::spanning(point(), point());
+    if (random.chance(0.7) && (!parts.mask.empty() || parts.rotated))
+        box = parts.mask.empty() ? parts.rotated->extent() : parts.mask.extent();
+    annotation.shape = {box, parts};
     if (random.chance(0.2))
-        parts.keypoints = {{point(), 2}, {point(), 1}, {}};
-    annotation.shape = {annotation.shape.box, parts};
+        annotation.trackId = random.index(3);
+    for (const auto& attribute : Attributes{
+             {"occluded", true}, {"wet", false}, {"age", 2.5}, {"a: <b>", "=größe, \"1\""}}) {
+        if (random.chance(0.15))
+            annotation.attributes.insert(attribute);
+    }
     return annotation;
 }
 
@@ -37,6 +69,54 @@ ImportedDataset readRequest(const ImportRequest& request)
 ImportedDataset read(const Path& source)
 {
     return readRequest({source});
+}
+
+ImportedDataset readBeside(std::string_view name, std::string_view content,
+                           const ImportHints& hints)
+{
+    const Scratch scratch;
+    scratch.writeImage("a.jpg");
+    scratch.writeImage("b.jpg");
+    return readRequest({.source = scratch.write(name, content), .hints = hints});
+}
+
+std::string partsOf(const Dataset& dataset)
+{
+    std::string text;
+    for (const Annotation& object : dataset.images.at(0).annotations) {
+        std::vector<std::string> parts;
+        if (!object.shape.mask().empty())
+            parts.push_back(std::format("mask {:.4g}", object.shape.mask().area()));
+        if (const std::optional<RotatedBox>& box = object.shape.rotated())
+            parts.push_back(
+                std::format("turned {:.3g}x{:.3g}@{:.3g}", box->width, box->height, box->degrees));
+        for (std::size_t index = 0; const auto& [position, visibility] : object.shape.keypoints()) {
+            const std::string& name =
+                dataset.classWithId(object.classId).skeleton.names.at(index++);
+            if (visibility > 0)
+                parts.push_back(std::format("{}={:g},{:g}{}", name, position.x, position.y,
+                                            visibility == 1 ? "?" : ""));
+        }
+        if (object.trackId)
+            parts.push_back(std::format("track {}", *object.trackId));
+        for (const auto& [name, value] : object.attributes)
+            parts.push_back(
+                name + '=' +
+                std::visit([](const auto& held) { return std::format("{}", held); }, value));
+        text += join(parts, " ") + ';';
+    }
+    return text;
+}
+
+std::string partsOf(const ImportedDataset& imported)
+{
+    return partsOf(imported.dataset);
+}
+
+std::string cocoFile(const std::string& annotations, const std::string& size)
+{
+    return R"({"categories": [{"id": 1, "name": "cat"}, {"id": 2, "name": "dog"}], "images": [{"id": 1, "file_name": "a.jpg", )" +
+           size + R"(}], "annotations": [)" + annotations + "]}";
 }
 
 std::string listing(const Dataset& dataset)
@@ -123,6 +203,8 @@ Dataset randomDataset(const Scratch& scratch, int seed)
                      {5, "07"},
                      {6, "'@x; #y"},
                      {7, "unused"}}};
+    dataset.classes[1].skeleton = {{"nose", "left <ear>", "no"}, {{0, 1}, {2, 0}}, {{1, 2}}};
+    dataset.classes[3].skeleton = {{"tail", "head"}, {{0, 1}}};
     for (const Split split : {Split::Test, Split::Train, Split::Val}) {
         for (std::size_t left = 1 + random.index(4); left > 0; --left) {
             // The width tells the images apart, whatever becomes of their names.
@@ -135,7 +217,7 @@ Dataset randomDataset(const Scratch& scratch, int seed)
                 size, split, true});
             image.annotations.resize(random.index(4) + (id == 1 ? 1 : 0));
             std::ranges::generate(image.annotations,
-                                  [&] { return randomAnnotation(size, random); });
+                                  [&] { return randomAnnotation(dataset, size, random); });
             numberObjects(image.annotations);
         }
     }

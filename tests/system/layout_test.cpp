@@ -110,8 +110,7 @@ private slots:
         for (const QString& layer : layers().filter("engine/")) {
             for (const QString& module :
                  captures(root / toPath(layer) / "CMakeLists.txt", R"(Qt6::(\w+))"))
-                QVERIFY2(QStringList({"Core", "Network", "Sql"}).contains(module),
-                         qPrintable(layer));
+                QVERIFY2(QStringList({"Core", "Network"}).contains(module), qPrintable(layer));
         }
     }
 

@@ -22,7 +22,7 @@ private slots:
     void importTrainingAndExportChangeNoFileOfTheUsers()
     {
         const Scratch scratch;
-        exportDataset(smallProject(scratch, 4, 2), "yolo", scratch / "theirs", {});
+        exportDataset(smallProject(scratch, 4, 2), {"yolo"}, scratch / "theirs", {});
         const std::string jpeg = readFile(scratch.writeImage("whole.jpg", {400, 300}));
         scratch.write("theirs/images/train/turned.jpg", withOrientation(jpeg, 6));
         scratch.write("theirs/images/train/cut.jpg", jpeg.substr(0, jpeg.size() - 40));

@@ -88,6 +88,35 @@ private slots:
               "splits");
     }
 
+    void masksKeypointsAndRotatedBoxesComeWhole()
+    {
+        std::map<Split, std::pair<int, double>> masks;
+        for (const Image& image : read(realData() / "nuclei").dataset.images) {
+            for (const Annotation& object : image.annotations)
+                masks[image.split] = {masks[image.split].first + 1,
+                                      masks[image.split].second + object.shape.mask().area()};
+        }
+        QVERIFY(masks == decltype(masks)({{Split::Train, {6552, 1'213'863}},
+                                          {Split::Val, {1213, 185'866}},
+                                          {Split::Test, {1778, 282'813}}}));
+
+        const auto countIn = [](const Dataset& dataset, const auto& has) {
+            std::map<std::string, int> counts;
+            for (const Image& image : dataset.images) {
+                for (const Annotation& object : image.annotations)
+                    counts[dataset.classWithId(object.classId).name] += has(object.shape) ? 1 : 0;
+            }
+            return toText(counts);
+        };
+        const Dataset tubes = read(realData() / "tubes").dataset;
+        QCOMPARE(countIn(tubes, [](const Shape& shape) { return shape.keypoints().size() == 2; }),
+                 R"({"tube":226})");
+        QVERIFY(tubes.classes.at(0).skeleton == Skeleton({{"head", "tail"}, {{0, 1}}}));
+        QCOMPARE(countIn(read(realData() / "thermal").dataset,
+                         [](const Shape& shape) { return shape.rotated().has_value(); }),
+                 R"({"Bicycle":554,"Car":719,"DontCare":7,"OtherVehicle":12,"Person":1168})");
+    }
+
     void everyEncodingGivesTheSameBoxes()
     {
         const Path labels = realData() / "voc100/labels";

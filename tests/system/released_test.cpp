@@ -76,7 +76,7 @@ private slots:
 
         const Dataset dataset = Project::open(project.path()).dataset();
         QCOMPARE(dataset.classes, std::vector<ObjectClass>({{1, "cat"}, {2, "dog", 0xFF8000U}}));
-        QVERIFY(dataset.levels == Levels({0, 4095}) && dataset.boxCount() == 4);
+        QVERIFY(dataset.mapping.levels == Levels({0, 4095}) && dataset.boxCount() == 4);
         QVERIFY(dataset.images.at(0).annotations.at(0).shape.keypoints().size() == 1 &&
                 dataset.images[0].annotations.at(1).crowd &&
                 dataset.images.at(1).annotations.at(1).difficult);

@@ -108,7 +108,7 @@ private slots:
                 {.file = m_user->scratch.writeImage(std::format("{}.png", index)),
                  .size = {100, 80}});
         m_project = m_user->scratch / "project";
-        Project::openOrCreate(m_project).add(dataset, {});
+        Project::openOrCreate(m_project).add(dataset);
         m_user->open(qEnvironmentVariableIsSet(doomedProject)
                          ? toPath(qEnvironmentVariable(doomedProject))
                          : m_project,

@@ -71,6 +71,14 @@ void Driver::clickRow(const char* view, int row) const
                       list->visualRect(list->model()->index(row, 0)).center());
 }
 
+void Driver::clickChild(const char* tree, int heading, int row) const
+{
+    auto* view = find<QAbstractItemView>(tree);
+    const QModelIndex index = view->model()->index(row, 0, view->model()->index(heading, 0));
+    view->scrollTo(index);
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->visualRect(index).center());
+}
+
 void Driver::type(const char* field, const QString& text) const
 {
     auto* edit = find<QLineEdit>(field);

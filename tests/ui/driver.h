@@ -39,6 +39,7 @@ public:
     void click(const char* button) const;
     void clickTab(const char* tabs, int index) const;
     void clickRow(const char* view, int row) const;
+    void clickChild(const char* tree, int heading, int row) const;
     void type(const char* field, const QString& text) const;
     /// Such as "Ctrl+Z", to whatever has the focus.
     void press(const char* keys) const;

@@ -1,8 +1,10 @@
+#include "engine/commands/project/contents.h"
 #include "engine/system/files.h"
 #include "tests/support/cli.h"
 #include "tests/support/imports.h"
 #include "tests/support/qt_test.h"
 #include "tests/ui/driver.h"
+#include "ui/annotate/annotate_page.h"
 #include "ui/widgets/banner.h"
 
 #include <QClipboard>
@@ -11,6 +13,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QTreeWidget>
 
 using namespace headroom;
 using namespace headroom::test;
@@ -66,6 +69,54 @@ private slots:
         confirmImport();
         takeOffer("EXIF rotation");
         QTRY_COMPARE(listing(m_user->dataset()), "a train: cat 70 20 20 40,\n");
+    }
+
+    void problemsAreGroupedCountedAndLeadToTheirObject()
+    {
+        std::string objects = vocObject("cat", "10", "30");
+        for (int left = 150; left > 0; --left)
+            objects += vocObject("cat", "5", "5");
+        m_user->scratch.writeImage("set/a.jpg", {1000, 800});
+        m_user->scratch.write("set/a.xml", vocFile(objects + vocObject("cat", "980", "1100")));
+        m_user->drop(m_user->scratch / "set");
+        confirmImport();
+        takeOffer("Problems: 152.");
+        QTRY_VERIFY(m_user->find<QLabel>("problemCount")->text().startsWith("Problems: 152."));
+
+        const auto* tree = m_user->find<QTreeWidget>("problems");
+        QCOMPARE(tree->topLevelItem(0)->text(0), "Objects that were left out (150)");
+        m_user->clickRow("problems", 0);
+        m_user->clickChild("problems", 0, 100);
+        QCOMPARE(tree->topLevelItem(0)->childCount(), 150);
+        m_user->clickChild("problems", 1, 0);
+        const std::vector<Annotation> selected =
+            m_user->find<ui::AnnotatePage>()->editor().selectedObjects();
+        QVERIFY(selected.size() == 1 && selected[0].shape.box.x == 980);
+        QCOMPARE_GT(m_user->canvas()->viewport().zoom(), 2);
+    }
+
+    void replacingLabelsIsPreviewedAndUndone()
+    {
+        m_user->scratch.writeImage("set/a.jpg");
+        m_user->scratch.write("set/a.xml", vocFile());
+        importDataset({m_user->scratch / "set"}, m_user->scratch / "p", {});
+        m_user->open(m_user->scratch / "p", ui::MainWindow::Page::Dataset);
+        const Dataset before = m_user->dataset();
+        m_user->scratch.write("set/a.xml", vocFile(vocObject("dog", "50", "70")));
+        m_user->drop(m_user->scratch / "set");
+        m_user->find<QComboBox>("existing")->setCurrentIndex(1);
+        confirmImport();
+        QTRY_VERIFY(m_user->find<QTreeWidget>("changes"));
+        const QTreeWidgetItem* change = m_user->find<QTreeWidget>("changes")->topLevelItem(0);
+        QCOMPARE(change->text(0) + change->text(1) + change->text(2) + change->text(3), "a.jpg110");
+        QVERIFY(m_user->dataset() == before);
+
+        m_user->click("replace");
+        QTRY_COMPARE(listing(m_user->dataset()), "a train: dog 50 20 20 40,\n");
+        m_user->window->document().undoStack().undo();
+        QVERIFY(m_user->dataset() == before);
+        QTRY_VERIFY(m_user->window->document().isStored());
+        QVERIFY(openProject(m_user->scratch / "p").dataset == before);
     }
 
     void twinsAreMergedAndMovedImagesFound()

@@ -162,7 +162,7 @@ private slots:
 
     void anImportShowsImagesAndLinksItsProblems()
     {
-        exportDataset(smallProject(m_user->scratch), "coco", m_user->scratch / "parts", {});
+        exportDataset(smallProject(m_user->scratch), {"coco"}, m_user->scratch / "parts", {});
         m_user->drop(m_user->scratch / "parts");
         QTest::keyClick(m_user->find<QLineEdit>("source"), Qt::Key_Return);
         AWAIT(rowsOf("images") == 15 && m_user->bannerWith("Images added: 15"));
@@ -171,7 +171,7 @@ private slots:
         fs::remove(gone.file);
         m_user->clickTab("datasetTabs", 2);
         AWAIT(rowsOf("problems") > 0);
-        m_user->clickRow("problems", 0);
+        m_user->clickChild("problems", 0, 0);
         QVERIFY(m_user->canvas()->isVisible() && image().id == gone.id);
     }
 

@@ -178,6 +178,24 @@ void AnnotatePage::showImage(ImageId id, const std::optional<Box>& place)
         m_canvas->highlight(*place);
 }
 
+void AnnotatePage::showObject(ImageId id, const std::optional<Box>& place)
+{
+    m_editor.setImage(id);
+    if (!place || !m_editor.image())
+        return;
+    // An import has clipped the object, or left it out, and it may have no area.
+    const Box inside = intersection(*place, Box::covering(m_editor.image()->size));
+    const std::vector<Annotation>& objects = m_editor.image()->annotations;
+    const auto overlap = [&inside](const Annotation& object) {
+        return intersectionOverUnion(object.shape.box, inside);
+    };
+    if (const auto best = std::ranges::max_element(objects, {}, overlap);
+        best != objects.end() && overlap(*best) > 0.7)
+        m_editor.select({best->id});
+    m_canvas->highlight(
+        {inside.x, inside.y, std::max(inside.width, 1.0), std::max(inside.height, 1.0)});
+}
+
 void AnnotatePage::showKeys()
 {
     (new KeySheet(actions(), window()))->show();

@@ -20,6 +20,8 @@ public:
     const ImageEditor& editor() const { return m_editor; }
     /// `place`, if given, is pointed at.
     void showImage(ImageId id, const std::optional<Box>& place = {});
+    /// The same, and it selects the object that is at `place`, if there is one.
+    void showObject(ImageId id, const std::optional<Box>& place);
     void showKeys();
 
 protected:

@@ -37,9 +37,9 @@ Canvas::Canvas(ImageEditor& editor, QWidget* parent) : QWidget(parent), m_editor
 
 std::optional<Picture> Canvas::pictureOf(const Image& image)
 {
-    const std::optional<Levels>& levels = m_editor.dataset().levels;
-    return m_pictures.get(pictureKey(image.file, levels), [file = image.file, levels] {
-        return loadPicture(file, levels, largestPicture);
+    const PixelMapping& mapping = m_editor.dataset().mapping;
+    return m_pictures.get(pictureKey(image.file, mapping), [file = image.file, mapping] {
+        return loadPicture(file, mapping, largestPicture);
     });
 }
 

@@ -84,9 +84,11 @@ void Viewport::focusOn(const Box& box)
 {
     fit();
     const double side = std::max(box.width, box.height) * zoom();
-    if (side >= 60)
+    // A third of the area leaves enough around it to judge it by.
+    const double wanted = std::max(100.0, std::min(m_area.width(), m_area.height()) / 3.0);
+    if (side >= wanted)
         return;
-    zoomAt({}, 100 / side);
+    zoomAt({}, std::min(wanted / side, 16 / zoom()));
     pan(QRectF(QPointF(), m_area).center() - m_transform.map(toRect(box).center()));
 }
 

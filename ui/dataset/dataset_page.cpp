@@ -84,13 +84,19 @@ QWidget* DatasetPage::makeSelectionButton()
 QWidget* DatasetPage::makeSidePanel(const QList<QAction*>& remedies)
 {
     auto* problems = new ProblemPanel(m_document, remedies);
-    connect(problems, &ProblemPanel::imageChosen, this, &DatasetPage::imageChosen);
+    connect(problems, &ProblemPanel::placeChosen, this, &DatasetPage::problemChosen);
     auto* tabs = new QTabWidget;
     tabs->setObjectName("datasetTabs");
     tabs->addTab(new StatisticsPanel(m_document), tr("Overview"));
     tabs->addTab(widgetWith(column({new ClassPanel(m_document, false)}), 8), tr("Classes"));
     tabs->addTab(problems, tr("Problems"));
     return tabs;
+}
+
+void DatasetPage::showProblems()
+{
+    auto* tabs = findChild<QTabWidget*>();
+    tabs->setCurrentWidget(tabs->findChild<ProblemPanel*>());
 }
 
 void DatasetPage::reveal(ImageId id)

@@ -17,10 +17,13 @@ public:
 
     /// Makes it the grid's current image, if it is listed.
     void reveal(ImageId id);
+    void showProblems();
 
 signals:
     /// The user wants to annotate it.
     void imageChosen(headroom::ImageId id);
+    /// The same for an image with a problem, and perhaps the place of the object in question.
+    void problemChosen(headroom::ImageId id, const std::optional<headroom::Box>& place);
     void currentImageChanged(headroom::ImageId id);
 
 protected:

@@ -3,6 +3,7 @@
 #include "engine/core/qt_strings.h"
 #include "engine/formats/recognition.h"
 #include "engine/system/files.h"
+#include "ui/dataset/bands_field.h"
 #include "ui/widgets/theme.h"
 
 #include <QCheckBox>
@@ -59,6 +60,22 @@ ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
                                 {tr("Two corners (xyxy)"), "xyxy"},
                                 {tr("A corner and a size (xywh)"), "xywh"},
                                 {tr("A centre and a size (cxcywh)"), "cxcywh"}})),
+      m_coordinates(comboOf("coordinates", {{tr("Detect"), {}},
+                                            {tr("The images' own pixels"), "pixels"},
+                                            {tr("Pixels of the declared size"), "declared"},
+                                            {tr("Shares of the width and height"), "normalised"}})),
+      m_rows(comboOf("rows", {{tr("Detect"), {}},
+                              {tr("Boxes"), "boxes"},
+                              {tr("Polygons"), "polygons"},
+                              {tr("Rotated boxes"), "oriented"},
+                              {tr("Keypoints with visibility"), "keypoints"},
+                              {tr("Keypoints without visibility"), "keypoints-xy"}})),
+      m_unlabelled(
+          comboOf("unlabelled", {{tr("Are not labelled yet"), {}},
+                                 {tr("Are empty, and trained on as background"), "empty"}})),
+      m_existing(comboOf(
+          "existing", {{tr("Keep them"), {}}, {tr("Replace them, after a preview"), "replace"}})),
+      m_bands(new QLineEdit),
       m_every(new QSpinBox),
       m_more(new QCheckBox(tr("More options")))
 {
@@ -80,6 +97,8 @@ ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
     form->addRow(tr("Labels"), m_labelSet);
     m_project =
         addPathRow(form, tr("Project"), tr("A new folder, or a project to add to"), Choice::Folder);
+    form->addRow(tr("Existing labels"), m_existing);
+    form->addRow(tr("Images with no label file"), m_unlabelled);
     addRareRows();
     form->addRow(quietLabel(tr("None of your files is changed. Images are used in place; only "
                                "those inside a zip, a video or a label file are copied.")));
@@ -97,9 +116,10 @@ ImportDialog::ImportDialog(Path projectsFolder, QWidget* parent)
     connect(m_source, &QLineEdit::textChanged, this, [this] { offerLabelSets({}); });
     connect(m_format, &QComboBox::currentIndexChanged, this, [this] { offerLabelSets({}); });
     offerLabelSets({});
-    for (const QLineEdit* needed : {m_source, m_project})
+    for (const QLineEdit* needed : {m_source, m_project, m_bands})
         connect(needed, &QLineEdit::textChanged, this, [this, confirm] {
-            confirm->setEnabled(!m_source->text().isEmpty() && !m_project->text().isEmpty());
+            confirm->setEnabled(!m_source->text().isEmpty() && !m_project->text().isEmpty() &&
+                                m_bands->hasAcceptableInput());
         });
 }
 
@@ -140,6 +160,8 @@ void ImportDialog::addRareRows()
                           "Shift_JIS",
                           "EUC-KR"});
     m_encoding->lineEdit()->setPlaceholderText(tr("Only if the label files are not Unicode"));
+    m_bands->setPlaceholderText(tr("For red, green and blue, such as 4,3,2"));
+    m_bands->setValidator(bandsValidator(m_bands));
     m_every->setRange(0, 100'000);
     m_every->setSpecialValueText(tr("Automatic: two frames per second"));
 
@@ -147,7 +169,10 @@ void ImportDialog::addRareRows()
     const QList<std::pair<QString, QWidget*>> rows{{tr("Split"), m_split},
                                                    {tr("Text encoding"), m_encoding},
                                                    {tr("Photos with EXIF rotation"), m_frame},
-                                                   {tr("CSV box format"), m_boxes},
+                                                   {tr("Box format in CSV or COCO"), m_boxes},
+                                                   {tr("Coordinates"), m_coordinates},
+                                                   {tr("YOLO rows hold"), m_rows},
+                                                   {tr("TIFF bands"), m_bands},
                                                    {tr("Take every Nth video frame"), m_every}};
     for (const auto& [label, field] : rows) {
         m_form->addRow(label, field);
@@ -183,11 +208,17 @@ void ImportDialog::setRequest(const ImportRequest& request)
     select(m_split, nameOf(request.split));
     select(m_frame, request.hints.frame);
     select(m_boxes, request.hints.boxes);
+    select(m_coordinates, request.hints.coordinates);
+    select(m_rows, request.hints.rows);
+    m_unlabelled->setCurrentIndex(request.unlabelledAreEmpty ? 1 : 0);
+    m_existing->setCurrentIndex(request.existing == ExistingLabels::Replace ? 1 : 0);
+    m_bands->setText(textOf(request.bands));
     m_encoding->setCurrentText(toQString(request.hints.encoding));
     m_every->setValue(request.every.value_or(0));
-    m_more->setChecked(
-        request.split != Split::None || request.every ||
-        !(request.hints.encoding + request.hints.frame + request.hints.boxes).empty());
+    m_more->setChecked(request.split != Split::None || request.every || request.bands ||
+                       !(request.hints.encoding + request.hints.frame + request.hints.boxes +
+                         request.hints.coordinates + request.hints.rows)
+                            .empty());
 }
 
 void ImportDialog::setProject(const Path& project)
@@ -208,7 +239,11 @@ ImportRequest ImportDialog::request() const
         request.every = m_every->value();
     request.split = splitNamed(valueOf(m_split));
     request.hints = {m_encoding->currentText().trimmed().toStdString(), valueOf(m_boxes),
-                     valueOf(m_frame)};
+                     valueOf(m_frame), valueOf(m_coordinates), valueOf(m_rows)};
+    request.unlabelledAreEmpty = m_unlabelled->currentIndex() > 0;
+    request.existing =
+        m_existing->currentIndex() > 0 ? ExistingLabels::Replace : ExistingLabels::Keep;
+    request.bands = bandsIn(m_bands->text());
     return request;
 }
 

@@ -48,6 +48,11 @@ private:
     QComboBox* m_encoding;
     QComboBox* m_frame;
     QComboBox* m_boxes;
+    QComboBox* m_coordinates;
+    QComboBox* m_rows;
+    QComboBox* m_unlabelled;
+    QComboBox* m_existing;
+    QLineEdit* m_bands;
     QSpinBox* m_every;
     QCheckBox* m_more;
 };

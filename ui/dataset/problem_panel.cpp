@@ -1,12 +1,12 @@
 #include "ui/dataset/problem_panel.h"
 
 #include "engine/commands/dataset/check.h"
+#include "engine/core/qt_strings.h"
 #include "engine/dataset/class_edits.h"
 #include "engine/dataset/health.h"
+#include "engine/text/phrases.h"
+#include "ui/dataset/problem_tree.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/engine_text.h"
-
-#include <QListWidget>
 
 namespace headroom::ui {
 
@@ -14,7 +14,7 @@ ProblemPanel::ProblemPanel(Document& document, const QList<QAction*>& remedies, 
     : QWidget(parent),
       m_document(document),
       m_summary(quietLabel()),
-      m_list(new QListWidget),
+      m_tree(new ProblemTree),
       m_merge(button("mergeTwins", {}, this,
                      [this] {
                          m_merge->hide();
@@ -27,15 +27,11 @@ ProblemPanel::ProblemPanel(Document& document, const QList<QAction*>& remedies, 
               std::bind_front(&QLabel::setText, m_summary))
 {
     m_summary->setWordWrap(true);
-    m_list->setObjectName("problems");
-    m_list->setAccessibleName(tr("Problems"));
-    m_list->setWordWrap(true);
-    m_list->setSpacing(5);
-    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_summary->setObjectName("problemCount");
     QBoxLayout* buttons = row({});
     for (QAction* remedy : remedies)
         buttons->addWidget(buttonFor(remedy));
-    setLayout(column({m_summary, m_list, m_merge, buttons}));
+    setLayout(column({m_summary, m_tree, m_merge, buttons}));
     m_merge->hide();
     connect(&m_check.task(), &BackgroundTask::progressed, this,
             [this](const QString& activity, int percent) {
@@ -44,9 +40,7 @@ ProblemPanel::ProblemPanel(Document& document, const QList<QAction*>& remedies, 
             });
     layout()->setContentsMargins(8, 8, 8, 8);
 
-    for (const auto signal : {&QListWidget::clicked, &QListWidget::activated})
-        connect(m_list, signal, this,
-                [this](const QModelIndex& index) { openImageOf(index.row()); });
+    connect(m_tree, &ProblemTree::chosen, this, &ProblemPanel::openImageOf);
     connect(&document, &Document::opened, this, &ProblemPanel::check);
     connect(&document, &Document::stored, this, &ProblemPanel::check);
 }
@@ -61,20 +55,12 @@ void ProblemPanel::check()
 
 void ProblemPanel::list(std::vector<Problem> problems)
 {
-    constexpr std::size_t mostShown = 500;
-    m_problems = std::move(problems);
+    m_summary->setText(
+        problems.empty()
+            ? tr("No problems found.")
+            : tr("Problems: %L1. Click one to see it in its image.").arg(problems.size()));
+    m_tree->setProblems(std::move(problems));
     offerMerge();
-    m_list->clear();
-    for (const auto& [file, message] :
-         std::span(m_problems).first(std::min(m_problems.size(), mostShown)))
-        m_list->addItem(engineText(badInput(message, file.filename()).what()));
-    if (m_problems.size() > mostShown)
-        m_summary->setText(tr("Showing the first %L1 of %L2 problems. Click one to open its image.")
-                               .arg(mostShown)
-                               .arg(m_problems.size()));
-    else
-        m_summary->setText(m_problems.empty() ? tr("No problems found.")
-                                              : tr("Click a problem to open its image."));
 }
 
 void ProblemPanel::offerMerge()
@@ -91,19 +77,19 @@ void ProblemPanel::offerMerge()
     m_merge->setText(tr("Merge '%1' into '%2'").arg(name(m_twins.first), name(m_twins.second)));
 }
 
-void ProblemPanel::openImageOf(int row)
+void ProblemPanel::openImageOf(const Problem& problem)
 {
-    // An import's problem belongs to a label file, which is named as its image is or quotes it.
-    const auto& [file, message] = m_problems.at(static_cast<std::size_t>(row));
     const std::vector<Image>& images = m_document.dataset().images;
-    auto found = std::ranges::find(images, file, &Image::file);
+    auto found = std::ranges::find(images, problem.image.empty() ? problem.file : problem.image,
+                                   &Image::file);
+    // Failing that, a label file is named as its image is, or the message quotes it.
     if (found == images.end())
-        found = std::ranges::find_if(images, [&](const Image& image) {
-            return image.file.stem() == file.stem() ||
-                   message.find(toUtf8(image.file.filename()) + '\'') != std::string::npos;
+        found = std::ranges::find_if(images, [&problem](const Image& image) {
+            return image.file.stem() == problem.file.stem() ||
+                   contains(problem.message, '\'' + toUtf8(image.file.filename()) + '\'');
         });
     if (found != images.end())
-        emit imageChosen(found->id);
+        emit placeChosen(found->id, problem.place);
 }
 
 } // namespace headroom::ui

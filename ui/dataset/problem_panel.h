@@ -1,14 +1,17 @@
 #pragma once
 
+#include "engine/dataset/problem.h"
 #include "ui/document/document.h"
 
 #include <QWidget>
 
 class QLabel;
-class QListWidget;
+
 class QPushButton;
 
 namespace headroom::ui {
+
+class ProblemTree;
 
 /// What imports reported and what is unhealthy now. Checked in the background, only while shown.
 class ProblemPanel : public QWidget {
@@ -18,7 +21,8 @@ public:
     ProblemPanel(Document& document, const QList<QAction*>& remedies, QWidget* parent = nullptr);
 
 signals:
-    void imageChosen(headroom::ImageId id);
+    /// `place` is that of the object in question, if there is one.
+    void placeChosen(headroom::ImageId id, const std::optional<headroom::Box>& place);
 
 protected:
     void showEvent(QShowEvent* /*event*/) override { check(); }
@@ -27,14 +31,14 @@ private:
     void check();
     void list(std::vector<Problem> problems);
     void offerMerge();
-    void openImageOf(int row);
+    void openImageOf(const Problem& problem);
 
     Document& m_document;
     QLabel* m_summary;
-    QListWidget* m_list;
+    ProblemTree* m_tree;
     QPushButton* m_merge;
     std::pair<ClassId, ClassId> m_twins;
-    std::vector<Problem> m_problems;
+
     LatestAnswer<std::vector<Problem>> m_check;
 };
 

@@ -12,7 +12,17 @@ public:
     }
 
     void undo() override { run(m_edit.inverse()); }
-    void redo() override { run(m_edit); }
+    void redo() override
+    {
+        if (!std::exchange(m_isDone, false))
+            run(m_edit);
+    }
+    /// The undo stack carries out each command that it is given.
+    void markAsDone()
+    {
+        m_isDone = true;
+        m_isNew = false;
+    }
     int id() const override { return m_merging == Merging::WithItsKind && isOfOneImage() ? 1 : -1; }
 
     bool mergeWith(const QUndoCommand* other) override
@@ -38,6 +48,7 @@ private:
     Edit m_edit;
     Merging m_merging;
     bool m_isNew = true;
+    bool m_isDone = false;
 };
 
 Document::Document(QObject* parent)
@@ -86,6 +97,15 @@ void Document::perform(const QString& title, Edit edit, Merging merging)
 {
     if (!edit.empty())
         m_undoStack.push(new Command(*this, title, std::move(edit), merging));
+}
+
+void Document::remember(const QString& title, Edit edit)
+{
+    if (edit.empty())
+        return;
+    auto* command = new Command(*this, title, std::move(edit), Merging::Never);
+    command->markAsDone();
+    m_undoStack.push(command);
 }
 
 void Document::attempt(const QString& title, const std::function<Edit()>& make)

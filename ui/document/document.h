@@ -35,7 +35,9 @@ public:
     enum class Merging { Never, WithItsKind };
     /// An empty edit does nothing. Merged edits of one image and title are one step of undo.
     void perform(const QString& title, Edit edit, Merging merging = Merging::Never);
-    /// The same for an edit that may be refused, which is then a `problem`.
+    /// Makes a step of undo of an edit that the project has been through already.
+    void remember(const QString& title, Edit edit);
+    /// Performs an edit that may be refused, which is then a `problem`.
     void attempt(const QString& title, const std::function<Edit()>& make);
 
 signals:

@@ -56,7 +56,7 @@ GalleryItem ImageListModel::itemAt(int row) const
     if (!image)
         return {}; // It has just been removed, and the reset is under way.
     GalleryItem item{.file = image->file,
-                     .levels = m_document.dataset().levels,
+                     .mapping = m_document.dataset().mapping,
                      .part = Box::covering(image->size),
                      .title = pathToQString(image->file.filename()),
                      .detail = describe(*image)};

@@ -25,7 +25,7 @@ ExportPage::ExportPage(Document& document, QWidget* parent)
         tr("Labels and copies of the labelled images, by split, for other tools."), [this, format] {
             const std::string name = format->currentData().toString().toStdString();
             writeOut(name, [name](const Path& project, const Path& folder, const Monitor& monitor) {
-                return exportDataset(project, name, folder, monitor).images;
+                return exportDataset(project, {name}, folder, monitor).images;
             });
         });
     QWidget* backup =

@@ -88,7 +88,7 @@ GalleryItem MistakesPanel::itemOf(const Mistake& mistake) const
     };
     const Path& file = m_results->files.at(mistake.image);
     GalleryItem item{.file = file,
-                     .levels = m_results->levels,
+                     .mapping = m_results->mapping,
                      .part = surroundingsOf(mistake.box, m_results->sizes.at(mistake.image)),
                      .isCrop = true,
                      .detail = pathToQString(file.filename())};

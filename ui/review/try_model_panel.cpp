@@ -67,7 +67,7 @@ void TryModelPanel::present()
     std::vector<GalleryItem> items;
     for (const ImagePrediction& image : m_predictions.images) {
         GalleryItem& item = items.emplace_back(GalleryItem{.file = image.file,
-                                                           .levels = m_predictions.levels,
+                                                           .mapping = m_predictions.mapping,
                                                            .part = Box::covering(image.size),
                                                            .title = pathToQString(image.name)});
         for (const auto& [shape, label, score] : image.detections) {

@@ -54,6 +54,15 @@ MainWindow::MainWindow(Path projectsFolder, QWidget* parent)
     connect(&m_document, &Document::problem, m_banner, &Banner::showError);
     connect(m_datasetPage, &DatasetPage::imageChosen, this,
             [this](ImageId id) { annotate(id, std::nullopt); });
+    connect(m_datasetPage, &DatasetPage::problemChosen, this,
+            [this](ImageId id, const std::optional<Box>& place) {
+                showPage(Page::Annotate);
+                m_annotatePage->showObject(id, place);
+            });
+    connect(m_projectActions, &ProjectActions::problemsWanted, this, [this] {
+        showPage(Page::Dataset);
+        m_datasetPage->showProblems();
+    });
     connect(m_datasetPage, &DatasetPage::currentImageChanged, this,
             [this](ImageId id) { m_annotatePage->showImage(id); });
 }
@@ -105,7 +114,7 @@ void MainWindow::makeFileMenu()
     file->addSeparator();
     file->addActions(m_projectActions->adders().first(2));
     file->addActions(m_projectActions->remedies());
-    file->addAction(m_projectActions->keepLabelsAction());
+    file->addActions(m_projectActions->rareActions());
     file->addSeparator();
     file->addAction(tr("&Quit"), QKeySequence::Quit, this, &QWidget::close);
 }

@@ -6,13 +6,16 @@
 #include "engine/commands/project/editing.h"
 #include "engine/commands/project/sample_project.h"
 #include "engine/system/files.h"
+#include "ui/dataset/bands_field.h"
 #include "ui/dataset/import_dialog.h"
+#include "ui/dataset/replace_preview.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"
 
 #include <QAction>
 #include <QFileDialog>
 #include <QInputDialog>
+#include <QLineEdit>
 #include <QMessageBox>
 
 namespace headroom::ui {
@@ -110,7 +113,7 @@ void ProjectActions::refresh()
 {
     for (QAction* action : openingActions())
         action->setEnabled(!m_task.isRunning() && (!m_locked || action == m_import));
-    for (QAction* action : {m_addFolder, m_addFiles, m_relink, m_keepLabels, m_resplit})
+    for (QAction* action : {m_addFolder, m_addFiles, m_relink, m_keepLabels, m_resplit, m_bands})
         action->setEnabled(!m_task.isRunning() && m_document.isOpen());
 }
 
@@ -166,8 +169,12 @@ void ProjectActions::askForImport(const ImportRequest& request, const std::optio
     if (project)
         dialog->setProject(*project);
     dialog->offerLabelSets(labelSets);
-    connect(dialog, &QDialog::accepted, this,
-            [this, dialog] { runImport(dialog->request(), dialog->project()); });
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        ImportRequest chosen = dialog->request();
+        chosen.isDryRun =
+            chosen.existing == ExistingLabels::Replace && isProject(dialog->project());
+        runImport(chosen, dialog->project());
+    });
     dialog->open();
 }
 
@@ -183,25 +190,70 @@ void ProjectActions::runImport(ImportRequest request, const Path& project)
     };
     const auto work = [=](const Monitor& monitor) {
         *report = importDataset(request, project, monitor);
-        monitor.notice(tr("Images added: %L1. Boxes added: %L2. Problems: %L3.")
+        if (request.isDryRun)
+            return;
+        // The count is that of the Problems tab, which also has what a check finds.
+        monitor.notice((report->changes.empty()
+                            ? tr("Images added: %L1. Boxes added: %L2. Problems: %L3.")
+                            : tr("Images added or changed: %L1. Their boxes: %L2. Problems: %L3."))
                            .arg(report->images)
                            .arg(report->boxes)
-                           .arg(report->problems.size())
+                           .arg(checkProject(project, {}, monitor).size())
                            .toStdString());
     };
     load(project, work, [=, this] {
-        if (report->inDoubtfulFrame == 0)
+        if (!request.isDryRun) {
+            m_document.remember(tr("Import"), std::move(report->edit));
+            offerAfterImport(request, project, *report);
             return;
+        }
+        ImportRequest real = request;
+        real.isDryRun = false;
+        QDialog* preview = replacePreview(*report, m_window);
+        connect(preview, &QDialog::accepted, this,
+                [this, real, project] { runImport(real, project); });
+        preview->open();
+    });
+    m_retry = [=, this] { askForImport(request, project, *labelSets); };
+}
+
+void ProjectActions::offerAfterImport(const ImportRequest& request, const Path& project,
+                                      const ImportReport& report)
+{
+    if (report.inDoubtfulFrame > 0)
         m_banner.showNotice(
             tr("Photos with an EXIF rotation, whose boxes may be misplaced: %L1. Check these "
                "photos, and rotate their boxes if they do not line up with the objects.")
-                .arg(report->inDoubtfulFrame));
+                .arg(report.inDoubtfulFrame));
+    if (!report.problems.empty())
+        m_banner.offer(tr("Show the problems"), [this] { emit problemsWanted(); });
+    if (report.inDoubtfulFrame > 0) {
         ImportRequest other = request;
         other.hints.frame = request.hints.frame == "stored" ? "upright" : "stored";
+        other.hints.frameOnlyIfUnclear =
+            request.hints.frame.empty() || request.hints.frameOnlyIfUnclear;
         m_banner.offer(tr("Rotate their boxes"),
                        [this, other, project] { runImport(other, project); });
+    }
+}
+
+void ProjectActions::askForBands()
+{
+    auto* dialog = new QInputDialog(m_window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("Bands of TIFF images"));
+    dialog->setLabelText(
+        tr("Enter the bands for red, green and blue, such as 4,3,2, or one band for a grey "
+           "picture.\nWith none, the first three are used. Earlier runs keep their bands."));
+    dialog->setTextValue(textOf(m_document.dataset().mapping.bands));
+    auto* field = dialog->findChild<QLineEdit*>();
+    field->setValidator(bandsValidator(field));
+    connect(dialog, &QInputDialog::textValueSelected, this, [this](const QString& text) {
+        load(m_document.folder(), [project = m_document.folder(), text](const Monitor& monitor) {
+            chooseBands(project, bandsIn(text), monitor);
+        });
     });
-    m_retry = [=, this] { askForImport(request, project, *labelSets); };
+    dialog->open();
 }
 
 void ProjectActions::relink()
@@ -249,15 +301,15 @@ void ProjectActions::addImagesFrom(const std::vector<Path>& inputs)
     m_retry = {};
     m_banner.dismiss();
     const auto images = std::make_shared<FoundImages>();
-    m_task.start(
-        [images, inputs](const Monitor& monitor) { *images = findImages(inputs, monitor); },
-        [this, images] {
-            Edit edit = addImages(m_document.dataset(), m_document.freeImageId(),
-                                  std::move(images->images), images->levels);
-            if (edit.empty())
-                m_banner.showNotice(tr("The project has all of these images already."));
-            m_document.perform(tr("Add images"), std::move(edit));
-        });
+    m_task.start([images, inputs, mapping = m_document.dataset().mapping](
+                     const Monitor& monitor) { *images = findImages(inputs, mapping, monitor); },
+                 [this, images] {
+                     Edit edit = addImages(m_document.dataset(), m_document.freeImageId(),
+                                           std::move(images->images), images->levels);
+                     if (edit.empty())
+                         m_banner.showNotice(tr("The project has all of these images already."));
+                     m_document.perform(tr("Add images"), std::move(edit));
+                 });
 }
 
 void ProjectActions::load(const Path& folder, const BackgroundTask::Work& prepare,

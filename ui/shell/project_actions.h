@@ -23,7 +23,7 @@ public:
     QList<QAction*> adders() const { return {m_addFolder, m_addFiles, m_import}; }
     /// The ways to mend what a check finds.
     QList<QAction*> remedies() const { return {m_relink, m_resplit}; }
-    QAction* keepLabelsAction() const { return m_keepLabels; }
+    QList<QAction*> rareActions() const { return {m_keepLabels, m_bands}; }
 
     BackgroundTask& task() { return m_task; }
     /// While locked, the open project cannot be left.
@@ -36,6 +36,7 @@ public:
 signals:
     /// Another project is open now.
     void switched(const headroom::TrainingOverview& overview, bool isSample);
+    void problemsWanted();
 
 private:
     QAction* makeAction(const char* name, const QString& icon, const QString& text,
@@ -44,7 +45,11 @@ private:
     void askForName(const std::vector<Path>& images);
     void askForImport(const ImportRequest& request, const std::optional<Path>& project,
                       const std::vector<std::string>& labelSets = {});
+    /// A dry run is followed by the real one, if the user confirms its outcome.
     void runImport(ImportRequest request, const Path& project);
+    void offerAfterImport(const ImportRequest& request, const Path& project,
+                          const ImportReport& report);
+    void askForBands();
     void relink();
     void keepLabels();
     void resplit();
@@ -82,6 +87,10 @@ private:
         "resplit", {}, tr("Make a new &val split…"),
         tr("Split the images into train and val again, keeping near duplicates in the same split."),
         {}, [this] { resplit(); });
+    QAction* m_bands =
+        makeAction("bands", {}, tr("Choose the &bands of TIFF images…"),
+                   tr("Choose which bands are shown and trained on as red, green and blue."), {},
+                   [this] { askForBands(); });
     BackgroundTask m_task;
 };
 

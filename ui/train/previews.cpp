@@ -76,7 +76,7 @@ std::vector<GalleryItem> previewItemsOf(const History& history, const Dataset& d
     for (const auto& [file, preview] : history.previews) {
         GalleryItem& item =
             items.emplace_back(GalleryItem{.file = file,
-                                           .levels = dataset.levels,
+                                           .mapping = dataset.mapping,
                                            .part = Box::covering(preview.size),
                                            .title = pathToQString(file.filename()),
                                            .detail = SamplePreview::tr("%L1 detected at step %L2")

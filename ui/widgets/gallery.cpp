@@ -60,11 +60,11 @@ private:
             return Picture{item.picture};
         const Box& part = item.part;
         return m_pictures.get(QString("%1 %2 %3 ").arg(part.x).arg(part.y).arg(part.width) +
-                                  pictureKey(item.file, item.levels),
-                              [file = item.file, levels = item.levels,
+                                  pictureKey(item.file, item.mapping),
+                              [file = item.file, mapping = item.mapping,
                                crop = item.isCrop ? std::optional(part) : std::nullopt,
                                side = qRound(m_pictureSide * m_gallery->devicePixelRatio())] {
-                                  return loadPicture(file, levels, side, crop);
+                                  return loadPicture(file, mapping, side, crop);
                               });
     }
 

@@ -11,7 +11,7 @@ namespace headroom::ui {
 /// A picture in a gallery: part or all of an image, with boxes on it and two lines below.
 struct GalleryItem {
     Path file;
-    std::optional<Levels> levels;
+    PixelMapping mapping;
     Box part; ///< In the image's pixels, as the outlines are.
     bool isCrop = false;
     QImage picture; ///< If there is no file.

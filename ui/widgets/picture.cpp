@@ -15,15 +15,17 @@ QImage toPicture(const cv::Mat& rgb)
         .convertToFormat(QImage::Format_RGB32);
 }
 
-QString pictureKey(const Path& file, const std::optional<Levels>& levels)
+QString pictureKey(const Path& file, const PixelMapping& mapping)
 {
-    return QString::fromStdString(toUtf8(file) + (levels ? levels->describe() : ""));
+    return QString::fromStdString(toUtf8(file) +
+                                  (mapping.levels ? mapping.levels->describe() : "") +
+                                  (mapping.bands ? describe(*mapping.bands) : ""));
 }
 
-QImage loadPicture(const Path& file, const std::optional<Levels>& levels, int longestSide,
+QImage loadPicture(const Path& file, const PixelMapping& mapping, int longestSide,
                    const std::optional<Box>& part)
 {
-    cv::Mat rgb = readImage(file, levels);
+    cv::Mat rgb = readImage(file, mapping);
     if (part) {
         const cv::Rect window = cv::Rect(cv::Rect2d(part->x, part->y, part->width, part->height)) &
                                 cv::Rect({}, rgb.size());

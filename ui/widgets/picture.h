@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/path.h"
-#include "engine/dataset/levels.h"
+#include "engine/dataset/pixel_mapping.h"
 #include "engine/geometry/box.h"
 
 #include <QColor>
@@ -22,11 +22,11 @@ QImage toPicture(const cv::Mat& rgb);
 
 /// Decodes an image as the trainer does, cuts out `part` if given, and shrinks the result to
 /// `longestSide` if it is larger. Throws the engine's error. Safe on any thread.
-QImage loadPicture(const Path& file, const std::optional<Levels>& levels, int longestSide,
+QImage loadPicture(const Path& file, const PixelMapping& mapping, int longestSide,
                    const std::optional<Box>& part = {});
 
 /// For a cache of what `loadPicture` gives.
-QString pictureKey(const Path& file, const std::optional<Levels>& levels);
+QString pictureKey(const Path& file, const PixelMapping& mapping);
 
 inline QRectF toRect(const Box& box)
 {

@@ -145,7 +145,7 @@ std::vector<Problem> findUnusableImages(std::span<const Image* const> images,
     std::vector<Problem> lost;
     for (const Image* image : images) {
         if (std::string fault = inspector.faultOf(*image); !fault.empty())
-            lost.push_back({image->file, std::move(fault)});
+            lost.push_back({Problem::Kind::UnusableImage, image->file, std::move(fault)});
     }
     return lost;
 }
@@ -170,8 +170,9 @@ std::vector<Problem> leaveOutLost(std::vector<const Image*>& images, const Monit
     std::vector<Problem> lost = findUnusableImages(images, inspector, monitor);
     if (areManyLost(lost.size(), images.size()))
         throw unusableImagesError(lost);
-    for (const auto& [file, message] : lost)
-        monitor.notice(badInput(message, file, "it is left out of the scores").what());
+    for (const Problem& problem : lost)
+        monitor.notice(
+            badInput(problem.message, problem.file, "it is left out of the scores").what());
     std::erase_if(images, [&](const Image* image) { return !inspector.faultOf(*image).empty(); });
     return lost;
 }
@@ -200,11 +201,11 @@ RelinkResult relinkImages(const Path& projectOrRun, const Path& folder, const Mo
     });
     inspector.save(project);
 
-    std::vector<Problem> problems;
-    forEachReporting(RunFolder::runsOf(project), "Relinking runs", monitor, problems,
-                     [&relinker](const Path& run) { relinkRun(RunFolder::open(run), relinker); });
-    for (const auto& [file, message] : problems)
-        monitor.notice(badInput(message, file, "this run was left as it is").what());
+    for (const Problem& problem : forEachReporting(
+             RunFolder::runsOf(project), "Relinking runs", monitor, Problem::Kind::Other,
+             [&relinker](const Path& run) { relinkRun(RunFolder::open(run), relinker); }))
+        monitor.notice(
+            badInput(problem.message, problem.file, "this run was left as it is").what());
     return result;
 }
 

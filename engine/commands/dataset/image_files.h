@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dataset/problem.h"
 #include "engine/imaging/inspector.h"
 
 #include <span>

@@ -57,6 +57,7 @@ public:
         return m_root;
     }
 
+    bool exist() const { return !m_folder.empty(); }
     void keep(const std::vector<Path>& files) { m_kept.insert(files.begin(), files.end()); }
 
     /// Speaks of an unpacked file as a part of its archive, unless it is one of `images`.
@@ -70,9 +71,10 @@ public:
                 text.replace(at, from.size(), to);
             return text;
         };
-        return {images.contains(problem.file) ? problem.file
-                                              : pathFromUtf8(replace(toUtf8(problem.file))),
-                replace(problem.message)};
+        if (!images.contains(problem.file))
+            problem.file = pathFromUtf8(replace(toUtf8(problem.file)));
+        problem.message = replace(problem.message);
+        return problem;
     }
 
 private:
@@ -84,38 +86,100 @@ private:
     std::unordered_set<Path> m_kept;
 };
 
-/// An image with the name and the bytes of one in the project is that image, wherever it lies.
-void recogniseKnownImages(ImportedDataset& imported, const Dataset& existing,
-                          ImageInspector& inspector, const Monitor& monitor)
+/// Where the project has the imported images that lie elsewhere. An image with the name and the
+/// bytes of one in the project is that image. To corrected labels, so is the copy that an export
+/// has converted.
+std::unordered_map<Path, Path> knownImagesAmong(const Dataset& imported, const Dataset& existing,
+                                                bool takesConverted, ImageInspector& inspector,
+                                                const Monitor& monitor)
 {
-    std::unordered_set<Path> names;
+    if (existing.images.empty())
+        return {};
+    std::unordered_set<Path> stems;
     std::unordered_set<Path> places;
-    for (const Image& image : imported.dataset.images) {
-        names.insert(image.file.filename());
+    for (const Image& image : imported.images) {
+        stems.insert(image.file.stem());
         places.insert(image.file);
     }
-    std::vector<Path> namesakes = filesOf(existing.images);
-    std::erase_if(namesakes, [&](const Path& file) {
-        return places.erase(file) > 0 || !names.contains(file.filename());
-    });
-    inspector.inspect(namesakes, monitor);
-
-    const auto keyOf = [&inspector](const Path& file) {
-        return inspector.of(file).print.digest + toUtf8(file.filename());
-    };
-    std::multimap<std::string, Path> known;
-    for (const Path& file : namesakes)
-        known.emplace(keyOf(file), file);
-    for (Image& image : imported.dataset.images) {
-        const std::string key = keyOf(image.file);
-        if (const auto found = known.lower_bound(key);
-            places.contains(image.file) && found != known.end() && found->first == key) {
-            auto frame = imported.otherFrames.extract(image.file);
-            image.file = known.extract(found).mapped();
-            if (frame)
-                imported.otherFrames[image.file] = std::move(frame.mapped());
-        }
+    std::multimap<Path, const Image*> namesakes;
+    std::vector<Path> files;
+    for (const Image& image : existing.images) {
+        if (places.erase(image.file) == 0 && stems.contains(image.file.stem()))
+            namesakes.emplace(files.emplace_back(image.file).stem(), &image);
     }
+    inspector.inspect(files, monitor);
+
+    std::unordered_map<Path, Path> known;
+    for (const Image& image : imported.images) {
+        const auto isSame = [&](const auto& entry) {
+            const Image& held = *entry.second;
+            const ImageInfo& seen = inspector.of(held.file);
+            if (held.file.filename() == image.file.filename() &&
+                seen.print.digest == image.fingerprint->digest)
+                return true;
+            return takesConverted && !seen.traits.isOrdinary && held.size == image.size &&
+                   clusterDuplicates(std::array{&held, &image}, DuplicateKind::Copies).back() == 0;
+        };
+        const auto [first, last] = namesakes.equal_range(image.file.stem());
+        if (const auto found = std::find_if(first, last, isSame);
+            found != last && places.contains(image.file))
+            known[image.file] = namesakes.extract(found).mapped()->file;
+    }
+    return known;
+}
+
+void moveImages(const std::unordered_map<Path, Path>& known, const ImageInspector& inspector,
+                ImportedDataset& imported)
+{
+    for (Image& image : imported.dataset.images) {
+        const auto found = known.empty() ? known.end() : known.find(image.file);
+        if (found == known.end())
+            continue;
+        if (auto frame = imported.otherFrames.extract(image.file))
+            imported.otherFrames[found->second] = std::move(frame.mapped());
+        if (imported.assumedEmpty.erase(image.file) > 0)
+            imported.assumedEmpty.insert(found->second);
+        image.file = found->second;
+        image.fingerprint = inspector.of(image.file).print;
+    }
+    for (Problem& problem : imported.problems) {
+        if (const auto found = known.find(problem.image); found != known.end())
+            problem.image = found->second;
+    }
+}
+
+/// The project's, with the bands that the user has chosen now and levels for its first deep images.
+PixelMapping mappingFor(const Dataset& imported, const Dataset& existing,
+                        const std::optional<Bands>& bands, ImageInspector& inspector,
+                        const Monitor& monitor)
+{
+    PixelMapping mapping = existing.mapping;
+    if (bands && bands != mapping.bands) {
+        requireBands(imported.images, inspector, bands);
+        inspector.inspect(existing, monitor);
+        mapping = {inspector.levelsFor(existing.images, bands), bands};
+    }
+    if (!mapping.levels)
+        mapping.levels = inspector.levelsFor(imported.images, mapping.bands);
+    return mapping;
+}
+
+std::vector<Problem> problemsOfMerge(const Merge& merge, const Path& source, bool hasIndices)
+{
+    std::vector<Problem> problems;
+    problems.reserve(merge.conflicts.size() + 1);
+    for (const Path& image : merge.conflicts)
+        problems.push_back({Problem::Kind::ConflictingLabels, image,
+                            "the project already has other labels for this image, and keeps them "
+                            "instead of the imported ones; to take the imported ones, import again "
+                            "and replace the existing labels (--existing replace)",
+                            image});
+    if (hasIndices && !merge.renumbered.empty())
+        problems.push_back({Problem::Kind::Classes, source,
+                            "the project has its classes in another order, so these were matched "
+                            "by name and renumbered: " +
+                                listed(merge.renumbered)});
+    return problems;
 }
 
 /// The splits that a dataset declares are the user's to change.
@@ -129,8 +193,12 @@ void remarkOnLeaks(const Dataset& dataset, const Monitor& monitor)
             counted(leaks, "image is", "images are")));
 }
 
-void announce(const Project::Addition& added, const Monitor& monitor)
+void announce(const Merge& added, const Monitor& monitor)
 {
+    if (const auto& [before, after] = added.edit.mapping;
+        after && after->levels && after->levels != before->levels)
+        monitor.notice(std::format("Images of more than 8 bits are shown and trained on with {}.",
+                                   after->levels->describe()));
     if (added.valCut.moved > 0)
         monitor.notice(describe(added.valCut));
     if (!added.hasTrainImages && added.boxes > 0)
@@ -138,50 +206,82 @@ void announce(const Project::Addition& added, const Monitor& monitor)
                        "assigned to val or test.");
 }
 
+/// Reads the source, and readies it for the project that holds `existing`.
+ImportedDataset readFor(const Dataset& existing, const ImportRequest& request,
+                        ImportWorkspace& workspace, const Copies& copies, const Monitor& monitor)
+{
+    ImportedDataset imported = readDataset(request, workspace, monitor);
+    ImageInspector& inspector = workspace.inspector;
+    Dataset& dataset = imported.dataset;
+    for (Image& image : dataset.images)
+        image.fingerprint = inspector.of(image.file).print;
+    moveImages(knownImagesAmong(dataset, existing, request.existing == ExistingLabels::Replace,
+                                inspector, monitor),
+               inspector, imported);
+    dataset.mapping = mappingFor(dataset, existing, request.bands, inspector, monitor);
+    checkPixels(dataset, inspector, imported.problems);
+    remarkOnLeaks(dataset, monitor);
+    if (copies.exist()) {
+        const std::vector<Path> files = filesOf(dataset.images);
+        const std::unordered_set<Path> images(files.begin(), files.end());
+        for (Problem& problem : imported.problems)
+            problem = copies.restated(std::move(problem), images);
+    }
+    return imported;
+}
+
 ImportReport importInto(const Path& project, const ImportRequest& request, Copies& copies,
                         const Monitor& monitor)
 {
     // A project that cannot be opened should say so before the long read rather than after it.
-    if (Project::existsAt(project))
+    const bool exists = Project::existsAt(project);
+    if (exists)
         identifyImages(project, monitor);
-    const Dataset existing =
-        Project::existsAt(project) ? Project::open(project).dataset() : Dataset();
+    const Dataset existing = exists ? Project::open(project).dataset() : Dataset();
     ImportWorkspace workspace{ImageInspector(project), [&copies] { return copies.folder(); }};
-    ImportedDataset imported = readDataset(request, workspace, monitor);
-    ImageInspector& inspector = workspace.inspector;
-    Dataset& dataset = imported.dataset;
-    recogniseKnownImages(imported, existing, inspector, monitor);
-    for (Image& image : dataset.images)
-        image.fingerprint = inspector.of(image.file).print;
-    dataset.levels = existing.levels ? existing.levels : inspector.levelsFor(dataset.images);
-    checkPixels(dataset, inspector, imported.problems);
-    remarkOnLeaks(dataset, monitor);
+    ImportedDataset imported = readFor(existing, request, workspace, copies, monitor);
 
-    const std::vector<Path> files = filesOf(dataset.images);
-    const std::unordered_set<Path> images(files.begin(), files.end());
-    ImportReport report{imported.format, 0, 0, std::move(imported.problems),
-                        imported.otherFrames.size()};
-    for (Problem& problem : report.problems)
-        problem = copies.restated(std::move(problem), images);
-    Project::AddOptions options{.monitor = monitor};
+    MergeOptions options{
+        request.existing, {}, std::move(imported.assumedEmpty), request.split != Split::None};
     if (!request.hints.frame.empty())
         options.misreadings = std::move(imported.otherFrames);
+    ImportReport report{.format = imported.format,
+                        .problems = std::move(imported.problems),
+                        .inDoubtfulFrame = imported.inUnclearFrame};
+    const auto problemsOf = [&](const Merge& merge) {
+        append(report.problems,
+               problemsOfMerge(merge, absolutePath(request.source), imported.hasIndices));
+        std::ranges::stable_sort(report.problems, {}, &Problem::kind);
+        // A check looks at the pixels anew.
+        std::vector<Problem> lasting = report.problems;
+        std::erase_if(lasting,
+                      [](const Problem& problem) { return problem.kind == Problem::Kind::Pixels; });
+        return lasting;
+    };
 
-    const std::optional<Levels> levels = dataset.levels;
-    const Project::Addition added =
-        Project::addTo(project, std::move(dataset), report.problems, std::move(options));
-    copies.keep(added.images);
-    inspector.save(project);
-
-    for (const Path& image : added.conflicts)
-        report.problems.push_back({image, "the project already has other labels for this image, "
-                                          "and keeps them instead of the imported ones"});
-    if (levels != existing.levels)
-        monitor.notice(std::format("Images of more than 8 bits are shown and trained on with {}.",
-                                   levels->describe()));
-    announce(added, monitor);
-    report.images = added.images.size();
-    report.boxes = added.boxes;
+    Merge merge;
+    if (request.isDryRun) {
+        merge = mergeInto(existing, exists ? Project::open(project).freeIds() : FreeIds(),
+                          std::move(imported.dataset), std::move(options));
+        problemsOf(merge);
+    } else {
+        const bool replaces = exists && request.existing == ExistingLabels::Replace;
+        const Path before =
+            replaces ? Project::open(project).saveLabelsAs("before-replace.sqlite") : Path();
+        merge = Project::addTo(project, std::move(imported.dataset), std::move(options), problemsOf,
+                               monitor);
+        copies.keep(copies.exist() ? merge.images : std::vector<Path>());
+        announce(merge, monitor);
+        if (replaces) {
+            report.edit = merge.wholeEdit();
+            report.labelsBefore = before;
+        }
+    }
+    if (Project::existsAt(project))
+        workspace.inspector.save(project);
+    report.images = merge.images.size();
+    report.boxes = merge.boxes;
+    report.changes = std::move(merge.changes);
     return report;
 }
 
@@ -194,7 +294,7 @@ ImportReport importDataset(const ImportRequest& request, const Path& project,
     try {
         return importInto(project, request, copies, monitor);
     } catch (const Error& error) {
-        const Problem problem = copies.restated({error.file(), error.cause()});
+        const Problem problem = copies.restated({.file = error.file(), .message = error.cause()});
         throw Error(error.kind(), problem.message, problem.file, error.advice());
     }
 }
@@ -209,9 +309,10 @@ bool mayHoldLabels(const Path& path)
     for (fs::recursive_directory_iterator entry(path, ignored); entry != end(entry);
          entry.increment(ignored)) {
         const auto isOf = [&entry](const LabelFormat& format) {
-            return hasExtension(*entry, format.extension);
+            return format.hasExtension(extensionOf(*entry));
         };
-        if (--left == 0 || std::ranges::any_of(labelFormats(), isOf))
+        if (--left == 0 || isNamedLikeMask(*entry, path) ||
+            std::ranges::any_of(labelFormats(), isOf))
             return true;
     }
     return false;

@@ -11,6 +11,10 @@ struct ImportReport {
     std::vector<Problem> problems;
     /// Photos with an EXIF rotation, whose labels do not show which frame they are in.
     std::size_t inDoubtfulFrame = 0;
+    std::vector<LabelChange> changes; ///< To images that had labels.
+    /// All that an import did which replaces labels, so that it can be undone.
+    Edit edit;
+    Path labelsBefore; ///< A copy of the project's database from before such an import.
 };
 
 /// Adds a dataset to a project, which is created if need be. All or nothing.

@@ -40,16 +40,16 @@ std::map<std::string, std::string> samplesFor(const ExportedModel& exported)
 {
     if (exported.request.format != ModelFormat::Onnx)
         return {};
-    const std::set<std::string> wanted{exported.canvas ? "raw" : "",
-                                       exported.model.view.isTiled() ? "tiles" : "",
-                                       exported.model.levels ? "levels" : ""};
+    const std::set<std::string> wanted{
+        exported.canvas ? "raw" : "", exported.model.view.isTiled() ? "tiles" : "",
+        exported.model.mapping.levels ? "levels" : "", exported.model.mapping.bands ? "bands" : ""};
     std::map<std::string, std::string> samples;
     for (const char* name : {"predict.py", "predict.cpp", "Predict.cs"})
         samples[name] = sampleFor(name, wanted);
     return samples;
 }
 
-Json describe(const ExportedModel& exported)
+Json descriptionOf(const ExportedModel& exported)
 {
     const ModelDescription& model = exported.model;
     return {{"format_version", descriptionVersion},
@@ -64,9 +64,10 @@ Json describe(const ExportedModel& exported)
             {"size", model.view.size},
             {"tile", model.view.tile.value_or(0)},
             {"pretrained_backbone", model.pretrainedBackbone},
-            {"levels", model.levels
-                           ? Json{{"black", model.levels->black}, {"white", model.levels->white}}
-                           : Json()}};
+            {"bands", model.mapping.bands.value_or(firstBands)},
+            {"levels", model.mapping.levels ? Json{{"black", model.mapping.levels->black},
+                                                   {"white", model.mapping.levels->white}}
+                                            : Json()}};
 }
 
 } // namespace
@@ -98,7 +99,7 @@ bool CompanionFolder::mayReplace(const Path& file) const
 void CompanionFolder::write(const ExportedModel& exported, const std::string& card,
                             const Monitor& monitor) const
 {
-    Json description = describe(exported);
+    Json description = descriptionOf(exported);
     Json& digests = description["sha256"];
     digests[toUtf8(exported.request.file.filename())] = sha256OfFile(exported.request.file);
 

@@ -51,11 +51,15 @@ std::string usageOf(const ExportedModel& exported)
         text += std::format("- The file takes one tile of {} px at a time. The code that merges "
                             "the tiles' detections must apply the threshold.\n",
                             *tile);
-    if (exported.model.levels)
+    if (exported.model.mapping.levels)
         text += std::format("- Images of more than 8 bits must be scaled to 8 bits, with {}.\n",
-                            exported.model.levels->describe());
+                            exported.model.mapping.levels->describe());
+    if (const std::optional<Bands>& bands = exported.model.mapping.bands)
+        text += std::format("- A TIFF must be read with {}. The samples leave that to a library "
+                            "such as GDAL, and refuse TIFF files.\n",
+                            describe(*bands));
     return text + "\n`predict.py`, `predict.cpp` and `Predict.cs` in this folder are samples that "
-                  "carry out all of these steps.\n";
+                  "carry out these steps.\n";
 }
 
 std::string classesOf(const ExportedModel& exported)

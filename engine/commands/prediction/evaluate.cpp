@@ -40,7 +40,7 @@ public:
 
     const std::vector<std::string>& classes() const { return m_job.model.description.classes; }
     const Task& task() const { return taskNamed(m_job.model.description.task); }
-    const std::optional<Levels>& levels() const { return m_dataset.levels; }
+    const PixelMapping& mapping() const { return m_dataset.mapping; }
     const std::vector<Problem>& leftOut() const { return m_leftOut; }
     std::size_t detectionLimit() const { return DetectionLimit::of(m_images, m_dataset); }
 
@@ -59,8 +59,8 @@ private:
     void leaveOutLearnt(Split split)
     {
         for (const Image* image : learntImages(m_dataset, split))
-            m_leftOut.push_back(
-                {image->file, "the model was trained on this image or on a copy of it"});
+            m_leftOut.push_back({Problem::Kind::Splits, image->file,
+                                 "the model was trained on this image or on a copy of it"});
         if (!m_leftOut.empty())
             m_monitor.notice(describeLearnt(m_leftOut.size(), split));
     }
@@ -92,7 +92,7 @@ SplitPredictions predictOnSplit(const Path& run, Split split, const Monitor& mon
 {
     const SplitPredictor predictor(run, split, resources, monitor);
     SplitPredictions result{.classes = predictor.classes(),
-                            .levels = predictor.levels(),
+                            .mapping = predictor.mapping(),
                             .leftOut = predictor.leftOut()};
     predictor.forEachImage([&result](const Image& source, ImageResult image) {
         result.files.push_back(source.file);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
+#include "engine/dataset/problem.h"
 #include "engine/formats/coco_results.h"
 #include "engine/metrics/review.h"
 #include "engine/options/resources.h"
@@ -23,7 +24,7 @@ Evaluation evaluateRun(const Path& run, Split split, const Monitor& monitor,
 /// What a run finds in a split of its labels, for `reviewOf`.
 struct SplitPredictions {
     std::vector<std::string> classes;
-    std::optional<Levels> levels;
+    PixelMapping mapping;
     std::vector<Path> files;
     std::vector<Size> sizes;
     std::vector<ImageResult> images;

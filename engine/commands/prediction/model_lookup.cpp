@@ -20,8 +20,8 @@ std::vector<Path> checkpointsAt(const Path& run)
 
 } // namespace
 
-ModelSource ModelLookup::find(const Path& run, const Monitor& monitor,
-                              const std::optional<Levels>& levels, MergedClassNaming naming)
+ModelSource ModelLookup::find(const Path& run, const Monitor& monitor, const PixelMapping& mapping,
+                              MergedClassNaming naming)
 {
     const bool isReadyMade = run == readyMadeModel().name && !fs::exists(run);
     Stamps stamps;
@@ -36,7 +36,7 @@ ModelSource ModelLookup::find(const Path& run, const Monitor& monitor,
     }
     if (isReadyMade)
         return {ModelSource::Format::PublishedWeights, m_file,
-                ModelDescription::ofReadyMade(levels)};
+                ModelDescription::ofReadyMade(mapping)};
     ModelSource source = ModelSource::ofCheckpoint(m_file);
     source.description.classes = currentClassNames(m_file, naming);
     return source;

@@ -14,9 +14,8 @@ namespace headroom {
 /// unchanged.
 class ModelLookup {
 public:
-    /// `levels` are for the ready-made model, which has none of its own.
-    ModelSource find(const Path& run, const Monitor& monitor,
-                     const std::optional<Levels>& levels = {},
+    /// `mapping` is for the ready-made model, which has none of its own.
+    ModelSource find(const Path& run, const Monitor& monitor, const PixelMapping& mapping = {},
                      MergedClassNaming naming = MergedClassNaming::KeepsItsName);
 
 private:

@@ -1,5 +1,6 @@
 #include "engine/commands/prediction/predict.h"
 
+#include "engine/formats/file_kinds.h"
 #include "engine/formats/source.h"
 #include "engine/imaging/drawing.h"
 #include "engine/imaging/image_file.h"
@@ -36,7 +37,7 @@ std::vector<Path> namesOfCopies(const std::vector<ImagePrediction>& images)
 
 void drawCopy(const ImagePrediction& image, const Predictions& predictions, const Path& copy)
 {
-    cv::Mat rgb = readImage(image.file, predictions.levels);
+    cv::Mat rgb = readImage(image.file, predictions.mapping);
     drawDetections(rgb, image.detections, predictions.classes);
     createFolder(copy.parent_path());
     writeImage(copy, rgb);
@@ -44,16 +45,14 @@ void drawCopy(const ImagePrediction& image, const Predictions& predictions, cons
 
 } // namespace
 
-std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs)
+std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs, const Monitor& monitor)
 {
     std::vector<ImagePrediction> images;
     for (const Path& input : inputs) {
         const std::size_t before = images.size();
         if (fs::is_directory(input)) {
-            for (const Path& file : filesBelow(input)) {
-                if (hasImageExtension(file))
-                    images.push_back({file, file.lexically_relative(input)});
-            }
+            for (const Path& file : imagesBelow(input, monitor))
+                images.push_back({file, file.lexically_relative(input)});
         } else {
             requireFile(input);
             images.push_back({input, input.filename()});
@@ -86,8 +85,8 @@ Predictions predictImages(PredictionSession& session, const PredictRequest& requ
                    ScoreCutoff::at(request.threshold),
                    request.resources};
     const ModelDescription& model = job.model.description;
-    Predictions predictions{model.classes, model.levels};
-    const std::vector<ImagePrediction> images = listImages(request.inputs);
+    Predictions predictions{model.classes, model.mapping};
+    const std::vector<ImagePrediction> images = listImages(request.inputs, monitor);
     for (const ImagePrediction& image : images)
         job.images.push_back(absolutePath(image.file));
     const std::vector<Path> copies = namesOfCopies(images);

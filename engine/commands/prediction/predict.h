@@ -22,11 +22,11 @@ struct ImagePrediction {
 };
 
 /// The images among `inputs` and in those that are folders, with no detections yet.
-std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs);
+std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs, const Monitor& monitor);
 
 struct Predictions {
     std::vector<std::string> classes;
-    std::optional<Levels> levels;
+    PixelMapping mapping;
     std::vector<ImagePrediction> images;
 };
 

@@ -53,11 +53,10 @@ std::unique_lock<std::timed_mutex> PredictionSession::awaitTurn(const Monitor& m
 }
 
 ModelSource PredictionSession::findModel(const Path& run, const Monitor& monitor,
-                                         const std::optional<Levels>& levels,
-                                         MergedClassNaming naming)
+                                         const PixelMapping& mapping, MergedClassNaming naming)
 {
     const std::unique_lock turn = awaitTurn(monitor);
-    return m_lookup.find(run, monitor, levels, naming);
+    return m_lookup.find(run, monitor, mapping, naming);
 }
 
 void PredictionSession::predict(const PredictJob& job, const Monitor& monitor,

@@ -26,8 +26,7 @@ public:
     ~PredictionSession();
 
     /// See `ModelLookup`.
-    ModelSource findModel(const Path& run, const Monitor& monitor,
-                          const std::optional<Levels>& levels = {},
+    ModelSource findModel(const Path& run, const Monitor& monitor, const PixelMapping& mapping = {},
                           MergedClassNaming naming = MergedClassNaming::KeepsItsName);
 
     /// Calls `receive` for each image, in order.

@@ -65,7 +65,7 @@ Edit asSuggestions(const Dataset& dataset, const SuggestionResults& suggestions)
 SuggestionRequest suggestionRequest(const Path& run, const Dataset& dataset,
                                     const std::vector<ImageId>& ids)
 {
-    SuggestionRequest request{run, dataset.classes, dataset.levels};
+    SuggestionRequest request{run, dataset.classes, dataset.mapping};
     for (const ImageId id : ids)
         request.images.emplace_back(id, dataset.imageWithId(id).file);
     return request;
@@ -75,7 +75,7 @@ SuggestionResults suggestObjects(PredictionSession& session, const SuggestionReq
                                  const Monitor& monitor)
 {
     PredictJob job{
-        session.findModel(request.run, monitor, request.levels, MergedClassNaming::TakesTheOthers),
+        session.findModel(request.run, monitor, request.mapping, MergedClassNaming::TakesTheOthers),
         {},
         ScoreCutoff::at(weakestSuggestion),
         request.resources};

@@ -14,7 +14,7 @@ namespace headroom {
 struct SuggestionRequest {
     Path run; ///< As `ModelLookup` takes it.
     std::vector<ObjectClass> classes;
-    std::optional<Levels> levels;
+    PixelMapping mapping;
     std::vector<std::pair<ImageId, Path>> images;
     PredictionResources resources;
 };

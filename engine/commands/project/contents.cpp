@@ -33,13 +33,13 @@ DatasetSummary summarise(const Dataset& dataset)
     return summary;
 }
 
-ExportReport exportDataset(const Path& project, const std::string& format, const Path& folder,
+ExportReport exportDataset(const Path& project, const ExportOptions& options, const Path& folder,
                            const Monitor& monitor)
 {
     const Dataset dataset = Project::open(project).dataset();
 
     ExportReport report;
-    fillFolder(folder, [&] { report = writeDataset(dataset, format, folder, monitor); });
+    fillFolder(folder, [&] { report = writeDataset(dataset, options, folder, monitor); });
     for (const std::string& remark : report.remarks)
         monitor.notice(remark);
     return report;

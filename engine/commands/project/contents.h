@@ -32,7 +32,7 @@ struct DatasetSummary {
 DatasetSummary summarise(const Dataset& dataset);
 
 /// Writes into a new or empty folder, and leaves nothing behind if it fails.
-ExportReport exportDataset(const Path& project, const std::string& format, const Path& folder,
+ExportReport exportDataset(const Path& project, const ExportOptions& options, const Path& folder,
                            const Monitor& monitor);
 
 } // namespace headroom

@@ -1,6 +1,7 @@
 #include "engine/commands/project/editing.h"
 
-#include "engine/formats/source.h"
+#include "engine/commands/dataset/check.h"
+#include "engine/formats/file_kinds.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/inspector.h"
 #include "engine/project/project.h"
@@ -26,12 +27,13 @@ Edit editProject(const Path& project, const std::function<Edit(const Dataset&, F
     return edit;
 }
 
-FoundImages findImages(const std::vector<Path>& inputs, const Monitor& monitor)
+FoundImages findImages(const std::vector<Path>& inputs, const PixelMapping& mapping,
+                       const Monitor& monitor)
 {
     std::vector<Path> files;
     for (const Path& input : inputs) {
         if (fs::is_directory(input)) {
-            std::ranges::copy_if(filesBelow(input), std::back_inserter(files), hasImageExtension);
+            std::ranges::move(imagesBelow(input, monitor), std::back_inserter(files));
         } else {
             requireFile(input);
             files.push_back(input);
@@ -48,16 +50,28 @@ FoundImages findImages(const std::vector<Path>& inputs, const Monitor& monitor)
             images.push_back(
                 {.file = file, .size = inspection.size, .fingerprint = inspection.print});
         else
-            problems.push_back({file, inspection.failure});
+            problems.push_back({Problem::Kind::UnusableImage, file, inspection.failure});
     }
     if (images.empty())
         throw problems.empty() ? badInput("there are no images here", inputs.at(0))
                                : badInput(problems[0].message, problems[0].file);
     if (!problems.empty())
-        monitor.notice(std::format("Left out {} that cannot be read, such as {}.",
-                                   counted(problems.size(), "image"), toUtf8(problems[0].file)));
-    const std::optional<Levels> levels = inspector.levelsFor(images);
-    return {std::move(images), levels};
+        monitor.notice(std::format("Left out {} that cannot be read, such as {}",
+                                   counted(problems.size(), "image"), problems[0].describe()));
+
+    Dataset found{
+        .mapping = {mapping.levels ? mapping.levels : inspector.levelsFor(images, mapping.bands),
+                    mapping.bands}};
+    found.images = std::move(images);
+    std::vector<Problem> remarks;
+    checkPixels(found, inspector, remarks);
+    if (!remarks.empty())
+        monitor.notice(remarks[0].describe() +
+                       (remarks.size() > 1 ? std::format(" The project's list of problems has {} "
+                                                         "more on these images (headroom check).",
+                                                         remarks.size() - 1)
+                                           : ""));
+    return {std::move(found.images), found.mapping.levels};
 }
 
 std::vector<ImageId> imagesAt(const Dataset& dataset, const std::vector<Path>& inputs)

@@ -18,8 +18,9 @@ struct FoundImages {
 };
 
 /// The images at or below `inputs`, unlabelled and ready for `addImages`. One that cannot be read
-/// is a notice; this throws if there are none.
-FoundImages findImages(const std::vector<Path>& inputs, const Monitor& monitor);
+/// is a notice; this throws if there are none. `mapping` is the project's.
+FoundImages findImages(const std::vector<Path>& inputs, const PixelMapping& mapping,
+                       const Monitor& monitor);
 
 /// The images that are, or lie below, one of `inputs`. A bare file name will do too.
 std::vector<ImageId> imagesAt(const Dataset& dataset, const std::vector<Path>& inputs);

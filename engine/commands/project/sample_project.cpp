@@ -45,7 +45,7 @@ void createSampleProject(const Path& folder, const Monitor& monitor, int imageCo
                                   .annotations = scene.annotations});
     }
     writeFile(folder / "settings.yaml", toYaml(sampleSettings()));
-    Project::openOrCreate(folder).add(std::move(dataset), {});
+    Project::openOrCreate(folder).add(std::move(dataset));
     identifyImages(folder, monitor);
 }
 

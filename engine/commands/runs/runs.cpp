@@ -1,6 +1,7 @@
 #include "engine/commands/runs/runs.h"
 
 #include "engine/commands/runs/checkpoints.h"
+#include "engine/dataset/problem.h"
 #include "engine/options/config_file.h"
 #include "engine/project/project.h"
 #include "engine/project/run_folder.h"
@@ -50,9 +51,9 @@ RunRecord readRun(const Path& run)
 std::vector<RunRecord> listRuns(const Path& project, const Monitor& monitor)
 {
     std::vector<RunRecord> records;
-    std::vector<Problem> problems;
-    forEachReporting(RunFolder::runsOf(Project::open(project).folder()), "Reading runs", monitor,
-                     problems, [&](const Path& run) { records.push_back(readRun(run)); });
+    const std::vector<Problem> problems = forEachReporting(
+        RunFolder::runsOf(Project::open(project).folder()), "Reading runs", monitor,
+        Problem::Kind::Other, [&](const Path& run) { records.push_back(readRun(run)); });
     for (const Problem& problem : problems)
         monitor.notice(badInput(problem.message, problem.file).what());
     return records;

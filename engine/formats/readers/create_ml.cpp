@@ -20,10 +20,10 @@ void addImage(const Json& item, ParsedImage image, ParsedLabels& labels)
     labels.images.push_back(std::move(image));
 }
 
-void readCreateMl(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readCreateMl(const ReadingContext& context, const Path& file, ParsedLabels& labels)
 {
     ParsedLabels found;
-    const Json rest = readJsonItems(file, source.hints().encoding,
+    const Json rest = readJsonItems(file, context.source.hints().encoding,
                                     [&](const std::string& /*list*/, const Json& item) {
                                         addImage(item, {.labelFile = file}, found);
                                     });
@@ -31,8 +31,8 @@ void readCreateMl(const ImportSource& source, const Path& file, ParsedLabels& la
         throw badInput("this is not a Create ML file, as it is not a list of images", file);
     for (ParsedImage& image : found.images) {
         // labelImg writes a file per image, and "test_1.json" then says nothing of its split.
-        image.split =
-            found.images.size() > 1 ? source.splitByName(file) : source.splitByFolder(file);
+        image.split = found.images.size() > 1 ? context.source.splitByName(file)
+                                              : context.source.splitByFolder(file);
         labels.images.push_back(std::move(image));
     }
 }
@@ -50,7 +50,7 @@ LabelFormat createMlFormat()
 {
     return {.name = "createml",
             .title = "Create ML",
-            .extension = ".json",
+            .extensions = {".json"},
             .hasFilePerImage = false,
             .recognises = looksLikeCreateMl,
             .readerFor = perFileReader<readCreateMl>};

@@ -1,7 +1,8 @@
 #include "engine/formats/label_format.h"
 #include "engine/formats/readers/csv_columns.h"
-#include "engine/text/text.h"
+#include "engine/formats/stated_values.h"
 
+#include <numbers>
 #include <unordered_map>
 
 namespace headroom {
@@ -54,7 +55,8 @@ public:
         };
         if (cell(m_columns.image).empty()) {
             m_found.problems.push_back(
-                {m_file, std::format("left out line {}, which names no image", row.line)});
+                {Problem::Kind::LeftOutObject, m_file,
+                 std::format("left out line {}, which names no image", row.line)});
             return;
         }
         const Split split = splitNamed(cell(m_columns.split));
@@ -70,8 +72,7 @@ public:
         if (label.empty() && join(numbers, "").empty())
             return; // Checked, and empty.
         if (row.isTorn || row.cells.size() > m_columns.header.size() || numbers.size() != 4) {
-            m_found.leaveOut(image,
-                             std::format("line {}, whose cells do not match the header", row.line));
+            image.leaveOut(std::format("line {}, whose cells do not match the header", row.line));
             return;
         }
         image.objects.push_back({m_columns.label ? nameOfClass(label) : "object",
@@ -79,15 +80,26 @@ public:
                                             numberOrNan(numbers[2]), numberOrNan(numbers[3])},
                                   .crowd = meansYes(cell(m_columns.crowd)),
                                   .difficult = meansYes(cell(m_columns.difficult))}});
+        Annotation& annotation = image.objects.back().annotation;
+        if (m_columns.angle) {
+            const double angle = parseNumber(cell(m_columns.angle)).value_or(0);
+            annotation.attributes["rotation"] = std::isfinite(angle) ? angle : 0;
+            m_largestAngle = std::max(m_largestAngle, std::abs(angle));
+        }
+        if (!cell(m_columns.track).empty())
+            annotation.attributes["track_id"] = cell(m_columns.track);
+        promoteAttributes(annotation);
     }
 
     void addTo(ParsedLabels& labels)
     {
         if (!m_columns.label)
             m_found.problems.push_back(
-                {m_file,
+                {Problem::Kind::Classes, m_file,
                  "no column is called class or label, so all boxes are of the class 'object'"});
-        const std::string order = m_columns.packed ? orderOfPacked() : m_columns.order;
+        const std::string order =
+            m_source.hints().boxes.empty() ? statedOrder() : m_source.hints().boxes;
+        const double degreesPerUnit = unitOfAngles();
         const bool normalised = countBoxes([](const Box& box) {
                                     return std::max({box.x, box.y, box.width, box.height}) > 1.5;
                                 }) == 0 &&
@@ -97,9 +109,14 @@ public:
                                            std::fmod(box.height, 1) != 0;
                                 }) > 0;
         for (ParsedImage& image : m_found.images) {
-            image.normalised = normalised;
-            for (ParsedObject& object : image.objects)
-                object.annotation.shape.box = boxFrom(object.annotation.shape.box, order);
+            image.units = normalised ? ParsedImage::Units::Shares : ParsedImage::Units::Pixels;
+            for (ParsedObject& object : image.objects) {
+                Annotation& annotation = object.annotation;
+                annotation.shape.box = boxInOrder(annotation.shape.box, order);
+                if (m_columns.angle)
+                    std::get<double>(annotation.attributes["rotation"]) *= degreesPerUnit;
+                promoteRotation(annotation);
+            }
             labels.images.push_back(std::move(image));
         }
         std::ranges::move(m_found.problems, std::back_inserter(labels.problems));
@@ -130,11 +147,11 @@ private:
         return count;
     }
 
-    std::string orderOfPacked()
+    std::string statedOrder()
     {
         constexpr std::ptrdiff_t fewestToJudgeBy = 5;
-        if (!m_source.hints().boxes.empty())
-            return m_source.hints().boxes;
+        if (!m_columns.packed)
+            return m_columns.order;
         const std::string& title = m_columns.header[*m_columns.packed];
         const std::ptrdiff_t all = countBoxes([](const Box&) { return true; });
         const std::ptrdiff_t corners =
@@ -143,24 +160,32 @@ private:
             throw badInput(
                 std::format("the column '{}' does not say what its four numbers are", title),
                 m_file,
-                "choose the CSV box format: two corners (--boxes xyxy), a corner and a size "
+                "choose the box format: two corners (--boxes xyxy), a corner and a size "
                 "(--boxes xywh), or a centre and a size (--boxes cxcywh)");
         const std::string order = corners == all ? "xyxy" : "xywh";
         m_found.problems.push_back(
-            {m_file, std::format("the column '{}' is read as {}, the box format that fits its "
-                                 "numbers; if the boxes are misplaced, import into a new project "
-                                 "and choose another CSV box format (--boxes)",
-                                 title, order)});
+            {Problem::Kind::Interpretation, m_file,
+             std::format("the column '{}' is read as {}, the box format that fits its "
+                         "numbers; if the boxes are misplaced, import again with another box "
+                         "format (--boxes NAME --existing replace)",
+                         title, order)});
         return order;
     }
 
-    static Box boxFrom(const Box& numbers, const std::string& order)
+    double unitOfAngles()
     {
-        const Point first{numbers.x, numbers.y};
-        if (order == "cxcywh")
-            return boxAround(first, numbers.width, numbers.height);
-        return Box::spanning(first, order == "xyxy" ? Point{numbers.width, numbers.height}
-                                                    : Point{numbers.right(), numbers.bottom()});
+        if (!m_columns.angle)
+            return 1;
+        const std::string& title = m_columns.header[*m_columns.angle];
+        const bool areDegrees =
+            contains(caseFolded(title), "deg") ||
+            (!contains(caseFolded(title), "rad") && m_largestAngle > 2 * std::numbers::pi);
+        if (m_largestAngle > 0)
+            m_found.problems.push_back(
+                {Problem::Kind::Interpretation, m_file,
+                 std::format("the column '{}' is read as {}, clockwise about the centre of the box",
+                             title, areDegrees ? "degrees" : "radians")});
+        return areDegrees ? 1 : 180 / std::numbers::pi;
     }
 
     const ImportSource& m_source;
@@ -169,6 +194,7 @@ private:
     const ClassNames& m_names;
     Split m_split;
     ParsedLabels m_found;
+    double m_largestAngle = 0;
     std::unordered_map<std::string, std::size_t> m_places;
 };
 
@@ -178,7 +204,9 @@ void readCsv(const ImportSource& source, const ClassNames& names, const Path& fi
     const std::string text = source.text(file);
     std::optional<CsvBody> body = findCsvBody(text);
     if (!body)
-        throw badInput("this table has no header with columns for an image and a box", file,
+        throw badInput("this table is in an unknown format, as it has no header with columns for "
+                       "an image and a box",
+                       file,
                        "use column names such as filename, class, xmin, ymin, xmax, ymax; labels "
                        "of whole images, without boxes, cannot train a detector");
     if (!body->columns.ambiguity.empty())
@@ -189,9 +217,9 @@ void readCsv(const ImportSource& source, const ClassNames& names, const Path& fi
     table.addTo(labels);
 }
 
-LabelFormat::FileReader csvReaderFor(const ImportSource& source, ParsedLabels& /*shared*/)
+LabelFormat::FileReader csvReaderFor(const ReadingContext& context, ParsedLabels& /*shared*/)
 {
-    return std::bind_front(readCsv, std::cref(source), classNamesNear(source));
+    return std::bind_front(readCsv, std::cref(context.source), classNamesNear(context.source));
 }
 
 bool looksLikeBoxes(const Path& /*file*/, std::string_view start)
@@ -210,7 +238,7 @@ LabelFormat csvFormat()
 {
     return {.name = "csv",
             .title = "CSV",
-            .extension = ".csv",
+            .extensions = {".csv", ".tsv"},
             .hasFilePerImage = false,
             .recognises = looksLikeBoxes,
             .readerFor = csvReaderFor,

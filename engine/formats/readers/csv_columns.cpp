@@ -109,6 +109,8 @@ CsvColumns CsvColumns::of(const std::vector<std::string>& header)
     columns.split = titles.take("split subset set");
     columns.crowd = titles.take("crowd iscrowd isgroupof");
     columns.difficult = titles.take("difficult");
+    columns.angle = titles.take("angle rotation theta angledeg anglerad angledegrees");
+    columns.track = titles.take("trackid");
     columns.ambiguity = titles.ambiguity();
     return columns;
 }

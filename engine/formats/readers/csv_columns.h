@@ -22,6 +22,8 @@ struct CsvColumns {
     Index split;
     Index crowd;
     Index difficult;
+    Index angle;
+    Index track;
     std::string ambiguity; ///< Why the header cannot be trusted, if it cannot.
 
     static CsvColumns of(const std::vector<std::string>& header);

@@ -1,36 +1,92 @@
 #include "engine/formats/label_format.h"
+#include "engine/formats/stated_values.h"
 #include "engine/formats/xml.h"
-#include "engine/text/text.h"
+
+#include <numbers>
+#include <ranges>
 
 namespace headroom {
 
 namespace {
 
-double numberInTag(const pugi::xml_node& parent, const char* tag)
+/// Roboflow numbers the coordinates, and the LabelMe website has a <pt> for each point.
+Mask polygonsOfVocObject(const pugi::xml_node& object)
 {
-    return numberOrNan(parent.child_value(tag));
+    std::vector<Polygon> polygons;
+    for (const pugi::xml_node& node : object.children("polygon")) {
+        Polygon polygon;
+        for (const pugi::xml_node& point : node.children("pt"))
+            polygon.push_back({numberInTag(point, "x"), numberInTag(point, "y")});
+        std::map<double, Point> numbered;
+        for (const pugi::xml_node& child : node.children()) {
+            const std::string_view tag = child.name();
+            if (const double number = tag.empty() ? 0 : numberOrNan(tag.substr(1)); number > 0)
+                (tag.starts_with('x') ? numbered[number].x : numbered[number].y) =
+                    numberOrNan(child.child_value());
+        }
+        std::ranges::copy(numbered | std::views::values, std::back_inserter(polygon));
+        if (polygon.size() >= 3)
+            polygons.push_back(std::move(polygon));
+    }
+    return Mask(std::move(polygons));
 }
 
-void readObject(const pugi::xml_node& object, ParsedImage& image, ParsedLabels& labels)
+Annotation detailsOfVocObject(const pugi::xml_node& object)
 {
+    Annotation annotation{.difficult = meansYes(object.child_value("difficult"))};
+    for (const char* flag : {"truncated", "occluded"}) {
+        if (meansYes(object.child_value(flag)))
+            annotation.attributes[flag] = true;
+    }
+    for (const char* tag : {"pose", "track_id", "rotation"}) {
+        if (const std::string text(trimmed(object.child_value(tag)));
+            !text.empty() && caseFolded(text) != "unspecified")
+            annotation.attributes[tag] = attributeOfText(text);
+    }
+    for (const pugi::xml_node& attribute : object.child("attributes").children("attribute"))
+        annotation.attributes[attribute.child_value("name")] =
+            attributeOfText(attribute.child_value("value"));
+    promoteAttributes(annotation);
+    return annotation;
+}
+
+void readVocObject(const pugi::xml_node& object, ParsedImage& image)
+{
+    if (meansYes(object.child_value("deleted")))
+        return;
     const std::string name = object.child_value("name");
-    if (!object.child("bndbox"))
-        labels.leaveOut(image, std::format("a '{}' that has no <bndbox>", name));
+    ShapeParts parts{polygonsOfVocObject(object)};
     // Only direct children: the boxes of a person's <part>s are not objects.
+    std::vector<Box> boxes;
     for (const pugi::xml_node& box : object.children("bndbox"))
-        image.objects.push_back(
-            {name,
-             {.shape = Box::spanning({numberInTag(box, "xmin"), numberInTag(box, "ymin")},
-                                     {numberInTag(box, "xmax"), numberInTag(box, "ymax")}),
-              .difficult = meansYes(object.child_value("difficult"))}});
+        boxes.push_back(Box::spanning({numberInTag(box, "xmin"), numberInTag(box, "ymin")},
+                                      {numberInTag(box, "xmax"), numberInTag(box, "ymax")}));
+    if (const pugi::xml_node box = object.child("robndbox")) {
+        const Shape turned = rotatedShape({{numberInTag(box, "cx"), numberInTag(box, "cy")},
+                                           numberInTag(box, "w"),
+                                           numberInTag(box, "h"),
+                                           numberInTag(box, "angle") * 180 / std::numbers::pi});
+        parts.rotated = turned.rotated();
+        boxes.resize(1, turned.box);
+    }
+    if (boxes.empty() && !parts.mask.empty())
+        boxes.push_back(maskShape(parts.mask).box);
+    if (boxes.empty())
+        image.leaveOut(std::format("a '{}' that has no <bndbox>", name));
+    for (const Box& box : boxes) {
+        Annotation annotation = detailsOfVocObject(object);
+        annotation.shape = {box, boxes.size() == 1 ? parts : ShapeParts()};
+        promoteRotation(annotation);
+        image.objects.push_back({name, std::move(annotation)});
+    }
 }
 
-void readVoc(const ImportSource& source, const Path& file, ParsedLabels& labels)
+void readVoc(const ReadingContext& context, const Path& file, ParsedLabels& labels)
 {
-    const pugi::xml_document document = readXml(source, file);
+    const pugi::xml_document document = readXml(context.source, file);
     const pugi::xml_node root = document.child("annotation");
     if (!root)
-        throw badInput("this is not a Pascal VOC file, as it has no <annotation>", file);
+        throw unknownFormat(file, "it has no <annotation> or <annotations>");
 
     // Files get renamed in pairs, which leaves <filename> stale, so the label's name leads.
     ParsedImage image{
@@ -38,11 +94,11 @@ void readVoc(const ImportSource& source, const Path& file, ParsedLabels& labels)
         .names = {toUtf8(file.stem()), root.child_value("filename"), root.child_value("path")},
         .size = statedSize(numberInTag(root.child("size"), "width"),
                            numberInTag(root.child("size"), "height")),
-        .split = source.splitByFolder(file)};
+        .split = context.source.splitByFolder(file)};
     if (pathFromUtf8(image.names[1]).stem() == file.stem())
         image.names.erase(image.names.begin());
     for (const pugi::xml_node& object : root.children("object"))
-        readObject(object, image, labels);
+        readVocObject(object, image);
     labels.images.push_back(std::move(image));
 }
 
@@ -62,7 +118,7 @@ LabelFormat vocFormat()
 {
     return {.name = "voc",
             .title = "Pascal VOC",
-            .extension = ".xml",
+            .extensions = {".xml"},
             .hasFilePerImage = true,
             .recognises = looksLikeVoc,
             .readerFor = perFileReader<readVoc>,

@@ -1,15 +1,9 @@
-#include "engine/formats/label_format.h"
-#include "engine/formats/readers/yolo_classes.h"
-#include "engine/text/text.h"
-
-#include <algorithm>
-#include <format>
-#include <functional>
+#include "engine/formats/readers/yolo_rows.h"
+#include "engine/formats/stated_values.h"
+#include "engine/system/parallel.h"
 
 namespace headroom {
 namespace {
-
-constexpr double maxUnnamedClasses = 100'000;
 
 /// Commas separate the columns only if spaces do not; otherwise they are decimal commas.
 std::optional<std::vector<double>> numbersOf(const std::string& row)
@@ -33,82 +27,163 @@ bool hasRows(const Path& /*file*/, std::string_view start)
                                [](const std::string& row) { return numbersOf(row).has_value(); });
 }
 
-/// After the class comes a box of four numbers, perhaps with keypoints, or a polygon of six or
-/// more. A score may follow.
-Annotation annotationOf(const std::vector<double>& row, const YoloScheme& scheme)
-{
-    const auto columns = static_cast<std::size_t>(scheme.keypointColumns);
-    if (row.size() > 6 && columns == 0) {
-        Polygon polygon;
-        for (std::size_t index = 1; index + 1 < row.size(); index += 2)
-            polygon.push_back({row[index], row[index + 1]});
-        return {.shape = {extentOf({polygon}), {Mask(std::vector<Polygon>{polygon})}}};
-    }
-    ShapeParts parts;
-    for (std::size_t index = 5; columns > 0 && index + columns <= row.size(); index += columns)
-        parts.keypoints.push_back(
-            {{row[index], row[index + 1]}, columns == 3 ? visibilityOf(row[index + 2]) : 2});
-    return {.shape = {boxAround({row[1], row[2]}, row[3], row[4]), std::move(parts)}};
-}
-
-/// Returns what is wrong with the row, or nothing.
-std::string readRow(const std::string& row, const YoloScheme& scheme, ParsedImage& image)
-{
-    const std::optional<std::vector<double>> numbers = numbersOf(row);
-    if (!numbers) {
-        if (looksLikeAnObject(row))
-            image.dropped.emplace_back();
-        return "is not a class followed by four or more numbers";
-    }
-    const auto dropping = [&image](std::string fault, std::optional<Box> where = {}) {
-        image.dropped.push_back(where);
-        return fault;
+/// One label file as numbers. What they mean takes all files to decide.
+struct YoloFile {
+    struct Line {
+        std::size_t number = 0;
+        std::vector<double> values; ///< Empty if it is no row.
+        bool isMeantAsObject = true;
     };
-    if (!std::ranges::all_of(*numbers, [](double number) { return std::isfinite(number); }))
-        return dropping("holds NaN or infinity");
-    const Annotation annotation = annotationOf(*numbers, scheme);
-    const bool isInShares = annotation.shape.box.right() <= 2 && annotation.shape.box.bottom() <= 2;
-    const std::vector<std::string>& classes = scheme.classes;
-    const double label = numbers->front();
-    const double limit = classes.empty() ? maxUnnamedClasses : static_cast<double>(classes.size());
-    if (label != std::floor(label) || label < 0 || label >= limit)
-        return dropping(std::format("has the unknown class {}", label),
-                        isInShares ? std::optional(annotation.shape.box) : std::nullopt);
-    if (!isInShares)
-        return dropping("has coordinates that are not normalised to the range 0 to 1");
-    const auto index = static_cast<std::size_t>(label);
-    image.objects.push_back({classes.empty() ? std::to_string(index) : classes[index], annotation});
-    return {};
-}
 
-void readLabelFile(const ImportSource& source, const Path& file, const YoloScheme& scheme,
-                   ParsedLabels& labels)
-{
-    ParsedImage image{.labelFile = file,
-                      .names = {toUtf8(file.stem())},
-                      .split = source.splitByFolder(file),
-                      .normalised = true};
-    std::vector<std::string> faults;
-    const std::vector<std::string> rows = lines(source.text(file));
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-        if (rows[index].empty() || rows[index].starts_with('#'))
-            continue;
-        if (const std::string fault = readRow(rows[index], scheme, image); !fault.empty())
-            faults.push_back(std::format("line {} {}", index + 1, fault));
+    std::vector<Line> lines;
+    std::optional<Error> error;
+
+    static YoloFile read(const ImportSource& source, const Path& file)
+    try {
+        YoloFile parsed;
+        for (std::size_t number = 1; const std::string& row : headroom::lines(source.text(file))) {
+            if (std::optional<std::vector<double>> values = numbersOf(row))
+                parsed.lines.push_back({number, std::move(*values)});
+            else if (!row.empty() && !row.starts_with('#'))
+                parsed.lines.push_back({number, {}, looksLikeAnObject(row)});
+            ++number;
+        }
+        return parsed;
+    } catch (const Error& failure) {
+        return {{}, failure};
     }
-    if (image.objects.empty() && !faults.empty())
-        throw badInput("this file has no usable YOLO row, as " + faults.front(), file);
-    for (const std::string& fault : faults)
-        labels.problems.push_back({file, fault + ", and was left out"});
-    labels.images.push_back(std::move(image));
+};
+
+bool isFiniteRow(const std::vector<double>& values)
+{
+    return !values.empty() &&
+           std::ranges::all_of(values, [](double number) { return std::isfinite(number); });
 }
 
-LabelFormat::FileReader yoloReaderFor(const ImportSource& source, ParsedLabels& shared)
+std::optional<std::size_t> classIndexOf(double stated)
 {
-    return
-        [&source, schemes = YoloSchemes(source, shared)](const Path& file, ParsedLabels& labels) {
-            readLabelFile(source, file, schemes.of(file), labels);
-        };
+    return stated == std::floor(stated) && stated >= 0 && stated < mostYoloClasses
+               ? std::optional(static_cast<std::size_t>(stated))
+               : std::nullopt;
+}
+
+class YoloReader {
+public:
+    YoloReader(const ReadingContext& context, ParsedLabels& shared)
+        : m_source(context.source), m_schemes(context.source, shared)
+    {
+        std::vector<YoloFile> parsed(context.files.size());
+        forEachInParallel(parsed.size(), "Reading labels", context.monitor, [&](std::size_t index) {
+            parsed[index] = YoloFile::read(m_source, context.files[index]);
+        });
+        std::map<const YoloScheme*, std::vector<std::vector<YoloRow>>> rows;
+        std::map<const YoloScheme*, std::set<std::size_t>> used;
+        for (auto content = parsed.begin(); const Path& file : context.files) {
+            const YoloScheme* scheme = &m_schemes.of(file);
+            std::vector<YoloRow>& own = rows[scheme].emplace_back();
+            for (const YoloFile::Line& line : (m_files[file] = std::move(*content++)).lines) {
+                if (const auto index = isFiniteRow(line.values) ? classIndexOf(line.values.front())
+                                                                : std::nullopt) {
+                    own.push_back(YoloRow(line.values).subspan(1));
+                    used[scheme].insert(*index);
+                }
+            }
+        }
+        for (YoloScheme& scheme : m_schemes.all()) {
+            const Path& about = scheme.list.file;
+            const YoloRowFormat& format = m_formats[&scheme] = YoloRowFormat::of(
+                rows[&scheme], scheme, m_source.hints().rows, context.files.front());
+            if (!format.remark.empty())
+                shared.problems.push_back(
+                    {Problem::Kind::Interpretation, about,
+                     std::format("going by their values, the rows of the label files were read as "
+                                 "{}; if they are something else, import again and choose what the "
+                                 "rows hold (--rows NAME --existing replace)",
+                                 format.remark)});
+            fitClassList(scheme.list, used[&scheme], shared.problems);
+            if (&scheme == &m_schemes.all().front() || !used[&scheme].empty())
+                shared.classLists.push_back(scheme.list);
+        }
+    }
+
+    void read(const Path& file, ParsedLabels& labels)
+    {
+        const YoloFile parsed = std::move(m_files.at(file));
+        if (parsed.error)
+            throw Error(*parsed.error);
+        ParsedImage image{.labelFile = file,
+                          .names = {toUtf8(file.stem())},
+                          .split = m_source.splitByFolder(file),
+                          .units = ParsedImage::Units::Shares};
+        const YoloScheme& scheme = m_schemes.of(file);
+        for (const YoloFile::Line& line : parsed.lines) {
+            Remark remark{.hidesAnObject = line.isMeantAsObject};
+            if (const std::string fault = readLine(line.values, scheme, image, remark.where);
+                !fault.empty()) {
+                remark.message = std::format("line {} {}", line.number, fault);
+                image.remarks.push_back(std::move(remark));
+            }
+        }
+        if (image.objects.empty() && !image.remarks.empty()) {
+            if (std::ranges::all_of(parsed.lines,
+                                    [](const YoloFile::Line& line) { return line.values.empty(); }))
+                throw unknownFormat(
+                    file, "none of its lines is a class's number followed by four or more numbers");
+            throw badInput("this file has no usable YOLO row, as " + image.remarks.front().message,
+                           file);
+        }
+        for (Remark& remark : image.remarks)
+            remark.message += ", and was left out";
+        labels.images.push_back(std::move(image));
+    }
+
+private:
+    /// Returns what is wrong with the line, or nothing.
+    std::string readLine(const std::vector<double>& values, const YoloScheme& scheme,
+                         ParsedImage& image, std::optional<Box>& where) const
+    {
+        if (!isFiniteRow(values))
+            return values.empty() ? "is not a class followed by four or more numbers"
+                                  : "holds NaN or infinity";
+        std::optional<ParsedObject> object =
+            m_formats.at(&scheme).objectIn(YoloRow(values).subspan(1));
+        if (!object)
+            return std::format("has {} numbers, which does not fit the {} of kpt_shape",
+                               values.size(), counted(scheme.keypoints, "keypoint"));
+        Shape& shape = object->annotation.shape;
+        const bool isInShares = shape.box.right() <= 2 && shape.box.bottom() <= 2;
+        const std::size_t index = classIndexOf(values.front()).value_or(mostYoloClasses);
+        if (index >= scheme.list.classes.size() || scheme.list.classes[index].name.empty()) {
+            where = isInShares ? std::optional(shape.box) : std::nullopt;
+            return std::format("has the unknown class {}", values.front());
+        }
+        if (!isInShares && m_source.hints().coordinates != "pixels")
+            return "has coordinates that are not normalised to the range 0 to 1 (--coordinates "
+                   "pixels)";
+        const ObjectClass& objectClass = scheme.list.classes[index];
+        object->className = objectClass.name;
+        // All rows are as long as those of the class with the most keypoints.
+        if (std::vector<Keypoint> keypoints = shape.keypoints();
+            !keypoints.empty() && !objectClass.skeleton.names.empty()) {
+            while (keypoints.size() > objectClass.skeleton.names.size() &&
+                   keypoints.back().visibility == 0)
+                keypoints.pop_back();
+            shape = {shape.box, {.keypoints = std::move(keypoints)}};
+            object->skeleton = std::make_shared<const Skeleton>(objectClass.skeleton);
+        }
+        image.objects.push_back(std::move(*object));
+        return {};
+    }
+
+    const ImportSource& m_source;
+    YoloSchemes m_schemes;
+    std::map<const YoloScheme*, YoloRowFormat> m_formats;
+    std::unordered_map<Path, YoloFile> m_files;
+};
+
+LabelFormat::FileReader yoloReaderFor(const ReadingContext& context, ParsedLabels& shared)
+{
+    return std::bind_front(&YoloReader::read, std::make_shared<YoloReader>(context, shared));
 }
 
 std::optional<std::vector<Path>> yoloFilesDescribedBy(const ImportSource& source)
@@ -126,7 +201,7 @@ LabelFormat yoloFormat()
 {
     return {.name = "yolo",
             .title = "YOLO",
-            .extension = ".txt",
+            .extensions = {".txt"},
             .hasFilePerImage = true,
             .recognises = hasRows,
             .readerFor = yoloReaderFor,

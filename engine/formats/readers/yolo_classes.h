@@ -2,7 +2,9 @@
 
 #include "engine/formats/label_format.h"
 
+#include <deque>
 #include <map>
+#include <set>
 
 namespace headroom {
 
@@ -15,22 +17,37 @@ std::vector<Path> filesMeantBy(const ImportSource& source);
 
 /// How to read the rows of the YOLO label files below a folder.
 struct YoloScheme {
-    std::vector<std::string> classes; ///< Empty if nothing names them.
-    int keypointColumns = 0;          ///< Numbers per keypoint in a pose dataset, else 0.
+    /// Empty if nothing names the classes. In a list of lines, a blank one has no name.
+    ClassList list;
+    std::size_t keypoints = 0;       ///< Those of each row in a pose dataset, else 0.
+    std::size_t keypointColumns = 0; ///< The numbers of each.
+    std::string task;                ///< Ultralytics' word for what the rows hold, if it is stated.
 };
 
 /// The class lists of a dataset. Labelling tools write one per folder, and they need not agree.
 class YoloSchemes {
 public:
-    /// Also adds the classes, and the splits that a `data.yaml` states, to `labels`.
+    /// Also adds the splits that a `data.yaml` states, to `labels`.
     YoloSchemes(const ImportSource& source, ParsedLabels& labels);
 
     /// That of the nearest list above `labelFile`, or else of the dataset's topmost.
-    const YoloScheme& of(const Path& labelFile) const;
+    YoloScheme& of(const Path& labelFile);
+    /// The topmost comes first.
+    std::deque<YoloScheme>& all() { return m_schemes; }
 
 private:
-    std::map<Path, YoloScheme> m_byFolder;
-    YoloScheme m_topmost;
+    std::deque<YoloScheme> m_schemes;
+    std::map<Path, std::size_t> m_byFolder;
 };
+
+/// Makes the list fit the class indices that its rows use. Blank lines count as indices unless the
+/// rows show that they do not, and a class that is used without a name is named by its number.
+void fitClassList(ClassList& list, const std::set<std::size_t>& used,
+                  std::vector<Problem>& problems);
+
+/// What an export calls an index that no class has, since Ultralytics allows no gaps.
+std::string nameOfUnusedIndex(std::size_t index);
+
+inline constexpr std::size_t mostYoloClasses = 100'000;
 
 } // namespace headroom

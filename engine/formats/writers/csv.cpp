@@ -5,7 +5,7 @@
 
 namespace headroom {
 
-ExportedFeatures writeCsv(const ExportContext& job)
+void writeCsv(ExportContext& job)
 {
     std::map<Split, std::string> tables;
     for (const auto& [image, file] : job.copies) {
@@ -21,14 +21,15 @@ ExportedFeatures writeCsv(const ExportContext& job)
         for (const Annotation& annotation : image->annotations) {
             const Box& box = annotation.shape.box;
             table += std::format("{},{},{},{},{},{},{:d},{:d}\n", start,
-                                 toCsvCell(job.classOf(annotation)), spelled(box.x), spelled(box.y),
-                                 spelled(box.right()), spelled(box.bottom()), annotation.crowd,
-                                 annotation.difficult);
+                                 toCsvCell(job.classOf(annotation).name), spelled(box.x),
+                                 spelled(box.y), spelled(box.right()), spelled(box.bottom()),
+                                 annotation.crowd, annotation.difficult);
         }
     }
     for (const auto& [split, table] : tables)
         writeFile(job.prepare(nameOf(split) + "_labels.csv"), table);
-    return {.crowd = true, .difficult = true};
+    using enum ExportContext::Part;
+    job.cannotHold({Mask, RotatedBox, Keypoints, Track, Attributes});
 }
 
 } // namespace headroom

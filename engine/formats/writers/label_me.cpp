@@ -1,52 +1,95 @@
 #include "engine/dataset/dataset_json.h"
 #include "engine/formats/drawn_shapes.h"
 #include "engine/formats/writers/writer.h"
+#include "engine/imaging/image_file.h"
+#include "engine/imaging/mask_pixels.h"
+
+#include <numbers>
 
 namespace headroom {
-
 namespace {
 
-Json toLabelMe(const DrawnShape& shape)
+/// Truth values are LabelMe's flags. The other attributes and rotated boxes are as in
+/// X-AnyLabeling.
+Json labelMeDetailsOf(const DrawnShape& drawn)
 {
-    static const std::map<DrawnShape::Kind, std::string> types{
-        {DrawnShape::Kind::Rectangle, "rectangle"},
-        {DrawnShape::Kind::Outline, "polygon"},
-        {DrawnShape::Kind::Dots, "point"}};
-    Json flags = Json::object();
-    for (const auto& [name, isSet] : {std::pair{"crowd", shape.crowd},
-                                      {"difficult", shape.difficult},
-                                      {"hidden", shape.visibility == 1},
-                                      {"unlabelled", shape.visibility == 0}}) {
-        if (isSet)
-            flags[name] = true;
+    const Annotation& annotation = drawn.object.annotation;
+    Json json{{"label", drawn.object.className},
+              {"group_id", drawn.group.empty() ? Json() : Json(std::stoi(drawn.group))},
+              {"flags", Json::object()}};
+    const Json attributes = attributesToJson(annotation.attributes);
+    for (const auto& [name, value] : attributes.items()) {
+        if (name == "description" && value.is_string())
+            json[name] = value;
+        else
+            json[value.is_boolean() ? "flags" : "attributes"][name] = value;
     }
-    return {{"label", shape.label},
-            {"shape_type", types.at(shape.kind)},
-            {"points", shape.points},
-            {"group_id", shape.group.empty() ? Json() : Json(std::stoi(shape.group))},
-            {"flags", flags}};
+    if (annotation.crowd)
+        json["flags"]["crowd"] = true;
+    if (annotation.difficult)
+        json["flags"]["difficult"] = true;
+    if (annotation.trackId)
+        json["track_id"] = *annotation.trackId;
+    return json;
+}
+
+void addLabelMeShape(const DrawnShape& drawn, const Skeleton& skeleton, Size image, Json& shapes)
+{
+    const auto add = [&](const char* type, const Polygon& points) -> Json& {
+        Json& json = shapes.emplace_back(labelMeDetailsOf(drawn));
+        json.update({{"shape_type", type}, {"points", points}});
+        return json;
+    };
+    const Shape& shape = drawn.shape();
+    for (auto name = skeleton.names.begin();
+         const auto& [position, visibility] : shape.keypoints()) {
+        if (visibility > 0)
+            add("point", {position})
+                .update({{"label", *name},
+                         {"flags", visibility == 1 ? Json{{"hidden", true}} : Json::object()}});
+        ++name;
+    }
+    if (drawn.kind() == DrawnShape::Kind::Rectangle)
+        add("rectangle", {{shape.box.x, shape.box.y}, {shape.box.right(), shape.box.bottom()}});
+    if (shape.rotated())
+        add("rotation", shape.rotated()->corners())["direction"] =
+            shape.rotated()->degrees * std::numbers::pi / 180;
+    for (const Polygon& polygon : shape.mask().polygons())
+        add("polygon", polygon);
+    if (const MaskPatch patch =
+            shape.mask().bitmap() ? MaskPatch::of(shape.mask(), image) : MaskPatch();
+        !patch.pixels.empty()) {
+        const Point origin{1.0 * patch.origin.x, 1.0 * patch.origin.y};
+        add("mask",
+            {origin,
+             {origin.x + patch.pixels.cols - 1, origin.y + patch.pixels.rows - 1}})["mask"] =
+            toBase64(encodePng(patch.pixels));
+    }
 }
 
 } // namespace
 
-ExportedFeatures writeLabelMe(const ExportContext& job)
+void writeLabelMe(ExportContext& job)
 {
+    const std::map<ClassId, Skeleton> skeletons = wholeSkeletons(job.dataset);
     for (const auto& [image, file] : job.copies) {
-        Json shapes = Json::array();
-        for (int group = 1; const Annotation& annotation : image->annotations)
-            std::ranges::transform(
-                shapesOf(annotation, job.classOf(annotation), std::to_string(group++)),
-                std::back_inserter(shapes), toLabelMe);
-        const Json document{{"version", "5.0.1"},
-                            {"flags", Json::object()},
-                            {"shapes", shapes},
-                            {"imagePath", file.filename()},
-                            {"imageData", nullptr},
-                            {"imageWidth", image->size.width},
-                            {"imageHeight", image->size.height}};
+        Json document{{"version", "5.0.1"},
+                      {"flags", Json::object()},
+                      {"shapes", Json::array()},
+                      {"imagePath", file.filename()},
+                      {"imageData", nullptr},
+                      {"imageWidth", image->size.width},
+                      {"imageHeight", image->size.height}};
+        for (int group = 1; const Annotation& annotation : image->annotations) {
+            const Skeleton& skeleton = skeletons.at(annotation.classId);
+            for (const DrawnShape& drawn : shapesOf(annotation, job.classOf(annotation),
+                                                    image->size, std::to_string(group++)))
+                addLabelMeShape(drawn, skeleton, image->size, document["shapes"]);
+            if (annotation.shape.hasKeypoints())
+                document["skeletons"][job.classOf(annotation).name] = skeleton;
+        }
         writeFile(job.prepare(Path(file).replace_extension(".json")), toAscii(document, 2));
     }
-    return {true, true, true, true};
 }
 
 } // namespace headroom

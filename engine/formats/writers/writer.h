@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/dataset/dataset.h"
+#include "engine/formats/export.h"
 #include "engine/system/files.h"
 
 #include <format>
@@ -17,42 +17,43 @@ struct ExportedImage {
 struct ExportContext {
     const Dataset& dataset;
     Path folder;
-    std::vector<ExportedImage> copies;
+    std::string task; ///< See `ExportOptions`.
     const Monitor& monitor;
+    std::vector<ExportedImage> copies;
+    std::vector<ExportLoss> losses;
 
-    const std::string& classOf(const Annotation& annotation) const
+    const ObjectClass& classOf(const Annotation& annotation) const
     {
-        return dataset.classWithId(annotation.classId).name;
+        return dataset.classWithId(annotation.classId);
     }
 
     /// The path of a file below the folder, whose own folder is created.
-    Path prepare(const Path& below) const
-    {
-        monitor.advance({"Writing labels"});
-        createFolder((folder / below).parent_path());
-        return folder / below;
-    }
+    Path prepare(const Path& below) const;
+
+    /// Notes what the export does to each object that `has` holds for. `what` is as in
+    /// `ExportLoss`.
+    void lose(std::string what, const std::function<bool(const Image&, const Annotation&)>& has);
+
+    enum class Part { Mask, RotatedBox, Keypoints, Track, Attributes, Crowd, Difficult };
+    void cannotHold(std::initializer_list<Part> parts);
 };
 
-/// What a format kept besides boxes, classes and splits.
-struct ExportedFeatures {
-    bool polygons = false;
-    bool keypoints = false;
-    bool crowd = false;
-    bool difficult = false;
-};
+void writeCoco(ExportContext& job);
+void writeCsv(ExportContext& job);
+void writeCvat(ExportContext& job);
+void writeLabelMe(ExportContext& job);
+void writeVoc(ExportContext& job);
+void writeYolo(ExportContext& job);
 
-ExportedFeatures writeCoco(const ExportContext& job);
-ExportedFeatures writeCsv(const ExportContext& job);
-ExportedFeatures writeCvat(const ExportContext& job);
-ExportedFeatures writeLabelMe(const ExportContext& job);
-ExportedFeatures writeVoc(const ExportContext& job);
-ExportedFeatures writeYolo(const ExportContext& job);
+/// Each class's skeleton, with a name for every keypoint that one of its objects has.
+std::map<ClassId, Skeleton> wholeSkeletons(const Dataset& dataset);
 
 /// A coordinate, without the noise of arithmetic.
 inline std::string spelled(double number)
 {
     return std::format("{:.10g}", number);
 }
+
+std::string spelled(const Attributes::mapped_type& attribute);
 
 } // namespace headroom

@@ -60,7 +60,7 @@ private:
     Input read(std::int64_t index) const
     try {
         const cv::Mat rgb =
-            readImage(m_job.images[static_cast<std::size_t>(index)], m_model.levels);
+            readImage(m_job.images[static_cast<std::size_t>(index)], m_model.mapping);
         const Stopwatch watch;
         // A complete file resizes for itself.
         return {.frame =

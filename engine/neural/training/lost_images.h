@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dataset/problem.h"
 #include "engine/imaging/fingerprinting.h"
 #include "engine/neural/training/supervisor_link.h"
 

@@ -31,7 +31,7 @@ Trainer::Trainer(TrainingContext context, ModelDescription description, Learner&
       m_checkpointer(context.run, m_link, m_enforcer, m_description, learner, position),
       m_firstSample(position.samples)
 {
-    m_description.levels = context.dataset.levels;
+    m_description.mapping = context.dataset.mapping;
     m_description.view = m_settings.view();
 }
 

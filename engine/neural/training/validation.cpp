@@ -46,7 +46,7 @@ void Validation::advance(Model& model, const Plan& plan, const std::function<boo
         const Image& image = *m_images[static_cast<std::size_t>(index)];
         ReadResult result;
         result.second = problemWith(image, [&] {
-            result.first = m_cache.readInput(image, m_description.levels, m_description.view);
+            result.first = m_cache.readInput(image, m_description.mapping, m_description.view);
         });
         return result;
     };

@@ -1,0 +1,192 @@
+// Masks as pictures: one for each object, or one whose values number the objects.
+
+#include "engine/formats/label_format.h"
+#include "engine/formats/stated_values.h"
+#include "engine/imaging/image_file.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include <ranges>
+#include <set>
+#include <span>
+#include <utility>
+
+namespace headroom {
+namespace {
+
+constexpr std::size_t mostInstances = 65'535;
+
+/// One number for each pixel, with 0 for the background. A colour's is its three values together.
+cv::Mat numbersIn(const Path& file)
+{
+    const Samples samples = decodeSamples(readImageBytes(file), file);
+    std::vector<cv::Mat> channels;
+    cv::split(samples.values, channels);
+    cv::Mat numbers;
+    channels.front().convertTo(numbers, CV_32S);
+    if (channels.size() >= 3 && samples.values.depth() == CV_8U &&
+        (cv::norm(channels[0], channels[1]) > 0 || cv::norm(channels[0], channels[2]) > 0)) {
+        cv::addWeighted(numbers, 1, channels[1], 0x100, 0, numbers, CV_32S);
+        cv::addWeighted(numbers, 1, channels[2], 0x10000, 0, numbers, CV_32S);
+    }
+    if (samples.opaque() > 0)
+        numbers.setTo(0, channels.back() == 0);
+    return numbers;
+}
+
+std::map<int, RunLengths> regionsOf(const cv::Mat& numbers, const Path& file)
+{
+    const cv::Mat columns = numbers.t();
+    const std::span<const int> values(columns.ptr<int>(), columns.total());
+    std::map<int, RunLengthsBuilder> builders;
+    for (auto start = values.begin(), end = start; start != values.end(); start = end) {
+        end = std::find_if(start, values.end(),
+                           [value = *start](int other) { return other != value; });
+        if (*start != 0)
+            builders.try_emplace(*start, sizeOf(numbers))
+                .first->second.add(start - values.begin(), end - start);
+        if (builders.size() > mostInstances)
+            throw badInput(
+                std::format("this picture has over {} different values, so it is no mask",
+                            mostInstances),
+                file);
+    }
+    std::map<int, RunLengths> regions;
+    for (auto& [value, builder] : builders)
+        regions.emplace(value, builder.finish());
+    return regions;
+}
+
+/// Soft edges give a black and white picture many values, and VOC's colour for "void" is no object.
+cv::Mat cleanNumbersIn(const Path& file)
+{
+    constexpr int white = 255;
+    constexpr int voidColour = 0xE0E0C0;
+    constexpr std::size_t fewestSoftValues = 8;
+    cv::Mat numbers = numbersIn(file);
+    numbers.setTo(0, numbers == voidColour);
+    const std::map<int, RunLengths> regions = regionsOf(numbers, file);
+    if (regions.size() < 2 || regions.rbegin()->first != white)
+        return numbers;
+    if (regions.size() >= fewestSoftValues &&
+        2 * regions.at(white).area() > cv::countNonZero(numbers))
+        cv::Mat(numbers > white / 2).convertTo(numbers, CV_32S);
+    else if (std::cmp_equal(std::next(regions.rbegin())->first, regions.size() - 1))
+        numbers.setTo(0, numbers == white); // Beside 1, 2, 3 and so on, it marks their borders.
+    return numbers;
+}
+
+/// The regions of one value that are no mere crumbs of its largest.
+int piecesOf(const cv::Mat& pixels)
+{
+    cv::Mat labels;
+    cv::Mat statistics;
+    cv::Mat centres;
+    const int count = cv::connectedComponentsWithStats(pixels, labels, statistics, centres);
+    const cv::Mat areas = statistics.col(cv::CC_STAT_AREA).rowRange(1, count).clone();
+    return count > 1 ? cv::countNonZero(areas * 10 > cv::norm(areas, cv::NORM_INF)) : 0;
+}
+
+/// A class may be in many places and absent from many pictures. An object is in one, and its number
+/// leaves no gap.
+bool numberClasses(const std::vector<MaskPicture>& masks)
+{
+    constexpr std::size_t mostPictures = 20;
+    constexpr std::size_t mostClasses = 32;
+    std::size_t pictures = 0;
+    std::size_t withGaps = 0;
+    std::size_t values = 0;
+    std::size_t scattered = 0;
+    std::set<int> all;
+    for (const MaskPicture& mask : masks | std::views::take(std::size_t{mostPictures})) {
+        const cv::Mat numbers =
+            looksLikeMask(mask.file) ? cleanNumbersIn(mask.file) : cv::Mat::zeros(1, 1, CV_32S);
+        const std::map<int, RunLengths> regions = regionsOf(numbers, mask.file);
+        if (regions.size() > mostClasses ||
+            contains(caseFolded(toUtf8(mask.file.parent_path().filename() / mask.file.stem())),
+                     "inst"))
+            return false;
+        for (const int value : regions | std::views::keys) {
+            all.insert(value);
+            scattered += piecesOf(numbers == value) > 1 ? 1 : 0;
+        }
+        pictures += regions.empty() ? 0 : 1;
+        values += regions.size();
+        withGaps += !regions.empty() && std::cmp_greater(regions.rbegin()->first, regions.size()) &&
+                            regions.rbegin()->first < 100
+                        ? 1
+                        : 0;
+    }
+    return all.size() > 1 && all.size() <= mostClasses &&
+           (3 * scattered > values || (pictures >= 5 && 3 * withGaps > pictures));
+}
+
+void readMaskPicture(const MaskPicture& mask, ParsedImage& image)
+{
+    cv::Mat numbers = cleanNumbersIn(mask.file);
+    std::map<int, RunLengths> regions = regionsOf(numbers, mask.file);
+    // Of a single value, 1 is the first number of an object and anything else is just white.
+    if (regions.size() == 1 && !mask.isOneOfSeveral && regions.begin()->first >= 255 &&
+        cv::connectedComponents(numbers != 0, numbers) > 2) {
+        regions = regionsOf(numbers, mask.file);
+        image.note(Problem::Kind::Interpretation,
+                   std::format("the mask '{}' is black and white, so each of its {} separate "
+                               "regions became an object",
+                               toUtf8(mask.file.filename()), regions.size()));
+    }
+    image.size = image.size.value_or(sizeOf(numbers));
+    for (RunLengths& region : regions | std::views::values)
+        image.objects.push_back(
+            {mask.className.empty() ? "object" : mask.className,
+             {.shape = maskShape(
+                  Mask(std::move(region), Transform::resizing(sizeOf(numbers), *image.size)))}});
+}
+
+LabelFormat::FileReader instanceMaskReaderFor(const ReadingContext& context, ParsedLabels& shared)
+{
+    const std::vector<MaskPicture>& masks = context.finder.masks();
+    if (!context.isChosen && numberClasses(masks))
+        throw badInput(
+            "the values of these masks seem to be classes rather than the numbers of objects",
+            context.files.front(),
+            "if each value is one object, choose the format for instance masks (--format "
+            "instances)");
+    if (std::ranges::count(masks, "", &MaskPicture::className) > 0)
+        shared.problems.push_back(
+            {Problem::Kind::Classes, context.source.root(),
+             "the masks name no class, so their objects are of the class 'object'"});
+
+    std::map<std::vector<Path>, Path> firsts;
+    std::unordered_map<Path, std::vector<MaskPicture>> byFirst;
+    for (const MaskPicture& mask : masks)
+        byFirst[firsts.emplace(context.finder.find(mask.photo, mask.file, Split::None), mask.file)
+                    .first->second]
+            .push_back(mask);
+    return [&context, byFirst = std::move(byFirst)](const Path& file, ParsedLabels& labels) {
+        ParsedImage image{.labelFile = file,
+                          .names = {byFirst.at(file).front().photo},
+                          .split = context.source.splitByFolder(file),
+                          .units = ParsedImage::Units::OfDeclaredSize};
+        for (const MaskPicture& mask : byFirst.at(file)) {
+            try {
+                readMaskPicture(mask, image);
+            } catch (const Error& error) {
+                image.leaveOut(
+                    std::format("the mask '{}' ({})", toUtf8(mask.file.filename()), error.cause()));
+            }
+        }
+        labels.images.push_back(std::move(image));
+    };
+}
+
+} // namespace
+
+LabelFormat instanceMasksFormat()
+{
+    return {.name = "instances",
+            .title = "Instance masks",
+            .hasFilePerImage = true,
+            .readerFor = instanceMaskReaderFor};
+}
+
+} // namespace headroom
