@@ -3,6 +3,7 @@ headroom_library(commands LIGHTLY_OPTIMISED
         dataset/check.cpp
         dataset/image_files.cpp
         dataset/import.cpp
+        dataset/known_images.cpp
         export/companion_folder.cpp
         export/export_model.cpp
         export/model_card.cpp

@@ -11,6 +11,7 @@ headroom_library(dataset
         near_duplicates.cpp
         pixel_mapping.cpp
         problem.cpp
+        relabelling.cpp
         skeleton.cpp
         snapshot.cpp
         splits.cpp

@@ -9,106 +9,6 @@
 namespace headroom {
 namespace {
 
-/// More than the rounding of a format, and less than anybody corrects.
-constexpr double samePlace = 0.01;
-
-/// For each of `incoming`, the object of `held` that it is or is a correction of. Null if it is
-/// new.
-std::vector<const Annotation*> counterpartsOf(const std::vector<Annotation>& incoming,
-                                              const std::vector<Annotation>& held,
-                                              bool findsCorrections)
-{
-    std::vector<const Annotation*> counterparts(incoming.size());
-    std::vector<bool> isTaken(held.size());
-    const auto pairUp = [&](const auto& match) {
-        for (std::size_t index = 0; index < incoming.size(); ++index) {
-            for (std::size_t other = 0; other < held.size() && !counterparts[index]; ++other) {
-                if (!isTaken[other] && match(incoming[index], held[other])) {
-                    isTaken[other] = true;
-                    counterparts[index] = &held[other];
-                }
-            }
-        }
-    };
-    pairUp([](const Annotation& a, const Annotation& b) {
-        return a.classId == b.classId && areWithin(a.shape.box, b.shape.box, samePlace);
-    });
-    if (findsCorrections)
-        pairUp([](const Annotation& a, const Annotation& b) {
-            return intersectionOverUnion(a.shape.box, b.shape.box) > 0.5;
-        });
-    return counterparts;
-}
-
-/// What a whole dataset has nothing of, probably since its format cannot hold it.
-struct Lacks {
-    bool masks = true;
-    bool keypoints = true;
-    bool rotatedBoxes = true;
-    bool tracks = true;
-    bool attributes = true;
-    bool crowds = true;
-    bool difficult = true;
-
-    explicit Lacks(const Dataset& dataset)
-    {
-        for (const Image& image : dataset.images) {
-            for (const Annotation& object : image.annotations) {
-                masks = masks && object.shape.mask().empty();
-                keypoints = keypoints && object.shape.keypoints().empty();
-                rotatedBoxes = rotatedBoxes && !object.shape.rotated();
-                tracks = tracks && !object.trackId;
-                attributes = attributes && object.attributes.empty();
-                crowds = crowds && !object.crowd;
-                difficult = difficult && !object.difficult;
-            }
-        }
-    }
-
-    /// Those things of `object` alone.
-    Annotation of(const Annotation& object) const
-    {
-        const Shape& shape = object.shape;
-        return {.shape = {shape.box,
-                          {masks ? shape.mask() : Mask(),
-                           keypoints ? shape.keypoints() : std::vector<Keypoint>(),
-                           rotatedBoxes ? shape.rotated() : std::nullopt}},
-                .crowd = crowds && object.crowd,
-                .difficult = difficult && object.difficult,
-                .trackId = tracks ? object.trackId : std::nullopt,
-                .attributes = attributes ? object.attributes : Attributes()};
-    }
-};
-
-/// Whether two shapes with the same box differ by no more than a format's rounding or its way of
-/// storing a mask.
-bool haveSameParts(const Shape& a, const Shape& b)
-{
-    const auto areClose = [](Point one, Point other) {
-        return std::hypot(one.x - other.x, one.y - other.y) <= samePlace;
-    };
-    const auto labelled = [](const Shape& shape) {
-        std::vector<Keypoint> keypoints = shape.keypoints();
-        while (!keypoints.empty() && keypoints.back().visibility == 0)
-            keypoints.pop_back();
-        return keypoints;
-    };
-    const bool sameKeypoints = std::ranges::equal(
-        labelled(a), labelled(b), [&](const Keypoint& one, const Keypoint& other) {
-            return one.visibility == other.visibility &&
-                   (one.visibility == 0 || areClose(one.position, other.position));
-        });
-    const bool sameRotation = a.rotated() && b.rotated()
-                                  ? a.rotated()->hasCorners(b.rotated()->corners(), samePlace)
-                                  : a.rotated() == b.rotated();
-    const bool samePolygons = std::ranges::equal(
-        a.mask().polygons(), b.mask().polygons(), [&](const Polygon& one, const Polygon& other) {
-            return std::ranges::equal(one, other, areClose);
-        });
-    return sameKeypoints && sameRotation && samePolygons &&
-           (!(a.mask().bitmap() || b.mask().bitmap()) || a.mask() == b.mask());
-}
-
 class Merger {
 public:
     Merger(const Dataset& existing, FreeIds free, Dataset incoming, MergeOptions options)
@@ -116,7 +16,7 @@ public:
           m_free(free),
           m_incoming(std::move(incoming)),
           m_options(std::move(options)),
-          m_lacks(m_incoming),
+
           m_classes(existing.classes)
     {
     }
@@ -124,6 +24,7 @@ public:
     Merge merge() &&
     {
         adoptClasses();
+        m_relabeller.emplace(m_incoming, std::set(m_declared.begin(), m_declared.end()));
         sortImages();
         dropUnwantedClasses();
         numberClasses();
@@ -201,21 +102,23 @@ private:
                 image.split = image.split == Split::None ? held->split : image.split;
                 kept.push_back(std::move(image));
             } else if (image.labelled && !m_options.assumedEmpty.contains(image.file)) {
-                reconcile(*held, std::move(image));
+                reconcile(*held, image);
             }
         }
         m_incoming.images = std::move(kept);
     }
 
-    void reconcile(const Image& held, Image incoming)
+    void reconcile(const Image& held, const Image& incoming)
     {
         const auto misreading = m_options.misreadings.find(incoming.file);
         const bool corrects = misreading != m_options.misreadings.end() &&
                               sameObjects(misreading->second, held.annotations, samePlace);
         LabelChange change{held.file};
         std::optional<Image> after = m_options.existing == ExistingLabels::Replace || corrects
-                                         ? replaced(held, incoming, change)
-                                         : complemented(held, incoming, change);
+                                         ? m_relabeller->replaced(held, incoming, change)
+                                         : m_relabeller->complemented(held, incoming, change);
+        if (after && m_options.existing == ExistingLabels::Replace && m_options.movesImages)
+            after->split = incoming.split;
         if (!after) {
             m_merge.conflicts.push_back(held.file);
             for (const Annotation& object : incoming.annotations)
@@ -229,74 +132,6 @@ private:
         }
         if (*after != held)
             m_amended[held.id] = std::move(*after);
-    }
-
-    Image replaced(const Image& held, const Image& incoming, LabelChange& change) const
-    {
-        Image after = held;
-        after.annotations = incoming.annotations;
-        const std::vector<const Annotation*> counterparts =
-            counterpartsOf(incoming.annotations, held.annotations, true);
-        for (auto counterpart = counterparts.begin(); Annotation& object : after.annotations) {
-            const Annotation* old = *counterpart++;
-            object.id = old ? old->id : 0;
-            if (!old) {
-                ++change.added;
-                continue;
-            }
-            const bool hasMoved = !areWithin(object.shape.box, old->shape.box, samePlace);
-            // A rotated box or a mask cannot follow a box that was redrawn, and keypoints belong to
-            // their class.
-            Annotation spared = m_lacks.of(*old);
-            spared.shape = {spared.shape.box,
-                            {hasMoved ? Mask() : spared.shape.mask(),
-                             object.classId == old->classId ? spared.shape.keypoints()
-                                                            : std::vector<Keypoint>(),
-                             hasMoved ? std::nullopt : spared.shape.rotated()}};
-            complement(object, spared);
-            object.crowd = object.crowd || spared.crowd;
-            object.difficult = object.difficult || spared.difficult;
-            if (!hasMoved && haveSameParts(object.shape, old->shape))
-                object.shape = old->shape;
-            change.changed += object == *old ? 0 : 1;
-        }
-        change.removed = held.annotations.size() + change.added - after.annotations.size();
-        numberObjects(after.annotations, held.annotations.empty() ? 0 : held.annotations.back().id);
-        after.reviewed = held.reviewed && after.annotations == held.annotations;
-        after.ignored = after.reviewed ? held.ignored : incoming.ignored;
-        after.split = m_options.movesImages ? incoming.split : held.split;
-        return after;
-    }
-
-    /// Empty if the two disagree about the classes that the import knows.
-    std::optional<Image> complemented(const Image& held, const Image& incoming,
-                                      LabelChange& change) const
-    {
-        const std::vector<const Annotation*> counterparts =
-            counterpartsOf(incoming.annotations, held.annotations, false);
-        const auto ofKnownClasses =
-            std::ranges::count_if(held.annotations, [this](const Annotation& object) {
-                return std::ranges::count(m_declared, object.classId) > 0;
-            });
-        // A file of keypoints repeats the objects of some classes, and says nothing of the others.
-        const bool isWhole =
-            incoming.annotations.size() == held.annotations.size() ||
-            (!m_lacks.keypoints && ofKnownClasses == std::ssize(incoming.annotations));
-        if (!isWhole || std::ranges::count(counterparts, nullptr) > 0)
-            return std::nullopt;
-        Image after = held;
-        for (auto counterpart = counterparts.begin();
-             const Annotation& other : incoming.annotations) {
-            const Annotation* old = *counterpart++;
-            Annotation& object =
-                after.annotations[static_cast<std::size_t>(old - held.annotations.data())];
-            complement(object, other);
-            change.changed += object == *old ? 0 : 1;
-        }
-        // An earlier release has not kept where it had to leave an object out.
-        if (!held.reviewed && !incoming.ignored.empty())
-            after.ignored = incoming.ignored;
-        return after;
     }
 
     /// A new class is not wanted if only labels that stay outside have it.
@@ -368,7 +203,7 @@ private:
     FreeIds m_free;
     Dataset m_incoming;
     MergeOptions m_options;
-    Lacks m_lacks;
+    std::optional<Relabeller> m_relabeller;
     std::vector<ObjectClass> m_classes; ///< The project's, afterwards.
     std::vector<ClassId> m_declared;    ///< What each incoming class is among those.
     std::set<ClassId> m_refused;
@@ -389,19 +224,6 @@ Edit Merge::wholeEdit() const
 Merge mergeInto(const Dataset& existing, FreeIds free, Dataset incoming, MergeOptions options)
 {
     return Merger(existing, free, std::move(incoming), std::move(options)).merge();
-}
-
-void complement(Annotation& object, const Annotation& other)
-{
-    const Shape& own = object.shape;
-    const Shape& more = other.shape;
-    if (!more.isPlainBox())
-        object.shape = {own.box,
-                        {(own.mask().empty() ? more : own).mask(),
-                         (own.hasKeypoints() ? own : more).keypoints(),
-                         (own.rotated() ? own : more).rotated()}};
-    object.trackId = object.trackId ? object.trackId : other.trackId;
-    object.attributes.insert(other.attributes.begin(), other.attributes.end());
 }
 
 } // namespace headroom

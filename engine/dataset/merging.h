@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/dataset/edit.h"
+#include "engine/dataset/relabelling.h"
 #include "engine/dataset/splits.h"
 
 #include <unordered_set>
@@ -23,14 +24,6 @@ struct MergeOptions {
     bool movesImages = false;
 };
 
-/// How the objects of one labelled image change.
-struct LabelChange {
-    Path image;
-    std::size_t added = 0;
-    std::size_t removed = 0;
-    std::size_t changed = 0;
-};
-
 struct Merge {
     Edit edit;                ///< To the classes, and to the images that are there.
     std::vector<Image> added; ///< Apart from the edit, which would hold a large import twice over.
@@ -50,9 +43,5 @@ struct Merge {
 /// Classes merge by name, keypoints by name and images by path. Objects that both have gain the
 /// parts and attributes that only the incoming ones bring. New labelled images are given a split.
 Merge mergeInto(const Dataset& existing, FreeIds free, Dataset incoming, MergeOptions options);
-
-/// Gives `object` each kind of part that only `other` has, and the attributes and track that it
-/// lacks.
-void complement(Annotation& object, const Annotation& other);
 
 } // namespace headroom

@@ -1,8 +1,8 @@
 #include "engine/dataset/near_duplicates.h"
 
+#include "engine/system/parallel.h"
 #include "engine/text/text.h"
 
-#include <bit>
 #include <map>
 #include <numbers>
 #include <numeric>
@@ -90,33 +90,51 @@ public:
             }
             return all;
         }();
+        std::array<double, frequencies * frequencies> amplitudes{};
         for (std::size_t y = 0; y < side; ++y) {
             for (std::size_t u = 0; u < frequencies; ++u) {
                 const auto row = std::span(grey).subspan(y * side, side);
                 const double along =
                     std::inner_product(row.begin(), row.end(), &waves[u * side], 0.0);
                 for (std::size_t v = 0; v < frequencies; ++v)
-                    m_amplitudes[v * frequencies + u] += along * waves[v * side + y];
+                    amplitudes[v * frequencies + u] += along * waves[v * side + y];
             }
         }
+        noteSigns(amplitudes);
     }
 
-    /// Those of the thumbnail after `turn`, a bit for each frequency.
-    std::uint64_t signs(Turn turn) const
+    /// Those of the thumbnail after each turn, a bit for each frequency.
+    std::array<std::uint64_t, 8> signs() const
     {
-        std::uint64_t bits = 0;
-        for (std::size_t v = 0; v < frequencies; ++v) {
-            for (std::size_t u = 0; u < frequencies; ++u) {
-                const bool negated = (turn.flipsX && u % 2 == 1) != (turn.flipsY && v % 2 == 1);
-                if (m_amplitudes[v * frequencies + u] * (negated ? -1 : 1) > 0.5)
-                    bits |= 1ULL << (turn.transposes ? u * frequencies + v : v * frequencies + u);
-            }
+        constexpr std::uint64_t oddColumns = 0xAAAAAAAAAAAAAAAAULL;
+        constexpr std::uint64_t oddRows = 0xFF00FF00FF00FF00ULL;
+        std::array<std::uint64_t, 8> all{};
+        for (int number = 0; std::uint64_t& bits : all) {
+            // Mirroring negates the odd frequencies along its axis.
+            const Turn turn = Turn::number(number++);
+            const std::uint64_t negated =
+                (turn.flipsX ? (turn.transposes ? oddRows : oddColumns) : 0) ^
+                (turn.flipsY ? (turn.transposes ? oddColumns : oddRows) : 0);
+            const auto& [positive, negative] = m_signs.at(turn.transposes ? 1 : 0);
+            bits = (positive & ~negated) | (negative & negated);
         }
-        return bits;
+        return all;
     }
 
 private:
-    std::array<double, frequencies * frequencies> m_amplitudes{};
+    void noteSigns(const std::array<double, frequencies * frequencies>& amplitudes)
+    {
+        for (std::size_t index = 0; index < amplitudes.size(); ++index) {
+            const std::array places{index, index % frequencies * frequencies + index / frequencies};
+            for (std::size_t way = 0; way < places.size(); ++way) {
+                m_signs[way].first |= std::uint64_t{amplitudes[index] > 0.5} << places[way];
+                m_signs[way].second |= std::uint64_t{amplitudes[index] < -0.5} << places[way];
+            }
+        }
+    }
+
+    /// The frequencies that are clearly positive and negative, as they are and transposed.
+    std::array<std::pair<std::uint64_t, std::uint64_t>, 2> m_signs{};
 };
 
 /// Brightness and contrast do not matter to it.
@@ -132,43 +150,74 @@ double correlationOf(const Thumbnail& a, const Thumbnail& b)
                : covariance(a, b) / std::sqrt(std::max(covariance(a, a) * covariance(b, b), 1.0));
 }
 
-/// Compares only those that share a quarter of their signs.
+/// A quarter of a spectrum's signs: two of its rows or, from the fifth part on, two of its columns.
+std::size_t quarterOf(std::uint64_t signs, std::size_t part)
+{
+    if (part < 4)
+        return (signs >> (16 * part)) & 0xFFFFU;
+    std::uint64_t bits = (signs >> (2 * (part - 4))) & 0x0303030303030303ULL;
+    bits |= bits >> 30U;
+    bits |= bits >> 12U;
+    return bits & 0xFFFFU;
+}
+
+/// `std::popcount` is a call into a library unless the build requires a newer processor.
+int differingBits(std::uint64_t a, std::uint64_t b)
+{
+    std::uint64_t bits = a ^ b;
+    bits -= (bits >> 1U) & 0x5555555555555555ULL;
+    bits = (bits & 0x3333333333333333ULL) + ((bits >> 2U) & 0x3333333333333333ULL);
+    return static_cast<int>(
+        (((bits + (bits >> 4U)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56U);
+}
+
+/// For each of the eight turns, of which the first changes nothing.
+std::vector<std::array<std::uint64_t, 8>> signsOf(Images images)
+{
+    std::vector<std::array<std::uint64_t, 8>> all(images.size());
+    forEachInParallel(images.size(), {}, {}, [&](std::size_t index) {
+        if (images[index]->fingerprint)
+            all[index] = Spectrum(images[index]->fingerprint->grey).signs();
+    });
+    return all;
+}
+
+/// Compares only those that share a quarter of their signs. Each quarter is searched by itself, on
+/// all cores.
 void joinTwins(Images images, Sets& sets)
 {
     constexpr int mostOtherSigns = 12;
-    // Rows of the spectrum, and then its columns.
-    constexpr std::array quarters{
-        0xFFFF000000000000ULL, 0x0000FFFF00000000ULL, 0x00000000FFFF0000ULL, 0x000000000000FFFFULL,
-        0xC0C0C0C0C0C0C0C0ULL, 0x3030303030303030ULL, 0x0C0C0C0C0C0C0C0CULL, 0x0303030303030303ULL};
-    // A bucket holds the signs too, which rule out most pairs without a look at the thumbnails.
-    using Bucket = std::vector<std::pair<std::size_t, std::uint64_t>>;
-    std::array<std::unordered_map<std::uint64_t, Bucket>, quarters.size()> buckets;
-
-    const auto compare = [&](std::size_t index, Turn turn, std::uint64_t signs,
-                             const Bucket& with) {
-        for (const auto& [earlier, itsSigns] :
-             with | std::views::reverse | std::views::take(mostComparisonsPerBucket)) {
-            if (std::popcount(signs ^ itsSigns) <= mostOtherSigns &&
-                sets.leaderOf(earlier) != sets.leaderOf(index) &&
-                correlationOf(turn(images[index]->fingerprint->grey),
-                              images[earlier]->fingerprint->grey) > twinCorrelation)
-                sets.join(earlier, index);
-        }
-    };
-    for (std::size_t index = 0; index < images.size(); ++index) {
-        if (!images[index]->fingerprint)
-            continue;
-        const Spectrum spectrum(images[index]->fingerprint->grey);
-        // The thumbnail as it is comes last, and is the one that is filed.
-        for (int turn = 7; turn >= 0; --turn) {
-            const std::uint64_t signs = spectrum.signs(Turn::number(turn));
-            for (std::size_t part = 0; part < quarters.size(); ++part) {
-                Bucket& bucket = buckets[part][signs & quarters[part]];
-                compare(index, Turn::number(turn), signs, bucket);
-                if (turn == 0)
-                    bucket.emplace_back(index, signs);
+    constexpr std::size_t parts = 8;
+    const auto signs = signsOf(images);
+    std::vector<Sets> found(parts, Sets(images.size()));
+    forEachInParallel(parts, {}, {}, [&](std::size_t part) {
+        // A bucket holds the signs too, which rule out most pairs without a look at the thumbnails.
+        using Bucket = std::vector<std::pair<std::size_t, std::uint64_t>>;
+        std::vector<Bucket> buckets(0x10000);
+        const auto bucketOf = [&](std::uint64_t own) -> Bucket& {
+            return buckets[quarterOf(own, part)];
+        };
+        for (std::size_t index = 0; index < images.size(); ++index) {
+            if (!images[index]->fingerprint)
+                continue;
+            for (int turn = 0; const std::uint64_t own : signs[index]) {
+                for (const auto& [earlier, itsSigns] :
+                     bucketOf(own) | std::views::reverse |
+                         std::views::take(mostComparisonsPerBucket)) {
+                    if (differingBits(own, itsSigns) <= mostOtherSigns &&
+                        found[part].leaderOf(earlier) != found[part].leaderOf(index) &&
+                        correlationOf(Turn::number(turn)(images[index]->fingerprint->grey),
+                                      images[earlier]->fingerprint->grey) > twinCorrelation)
+                        found[part].join(earlier, index);
+                }
+                ++turn;
             }
+            bucketOf(signs[index].front()).emplace_back(index, signs[index].front());
         }
+    });
+    for (Sets& ofPart : found) {
+        for (std::size_t index = 0; index < images.size(); ++index)
+            sets.join(ofPart.leaderOf(index), index);
     }
 }
 

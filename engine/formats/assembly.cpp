@@ -10,6 +10,7 @@
 #include "engine/text/text.h"
 
 #include <ranges>
+#include <thread>
 
 namespace headroom {
 
@@ -79,6 +80,11 @@ void keepSomeBackground(std::vector<Image>& images)
 void DatasetAssembler::read(const FormatFiles& files)
 {
     const LabelFormat& format = *files.format;
+    // A large label file is parsed on one core, so the others decode the images meanwhile. It is
+    // only a head start: `place` inspects whatever is left.
+    std::jthread headStart([this](const std::stop_token& stop) {
+        m_workspace.inspector.inspectUntil(m_finder.chosenImages(), stop);
+    });
     const Path images = m_request.imagesFolder.value_or(Path());
     const ReadingContext context{m_source,
                                  m_finder,
@@ -100,6 +106,7 @@ void DatasetAssembler::read(const FormatFiles& files)
             throw;
         failures.problems = {Problem::of(Problem::Kind::UnreadFile, error)};
     }
+    headStart = {};
     place(stated, format);
 }
 
@@ -117,7 +124,7 @@ void DatasetAssembler::place(std::map<Path, ParsedLabels>& stated, const LabelFo
                              });
         std::vector<Path> found = files;
         std::erase(found, Path());
-        m_workspace.inspector.inspect(std::move(found), m_monitor);
+        m_workspace.inspector.inspect(found, m_monitor);
 
         std::vector<const ImageInfo*> inspections(files.size());
         int evidence = 0;
@@ -153,6 +160,7 @@ Path DatasetAssembler::locate(const ParsedImage& stated)
         const std::vector<Path> found = m_finder.find(name, stated.labelFile, stated.split);
         if (found.size() == 1)
             return found.front();
+        m_contested.insert(found.begin(), found.end());
         if (found.size() > 1 && !stated.embedded)
             throw badInput(
                 std::format("'{}' could mean {} or {}", name, toUtf8(found[0]), toUtf8(found[1])),
@@ -297,7 +305,7 @@ void DatasetAssembler::addUnlabelled(bool report, ImportedDataset& imported)
             imported.problems.push_back({Problem::Kind::UnusableImage, file, inspection.failure});
             continue;
         }
-        const bool isDoubtful = failed.mayLabel(file);
+        const bool isDoubtful = failed.mayLabel(file) || m_contested.contains(file);
         const bool isEmpty = m_request.unlabelledAreEmpty && !isDoubtful;
         imported.dataset.images.push_back(
             {.file = file, .size = inspection.size, .labelled = isEmpty});

@@ -48,7 +48,8 @@ private:
     ClassTable m_classes;
     std::deque<LabelBatch> m_batches;
     std::map<const LabelFormat*, ParsedLabels> m_shared;
-    std::unordered_set<Path> m_claimed; ///< Images that are labelled, or were reported.
+    std::unordered_set<Path> m_contested; ///< Images that a label may mean, among others.
+    std::unordered_set<Path> m_claimed;   ///< Images that are labelled, or were reported.
 };
 
 } // namespace headroom

@@ -1,6 +1,7 @@
 #include "engine/formats/drawn_shapes.h"
 
 #include <map>
+#include <set>
 
 namespace headroom {
 namespace {
@@ -45,28 +46,44 @@ ParsedObject objectOf(const DrawnShapes& shapes)
     return object;
 }
 
-/// The shapes of each object, in the order of the file.
-std::vector<DrawnShapes> sortIntoObjects(std::vector<DrawnShape>& shapes)
+/// Users also group objects that merely belong together.
+bool canBeOneObject(const DrawnShapes& shapes)
 {
-    using Key = std::pair<std::string, std::string>;
-    std::map<Key, std::map<ShapeKind, int>> counts;
-    for (const DrawnShape& shape : shapes)
-        ++counts[{shape.group, shape.object.className}][shape.kind()];
-
-    std::vector<DrawnShapes> objects;
-    std::map<Key, std::size_t> places;
-    for (DrawnShape& shape : shapes) {
-        if (shape.kind() == ShapeKind::Keypoints || shape.kind() == ShapeKind::Unusable)
-            continue;
-        const Key key{shape.group, shape.object.className};
-        std::map<ShapeKind, int>& count = counts[key];
-        const bool isAlone = shape.group.empty() || count[ShapeKind::Rectangle] > 1 ||
-                             count[ShapeKind::Rotated] > 1 ||
-                             count[ShapeKind::Bitmap] + std::min(count[ShapeKind::Outline], 1) > 1;
-        const std::size_t place =
-            isAlone ? objects.size() : places.emplace(key, objects.size()).first->second;
-        (place == objects.size() ? objects.emplace_back() : objects[place]).push_back(&shape);
+    std::map<ShapeKind, int> counts;
+    std::set<std::int64_t> outlineTracks;
+    std::optional<Box> rectangle;
+    std::vector<Polygon> others;
+    for (const DrawnShape* drawn : shapes) {
+        ++counts[drawn->kind()];
+        if (const std::optional<std::int64_t>& track = drawn->object.annotation.trackId;
+            track && drawn->kind() == ShapeKind::Outline)
+            outlineTracks.insert(*track);
+        if (drawn->kind() == ShapeKind::Rectangle)
+            rectangle = drawn->shape().box;
+        else
+            others.push_back(drawn->shape().box.corners());
     }
+    return counts[ShapeKind::Rectangle] <= 1 && counts[ShapeKind::Rotated] <= 1 &&
+           counts[ShapeKind::Bitmap] + std::min(counts[ShapeKind::Outline], 1) <= 1 &&
+           outlineTracks.size() <= 1 &&
+           (!rectangle || others.empty() || intersection(*rectangle, extentOf(others)).area() > 0);
+}
+
+/// The shapes of each object, in the order of the file.
+std::vector<DrawnShapes> sortIntoObjects(const DrawnShapes& shapes)
+{
+    std::map<std::pair<std::string, std::string>, DrawnShapes> groups;
+    for (DrawnShape* shape : shapes)
+        groups[{shape->group, shape->object.className}].push_back(shape);
+    std::vector<DrawnShapes> objects;
+    for (const auto& [key, group] : groups) {
+        if (!key.first.empty() && canBeOneObject(group))
+            objects.push_back(group);
+        else
+            std::ranges::transform(group, std::back_inserter(objects),
+                                   [](DrawnShape* shape) { return DrawnShapes{shape}; });
+    }
+    std::ranges::sort(objects, {}, [](const DrawnShapes& object) { return object.front(); });
     return objects;
 }
 
@@ -118,13 +135,14 @@ DrawnShape::Kind DrawnShape::kind() const
 
 void addShapes(std::vector<DrawnShape> shapes, ParsedImage& image)
 {
+    DrawnShapes areas;
     DrawnShapes others;
-    for (DrawnShape& shape : shapes) {
-        if (shape.kind() == ShapeKind::Keypoints || shape.kind() == ShapeKind::Unusable)
-            others.push_back(&shape);
-    }
+    for (DrawnShape& shape : shapes)
+        (shape.kind() == ShapeKind::Keypoints || shape.kind() == ShapeKind::Unusable ? others
+                                                                                     : areas)
+            .push_back(&shape);
     std::map<std::string, std::vector<std::size_t>> objectsOfGroup;
-    for (const DrawnShapes& object : sortIntoObjects(shapes)) {
+    for (const DrawnShapes& object : sortIntoObjects(areas)) {
         objectsOfGroup[object.front()->group].push_back(image.objects.size());
         image.objects.push_back(objectOf(object));
     }

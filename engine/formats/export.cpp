@@ -190,6 +190,12 @@ ExportReport writeDataset(const Dataset& dataset, const ExportOptions& options, 
     if (!writer->listsClasses)
         writeFile(job.prepare(classListName), join(dataset.classNames(), "\n") + '\n');
 
+    if (format != "yolo" && std::ranges::any_of(dataset.classes, [](const ObjectClass& one) {
+            return one.gapBefore > 0;
+        }))
+        report.remarks.push_back(std::format("{} cannot hold the gaps between the classes' "
+                                             "indices, so it renumbers the classes in their order.",
+                                             writer->choice.title));
     if (copier.converted() > 0)
         report.remarks.push_back(
             std::format("Converted {} to upright 8-bit PNG or JPEG, as Headroom shows them.",

@@ -34,9 +34,9 @@ bool holdsLabelMaps(const Path& folder)
 
 bool isDrawingWord(const std::string& word)
 {
-    static const std::set<std::string> words{"viz",        "preview",   "previews", "overlay",
-                                             "overlays",   "annotated", "drawn",    "rendered",
-                                             "thumbnails", "thumbs"};
+    static const std::set<std::string> words{
+        "viz",      "preview", "previews", "overlay", "overlays",   "annotated", "drawn",
+        "rendered", "debug",   "boxes",    "bboxes",  "thumbnails", "thumbs"};
     return words.contains(word) || contains(word, "visuali");
 }
 
@@ -59,11 +59,13 @@ std::string plainName(const std::string& name)
     return plain;
 }
 
-/// Label Studio puts eight hexadecimal digits before a name, and other tools a whole UUID.
+/// Label Studio puts eight hexadecimal digits before a name, and other tools a whole UUID. A date
+/// is part of the name.
 std::string withoutUploadPrefix(const std::string& plain)
 {
     constexpr std::size_t digits = 8;
-    static const QRegularExpression prefix("^[0-9a-f]{8}((-[0-9a-f]{4}){3}-[0-9a-f]{12}[-_]|-|__)");
+    static const QRegularExpression prefix(
+        "^(?!(19|20)\\d\\d[01]\\d[0-3]\\d)[0-9a-f]{8}((-[0-9a-f]{4}){3}-[0-9a-f]{12}[-_]|-|__)");
     return plain.find_first_not_of("0123456789abcdef") == digits
                ? toQString(plain).remove(prefix).toStdString()
                : plain;
@@ -90,6 +92,11 @@ std::vector<Path> foldersNear(const Path& root)
             break;
     }
     return folders;
+}
+
+std::string folderNameOf(const Path& file)
+{
+    return caseFolded(toUtf8(file.parent_path().filename()));
 }
 
 Names foldersOf(const Path& file)
@@ -137,6 +144,8 @@ ImageFinder::ImageFinder(const ImportSource& source, const std::optional<Path>& 
         sortOut(chosen ? source.files() : filesBelow(source.root()), source.root(), chosen);
     for (const Path& image : takeMasks(candidates))
         index(image, chosen);
+    if (!candidates.empty())
+        std::ranges::sort(m_chosen);
     if (!chosen)
         m_masks.clear();
     if (m_chosen.empty()) {
@@ -151,14 +160,23 @@ std::vector<Path> ImageFinder::sortOut(const std::vector<Path>& files, const Pat
                                        bool chosen)
 {
     std::vector<Path> candidates;
+    Path folder;
+    bool isFolderOfMasks = false;
+    const auto mayBeMask = [&](const Path& file) {
+        return isFolderOfMasks || speaksOfMasks(file.stem());
+    };
     for (const Path& file : files) {
+        if (Path own = file.parent_path(); own.native() != folder.native()) {
+            folder = std::move(own);
+            isFolderOfMasks = holdsMasksByName(folder, root);
+        }
         const bool isImage = isImageFile(file);
         if (!isImage && isUnreadablePicture(file))
             m_unreadable[caseFolded(toUtf8(file.stem()))].push_back(file);
-        const bool isLossy = hasExtension(file, ".jpg") || hasExtension(file, ".jpeg");
-        if (isImage && !isLossy && isNamedLikeMask(file, root))
+
+        if (isImage && mayBeMask(file))
             candidates.push_back(file);
-        else if (isImage && (isLossy || !holdsLabelMaps(file.parent_path())))
+        else if (isImage && !holdsLabelMaps(folder))
             index(file, chosen);
         else if (chosen)
             m_others.push_back(file);
@@ -171,36 +189,51 @@ std::vector<Path> ImageFinder::takeMasks(const std::vector<Path>& candidates)
     const auto isPhotoStem = [this](const std::string& stem) {
         return m_byStem.contains(caseFolded(stem));
     };
-    // One look for each name of a folder is enough to tell masks from photos of people in masks.
-    std::map<Path, bool> holdsMasks;
-    std::vector<Path> photos;
+    std::unordered_map<std::string, std::optional<std::string>> byDigits;
+    for (const auto& [stem, files] : candidates.empty() ? Index() : m_byStem) {
+        if (const auto [entry, isNew] = byDigits.emplace(digitsOf(stem), stem);
+            !isNew || entry->first.empty())
+            entry->second.reset();
+    }
+    // A few looks for each name of a folder are enough to tell masks from photos of people in
+    // masks.
+    constexpr int mostLooks = 5;
+    std::map<Path, int> looks;
+    std::set<Path> foldersOfMasks;
+    std::vector<std::optional<MaskPicture>> masks;
     for (const Path& file : candidates) {
         const Path folder = file.parent_path().filename();
-        std::optional<MaskPicture> mask = asMaskPicture(file, isPhotoStem);
-        if (mask && !holdsMasks.contains(folder))
-            holdsMasks[folder] = looksLikeMask(file);
-        if (mask && holdsMasks[folder])
-            m_masks.push_back(std::move(*mask));
+        masks.push_back(asMaskPicture(file, isPhotoStem, [&byDigits](const std::string& digits) {
+            return byDigits[digits];
+        }));
+        if (masks.back() && !foldersOfMasks.contains(folder) && ++looks[folder] <= mostLooks &&
+            looksLikeMask(file))
+            foldersOfMasks.insert(folder);
+    }
+    std::vector<Path> photos;
+    for (auto mask = masks.begin(); const Path& file : candidates) {
+        const bool isAmongMasks = foldersOfMasks.contains(file.parent_path().filename());
+        if (*mask && isAmongMasks)
+            m_masks.push_back(std::move(**mask));
+        else if (holdsLabelMaps(file.parent_path()) || (isAmongMasks && looksLikeMask(file)))
+            m_others.push_back(file); // A mask whose photo is missing is still no photo.
         else
             photos.push_back(file);
+        ++mask;
     }
-    // A mask whose photo is missing is still no photo.
-    std::erase_if(photos, [&](const Path& file) {
-        const bool isMask = holdsLabelMaps(file.parent_path()) ||
-                            (holdsMasks[file.parent_path().filename()] && looksLikeMask(file));
-        if (isMask)
-            m_others.push_back(file);
-        return isMask;
-    });
     return photos;
 }
 
 void ImageFinder::index(const Path& image, bool chosen)
 {
     const std::string stem = caseFolded(toUtf8(image.stem()));
-    m_byStem[stem].push_back(image);
-    m_byFolderAndStem[caseFolded(toUtf8(image.parent_path().filename())) + '/' + stem].push_back(
-        image);
+    std::vector<Path>& namesakes = m_byStem[stem];
+    namesakes.push_back(image);
+    if (namesakes.size() == 2)
+        m_byFolderAndStem[folderNameOf(namesakes.front()) + '/' + stem].push_back(
+            namesakes.front());
+    if (namesakes.size() >= 2)
+        m_byFolderAndStem[folderNameOf(image) + '/' + stem].push_back(image);
     for (const std::string& plain :
          std::set{plainName(stem), withoutUploadPrefix(plainName(stem))}) {
         if (plain != stem)
@@ -216,12 +249,16 @@ bool ImageFinder::isDrawnCopy(const Path& image, const std::unordered_set<Path>&
     const std::size_t gap = stem.find_last_of("_-.");
     const std::string ending = gap == std::string::npos ? "" : stem.substr(gap + 1);
     const bool isNamedSo = isDrawingWord(ending) || ending == "vis";
-    if (!isNamedSo && !liesAmongDrawnCopies(image, {}))
+    // "vis" is also the visible light beside a thermal image, so it never decides which one is
+    // labelled.
+    const bool liesInVis = image.parent_path().filename() == "vis";
+    if (!isNamedSo && !liesInVis && !liesAmongDrawnCopies(image, {}))
         return false;
     std::vector<Path> namesakes;
     addFrom(m_byStem, isNamedSo ? stem.substr(0, gap) : stem, namesakes);
     return std::ranges::any_of(namesakes, [&](const Path& other) {
-        return originals.contains(other) && (isNamedSo || liesAmongDrawnCopies(image, other));
+        return originals.contains(other) &&
+               (isNamedSo || liesInVis || liesAmongDrawnCopies(image, other));
     });
 }
 
@@ -232,6 +269,15 @@ std::optional<Path> ImageFinder::findUnreadable(const std::string& name) const
     addFrom(m_unreadable, toUtf8(isUnreadablePicture(stated) ? stated.stem() : stated.filename()),
             files);
     return files.empty() ? std::nullopt : std::optional(files.front());
+}
+
+void ImageFinder::alsoLookAmong(const std::vector<Path>& images)
+{
+    std::vector<Path> unknown;
+    std::ranges::remove_copy_if(images, std::back_inserter(unknown),
+                                std::bind_front(&ImageFinder::knowsStem, this));
+    for (const Path& image : unknown)
+        index(image, false);
 }
 
 bool ImageFinder::knowsStem(const Path& file) const
@@ -245,15 +291,18 @@ std::vector<Path> ImageFinder::namesakesOf(const Path& stated) const
     std::vector<std::string> stems{caseFolded(toUtf8(stated.filename()))};
     if (hasImageExtension(stated))
         stems.push_back(caseFolded(toUtf8(stated.stem())));
-    const auto lookUp = [&stems](const auto& index, const std::string& prefix) {
-        std::vector<Path> files;
-        for (const std::string& stem : stems)
-            addFrom(index, prefix + stem, files);
-        return files;
-    };
-    std::vector<Path> nearer =
-        lookUp(m_byFolderAndStem, caseFolded(toUtf8(stated.parent_path().filename())) + '/');
-    return nearer.empty() ? lookUp(m_byStem, "") : std::move(nearer);
+    const std::string folder = folderNameOf(stated);
+    std::vector<Path> files;
+    for (const std::string& stem : folder.empty() ? Names() : stems) {
+        const auto found = m_byStem.find(stem);
+        if (found != m_byStem.end() && found->second.size() == 1 &&
+            folderNameOf(found->second.front()) == folder)
+            files.push_back(found->second.front());
+        addFrom(m_byFolderAndStem, folder + '/' + stem, files);
+    }
+    for (const std::string& stem : files.empty() ? stems : Names())
+        addFrom(m_byStem, stem, files);
+    return files;
 }
 
 std::vector<Path> ImageFinder::distantNamesakesOf(const std::string& stated) const

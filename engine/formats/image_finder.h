@@ -18,6 +18,9 @@ public:
     ImageFinder(const ImportSource& source, const std::optional<Path>& imagesFolder,
                 const std::optional<Path>& home = {});
 
+    /// For the names that it has no image for so far.
+    void alsoLookAmong(const std::vector<Path>& images);
+
     bool knowsStem(const Path& file) const;
 
     /// The best matches for `name` as written in `labelFile`. More than one means that it is
@@ -55,7 +58,7 @@ private:
     std::vector<MaskPicture> m_masks;
     std::vector<Path> m_others;
     Index m_byStem;
-    /// The same by "folder/stem", so that thousands of namesakes need not be compared.
+    /// Those that have namesakes by "folder/stem", so that thousands need not be compared.
     Index m_byFolderAndStem;
     /// The images whose names an upload has changed, by their plain stems.
     Index m_byPlainStem;

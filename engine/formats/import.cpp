@@ -150,9 +150,11 @@ ImportedDataset readDataset(const ImportRequest& request, ImportWorkspace& works
     if (request.imagesFolder) // Labels may be for any frame of a video.
         images = opened(*request.imagesFolder, "images", request.every.value_or(1));
 
-    const ImageFinder finder(source, images,
-                             isZip(request.source) ? std::optional(absolutePath(request.source))
-                                                   : std::nullopt);
+    ImageFinder finder(source, images,
+                       isZip(request.source) ? std::optional(absolutePath(request.source))
+                                             : std::nullopt);
+    if (finder.chosenImages().empty())
+        finder.alsoLookAmong(workspace.knownImages);
     ImportedDataset imported = readSource(source, finder, request, workspace, monitor);
     imported.problems.insert(imported.problems.begin(), problems.begin(), problems.end());
     for (Image& image : imported.dataset.images)

@@ -36,6 +36,8 @@ struct ImportWorkspace {
     /// A folder for what is unpacked or extracted, the same one each time. It is asked for only if
     /// it is needed, and nothing else is written.
     std::function<Path()> copies;
+    /// Where to look for labels that come with no images.
+    std::vector<Path> knownImages;
 };
 
 struct ImportedDataset {

@@ -10,7 +10,7 @@
 namespace headroom {
 
 /// Null if `object` has no such key, or is no object.
-inline const Json& member(const Json& object, const char* key)
+inline const Json& member(const Json& object, std::string_view key)
 {
     static const Json null;
     const auto found = object.find(key);

@@ -26,13 +26,10 @@ bool isMaskWord(const std::string& word)
                                              "instanceids",
                                              "gt",
                                              "groundtruth",
+                                             "ann",
+                                             "anns",
                                              "annotations"};
     return word.ends_with("mask") || word.ends_with("masks") || words.contains(word);
-}
-
-bool speaksOfMasks(const Path& name)
-{
-    return std::ranges::any_of(wordsOf(name), isMaskWord);
 }
 
 /// What is left of a part of a name without numbers and the words that any mask may have.
@@ -54,18 +51,22 @@ std::string classIn(const std::string& part)
 
 } // namespace
 
-bool isNamedLikeMask(const Path& file, const Path& root)
+bool speaksOfMasks(const Path& name)
 {
-    if (speaksOfMasks(file.stem()))
-        return true;
-    const Path folders = file.parent_path().lexically_relative(root);
+    return std::ranges::any_of(wordsOf(name), isMaskWord);
+}
+
+bool holdsMasksByName(const Path& folder, const Path& root)
+{
+    const Path folders = folder.lexically_relative(root);
     const std::string own = caseFolded(toUtf8(folders.filename()));
     return own != "images" && own != "img" &&
            std::any_of(folders.begin(), folders.end(), speaksOfMasks);
 }
 
-std::optional<MaskPicture> asMaskPicture(const Path& file,
-                                         const std::function<bool(const std::string&)>& isPhotoStem)
+std::optional<MaskPicture>
+asMaskPicture(const Path& file, const std::function<bool(const std::string&)>& isPhotoStem,
+              const std::function<std::optional<std::string>(const std::string&)>& photoNumbered)
 {
     const std::string stem = toUtf8(file.stem());
     const Path folder = file.parent_path().filename();
@@ -85,13 +86,21 @@ std::optional<MaskPicture> asMaskPicture(const Path& file,
                            classIn(rest).empty() && !isOwnFolder ? ofFolder : classIn(rest),
                            rest.find_first_of("0123456789") != std::string::npos};
     }
-    const std::size_t gap = stem.find_first_of("_-");
-    for (const char* start : {"", "img_", "image_"}) {
-        if (gap != std::string::npos && isMaskWord(caseFolded(stem.substr(0, gap))) &&
-            isPhotoStem(start + stem.substr(gap + 1)))
-            return MaskPicture{file, start + stem.substr(gap + 1), ofFolder};
-    }
+    if (const std::optional<std::string> photo = photoNumbered(digitsOf(stem)))
+        return MaskPicture{file, *photo, ofFolder};
     return std::nullopt;
+}
+
+std::string digitsOf(std::string_view stem)
+{
+    std::string digits(stem);
+    std::ranges::replace_if(digits, [](char letter) { return letter < '0' || letter > '9'; }, ' ');
+    return join(split(digits, " "), " ");
+}
+
+bool isJpegName(const Path& file)
+{
+    return hasExtension(file, ".jpg") || hasExtension(file, ".jpeg");
 }
 
 bool looksLikeMask(const Path& file)
@@ -101,9 +110,17 @@ try {
     cv::extractChannel(values, grey, values.channels() >= 3 ? 1 : 0);
     grey.convertTo(grey, CV_32F);
     const auto pixels = static_cast<double>(grey.total());
-    return grey.cols > 1 && cv::countNonZero(grey) < 0.98 * pixels &&
-           cv::countNonZero(grey.colRange(1, grey.cols) != grey.colRange(0, grey.cols - 1)) <
-               0.25 * pixels;
+    if (isJpegName(file))
+        return cv::countNonZero((grey > 24) & (grey < 231)) < 0.03 * pixels &&
+               cv::countNonZero(grey < 24) > 0.02 * pixels;
+    const cv::Mat isDrawn = (grey != 0) & (grey != 255);
+    if (grey.cols < 2 || cv::countNonZero(isDrawn) > 0.98 * pixels)
+        return false;
+    // In a photo, neighbours differ even where they belong to one object.
+    const auto left = [](const cv::Mat& whole) { return whole.colRange(0, whole.cols - 1); };
+    const auto right = [](const cv::Mat& whole) { return whole.colRange(1, whole.cols); };
+    return cv::countNonZero((left(grey) != right(grey)) & left(isDrawn) & right(isDrawn)) <=
+           0.3 * cv::countNonZero(grey);
 } catch (const Error&) {
     return false;
 }

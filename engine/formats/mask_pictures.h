@@ -18,14 +18,23 @@ struct MaskPicture {
     bool isOneOfSeveral = false;
 };
 
+bool speaksOfMasks(const Path& name);
 /// Whether its name, or that of a folder between it and `root`, speaks of masks.
-bool isNamedLikeMask(const Path& file, const Path& root);
+bool holdsMasksByName(const Path& folder, const Path& root);
 
-/// Empty if its name leads to no photo that `isPhotoStem` knows.
+/// The numbers in a name, which pair "mask_7" with "frame_7".
+std::string digitsOf(std::string_view stem);
+
+/// Empty if its name leads to no photo. `photoNumbered` gives the stem of the only one with those
+/// `digitsOf`.
 std::optional<MaskPicture>
-asMaskPicture(const Path& file, const std::function<bool(const std::string&)>& isPhotoStem);
+asMaskPicture(const Path& file, const std::function<bool(const std::string&)>& isPhotoStem,
+              const std::function<std::optional<std::string>(const std::string&)>& photoNumbered);
 
-/// Whether it is made of flat regions, and some of it is black.
+/// Such a mask can only be black and white.
+bool isJpegName(const Path& file);
+
+/// Whether it is made of flat regions, and some of it is black or white.
 bool looksLikeMask(const Path& file);
 
 } // namespace headroom

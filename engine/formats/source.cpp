@@ -4,6 +4,7 @@
 #include "engine/text/text.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
 
@@ -16,9 +17,10 @@ void collect(const Path& folder, std::set<Path>& visited, std::vector<Path>& fil
     if (!visited.insert(fs::canonical(folder, ignored)).second)
         return;
     // Sorted, so that the same one of two links to a folder is followed every time.
-    const std::set<fs::directory_entry> entries(fs::directory_iterator(folder, ignored), {});
-    for (const fs::directory_entry& entry : entries) {
-        const std::string name = toUtf8(entry.path().filename());
+    std::map<std::string, fs::directory_entry> entries;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
+        entries.emplace(toUtf8(entry.path().filename()), entry);
+    for (const auto& [name, entry] : entries) {
         if (name.starts_with('.') || name == "__MACOSX" ||
             (name == copiesFolderName && fs::exists(folder / "project.sqlite", ignored)))
             continue;

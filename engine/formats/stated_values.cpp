@@ -169,13 +169,32 @@ void promoteRotation(Annotation& annotation)
     const auto found = annotation.attributes.find("rotation");
     const double degrees =
         found == annotation.attributes.end() ? std::nan("") : numberIn(found->second);
-    if (!std::isfinite(degrees) || (degrees != 0 && !annotation.shape.mask().empty()))
+    // A mask is already where the object is, unless it only repeats the upright box.
+    const Mask& mask = annotation.shape.mask();
+    const bool hasOwnMask =
+        !mask.empty() &&
+        !(mask.polygons().size() == 1 &&
+          RotatedBox::turning(annotation.shape.box, 0).hasCorners(mask.polygons().front(), 0.5));
+    if (!std::isfinite(degrees) || (degrees != 0 && hasOwnMask))
         return;
     annotation.attributes.erase(found);
     if (degrees == 0 || annotation.shape.rotated())
         return;
     const Shape turned = rotatedShape(RotatedBox::turning(annotation.shape.box, degrees));
     annotation.shape = {turned.box, {{}, annotation.shape.keypoints(), turned.rotated()}};
+}
+
+std::ptrdiff_t rankAsClassAttribute(std::string_view name)
+{
+    static const std::vector<std::string> usual = split(
+        "class classes label labels category type kind object objects species name names", " ");
+    return std::ranges::find(usual, caseFolded(name)) - usual.begin();
+}
+
+bool isYesOrNo(std::string_view answer)
+{
+    static const std::vector<std::string> answers = split("yes no true false unknown none", " ");
+    return std::ranges::count(answers, caseFolded(trimmed(answer))) > 0;
 }
 
 bool looksLikeAnObject(std::string_view line)

@@ -42,6 +42,11 @@ void promoteAttributes(Annotation& annotation);
 /// CVAT writes a rotated box as the upright one with an attribute "rotation", in degrees.
 void promoteRotation(Annotation& annotation);
 
+/// For tools that have no classes: the lower it is, the likelier that attribute stands for one.
+std::ptrdiff_t rankAsClassAttribute(std::string_view name);
+/// Such an answer is no class.
+bool isYesOrNo(std::string_view answer);
+
 /// Whether a line that cannot be read was meant as an object, and is no heading or remark.
 bool looksLikeAnObject(std::string_view line);
 

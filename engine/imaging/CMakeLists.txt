@@ -13,4 +13,4 @@ headroom_library(imaging
         tiff_file.cpp
         to_rgb.cpp
     PUBLIC headroom::allocator headroom::dataset opencv_core
-    PRIVATE opencv_imgproc opencv_imgcodecs TIFF::TIFF heif Qt6::Core)
+    PRIVATE opencv_imgproc opencv_imgcodecs TIFF::TIFF heif ZLIB::ZLIB Qt6::Core)

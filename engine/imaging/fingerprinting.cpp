@@ -4,27 +4,22 @@
 #include "engine/imaging/image_file.h"
 #include "engine/system/files.h"
 
-#include <QCryptographicHash>
-#include <QtEndian>
-
 #include <opencv2/imgproc.hpp>
+#include <zlib.h>
 
 #include <format>
 
 namespace headroom {
 
-Fingerprint fingerprintOf(std::string digest, const cv::Mat& rgb)
+Fingerprint fingerprintOf(std::string digest, const cv::Mat& grey)
 {
-    QCryptographicHash hash(QCryptographicHash::Md5);
-    for (int row = 0; row < rgb.rows; ++row)
-        hash.addData(QByteArrayView(rgb.ptr(row), qsizetype{3} * rgb.cols));
-    Fingerprint print{std::move(digest), qFromLittleEndian<quint64>(hash.resultView().data())};
+    // A check sum is enough here, and takes a fraction of the time of a digest.
+    const cv::Mat whole = grey.isContinuous() ? grey : grey.clone();
+    Fingerprint print{std::move(digest), std::uint64_t{crc32_z(0, whole.data, whole.total())} + 1};
 
     constexpr int side = Fingerprint::side;
-    cv::Mat small;
-    cv::resize(rgb, small, {side, side}, 0, 0, cv::INTER_AREA);
-    const cv::Mat grey(side, side, CV_8U, print.grey.data());
-    cv::cvtColor(small, grey, cv::COLOR_RGB2GRAY);
+    cv::resize(grey, cv::Mat(side, side, CV_8U, print.grey.data()), {side, side}, 0, 0,
+               cv::INTER_AREA);
     return print;
 }
 
@@ -46,7 +41,7 @@ void requireSamePicture(const Image& image)
         return;
     const ImagePreview seen = decodePreview(readImageBytes(image.file), image.file);
     if (const std::string difference =
-            differenceFrom(image, seen.size, fingerprintOf({}, seen.rgb));
+            differenceFrom(image, seen.size, fingerprintOf({}, seen.grey));
         !difference.empty())
         throw badInput(difference, image.file);
 }

@@ -10,7 +10,7 @@ class Mat;
 namespace headroom {
 
 /// From the MD5 of a file and its `decodePreview`.
-Fingerprint fingerprintOf(std::string digest, const cv::Mat& rgb);
+Fingerprint fingerprintOf(std::string digest, const cv::Mat& grey);
 
 /// Why a file of that size and fingerprint is not `image`, or nothing if it is. An image with no
 /// fingerprint is known by its size alone.

@@ -32,16 +32,13 @@ void requireSaneSize(Size size, const Path& file)
 }
 
 /// libjpeg leaves mid-grey what a file that was cut short does not reach.
-void requireMostRows(const cv::Mat& rgb, const Path& file)
+void requireMostRows(const cv::Mat& image, const Path& file)
 {
-    if (cv::norm(rgb.rowRange(rgb.rows / 2, rgb.rows),
-                 cv::Mat(rgb.rows - rgb.rows / 2, rgb.cols, CV_8UC3, cv::Scalar::all(128)),
-                 cv::NORM_INF) == 0)
+    if (cv::countNonZero(image.rowRange(image.rows / 2, image.rows).reshape(1) != 128) == 0)
         throw badInput("this JPEG is truncated, and half of it or more is missing", file);
 }
 
-cv::Mat decodeWithOpenCv(std::string& bytes, const ImageHeader& header, int reduction,
-                         const Path& file)
+cv::Mat decodeWithOpenCv(std::string& bytes, const ImageHeader& header, int flags, const Path& file)
 {
     // OpenCV logs to standard output, which belongs to JSON. Failures are thrown instead.
     static std::once_flag silenced;
@@ -49,10 +46,9 @@ cv::Mat decodeWithOpenCv(std::string& bytes, const ImageHeader& header, int redu
 
     if (header.isCutShort)
         bytes += "\xFF\xD9";
-    cv::Mat image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()),
-                                 header.isPlain ? cv::IMREAD_COLOR_RGB |
-                                                      cv::IMREAD_IGNORE_ORIENTATION | reduction
-                                                : cv::IMREAD_UNCHANGED);
+    cv::Mat image =
+        cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()),
+                     header.isPlain ? cv::IMREAD_IGNORE_ORIENTATION | flags : cv::IMREAD_UNCHANGED);
     if (image.empty() || image.channels() > 4)
         throw badInput("this is not an image, or it is damaged", file);
     requireSaneSize(sizeOf(image), file);
@@ -61,8 +57,8 @@ cv::Mat decodeWithOpenCv(std::string& bytes, const ImageHeader& header, int redu
     return image;
 }
 
-/// A plain image comes out as RGB, and any other as it is stored.
-Samples decode(std::string& bytes, const ImageHeader& header, int reduction,
+/// A plain image comes out as OpenCV's `flags` say, and any other as it is stored.
+Samples decode(std::string& bytes, const ImageHeader& header, int flags,
                const PixelMapping& mapping, const Path& file)
 try {
     if (bytes.empty())
@@ -72,7 +68,7 @@ try {
         return TiffFile(bytes, file).read(mapping);
     if (header.format == ImageFormat::Heic || header.format == ImageFormat::Avif)
         return decodeHeif(bytes, file);
-    return {decodeWithOpenCv(bytes, header, reduction, file)};
+    return {decodeWithOpenCv(bytes, header, flags, file)};
 } catch (const cv::Exception& exception) {
     throw Error(exception.code == cv::Error::StsNoMem ? Error::Kind::OutOfMemory
                                                       : Error::Kind::BadInput,
@@ -93,8 +89,7 @@ void lookAtTiff(std::string_view bytes, const Samples& shown, const Path& file, 
 {
     TiffFile tiff(bytes, file);
     seen.traits.bands = tiff.bandCount();
-    seen.traits.hasAlpha = tiff.hasAlpha();
-    seen.traits.isVeiled = shown.isVeiled();
+    seen.traits.hasAlpha = tiff.hasAlpha() && !shown.hadFalseAlpha;
     if (std::ssize(seen.ranges) < tiff.bandCount())
         seen.ranges = tiff.bandRanges();
     seen.traits.pages = tiff.countPages();
@@ -157,7 +152,8 @@ ShrunkImage readShrunk(const Path& file, int divisor, const PixelMapping& mappin
         return by <= divisor && header.stored.width % by == 0 && header.stored.height % by == 0;
     });
     const cv::Mat rgb =
-        upright(decode(bytes, header, reduction, mapping, file), header, mapping.levels);
+        upright(decode(bytes, header, cv::IMREAD_COLOR_RGB | reduction, mapping, file), header,
+                mapping.levels);
     const Size whole = reduction != 0 ? header.upright() : sizeOf(rgb);
     const Size size = scaled(whole, 1.0 / divisor);
     return {size == sizeOf(rgb) ? rgb : resized(rgb, size), whole};
@@ -171,10 +167,15 @@ ImagePreview decodePreview(std::string bytes, const Path& file)
                by * 3 * int{Fingerprint::side};
     });
 
-    const Samples samples = decode(bytes, header, reduction, {}, file);
-    const cv::Mat rgb = upright(samples, header, {});
-    ImagePreview seen{rgb,
-                      reduction != 0 ? header.upright() : sizeOf(rgb),
+    // A JPEG stores its brightness by itself, so its colours need not be decoded.
+    const int colours =
+        header.format == ImageFormat::Jpeg ? cv::IMREAD_GRAYSCALE : cv::IMREAD_COLOR_RGB;
+    const Samples samples = decode(bytes, header, colours | reduction, {}, file);
+    cv::Mat grey = upright(samples, header, {});
+    if (grey.channels() > 1)
+        cv::cvtColor(grey, grey, cv::COLOR_RGB2GRAY);
+    ImagePreview seen{grey,
+                      reduction != 0 ? header.upright() : sizeOf(grey),
                       {.format = header.format,
                        .orientation = header.orientation,
                        .isCutShort = header.isCutShort},

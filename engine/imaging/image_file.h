@@ -37,14 +37,13 @@ struct ImageTraits {
     int bands = 0; ///< Of a TIFF; see `TiffFile::bandCount`.
     int pages = 1; ///< The first is used. For an animated GIF, it is 2 however many there are.
     bool hasAlpha = false;  ///< Of a TIFF: one of its bands is transparency.
-    bool isVeiled = false;  ///< Of a TIFF; see `Samples::isVeiled`.
     bool isOrdinary = true; ///< Other tools can be trusted to see the same picture in it.
     bool isCutShort = false;
 };
 
 /// A quick look at an image file, which fails exactly where `readImage` would.
 struct ImagePreview {
-    cv::Mat rgb; ///< Upright, and perhaps reduced.
+    cv::Mat grey; ///< Upright, and perhaps reduced.
     Size size;
     ImageTraits traits;
     std::vector<ValueRange> ranges; ///< That of each band. Empty for 8 bits.

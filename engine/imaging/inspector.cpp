@@ -11,6 +11,7 @@
 #include <QFile>
 
 #include <mutex>
+#include <unordered_set>
 
 namespace headroom {
 
@@ -28,8 +29,7 @@ public:
     /// `result` must stay where it is.
     void inspect(const Path& file, ImageInfo& result)
     try {
-        if (std::error_code unknown; !fs::exists(file, unknown) && !unknown)
-            throw badInput("this image is missing");
+
         std::string bytes = readImageBytes(file);
         const std::string digest =
             QCryptographicHash::hash(bytes, QCryptographicHash::Md5).toHex().toStdString();
@@ -42,14 +42,16 @@ public:
         if (pixels == 0 || pixels > mostPixelsInParallel)
             alone.lock();
         const ImagePreview seen = decodePreview(std::move(bytes), file);
-        result = {{}, seen.size, seen.traits, seen.ranges, fingerprintOf(digest, seen.rgb)};
+        result = {{}, seen.size, seen.traits, seen.ranges, fingerprintOf(digest, seen.grey)};
 
         const std::scoped_lock lock(m_mutex);
         m_byDigest.emplace(digest, &result);
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::BadInput)
             throw;
-        result = {error.causeAndAdvice()};
+        std::error_code unknown;
+        result = {fs::exists(file, unknown) || unknown ? error.causeAndAdvice()
+                                                       : "this image is missing"};
     }
 
 private:
@@ -149,22 +151,36 @@ void ImageInspector::save(const Path& project) const
     }
 }
 
-void ImageInspector::inspect(std::vector<Path> files, const Monitor& monitor)
+void ImageInspector::inspect(const std::vector<Path>& files, const Monitor& monitor)
 {
-    std::erase_if(
-        files, [this](const Path& file) { return std::exchange(m_entries[file].isCurrent, true); });
-    Decoder decoder;
+    std::vector<std::pair<const Path, Entry>*> open;
+    for (const Path& file : files) {
+        if (auto& entry = *m_entries.try_emplace(file).first; !entry.second.isCurrent)
+            open.push_back(&entry);
+    }
+    std::unordered_set<const void*> seen;
+    std::erase_if(open, [&seen](const void* entry) { return !seen.insert(entry).second; });
 
-    forEachInParallel(files.size(), "Reading images", monitor, [&](std::size_t index) {
-        Entry& entry = m_entries.at(files[index]);
-        if (const auto stamp = stampOf(files[index]);
+    Decoder decoder;
+    forEachInParallel(open.size(), "Reading images", monitor, [&](std::size_t index) {
+        auto& [file, entry] = *open[index];
+        if (const auto stamp = stampOf(file);
             entry.stamp != stamp || entry.inspection.print.digest.empty()) {
-            decoder.inspect(files[index], entry.inspection);
+            decoder.inspect(file, entry.inspection);
             entry.stamp = stamp;
             if (entry.inspection.failure.empty())
                 m_hasNews = true;
         }
+        entry.isCurrent = true;
     });
+}
+
+void ImageInspector::inspectUntil(const std::vector<Path>& files,
+                                  const std::stop_token& stop) noexcept
+try {
+    inspect(files, {.stopRequested = [&stop] { return stop.stop_requested(); }});
+} catch (const std::exception&) {
+    return; // Whoever needs one of the rest inspects it, and then meets the error.
 }
 
 void ImageInspector::inspect(const Dataset& dataset, const Monitor& monitor)

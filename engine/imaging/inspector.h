@@ -5,6 +5,7 @@
 #include "engine/imaging/image_file.h"
 
 #include <atomic>
+#include <stop_token>
 #include <unordered_map>
 
 namespace headroom {
@@ -38,8 +39,10 @@ public:
     const ImageInfo* remembered(const Path& file) const;
 
     /// Works on all cores.
-    void inspect(std::vector<Path> files, const Monitor& monitor);
+    void inspect(const std::vector<Path>& files, const Monitor& monitor);
     void inspect(const Dataset& dataset, const Monitor& monitor);
+    /// Gets as far as it can, and never throws. Nothing else may use this object meanwhile.
+    void inspectUntil(const std::vector<Path>& files, const std::stop_token& stop) noexcept;
 
     // These are for files that have been inspected.
 

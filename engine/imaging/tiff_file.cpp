@@ -35,6 +35,20 @@ std::optional<double> noDataOf(TIFF* tiff)
     return parseNumber(stated.substr(0, stated.find('\0')));
 }
 
+int imageJChannelsOf(TIFF* tiff)
+{
+    const char* description = "";
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    for (const std::string& line :
+         lines(std::string_view(description).starts_with("ImageJ=") ? description : "")) {
+        if (const double count =
+                line.starts_with("channels=") ? numberOrNan(line.substr(line.find('=') + 1)) : 0;
+            count > 1 && count <= mostBands)
+            return static_cast<int>(count);
+    }
+    return 1;
+}
+
 /// A sample of a row whose samples do not fill whole bytes, such as those of 12 bits.
 std::uint32_t packedSample(const std::uint8_t* row, std::size_t index, std::size_t bits)
 {
@@ -89,6 +103,8 @@ TiffFile::TiffFile(std::string_view bytes, Path file)
             fail("its pages are damaged");
     }
     readTags();
+    if (m_hasPlainBands && m_samplesPerPixel == 1)
+        m_channelPages = imageJChannelsOf(m_tiff.get());
 }
 
 void TiffFile::open()
@@ -184,10 +200,11 @@ bool TiffFile::isFullSizePage() const
 
 int TiffFile::countPages()
 {
-    int pages = 1;
-    while (TIFFReadDirectory(m_tiff.get()) != 0)
+    int pages = 0;
+    for (bool isThere = TIFFSetDirectory(m_tiff.get(), 0) != 0; isThere;
+         isThere = TIFFReadDirectory(m_tiff.get()) != 0)
         pages += isFullSizePage() ? 1 : 0;
-    return pages;
+    return std::max(pages / m_channelPages, 1);
 }
 
 /// That of a tile or a strip.
@@ -217,7 +234,8 @@ ImageHeader TiffFile::header() const
         static_cast<double>(TIFFIsTiled(m_tiff.get()) != 0 ? TIFFTileSize64(m_tiff.get())
                                                            : TIFFStripSize64(m_tiff.get()));
     const double samples =
-        m_hasPlainBands ? (m_samplesPerPixel > 1 ? 4 : 1) * CV_ELEM_SIZE1(depth()) : 8;
+        m_hasPlainBands ? (bandCount() > 1 ? 4 : 1) * (m_alpha ? 2 : 1) * CV_ELEM_SIZE1(depth())
+                        : 8;
     // A chunk is held as it is stored, and as it is decoded.
     return {.stored = m_size,
             .orientation = std::clamp<int>(m_orientation, 1, 8),
@@ -227,7 +245,7 @@ ImageHeader TiffFile::header() const
 
 bool TiffFile::isOrdinary() const
 {
-    return depth() == CV_8U && !m_isPlanar &&
+    return depth() == CV_8U && !m_isPlanar && m_channelPages == 1 &&
            ((m_photometric == PHOTOMETRIC_RGB && m_samplesPerPixel == 3) ||
             (m_photometric == PHOTOMETRIC_MINISBLACK && m_samplesPerPixel == 1));
 }
@@ -297,6 +315,27 @@ cv::Mat TiffFile::readBands(const std::vector<int>& bands)
     return values;
 }
 
+cv::Mat TiffFile::readChannels(const std::vector<int>& bands)
+{
+    if (m_channelPages == 1)
+        return readBands(bands);
+    const auto layoutOfPage = [this] {
+        return std::tuple(m_size, m_bits, m_sampleFormat, m_samplesPerPixel);
+    };
+    const auto first = layoutOfPage();
+    cv::Mat values = cv::Mat::zeros(m_size.height, m_size.width,
+                                    CV_MAKETYPE(depth(), static_cast<int>(bands.size())));
+    for (int channel = 0; const int band : bands) {
+        if (TIFFSetDirectory(m_tiff.get(), static_cast<tdir_t>(std::max(band, 0))) == 0)
+            fail("the page of one of its channels is missing");
+        readTags();
+        if (layoutOfPage() != first)
+            fail("its channels differ in their size or depth");
+        cv::insertChannel(readBands({band < 0 ? -1 : 0}), values, channel++);
+    }
+    return values;
+}
+
 /// libtiff converts palettes, CMYK, YCbCr, Lab and black-and-white scans itself.
 Samples TiffFile::readThroughRgba()
 {
@@ -314,10 +353,10 @@ Samples TiffFile::read(const PixelMapping& mapping)
 {
     if (!m_hasPlainBands)
         return readThroughRgba();
-    std::vector<int> bands(m_samplesPerPixel);
+    std::vector<int> bands(static_cast<std::size_t>(bandCount()));
     std::iota(bands.begin(), bands.end(), 0);
     std::erase(bands, m_alpha);
-    const bool isChosen = mapping.choosesFrom(m_samplesPerPixel);
+    const bool isChosen = mapping.choosesFrom(bandCount());
     if (isChosen)
         bands = {(*mapping.bands)[0] - 1, (*mapping.bands)[1] - 1, (*mapping.bands)[2] - 1};
     if (bands.size() > 1)
@@ -325,11 +364,16 @@ Samples TiffFile::read(const PixelMapping& mapping)
     const bool lacksBlue = bands.front() < 0;
     if (m_alpha && !isChosen)
         bands.push_back(*m_alpha);
-    return {.values = readBands(bands),
-            .isPremultiplied = m_isPremultiplied,
-            .whiteIsZero = m_photometric == PHOTOMETRIC_MINISWHITE,
-            .lacksBlue = lacksBlue,
-            .noData = m_noData};
+    Samples samples{.values = readChannels(bands),
+                    .isPremultiplied = m_isPremultiplied,
+                    .whiteIsZero = m_photometric == PHOTOMETRIC_MINISWHITE,
+                    .lacksBlue = lacksBlue,
+                    .noData = m_noData};
+    // GDAL and tifffile tag any fourth band as alpha unless they are told otherwise.
+    samples.hadFalseAlpha = samples.values.channels() == 4 && samples.isVeiled();
+    if (samples.hadFalseAlpha)
+        cv::cvtColor(samples.values, samples.values, cv::COLOR_BGRA2BGR);
+    return samples;
 }
 
 std::vector<ValueRange> TiffFile::bandRanges()
@@ -341,7 +385,7 @@ std::vector<ValueRange> TiffFile::bandRanges()
     for (int first = 0; first < bandCount() && depth() != CV_8U; first += atOnce) {
         std::vector<int> bands(static_cast<std::size_t>(std::min(atOnce, bandCount() - first)));
         std::iota(bands.begin(), bands.end(), first);
-        const cv::Mat values = readBands(bands);
+        const cv::Mat values = readChannels(bands);
         for (int channel = 0; channel < values.channels(); ++channel)
             ranges.push_back(rangeOfChannel(values, channel, m_noData));
     }

@@ -21,7 +21,7 @@ public:
     ImageHeader header() const;
     /// Those that can be chosen from, alpha among them. 0 for colours that come from a palette or
     /// from another colour space.
-    int bandCount() const { return m_hasPlainBands ? m_samplesPerPixel : 0; }
+    int bandCount() const { return m_hasPlainBands ? m_samplesPerPixel * m_channelPages : 0; }
     /// Whether one of them is tagged as transparency.
     bool hasAlpha() const { return m_alpha.has_value(); }
     /// Whether any decoder would make the same of its page: 8-bit grey or RGB and nothing else.
@@ -48,6 +48,8 @@ private:
     int depth() const;
     /// A channel for each of `bands`, which count from 0. One that is negative stays at zero.
     cv::Mat readBands(const std::vector<int>& bands);
+    /// The same where the bands may be pages.
+    cv::Mat readChannels(const std::vector<int>& bands);
     void copyBand(const std::uint8_t* chunk, int sample, cv::Mat target, int channel) const;
     Samples readThroughRgba();
     [[noreturn]] void fail(const std::string& otherwise) const;
@@ -61,6 +63,7 @@ private:
     std::uint16_t m_sampleFormat = 1;
     std::uint16_t m_photometric = 1;
     std::uint16_t m_orientation = 1;
+    int m_channelPages = 1; ///< ImageJ keeps each band of a picture on a page of its own.
     bool m_isPlanar = false;
     bool m_hasPlainBands = false;
     std::optional<int> m_alpha;

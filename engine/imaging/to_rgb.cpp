@@ -45,7 +45,8 @@ ValueRange rangeOfChannel(const cv::Mat& values, int channel, std::optional<doub
 {
     std::vector<float> some = someValuesOf(values, channel);
     std::erase_if(some, [missing = asSample(noData)](float value) {
-        return !std::isfinite(value) || value == missing;
+        // Many rasters have one of the usual no-data values without the tag for it.
+        return !(std::abs(value) < 1e30F) || value == missing || value == -9999 || value == -32768;
     });
     if (some.empty())
         return {};
@@ -82,12 +83,13 @@ double Samples::opaque() const
 bool Samples::isVeiled() const
 {
     const double full = opaque();
-    if (full == 0)
+    if (full == 0 || isPremultiplied)
         return false;
     const std::vector<float> alphas = someValuesOf(values, colours());
     return 10 * std::ranges::count_if(alphas,
                                       [full](float alpha) { return alpha > 0 && alpha < full; }) >
-           7 * std::ssize(alphas);
+               7 * std::ssize(alphas) &&
+           std::ranges::count(alphas, alphas.front()) < std::ssize(alphas);
 }
 
 cv::Mat toRgb(const Samples& samples, const std::optional<Levels>& levels)

@@ -12,6 +12,7 @@ struct Samples {
     bool isPremultiplied = false;
     bool whiteIsZero = false;
     bool lacksBlue = false;       ///< It has two bands, and its first channel is a filler.
+    bool hadFalseAlpha = false;   ///< A band that was tagged as alpha has been left out.
     std::optional<double> noData; ///< Stands for no measurement, and is shown as black.
 
     int colours() const { return values.channels() >= 3 ? 3 : 1; }
@@ -20,11 +21,12 @@ struct Samples {
     /// The alpha of what is opaque, or 0 if there is no alpha. Some programs leave the channel at
     /// 0.
     double opaque() const;
-    /// Whether nearly all of it is partly transparent, as where a band was mistaken for alpha.
+    /// Whether most of it is transparent to varying degrees, as where a band was mistaken for
+    /// alpha.
     bool isVeiled() const;
 };
 
-/// It leaves out `noData` and what is not finite.
+/// It leaves out `noData`, the values that usually stand for it, and what is not finite.
 ValueRange rangeOfChannel(const cv::Mat& values, int channel, std::optional<double> noData);
 
 /// 8-bit RGB, with white behind what is transparent. Deeper samples go through `levels`, or

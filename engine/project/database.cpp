@@ -61,7 +61,7 @@ Statement::Statement(sqlite3_stmt* statement, Path file)
 {
 }
 
-void Statement::run(std::initializer_list<Value> values)
+void Statement::runWith(std::span<const Value> values)
 {
     sqlite3_reset(m_statement.get());
     for (int position = 1; const Value& value : values) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <variant>
 
@@ -21,7 +22,8 @@ public:
 
     Statement(sqlite3_stmt* statement, Path file);
 
-    void run(std::initializer_list<Value> values = {});
+    void run(std::initializer_list<Value> values = {}) { runWith(values); }
+    void runWith(std::span<const Value> values);
 
     /// Steps to the next row of the result, if there is one.
     bool next();

@@ -199,8 +199,39 @@ void DatasetTables::put(const Image& image)
          nameOf(image.split), image.labelled, image.reviewed, jsonColumn(image.suggestions),
          jsonColumn(image.ignored), image.fingerprint ? image.fingerprint->encoded() : "",
          image.group});
-    for (const Annotation& object : image.annotations)
-        put(image.id, object);
+    std::vector<Statement::Value> boxes;
+    for (const Annotation& object : image.annotations) {
+        const auto [x, y, width, height] = object.shape.box;
+        if (object.shape.isPlainBox() && !object.trackId && object.attributes.empty())
+            boxes.insert(boxes.end(), {image.id, object.id, object.classId, x, y, width, height,
+                                       object.crowd, object.difficult});
+        else
+            put(image.id, object);
+    }
+    putBoxes(boxes);
+}
+
+/// One statement for many rows takes half the time of one for each.
+void DatasetTables::putBoxes(std::span<const Statement::Value> values)
+{
+    constexpr std::size_t columns = 9;
+    constexpr std::size_t mostRows = 32;
+    while (!values.empty()) {
+        const std::size_t rows = std::min(values.size() / columns, mostRows);
+        auto found = m_boxInserts.find(rows);
+        if (found == m_boxInserts.end())
+            found =
+                m_boxInserts
+                    .emplace(rows,
+                             m_database.prepare(
+                                 "INSERT OR REPLACE INTO annotations (image_id, id, class_id, x, "
+                                 "y, width, height, crowd, difficult) VALUES " +
+                                 join(std::vector<std::string>(rows, "(?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+                                      ", ")))
+                    .first;
+        found->second.runWith(values.first(rows * columns));
+        values = values.subspan(rows * columns);
+    }
 }
 
 void DatasetTables::put(ImageId image, const Annotation& object)

@@ -46,11 +46,13 @@ public:
 private:
     Statement& run(const char* sql, std::initializer_list<Statement::Value> values = {});
 
+    void putBoxes(std::span<const Statement::Value> values);
     std::string storedPathOf(const Path& image) const;
 
     Database& m_database;
     Path m_folder;
     std::map<const char*, Statement> m_prepared;
+    std::map<std::size_t, Statement> m_boxInserts; ///< By their number of rows.
 };
 
 } // namespace headroom

@@ -1,4 +1,4 @@
 headroom_library(text
-    SOURCES json.cpp text.cpp
+    SOURCES json.cpp json_items.cpp text.cpp
     PUBLIC headroom::system nlohmann_json::nlohmann_json
     PRIVATE Qt6::Core)

@@ -1,5 +1,6 @@
 #include "engine/text/json.h"
 
+#include "engine/text/json_items.h"
 #include "engine/text/text.h"
 
 namespace headroom {
@@ -24,6 +25,8 @@ void forEachOutsideStrings(std::string_view text, const auto& visit)
 /// Python writes NaN and Infinity, which JSON lacks. As null, one costs a box and not the file.
 std::string withoutNonFinite(std::string text)
 {
+    if (!contains(text, "NaN") && !contains(text, "Infinity"))
+        return text;
     std::string mended;
     std::size_t copied = 0;
     forEachOutsideStrings(text, [&](std::size_t at) {
@@ -37,9 +40,9 @@ std::string withoutNonFinite(std::string text)
     return copied == 0 ? std::move(text) : std::move(mended.append(text, copied));
 }
 
-Json parse(std::string_view text, const Path& file, const Json::parser_callback_t& callback)
+/// Copying or printing a tree recurses, and would overflow the stack.
+void requireShallow(std::string_view text, const Path& file)
 {
-    // Copying or printing a tree recurses, and would overflow the stack.
     int depth = 0;
     forEachOutsideStrings(text, [&](std::size_t at) {
         depth -= depth > 0 && (text[at] == ']' || text[at] == '}') ? 1 : 0;
@@ -48,25 +51,21 @@ Json parse(std::string_view text, const Path& file, const Json::parser_callback_
                                        deepestNesting),
                            file);
     });
-    const auto invalid = [&file](const Json::exception& exception) {
-        return badInput("this is not valid JSON (" + describe(exception) + ")", file);
-    };
-    try {
-        return Json::parse(text, callback);
-    } catch (const Json::parse_error& exception) {
-        throw invalid(exception);
-    } catch (const Json::out_of_range& exception) {
-        if (constexpr int numberOverflow = 406; exception.id != numberOverflow)
-            throw;
-        throw invalid(exception);
-    }
+}
+
+Error invalidJson(const std::string& detail, const Path& file)
+{
+    return badInput("this is not valid JSON (" + detail + ")", file);
 }
 
 } // namespace
 
 Json parseJson(std::string_view text, const Path& file)
-{
-    return parse(text, file, nullptr);
+try {
+    requireShallow(text, file);
+    return Json::parse(text);
+} catch (const Json::exception& exception) {
+    throw invalidJson(describe(exception), file);
 }
 
 Json readJson(const Path& file, const std::string& legacyEncoding)
@@ -75,24 +74,14 @@ Json readJson(const Path& file, const std::string& legacyEncoding)
 }
 
 Json readJsonItems(const Path& file, const std::string& legacyEncoding,
-                   const std::function<void(const std::string& key, Json& item)>& take)
+                   const std::function<void(const std::string& key, const Json& item)>& take)
 {
-    using enum Json::parse_event_t;
-    std::string name;
-    int depthOfItems = -1;
-    const auto filter = [&](int depth, Json::parse_event_t event, Json& parsed) {
-        if (event == key && depth == 1) {
-            name = parsed.get<std::string>();
-            depthOfItems = -1;
-        } else if (event == array_start && depth <= 1 && depthOfItems < 0) {
-            depthOfItems = depth + 1;
-        } else if (event == object_end && depth == depthOfItems) {
-            take(name, parsed);
-            return false;
-        }
-        return true;
-    };
-    return parse(withoutNonFinite(readText(file, legacyEncoding)), file, filter);
+    const std::string text = withoutNonFinite(readText(file, legacyEncoding));
+    requireShallow(text, file);
+    JsonItemBuilder builder(take);
+    if (!Json::sax_parse(text, &builder))
+        throw invalidJson(builder.error(), file);
+    return std::move(builder.document());
 }
 
 std::string toText(const Json& json, int indent)

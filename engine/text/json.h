@@ -50,7 +50,7 @@ Json readJson(const Path& file, const std::string& legacyEncoding = {});
 /// For files too large to hold as a tree. Hands over each object of the top-level list, with an
 /// empty key, or of the lists in the top-level object. Returns the document without them.
 Json readJsonItems(const Path& file, const std::string& legacyEncoding,
-                   const std::function<void(const std::string& key, Json& item)>& take);
+                   const std::function<void(const std::string& key, const Json& item)>& take);
 
 /// Serialises on one line, or indented. Bytes that are not UTF-8 become U+FFFD.
 std::string toText(const Json& json, int indent = -1);

@@ -20,8 +20,8 @@ namespace {
 
 void unifyLineEnds(std::string& text)
 {
-    std::size_t kept = 0;
-    for (std::size_t index = 0; index < text.size(); ++index) {
+    std::size_t kept = std::min(text.find('\r'), text.size());
+    for (std::size_t index = kept; index < text.size(); ++index) {
         if (text[index] != '\r')
             text[kept++] = text[index];
         else if (text[index + 1] != '\n')

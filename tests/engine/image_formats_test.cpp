@@ -30,6 +30,7 @@ struct Tiff {
     std::string noData;
     int pages = 1;
     const char* mode = "w";
+    const char* description = "";
 
     Path write(const Scratch& scratch, std::string_view name = "a.tif") const
     {
@@ -63,6 +64,7 @@ struct Tiff {
                  {TIFFTAG_PLANARCONFIG, isPlanar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG},
                  {isTiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, 16}})
             TIFFSetField(tiff, tag, value);
+        TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
         if (isTiled)
             TIFFSetField(tiff, TIFFTAG_TILEWIDTH, 16);
         if (lastBand)
@@ -177,6 +179,16 @@ private slots:
                  "255 255 255, 244 204 204");
         QCOMPARE(coloursIn({.values = {40, 0, 0, 51}, .lastBand = EXTRASAMPLE_ASSOCALPHA}),
                  "255 255 255, 244 204 204");
+        QCOMPARE(
+            coloursIn({.values = {200, 0, 0, 51}, .lastBand = EXTRASAMPLE_UNASSALPHA, .left = 9}),
+            "9 9 9, 200 0 0");
+        QCOMPARE(coloursIn({.values = {90},
+                            .photometric = PHOTOMETRIC_MINISBLACK,
+                            .pages = 2,
+                            .description = "ImageJ=1.5\nchannels=2"}),
+                 "0 0 0, 90 90 0");
+        QCOMPARE(coloursIn({.values = {30, 20, 10}, .depth = CV_32F, .left = -9999}),
+                 "0 0 0, 255 128 0");
         QCOMPARE(coloursIn({{55, 155, 205, 0}, CV_8U, PHOTOMETRIC_SEPARATED}),
                  "255 255 255, 200 100 50");
     }
@@ -207,10 +219,10 @@ private slots:
         scratch.write("set/torn.tif", readFile(scratch / "set/bands.tif").substr(0, 40));
         const std::string problems =
             listing(importDataset({scratch / "set"}, scratch / "p", {}).problems);
-        for (const char* part : {"stack.tif: this TIFF has 5 pages, and only page 1 is used",
-                                 "bands.tif: this TIFF has 5 bands",
-                                 "veil.tif: this TIFF has a band that is tagged as transparency",
-                                 "torn.tif: cannot read this TIFF"}) {
+        for (const char* part :
+             {"stack.tif: this TIFF has 5 pages, and only page 1 is used",
+              "bands.tif: this TIFF has 5 bands", "veil.tif: this TIFF has 4 bands",
+              "torn.tif: cannot read this TIFF"}) {
             VERIFY_CONTAINS(problems, part);
             VERIFY_CONTAINS(listing(checkProject(scratch / "p", {}, {})), part);
         }
@@ -238,7 +250,7 @@ private slots:
         QCOMPARE(coloursOf(readImage(scratch / "out/images/train/a.png")), expected);
 
         runCli({"train", scratch / "p", "--model", "fcos-nano", "--size", "64", "--steps", "1",
-                "--out", scratch / "run"});
+                "--run", scratch / "run"});
         runCli({"predict", scratch / "run", scratch / "set/train", "--threshold", "1", "--draw",
                 scratch / "drawn"});
         QCOMPARE(coloursOf(readImage(scratch / "drawn/a.tif.png")), expected);

@@ -14,6 +14,13 @@ namespace {
 
 constexpr const char* cat = "a none: cat 10 20 20 40,\n";
 
+constexpr const char* compressedMask = "{\"size\": [80, 100], \"counts\": \"di03]20\\\\k6\"}";
+
+constexpr const char* superviselyFile = R"({"objects": [
+            {"classTitle": "cat", "geometryType": "polygon", "tags": [{"name": "age", "value": 3}],
+             "points": {"exterior": [[0, 0], [10, 0], [10, 10], [0, 10]], "interior": [[[2, 2], [4, 2], [4, 4], [2, 4]]]}},
+            {"classTitle": "dog", "geometryType": "bitmap", "bitmap": {"origin": [50, 10], "data": "BITMAP"}}]})";
+
 std::string cocoWithMask(const std::string& segmentation)
 {
     return cocoFile(
@@ -148,8 +155,7 @@ private slots:
             {"[[10, 20, 14, 20, 14, 23]]", "[10, 20, 14, 20, 14, 23]",
              "[[[10, 20], [14, 20], [14, 23]]]", "[[10, 20], [14, 20], [14, 23]]",
              R"([[{"x": 10, "y": 20}, {"x": 14, "y": 20}, {"x": "14", "y": 23}], []])",
-             R"({"size": [80, 100], "counts": [820, 3, 77, 3, 7097]})",
-             R"({"size": [80, 100], "counts": "di03]20\\k6"})",
+             R"({"size": [80, 100], "counts": [820, 3, 77, 3, 7097]})", compressedMask,
              R"({"size": [80, 100], "counts": "b'di03]20\\\\k6'"})",
              R"([{"size": [80, 100], "counts": [820, 3, 7177]}, {"size": [80, 100], "counts": [821, 2, 77, 3, 7097]}])"})
             QTest::newRow(spelling) << spelling;
@@ -198,6 +204,38 @@ private slots:
                  "a none: cat 1 2 3 4, cat 5 6 7 8,\nb unlabelled:\nc unlabelled:\n");
         VERIFY_CONTAINS(problemsOf(imported), "'a.jpg' is listed twice, as ids 1 and 3");
         VERIFY_CONTAINS(problemsOf(imported), "the id 2, which both 'b.jpg' and 'c.jpg' have");
+    }
+
+    void aRealCategoryZeroStays()
+    {
+        const ImportedDataset imported = readBeside(
+            "x.json",
+            R"({"categories": [{"id": 1, "name": "dog", "supercategory": "none"}, {"id": 0, "name": "cat", "supercategory": "none"}],
+            "images": [{"id": 1, "file_name": "a.jpg"}], "annotations": [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 0, 0], "segmentation": [[1, 1, 5, 1, 5, 5]], "keypoints": [2, 2, 4, 4, 5, 5]}]})");
+        QCOMPARE(join(imported.dataset.classNames(), " "), "cat dog");
+        QCOMPARE(listing(imported) + partsOf(imported),
+                 "a none: dog 1 1 4 4,\nmask 8 1=2,2 2=4,4 3=5,5;");
+        VERIFY_CONTAINS(problemsOf(imported), "'cat' from 0 to 1");
+    }
+
+    void objectsThatAreOnlyGroupedStayApart()
+    {
+        const std::string shapes =
+            R"(<box label="c" group_id="1" xtl="50" ytl="50" xbr="60" ybr="60"/><polygon label="c" group_id="1" points="1,1;5,1;5,5"/>)";
+        QCOMPARE(listing(readBeside("x.xml", R"(<annotations><image name="a">)" + shapes +
+                                                 "</image></annotations>")),
+                 "a none: c 50 50 10 10, c 1 1 4 4,\n");
+    }
+
+    void aMaskOfOneValueHasAnObjectForEachRegion()
+    {
+        for (const auto& [ground, value] : {std::pair{0.0, 1.0}, {0, 255}, {255, 0}}) {
+            const Scratch scratch;
+            scratch.writeImage("images/a.jpg");
+            writeMask(scratch, "masks/a.png", CV_8U,
+                      {{ground, {0, 0, 100, 80}}, {value, first}, {value, second}});
+            QCOMPARE(partsOf(read(scratch.path())), "mask 100;mask 800;");
+        }
     }
 
     void labelMeKeypointsGoByName()
@@ -300,11 +338,10 @@ private slots:
         const Scratch scratch;
         scratch.writeImage("ds/img/a.png");
         scratch.write("meta.json", R"({"classes": [{"title": "dog"}, {"title": "cat"}]})");
-        scratch.write("ds/ann/a.png.json", R"({"objects": [
-            {"classTitle": "cat", "geometryType": "polygon", "tags": [{"name": "age", "value": 3}],
-             "points": {"exterior": [[0, 0], [10, 0], [10, 10], [0, 10]], "interior": [[[2, 2], [4, 2], [4, 4], [2, 4]]]}},
-            {"classTitle": "dog", "geometryType": "bitmap", "bitmap": {"origin": [50, 10], "data": ")" +
-                                               toBase64(packed.substr(0, length)) + R"("}}]})");
+        scratch.write("ds/ann/a.png.json",
+                      toQString(superviselyFile)
+                          .replace("BITMAP", toQString(toBase64(packed.substr(0, length))))
+                          .toStdString());
         const ImportedDataset imported = read(scratch.path());
         QCOMPARE(listing(imported) + problemsOf(imported),
                  "a none: cat 0 0 10 10, dog 50 10 3 2,\n");
@@ -325,6 +362,7 @@ private slots:
                                  << CV_8U;
         QTest::newRow("numbers beside the photo")
             << "a.tif" << QStringList{"a_masks.png"} << CV_16U;
+        QTest::newRow("other words") << "frame_07.png" << QStringList{"mask_07.png"} << CV_8U;
         QTest::newRow("colours") << "images/a.png" << QStringList{"instances/a.png"} << CV_8UC3;
     }
 
@@ -342,7 +380,8 @@ private slots:
             writeMask(scratch, masks[index].toStdString(), type,
                       {{255, index == 0 ? first : second}});
         const ImportedDataset imported = read(scratch.path());
-        QCOMPARE(listing(imported), "a none: object 10 20 20 40, object 50 10 10 10,\n");
+        QCOMPARE(listing(imported),
+                 toUtf8(toPath(photo).stem()) + " none: object 10 20 20 40, object 50 10 10 10,\n");
         QCOMPARE(partsOf(imported), "mask 800;mask 100;");
     }
 

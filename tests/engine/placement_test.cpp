@@ -42,8 +42,7 @@ private slots:
         const ImportedDataset imported = readBeside("a.xml", shrunk);
         QCOMPARE(listing(imported), "a none: cat 60 10 30 20,\n");
         VERIFY_CONTAINS(problemsOf(imported), "so its labels were scaled");
-        QCOMPARE(listing(readBeside("a.xml", shrunk, {.coordinates = "pixels"})),
-                 "a unlabelled:\n");
+        VERIFY_REFUSED("lies outside", readBeside("a.xml", shrunk, {.coordinates = "pixels"}));
         QCOMPARE(
             listing(readBeside(
                 "x.json", cocoFile(R"({"image_id": 1, "category_id": 1, "bbox": [5, 10, 10, 20]})",
@@ -158,6 +157,8 @@ private slots:
         const Scratch scratch;
         scratch.writeImage("aaaaaaaa-a.png");
         scratch.write("bbbbbbbb-a.xml", vocFile());
+        scratch.writeImage("b.png");
+        scratch.write("20240102-b.xml", vocFile());
         VERIFY_REFUSED("cannot find the image", read(scratch.path()));
     }
 

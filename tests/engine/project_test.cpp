@@ -110,7 +110,7 @@ private slots:
         QCOMPARE(added.images, std::vector<Path>{"/b"});
         QCOMPARE(added.conflicts, std::vector<Path>{"/a"});
         const Dataset dataset = project.dataset();
-        QCOMPARE(dataset.classes, std::vector<ObjectClass>({{1, "cat"}, {2, "dog"}}));
+        QCOMPARE(dataset.classes, std::vector<ObjectClass>({{1, "cat"}})); // No dog came in.
         QCOMPARE(dataset.images.size(), 2U);
         QCOMPARE(dataset.images[0].split, Split::Val);
         QCOMPARE(dataset.images[1].annotations.at(0).classId, 1);

@@ -78,7 +78,7 @@ private slots:
     void anExportThatComesBackUnchangedChangesNothing_data()
     {
         QTest::addColumn<QString>("format");
-        for (const char* name : {"coco", "cvat", "labelme", "voc", "csv"})
+        for (const char* name : {"coco", "cvat", "labelme", "voc", "csv", "yolo"})
             QTest::newRow(name) << name;
     }
 
@@ -99,6 +99,51 @@ private slots:
                      .images,
                  0U);
         QVERIFY(datasetIn(scratch) == before);
+    }
+
+    void anyShapeThatComesBackUnchangedStaysAsItIs()
+    {
+        for (int seed = 0; seed < 10; ++seed) {
+            const Scratch scratch;
+            Project::openOrCreate(scratch / "p").add(randomDataset(scratch, seed));
+            for (const std::string format : {"coco", "cvat", "labelme"}) {
+                exportDataset(scratch / "p", {format}, scratch / format, {});
+                QCOMPARE(
+                    importDataset({.source = scratch / format, .existing = ExistingLabels::Replace},
+                                  scratch / "p", {})
+                        .images,
+                    0U);
+            }
+        }
+    }
+
+    void bareYoloFilesCorrectTheProjectsOwnImagesAndClasses()
+    {
+        const Scratch scratch;
+        scratch.writeImage("far/away/set/a.jpg");
+        importDataset({scratch.write("far/away/set/x.json", instances)}, scratch / "p", {});
+        scratch.write("my/fixed/a.txt", "0 .21 .5 .2 .5");
+        importDataset({.source = scratch / "my/fixed", .existing = ExistingLabels::Replace},
+                      scratch / "p", {});
+        QCOMPARE(listing(datasetIn(scratch)) + partsOf(datasetIn(scratch)),
+                 "a train: cat 11 20 20 40,\nmask 400;");
+    }
+
+    void keypointsAndInstancesJoinInEitherOrder()
+    {
+        for (const bool keypointsFirst : {true, false}) {
+            const Scratch scratch;
+            scratch.writeImage("set/a.jpg");
+            const std::array files{
+                scratch.write("set/x.json", instances),
+                scratch.write("set/y.json", keypointsFile(R"("nose")", "12, 22, 2"))};
+            importDataset({files.at(keypointsFirst ? 1 : 0)}, scratch / "p", {});
+            importDataset(
+                {.source = files.at(keypointsFirst ? 0 : 1),
+                 .existing = keypointsFirst ? ExistingLabels::Keep : ExistingLabels::Replace},
+                scratch / "p", {});
+            QCOMPARE(partsOf(datasetIn(scratch)), "mask 400 nose=12,22;;");
+        }
     }
 
     void theConvertedCopyOfAnExportIsItsOriginal()

@@ -52,6 +52,9 @@ private slots:
         add("a score and a track", "0 .2 .5 .2 .5 .91 7", "track 7;");
         add("a score and the first track", "0 .2 .5 .2 .5 .91 1", "track 1;");
         add("a track and a score", "0 .2 .5 .2 .5 7 .91", "track 7;");
+        add("a score and no track", "0 .2 .5 .2 .5 .91 -1", ";");
+        add("the first track and a score", "0 .2 .5 .2 .5 1 .91", "track 1;");
+        add("a polygon of the first track", "0 .1 .25 .3 .25 .3 .75 .9 1", "mask 400 track 1;");
         add("keypoints", "0 .2 .5 .2 .5 .15 .3 2 0 0 0 .25 .7 1", "1=15,24 3=25,56?;");
         add("one keypoint", "0 .2 .5 .2 .5 .15 .3 2", "1=15,24;");
         add("tracked keypoints", "0 .2 .5 .2 .5 .15 .3 2 .25 .7 2 .9 4",
@@ -123,6 +126,8 @@ private slots:
                         "mask");
         QCOMPARE(listing(readYolo(rows, "classes.txt", "cat", {.rows = "boxes"})),
                  "a none: cat 20 16 60 48,\n");
+        VERIFY_REFUSED("boxes with two scores",
+                       readYolo("0 .2 .7 .2 .3 .91 .85\n1 .7 .7 .2 .2 .6 .4"));
         VERIFY_REFUSED("a score, or boxes with an angle", readYolo("0 .5 .5 .2 .2 37.5"));
         QCOMPARE(
             partsOf(readYolo("0 .5 .5 .2 .2 37.5", "classes.txt", "cat", {.rows = "oriented"})),

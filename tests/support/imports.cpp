@@ -45,8 +45,10 @@ Annotation randomAnnotation(const Dataset& dataset, Size size, Random& random)
         parts.keypoints.push_back(
             random.chance(0.3) ? Keypoint() : Keypoint{point(), random.chance(0.5) ? 1 : 2});
     Box box = Box::spanning(point(), point());
-    if (random.chance(0.7) && (!parts.mask.empty() || parts.rotated))
-        box = parts.mask.empty() ? parts.rotated->extent() : parts.mask.extent();
+    if (!parts.mask.empty() || parts.rotated) {
+        const Box tight = parts.mask.empty() ? parts.rotated->extent() : parts.mask.extent();
+        box = random.chance(0.7) ? tight : extentOf({tight.corners(), box.corners()});
+    }
     annotation.shape = {box, parts};
     if (random.chance(0.2))
         annotation.trackId = random.index(3);

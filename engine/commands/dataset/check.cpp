@@ -25,10 +25,7 @@ std::string remarkOnBands(const ImageTraits& traits, const PixelMapping& mapping
         return std::format(
             "this TIFF has only {} bands, so its first ones are used instead of the project's {}",
             traits.bands, describe(*mapping.bands));
-    if (traits.isVeiled)
-        return "this TIFF has a band that is tagged as transparency, and that veils most of the "
-               "picture; if that band holds data such as near infrared, choose the project's bands "
-               "(headroom bands)";
+
     if (bands == 2)
         return std::format("this TIFF has 2 bands, which are used as red and green; {}", remedy);
     return bands > 3 ? std::format("this TIFF has {} bands, of which the first three are used as "

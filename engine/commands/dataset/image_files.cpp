@@ -141,7 +141,7 @@ std::vector<Problem> findUnusableImages(std::span<const Image* const> images,
 {
     std::vector<Path> files(images.size());
     std::ranges::transform(images, files.begin(), &Image::file);
-    inspector.inspect(std::move(files), monitor);
+    inspector.inspect(files, monitor);
     std::vector<Problem> lost;
     for (const Image* image : images) {
         if (std::string fault = inspector.faultOf(*image); !fault.empty())

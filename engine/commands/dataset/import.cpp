@@ -2,6 +2,7 @@
 
 #include "engine/commands/dataset/check.h"
 #include "engine/commands/dataset/image_files.h"
+#include "engine/commands/dataset/known_images.h"
 #include "engine/dataset/near_duplicates.h"
 #include "engine/formats/recognition.h"
 #include "engine/imaging/image_file.h"
@@ -86,66 +87,30 @@ private:
     std::unordered_set<Path> m_kept;
 };
 
-/// Where the project has the imported images that lie elsewhere. An image with the name and the
-/// bytes of one in the project is that image. To corrected labels, so is the copy that an export
-/// has converted.
-std::unordered_map<Path, Path> knownImagesAmong(const Dataset& imported, const Dataset& existing,
-                                                bool takesConverted, ImageInspector& inspector,
-                                                const Monitor& monitor)
+/// YOLO files with no list of names refer to the project's classes by their indices.
+void nameNumberedClasses(const Dataset& existing, const Path& source, ImportedDataset& imported)
 {
-    if (existing.images.empty())
-        return {};
-    std::unordered_set<Path> stems;
-    std::unordered_set<Path> places;
-    for (const Image& image : imported.images) {
-        stems.insert(image.file.stem());
-        places.insert(image.file);
+    const std::vector<int> stated = imported.dataset.classIndices();
+    const std::vector<int> own = existing.classIndices();
+    std::vector<ObjectClass> classes = imported.dataset.classes;
+    for (std::size_t place = 0; place < classes.size(); ++place) {
+        const auto found = std::ranges::find(own, stated[place]);
+        if (classes[place].name != std::to_string(stated[place]) ||
+            existing.classNamed(classes[place].name))
+            return;
+        if (found != own.end())
+            classes[place].name =
+                existing.classes[static_cast<std::size_t>(found - own.begin())].name;
     }
-    std::multimap<Path, const Image*> namesakes;
-    std::vector<Path> files;
-    for (const Image& image : existing.images) {
-        if (places.erase(image.file) == 0 && stems.contains(image.file.stem()))
-            namesakes.emplace(files.emplace_back(image.file).stem(), &image);
-    }
-    inspector.inspect(files, monitor);
-
-    std::unordered_map<Path, Path> known;
-    for (const Image& image : imported.images) {
-        const auto isSame = [&](const auto& entry) {
-            const Image& held = *entry.second;
-            const ImageInfo& seen = inspector.of(held.file);
-            if (held.file.filename() == image.file.filename() &&
-                seen.print.digest == image.fingerprint->digest)
-                return true;
-            return takesConverted && !seen.traits.isOrdinary && held.size == image.size &&
-                   clusterDuplicates(std::array{&held, &image}, DuplicateKind::Copies).back() == 0;
-        };
-        const auto [first, last] = namesakes.equal_range(image.file.stem());
-        if (const auto found = std::find_if(first, last, isSame);
-            found != last && places.contains(image.file))
-            known[image.file] = namesakes.extract(found).mapped()->file;
-    }
-    return known;
-}
-
-void moveImages(const std::unordered_map<Path, Path>& known, const ImageInspector& inspector,
-                ImportedDataset& imported)
-{
-    for (Image& image : imported.dataset.images) {
-        const auto found = known.empty() ? known.end() : known.find(image.file);
-        if (found == known.end())
-            continue;
-        if (auto frame = imported.otherFrames.extract(image.file))
-            imported.otherFrames[found->second] = std::move(frame.mapped());
-        if (imported.assumedEmpty.erase(image.file) > 0)
-            imported.assumedEmpty.insert(found->second);
-        image.file = found->second;
-        image.fingerprint = inspector.of(image.file).print;
-    }
-    for (Problem& problem : imported.problems) {
-        if (const auto found = known.find(problem.image); found != known.end())
-            problem.image = found->second;
-    }
+    if (!imported.hasIndices || classes == imported.dataset.classes)
+        return;
+    imported.dataset.classes = std::move(classes);
+    std::erase_if(imported.problems, [&source](const Problem& one) {
+        return one.kind == Problem::Kind::Classes && one.file == source;
+    });
+    imported.problems.push_back({Problem::Kind::Classes, source,
+                                 "the labels have no list of names, so their numbers were taken "
+                                 "for the indices of the project's classes"});
 }
 
 /// The project's, with the bands that the user has chosen now and levels for its first deep images.
@@ -215,9 +180,10 @@ ImportedDataset readFor(const Dataset& existing, const ImportRequest& request,
     Dataset& dataset = imported.dataset;
     for (Image& image : dataset.images)
         image.fingerprint = inspector.of(image.file).print;
-    moveImages(knownImagesAmong(dataset, existing, request.existing == ExistingLabels::Replace,
-                                inspector, monitor),
-               inspector, imported);
+    recogniseKnownImages(imported, existing, request.existing == ExistingLabels::Replace, inspector,
+                         monitor);
+    if (request.existing == ExistingLabels::Replace)
+        nameNumberedClasses(existing, absolutePath(request.source), imported);
     dataset.mapping = mappingFor(dataset, existing, request.bands, inspector, monitor);
     checkPixels(dataset, inspector, imported.problems);
     remarkOnLeaks(dataset, monitor);
@@ -238,7 +204,9 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
     if (exists)
         identifyImages(project, monitor);
     const Dataset existing = exists ? Project::open(project).dataset() : Dataset();
-    ImportWorkspace workspace{ImageInspector(project), [&copies] { return copies.folder(); }};
+    ImportWorkspace workspace{ImageInspector(project), [&copies] { return copies.folder(); },
+                              request.existing == ExistingLabels::Replace ? filesOf(existing.images)
+                                                                          : std::vector<Path>()};
     ImportedDataset imported = readFor(existing, request, workspace, copies, monitor);
 
     MergeOptions options{
@@ -266,16 +234,16 @@ ImportReport importInto(const Path& project, const ImportRequest& request, Copie
         problemsOf(merge);
     } else {
         const bool replaces = exists && request.existing == ExistingLabels::Replace;
-        const Path before =
-            replaces ? Project::open(project).saveLabelsAs("before-replace.sqlite") : Path();
+        if (replaces &&
+            !mergeInto(existing, Project::open(project).freeIds(), imported.dataset, options)
+                 .changes.empty())
+            report.labelsBefore = Project::open(project).saveLabelsAs("before-replace.sqlite");
         merge = Project::addTo(project, std::move(imported.dataset), std::move(options), problemsOf,
                                monitor);
         copies.keep(copies.exist() ? merge.images : std::vector<Path>());
         announce(merge, monitor);
-        if (replaces) {
+        if (replaces)
             report.edit = merge.wholeEdit();
-            report.labelsBefore = before;
-        }
     }
     if (Project::existsAt(project))
         workspace.inspector.save(project);
@@ -311,7 +279,7 @@ bool mayHoldLabels(const Path& path)
         const auto isOf = [&entry](const LabelFormat& format) {
             return format.hasExtension(extensionOf(*entry));
         };
-        if (--left == 0 || isNamedLikeMask(*entry, path) ||
+        if (--left == 0 || speaksOfMasks(entry->path().stem()) ||
             std::ranges::any_of(labelFormats(), isOf))
             return true;
     }

@@ -1,9 +1,10 @@
-#include "engine/dataset/merging.h"
+#include "engine/dataset/relabelling.h"
 #include "engine/formats/label_format.h"
 #include "engine/formats/readers/coco_objects.h"
 
 #include <deque>
 #include <unordered_map>
+#include <utility>
 
 namespace headroom {
 namespace {
@@ -23,8 +24,8 @@ void joinObjects(std::vector<ParsedObject>& objects, std::vector<ParsedObject> m
         std::size_t index = 0;
         while (index < isJoined.size() &&
                (isJoined[index] || objects[index].className != other.className ||
-                !areWithin(objects[index].annotation.shape.box, other.annotation.shape.box,
-                           0.01 * other.annotation.shape.box.width)))
+                intersectionOverUnion(objects[index].annotation.shape.box,
+                                      other.annotation.shape.box) < 0.9))
             ++index;
         if (index == isJoined.size()) {
             objects.push_back(std::move(other));
@@ -170,6 +171,11 @@ private:
         if (hasOpenBox)
             annotation.shape.box = boxInOrder(annotation.shape.box, m_boxOrder);
         promoteRotation(annotation);
+        if (annotation.attributes.contains("angle") && !std::exchange(m_hasAngles, true))
+            m_labels.problems.push_back(
+                {Problem::Kind::Interpretation, m_file,
+                 "some annotations have an 'angle', which stays an attribute, as nothing says how "
+                 "it turns their boxes; a 'rotation' would be read as degrees clockwise"});
 
         const auto found = m_categoryIndex.find(object.classId);
         Category* category =
@@ -219,10 +225,13 @@ private:
     {
         // Some tools put a category 0 before the real ones, as a background or a parent of them
         // all.
-        std::erase_if(m_categories, [](const Category& one) {
+        const auto isTop = [](const Category& one) { return one.content.supercategory == "none"; };
+        const bool hasOneTop =
+            m_categories.size() > 1 && std::ranges::count_if(m_categories, isTop) == 1;
+        std::erase_if(m_categories, [&](const Category& one) {
             return one.id == "0" && !one.isUsed &&
                    (contains(caseFolded(one.content.name), "background") ||
-                    one.content.supercategory == "none");
+                    (hasOneTop && isTop(one)));
         });
         const auto numberOfId = [](const Category& one) { return numberOrNan(one.id); };
         const bool areNumbered = std::ranges::none_of(
@@ -274,6 +283,7 @@ private:
     std::vector<Category> m_categories;
     std::unordered_map<std::string, std::size_t> m_categoryIndex;
     std::deque<Object> m_objects;
+    bool m_hasAngles = false;
 };
 
 constexpr std::string_view instancesPrefix = "instances_";

@@ -2,8 +2,6 @@
 
 #include "engine/imaging/mask_pixels.h"
 
-#include <set>
-
 namespace headroom {
 namespace {
 
@@ -92,9 +90,16 @@ std::vector<Keypoint> keypointsIn(const Json& list)
         else
             numbers.push_back(numberOf(item));
     }
+    // Some converters leave the visibility out.
+    bool hasFlags = numbers.size() % 3 == 0;
+    for (std::size_t index = 2; index < numbers.size(); index += 3)
+        hasFlags = hasFlags && numbers[index] <= 3;
+    const std::size_t columns = hasFlags || numbers.size() % 2 == 1 ? 3 : 2;
     std::vector<Keypoint> keypoints;
-    for (std::size_t index = 0; index + 2 < numbers.size(); index += 3) {
-        const int visibility = visibilityOf(numbers[index + 2]);
+    for (std::size_t index = 0; index + columns <= numbers.size(); index += columns) {
+        const int visibility = visibilityOf(
+            columns == 3 ? numbers[index + 2]
+                         : 2.0 * static_cast<int>(numbers[index] > 0 || numbers[index + 1] > 0));
         keypoints.push_back(visibility > 0
                                 ? Keypoint{{numbers[index], numbers[index + 1]}, visibility}
                                 : Keypoint());
@@ -113,12 +118,12 @@ RotatedBox rotatedBoxIn(const Json& numbers, double sense)
 /// The keys that tools add of their own are attributes too, unless they say nothing.
 void readAttributes(const Json& json, Annotation& annotation)
 {
-    static const std::set<std::string, std::less<>> standard{
+    static constexpr std::array<std::string_view, 12> standard{
         "area",     "attributes", "bbox",      "bbox_mode",     "category_id", "id",
         "image_id", "iscrowd",    "keypoints", "num_keypoints", "rotated_box", "segmentation"};
     Json others;
     for (auto item = json.begin(); item != json.end(); ++item) {
-        if (!standard.contains(item.key()) && item->is_primitive() &&
+        if (std::ranges::find(standard, item.key()) == standard.end() && item->is_primitive() &&
             (item.key() == "track_id" || (*item != 0 && *item != false)))
             others[item.key()] = *item;
     }
@@ -145,7 +150,7 @@ void readBox(const Json& json, ShapeParts parts, CocoObject& object)
     Box box;
     if (mode == 4)
         box = rotatedShape(*parts.rotated).box;
-    else if (bbox.size() != 4 && !parts.mask.empty())
+    else if (!parts.mask.empty() && (bbox.size() != 4 || boxOf(bbox) == Box()))
         box = maskShape(parts.mask).box;
     else if (bbox.empty() && !parts.keypoints.empty())
         box = keypointShape(parts.keypoints).box;

@@ -150,8 +150,11 @@ private:
                     task == m_meta.tasks.end() ? id : std::format("{} ({})", id, task->video));
                 continue;
             }
-            for (auto& [frame, picture] : frames)
+            for (auto& [frame, picture] : frames) {
+                picture.image.size = task == m_meta.tasks.end() ? m_meta.size : task->size;
+                picture.image.units = ParsedImage::Units::OfDeclaredSize;
                 finish(picture);
+            }
         }
         if (!left.empty())
             m_labels.problems.push_back(

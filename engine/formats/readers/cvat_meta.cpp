@@ -27,11 +27,17 @@ void readEdges(const char* svg, Skeleton& skeleton)
     skeleton.dropUnsoundPairs();
 }
 
+std::optional<Size> videoSizeIn(const pugi::xml_node& node)
+{
+    const pugi::xml_node size = node.child("original_size");
+    return statedSize(numberInTag(size, "width"), numberInTag(size, "height"));
+}
+
 CvatTask taskOf(const pugi::xml_node& node, std::int64_t framesBefore)
 {
 
     return {node.child_value("id"), node.child_value(node.child("source") ? "source" : "name"),
-            splitNamed(node.child_value("subset")), framesBefore};
+            splitNamed(node.child_value("subset")), videoSizeIn(node), framesBefore};
 }
 
 } // namespace
@@ -40,7 +46,7 @@ CvatMeta CvatMeta::of(const pugi::xml_node& meta)
 {
     const pugi::xml_node scope = meta.find_child(
         [](const pugi::xml_node& node) { return node.child("labels") || node.child("tasks"); });
-    CvatMeta result;
+    CvatMeta result{.size = videoSizeIn(meta.child("original_size") ? meta : scope)};
     std::map<std::string, Skeleton> skeletons;
     for (const pugi::xml_node& label : scope.child("labels").children("label")) {
         if (label.child("parent"))

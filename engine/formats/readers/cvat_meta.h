@@ -11,6 +11,7 @@ struct CvatTask {
     std::string video; ///< The name of its source file.
     Split split = Split::None;
 
+    std::optional<Size> size; ///< Of its video.
     /// How many frames the tasks before it have. A project's export may add that to its numbers.
     std::int64_t framesBefore = 0;
 };
@@ -22,6 +23,7 @@ struct CvatMeta {
     /// The input type, such as "checkbox", by label and attribute.
     std::map<std::pair<std::string, std::string>, std::string> attributeTypes;
     std::vector<CvatTask> tasks;
+    std::optional<Size> size; ///< Of the video, where the file is of one task.
 
     static CvatMeta of(const pugi::xml_node& meta);
 };

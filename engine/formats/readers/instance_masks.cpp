@@ -58,21 +58,47 @@ std::map<int, RunLengths> regionsOf(const cv::Mat& numbers, const Path& file)
 }
 
 /// Soft edges give a black and white picture many values, and VOC's colour for "void" is no object.
+bool isMostOfTheBorder(const cv::Mat& pixels)
+{
+    const int inside =
+        pixels.rows > 2 && pixels.cols > 2
+            ? cv::countNonZero(pixels(cv::Rect(1, 1, pixels.cols - 2, pixels.rows - 2)))
+            : 0;
+    return cv::countNonZero(pixels) - inside > 0.9 * 2 * (pixels.rows + pixels.cols - 2);
+}
+
+/// Whether it is a thin line along the regions of other values, as VOC's "void" is.
+bool isOutline(const cv::Mat& pixels, const cv::Mat& numbers)
+{
+    cv::Mat grown;
+    cv::dilate((numbers != 0) & ~pixels, grown, cv::Mat::ones(11, 11, CV_8U));
+    return cv::countNonZero(grown & pixels) > 0.8 * cv::countNonZero(pixels);
+}
+
+/// Without soft edges and the outlines of "void", and with the objects in white where it has only
+/// black and white.
 cv::Mat cleanNumbersIn(const Path& file)
 {
     constexpr int white = 255;
     constexpr int voidColour = 0xE0E0C0;
     constexpr std::size_t fewestSoftValues = 8;
     cv::Mat numbers = numbersIn(file);
+    if (isJpegName(file))
+        cv::Mat((numbers & white) > white / 2).convertTo(numbers, CV_32S);
     numbers.setTo(0, numbers == voidColour);
+    if (const cv::Mat isWhite = numbers == 0xFFFFFF; isMostOfTheBorder(isWhite))
+        numbers.setTo(0, isWhite);
     const std::map<int, RunLengths> regions = regionsOf(numbers, file);
-    if (regions.size() < 2 || regions.rbegin()->first != white)
+    if (regions.empty() || regions.rbegin()->first != white)
         return numbers;
-    if (regions.size() >= fewestSoftValues &&
-        2 * regions.at(white).area() > cv::countNonZero(numbers))
-        cv::Mat(numbers > white / 2).convertTo(numbers, CV_32S);
-    else if (std::cmp_equal(std::next(regions.rbegin())->first, regions.size() - 1))
-        numbers.setTo(0, numbers == white); // Beside 1, 2, 3 and so on, it marks their borders.
+    if (regions.size() == 1 || (regions.size() >= fewestSoftValues &&
+                                2 * regions.at(white).area() > cv::countNonZero(numbers))) {
+        const cv::Mat bright = numbers > white / 2;
+        const bool isInverted = isMostOfTheBorder(bright) && cv::countNonZero(~bright) > 0;
+        cv::Mat(isInverted ? cv::Mat(~bright) : bright).convertTo(numbers, CV_32S);
+    } else if (regions.size() < white && isOutline(numbers == white, numbers)) {
+        numbers.setTo(0, numbers == white);
+    }
     return numbers;
 }
 
@@ -87,9 +113,11 @@ int piecesOf(const cv::Mat& pixels)
     return count > 1 ? cv::countNonZero(areas * 10 > cv::norm(areas, cv::NORM_INF)) : 0;
 }
 
+enum class MaskValues { Objects, Classes, OneValue };
+
 /// A class may be in many places and absent from many pictures. An object is in one, and its number
 /// leaves no gap.
-bool numberClasses(const std::vector<MaskPicture>& masks)
+MaskValues meaningOfValues(const std::vector<MaskPicture>& masks)
 {
     constexpr std::size_t mostPictures = 20;
     constexpr std::size_t mostClasses = 32;
@@ -105,7 +133,7 @@ bool numberClasses(const std::vector<MaskPicture>& masks)
         if (regions.size() > mostClasses ||
             contains(caseFolded(toUtf8(mask.file.parent_path().filename() / mask.file.stem())),
                      "inst"))
-            return false;
+            return MaskValues::Objects;
         for (const int value : regions | std::views::keys) {
             all.insert(value);
             scattered += piecesOf(numbers == value) > 1 ? 1 : 0;
@@ -117,20 +145,25 @@ bool numberClasses(const std::vector<MaskPicture>& masks)
                         ? 1
                         : 0;
     }
-    return all.size() > 1 && all.size() <= mostClasses &&
-           (3 * scattered > values || (pictures >= 5 && 3 * withGaps > pictures));
+    if (all.size() == 1)
+        return MaskValues::OneValue;
+    return all.size() <= mostClasses &&
+                   (3 * scattered > values || (pictures >= 5 && 3 * withGaps > pictures))
+               ? MaskValues::Classes
+               : MaskValues::Objects;
 }
 
-void readMaskPicture(const MaskPicture& mask, ParsedImage& image)
+void readMaskPicture(const MaskPicture& mask, MaskValues meaning, ParsedImage& image)
 {
     cv::Mat numbers = cleanNumbersIn(mask.file);
     std::map<int, RunLengths> regions = regionsOf(numbers, mask.file);
-    // Of a single value, 1 is the first number of an object and anything else is just white.
-    if (regions.size() == 1 && !mask.isOneOfSeveral && regions.begin()->first >= 255 &&
+
+    if (regions.size() == 1 && !mask.isOneOfSeveral &&
+        (meaning == MaskValues::OneValue || regions.begin()->first == 255) &&
         cv::connectedComponents(numbers != 0, numbers) > 2) {
         regions = regionsOf(numbers, mask.file);
         image.note(Problem::Kind::Interpretation,
-                   std::format("the mask '{}' is black and white, so each of its {} separate "
+                   std::format("the mask '{}' has only one value, so each of its {} separate "
                                "regions became an object",
                                toUtf8(mask.file.filename()), regions.size()));
     }
@@ -145,7 +178,8 @@ void readMaskPicture(const MaskPicture& mask, ParsedImage& image)
 LabelFormat::FileReader instanceMaskReaderFor(const ReadingContext& context, ParsedLabels& shared)
 {
     const std::vector<MaskPicture>& masks = context.finder.masks();
-    if (!context.isChosen && numberClasses(masks))
+    const MaskValues meaning = meaningOfValues(masks);
+    if (!context.isChosen && meaning == MaskValues::Classes)
         throw badInput(
             "the values of these masks seem to be classes rather than the numbers of objects",
             context.files.front(),
@@ -162,21 +196,22 @@ LabelFormat::FileReader instanceMaskReaderFor(const ReadingContext& context, Par
         byFirst[firsts.emplace(context.finder.find(mask.photo, mask.file, Split::None), mask.file)
                     .first->second]
             .push_back(mask);
-    return [&context, byFirst = std::move(byFirst)](const Path& file, ParsedLabels& labels) {
-        ParsedImage image{.labelFile = file,
-                          .names = {byFirst.at(file).front().photo},
-                          .split = context.source.splitByFolder(file),
-                          .units = ParsedImage::Units::OfDeclaredSize};
-        for (const MaskPicture& mask : byFirst.at(file)) {
-            try {
-                readMaskPicture(mask, image);
-            } catch (const Error& error) {
-                image.leaveOut(
-                    std::format("the mask '{}' ({})", toUtf8(mask.file.filename()), error.cause()));
+    return
+        [&context, meaning, byFirst = std::move(byFirst)](const Path& file, ParsedLabels& labels) {
+            ParsedImage image{.labelFile = file,
+                              .names = {byFirst.at(file).front().photo},
+                              .split = context.source.splitByFolder(file),
+                              .units = ParsedImage::Units::OfDeclaredSize};
+            for (const MaskPicture& mask : byFirst.at(file)) {
+                try {
+                    readMaskPicture(mask, meaning, image);
+                } catch (const Error& error) {
+                    image.leaveOut(std::format("the mask '{}' ({})", toUtf8(mask.file.filename()),
+                                               error.cause()));
+                }
             }
-        }
-        labels.images.push_back(std::move(image));
-    };
+            labels.images.push_back(std::move(image));
+        };
 }
 
 } // namespace

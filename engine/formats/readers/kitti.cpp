@@ -18,6 +18,10 @@ std::optional<ParsedObject> kittiObjectIn(std::string_view row)
     if (numbers.size() != columns && numbers.size() != columns + 1)
         return std::nullopt;
 
+    // The labels for tracking start with a frame and a track.
+    const bool isTracked = words.size() > 2 && parseNumber(words[0]) && parseNumber(words[1]);
+    const std::string track = isTracked ? words[1] : "";
+    words.erase(words.begin(), words.begin() + (isTracked ? 2 : 0));
     ParsedObject object{
         join(words, " "),
         {.shape = Box::spanning({numbers[3], numbers[4]}, {numbers[5], numbers[6]})}};
@@ -30,6 +34,9 @@ std::optional<ParsedObject> kittiObjectIn(std::string_view row)
             std::isfinite(value) && value != 0 && value != -1 && value != -10 && value != -1000)
             object.annotation.attributes[name] = value;
     }
+    if (isTracked)
+        object.annotation.attributes["track_id"] = track;
+    promoteAttributes(object.annotation);
     return object;
 }
 

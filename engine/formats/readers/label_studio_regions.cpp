@@ -92,8 +92,7 @@ struct Region {
     std::string parent;
     std::optional<DrawnShape> drawn;
     std::string label;
-    /// The answers of the other controls, by their names. With no label, the first choice is the
-    /// class.
+    /// The answers of the other controls, by their names. With no label, one of them is the class.
     std::vector<std::pair<std::string, std::string>> choices;
     Attributes attributes;
 
@@ -126,8 +125,12 @@ struct Region {
     DrawnShape finish()
     {
         if (label.empty() && !choices.empty()) {
-            label = choices.front().second;
-            choices.erase(choices.begin());
+            const auto best = std::ranges::min_element(choices, {}, [](const auto& choice) {
+                return std::tuple(isYesOrNo(choice.second), rankAsClassAttribute(choice.first),
+                                  choice.first);
+            });
+            label = best->second;
+            choices.erase(best);
         }
         attributes.insert(choices.begin(), choices.end());
         std::erase_if(attributes, [](const auto& attribute) {
@@ -155,10 +158,10 @@ void readLabelStudioRegions(const Json& regions, ParsedImage& image)
         if (!value.contains("x") && !value.contains("points") && !value.contains("vertices") &&
             !value.contains("rle"))
             return;
-        // The minimal export has no ids, but repeats a region's numbers for each of its controls.
+        // Each result repeats its region's numbers, and those of the minimal export have no id.
         std::string key = textOf(member(result, "id"));
         for (const char* part : {"x", "y", "width", "height", "rotation", "points", "rle"})
-            key += result.contains("id") ? "" : ' ' + textOf(member(value, part));
+            key += ' ' + textOf(member(value, part));
         const auto [place, isNew] = places.emplace(key, all.size());
         if (!isNew && !result.contains("id") && !all[place->second].label.empty() &&
             hasLabels(value))

@@ -43,8 +43,10 @@ void readLabelboxRow(const Json& row, ParsedImage image, ParsedLabels& labels)
     image.size = sizeIn(member(row, "media_attributes"));
     std::vector<const Json*> all;
     for (const Json& project : member(row, "projects")) {
-        for (const Json& label : member(project, "labels"))
-            all.push_back(&label);
+        for (const Json& label : member(project, "labels")) {
+            if (!flagOf(member(label, "performance_details"), "skipped"))
+                all.push_back(&label);
+        }
     }
     if (all.empty())
         return;

@@ -77,7 +77,7 @@ void readGraph(const Json& nodes, const GraphClasses& graphs, ParsedObject& obje
         declared == graphs.end() ? graphClassOf({{"nodes", nodes}}) : declared->second;
     std::vector<Keypoint> keypoints;
     for (const std::string& key : graph.keys) {
-        const Json& node = member(nodes, key.c_str());
+        const Json& node = member(nodes, key);
         keypoints.push_back(node.is_null() || flagOf(node, "disabled")
                                 ? Keypoint()
                                 : Keypoint{pointsOf(Json::array({node.at("loc")})).front(), 2});

@@ -80,8 +80,8 @@ ViaImages viaImagesInProject3(const Json& project)
         const Json& fileId = project.at("view").at(textOf(entry.at("vid"))).at("fid_list").at(0);
         Json attributes;
         for (const auto& [id, value] : member(entry, "av").items()) {
-            const Json& declared = member(member(project, "attribute"), id.c_str());
-            const Json& option = member(member(declared, "options"), textOf(value).c_str());
+            const Json& declared = member(member(project, "attribute"), id);
+            const Json& option = member(member(declared, "options"), textOf(value));
             attributes[textOf(member(declared, "aname"))] = option.is_null() ? value : option;
         }
         images[textOf(project.at("file").at(textOf(fileId)).at("fname"))].push_back(
@@ -89,6 +89,19 @@ ViaImages viaImagesInProject3(const Json& project)
              {"region_attributes", attributes}});
     }
     return images;
+}
+
+/// An option that is known by a mere number goes by its description.
+Json withOptionsNamed(Json region, const Json& declared)
+{
+    if (!member(region, "region_attributes").is_object())
+        return region;
+    for (const auto& [name, value] : region["region_attributes"].items()) {
+        const Json& description = member(member(member(declared, name), "options"), textOf(value));
+        if (!std::isnan(numberOf(value)) && !textOf(description).empty())
+            value = description;
+    }
+    return region;
 }
 
 ViaImages viaImagesIn(const Json& document)
@@ -101,7 +114,8 @@ ViaImages viaImagesIn(const Json& document)
         Json& regions = images[textOf(image.at("filename"))];
         // Version 1 has an object with the keys "0", "1" and so on.
         for (const Json& region : member(image, "regions"))
-            regions.push_back(region);
+            regions.push_back(
+                withOptionsNamed(region, member(member(document, "_via_attributes"), "region")));
     }
     return images;
 }
@@ -127,8 +141,7 @@ Json plainAttributesOf(const Json& region)
 std::string classAttributeOf(const ViaImages& images, const Path& file,
                              std::vector<Problem>& problems)
 {
-    static const std::vector<std::string> usual = split(
-        "class classes label labels category type kind object objects species name names", " ");
+
     std::map<std::string, std::multiset<std::string>> values;
     for (const Json& regions : images | std::views::values) {
         for (const Json& region : regions) {
@@ -140,8 +153,8 @@ std::string classAttributeOf(const ViaImages& images, const Path& file,
     const auto rank = [](const auto& attribute) {
         const auto& [name, all] = attribute;
         const std::set<std::string> distinct(all.begin(), all.end());
-        return std::tuple(std::ranges::find(usual, caseFolded(name)) - usual.begin(),
-                          -std::ssize(all), distinct.size());
+        return std::tuple(std::ranges::all_of(distinct, isYesOrNo), rankAsClassAttribute(name),
+                          -std::ssize(all), distinct.size() == 1, distinct.size());
     };
     const std::string chosen =
         values.empty() ? "" : std::ranges::min_element(values, {}, rank)->first;
@@ -202,9 +215,8 @@ void readVia(const ReadingContext& context, const Path& file, ParsedLabels& labe
             ParsedObject& object =
                 shapes.emplace_back(viaShapeOf(region.at("shape_attributes"))).object;
             Json attributes = plainAttributesOf(region);
-            object.className = classAttribute.empty()
-                                   ? "object"
-                                   : textOf(member(attributes, classAttribute.c_str()));
+            object.className =
+                classAttribute.empty() ? "object" : textOf(member(attributes, classAttribute));
             attributes.erase(classAttribute);
             addAttributes(attributes, object.annotation.attributes);
             promoteAttributes(object.annotation);

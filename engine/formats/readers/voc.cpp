@@ -62,10 +62,13 @@ void readVocObject(const pugi::xml_node& object, ParsedImage& image)
         boxes.push_back(Box::spanning({numberInTag(box, "xmin"), numberInTag(box, "ymin")},
                                       {numberInTag(box, "xmax"), numberInTag(box, "ymax")}));
     if (const pugi::xml_node box = object.child("robndbox")) {
-        const Shape turned = rotatedShape({{numberInTag(box, "cx"), numberInTag(box, "cy")},
-                                           numberInTag(box, "w"),
-                                           numberInTag(box, "h"),
-                                           numberInTag(box, "angle") * 180 / std::numbers::pi});
+        // roLabelImg writes radians, of one turn at most.
+        const double angle = numberInTag(box, "angle");
+        const Shape turned =
+            rotatedShape({{numberInTag(box, "cx"), numberInTag(box, "cy")},
+                          numberInTag(box, "w"),
+                          numberInTag(box, "h"),
+                          std::abs(angle) > 6.3 ? angle : angle * 180 / std::numbers::pi});
         parts.rotated = turned.rotated();
         boxes.resize(1, turned.box);
     }

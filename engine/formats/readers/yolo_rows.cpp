@@ -41,6 +41,12 @@ bool startsWithBox(YoloRow row)
            std::max(box.right(), box.bottom()) < 1.06;
 }
 
+/// Whether its box's size, taken for a point, lies outside that box.
+bool hasStraySize(YoloRow row)
+{
+    return !boxIn(row).contains({row[2], row[3]});
+}
+
 Polygon polygonIn(YoloRow row)
 {
     Polygon polygon;
@@ -65,17 +71,18 @@ std::vector<Keypoint> keypointsInRow(YoloRow row, std::size_t columns)
     return keypoints;
 }
 
+/// Whatever their third numbers say. A point at the origin is one that is not labelled.
 bool hasPointsInItsBox(YoloRow row, std::size_t columns)
 {
     const Box padded = boxAround({row[0], row[1]}, 1.3 * row[2], 1.3 * row[3]);
-    const std::vector<Keypoint> keypoints = keypointsInRow(row, columns);
-    return startsWithBox(row) &&
-           5 * std::ranges::count_if(keypoints,
-                                     [&padded](const Keypoint& one) {
-                                         return one.visibility > 0 &&
-                                                !padded.contains(one.position);
-                                     }) <=
-               std::ssize(keypoints);
+    std::size_t outside = 0;
+    for (std::size_t index = 4; index + columns <= row.size(); index += columns) {
+        const Point point{row[index], row[index + 1]};
+        outside +=
+            point == Point() || padded.contains(point) || (columns == 3 && row[index + 2] == 0) ? 0
+                                                                                                : 1;
+    }
+    return startsWithBox(row) && 5 * outside <= (row.size() - 4) / columns;
 }
 
 /// Whether there is a keypoint, and the third number of each passes `test`.
@@ -94,11 +101,11 @@ bool haveVisibilityFlags(const Rows& rows)
     const auto hasTwo = [](YoloRow row) {
         return !hasThirds(row, [](double number) { return number != 2; });
     };
-    return nearlyAll(rows,
-                     [&](YoloRow row) { return hasThirds(row, isFlag) && startsWithBox(row); }) &&
+    return nearlyAll(rows, [&](YoloRow row) { return hasThirds(row, isFlag); }) &&
            (std::ranges::any_of(rows,
                                 [&](YoloRow row) { return row.size() >= 10 && hasTwo(row); }) ||
-            shareOf(rows, [](YoloRow row) { return hasPointsInItsBox(row, 3); }) >= 0.7);
+            (nearlyAll(rows, startsWithBox) &&
+             shareOf(rows, [](YoloRow row) { return hasPointsInItsBox(row, 3); }) >= 0.7));
 }
 
 /// A coordinate is whole only at the image's edge, and a score only if it is 1.
@@ -109,14 +116,30 @@ bool isTrackColumn(const Rows& rows, std::size_t fromEnd, double least)
            std::ranges::any_of(rows, [&](YoloRow row) { return valueOf(row) >= least; });
 }
 
+/// Where it is known that up to that many columns follow each row's shape.
 std::optional<std::size_t> trackColumnOf(const Rows& rows, std::size_t columnsAfterShape)
 {
-    for (std::size_t fromEnd = 0; fromEnd < columnsAfterShape; ++fromEnd) {
-        if (isTrackColumn(rows, fromEnd, 2))
-            return fromEnd;
+    // A single column of ones is more likely a score.
+    for (const double least : {2.0, columnsAfterShape == 2 ? -1.0 : 2.0}) {
+        for (std::size_t fromEnd = 0; fromEnd < columnsAfterShape; ++fromEnd) {
+            if (isTrackColumn(rows, fromEnd, least))
+                return fromEnd;
+        }
     }
-    return columnsAfterShape == 2 && isTrackColumn(rows, 0, 1) ? std::optional<std::size_t>(0)
-                                                               : std::nullopt;
+    return std::nullopt;
+}
+
+/// A score and the id 0 or 1 could be a last vertex on the image's edge, but would lie far from the
+/// others.
+bool endInTrack(const Rows& rows)
+{
+    const auto endsAfar = [](YoloRow row) {
+        return row.back() < 0 || (row.size() >= 8 && row.size() % 2 == 0 &&
+                                  extentOf({polygonIn(row)}).area() >
+                                      2 * extentOf({polygonIn(row.first(row.size() - 2))}).area());
+    };
+    return isTrackColumn(rows, 0, 2) ||
+           (isTrackColumn(rows, 0, -1) && shareOf(rows, endsAfar) >= 0.7);
 }
 
 Error unclearRows(const std::string& meanings, const Path& source)
@@ -125,35 +148,50 @@ Error unclearRows(const std::string& meanings, const Path& source)
                     "choose what the rows hold (--rows " + join(yoloRowKinds, "|") + ")");
 }
 
-/// Whether rows of one length, with no flags, are boxes with keypoints rather than polygons.
-bool arePoses(const Rows& rows, std::size_t columns, const Path& source)
+/// With keypoints of that many numbers, and no flags.
+bool canBePoses(const Rows& rows, std::size_t columns)
+{
+    const auto isScore = [](double number) { return number >= 0 && number <= 1; };
+    return shareOf(rows, [&](YoloRow row) {
+               return row.size() >= 4 + columns && (columns == 2 || hasThirds(row, isScore)) &&
+                      hasPointsInItsBox(row, columns);
+           }) >= 0.85;
+}
+
+std::size_t keypointColumnsOf(const Rows& rows, const Path& source)
+{
+    if (!canBePoses(rows, 2) || !canBePoses(rows, 3))
+        return canBePoses(rows, 2) ? 2 : 3;
+    const std::size_t rest = rows.front().size() - 4;
+    if (rest % 6 == 0)
+        throw unclearRows("keypoints with or without a score each", source);
+    return rest % 3 == 0 ? 3 : 2;
+}
+
+/// For rows that could be either. As a polygon's second vertex, a box's size would lie anywhere,
+/// and tangle the outline.
+bool arePosesRatherThanPolygons(const Rows& rows, const Path& source)
 {
     constexpr std::size_t enoughRows = 10;
-    const auto isScore = [](double number) { return number >= 0 && number <= 1; };
-    if (shareOf(rows, [&](YoloRow row) {
-            return (columns == 2 || hasThirds(row, isScore)) && hasPointsInItsBox(row, columns);
-        }) < 0.85)
-        return false;
-    // As a polygon's second vertex, a box's size would lie anywhere, and tangle the outline.
-    const double astray =
-        shareOf(rows, [](YoloRow row) { return !boxIn(row).contains({row[2], row[3]}); });
+    if (shareOf(rows, hasStraySize) >= 0.5)
+        return true;
     const double tangled = shareOf(rows, [](YoloRow row) {
         return crossesItself(polygonIn(row.first(std::min<std::size_t>(row.size(), 200))));
     });
-    if (astray >= 0.5 || tangled >= 0.3)
-        return true;
     const auto isCompact = [](YoloRow row) {
         const Box extent = extentOf({polygonIn(row)});
         return extent.width < 0.7 * row[2] && extent.height < 0.7 * row[3];
     };
-    if (nearlyAll(rows, isCompact) || rows.front().size() < 8 ||
-        (rows.size() >= enoughRows && tangled < 0.05))
-        return false;
-    throw unclearRows("polygons, or boxes with keypoints", source);
+    if (tangled < 0.3 && !nearlyAll(rows, isCompact) && rows.front().size() >= 8 &&
+        (rows.size() < enoughRows || tangled >= 0.05))
+        throw unclearRows("polygons, or boxes with keypoints", source);
+    return tangled >= 0.3;
 }
 
 bool isParallelogram(YoloRow row)
 {
+    if (row.size() < 8)
+        return false;
     const double reach = std::hypot(row[4] - row[0], row[5] - row[1]);
     return std::hypot(row[0] + row[4] - row[2] - row[6], row[1] + row[5] - row[3] - row[7]) <
            0.03 * reach;
@@ -166,39 +204,37 @@ bool areOriented(const Rows& rows, std::size_t ofTrack)
     };
     // Those that were cut at the image's edge are no parallelograms.
     return nearlyAll(rows, [&](YoloRow row) { return (row.size() - ofTrack) / 2 == 4; }) &&
-           shareOf(rows, [](YoloRow row) { return row.size() >= 8 && isParallelogram(row); }) >=
-               0.6 &&
-           std::ranges::any_of(rows, isSlanted);
+           shareOf(rows, isParallelogram) >= 0.6 && std::ranges::any_of(rows, isSlanted);
 }
 
-void inferLongRows(const Rows& rows, bool hasPlainBoxes, const Path& source, YoloRowFormat& format)
+void inferLongRows(const Rows& rows, const Path& source, YoloRowFormat& format)
 {
     const std::size_t length = rows.front().size();
     const bool areAlike = nearlyAll(rows, [length](YoloRow row) { return row.size() == length; });
-    const std::size_t ofTrack = isTrackColumn(rows, 0, 2) ? 1 : 0;
-    if (areAlike && length == 6 && trackColumnOf(rows, 2) &&
-        (ofTrack > 0 || nearlyAll(rows, startsWithBox))) {
+    const std::size_t ofTrack = endInTrack(rows) ? 1 : 0;
+    const bool mayBeBoxes =
+        areAlike && length == 6 && (ofTrack > 0 || nearlyAll(rows, startsWithBox));
+    Rows shapes = rows;
+    for (YoloRow& row : shapes)
+        row = row.first(row.size() - ofTrack);
+
+    if (mayBeBoxes && trackColumnOf(rows, 2)) {
         format.kind = RowKind::Boxes;
     } else if (haveVisibilityFlags(rows)) {
         format.kind = RowKind::Keypoints;
     } else if (areOriented(rows, ofTrack)) {
         format.kind = RowKind::Oriented;
-    } else if (areAlike && !hasPlainBoxes && !(length / 2 == 4 && nearlyAll(rows, [](YoloRow row) {
-                                                   return row.size() >= 8 && isParallelogram(row);
-                                               }))) {
-        for (const std::size_t columns : {3U, 2U}) {
-            Rows shapes = rows;
-            for (YoloRow& row : shapes)
-                row = row.first(row.size() - ofTrack);
-            if (format.kind != RowKind::Keypoints && length - ofTrack >= 4 + columns &&
-                arePoses(shapes, columns, source)) {
-                format.kind = RowKind::Keypoints;
-                format.keypointColumns = columns;
-            }
-        }
+    } else if (areAlike && (canBePoses(shapes, 2) || canBePoses(shapes, 3)) &&
+               !(length / 2 == 4 && nearlyAll(rows, isParallelogram)) &&
+               arePosesRatherThanPolygons(shapes, source)) {
+        format.kind = RowKind::Keypoints;
+        format.keypointColumns = keypointColumnsOf(shapes, source);
+    } else if (mayBeBoxes && rows.size() >= 2 && shareOf(rows, hasStraySize) >= 0.5) {
+        throw unclearRows("triangles, or boxes with two scores", source);
     }
     if (format.kind == RowKind::Keypoints)
-        format.remark = "boxes with keypoints";
+        format.remark = format.keypointColumns == 2 ? "boxes with keypoints of two numbers each"
+                                                    : "boxes with keypoints of three numbers each";
 }
 
 YoloRowFormat::Fifth fifthOf(const std::vector<std::vector<YoloRow>>& files, std::size_t allRows,
@@ -253,7 +289,10 @@ void findTracks(const Rows& rows, YoloRowFormat& format)
         format.trackFromEnd = trackColumnOf(rows, 2);
     else if (format.kind != RowKind::Keypoints ||
              (format.keypoints == 0 && format.keypointColumns == 2))
-        format.trackFromEnd = trackColumnOf(rows, 1);
+        format.trackFromEnd =
+            (format.kind == RowKind::Keypoints ? isTrackColumn(rows, 0, 2) : endInTrack(rows))
+                ? std::optional<std::size_t>(0)
+                : std::nullopt;
     else
         format.trackFromEnd =
             trackColumnOf(rows, static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(
@@ -288,7 +327,7 @@ YoloRowFormat YoloRowFormat::of(const std::vector<std::vector<YoloRow>>& files,
         format.kind = stated->second;
         format.keypointColumns = hint == "keypoints-xy" ? 2 : 3;
     } else if (!longRows.empty()) {
-        inferLongRows(longRows, 10 * longRows.size() < 9 * all, source, format);
+        inferLongRows(longRows, source, format);
     }
     if (!longRows.empty())
         findTracks(longRows, format);
@@ -329,7 +368,8 @@ std::optional<ParsedObject> YoloRowFormat::objectIn(YoloRow row) const
         annotation.shape = annotation.shape.hasKeypoints() ? annotation.shape : Shape(boxIn(row));
         return object;
     }
-    const Polygon polygon = polygonIn(row.first(row.size() - (annotation.trackId ? 1 : 0)));
+    const Polygon polygon =
+        polygonIn(row.first(row.size() - (trackFromEnd && isWholeNumber(row.back()) ? 1 : 0)));
     if (polygon.size() >= 3)
         annotation.shape = outlineShape(polygon);
     object.isOriented = kind == Kind::Oriented;

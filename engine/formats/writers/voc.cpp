@@ -52,7 +52,7 @@ void addRotatedBox(pugi::xml_node object, const RotatedBox& rotated)
     add(box, "cy", spelled(rotated.centre.y));
     add(box, "w", spelled(rotated.width));
     add(box, "h", spelled(rotated.height));
-    add(box, "angle", spelled(rotated.degrees * std::numbers::pi / 180));
+    add(box, "angle", spelled(std::fmod(rotated.degrees, 360) * std::numbers::pi / 180));
 }
 
 pugi::xml_document documentOf(const ExportedImage& copy, const ExportContext& job)

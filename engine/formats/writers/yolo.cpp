@@ -103,7 +103,7 @@ void noteYoloLosses(ExportContext& job, const std::string& task)
          [](const Shape& shape, Size size) { return ringsOf(shape, size).size() > 1; });
     lose("masks", "takes a box from its polygon, and so changes the boxes",
          [](const Shape& shape, Size size) {
-             return !areWithin(extentOf(ringsOf(shape, size)), shape.box, 1);
+             return !areWithin(extentOf(ringsOf(shape, size)), shape.box, 0.02);
          });
     lose("oriented", "needs a rotated box for every object, so it has the upright one in place",
          [](const Shape& shape, Size) { return !shape.rotated(); });
