@@ -42,11 +42,11 @@ std::string classIn(const std::string& part)
         return letters.empty() || letters == "obj" || letters == "object" || isMaskWord(letters) ||
                splitNamed(letters) != Split::None;
     });
-    // A hash is no class.
+
     const std::string name = join(words, "_");
-    return name.size() >= 8 && name.find_first_not_of("0123456789abcdef_") == std::string::npos
-               ? ""
-               : name;
+    const bool isHash = name.find_first_not_of("0123456789abcdef_") == std::string::npos &&
+                        name.find_first_of("0123456789") != std::string::npos;
+    return isHash ? "" : name;
 }
 
 } // namespace

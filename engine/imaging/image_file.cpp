@@ -189,6 +189,15 @@ ImagePreview decodePreview(std::string bytes, const Path& file)
     return seen;
 }
 
+int pagesOf(const Path& file)
+try {
+    return imageFormatOf(readFile(file, 32)) == ImageFormat::Tiff
+               ? TiffFile(readImageBytes(file), file).countPages()
+               : 1;
+} catch (const Error&) {
+    return 1;
+}
+
 Samples decodeSamples(std::string bytes, const Path& file)
 {
     ImageHeader header = readHeader(bytes);

@@ -52,6 +52,9 @@ struct ImagePreview {
 std::string readImageBytes(const Path& file);
 ImagePreview decodePreview(std::string bytes, const Path& file);
 
+/// Of a TIFF, without decoding any. 1 for any other file, also one that cannot be read.
+int pagesOf(const Path& file);
+
 /// The values of a picture that holds numbers rather than a scene, such as a mask. It is not
 /// turned.
 Samples decodeSamples(std::string bytes, const Path& file);

@@ -217,6 +217,7 @@ private slots:
         Tiff{.values = {1, 2, 3, 90}, .lastBand = EXTRASAMPLE_UNASSALPHA, .left = 60}.write(
             scratch, "set/veil.tif");
         scratch.write("set/torn.tif", readFile(scratch / "set/bands.tif").substr(0, 40));
+        QCOMPARE(pagesOf(scratch / "set/stack.tif"), 5);
         const std::string problems =
             listing(importDataset({scratch / "set"}, scratch / "p", {}).problems);
         for (const char* part :

@@ -179,6 +179,8 @@ private slots:
         QVERIFY(read(scratch / "out").dataset.classes == imported.dataset.classes);
     }
 
+    void anEmptyFileAloneIsBackground() { QCOMPARE(listing(readYolo("")), "a none:\n"); }
+
     void aBlankLineThatTheRowsUseIsNoIndex()
     {
         QCOMPARE(listing(readYolo("1 .2 .5 .2 .5", "classes.txt", "cat\n\ndog")),

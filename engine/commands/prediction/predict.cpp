@@ -99,6 +99,11 @@ Predictions predictImages(PredictionSession& session, const PredictRequest& requ
             monitor.notice(badInput(result.problem, image.file, "it was skipped").what());
             return;
         }
+        if (const int pages = pagesOf(image.file); pages > 1)
+            monitor.notice(
+                badInput(std::format("this TIFF has {} pages, and only page 1 is used", pages),
+                         image.file)
+                    .what());
         predictions.images.push_back({image.file, image.name, result.detections, result.size});
         if (request.drawInto)
             drawCopy(predictions.images.back(), predictions, *request.drawInto / copies[index]);

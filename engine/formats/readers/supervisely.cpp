@@ -89,7 +89,7 @@ void readGraph(const Json& nodes, const GraphClasses& graphs, ParsedObject& obje
 DrawnShape superviselyShapeOf(const Json& json, const GraphClasses& graphs)
 {
     DrawnShape drawn{.object = {textOf(member(json, "classTitle"))},
-                     .toolsName = textOf(member(json, "geometryType")),
+                     .toolsName = caseFolded(trimmed(textOf(member(json, "geometryType")))),
                      .group = textOf(member(json, "instance"))};
     Annotation& annotation = drawn.object.annotation;
     for (const Json& tag : member(json, "tags"))

@@ -17,23 +17,23 @@ using ViaImages = std::map<std::string, Json>;
 
 ViaImages viaImagesInTable(const std::string& text, const Path& file)
 {
-    const std::size_t heading = std::min(text.find("region_shape_attributes"), text.size());
-    const char separator = heading > 0 && text[heading - 1] != '"'
-                               ? text[heading - 1]
-                               : text[heading < 2 ? 0 : heading - 2];
-    CsvReader reader(text, separator);
+    const std::size_t heading = caseFolded(text.substr(0, 65'536)).find("region_shape_attributes");
+    const std::size_t before =
+        heading == 0 ? std::string::npos : text.find_last_of(",;\t|", heading);
+    CsvReader reader(text, before == std::string::npos ? ',' : text[before]);
     ViaImages images;
     std::vector<std::string> header;
     while (const std::optional<CsvRow> row = reader.next()) {
         const auto cell = [&](const char* title) {
             const auto index = static_cast<std::size_t>(
                 std::ranges::find_if(
-                    header, [title](const std::string& one) { return one.ends_with(title); }) -
+                    header,
+                    [title](const std::string& one) { return caseFolded(one).ends_with(title); }) -
                 header.begin());
             return index < std::min(header.size(), row->cells.size()) ? row->cells[index]
                                                                       : std::string();
         };
-        if (std::ranges::count(row->cells, "region_shape_attributes") > 0) {
+        if (std::ranges::count(row->cells, "region_shape_attributes", caseFolded) > 0) {
             header = row->cells;
         } else if (!cell("filename").empty()) {
             Json& regions = images[cell("filename")];
@@ -229,7 +229,7 @@ void readVia(const ReadingContext& context, const Path& file, ParsedLabels& labe
 bool looksLikeVia(const Path& file, std::string_view start)
 {
     if (hasExtension(file, ".csv"))
-        return contains(start, "region_shape_attributes");
+        return contains(caseFolded(start), "region_shape_attributes");
     return mentions(start, "shape_attributes") || mentions(start, "_via_img_metadata") ||
            (mentions(start, "regions") && mentions(start, "file_attributes")) ||
            mentions(start, "vid_list");

@@ -259,7 +259,7 @@ YoloRowFormat::Fifth fifthOf(const std::vector<std::vector<YoloRow>>& files, std
         return std::ranges::all_of(rows, isWithin(-2 * std::numbers::pi, 2 * std::numbers::pi))
                    ? Radians
                    : Degrees;
-    if (10 * rows.size() < allRows || nearlyAll(rows, isWithin(0, 1)))
+    if (10 * rows.size() <= allRows || nearlyAll(rows, isWithin(0, 1)))
         return isTrackColumn(rows, 0, 2) ? Track : Score;
     // No track has two objects in one frame.
     if (isTrackColumn(rows, 0, 2) && 10 * repeats <= rows.size())
