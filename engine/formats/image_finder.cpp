@@ -298,7 +298,7 @@ std::vector<Path> ImageFinder::namesakesOf(const Path& stated) const
         if (found != m_byStem.end() && found->second.size() == 1 &&
             folderNameOf(found->second.front()) == folder)
             files.push_back(found->second.front());
-        addFrom(m_byFolderAndStem, folder + '/' + stem, files);
+        addFrom(m_byFolderAndStem, std::format("{}/{}", folder, stem), files);
     }
     for (const std::string& stem : files.empty() ? stems : Names())
         addFrom(m_byStem, stem, files);

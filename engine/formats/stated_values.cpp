@@ -171,11 +171,10 @@ void promoteRotation(Annotation& annotation)
         found == annotation.attributes.end() ? std::nan("") : numberIn(found->second);
     // A mask is already where the object is, unless it only repeats the upright box.
     const Mask& mask = annotation.shape.mask();
-    const bool hasOwnMask =
-        !mask.empty() &&
-        !(mask.polygons().size() == 1 &&
-          RotatedBox::turning(annotation.shape.box, 0).hasCorners(mask.polygons().front(), 0.5));
-    if (!std::isfinite(degrees) || (degrees != 0 && hasOwnMask))
+    const bool repeatsBox =
+        mask.polygons().size() == 1 &&
+        RotatedBox::turning(annotation.shape.box, 0).hasCorners(mask.polygons().front(), 0.5);
+    if (!std::isfinite(degrees) || (degrees != 0 && !mask.empty() && !repeatsBox))
         return;
     annotation.attributes.erase(found);
     if (degrees == 0 || annotation.shape.rotated())

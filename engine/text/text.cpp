@@ -109,7 +109,7 @@ std::string caseFolded(std::string_view text)
 {
     if (std::ranges::any_of(text, [](unsigned char byte) { return byte > 127; }))
         return toQString(text).normalized(QString::NormalizationForm_C).toLower().toStdString();
-    return QByteArray(text.data(), std::ssize(text)).toLower().toStdString();
+    return QByteArrayView(text).toByteArray().toLower().toStdString();
 }
 
 std::string toBase64(std::string_view bytes)

@@ -13,6 +13,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <tiffio.h>
 
+#include <utility>
+
 using namespace headroom;
 using namespace headroom::test;
 
@@ -87,7 +89,7 @@ struct Tiff {
             cv::merge(planes, all);
             planes = {all};
         }
-        for (std::uint16_t plane = 0; plane < planes.size(); ++plane) {
+        for (std::uint16_t plane = 0; std::cmp_less(plane, planes.size()); ++plane) {
             for (int y = 0; y < 24; y += isTiled ? 16 : 1) {
                 for (int x = 0; isTiled && x < 40; x += 16)
                     TIFFWriteTile(tiff, planes[plane](cv::Rect(x, y, 16, 16)).clone().data, x, y, 0,
@@ -224,7 +226,7 @@ private slots:
              {"stack.tif: this TIFF has 5 pages, and only page 1 is used",
               "bands.tif: this TIFF has 5 bands", "veil.tif: this TIFF has 4 bands",
               "torn.tif: cannot read this TIFF"}) {
-            VERIFY_CONTAINS(problems, part);
+            QVERIFY2(contains(problems, part), problems.c_str());
             VERIFY_CONTAINS(listing(checkProject(scratch / "p", {}, {})), part);
         }
     }
@@ -305,8 +307,8 @@ private slots:
         std::string notices;
         findImages({scratch.path()}, {},
                    {.notice = [&notices](const std::string& notice) { notices += notice; }});
-        VERIFY_CONTAINS(notices, "1 camera raw file was not read: b.dng");
-        VERIFY_CONTAINS(notices, "1 XML file was not read: a.xml");
+        QVERIFY2(contains(notices, "1 camera raw file was not read: b.dng"), notices.c_str());
+        QVERIFY2(contains(notices, "1 XML file was not read: a.xml"), notices.c_str());
     }
 };
 

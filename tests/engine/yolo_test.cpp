@@ -189,9 +189,7 @@ private slots:
 
     void numberedListsOfImagesAreNamedAsSuch()
     {
-        const std::string problems =
-            problemsOf(readYolo("0 .2 .5 .2 .5", "train1.txt", "data/a.png"));
-        VERIFY_CONTAINS(problems,
+        VERIFY_CONTAINS(problemsOf(readYolo("0 .2 .5 .2 .5", "train1.txt", "data/a.png")),
                         "train1.txt: this is a list of images, but it was not used for the splits");
     }
 };

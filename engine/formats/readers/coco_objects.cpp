@@ -52,7 +52,7 @@ bool isRing(const Json& list)
 
 Mask maskIn(const Json& segmentation)
 {
-    if (segmentation.empty() || segmentation == "")
+    if (segmentation.empty() || (segmentation.is_string() && textOf(segmentation).empty()))
         return {};
     if (!segmentation.is_structured())
         throw badInput("it is neither polygons nor run lengths");

@@ -84,7 +84,7 @@ cv::Mat cleanNumbersIn(const Path& file)
     constexpr std::size_t fewestSoftValues = 8;
     cv::Mat numbers = numbersIn(file);
     if (isJpegName(file))
-        cv::Mat((numbers & white) > white / 2).convertTo(numbers, CV_32S);
+        cv::Mat((numbers & white) > white / 2.0).convertTo(numbers, CV_32S);
     numbers.setTo(0, numbers == voidColour);
     if (const cv::Mat isWhite = numbers == 0xFFFFFF; isMostOfTheBorder(isWhite))
         numbers.setTo(0, isWhite);
@@ -93,7 +93,7 @@ cv::Mat cleanNumbersIn(const Path& file)
         return numbers;
     if (regions.size() == 1 || (regions.size() >= fewestSoftValues &&
                                 2 * regions.at(white).area() > cv::countNonZero(numbers))) {
-        const cv::Mat bright = numbers > white / 2;
+        const cv::Mat bright = numbers > white / 2.0;
         const bool isInverted = isMostOfTheBorder(bright) && cv::countNonZero(~bright) > 0;
         cv::Mat(isInverted ? cv::Mat(~bright) : bright).convertTo(numbers, CV_32S);
     } else if (regions.size() < white && isOutline(numbers == white, numbers)) {

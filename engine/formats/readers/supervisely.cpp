@@ -39,7 +39,7 @@ GraphClass graphClassOf(const Json& config)
 std::string pictureInBitmap(const Json& bitmap)
 {
     constexpr std::size_t largest = 64 * mebibyte;
-    const std::string packed = fromBase64(textOf(bitmap.at("data")));
+    std::string packed = fromBase64(textOf(bitmap.at("data")));
     if (packed.starts_with("\x89PNG"))
         return packed;
     for (std::size_t room = 4 * packed.size() + 1024; room <= largest; room *= 4) {

@@ -225,7 +225,7 @@ void inferLongRows(const Rows& rows, const Path& source, YoloRowFormat& format)
     } else if (areOriented(rows, ofTrack)) {
         format.kind = RowKind::Oriented;
     } else if (areAlike && (canBePoses(shapes, 2) || canBePoses(shapes, 3)) &&
-               !(length / 2 == 4 && nearlyAll(rows, isParallelogram)) &&
+               (length / 2 != 4 || !nearlyAll(rows, isParallelogram)) &&
                arePosesRatherThanPolygons(shapes, source)) {
         format.kind = RowKind::Keypoints;
         format.keypointColumns = keypointColumnsOf(shapes, source);
