@@ -9,6 +9,7 @@
 #include "engine/system/files.h"
 #include "engine/text/text.h"
 
+#include <numeric>
 #include <ranges>
 #include <thread>
 
@@ -281,13 +282,28 @@ void DatasetAssembler::addLabelled(const LabelSet& set, ImportedDataset& importe
     remarkOnRotatedBoxes(m_source.path(), imported);
 }
 
+bool DatasetAssembler::isDrawnCopy(const Path& image)
+{
+    constexpr int mostMeanDifference = 25;
+    const std::optional<Path> original = m_finder.originalOf(image, m_claimed);
+    if (!original)
+        return false;
+    m_workspace.inspector.inspect(std::vector{image}, m_monitor);
+    const Fingerprint::Thumbnail& own = m_workspace.inspector.of(image).print.grey;
+    return std::inner_product(own.begin(), own.end(),
+                              m_workspace.inspector.of(*original).print.grey.begin(), 0,
+                              std::plus(), [](int one, int other) {
+                                  return std::abs(one - other);
+                              }) < mostMeanDifference * std::ssize(own);
+}
+
 void DatasetAssembler::addUnlabelled(bool report, ImportedDataset& imported)
 {
     std::vector<Path> files;
     std::vector<Path> drawn;
     for (const Path& file : m_finder.chosenImages()) {
         if (!m_claimed.contains(file))
-            (m_finder.isDrawnCopy(file, m_claimed) ? drawn : files).push_back(file);
+            (isDrawnCopy(file) ? drawn : files).push_back(file);
     }
     const FailedLabelFiles failed(imported.problems, m_finder);
     if (!drawn.empty())

@@ -37,6 +37,7 @@ private:
     void place(std::map<Path, ParsedLabels>& stated, const LabelFormat& format);
     std::vector<Problem> problemsAround(const LabelSet& set) const;
     void addLabelled(const LabelSet& set, ImportedDataset& imported);
+    bool isDrawnCopy(const Path& image);
     void addUnlabelled(bool report, ImportedDataset& imported);
     std::vector<ClassList> classListsOf(const LabelSet& set);
 

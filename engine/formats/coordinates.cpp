@@ -5,6 +5,8 @@
 namespace headroom {
 namespace {
 
+constexpr int clearEvidence = 3;
+
 Size transposed(Size size)
 {
     return {size.height, size.width};
@@ -67,12 +69,14 @@ int evidenceOfResizing(const ParsedImage& stated, const ImageInfo& image)
         haveSameShape(*stated.size, storedSizeOf(image)) ? storedSizeOf(image) : image.size;
     const bool isSameShape = haveSameShape(*stated.size, actual);
     if (!allFit(stated, *stated.size))
-        return -1;
-    if (!allFit(stated, actual, isSameShape ? 0 : 0.05))
-        return 1;
+        return -clearEvidence;
     // Boxes that were drawn on the larger picture would hardly all keep to the smaller one's
     // corner.
-    return isSameShape && stated.size->width < 0.9 * actual.width ? 1 : 0;
+    if (!allFit(stated, actual, isSameShape ? 0 : 0.05) ||
+        (isSameShape && stated.size->width < 0.9 * actual.width))
+        return clearEvidence;
+    // Tools write a fixed size more often than users stretch their images.
+    return isSameShape ? 0 : -1;
 }
 
 std::optional<bool> showsStoredFrame(const ParsedImage& stated, const ImageInfo& image)
@@ -120,7 +124,8 @@ Coordinates::Coordinates(const ParsedImage& stated, const ImageInfo& image, bool
         return;
     const int own = evidenceOfResizing(stated, image);
     m_isResized = stated.units == ParsedImage::Units::OfDeclaredSize ||
-                  (own >= 0 && evidence > 0) || (own > 0 && !allFit(stated, m_frame));
+                  (own > -clearEvidence && evidence > 0) ||
+                  (own > 0 && haveSameShape(*m_declared, m_frame) && !allFit(stated, m_frame));
 }
 
 Shape Coordinates::fromShares(const Shape& shape) const

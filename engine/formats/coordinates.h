@@ -9,7 +9,7 @@
 namespace headroom {
 
 /// What an image's boxes say of a declared size that is not the image's. Positive if they were
-/// drawn at that size, negative if they were not, and 0 if they do not tell.
+/// drawn at that size, negative if they were not, and the larger the surer.
 int evidenceOfResizing(const ParsedImage& stated, const ImageInfo& image);
 
 /// Whether the labels of a photo describe it as it is stored, without its EXIF rotation. Empty if

@@ -40,15 +40,15 @@ bool isDrawingWord(const std::string& word)
     return words.contains(word) || contains(word, "visuali");
 }
 
-/// Going by the two folders above it, unless those hold `other` as well.
+/// Going by the two folders above it, unless the path of `other` has a folder of the same name.
 bool liesAmongDrawnCopies(const Path& image, const Path& other)
 {
-    return std::ranges::any_of(std::array{image.parent_path(), image.parent_path().parent_path()},
-                               [&other](const Path& folder) {
-                                   return std::ranges::any_of(wordsOf(folder.filename()),
-                                                              isDrawingWord) &&
-                                          !isInside(other, folder);
-                               });
+    return std::ranges::any_of(
+        std::array{image.parent_path(), image.parent_path().parent_path()},
+        [&other](const Path& folder) {
+            return std::ranges::any_of(wordsOf(folder.filename()), isDrawingWord) &&
+                   std::find(other.begin(), other.end(), folder.filename()) == other.end();
+        });
 }
 
 /// As it was before an upload encoded it and replaced its spaces.
@@ -243,7 +243,8 @@ void ImageFinder::index(const Path& image, bool chosen)
         m_chosen.push_back(image);
 }
 
-bool ImageFinder::isDrawnCopy(const Path& image, const std::unordered_set<Path>& originals) const
+std::optional<Path> ImageFinder::originalOf(const Path& image,
+                                            const std::unordered_set<Path>& originals) const
 {
     const std::string stem = caseFolded(toUtf8(image.stem()));
     const std::size_t gap = stem.find_last_of("_-.");
@@ -253,13 +254,14 @@ bool ImageFinder::isDrawnCopy(const Path& image, const std::unordered_set<Path>&
     // labelled.
     const bool liesInVis = image.parent_path().filename() == "vis";
     if (!isNamedSo && !liesInVis && !liesAmongDrawnCopies(image, {}))
-        return false;
+        return std::nullopt;
     std::vector<Path> namesakes;
     addFrom(m_byStem, isNamedSo ? stem.substr(0, gap) : stem, namesakes);
-    return std::ranges::any_of(namesakes, [&](const Path& other) {
+    const auto original = std::ranges::find_if(namesakes, [&](const Path& other) {
         return originals.contains(other) &&
                (isNamedSo || liesInVis || liesAmongDrawnCopies(image, other));
     });
+    return original == namesakes.end() ? std::nullopt : std::optional(*original);
 }
 
 std::optional<Path> ImageFinder::findUnreadable(const std::string& name) const

@@ -37,9 +37,10 @@ public:
     /// The chosen files that are no images, and the pictures of labels that no reader takes.
     const std::vector<Path>& otherFiles() const { return m_others; }
 
-    /// Whether its folder or its name marks it as a copy of one of `originals`, with the labels
+    /// The one of `originals` that its folder or its name marks it as a copy of, with the labels
     /// drawn on it.
-    bool isDrawnCopy(const Path& image, const std::unordered_set<Path>& originals) const;
+    std::optional<Path> originalOf(const Path& image,
+                                   const std::unordered_set<Path>& originals) const;
 
 private:
     using Index = std::unordered_map<std::string, std::vector<Path>>;

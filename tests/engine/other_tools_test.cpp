@@ -138,11 +138,11 @@ private slots:
         scratch.writeImage("image_3/a.png");
         scratch.write("calib/a.txt", "P0: 1 0 0 0 0 1 0 0 0 0 1 0");
         scratch.write("label_2/a.txt",
-                      "traffic light 0.5 1 -10 10 20 30 60 -1 -1 -1 -1000 -1000 -1000 "
+                      "light 2 0.5 1 -10 10 20 30 60 -1 -1 -1 -1000 -1000 -1000 "
                       "-10\nDontCare -1 -1 -10 50 10 60 20 -1 -1 -1 -1000 -1000 -1000 -10");
         const ImportedDataset imported = read(scratch.path());
         QCOMPARE(imported.dataset.images.at(0).file, left);
-        QCOMPARE(imported.dataset.classNames(), std::vector<std::string>{"traffic light"});
+        QCOMPARE(imported.dataset.classNames(), std::vector<std::string>{"light 2"});
         QCOMPARE(partsOf(imported), "occluded=1 truncated=0.5;");
         QVERIFY(imported.dataset.images[0].ignored == std::vector<Box>({{50, 10, 10, 10}}));
     }
@@ -153,7 +153,8 @@ private slots:
         for (
             const char* spelling :
             {"[[10, 20, 14, 20, 14, 23]]", "[10, 20, 14, 20, 14, 23]",
-             "[[[10, 20], [14, 20], [14, 23]]]", "[[10, 20], [14, 20], [14, 23]]",
+             "[[[10, 20, 14, 20, 14, 23]]]", "[[[10, 20], [14, 20], [14, 23]]]",
+             "[[10, 20], [14, 20], [14, 23]]",
              R"([[{"x": 10, "y": 20}, {"x": 14, "y": 20}, {"x": "14", "y": 23}], []])",
              R"({"size": [80, 100], "counts": [820, 3, 77, 3, 7097]})", compressedMask,
              R"({"size": [80, 100], "counts": "b'di03]20\\\\k6'"})",

@@ -62,6 +62,33 @@ private slots:
                  "a none: cat 5 10 10 20,\n");
     }
 
+    void oneOverhangDoesNotRescaleTheOthers()
+    {
+        const Scratch scratch;
+        for (const char* name : {"a", "b", "c", "d", "e"}) {
+            scratch.writeImage(std::format("{}.jpg", name));
+            scratch.write(
+                std::format("{}.xml", name),
+                vocFile(sized(640, 360) + vocObject("cat", "10", *name == 'e' ? "110" : "30")));
+        }
+        const std::string listed = listing(read(scratch.path()));
+        QVERIFY2(listed.starts_with(cat) && listed.ends_with("cat 10 20 90 40,\n"), listed.c_str());
+    }
+
+    void aFolderOfBoxesHoldsPhotos()
+    {
+        const Scratch scratch;
+        for (const char* kind : {"bags", "boxes"}) {
+            scratch.writeImage(std::format("images/{}/1.jpg", kind));
+            scratch.write(std::format("labels/{}/1.xml", kind),
+                          vocFile(vocObject(kind, "10", "30")));
+        }
+        const Dataset dataset = read(scratch.path()).dataset;
+        QCOMPARE(filesOf(dataset.images),
+                 std::vector({scratch / "images/bags/1.jpg", scratch / "images/boxes/1.jpg"}));
+        QCOMPARE(listing(dataset), "1 none: bags 10 20 20 40,\n1 none: boxes 10 20 20 40,\n");
+    }
+
     void oneImageShowsThatItsNeighboursWereResizedToo()
     {
         const Scratch scratch;

@@ -80,6 +80,17 @@ private slots:
         QCOMPARE(partsOf(angled), "turned 40x20@90;");
     }
 
+    void whatOnlyLooksLikeATrackOrAScoreIsNone()
+    {
+        QCOMPARE(partsOf(readYolo("0 .1 1 .2 .5 .3 .5 .9 1")), "mask 1800;");
+        QCOMPARE(partsOf(readYolo("0 20 10 60 10 60 40 20 40", "classes.txt", "cat",
+                                  {.coordinates = "pixels"})),
+                 "mask 1200;");
+        QCOMPARE(partsOf(readYolo("0 .5 .5 .4 .25 0\n0 .5 .5 .4 .25 .7854")),
+                 "turned 40x20@0;turned 40x20@45;");
+        VERIFY_REFUSED("--rows", readYolo("0 .7 .5 .3 .5 .6 .3"));
+    }
+
     void posesAndPolygonsAreNeverTakenForEachOther()
     {
         int asked = 0;

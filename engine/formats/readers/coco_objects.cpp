@@ -66,6 +66,8 @@ Mask maskIn(const Json& segmentation)
         for (const Json& part : segmentation) {
             if (part.is_object())
                 bitmaps.push_back(runLengthsIn(part));
+            else if (part.size() == 1 && part.front().is_array())
+                polygons.push_back(ringIn(part.front()));
             else
                 polygons.push_back(ringIn(part));
         }

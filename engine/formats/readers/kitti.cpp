@@ -11,8 +11,13 @@ std::optional<ParsedObject> kittiObjectIn(std::string_view row)
 {
     constexpr std::size_t columns = 14;
     std::vector<std::string> words = split(row, " \t");
+    // A class's name may end in a number. That is no score if the eighth after it is a corner, and
+    // not a height in metres.
+    const bool endsName = words.size() > columns + 1 && numberOrNan(words[words.size() - 8]) > 20 &&
+                          !parseNumber(words[words.size() - columns - 2]);
     std::vector<double> numbers;
-    for (; words.size() > 1 && parseNumber(words.back()); words.pop_back())
+    for (; words.size() > 1 && parseNumber(words.back()) && (!endsName || numbers.size() < columns);
+         words.pop_back())
         numbers.push_back(numberOrNan(words.back()));
     std::ranges::reverse(numbers);
     if (numbers.size() != columns && numbers.size() != columns + 1)

@@ -129,17 +129,22 @@ std::optional<std::size_t> trackColumnOf(const Rows& rows, std::size_t columnsAf
     return std::nullopt;
 }
 
-/// A score and the id 0 or 1 could be a last vertex on the image's edge, but would lie far from the
-/// others.
-bool endInTrack(const Rows& rows)
+/// Whether a track follows the polygons. A score and the id 0 or 1 could be a last vertex on the
+/// image's edge, and are taken for one unless they lie far from the others and nothing states what
+/// the rows hold.
+bool endInTrack(const Rows& rows, bool isStated)
 {
-    const auto endsAfar = [](YoloRow row) {
-        return row.back() < 0 || (row.size() >= 8 && row.size() % 2 == 0 &&
-                                  extentOf({polygonIn(row)}).area() >
-                                      2 * extentOf({polygonIn(row.first(row.size() - 2))}).area());
+    const auto isInShares = [](YoloRow row) { return std::ranges::max(row.first(4)) <= 2; };
+    const auto endsAfar = [isStated](YoloRow row) {
+        const YoloRow others = row.first(row.size() - 2);
+        return row.back() < 0 ||
+               (!isStated && row.size() >= 8 && row.size() % 2 == 0 &&
+                std::ranges::count(others, row.back()) == 0 &&
+                extentOf({polygonIn(row)}).area() > 2 * extentOf({polygonIn(others)}).area());
     };
-    return isTrackColumn(rows, 0, 2) ||
-           (isTrackColumn(rows, 0, -1) && shareOf(rows, endsAfar) >= 0.7);
+    return nearlyAll(rows, isInShares) &&
+           (isTrackColumn(rows, 0, 2) ||
+            (isTrackColumn(rows, 0, -1) && shareOf(rows, endsAfar) >= 0.7));
 }
 
 Error unclearRows(const std::string& meanings, const Path& source)
@@ -172,8 +177,10 @@ std::size_t keypointColumnsOf(const Rows& rows, const Path& source)
 /// and tangle the outline.
 bool arePosesRatherThanPolygons(const Rows& rows, const Path& source)
 {
+    constexpr std::size_t fewRows = 3;
     constexpr std::size_t enoughRows = 10;
-    if (shareOf(rows, hasStraySize) >= 0.5)
+    const bool areStray = shareOf(rows, hasStraySize) >= 0.5;
+    if (areStray && rows.size() >= fewRows && rows.front().size() >= 8)
         return true;
     const double tangled = shareOf(rows, [](YoloRow row) {
         return crossesItself(polygonIn(row.first(std::min<std::size_t>(row.size(), 200))));
@@ -182,8 +189,9 @@ bool arePosesRatherThanPolygons(const Rows& rows, const Path& source)
         const Box extent = extentOf({polygonIn(row)});
         return extent.width < 0.7 * row[2] && extent.height < 0.7 * row[3];
     };
-    if (tangled < 0.3 && !nearlyAll(rows, isCompact) && rows.front().size() >= 8 &&
-        (rows.size() < enoughRows || tangled >= 0.05))
+    const bool mayBePoses = !nearlyAll(rows, isCompact) && rows.front().size() >= 8 &&
+                            (rows.size() < enoughRows || tangled >= 0.05);
+    if (tangled < 0.3 && (areStray || mayBePoses))
         throw unclearRows("polygons, or boxes with keypoints", source);
     return tangled >= 0.3;
 }
@@ -211,7 +219,7 @@ void inferLongRows(const Rows& rows, const Path& source, YoloRowFormat& format)
 {
     const std::size_t length = rows.front().size();
     const bool areAlike = nearlyAll(rows, [length](YoloRow row) { return row.size() == length; });
-    const std::size_t ofTrack = endInTrack(rows) ? 1 : 0;
+    const std::size_t ofTrack = endInTrack(rows, false) ? 1 : 0;
     const bool mayBeBoxes =
         areAlike && length == 6 && (ofTrack > 0 || nearlyAll(rows, startsWithBox));
     Rows shapes = rows;
@@ -259,6 +267,12 @@ YoloRowFormat::Fifth fifthOf(const std::vector<std::vector<YoloRow>>& files, std
         return std::ranges::all_of(rows, isWithin(-2 * std::numbers::pi, 2 * std::numbers::pi))
                    ? Radians
                    : Degrees;
+    // No detection has a score of 0, but most boxes of a rotated set may be upright.
+    const bool mayBeAngles =
+        shareOf(rows, isWithin(0, 0)) >= 0.25 &&
+        !std::ranges::all_of(rows, [](YoloRow row) { return isWholeNumber(row[4]); });
+    if (mayBeAngles && hint.empty() && std::ranges::all_of(rows, isWithin(-3.15, 3.15)))
+        return Radians;
     if (10 * rows.size() <= allRows || nearlyAll(rows, isWithin(0, 1)))
         return isTrackColumn(rows, 0, 2) ? Track : Score;
     // No track has two objects in one frame.
@@ -283,16 +297,17 @@ std::ptrdiff_t columnsAfterKeypoints(YoloRow row, const YoloRowFormat& format)
     return static_cast<std::ptrdiff_t>(hidesTrack ? 2 : rest % format.keypointColumns);
 }
 
-void findTracks(const Rows& rows, YoloRowFormat& format)
+void findTracks(const Rows& rows, bool isStated, YoloRowFormat& format)
 {
     if (format.kind == RowKind::Boxes)
         format.trackFromEnd = trackColumnOf(rows, 2);
     else if (format.kind != RowKind::Keypoints ||
              (format.keypoints == 0 && format.keypointColumns == 2))
-        format.trackFromEnd =
-            (format.kind == RowKind::Keypoints ? isTrackColumn(rows, 0, 2) : endInTrack(rows))
-                ? std::optional<std::size_t>(0)
-                : std::nullopt;
+        format.trackFromEnd = (format.kind == RowKind::Keypoints
+                                   ? isTrackColumn(rows, 0, 2)
+                                   : endInTrack(rows, isStated && format.kind == RowKind::Polygons))
+                                  ? std::optional<std::size_t>(0)
+                                  : std::nullopt;
     else
         format.trackFromEnd =
             trackColumnOf(rows, static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(
@@ -330,7 +345,7 @@ YoloRowFormat YoloRowFormat::of(const std::vector<std::vector<YoloRow>>& files,
         inferLongRows(longRows, source, format);
     }
     if (!longRows.empty())
-        findTracks(longRows, format);
+        findTracks(longRows, !hint.empty() || !scheme.task.empty(), format);
     if (format.remark.empty() && format.fifth == Fifth::Radians && hint.empty())
         format.remark = "boxes with an angle in radians";
     if (format.remark.empty() && (format.trackFromEnd || format.fifth == Fifth::Track) &&
