@@ -1,5 +1,6 @@
 #include "engine/formats/mask_pictures.h"
 
+#include "engine/core/error.h"
 #include "engine/formats/source.h"
 #include "engine/imaging/image_file.h"
 #include "engine/text/text.h"

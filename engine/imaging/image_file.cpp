@@ -171,9 +171,10 @@ ImagePreview decodePreview(std::string bytes, const Path& file)
     const int colours =
         header.format == ImageFormat::Jpeg ? cv::IMREAD_GRAYSCALE : cv::IMREAD_COLOR_RGB;
     const Samples samples = decode(bytes, header, colours | reduction, {}, file);
-    cv::Mat grey = upright(samples, header, {});
-    if (grey.channels() > 1)
-        cv::cvtColor(grey, grey, cv::COLOR_RGB2GRAY);
+    const cv::Mat picture = upright(samples, header, {});
+    cv::Mat grey = picture;
+    if (picture.channels() > 1)
+        cv::cvtColor(picture, grey, cv::COLOR_RGB2GRAY);
     ImagePreview seen{grey,
                       reduction != 0 ? header.upright() : sizeOf(grey),
                       {.format = header.format,

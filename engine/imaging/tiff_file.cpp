@@ -371,8 +371,8 @@ Samples TiffFile::read(const PixelMapping& mapping)
                     .noData = m_noData};
     // GDAL and tifffile tag any fourth band as alpha unless they are told otherwise.
     samples.hadFalseAlpha = samples.values.channels() == 4 && samples.isVeiled();
-    if (samples.hadFalseAlpha)
-        cv::cvtColor(samples.values, samples.values, cv::COLOR_BGRA2BGR);
+    if (const cv::Mat withAlpha = samples.values; samples.hadFalseAlpha)
+        cv::cvtColor(withAlpha, samples.values, cv::COLOR_BGRA2BGR);
     return samples;
 }
 

@@ -115,8 +115,6 @@ Database::Database(Path file) : m_file(std::move(file)), m_connection(nullptr, s
     // The rollback journal stays: a write-ahead log does not work on network shares.
     run("PRAGMA synchronous = EXTRA");
     run("PRAGMA foreign_keys = ON");
-    // Up to 64 MiB, so that a large import does not write its indexes over and over.
-    run("PRAGMA cache_size = -65536");
 }
 
 Statement Database::prepare(const std::string& sql)

@@ -246,6 +246,8 @@ Merge Project::addTo(const Path& folder, Dataset incoming, MergeOptions options,
 Merge Project::add(Dataset incoming, MergeOptions options, const ProblemsOf& problemsOf,
                    const Monitor& monitor)
 {
+    // Up to 64 MiB, so that a large import does not write its indexes over and over.
+    m_database.run("PRAGMA cache_size = -65536");
     Merge merge;
     m_database.write([&] {
         DatasetTables tables(m_database, m_folder);

@@ -8,6 +8,7 @@
 #include "engine/imaging/image_file.h"
 #include "engine/project/project.h"
 #include "engine/system/files.h"
+#include "engine/text/phrases.h"
 
 #include <ranges>
 
