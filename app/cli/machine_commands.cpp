@@ -48,8 +48,9 @@ ExitStatus models(const Arguments& arguments, Console& console)
             model.summary);
     }
     text += std::format("\nMemory and speed are for training on a CPU: memory at 640 px, and speed "
-                        "relative to the default model. ! marks a model that needs more memory "
-                        "than is free.\nRecommended: {}. {}\n",
+                        "relative to the first model. ! marks a model that needs more memory "
+                        "than is free.\nBy default, a run chooses its model from a look at the "
+                        "images (--model auto).\nRecommended otherwise: {}. {}\n",
                         best.model, best.reason);
     console.printResult(json, text);
     return ExitStatus::Done;

@@ -14,6 +14,8 @@ Json toJson(const FitAssessment& assessment, bool estimate)
     const Forecast& forecast = assessment.forecast;
     Json json{{"fits", assessment.fits},
               {"estimate", estimate},
+              {"model", assessment.profile.config.model},
+              {"model_reason", assessment.modelReason},
               {"budget_bytes", assessment.budget.device},
               {"peak_bytes", forecast.peak.device},
               {"host_peak_bytes", forecast.peak.host},
@@ -40,8 +42,9 @@ std::string toTable(const FitAssessment& assessment, bool estimate)
 {
     const Forecast& forecast = assessment.forecast;
     std::string text =
-        std::format("{} plan: {}.\n", assessment.fits ? "The fastest" : "The smallest",
-                    describe(assessment.plan));
+        assessment.fits && !assessment.modelReason.empty() ? assessment.modelReason + '\n' : "";
+    text += std::format("{} plan: {}.\n", assessment.fits ? "The fastest" : "The smallest",
+                        describe(assessment.plan));
     const auto addRow = [&text](std::string_view name, const std::string& value) {
         text += std::format("  {:<14}{:>11}\n", name, value);
     };

@@ -16,6 +16,7 @@ ExitStatus runs(const Arguments& arguments, Console& console)
         const double ap = run.history.best() ? run.history.best()->metrics.primary() : notMeasured;
         json.push_back({{"run", run.folder},
                         {"model", run.settings.model},
+                        {"model_reason", run.modelReason},
                         {"status", run.status()},
                         {"steps", run.history.lastStep()},
                         {"ap", ap},

@@ -2,6 +2,7 @@
 #include "engine/commands/runs/runs.h"
 #include "engine/commands/training/training.h"
 #include "engine/core/overloaded.h"
+#include "engine/project/run_folder.h"
 #include "engine/text/phrases.h"
 
 #include <format>
@@ -64,16 +65,18 @@ ExitStatus report(const EndEvent& end, const Path& run, Console& console)
                     end.steps, end.imagesPerSecond, formatBytes(end.peakMemory));
     text += std::format("Next: headroom {} \"{}\"\n",
                         end.status == RunStatus::Stopped ? "resume" : "evaluate", toUtf8(run));
-    console.printResult({{"status", nameOf(end.status)},
-                         {"run", absolutePath(run)},
-                         {"steps", end.steps},
-                         {"images_per_second", end.imagesPerSecond},
-                         {"predicted_peak_bytes", end.predictedPeak},
-                         {"peak_bytes", end.peakMemory},
-                         {"recoveries", end.recoveries},
-                         {"lost_images", end.lostImages},
-                         {"message", end.message}},
-                        failed ? "" : text);
+    console.printResult(
+        {{"status", nameOf(end.status)},
+         {"run", absolutePath(run)},
+         {"model", RunFolder::isRun(run) ? Json(RunFolder::at(run).settings().model) : Json()},
+         {"steps", end.steps},
+         {"images_per_second", end.imagesPerSecond},
+         {"predicted_peak_bytes", end.predictedPeak},
+         {"peak_bytes", end.peakMemory},
+         {"recoveries", end.recoveries},
+         {"lost_images", end.lostImages},
+         {"message", end.message}},
+        failed ? "" : text);
     if (!failed)
         return ExitStatus::Done;
     return end.outOfMemory ? ExitStatus::DoesNotFit : ExitStatus::Failed;

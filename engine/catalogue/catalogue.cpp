@@ -9,6 +9,8 @@ namespace headroom {
 namespace {
 
 constexpr const char* apache = "Apache-2.0";
+/// Of the kernels in timm's a1 ResNets, which are over ten times as large as most others.
+constexpr double a1Scale = 0.24;
 
 HubFile weightsIn(std::string repository, std::string revision = "main", std::string sha256 = {},
                   Bytes bytes = 0)
@@ -33,25 +35,45 @@ std::vector<CatalogueEntry>& catalogueRows()
     static const PublishedWeights resNet50 = imageNet(
         weightsIn("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef",
                   "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb", 102'469'840));
+    static const PublishedWeights detr = coco(
+        weightsIn("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+                  "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81", 166'587'896));
     static std::vector<CatalogueEntry> entries{
         {.name = "fcos-resnet18",
-         .summary = "The default: accurate with a few hundred images",
+         .summary = "Quick, and accurate with a few hundred images",
          .pretrained = imageNet(weightsIn(
              "timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf",
              "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", 46'807'446)),
          .lighter = "fcos-nano",
-         .recipe = {.backboneRate = 2.5},
-         .footprint = {11'839'781, 493 * mebibyte, 1}},
+         .recipe = {.backboneRate = 2.5, .kernelScale = a1Scale, .optimizer = "muon"},
+         .footprint = {11'839'781, 493 * mebibyte, 1},
+         .offersFineLevel = true},
+        {.name = "fcos-resnet50-c4",
+         .summary = "Starts from features that know objects, for small, crowded or unusual ones",
+         .pretrained = detr,
+         .lighter = "fcos-resnet18",
+         .recipe = {.backboneRate = 2.5, .kernelScale = a1Scale, .freeze = 3, .optimizer = "muon"},
+         .footprint = {10'000'000, 550 * mebibyte, 0.7},
+         .offersFineLevel = true},
         {.name = "fcos-resnet50",
          .summary = "Larger and slower, for harder data",
          .pretrained = resNet50,
          .lighter = "fcos-resnet18",
-         .recipe = {.backboneRate = 2.5},
-         .footprint = {24'954'181, 925 * mebibyte, 0.45}},
+         .recipe = {.backboneRate = 2.5, .kernelScale = a1Scale, .optimizer = "muon"},
+         .footprint = {24'954'181, 925 * mebibyte, 0.45},
+         .offersFineLevel = true},
         {.name = "fcos-nano",
          .summary = "Small and fast; trains from scratch with no download",
-         .recipe = {.backboneRate = 2.5},
-         .footprint = {1'734'229, 278 * mebibyte, 3.5}},
+         .recipe = {.backboneRate = 2.5, .optimizer = "muon"},
+         .footprint = {1'734'229, 278 * mebibyte, 3.5},
+         .offersFineLevel = true},
+        {.name = "detr-resnet-50",
+         .summary = "Already knows everyday objects, and learns large ones from a few images",
+         .pretrained = detr,
+         .lighter = "fcos-resnet18",
+         .recipe = {.learningRate = 0.0001, .backboneRate = 0.1, .freeze = 3},
+         .footprint = {41'500'000, 1400 * mebibyte, 0.45},
+         .maxObjects = detrQueries},
         {.name = "dfine-n",
          .summary = "A small transformer, pretrained on everyday objects",
          .pretrained = coco(weightsIn("ustc-community/dfine-nano-coco")),
@@ -82,14 +104,14 @@ std::vector<CatalogueEntry>& catalogueRows()
          .summary = "A two-stage detector with a feature pyramid",
          .pretrained = resNet50,
          .lighter = "fcos-resnet18",
-         .recipe = {0.0003, 2.5},
+         .recipe = {.learningRate = 0.0003, .backboneRate = 2.5, .kernelScale = a1Scale},
          .footprint = {41'297'109, 1419 * mebibyte, 0.11},
          .maxObjects = 1000},
         {.name = "faster-rcnn-resnet101",
          .summary = "A two-stage detector with a deeper backbone",
          .pretrained = imageNet(weightsIn("timm/resnet101.a1_in1k")),
          .lighter = "faster-rcnn-resnet50",
-         .recipe = {0.0003, 2.5},
+         .recipe = {.learningRate = 0.0003, .backboneRate = 2.5, .kernelScale = a1Scale},
          .footprint = {60'237'013, 1897 * mebibyte, 0.09},
          .maxObjects = 1000},
         {.name = "faster-rcnn-vgg16",
@@ -138,18 +160,7 @@ const CatalogueEntry& catalogueEntry(std::string_view name)
 
 const CatalogueEntry& readyMadeModel()
 {
-    static const CatalogueEntry entry{
-        .name = "detr-resnet-50",
-        .summary = "Finds 80 kinds of everyday objects with no training",
-        .pretrained = coco(weightsIn(
-            "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
-            "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81", 166'587'896))};
-    return entry;
-}
-
-const CatalogueEntry& entryOfAnyModel(std::string_view name)
-{
-    return name == readyMadeModel().name ? readyMadeModel() : catalogueEntry(name);
+    return catalogueEntry("detr-resnet-50");
 }
 
 } // namespace headroom

@@ -19,6 +19,11 @@ struct Recipe {
     double learningRate = 0.001; ///< For AdamW at the default batch.
     double backboneRate = 1;
     bool multiScale = false;
+    /// The size of the kernels that `backboneRate` suits, if that is known. Adam's steps do not
+    /// grow with the weights, so the rate is scaled for other ones.
+    std::optional<double> kernelScale;
+    int freeze = 1;
+    std::string optimizer = "adamw";
 };
 
 /// For comparing models before any is probed: with one class, at 640 px, on the CPU. docs/models.md
@@ -26,7 +31,7 @@ struct Recipe {
 struct Footprint {
     std::int64_t parameters = 0;
     Bytes leastMemory = 0;
-    double speed = 0; ///< Of training, as a multiple of the default model's.
+    double speed = 0; ///< Of training, as a multiple of the first model's.
 };
 
 /// What is known about a model without LibTorch. Its family's folder in `neural/models` builds it.
@@ -42,19 +47,21 @@ struct CatalogueEntry {
     /// Inputs are padded to a multiple of this, which divides 64 and which the backbone must
     /// accept.
     int sizeMultiple = 32;
+    bool offersFineLevel = false; ///< See `ModelVariant`.
 };
 
-/// The models that can be trained. The default comes first.
+/// The models that can be trained. The first is the yardstick for the others' speed, and what
+/// `auto` takes if it knows of nothing better.
 const std::vector<CatalogueEntry>& catalogue();
 /// For a program that links a model of its own. Call it before the settings are first used.
 void addToCatalogue(CatalogueEntry entry);
 std::vector<std::string> modelNames();
 const CatalogueEntry& catalogueEntry(std::string_view name);
 
-/// Finds COCO's classes as it was published, for suggestions before any training. It only predicts.
+/// Finds COCO's classes as it was published, for suggestions before any training.
 const CatalogueEntry& readyMadeModel();
-const CatalogueEntry& entryOfAnyModel(std::string_view name);
 
+inline constexpr std::int64_t detrQueries = 100;
 inline constexpr std::int64_t dfineQueries = 300;
 
 } // namespace headroom

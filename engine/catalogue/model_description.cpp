@@ -28,16 +28,16 @@ std::int64_t stepOf(const SafetensorsReader& checkpoint)
     });
 }
 
-bool givesPretrainedBackbone(const Path& weights, const std::string& model)
+std::optional<ModelDescription> earlierRunIn(const Path& weights, const std::string& model)
 {
     const SafetensorsReader file(weights);
     if (!isCheckpoint(file))
-        return true;
-    const ModelDescription earlier = ModelDescription::of(file);
+        return std::nullopt;
+    ModelDescription earlier = ModelDescription::of(file);
     if (earlier.name != model)
         throw badInput("this is a checkpoint of " + earlier.name + ", not of " + model, weights,
                        "to use it, set the model (--model) to " + earlier.name);
-    return earlier.pretrainedBackbone;
+    return earlier;
 }
 
 ModelDescription ModelDescription::of(const SafetensorsReader& checkpoint)
@@ -51,13 +51,12 @@ ModelDescription ModelDescription::of(const SafetensorsReader& checkpoint)
     });
 }
 
-ModelDescription ModelDescription::ofReadyMade(const PixelMapping& mapping)
+ModelDescription ModelDescription::ofPublished(const std::string& model, int size,
+                                               const PixelMapping& mapping)
 {
-    constexpr int publishedSize = 800;
-    const CatalogueEntry& entry = readyMadeModel();
-    return {entry.name,
+    return {model,
             cocoClasses(),
-            {publishedSize, std::nullopt, entry.sizeMultiple},
+            {size, std::nullopt, catalogueEntry(model).sizeMultiple},
             true,
             mapping};
 }
@@ -78,7 +77,10 @@ void to_json(Json& json, const ModelDescription& model)
             {"size_multiple", model.view.sizeMultiple},
             {"levels", model.mapping.levels},
             {"bands", model.mapping.bands},
-            {"pretrained_backbone", model.pretrainedBackbone}};
+            {"pretrained_backbone", model.pretrainedBackbone},
+            {"revision", model.variant.revision},
+            {"fine_level", model.variant.fineLevel},
+            {"kernel_scale", model.kernelScale}};
     if (model.learnt)
         json["learnt"] = *model.learnt;
 }
@@ -94,7 +96,9 @@ void from_json(const Json& json, ModelDescription& model)
              json.at("pretrained_backbone").get<bool>(),
              mappingIn(json),
              json.value("learnt", std::optional<std::set<std::string>>()),
-             json.value("task", defaultTaskName)};
+             json.value("task", defaultTaskName),
+             {json.value("revision", 1), json.value("fine_level", false)},
+             json.value("kernel_scale", std::optional<double>())};
 }
 
 } // namespace headroom

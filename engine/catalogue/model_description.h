@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/catalogue/input_view.h"
+#include "engine/catalogue/model_variant.h"
 #include "engine/dataset/fingerprint.h"
 #include "engine/dataset/pixel_mapping.h"
 #include "engine/tasks/task_names.h"
@@ -25,11 +26,15 @@ struct ModelDescription {
     /// Files of earlier releases do not say.
     std::optional<std::set<std::string>> learnt;
     std::string task = defaultTaskName;
+    ModelVariant variant;
+    /// The typical size of a pretrained backbone's kernels when the run began. See `Recipe`.
+    std::optional<double> kernelScale;
 
     /// Throws for a file that is no checkpoint, or one in a newer format.
     static ModelDescription of(const SafetensorsReader& checkpoint);
-    /// Of `readyMadeModel()`, which has no mapping of its own.
-    static ModelDescription ofReadyMade(const PixelMapping& mapping);
+    /// Of a model as it was published for COCO, which has no mapping of its own.
+    static ModelDescription ofPublished(const std::string& model, int size,
+                                        const PixelMapping& mapping);
     Metadata toMetadata() const;
 
     bool operator==(const ModelDescription&) const = default;
@@ -47,8 +52,8 @@ bool isCheckpoint(const SafetensorsReader& file);
 inline constexpr const char* positionKey = "position";
 std::int64_t stepOf(const SafetensorsReader& checkpoint);
 
-/// Whether `model` has a pretrained backbone if it starts from that file: published weights, or a
-/// checkpoint that had one. Throws for a checkpoint of another model.
-bool givesPretrainedBackbone(const Path& weights, const std::string& model);
+/// The description in the file that a run of `model` starts from, or nothing for published weights.
+/// Throws for a checkpoint of another model.
+std::optional<ModelDescription> earlierRunIn(const Path& weights, const std::string& model);
 
 } // namespace headroom

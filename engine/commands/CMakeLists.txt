@@ -25,6 +25,7 @@ headroom_library(commands LIGHTLY_OPTIMISED
         runs/lineage.cpp
         runs/runs.cpp
         runs/weights.cpp
+        training/first_look.cpp
         training/plan_preview.cpp
         training/planning.cpp
         training/profiles.cpp

@@ -4,6 +4,7 @@ headroom_library(loader
         data_loader.cpp
         image_cache.cpp
         mirror_classes.cpp
+        photometry.cpp
         sample.cpp
         sampler.cpp
         speed.cpp

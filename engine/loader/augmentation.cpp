@@ -13,68 +13,101 @@ namespace {
 constexpr double leastVisibleShare = 0.3;
 constexpr double shareOfTilesOnObjects = 0.7;
 
-/// Brightness, contrast and saturation as one affine map of RGB.
-cv::Matx34d colourMatrix(const Placement& placement)
+/// The upright rectangle around one that is turned like the placement.
+Size extentOfTurned(Size size, const Placement& placement)
 {
-    const cv::Vec3d luma{0.299, 0.587, 0.114};
-    const double gain = placement.brightness * placement.contrast;
-    cv::Matx34d matrix;
-    for (int row = 0; row < 3; ++row) {
-        for (int column = 0; column < 3; ++column)
-            matrix(row, column) = gain * (1 - placement.saturation) * luma[column];
-        matrix(row, row) += gain * placement.saturation;
-        matrix(row, 3) = 128 * (placement.brightness - gain);
-    }
-    return matrix;
+    if (placement.quarterTurns != 0)
+        std::swap(size.width, size.height);
+    const Box turned = Transform::rotation(placement.degrees, {})(Box::covering(size));
+    return {cvCeil(turned.width), cvCeil(turned.height)};
+}
+
+/// A setting that is off draws nothing, so a run's samples do not depend on which settings exist.
+Placement drawTurn(cv::Rect cell, const Settings& settings, Random& random)
+{
+    Placement placement{cell};
+    if (const double often = settings.augmentation().quarterTurn; often > 0 && random.chance(often))
+        placement.quarterTurns = random.chance(0.5) ? 1 : -1;
+    if (settings.rotate > 0)
+        placement.degrees = random.uniform(-settings.rotate, settings.rotate);
+    return placement;
 }
 
 Placement withRandomLook(Placement placement, const Settings& settings, Random& random)
 {
-    const auto jitter = [&](double amount) { return random.uniform(1 - amount, 1 + amount); };
-    placement.mirrored = random.chance(settings.effectiveFlip());
-    placement.brightness = jitter(settings.colour);
-    placement.contrast = jitter(settings.colour * 2 / 3);
-    placement.saturation = jitter(std::min(1.0, settings.colour * 4 / 3));
+    const Augmentation flips = settings.augmentation();
+    placement.mirrored = random.chance(flips.flip);
+    placement.mirroredVertically = flips.flipVertical > 0 && random.chance(flips.flipVertical);
+    placement.photometry = Photometry::draw(settings, random);
     return placement;
+}
+
+/// The box around a rotated box is far too loose for most objects, so one that has no outline is
+/// taken for an ellipse (Kalra et al., 2021).
+Shape movedTarget(const Shape& label, const Task& task, const Transform& transform)
+{
+    if (transform.keepsBoxesUpright())
+        return task.targetOf(label).transformed(transform);
+    Shape moved = label.transformed(transform);
+    if (label.mask().empty() && !label.rotated()) {
+        const auto [x, y] = transform(label.box.centre());
+        const double width =
+            std::hypot(transform.scale.x * label.box.width, transform.shear.x * label.box.height);
+        const double height =
+            std::hypot(transform.shear.y * label.box.width, transform.scale.y * label.box.height);
+        moved.box = {x - width / 2, y - height / 2, width, height};
+    }
+    return task.targetOf(moved);
 }
 
 } // namespace
 
+cv::Rect Placement::footprint() const
+{
+    const auto [width, height] = extentOfTurned(scaledSize, *this);
+    return {origin.x, origin.y, width, height};
+}
+
 Transform Placement::transform() const
 {
-    Transform result = Transform::resizing({window.width, window.height}, scaledSize);
-    result.shift = {-window.x * result.scale.x, -window.y * result.scale.y};
-    if (mirrored) {
-        result.scale.x = -result.scale.x;
-        result.shift.x = scaledSize.width - result.shift.x;
-    }
-    result.shift = {result.shift.x + origin.x, result.shift.y + origin.y};
-    return result;
+    const Box whole{static_cast<double>(window.x), static_cast<double>(window.y),
+                    static_cast<double>(window.width), static_cast<double>(window.height)};
+    const auto turn = static_cast<double>(quarterTurns);
+    const cv::Rect2d place = footprint();
+    return Transform{.shift = {-whole.centre().x, -whole.centre().y}}
+        .then(Transform::resizing({window.width, window.height}, scaledSize))
+        .then({.scale = {mirrored ? -1.0 : 1.0, mirroredVertically ? -1.0 : 1.0}})
+        .then(quarterTurns == 0 ? Transform() : Transform{.scale = {}, .shear = {-turn, turn}})
+        .then(Transform::rotation(degrees, {}))
+        .then({.shift = {place.x + place.width / 2, place.y + place.height / 2}});
 }
 
 Placement drawPlacement(Size source, cv::Rect cell, const Settings& settings, Random& random)
 {
+    Placement placement = drawTurn(cell, settings, random);
     double factor = static_cast<double>(settings.size) / source.longestSide() *
                     std::pow(1 + settings.scale, random.uniform(-1, 1));
-    if (!settings.crop)
-        factor = std::min({factor, static_cast<double>(cell.width) / source.width,
-                           static_cast<double>(cell.height) / source.height});
+    if (const Size turned = extentOfTurned(source, placement); !settings.crop)
+        factor = std::min({factor, static_cast<double>(cell.width) / turned.width,
+                           static_cast<double>(cell.height) / turned.height});
+    placement.window = {0, 0, source.width, source.height};
+    placement.scaledSize = scaled(source, factor);
 
     const auto offset = [&](int slack) {
         const double share = random.uniform();
         return settings.crop ? cvRound(share * slack) : 0;
     };
-    const Size size = scaled(source, factor);
-    const cv::Point shift{offset(cell.width - size.width), offset(cell.height - size.height)};
-    return withRandomLook({cell, {0, 0, source.width, source.height}, size, cell.tl() + shift},
-                          settings, random);
+    const cv::Size slack = cell.size() - placement.footprint().size();
+    placement.origin = cell.tl() + cv::Point{offset(slack.width), offset(slack.height)};
+    return withRandomLook(placement, settings, random);
 }
 
 Placement drawTilePlacement(const Image& image, cv::Rect cell, const Settings& settings,
                             Random& random)
 {
+    Placement placement = drawTurn(cell, settings, random);
     const double factor = std::pow(1 + settings.scale, random.uniform(-1, 1));
-    const Size wanted = scaled({cell.width, cell.height}, 1 / factor);
+    const Size wanted = scaled(extentOfTurned({cell.width, cell.height}, placement), 1 / factor);
     const Size size{std::min(wanted.width, image.size.width),
                     std::min(wanted.height, image.size.height)};
 
@@ -86,10 +119,14 @@ Placement drawTilePlacement(const Image& image, cv::Rect cell, const Settings& s
         return std::clamp(cvRound(std::lerp(first, last - side, random.uniform())), 0,
                           length - side);
     };
-    const cv::Rect window{start(focus.x, focus.right(), size.width, image.size.width),
-                          start(focus.y, focus.bottom(), size.height, image.size.height),
-                          size.width, size.height};
-    return withRandomLook({cell, window, scaled(size, factor), cell.tl()}, settings, random);
+    placement.window = {start(focus.x, focus.right(), size.width, image.size.width),
+                        start(focus.y, focus.bottom(), size.height, image.size.height), size.width,
+                        size.height};
+    placement.scaledSize = scaled(size, factor);
+    // Only when it is centred does a slanted window cover the cell.
+    const cv::Point slack = cell.size() - placement.footprint().size();
+    placement.origin = cell.tl() + (placement.degrees == 0 ? cv::Point() : slack / 2);
+    return withRandomLook(placement, settings, random);
 }
 
 std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random)
@@ -112,7 +149,7 @@ void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& can
     while (source.cols >= 2 * width && source.rows >= 2 * height)
         source = resized(source, {source.cols / 2, source.rows / 2});
 
-    const cv::Rect visible = cv::Rect(placement.origin, cv::Size(width, height)) & placement.cell;
+    const cv::Rect visible = placement.footprint() & placement.cell;
     Placement inVisible = placement;
     inVisible.window = {{}, source.size()};
     inVisible.origin -= visible.tl();
@@ -121,24 +158,24 @@ void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& can
     const cv::Matx23d warp(scale.x, shear.x, shift.x + (scale.x + shear.x - 1) / 2, shear.y,
                            scale.y, shift.y + (scale.y + shear.y - 1) / 2);
     cv::Mat pixels = canvas(visible);
-    cv::warpAffine(source, pixels, warp, visible.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
-    cv::transform(pixels, pixels, colourMatrix(placement));
+    cv::warpAffine(source, pixels, warp, visible.size(), cv::INTER_LINEAR,
+                   placement.degrees == 0 ? cv::BORDER_REPLICATE : cv::BORDER_CONSTANT,
+                   cv::Scalar::all(paddingGrey));
+    placement.photometry.applyTo(pixels);
 }
 
 void placeLabels(const Image& image, const Dataset& dataset, const Task& task,
                  const Placement& placement, Target& target)
 {
     const Transform toCanvas = placement.transform();
-    const cv::Rect2d cell =
-        placement.cell & cv::Rect(placement.origin, cv::Size(placement.scaledSize.width,
-                                                             placement.scaledSize.height));
+    const cv::Rect2d cell = placement.cell & placement.footprint();
     const Box inView{cell.x, cell.y, cell.width, cell.height};
     for (const Box& region : image.ignoredRegions()) {
         if (const Box visible = intersection(toCanvas(region), inView); visible.area() > 0)
             target.ignored.push_back(visible);
     }
     for (const Annotation& annotation : image.annotations) {
-        const Shape whole = task.targetOf(annotation.shape).transformed(toCanvas);
+        const Shape whole = movedTarget(annotation.shape, task, toCanvas);
         Shape visible = whole.clipped(inView);
         if (visible.box.area() <= 0)
             continue;

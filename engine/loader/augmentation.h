@@ -2,6 +2,7 @@
 
 #include "engine/core/random.h"
 #include "engine/dataset/dataset.h"
+#include "engine/loader/photometry.h"
 #include "engine/loader/sample.h"
 #include "engine/options/settings.h"
 #include "engine/tasks/task.h"
@@ -10,15 +11,18 @@ namespace headroom {
 
 /// Where one image goes on the canvas, and in which colours. Drawn without looking at pixels.
 struct Placement {
-    cv::Rect cell;   ///< The part of the canvas that this image may cover.
-    cv::Rect window; ///< The part of the image that is scaled: all of it, or a tile.
-    Size scaledSize;
-    cv::Point origin; ///< Of the scaled window, which may overhang the cell.
+    cv::Rect cell;    ///< The part of the canvas that this image may cover.
+    cv::Rect window;  ///< The part of the image that is scaled: all of it, or a tile.
+    Size scaledSize;  ///< Of the window, before it is turned.
+    cv::Point origin; ///< Of the `footprint`, which may overhang the cell.
     bool mirrored = false;
-    double brightness = 1;
-    double contrast = 1;
-    double saturation = 1;
+    bool mirroredVertically = false;
+    int quarterTurns = 0; ///< -1, 0 or 1.
+    double degrees = 0;   ///< Of a further rotation.
+    Photometry photometry;
 
+    /// The upright rectangle around the window once it is scaled and turned.
+    cv::Rect footprint() const;
     /// From pixels of the image to pixels of the canvas.
     Transform transform() const;
 };

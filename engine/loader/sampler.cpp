@@ -3,6 +3,8 @@
 #include "engine/imaging/resize.h"
 
 #include <cmath>
+#include <map>
+#include <set>
 
 namespace headroom {
 namespace {
@@ -19,6 +21,7 @@ Settings calmed(Settings settings)
     settings.mosaic = 0;
     settings.scale /= 2;
     settings.colour /= 2;
+    settings.rotate /= 2;
     return settings;
 }
 
@@ -32,6 +35,26 @@ std::vector<const Image*> epochOf(const Dataset& dataset, const Settings& settin
         epoch.insert(epoch.end(), static_cast<std::size_t>(samples), image);
     }
     return epoch;
+}
+
+/// An image counts by the inverse square root of how many images have its rarest class, as in
+/// repeat factor sampling (Gupta et al., 2019). The odds are summed up as they go.
+std::vector<double> partnerOddsOf(const std::vector<const Image*>& images)
+{
+    std::map<ClassId, std::set<const Image*>> holders;
+    for (const Image* image : images) {
+        for (const Annotation& object : image->annotations)
+            holders[object.classId].insert(image);
+    }
+    std::vector<double> odds;
+    double sum = 0;
+    for (const Image* image : images) {
+        std::size_t fewest = images.size();
+        for (const Annotation& object : image->annotations)
+            fewest = std::min(fewest, holders[object.classId].size());
+        odds.push_back(sum += 1 / std::sqrt(fewest));
+    }
+    return odds;
 }
 
 Size canvasFor(const std::vector<const Image*>& images, InputView view)
@@ -50,6 +73,7 @@ Sampler::Sampler(const Dataset& dataset, Settings settings, Schedule::Point from
     : m_dataset(dataset),
       m_settings(std::move(settings)),
       m_epoch(epochOf(dataset, m_settings)),
+      m_partnerOdds(partnerOddsOf(m_epoch)),
       m_schedule(m_settings, m_epoch.size(), from),
       m_canvas(canvasFor(m_epoch, m_settings.view()))
 {
@@ -92,6 +116,13 @@ const Image& Sampler::imageAt(std::int64_t position) const
     return *m_epoch[m_order[static_cast<std::size_t>(position) % m_epoch.size()]];
 }
 
+const Image& Sampler::drawPartner(Random& random) const
+{
+    const auto drawn =
+        std::ranges::lower_bound(m_partnerOdds, random.uniform(0, m_partnerOdds.back()));
+    return *m_epoch[static_cast<std::size_t>(drawn - m_partnerOdds.begin())];
+}
+
 std::vector<Sampler::Part> Sampler::layoutAt(std::int64_t position) const
 {
     const Settings settings =
@@ -108,7 +139,7 @@ std::vector<Sampler::Part> Sampler::layoutAt(std::int64_t position) const
         if (settings.view().isTiled()) {
             parts.push_back({&leader, drawTilePlacement(leader, cell, settings, random)});
         } else {
-            const Image* image = parts.empty() ? &leader : m_epoch[random.index(m_epoch.size())];
+            const Image* image = parts.empty() ? &leader : &drawPartner(random);
             parts.push_back({image, drawPlacement(image->size, cell, settings, random)});
         }
     }

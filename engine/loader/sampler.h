@@ -41,6 +41,8 @@ private:
         Placement placement;
     };
 
+    /// For a mosaic. Images with rare classes are drawn more often.
+    const Image& drawPartner(Random& random) const;
     std::vector<Part> layoutAt(std::int64_t position) const;
     Target emptyTargetAt(std::int64_t position) const;
 
@@ -48,6 +50,7 @@ private:
     Settings m_settings;
     const Task& m_task = taskNamed(m_settings.task);
     std::vector<const Image*> m_epoch;
+    std::vector<double> m_partnerOdds;
     Schedule m_schedule;
     Size m_canvas;
 

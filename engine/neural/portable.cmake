@@ -23,6 +23,7 @@ set(portable_neural_sources
     stepping/device_checks.cpp
     stepping/learner.cpp
     stepping/memory_trace.cpp
+    stepping/muon.cpp
     stepping/optimizer.cpp
     stepping/probe.cpp
     stepping/replica.cpp

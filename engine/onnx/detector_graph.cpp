@@ -110,12 +110,13 @@ void buildDetector(Graph& graph, const ExportSpec& spec, std::span<const Trace> 
 
 Metadata metadataOf(const ExportSpec& spec)
 {
-    const auto& [name, classes, view, pretrainedBackbone, mapping, learnt, task] = spec.model;
+    const InputView view = spec.model.view;
+    const PixelMapping& mapping = spec.model.mapping;
     const ScoreCutoff cutoff = ScoreCutoff::at(spec.threshold);
     Metadata metadata{{"format_version", toText(formatVersion)},
                       {"form", spec.rawCanvas ? "raw" : "complete"},
-                      {"model", name},
-                      {"names", toText(classes)},
+                      {"model", spec.model.name},
+                      {"names", toText(spec.model.classes)},
                       {"threshold", toText(spec.threshold)},
                       {"size", toText(view.side())},
                       {"bands", toText(mapping.bands.value_or(firstBands))}};

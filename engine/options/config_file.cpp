@@ -12,7 +12,7 @@
 namespace headroom {
 namespace {
 
-constexpr int formatVersion = 1;
+constexpr int formatVersion = 2;
 
 void assign(Settings& settings, const Option& option, const YAML::Node& value, const Path& folder)
 {

@@ -2,6 +2,17 @@
 
 namespace headroom {
 
+namespace {
+
+std::vector<std::string> modelChoices()
+{
+    std::vector<std::string> choices = modelNames();
+    choices.insert(choices.begin(), "auto");
+    return choices;
+}
+
+} // namespace
+
 // NOLINTNEXTLINE(readability-function-size): a table, with no logic.
 const std::vector<Option>& optionTable()
 {
@@ -10,8 +21,9 @@ const std::vector<Option>& optionTable()
          .label = "Model",
          .group = "Model",
          .field = &Settings::model,
-         .help = "The detector to train.",
-         .choices = modelNames(),
+         .help = "The detector to train. auto looks at the labelled images, and takes the model "
+                 "that suits them best among those that fit in memory.",
+         .choices = modelChoices(),
          .advanced = false},
         {.key = "weights",
          .label = "Start from",
@@ -41,6 +53,15 @@ const std::vector<Option>& optionTable()
          .range = {64, 8192, true},
          .unit = "px",
          .advanced = false},
+        {.key = "fine-level",
+         .label = "Fine level",
+         .group = "Model",
+         .field = &Settings::fineLevel,
+         .help =
+             "Give an fcos model an additional feature level, at stride 4. It finds tiny objects "
+             "better, and takes more time and memory. auto is on if half of the objects are under "
+             "8 px after resizing. A run that starts from an earlier one keeps that run's levels.",
+         .choices = {"auto", "on", "off"}},
         {.key = "epochs",
          .label = "Epochs",
          .group = "Schedule",
@@ -103,9 +124,11 @@ const std::vector<Option>& optionTable()
          .label = "Optimiser",
          .group = "Optimiser",
          .field = &Settings::optimizer,
-         .help = "The optimisation algorithm. sgd uses Nesterov momentum, and needs half as much "
-                 "memory for its state as adamw.",
-         .choices = {"adamw", "sgd"}},
+         .help = "The optimisation algorithm. muon orthogonalises the updates of convolution "
+                 "kernels, and leaves the other weights to adamw. sgd uses Nesterov momentum, and "
+                 "needs the least memory for its state. auto is muon for the fcos models, and "
+                 "adamw for the others.",
+         .choices = {"auto", "muon", "adamw", "sgd"}},
         {.key = "learning-rate",
          .label = "Learning rate",
          .group = "Optimiser",
@@ -118,7 +141,8 @@ const std::vector<Option>& optionTable()
          .group = "Optimiser",
          .field = &Settings::backboneRate,
          .help = "A pretrained backbone learns at this multiple of the learning rate. auto uses "
-                 "the model's own default.",
+                 "the model's own default, which for a ResNet under a new head follows the size of "
+                 "its weights.",
          .range = {0, 10}},
         {.key = "weight-decay",
          .label = "Weight decay",
@@ -150,8 +174,17 @@ const std::vector<Option>& optionTable()
          .group = "Optimiser",
          .field = &Settings::freeze,
          .help = "How many stages of a pretrained backbone are frozen and not trained: 1 freezes "
-                 "the stem, and 5 the whole backbone.",
+                 "the stem, and 5 the whole backbone. auto uses the model's own default.",
          .range = {0, 5}},
+        {.key = "augment",
+         .label = "Kind of images",
+         .group = "Augmentation",
+         .field = &Settings::augment,
+         .help = "The preset for the augmentation settings that are auto. aerial and microscope "
+                 "are for images that have no up or down: they add vertical flips, quarter turns, "
+                 "and some change of hue, blur and noise.",
+         .choices = {"photo", "aerial", "microscope"},
+         .advanced = false},
         {.key = "flip",
          .label = "Flip",
          .group = "Augmentation",
@@ -160,6 +193,29 @@ const std::vector<Option>& optionTable()
              "The probability of mirroring an image left to right. 0 turns it off. auto is 0.5, or "
              "0 if the labelled objects show that mirroring turns one class into another.",
          .range = {0, 1}},
+        {.key = "flip-vertical",
+         .label = "Flip vertically",
+         .group = "Augmentation",
+         .field = &Settings::flipVertical,
+         .help = "The probability of mirroring an image top to bottom. auto follows the preset, "
+                 "and is 0 if flip is.",
+         .range = {0, 1}},
+        {.key = "quarter-turn",
+         .label = "Quarter turn",
+         .group = "Augmentation",
+         .field = &Settings::quarterTurn,
+         .help = "The probability of turning an image by 90 degrees, to the left or the right. "
+                 "Boxes stay exact. auto follows the preset.",
+         .range = {0, 1}},
+        {.key = "rotate",
+         .label = "Rotate",
+         .group = "Augmentation",
+         .field = &Settings::rotate,
+         .help = "Images are randomly rotated by up to this angle, either way. The new box is "
+                 "drawn around the object's mask or rotated box if it has one, and otherwise "
+                 "around the ellipse within its box. 0 turns it off.",
+         .range = {0, 180},
+         .unit = "degrees"},
         {.key = "scale",
          .label = "Scale",
          .group = "Augmentation",
@@ -177,9 +233,30 @@ const std::vector<Option>& optionTable()
          .label = "Colour",
          .group = "Augmentation",
          .field = &Settings::colour,
-         .help = "The strength of random changes to brightness, contrast and saturation. Hue is "
-                 "not changed. 0 turns it off.",
+         .help = "The strength of random changes to brightness, contrast and saturation. 0 turns "
+                 "it off.",
          .range = {0, 0.9}},
+        {.key = "hue",
+         .label = "Hue",
+         .group = "Augmentation",
+         .field = &Settings::hue,
+         .help = "Hues are randomly shifted by up to this angle on the colour wheel. auto follows "
+                 "the preset.",
+         .range = {0, 180},
+         .unit = "degrees"},
+        {.key = "blur",
+         .label = "Blur",
+         .group = "Augmentation",
+         .field = &Settings::blur,
+         .help = "The probability of blurring an image slightly. auto follows the preset.",
+         .range = {0, 1}},
+        {.key = "noise",
+         .label = "Noise",
+         .group = "Augmentation",
+         .field = &Settings::noise,
+         .help = "The probability of adding slight Gaussian noise to an image. auto follows the "
+                 "preset.",
+         .range = {0, 1}},
         {.key = "mosaic",
          .label = "Mosaic",
          .group = "Augmentation",

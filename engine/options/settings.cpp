@@ -8,12 +8,36 @@ namespace {
 
 constexpr std::int64_t leastSteps = 400;
 
+Augmentation presetNamed(std::string_view name)
+{
+    // Seen from straight above, nothing has an up. Stains and lamps vary more than daylight does.
+    if (name == "aerial")
+        return {.flip = 0.5,
+                .flipVertical = 0.5,
+                .quarterTurn = 0.5,
+                .hue = 5,
+                .blur = 0.1,
+                .noise = 0.1};
+    if (name == "microscope")
+        return {.flip = 0.5,
+                .flipVertical = 0.5,
+                .quarterTurn = 0.5,
+                .hue = 12,
+                .blur = 0.2,
+                .noise = 0.2};
+    return {.flip = 0.5};
+}
+
 } // namespace
+
+const CatalogueEntry& Settings::entry() const
+{
+    return model == "auto" ? catalogue().front() : catalogueEntry(model);
+}
 
 InputView Settings::view() const
 {
-    return {size, tile > 0 ? std::optional(tile) : std::nullopt,
-            catalogueEntry(model).sizeMultiple};
+    return {size, tile > 0 ? std::optional(tile) : std::nullopt, entry().sizeMultiple};
 }
 
 double Settings::batchRateFactor() const
@@ -26,19 +50,34 @@ double Settings::batchRateFactor() const
 
 double Settings::peakLearningRate() const
 {
-    const double forAdam = catalogueEntry(model).recipe.learningRate;
+    const double forAdam = entry().recipe.learningRate;
     return learningRate.value_or((optimizer == "sgd" ? 10 : 1) * forAdam * batchRateFactor());
 }
 
-double Settings::effectiveBackboneRate() const
+double Settings::effectiveBackboneRate(std::optional<double> kernelScale) const
 {
-    return backboneRate.value_or(catalogueEntry(model).recipe.backboneRate);
+    const Recipe& recipe = entry().recipe;
+    return backboneRate.value_or(recipe.backboneRate * (kernelScale && recipe.kernelScale
+                                                            ? *kernelScale / *recipe.kernelScale
+                                                            : 1));
+}
+
+Augmentation Settings::augmentation() const
+{
+    const Augmentation preset = presetNamed(augment);
+    // Either flip makes a mirror image, so what rules out the one rules out the other.
+    return {flip.value_or(preset.flip),
+            flipVertical.value_or(flip == 0 ? 0 : preset.flipVertical),
+            quarterTurn.value_or(preset.quarterTurn),
+            hue.value_or(preset.hue),
+            blur.value_or(preset.blur),
+            noise.value_or(preset.noise)};
 }
 
 bool Settings::isMultiScale() const
 {
     return !view().isTiled() &&
-           (multiScale == "auto" ? catalogueEntry(model).recipe.multiScale : multiScale == "on");
+           (multiScale == "auto" ? entry().recipe.multiScale : multiScale == "on");
 }
 
 double Settings::effectiveWeightDecay() const

@@ -12,16 +12,27 @@
 
 namespace headroom {
 
+/// The settings of the same names, with those that are `auto` taken from the preset.
+struct Augmentation {
+    double flip = 0;
+    double flipVertical = 0;
+    double quarterTurn = 0;
+    double hue = 0;
+    double blur = 0;
+    double noise = 0;
+};
+
 /// What the user asks of a run, with the defaults. An empty optional is `auto`.
 /// The keys, ranges and help texts are in option_table.cpp.
 struct Settings {
     static constexpr int usualEpochs = 50;
 
-    std::string model = catalogue().front().name;
+    std::string model = "auto";
     std::string task = defaultTaskName; ///< It is no option while there is only one.
     std::string weights = "auto";
     int size = 640;
     int tile = 0;
+    std::string fineLevel = "auto";
 
     std::optional<int> epochs;
     std::optional<int> steps;
@@ -31,19 +42,26 @@ struct Settings {
     std::optional<int> validateEvery;
     int checkpointSeconds = 90;
 
-    std::string optimizer = "adamw";
+    std::string optimizer = "auto";
     std::optional<double> learningRate;
     std::optional<double> backboneRate;
     std::optional<double> weightDecay;
     double warmup = 0.08;
     double clipNorm = 5;
     bool average = true;
-    int freeze = 1;
+    std::optional<int> freeze;
 
+    std::string augment = "photo";
     std::optional<double> flip;
+    std::optional<double> flipVertical;
+    std::optional<double> quarterTurn;
+    double rotate = 0;
     double scale = 0.4;
     bool crop = true;
     double colour = 0.3;
+    std::optional<double> hue;
+    std::optional<double> blur;
+    std::optional<double> noise;
     double mosaic = 0.5;
     std::string multiScale = "auto";
 
@@ -57,18 +75,26 @@ struct Settings {
     std::optional<int> loaderThreads;
     std::optional<int> hangSeconds;
 
+    /// Until `chooseModel` has replaced `auto`, the first of the catalogue stands in.
+    const CatalogueEntry& entry() const;
     InputView view() const;
 
     /// What `auto` comes to.
+    const std::string& effectiveOptimizer() const
+    {
+        return optimizer == "auto" ? entry().recipe.optimizer : optimizer;
+    }
     double peakLearningRate() const;
-    double effectiveBackboneRate() const;
+    /// For a backbone whose kernels are of that size.
+    double effectiveBackboneRate(std::optional<double> kernelScale = {}) const;
+    int effectiveFreeze() const { return freeze.value_or(entry().recipe.freeze); }
     double effectiveWeightDecay() const;
     bool isMultiScale() const;
     int effectivePatience() const;
     int effectiveEpochs(std::int64_t epochSamples) const;
     int effectiveValidateEvery(std::int64_t epochSamples) const;
     /// Before the labelled pixels have been looked at.
-    double effectiveFlip() const { return flip.value_or(0.5); }
+    Augmentation augmentation() const;
 
     /// What the learning rate is multiplied by for a batch other than the default.
     double batchRateFactor() const;

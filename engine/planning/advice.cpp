@@ -1,5 +1,6 @@
 #include "engine/planning/advice.h"
 
+#include "engine/planning/object_sizes.h"
 #include "engine/text/phrases.h"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ constexpr double smallSide = 32;
 std::vector<Overrides> lighterModels(const Settings& settings)
 {
     std::vector<Overrides> changes;
-    for (std::string name = catalogueEntry(settings.model).lighter; !name.empty();
+    for (std::string name = settings.entry().lighter; !name.empty();
          name = catalogueEntry(name).lighter) {
         changes.push_back({{"model", name}});
         if (settings.weights != "auto" && settings.weights != "none")
@@ -163,7 +164,7 @@ private:
 
     void warnOfCrowds()
     {
-        const std::int64_t most = catalogueEntry(m_settings.model).maxObjects.value_or(0);
+        const std::int64_t most = m_settings.entry().maxObjects.value_or(0);
         if (most == 0)
             return;
         const auto crowded = std::ranges::count_if(m_dataset.images, [&](const Image& image) {
@@ -225,13 +226,15 @@ private:
         suggest({{"memory", std::format("{}MiB", enough)}},
                 "training gives the same result, and that much memory is free");
 
+        if (config.variant.fineLevel)
+            suggest({{"fine-level", "off"}}, "tiny objects are found less well");
         suggestTiles();
         suggestLowerResolution({});
         if (config.pretrainedBackbone)
             suggest({{"freeze", std::to_string(allStages)}},
                     "the backbone is frozen, which lowers accuracy most on images that are unlike "
                     "everyday photos");
-        suggest({{"optimizer", "sgd"}}, "sgd usually needs more epochs than adamw");
+        suggest({{"optimizer", "sgd"}}, "sgd usually needs many more epochs");
         for (const Overrides& lighter : lighterModels(m_settings)) {
             if (!suggest(lighter, "this smaller model is usually less accurate"))
                 suggestLowerResolution(lighter,
@@ -256,31 +259,17 @@ Overrides FitSuggestion::change() const
     return result;
 }
 
-std::string FitSuggestion::describeChange() const
+std::string describeChange(const Overrides& change)
 {
     std::vector<std::string> settings;
-    for (const auto& [key, value] : change())
+    for (const auto& [key, value] : change)
         settings.push_back(optionNamed(key).label + ": " + value);
     return join(settings, ", ");
 }
 
-double shareOfBoxesBelow(double side, const Dataset& dataset, InputView view)
-{
-    double below = 0;
-    double all = 0;
-    for (const Image* image : dataset.labelledImages(Split::Train)) {
-        const double factor = view.scaleFor(image->size);
-        for (const Annotation& annotation : image->annotations) {
-            below += std::sqrt(annotation.shape.box.area()) * factor < side ? 1 : 0;
-            ++all;
-        }
-    }
-    return below / std::max(all, 1.0);
-}
-
 std::string FitAssessment::explanation() const
 {
-    std::string text = message;
+    std::string text = fits || modelReason.empty() ? message : modelReason + ' ' + message;
     if (!suggestions.empty())
         text += fits ? " This change would fit too:" : " Each of these changes would make it fit:";
     return text + listOfSuggestions();
@@ -290,9 +279,9 @@ std::string FitAssessment::listOfSuggestions() const
 {
     std::string text;
     for (const FitSuggestion& suggestion : suggestions)
-        text += std::format("\n  {} ({}), with a peak of {}: {}.", suggestion.describeChange(),
-                            join(suggestion.options, " "), formatBytes(suggestion.peak),
-                            suggestion.cost);
+        text += std::format("\n  {} ({}), with a peak of {}: {}.",
+                            describeChange(suggestion.change()), join(suggestion.options, " "),
+                            formatBytes(suggestion.peak), suggestion.cost);
     return text;
 }
 

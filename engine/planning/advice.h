@@ -14,12 +14,10 @@ struct FitSuggestion {
     std::string cost; ///< A clause.
 
     Overrides change() const;
-    /// By the settings' labels, such as "Tiles: 512".
-    std::string describeChange() const;
 };
 
-/// The share of the training boxes that are under `side` once resized, by the root of their area.
-double shareOfBoxesBelow(double side, const Dataset& dataset, InputView view);
+/// By the settings' labels, such as "Tiles: 512".
+std::string describeChange(const Overrides& change);
 
 /// The answer to "will this fit?"
 struct FitAssessment {
@@ -32,6 +30,8 @@ struct FitAssessment {
     std::string message;
     bool hasRemarks = false; ///< The message says more than that it fits.
     std::vector<FitSuggestion> suggestions;
+    /// A sentence, if the model was left to `auto`. The profile names the one that it took.
+    std::string modelReason;
 
     /// The message, then a line per suggestion.
     std::string explanation() const;

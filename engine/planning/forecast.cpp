@@ -95,9 +95,10 @@ private:
     /// What stays on the device with that much offloaded.
     Bytes state(Offload offload) const
     {
-        const int perWeight = m_settings.optimizer == "sgd" ? 1 : 2;
-        return m_profile.trainable * ((offload == Offload::All ? 0 : perWeight) +
-                                      (offload == Offload::Off && m_settings.average ? 1 : 0));
+        const Bytes variance =
+            m_settings.optimizer == "sgd" ? 0 : m_profile.trainable - m_muon.kernels;
+        return (offload == Offload::All ? 0 : m_profile.trainable + variance) +
+               (offload == Offload::Off && m_settings.average ? m_profile.trainable : 0);
     }
 
     Bytes checkpoint() const { return m_profile.weights + state(Offload::Off); }
@@ -135,7 +136,7 @@ private:
             m_profile.loss.at(m_work.canvas.pixels(), m_plan.microBatch, m_plan.headBatch);
         const Bytes training =
             sharers * (std::max(m_pass.peakAt(m_pixels), activations + loss) + crowd);
-        const Bytes transient = std::max({training, predicting(), saving()});
+        const Bytes transient = std::max({training, predicting(), saving(), m_muon.workspace});
 
         MemoryParts parts{.weights = sharers * m_profile.weights,
                           .gradients = sharers * m_profile.trainable,
@@ -198,6 +199,7 @@ private:
             static_cast<double>(rounds) *
                 (m_pass.seconds.fixed + work / static_cast<double>(passes)) +
             m_profile.secondsPerWeightByte * static_cast<double>(m_profile.trainable) +
+            m_muon.seconds +
             static_cast<double>(state(Offload::Off) - state(m_plan.offload)) /
                 offloadedBytesPerSecond;
 
@@ -240,6 +242,7 @@ private:
     const Workload& m_work;
     const Settings& m_settings;
     const PassProfile& m_pass = m_plan.recompute ? m_profile.recomputing : m_profile.plain;
+    MuonProfile m_muon = m_settings.effectiveOptimizer() == "muon" ? m_profile.muon : MuonProfile();
     std::int64_t m_pixels = m_plan.microBatch * m_work.canvas.pixels();
     std::int64_t m_replicas = std::ssize(m_profile.config.devices);
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/catalogue/model_variant.h"
 #include "engine/core/units.h"
 #include "engine/options/device_id.h"
 #include "engine/options/precision.h"
@@ -58,9 +59,17 @@ struct ProbeConfig {
     DeviceList devices{DeviceId::cpu()};
     std::optional<Precision> precision; ///< Empty for the best that works there.
     int threads = 1;
+    ModelVariant variant;
 
     /// Replicas share the threads.
     int threadsPerReplica() const;
+};
+
+/// What changes if the optimiser is Muon.
+struct MuonProfile {
+    Bytes kernels = 0; ///< Of the trainable weights. These have a momentum but no variance.
+    Bytes workspace = 0;
+    double seconds = 0; ///< That it adds to an update.
 };
 
 /// What a model was measured to cost on a device. Every forecast is arithmetic on this.
@@ -87,6 +96,7 @@ struct Profile {
     PassProfile recomputing;
     PassProfile prediction;
     LossProfile loss;
+    MuonProfile muon;
     /// The passes are measured with this many objects per image, and more add `perObject` each.
     static constexpr std::int64_t objects = 1500;
     Bytes perObject = 0;

@@ -10,13 +10,15 @@ namespace headroom {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearCost, fixed, perPixel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassProfile, moments, activations, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LossProfile, ofOneImage, perFurtherImage, perImageInGroup)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MuonProfile, kernels, workspace, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelVariant, revision, fineLevel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ComputeMode, precision, channelsLast)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeConfig, model, pretrainedBackbone, freeze, classes, devices,
-                                   precision, threads)
+                                   precision, threads, variant)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, config, modes, onCard, remark, context, program,
                                    perTrainingShape, perPredictionShape, weights, trainable,
                                    largestTensor, plain, recomputing, prediction, perObject, loss,
-                                   secondsPerImage, secondsPerGroup, secondsPerWeightByte,
+                                   muon, secondsPerImage, secondsPerGroup, secondsPerWeightByte,
                                    secondsPerDecodedPixel, secondsPerPlacedPixel)
 
 } // namespace headroom

@@ -43,10 +43,12 @@ RunOrigin readOrigin(const Path& file)
     return readingJson(file, [&] {
         requireKnownVersion(manifest.at("version").get<int>(), manifestVersion, file);
         const Json& weights = manifest.at("initial_weights");
-        return RunOrigin{manifest.at("project").get<Path>(), manifest.value("project_id", ""),
+        return RunOrigin{manifest.at("project").get<Path>(),
+                         manifest.value("project_id", ""),
                          weights.is_null() ? std::nullopt : std::optional(weights.get<Path>()),
                          manifest.value("initial_classes", std::vector<std::string>()),
-                         manifest.value("resolved", Overrides())};
+                         manifest.value("resolved", Overrides()),
+                         manifest.value("model_reason", "")};
     });
 }
 
@@ -95,7 +97,8 @@ RunFolder RunFolder::create(const Path& folder, const Settings& settings, const 
         {"project_id", origin.projectId},
         {"initial_weights", origin.initialWeights ? Json(*origin.initialWeights) : Json()},
         {"initial_classes", origin.initialClasses},
-        {"resolved", origin.resolved}};
+        {"resolved", origin.resolved},
+        {"model_reason", origin.modelReason}};
     writeFile(folder / manifestName, toText(manifest, 2) + '\n');
     removeFile(folder / unfinishedName);
     return run;

@@ -16,7 +16,8 @@ struct RunOrigin {
     std::optional<Path> initialWeights; ///< The file that the setting `weights` came to mean.
     /// What the classes of those weights are called by now, if they are an earlier run's.
     std::vector<std::string> initialClasses;
-    Overrides resolved; ///< What `auto` came to, where that depends on the labels.
+    Overrides resolved;      ///< What `auto` came to, where that depends on the labels.
+    std::string modelReason; ///< Why `auto` took its model, if it was left to.
 };
 
 /// The files of one training run. Once it has a checkpoint, it needs only its images to resume.

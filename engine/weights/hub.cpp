@@ -26,7 +26,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int maxAttemptsWithoutProgress = 4;
 constexpr int maxRedirects = 10;
 /// The hub counts requests in windows of this length.
 constexpr std::chrono::seconds longestWait = 5min;
@@ -136,7 +135,7 @@ Error unavailable(const HubFile& file, const std::string& why)
 void backOff(const Hub& hub, const HubFile& file, const Outcome& outcome, int attempts,
              const Monitor& monitor)
 {
-    if (!outcome.worthRetrying || attempts == maxAttemptsWithoutProgress)
+    if (!outcome.worthRetrying || attempts == hub.attemptsWithoutProgress)
         throw unavailable(file, outcome.error);
     if (outcome.wait > 0s)
         monitor.notice(std::format("The server is busy, so the download of {} continues in {}.",

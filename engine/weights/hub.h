@@ -25,6 +25,7 @@ struct Hub {
     Path folder;
     bool offline = false;
     std::chrono::milliseconds firstRetryDelay{1000};
+    int attemptsWithoutProgress = 4; ///< After which a download is given up.
 
     /// Follows `HF_ENDPOINT`, `HF_HUB_OFFLINE` and `HEADROOM_CACHE`.
     static Hub fromEnvironment();

@@ -89,7 +89,7 @@ class ForecastsTest : public QObject {
 private slots:
     void initTestCase()
     {
-        const WatchedRun outcome = train(m_plain, {"--size", "64"});
+        const WatchedRun outcome = train(m_plain, {"--model", "fcos-resnet18", "--size", "64"});
         if (contains(outcome.errors, "Cannot download"))
             QSKIP(outcome.errors.c_str());
     }
@@ -124,8 +124,8 @@ private slots:
     void aCrowdAddsLittleToResNet18InOneGibibyte()
     {
         // Without augmentation, all 2,000 boxes reach the loss.
-        const Words settings{"--size", "640",    "--batch", "16",       "--memory",
-                             "1GiB",   "--crop", "off",     "--mosaic", "0"};
+        const Words settings{"--model",  "fcos-resnet18", "--size", "640", "--batch",  "16",
+                             "--memory", "1GiB",          "--crop", "off", "--mosaic", "0"};
         const WatchedRun plain = train(m_plain, settings);
         const WatchedRun crowded =
             train(projectWith(m_scratch, "one-crowd", {1024, 1024}, 1, 2000), settings);
@@ -160,7 +160,7 @@ private slots:
         const auto secondsOf = [&](const Words& settings) {
             const Stopwatch stopwatch;
             const Outcome outcome =
-                runCli(Words{"plan", m_plain} + settings,
+                runCli(Words{"plan", m_plain, "--model", "fcos-resnet18"} + settings,
                        {{"HEADROOM_CACHE", pathToQString(m_scratch / "cache")}});
             return outcome.json.contains("fits") ? stopwatch.seconds() : 1e9;
         };

@@ -21,7 +21,7 @@ Profile profileOf(const Settings& settings)
     const bool nano = settings.model == "fcos-nano";
     const Bytes weights = (nano ? 7 : 48) * mebibyte;
     return {
-        .config = {settings.model, !nano},
+        .config = {settings.entry().name, !nano},
         .program = 150 * mebibyte,
         .weights = weights,
         .trainable = settings.freeze == 5 ? weights / 10 : weights,

@@ -28,6 +28,7 @@ headroom_neural_objects(neural_cases
     card_cases.cpp
     catalogue_cases.cpp
     detector_cases.cpp
+    detr_cases.cpp
     export_cases.cpp
     fault_cases.cpp
     head_cases.cpp

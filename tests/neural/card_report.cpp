@@ -74,7 +74,7 @@ private:
         const bool pretrained = catalogueEntry(model).pretrained.has_value();
         return {model,
                 pretrained,
-                pretrained ? Settings().freeze : 0,
+                pretrained ? catalogueEntry(model).recipe.freeze : 0,
                 3,
                 {DeviceId::cuda(card().torchDevice().index())}};
     }

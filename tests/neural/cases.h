@@ -23,6 +23,7 @@ struct Skipped : std::runtime_error {
 std::vector<Case> kernelCases();
 std::vector<Case> modelCases();
 std::vector<Case> headCases();
+std::vector<Case> detrCases();
 std::vector<Case> detectorCases();
 std::vector<Case> catalogueCases();
 std::vector<Case> learnerCases();

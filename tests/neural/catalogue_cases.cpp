@@ -103,7 +103,7 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms)
 ProbeConfig asUsersTrain(const CatalogueEntry& entry)
 {
     const bool pretrained = entry.pretrained.has_value();
-    return {entry.name, pretrained, pretrained ? Settings().freeze : 0, 3, {DeviceId::cuda(0)}};
+    return {entry.name, pretrained, pretrained ? entry.recipe.freeze : 0, 3, {DeviceId::cuda(0)}};
 }
 
 /// However the card groups the images, on padded labels.

@@ -89,10 +89,9 @@ private:
 std::shared_ptr<Model> tinyDetector()
 {
     torch::manual_seed(1);
-    const auto backbone =
-        resNet({.blocks = {1, 1, 1, 1}, .width = 16}, Norm::Group, fcosFinestStride);
+    const auto backbone = resNet({.blocks = {1, 1, 1, 1}, .width = 16}, Norm::Group, 8);
     return std::make_shared<Detector>(
-        backbone, std::make_shared<FeaturePyramid>(backbone->featureChannels(), 16),
+        backbone, std::make_shared<FeaturePyramid>(backbone->featureChannels(), PyramidDesign{16}),
         std::make_shared<FcosHead>(FcosDesign{.width = 16, .depth = 1}, 3));
 }
 
@@ -117,7 +116,7 @@ Outcome trainWithFault(const Hardware& hardware, const Profile& profile,
                  .steps = 2,
                  .batch = 4,
                  .validateEvery = 9,
-                 .optimizer = number % 3 == 0 ? "sgd" : "adamw",
+                 .optimizer = number % 3 == 0 ? "sgd" : "muon",
                  .offload = "all"});
         std::optional<Injector> injector;
         rig.onEvent = [&](const Event& event) {

@@ -120,7 +120,7 @@ void anchorsAreFittedToTheBoxes()
                       .labelled = true,
                       .annotations = {{1, {0, 0, 100, 40}}}};
     const DescribedModel yolo =
-        initialNetwork({.model = "yolov3", .size = 500}, {{{1, "a"}}, {image}}, {});
+        initialNetwork({.model = "yolov3", .size = 500}, {}, {{{1, "a"}}, {image}}, {});
     expect(yolo.detector->state().at("head.anchor_sizes")[4].equal(torch::tensor({50.0F, 20.0F})));
 }
 
@@ -132,8 +132,9 @@ void aRunWithOtherClassesKeepsTheRowsThatMatch()
     Learner learner([&] { return buildDetector(earlier, 5); }, cpu, {});
     writeCheckpoint(scratch / "c", earlier, learner, {});
 
-    const DescribedModel network = initialNetwork(
-        {.model = earlier.name}, {{{1, "fox"}, {2, "Couch"}}}, {.initialWeights = scratch / "c"});
+    const DescribedModel network =
+        initialNetwork({.model = earlier.name}, {}, {{{1, "fox"}, {2, "Couch"}}},
+                       {.initialWeights = scratch / "c"});
     const NamedTensors before = learner.model().state();
     const NamedTensors after = network.detector->state();
     const Tensor& old = before.at("head.classifier0.weight");

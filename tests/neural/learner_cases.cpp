@@ -157,7 +157,7 @@ void frozenStagesStayAndHaveNoState()
 
 void clippingLimitsTheGradient()
 {
-    Learner learner = learnerOf(nano, {.clipNorm = 0.01});
+    Learner learner = learnerOf(nano, {.optimizer = "adamw", .clipNorm = 0.01});
     train(learner, batchOf(), 1);
     expectBelow(
         std::abs(gradientOf(learner.model()).to(torch::kDouble).norm().item<double>() - 0.01),
@@ -186,6 +186,40 @@ void optimisersMatchLibTorchs()
     expectSameUpdates<AdamW>(headroom::Optimizer::Kind::AdamW, AdamWOptions(0.05));
     expectSameUpdates<SGD>(headroom::Optimizer::Kind::Sgd,
                            SGDOptions(0.05).momentum(0.9).nesterov(true));
+}
+
+/// As its authors write it.
+Tensor orthogonalised(Tensor matrix)
+{
+    matrix = matrix / matrix.norm();
+    for (int round = 0; round < 5; ++round) {
+        const Tensor gram = matrix.mm(matrix.t());
+        matrix = 3.4445 * matrix + (-4.775 * gram + 2.0315 * gram.mm(gram)).mm(matrix);
+    }
+    return matrix;
+}
+
+void muonFollowsItsDefinition()
+{
+    for (const auto& shape :
+         std::vector<std::vector<std::int64_t>>{{16, 8, 3, 3}, {48, 16, 1, 1}}) {
+        const Tensor ours = torch::randn(shape).contiguous(torch::MemoryFormat::ChannelsLast);
+        const Tensor start = ours.flatten(1).to(torch::kDouble);
+        Optimizer optimizer(Optimizer::Kind::AdamW, {{{{"w", ours}}, 0.5, 0.1, true}}, *cpu().host);
+        Tensor theirs = start;
+        const Tensor momentum = torch::zeros_like(theirs);
+        const double size = 0.2 * std::sqrt(std::ranges::max(theirs.sizes()));
+        for (int step = 1; step <= 5; ++step) {
+            ours.mutable_grad() = torch::randn_like(ours);
+            const Tensor gradient = ours.grad().flatten(1).to(torch::kDouble);
+            momentum.lerp_(gradient, 0.1);
+            theirs = theirs * (1 - 0.05 * 0.1) -
+                     0.05 * size * orthogonalised(gradient.lerp(momentum, 0.9));
+            optimizer.step(0.1, step);
+        }
+        expectBelow(relativeError(ours.flatten(1) - start, theirs - start), 1e-3);
+        expect(optimizer.state().size() == 1);
+    }
 }
 
 void theAverageTrailsAndSwapsBack()
@@ -234,6 +268,7 @@ std::vector<Case> learnerCases()
             {"frozen stages stay and have no state", frozenStagesStayAndHaveNoState},
             {"clipping limits the gradient", clippingLimitsTheGradient},
             {"optimisers match LibTorch's", optimisersMatchLibTorchs},
+            {"Muon follows its definition", muonFollowsItsDefinition},
             {"the average trails and swaps back", theAverageTrailsAndSwapsBack},
             {"a checkpoint restores everything", aCheckpointRestoresEverything}};
 }

@@ -1,5 +1,6 @@
 #include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/conv_norm.h"
+#include "engine/neural/models/fcos/side_distances.h"
 #include "engine/neural/models/fcos/task_aligned.h"
 #include "engine/neural/weights/loading.h"
 #include "engine/neural/weights/tensor_file.h"
@@ -30,9 +31,9 @@ DensePrediction randomPrediction()
 Assignment assignTo(const DensePrediction& ofOneImage, const Target& target,
                     double exponent = iouExponent, std::int64_t pairs = usualPairsPerChunk)
 {
-    const auto& [logits, boxes, points] = ofOneImage;
+    const auto& [logits, boxes, points, stride] = ofOneImage;
     const Assignment all =
-        assignTargets({logits.unsqueeze(0), boxes.unsqueeze(0), points},
+        assignTargets({logits.unsqueeze(0), boxes.unsqueeze(0), points, stride},
                       PaddedTargets::of({&target, 1}, torch::kCPU), exponent, pairs);
     return {all.alignment[0], all.quality[0], all.support[0],
             all.labels[0],    all.boxes[0],   all.judged[0]};
@@ -106,7 +107,33 @@ void theExponentWeighsOverlapAgainstScore()
 void anObjectBetweenThePointsIsAssigned()
 {
     const Assignment assignment = assignTo(randomPrediction(), {{{{22, 22, 1, 1}, 0}}});
-    expect((assignment.quality > 0).sum().item<int>() == 1);
+    expect((assignment.quality > 0).sum().item<int>() == 4);
+}
+
+void theLeastSideLossIsAtTheTrueDistances()
+{
+    const Tensor distances = torch::tensor({-0.3F, 0.7F, 5.0F, 30.0F}).view({1, 1, 4});
+    const Tensor sides = initialSideLogits().view({1, 1, -1}).requires_grad_();
+    torch::optim::Adam optimizer({sides}, 0.2);
+    for (int step = 0; step < 600; ++step) {
+        optimizer.zero_grad();
+        distributionFocalLoss(sides, distances).sum().backward();
+        optimizer.step();
+    }
+    expectBelow(relativeError(distancesOf(sides), distances), 0.01);
+}
+
+void theFineLevelAddsPointsAtStride4()
+{
+    const auto pointsOf = [](const char* model, ModelVariant variant) {
+        return buildDetector({.name = model, .classes = {"a"}, .variant = variant})
+            ->rawOutputs(torch::zeros({1, 64, 64, 3}, torch::kByte))
+            .at("boxes")
+            .size(1);
+    };
+    for (const char* model : {"fcos-nano", "fcos-resnet50-c4"})
+        expect(pointsOf(model, {}) == 64 + 16 + 4 &&
+               pointsOf(model, {.fineLevel = true}) == 256 + 84);
 }
 
 void chunksDoNotChangeTheAssignment()
@@ -162,6 +189,8 @@ std::vector<Case> modelCases()
             {"the best prediction gets the highest target", theBestPredictionGetsTheHighestTarget},
             {"the exponent weighs overlap against score", theExponentWeighsOverlapAgainstScore},
             {"an object between the points is assigned", anObjectBetweenThePointsIsAssigned},
+            {"the least side loss is at the true distances", theLeastSideLossIsAtTheTrueDistances},
+            {"the fine level adds points at stride 4", theFineLevelAddsPointsAtStride4},
             {"chunks do not change the assignment", chunksDoNotChangeTheAssignment},
             {"ignored regions are not judged", ignoredRegionsAreNotJudged},
             {"the seed decides the weights", theSeedDecidesTheWeights},

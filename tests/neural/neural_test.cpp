@@ -13,8 +13,8 @@ private slots:
         QTest::addColumn<Case>("test");
         for (const auto cases :
              {kernelCases, modelCases, learnerCases, trainerCases, predictionCases, savingCases,
-              cardCases, trafficCases, modeCases, faultCases, headCases, detectorCases, exportCases,
-              catalogueCases, realDataCases}) {
+              cardCases, trafficCases, modeCases, faultCases, headCases, detrCases, detectorCases,
+              exportCases, catalogueCases, realDataCases}) {
             for (const Case& test : cases())
                 QTest::newRow(test.name.c_str()) << test;
         }

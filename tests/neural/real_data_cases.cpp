@@ -50,18 +50,21 @@ try {
 
 Profile profileOnCard(const Settings& settings, const Dataset& dataset)
 {
-    const ProbeConfig config{settings.model,      true,
-                             settings.freeze,     static_cast<int>(dataset.classes.size()),
-                             {DeviceId::cuda(0)}, Precision::Bf16};
+    const ProbeConfig config{settings.model,
+                             true,
+                             settings.effectiveFreeze(),
+                             static_cast<int>(dataset.classes.size()),
+                             {DeviceId::cuda(0)},
+                             Precision::Bf16};
     return probe(config, std::bind_front(buildProbeModel, config),
                  SimulatedMachine(2 * gibibyte, {.skipsConvolutions = true}));
 }
 
-void theDefaultModelLearnsBloodSmearsOnACard()
+void theDenseModelLearnsBloodSmearsOnACard()
 {
     const Scratch scratch;
     const Dataset dataset = bloodSmears(scratch / "project");
-    const Settings settings{.size = 320, .steps = 8, .batch = 4};
+    const Settings settings{.model = "fcos-resnet18", .size = 320, .steps = 8, .batch = 4};
     const RunFolder run = RunFolder::create(scratch / "run", settings, dataset,
                                             {.initialWeights = publishedWeights(settings)});
     const Profile profile = profileOnCard(settings, dataset);
@@ -106,8 +109,8 @@ void theDefaultModelLearnsBloodSmearsOnACard()
 
 std::vector<Case> realDataCases()
 {
-    return {{"the default model learns blood smears on a card",
-             theDefaultModelLearnsBloodSmearsOnACard}};
+    return {
+        {"the dense model learns blood smears on a card", theDenseModelLearnsBloodSmearsOnACard}};
 }
 
 } // namespace headroom::test

@@ -61,16 +61,23 @@ NamedTensors detections(const NamedTensors& given, Words words)
              tableOf(published(words)->detect(given.at("images").to(torch::kByte), {0, 2}).at(0))}};
 }
 
-/// D-FINE's, as in a training pass, with the denoising queries that it drew.
-NamedTensors losses(const NamedTensors& given, Words words)
+/// From rows of corners and a label.
+Target targetOf(const Tensor& objects)
 {
-    const Tensor images = given.at("images").to(torch::kByte);
     Target target{.noiseKey = 7};
-    for (const Tensor& row : given.at("objects").unbind()) {
+    for (const Tensor& row : objects.unbind()) {
         const auto at = [&row](int index) { return row[index].item<double>(); };
         target.objects.push_back(
             {Box::spanning({at(0), at(1)}, {at(2), at(3)}), row[4].item<int>()});
     }
+    return target;
+}
+
+/// As in a training pass, with the denoising queries that D-FINE draws.
+NamedTensors losses(const NamedTensors& given, Words words)
+{
+    const Tensor images = given.at("images").to(torch::kByte);
+    const Target target = targetOf(given.at("objects"));
     BatchStats stats;
     stats.add(target);
 
@@ -82,7 +89,8 @@ NamedTensors losses(const NamedTensors& given, Words words)
     const auto detector = published(words);
     NamedTensors result = detector->losses(images, {&target, 1}, stats);
     result.begin()->second.backward();
-    result["stem_gradient"] = detector->state().at("backbone.stem.stem1.weight").grad();
+    const std::vector<Tensor> backbone = detector->backbone().parameters();
+    result["stem_gradient"] = std::ranges::find(backbone, 4, &Tensor::dim)->grad();
     result["noisy_labels"] = noise.labels;
     result["noisy_boxes"] = noise.boxes;
     return result;

@@ -10,9 +10,9 @@ namespace headroom::test {
 
 CardCounts countsOfStep(const std::string& model, int side, int batch)
 {
-    const Settings settings;
+    const Settings settings{.model = model};
     const bool pretrained = catalogueEntry(model).pretrained.has_value();
-    const ProbeConfig config{model, pretrained, pretrained ? settings.freeze : 0, 3};
+    const ProbeConfig config{model, pretrained, pretrained ? settings.effectiveFreeze() : 0, 3};
     const SimulatedMachine machine(64 * gibibyte, {.skipsConvolutions = true});
     Learner learner(std::bind_front(buildProbeModel, config), machine, settings);
     learner.setOffload(Offload::Off);

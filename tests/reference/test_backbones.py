@@ -44,7 +44,7 @@ class Backbones(Comparison):
             self.assert_close(f"{name} level {level}", actual[str(level)], features)
 
     def test_resnet18(self):
-        self.check("fcos-resnet18", "resnet18.a1_in1k", 3)
+        self.check("fcos-resnet18", "resnet18.a1_in1k", 4)
 
     def test_resnet50(self):
         self.check("faster-rcnn-resnet50", "resnet50.a1_in1k", 4)

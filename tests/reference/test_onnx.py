@@ -22,6 +22,7 @@ DATA = Path(os.environ.get("HEADROOM_DATA", "missing"))
 SCRATCH = "--weights none"
 RECIPES = {
     "fcos-resnet18": "--size 256 --steps 100",
+    "fcos-resnet50-c4": "--size 192 --steps 80 --fine-level on",
     "fcos-resnet50": "--size 192 --steps 80",
     "fcos-nano": "--size 256 --steps 250",
     "dfine-n": f"{SCRATCH} --size 192 --steps 250",

@@ -29,6 +29,15 @@ TERMS = {
     "refinement": "fgl",
     "distillation": "ddf",
 }
+DETR_TERMS = {"class": ("loss_ce", 1), "box": ("loss_bbox", 5), "overlap": ("loss_giou", 2)}
+COCO_IDS = sorted(set(range(1, 91)) - {12, 26, 29, 30, 45, 66, 68, 69, 71, 83})
+IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+def random_objects(count):
+    """Rows of corners and a label."""
+    corners, sizes = torch.rand(count, 2) * 200, 10 + torch.rand(count, 2) * 100
+    return torch.cat([corners, corners + sizes, torch.randint(80, (count, 1))], 1)
 
 
 def dfine_config(name):
@@ -128,9 +137,7 @@ class Detectors(Comparison):
 
     def test_dfine_losses(self):
         for name in SIZES:
-            images = random_images(1, 320, 320)
-            corners, sizes = torch.rand(7, 2) * 200, 10 + torch.rand(7, 2) * 100
-            objects = torch.cat([corners, corners + sizes, torch.randint(80, (7, 1))], 1)
+            images, objects = random_images(1, 320, 320), random_objects(7)
             model, weights = self.random_dfine(name, images)
             actual = self.ours("losses", {"images": images, "objects": objects}, name, weights)
             terms = self.reference_losses(model, images, objects, actual)
@@ -146,16 +153,43 @@ class Detectors(Comparison):
             unit = stem.abs().max()
             self.assert_close(f"{name} gradient", actual["stem_gradient"] / unit, stem / unit, 1e-2)
 
-    def test_detr(self):
+    def published_detr(self):
         try:
             weights = hf_hub_download("facebook/detr-resnet-50", "model.safetensors")
             model = transformers.DetrForObjectDetection.from_pretrained("facebook/detr-resnet-50")
         except OSError as error:
             self.skipTest(f"cannot download the weights: {error}")
+        return model, weights
+
+    def test_detr_detections(self):
+        model, weights = self.published_detr()
         images = random_images(1, 480, 640)
         with torch.no_grad():
-            outputs = model(normalised(images, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)))
+            outputs = model(normalised(images, *IMAGENET))
         found = self.ours("detections", {"images": images}, "detr-resnet-50", weights)["found"]
-        used = sorted(set(range(1, 91)) - {12, 26, 29, 30, 45, 66, 68, 69, 71, 83})
         self.assertEqual(len(found), 100)
-        self.assert_same_detections("DETR", found, lambda x: x.softmax(1)[:, used], outputs, images)
+        self.assert_same_detections(
+            "DETR", found, lambda logits: logits.softmax(1)[:, COCO_IDS], outputs, images
+        )
+
+    def test_detr_losses(self):
+        model, weights = self.published_detr()
+        stem = next(kernel for kernel in model.parameters() if kernel.shape == (64, 3, 7, 7))
+        stem.requires_grad_()
+        for count in (7, 100):
+            images, objects = random_images(1, 320, 320), random_objects(count)
+            given = {"images": images, "objects": objects}
+            actual = self.ours("losses", given, "detr-resnet-50", weights)
+            labels = torch.tensor(COCO_IDS)[objects[:, 4].long()]
+            boxes = box_convert(objects[:, :4], "xyxy", "cxcywh") / 320
+            outputs = model(
+                normalised(images, *IMAGENET), labels=[{"class_labels": labels, "boxes": boxes}]
+            )
+            for ours, (theirs, weight) in DETR_TERMS.items():
+                self.assert_close(f"DETR {ours}", actual[ours], weight * outputs.loss_dict[theirs])
+
+            (gradient,) = torch.autograd.grad(outputs.loss, stem)
+            unit = gradient.abs().max()
+            self.assert_close(
+                "DETR gradient", actual["stem_gradient"] / unit, gradient / unit, 1e-2
+            )

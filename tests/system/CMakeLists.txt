@@ -1,6 +1,7 @@
 headroom_test(layout)
 headroom_test(cli)
 headroom_test(loop)
+headroom_test(auto_model)
 headroom_test(scores)
 headroom_test(splits LINKS opencv_imgproc)
 headroom_test(labels LINKS opencv_imgproc)

@@ -57,8 +57,9 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
     table->setCurrentItem(
         table->findItems(current, Qt::MatchExactly).value(0, table->topLevelItem(0)));
 
-    QLabel* advice =
-        plainLabel(tr("Recommended: %1. %2").arg(toQString(best.model), toQString(best.reason)));
+    QLabel* advice = plainLabel(tr("With auto, a run chooses its model from a look at your images. "
+                                   "Recommended otherwise: %1. %2")
+                                    .arg(toQString(best.model), toQString(best.reason)));
     advice->setObjectName("recommendation");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     setLayout(column(
@@ -66,7 +67,7 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
          {table, 1},
          quietLabel(tr(
              "Memory and speed are for training on a CPU: memory at 640 px, and speed relative to "
-             "the default model. The Train page forecasts memory and time for your own settings.")),
+             "the first model. The Train page forecasts memory and time for your own settings.")),
          buttons}));
     layout()->setContentsMargins(12, 12, 12, 12);
     resize(digitsWidth(125), sizeHint().height());

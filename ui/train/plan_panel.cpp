@@ -4,6 +4,8 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/engine_text.h"
 
+#include <set>
+
 namespace headroom::ui {
 namespace {
 
@@ -118,10 +120,15 @@ void PlanPanel::present(PlanPreview preview)
                                 .arg(sizeText(assessment.forecast.peak.device),
                                      toQString(formatDuration(assessment.forecast.seconds)), how));
     m_bar->setForecast(assessment.forecast.parts, assessment.budget.device);
-    // Its first sentence is the headline.
-    m_message->setText(engineText(assessment.message).section(". ", 1));
-    m_message->setVisible(assessment.hasRemarks && !m_isLive);
-    presentSuggestions(assessment);
+    // The first sentence of the assessment's message is the headline.
+    QStringList remarks{engineText(assessment.modelReason),
+                        assessment.hasRemarks ? engineText(assessment.message).section(". ", 1)
+                                              : QString(),
+                        toQString(m_preview->view.cost)};
+    remarks.removeAll(QString());
+    m_message->setText(remarks.join(' '));
+    m_message->setVisible(!remarks.isEmpty() && !m_isLive);
+    presentSuggestions(*m_preview);
     for (const auto& [offered, control, effect] : m_offers) {
         control->setEnabled(!((*m_preview).*offered).change.empty());
         effect->setText(effectOf((*m_preview).*offered));
@@ -129,21 +136,26 @@ void PlanPanel::present(PlanPreview preview)
     }
 }
 
-void PlanPanel::presentSuggestions(const FitAssessment& assessment)
+void PlanPanel::presentSuggestions(const PlanPreview& preview)
 {
     qDeleteAll(m_suggestions->findChildren<QPushButton*>());
     auto* line = static_cast<QBoxLayout*>(m_suggestions->layout());
-    for (const FitSuggestion& suggestion : assessment.suggestions) {
-
-        QPushButton* offer = button("suggestion", toQString(suggestion.describeChange()), this,
-                                    [this, change = suggestion.change()] { choose(change); });
-        offer->setToolTip(tr("With this change, memory peaks at %1; %2.")
-                              .arg(sizeText(suggestion.peak), toQString(suggestion.cost)));
+    std::set<Overrides> offered;
+    const auto add = [&](const Overrides& change, const QString& tip) {
+        if (change.empty() || !offered.insert(change).second)
+            return;
+        QPushButton* offer = button("suggestion", toQString(describeChange(change)), this,
+                                    [this, change] { choose(change); });
+        offer->setToolTip(tip);
         offer->setMinimumWidth(digitsWidth(8));
         line->insertWidget(line->count() - 1, offer);
-    }
+    };
+    for (const FitSuggestion& suggestion : preview.assessment.suggestions)
+        add(suggestion.change(), tr("With this change, memory peaks at %1; %2.")
+                                     .arg(sizeText(suggestion.peak), toQString(suggestion.cost)));
+    add(preview.view.change, toQString(preview.view.cost));
     m_suggestions->setEnabled(true);
-    m_suggestions->setVisible(!assessment.suggestions.empty() && !m_isLive);
+    m_suggestions->setVisible(!offered.empty() && !m_isLive);
 }
 
 void PlanPanel::choose(const Overrides& change)

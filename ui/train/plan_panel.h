@@ -40,7 +40,7 @@ private:
 
     QLayout* makeOffer(const char* name, const QString& text, MemoryOffer PlanPreview::* offered);
     void present(PlanPreview preview);
-    void presentSuggestions(const FitAssessment& assessment);
+    void presentSuggestions(const PlanPreview& preview);
     void withdraw();
     void choose(const Overrides& change);
 

@@ -47,7 +47,7 @@ QWidget* SettingsEditor::makePresets()
     const QList<std::pair<QString, Settings>> presets{
         {tr("&Quick look: 320 px, 15 epochs"), {.size = 320, .epochs = 15}},
         {tr("&Balanced: the defaults"), {}},
-        {tr("&Accurate: ResNet-50, 100 epochs"), {.model = "fcos-resnet50", .epochs = 100}},
+        {tr("&Accurate: 100 epochs"), {.epochs = 100}},
         {tr("&Small objects: tiles of 320 px"), {.tile = 320, .epochs = 5}},
         {tr("&No download: fcos-nano"), {.model = "fcos-nano", .size = 320}}};
     auto* menu = new QMenu(this);

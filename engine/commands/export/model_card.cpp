@@ -98,7 +98,7 @@ std::string trainingOf(const RunFolder& run, const ModelDescription& model)
 
 std::string licenceOf(const ModelDescription& model)
 {
-    const std::optional<PublishedWeights>& published = entryOfAnyModel(model.name).pretrained;
+    const std::optional<PublishedWeights>& published = catalogueEntry(model.name).pretrained;
     const std::string origin =
         model.pretrainedBackbone && published
             ? std::format("These weights were fine-tuned from pretrained weights. Unless the run "

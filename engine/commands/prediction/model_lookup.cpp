@@ -6,6 +6,8 @@
 namespace headroom {
 namespace {
 
+constexpr int readyMadeSize = 800;
+
 Path readyMadeFile()
 {
     return Hub::fromEnvironment().pathOf(readyMadeModel().pretrained->file);
@@ -36,7 +38,7 @@ ModelSource ModelLookup::find(const Path& run, const Monitor& monitor, const Pix
     }
     if (isReadyMade)
         return {ModelSource::Format::PublishedWeights, m_file,
-                ModelDescription::ofReadyMade(mapping)};
+                ModelDescription::ofPublished(readyMadeModel().name, readyMadeSize, mapping)};
     ModelSource source = ModelSource::ofCheckpoint(m_file);
     source.description.classes = currentClassNames(m_file, naming);
     return source;

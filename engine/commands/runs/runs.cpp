@@ -45,7 +45,8 @@ RunRecord readRun(const Path& run)
             bytesIn(run),
             fs::exists(folder.supervisorLock()) && !FileLock::acquire(folder.supervisorLock()),
             fs::exists(folder.lastCheckpoint()),
-            checkpoints.empty() ? std::nullopt : std::optional(checkpoints.front())};
+            checkpoints.empty() ? std::nullopt : std::optional(checkpoints.front()),
+            folder.origin().modelReason};
 }
 
 std::vector<RunRecord> listRuns(const Path& project, const Monitor& monitor)
@@ -91,8 +92,12 @@ Bytes pruneRun(const Path& run, Pruning pruning, const Monitor& monitor)
 Settings latestSettings(const Path& project, const Monitor& monitor)
 {
     try {
-        if (const std::vector<Path> runs = RunFolder::runsOf(project); !runs.empty())
-            return RunFolder::open(runs.back()).settings();
+        if (const std::vector<Path> runs = RunFolder::runsOf(project); !runs.empty()) {
+            const RunFolder latest = RunFolder::open(runs.back());
+            return latest.origin().modelReason.empty()
+                       ? latest.settings()
+                       : withOverrides(latest.settings(), {{"model", "auto"}});
+        }
         if (const Path file = project / "settings.yaml"; fs::exists(file))
             return readConfig(file);
     } catch (const Error& error) {

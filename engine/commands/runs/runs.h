@@ -15,6 +15,7 @@ struct RunRecord {
     bool isLive = false;
     bool hasLastCheckpoint = false;
     std::optional<Path> weights; ///< What it predicts with, if it has a checkpoint.
+    std::string modelReason;     ///< See `RunOrigin`.
 
     /// "finished", "stopped", "failed", "training" or "interrupted".
     std::string status() const;

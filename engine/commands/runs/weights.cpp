@@ -1,9 +1,10 @@
 #include "engine/commands/runs/weights.h"
 
-#include "engine/catalogue/model_description.h"
 #include "engine/commands/runs/checkpoints.h"
 
 #include <format>
+#include <map>
+#include <mutex>
 
 namespace headroom {
 namespace {
@@ -36,15 +37,38 @@ Path downloadWeights(const CatalogueEntry& model, const Monitor& monitor,
     }
 }
 
-bool hasPretrainedBackbone(const Settings& settings)
+bool tryToGetWeights(const CatalogueEntry& model, const Monitor& monitor)
 {
-    if (wantsPublished(settings))
-        return catalogueEntry(settings.model).pretrained.has_value();
-    if (settings.weights == "none")
+    using Clock = std::chrono::steady_clock;
+    // The window asks again at every change of a setting.
+    static std::mutex guard;
+    static std::map<std::string, Clock::time_point> nextAttempts;
+
+    Hub hub = Hub::fromEnvironment();
+    hub.attemptsWithoutProgress = 2;
+    const HubFile& file = model.pretrained.value().file;
+    if (fs::exists(hub.pathOf(file)))
+        return true;
+    if (const std::scoped_lock lock(guard); Clock::now() < nextAttempts[hub.urlOf(file)])
         return false;
+    try {
+        hub.fetch(file, monitor);
+        return true;
+    } catch (const Error& error) {
+        if (error.kind() == Error::Kind::Cancelled)
+            throw;
+    }
+    const std::scoped_lock lock(guard);
+    nextAttempts[hub.urlOf(file)] = Clock::now() + std::chrono::minutes(3);
+    return false;
+}
+
+std::optional<Path> givenWeights(const Settings& settings)
+{
+    if (wantsPublished(settings) || settings.weights == "none")
+        return std::nullopt;
     const Path given = givenPath(settings);
-    return givesPretrainedBackbone(fs::is_directory(given) ? checkpointOf(given, {}) : given,
-                                   settings.model);
+    return fs::is_directory(given) ? checkpointOf(given, {}) : given;
 }
 
 std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monitor)

@@ -11,8 +11,12 @@ namespace headroom {
 Path downloadWeights(const CatalogueEntry& model, const Monitor& monitor,
                      std::string_view otherwise);
 
-/// Whether a run with these settings would have a pretrained backbone. It downloads nothing.
-bool hasPretrainedBackbone(const Settings& settings);
+/// Whether the model's published weights are here, after an attempt to download them if need be.
+/// It gives up sooner than `downloadWeights`, and does not try again for a few minutes.
+bool tryToGetWeights(const CatalogueEntry& model, const Monitor& monitor);
+
+/// The checkpoint or the published file that the settings name, if they name one.
+std::optional<Path> givenWeights(const Settings& settings);
 
 /// Also makes a path in `settings` absolute, since the run will be resumed from other folders.
 std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monitor);

@@ -3,6 +3,7 @@
 #include "engine/commands/training/run_setup.h"
 #include "engine/commands/training/supervision.h"
 #include "engine/loader/sampler.h"
+#include "engine/planning/object_sizes.h"
 #include "engine/project/project.h"
 #include "engine/text/phrases.h"
 
@@ -20,11 +21,13 @@ public:
           m_isLive(isLive),
           m_now(assessWith({}))
     {
+        // The offers are for the model that was chosen.
+        m_settings.model = m_now.profile.config.model;
     }
 
     PlanPreview preview() const
     {
-        return {m_settings, m_now, smallerBatch(), lowerResolution(), fitting()};
+        return {m_settings, m_now, smallerBatch(), lowerResolution(), fitting(), betterView()};
     }
 
 private:
@@ -83,6 +86,17 @@ private:
                             size, 100 * shareOfBoxesBelow(8, m_dataset, {size}))};
     }
 
+    MemoryOffer betterView() const
+    {
+        const std::optional<ViewProposal> proposal =
+            m_isLive || !m_now.fits ? std::nullopt : proposeView(m_dataset, m_settings);
+        if (!proposal)
+            return {};
+        const FitAssessment then = assessWith(proposal->change);
+        return then.fits ? MemoryOffer{proposal->change, savingOf(then), proposal->reason}
+                         : MemoryOffer();
+    }
+
     MemoryOffer fitting() const
     {
         Overrides change{{"memory", "auto"}, {"micro-batch", "auto"}, {"recompute", "auto"}};
@@ -100,13 +114,13 @@ private:
                 continue;
             more.merge(change);
             return {more, savingOf(assessWith(more)),
-                    std::format("{}; {}", suggestion.describeChange(), suggestion.cost)};
+                    std::format("{}; {}", describeChange(suggestion.change()), suggestion.cost)};
         }
         return {.cost = "No change of settings makes the run fit in the free memory"};
     }
 
     const Dataset& m_dataset;
-    const Settings& m_settings;
+    Settings m_settings;
     const Monitor& m_monitor;
     Bytes m_held;
     bool m_isLive;
@@ -124,8 +138,11 @@ Dataset datasetToLearnFrom(const Path& project)
 
 PlanPreview previewNewRun(const Path& project, const Settings& settings, const Monitor& monitor)
 {
-    return PlanPreviewer(datasetToLearnFrom(project), settings, monitor, 0, /*isLive=*/false)
-        .preview();
+    PlanPreview preview =
+        PlanPreviewer(datasetToLearnFrom(project), settings, monitor, 0, /*isLive=*/false)
+            .preview();
+    preview.settings = settings;
+    return preview;
 }
 
 PlanPreview previewLiveRun(const Path& run, Bytes held, const Monitor& monitor)

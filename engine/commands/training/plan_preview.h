@@ -21,6 +21,7 @@ struct PlanPreview {
     MemoryOffer resolution; ///< A fifth less.
     MemoryOffer
         fit; ///< The fastest way within what is free, or the first suggestion that fits there.
+    MemoryOffer view; ///< A size or tiles that suit the objects better and fit. `cost` says why.
 };
 
 PlanPreview previewNewRun(const Path& project, const Settings& settings, const Monitor& monitor);

@@ -1,7 +1,12 @@
 #include "engine/commands/training/planning.h"
 
+#include "engine/catalogue/model_description.h"
+#include "engine/commands/runs/weights.h"
+#include "engine/commands/training/first_look.h"
 #include "engine/commands/training/profiles.h"
 #include "engine/options/option.h"
+#include "engine/planning/model_choice.h"
+#include "engine/planning/object_sizes.h"
 #include "engine/project/project.h"
 
 #include <format>
@@ -13,12 +18,14 @@ namespace {
 ProfileSource profilesFor(const Dataset& dataset, const Monitor& monitor)
 {
     auto known = std::make_shared<
-        std::map<std::tuple<std::string, int, std::optional<Precision>>, Profile>>();
-    return [known, &monitor,
-            classes = static_cast<int>(dataset.classes.size())](const Settings& settings) {
-        const std::tuple key(settings.model, settings.freeze, settings.precision);
+        std::map<std::tuple<std::string, int, std::string, std::optional<Precision>>, Profile>>();
+    return [known, &dataset, &monitor](Settings settings) {
+        settings.fineLevel = wantsFineLevel(dataset, settings) ? "on" : "off";
+        const std::tuple key(settings.model, settings.effectiveFreeze(), settings.fineLevel,
+                             settings.precision);
         if (!known->contains(key))
-            known->emplace(key, profileFor(settings, classes, monitor));
+            known->emplace(key,
+                           profileFor(settings, static_cast<int>(dataset.classes.size()), monitor));
         return known->at(key);
     };
 }
@@ -46,6 +53,41 @@ FitAssessment assessAbsent(const Dataset& dataset, const Settings& settings,
     return assessment;
 }
 
+/// Assesses the model that the settings name, or the one that `auto` comes to.
+FitAssessment assessChosen(const Dataset& dataset, const Settings& settings,
+                           const std::function<FitAssessment(const Settings&)>& assessOne,
+                           const Monitor& monitor)
+{
+    if (settings.model != "auto")
+        return assessOne(settings);
+    std::map<std::string, FitAssessment> known;
+    const auto assessed = [&](const std::string& model) -> FitAssessment& {
+        if (!known.contains(model))
+            known.emplace(model, assessOne(withOverrides(settings, {{"model", model}})));
+        return known.at(model);
+    };
+    const auto look = [&](const CatalogueEntry& model) {
+        const DeviceId device = assessed(model.name).profile.config.devices.front();
+        return lookAtData(model, dataset, settings.size, {device, settings.memory}, monitor);
+    };
+    const ModelChoice choice = [&]() -> ModelChoice {
+        if (const std::optional<Path> weights = givenWeights(settings);
+            weights && isCheckpoint(SafetensorsReader(*weights))) {
+            const std::string model = ModelDescription::of(SafetensorsReader(*weights)).name;
+            return {model,
+                    std::format("The model is {}, like that of the run which this one starts from.",
+                                model)};
+        }
+        return chooseModel(
+            dataset, settings,
+            {[&](const CatalogueEntry& model) { return assessed(model.name).fits; },
+             [&](const CatalogueEntry& model) { return tryToGetWeights(model, monitor); }, look});
+    }();
+    FitAssessment assessment = assessed(choice.model);
+    assessment.modelReason = choice.reason;
+    return assessment;
+}
+
 } // namespace
 
 FitAssessment planRun(const Path& project, Settings settings, std::optional<Bytes> forCard,
@@ -57,16 +99,25 @@ FitAssessment planRun(const Path& project, Settings settings, std::optional<Byte
         settings = withOverrides(settings, {{"device", "cpu"}, {"precision", "auto"}});
 
     const ProfileSource profileOf = profilesFor(dataset, monitor);
-    for (const Settings& alternative : alternativesTo(settings, profileOf(settings).config))
+    const auto assessOne = [&](const Settings& chosen) {
+        return forCard ? assessAbsent(dataset, chosen, profileOf, *forCard)
+                       : assessPresent(dataset, chosen, profileOf, 0);
+    };
+    FitAssessment assessment = assessChosen(dataset, settings, assessOne, monitor);
+    settings.model = assessment.profile.config.model;
+    for (const Settings& alternative : alternativesTo(settings, assessment.profile.config))
         profileOf(alternative);
-    return forCard ? assessAbsent(dataset, settings, profileOf, *forCard)
-                   : assessPresent(dataset, settings, profileOf, 0);
+    return assessment;
 }
 
 FitAssessment assessJob(const Dataset& dataset, const Settings& settings, const Monitor& monitor,
                         Bytes held)
 {
-    return assessPresent(dataset, settings, profilesFor(dataset, monitor), held);
+    const ProfileSource profileOf = profilesFor(dataset, monitor);
+    return assessChosen(
+        dataset, settings,
+        [&](const Settings& chosen) { return assessPresent(dataset, chosen, profileOf, held); },
+        monitor);
 }
 
 void requireFit(const FitAssessment& assessment)

@@ -5,7 +5,8 @@
 
 namespace headroom {
 
-/// Tells whether and how a run would fit, without downloading or training anything.
+/// Tells whether and how a run would fit, without training anything. It downloads weights only
+/// to choose a model that is left to `auto`.
 ///
 /// With `forCard`, it estimates from the CPU for a card with that much free, and knows no times.
 /// The first call measures the model, and those that it might suggest; later ones start no worker.

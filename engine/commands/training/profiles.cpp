@@ -1,5 +1,6 @@
 #include "engine/commands/training/profiles.h"
 
+#include "engine/catalogue/model_description.h"
 #include "engine/commands/machine/devices.h"
 #include "engine/commands/runs/weights.h"
 #include "engine/jobs/worker_process.h"
@@ -81,10 +82,17 @@ Profile measuredOrEstimated(const ProbeJob& job, const std::vector<Card>& cards,
 Profile profileFor(const Settings& settings, int classes, const Monitor& monitor)
 {
     const std::vector<Card> cards = cardsFor(settings.device);
-    const bool pretrained = hasPretrainedBackbone(settings);
-    const ProbeJob job{{settings.model, pretrained, pretrained ? settings.freeze : 0, classes,
-                        devicesFor(settings.device, cards), settings.precision,
-                        settings.threads.value_or(usableCores())},
+    const CatalogueEntry& model = catalogueEntry(settings.model);
+    bool pretrained = settings.weights != "none" && model.pretrained;
+    ModelVariant variant{.fineLevel = settings.fineLevel == "on"};
+    if (const std::optional<Path> weights = givenWeights(settings)) {
+        const std::optional<ModelDescription> earlier = earlierRunIn(*weights, model.name);
+        pretrained = !earlier || earlier->pretrainedBackbone;
+        variant = earlier ? earlier->variant : variant;
+    }
+    const ProbeJob job{{model.name, pretrained, pretrained ? settings.effectiveFreeze() : 0,
+                        classes, devicesFor(settings.device, cards), settings.precision,
+                        settings.threads.value_or(usableCores()), variant},
                        !settings.device && !cards.empty()};
     return measuredOrEstimated(job, cards, monitor);
 }

@@ -7,6 +7,7 @@
 namespace headroom {
 
 /// The profile of the model that `settings` would train, on the device that they would choose.
+/// A fine level that is left to `auto` is off.
 ///
 /// The first time, a worker measures it. After that it comes from the user's cache, until the
 /// worker or the driver is replaced.

@@ -28,7 +28,7 @@ Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Rema
     return {{"epochs", std::to_string(epochs)},
             {"validate-every",
              std::to_string(settings.effectiveValidateEvery(schedule.epochSamples()))},
-            {"flip", std::format("{}", mirrors ? 0 : settings.effectiveFlip())}};
+            {"flip", std::format("{}", mirrors ? 0 : settings.augmentation().flip)}};
 }
 
 void inheritFromWeights(RunOrigin& origin, Dataset& dataset)

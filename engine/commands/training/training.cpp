@@ -89,10 +89,14 @@ EndEvent trainRun(const Path& project, const Path& run, Settings settings, const
         requireBoxes(dataset, project);
         requireMostImages(dataset, opened.folder(), monitor);
         assessment = assessJob(dataset, settings, monitor);
+        settings.model = assessment.profile.config.model;
         requireFit(assessment);
         claim = claimForTraining(assessment.plan.device, monitor);
         RunOrigin origin{opened.folder(), opened.id(), findInitialWeights(settings, monitor)};
         origin.resolved = resolveSettings(dataset, settings, remarks, monitor);
+        origin.modelReason = assessment.modelReason;
+        if (!origin.modelReason.empty())
+            remarks.insert(remarks.begin(), origin.modelReason);
         inheritFromWeights(origin, dataset);
         keepLeaksOutOfScores(dataset, remarks);
         remarkOnValSplit(dataset, settings, remarks);

@@ -9,9 +9,9 @@ namespace {
 
 constexpr double epsilon = 1e-5;
 constexpr std::int64_t channelsPerGroup = 8;
-/// A folded kernel is made in each pass and kept for the backward pass. From this many elements on,
+/// A folded kernel is made in each pass and kept for the backward pass. Above this many elements,
 /// scaling the output takes less time and memory.
-constexpr std::int64_t leastUnfoldedKernel = 1 << 18;
+constexpr std::int64_t mostFoldedKernel = 1 << 18;
 
 std::int64_t groupsOf(Norm norm, std::int64_t channels)
 {
@@ -56,7 +56,7 @@ Tensor ConvNorm::forward(const Tensor& input) const
             return std::pair(factor.view({-1, 1, 1}), m_normBias - m_runningMean * factor);
         });
     // The original weights are trained, as folded ones would each have another learning rate.
-    if (m_weight.numel() < leastUnfoldedKernel || ExportScope::isActive())
+    if (m_weight.numel() <= mostFoldedKernel || ExportScope::isActive())
         return applyActivation(m_shape.convolve(input, m_weight * scale.unsqueeze(1), shift),
                                m_activation);
     return applyActivation(m_shape.convolve(input, m_weight).mul_(scale).add_(shift.view_as(scale)),

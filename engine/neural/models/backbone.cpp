@@ -36,6 +36,19 @@ Features Backbone::forward(const Tensor& images) const
     return features;
 }
 
+double Backbone::kernelScale() const
+{
+    std::vector<Tensor> scales;
+    for (const Tensor& parameter : parameters()) {
+        if (parameter.dim() == 4)
+            scales.push_back(parameter.detach().norm() / std::sqrt(parameter.numel()));
+    }
+    // Rounded, since a sum's last digits depend on the number of threads.
+    const auto median = torch::stack(scales).median().item<double>();
+    const double unit = std::pow(10, std::floor(std::log10(median)) - 1);
+    return median > 0 ? std::round(median / unit) * unit : 0;
+}
+
 void Backbone::freezeStages(int count)
 {
     for (const Block& block : m_blocks) {

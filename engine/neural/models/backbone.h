@@ -48,6 +48,8 @@ public:
     int sizeMultiple() const { return static_cast<int>(m_outputShapes.back().stride); }
     const Renamings& renamings() const { return m_renamings; }
     const PixelStatistics& pixels() const { return m_pixels; }
+    /// The median of its kernels' root mean squares, to two significant digits.
+    double kernelScale() const;
     /// Stops the first `count` stages from learning.
     void freezeStages(int count);
 

@@ -40,6 +40,14 @@ std::vector<Tensor> Detector::classParameters() const
     return all;
 }
 
+double Detector::rateShareOf(const Tensor& parameter) const
+{
+    return std::ranges::any_of(m_head->classParameters(),
+                               std::bind_front(&Tensor::is_same, &parameter))
+               ? m_head->classRate()
+               : 1;
+}
+
 NamedTensors Detector::losses(const Tensor& images, std::span<const Target> targets,
                               const BatchStats& batch)
 {
@@ -87,7 +95,8 @@ std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, Score
 
 RoiAlign Detector::poolerOver(std::span<const Tensor> pyramid) const
 {
-    return {pyramid, m_backbone->outputShapes().front().stride};
+    const std::int64_t stride = m_backbone->outputShapes().front().stride;
+    return {pyramid, m_neck ? m_neck->finestStrideOver(stride) : stride};
 }
 
 void Detector::completeShapes(const Features& pyramid, std::span<Detection> detections) const

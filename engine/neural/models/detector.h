@@ -10,6 +10,8 @@ namespace headroom {
 class Neck : public torch::nn::Module {
 public:
     virtual Features forward(const Features& features) = 0;
+    /// The stride of the finest level that comes out, from that of the finest that goes in.
+    virtual std::int64_t finestStrideOver(std::int64_t ofInput) const { return ofInput; }
 };
 
 /// What a new head may know of the data that it will learn.
@@ -34,6 +36,8 @@ public:
     virtual std::optional<std::int64_t> maxCandidates() const { return {}; }
     /// Whether P depends on the image, so that `candidates` takes one image only.
     virtual bool takesOneImage() const { return false; }
+    /// The multiple of the learning rate at which `classParameters` learn.
+    virtual double classRate() const { return 1; }
     /// Called before the first step. What it settles must go into buffers, to be saved.
     virtual void fitTo(const DatasetStats& /*data*/) {}
 };
@@ -56,6 +60,7 @@ public:
     NamedTensors rawOutputs(const Tensor& images);
 
     int sizeMultiple() const override { return m_backbone->sizeMultiple(); }
+    double rateShareOf(const Tensor& parameter) const override;
     /// Of all its heads.
     std::vector<Tensor> classParameters() const;
     const PublishedNames& publishedNames() const { return m_publishedNames; }

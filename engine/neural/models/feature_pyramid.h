@@ -5,14 +5,33 @@
 
 namespace headroom {
 
-/// A top-down feature pyramid (Lin et al., 2017). Every level comes out with `width` channels.
+struct PyramidDesign {
+    std::int64_t width = 0; ///< Of every level that comes out.
+    /// The finest input makes no level, but adds its detail to the next.
+    bool foldsFinest = false;
+    /// A strided convolution makes a level beyond the coarsest input.
+    bool addsCoarsest = false;
+    /// The coarsest level also sees the maxima of ever wider windows, as in spatial pyramid
+    /// pooling.
+    bool poolsContext = false;
+};
+
+/// A top-down feature pyramid (Lin et al., 2017).
 class FeaturePyramid : public Neck {
 public:
-    FeaturePyramid(const std::vector<std::int64_t>& inputChannels, std::int64_t width);
+    FeaturePyramid(std::span<const std::int64_t> inputChannels, const PyramidDesign& design);
 
     Features forward(const Features& features) override;
+    std::int64_t finestStrideOver(std::int64_t ofInput) const override
+    {
+        return m_detail ? 2 * ofInput : ofInput;
+    }
 
 private:
+    Tensor withContext(const Tensor& map) const;
+
+    std::shared_ptr<ConvNorm> m_detail;
+    std::shared_ptr<ConvNorm> m_context;
     std::vector<std::shared_ptr<ConvNorm>> m_laterals;
     std::vector<std::shared_ptr<ConvNorm>> m_outputs;
 };

@@ -23,6 +23,8 @@ public:
                                                        ScoreCutoff cutoff) = 0;
 
     virtual int sizeMultiple() const { return 1; }
+    /// The multiple of the learning rate at which one of its parameters learns.
+    virtual double rateShareOf(const Tensor& /*parameter*/) const { return 1; }
 
     torch::Device device() const
     {

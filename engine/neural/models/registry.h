@@ -10,12 +10,14 @@ namespace headroom {
 struct ModelOptions {
     Norm norm = Norm::Group; ///< For the layers that published weights would cover.
     std::int64_t classes = 0;
+    std::span<const std::string> classNames;
+    ModelVariant variant;
 };
 
 using ModelBuilder = std::function<std::shared_ptr<Detector>(const ModelOptions&)>;
 
 /// A family's folder holds one of these at namespace scope for each of its rows in the catalogue.
-/// Checkpoints name their model, so a released design never changes; a new one gets a new name.
+/// Checkpoints name their model, so a released design changes only with `ModelVariant::revision`.
 struct RegisterModel {
     RegisterModel(const std::string& name, ModelBuilder build);
 };

@@ -1,6 +1,7 @@
 #include "engine/neural/stepping/learner.h"
 
 #include "engine/neural/layers/head_groups.h"
+#include "engine/neural/stepping/muon.h"
 #include "engine/neural/stepping/synthetic.h"
 
 namespace headroom {
@@ -9,19 +10,22 @@ namespace {
 std::vector<ParameterGroup> groupsOf(const Model& model, const Settings& settings,
                                      std::optional<std::string_view> pretrainedPrefix)
 {
+    const std::set<std::string> forMuon = settings.effectiveOptimizer() == "muon"
+                                              ? kernelsForMuon(model.state())
+                                              : std::set<std::string>();
+    std::map<std::tuple<double, double, bool>, NamedTensors> alike;
+    for (const auto& [name, parameter] : model.trainable()) {
+        const bool pretrained = pretrainedPrefix && name.starts_with(*pretrainedPrefix);
+        const double rateShare =
+            pretrained ? settings.effectiveBackboneRate() : model.rateShareOf(parameter);
+        const double weightDecay = parameter.dim() > 1 ? settings.effectiveWeightDecay() : 0;
+        alike[{rateShare, weightDecay, forMuon.contains(name)}].emplace(name, parameter);
+    }
     std::vector<ParameterGroup> groups;
-    for (const bool pretrained : {false, true}) {
-        for (const bool decays : {false, true}) {
-            ParameterGroup group{model.trainable(),
-                                 pretrained ? settings.effectiveBackboneRate() : 1,
-                                 decays ? settings.effectiveWeightDecay() : 0};
-            std::erase_if(group.parameters, [&](const auto& item) {
-                return pretrained !=
-                           (pretrainedPrefix && item.first.starts_with(*pretrainedPrefix)) ||
-                       decays != (item.second.dim() > 1);
-            });
-            groups.push_back(std::move(group));
-        }
+    groups.reserve(alike.size());
+    for (auto& [treatment, parameters] : alike) {
+        const auto [rateShare, weightDecay, usesMuon] = treatment;
+        groups.push_back({std::move(parameters), rateShare, weightDecay, usesMuon});
     }
     return groups;
 }

@@ -1,11 +1,17 @@
 #include "engine/neural/stepping/optimizer.h"
 
+#include "engine/neural/stepping/muon.h"
+
+#include <cmath>
+
 namespace headroom {
 namespace {
 
 constexpr double momentumDecay = 0.9;
 constexpr double varianceDecay = 0.999;
 constexpr double epsilon = 1e-8;
+/// That of AdamW's steps, in learning rates. Muon's get it too, so that one rate suits both.
+constexpr double stepRootMeanSquare = 0.2;
 
 } // namespace
 
@@ -20,7 +26,7 @@ NamedTensors Optimizer::slots() const
     for (const ParameterGroup& group : m_groups) {
         for (const auto& [name, parameter] : group.parameters) {
             slots["momentum." + name] = parameter;
-            if (m_kind == Kind::AdamW)
+            if (m_kind == Kind::AdamW && !group.usesMuon)
                 slots["variance." + name] = parameter;
         }
     }
@@ -31,7 +37,10 @@ void Optimizer::step(double learningRate, std::int64_t updateNumber, const Offlo
 {
     const Tensor count = torch::full({}, static_cast<double>(updateNumber),
                                      isOffloaded() ? torch::kCPU : m_device.torchDevice());
+    applyMuon(prepareMuon(staging), learningRate, staging);
     for (const ParameterGroup& group : m_groups) {
+        if (group.usesMuon)
+            continue;
         OffloadBuffer::Columns own(2);
         OffloadBuffer::Columns moments(2);
         for (const auto& [name, parameter] : group.parameters) {
@@ -48,6 +57,56 @@ void Optimizer::step(double learningRate, std::int64_t updateNumber, const Offlo
                           update(ownPieces, statePieces, learningRate * group.rateShare,
                                  group.weightDecay, count);
                       });
+    }
+}
+
+void Optimizer::withMomentum(const ParameterGroup& group, const OffloadBuffer& staging,
+                             OffloadBuffer::Access access, const OffloadBuffer::Work& work) const
+{
+    OffloadBuffer::Columns gradients(1);
+    OffloadBuffer::Columns momentum(1);
+    for (const auto& [name, parameter] : group.parameters) {
+        gradients[0].push_back(parameter.grad());
+        momentum[0].push_back(state().at("momentum." + name));
+    }
+    staging.apply(gradients, momentum, access, work);
+}
+
+std::vector<Tensor> Optimizer::prepareMuon(const OffloadBuffer& staging) const
+{
+    std::vector<Tensor> lookAheads;
+    for (const ParameterGroup& group : m_groups) {
+        if (!group.usesMuon)
+            continue;
+        withMomentum(group, staging, OffloadBuffer::Access::WriteFirst,
+                     [](const auto& own, const auto& momentum) {
+                         at::_foreach_lerp_(own[0], momentum[0], momentumDecay * momentumDecay);
+                     });
+        for (const auto& [name, parameter] : group.parameters)
+            lookAheads.push_back(asWideMatrix(parameter.grad()));
+    }
+    return orthogonalisersOf(lookAheads);
+}
+
+void Optimizer::applyMuon(const std::vector<Tensor>& orthogonalisers, double learningRate,
+                          const OffloadBuffer& staging) const
+{
+    auto orthogonaliser = orthogonalisers.begin();
+    for (const ParameterGroup& group : m_groups) {
+        if (!group.usesMuon)
+            continue;
+        // This share of the way to the look-ahead is the usual one of the way to the gradient.
+        withMomentum(group, staging, OffloadBuffer::Access::Read,
+                     [](const auto& own, const auto& momentum) {
+                         at::_foreach_lerp_(momentum[0], own[0], 1 / (1 + momentumDecay));
+                     });
+        const double rate = learningRate * group.rateShare;
+        for (const auto& [name, parameter] : group.parameters) {
+            const Tensor matrix = asWideMatrix(parameter);
+            matrix.addmm_(*orthogonaliser++, asWideMatrix(parameter.grad()),
+                          1 - rate * group.weightDecay,
+                          -rate * stepRootMeanSquare * std::sqrt(matrix.size(1)));
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 #include "engine/neural/models/registry.h"
 #include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/stepping/memory_trace.h"
+#include "engine/neural/stepping/muon.h"
 #include "engine/neural/stepping/optimizer.h"
 #include "engine/neural/stepping/synthetic.h"
 
@@ -64,6 +65,7 @@ public:
     {
         weigh();
         timeUpdate();
+        observeMuon();
         observePrediction(64); // As when a run checks its weights before saving them.
 
         const int scale = m_device.isCard() ? 2 : 1;
@@ -118,6 +120,22 @@ private:
         };
         m_profile.secondsPerWeightByte =
             m_device.secondsOf(update) / static_cast<double>(weight.nbytes());
+    }
+
+    /// The kernels stand in for their gradients.
+    void observeMuon()
+    {
+        const NamedTensors state = m_replica.model().state();
+        std::vector<Tensor> matrices;
+        for (const std::string& name : kernelsForMuon(state)) {
+            matrices.push_back(asWideMatrix(state.at(name)));
+            m_profile.muon.kernels += static_cast<Bytes>(matrices.back().nbytes());
+        }
+        if (matrices.empty())
+            return;
+        const auto orthogonalise = [&] { orthogonalisersOf(matrices); };
+        m_profile.muon.workspace = std::ranges::max(traceMemory(m_device, orthogonalise).moments);
+        m_profile.muon.seconds = m_device.secondsOf(orthogonalise);
     }
 
     Observation observePrediction(int side)
@@ -209,7 +227,10 @@ private:
 std::shared_ptr<Model> buildProbeModel(const ProbeConfig& config)
 {
     const std::vector<std::string> classes(static_cast<std::size_t>(config.classes));
-    const auto detector = buildDetector({config.model, classes, {}, config.pretrainedBackbone});
+    const auto detector = buildDetector({.name = config.model,
+                                         .classes = classes,
+                                         .pretrainedBackbone = config.pretrainedBackbone,
+                                         .variant = config.variant});
     detector->backbone().freezeStages(config.freeze);
     return detector;
 }

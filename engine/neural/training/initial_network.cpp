@@ -29,22 +29,24 @@ std::set<std::string> learntBy(const Dataset& dataset)
 
 } // namespace
 
-DescribedModel initialNetwork(const Settings& settings, const Dataset& dataset,
-                              const RunOrigin& origin)
+DescribedModel initialNetwork(const Settings& settings, const ProbeConfig& planned,
+                              const Dataset& dataset, const RunOrigin& origin)
 {
     const std::optional<Path>& weights = origin.initialWeights;
-    const ModelDescription description{
-        .name = settings.model,
-        .classes = dataset.classNames(),
-        .view = settings.view(),
-        .pretrainedBackbone = weights && givesPretrainedBackbone(*weights, settings.model),
-        .learnt = learntBy(dataset),
-        .task = settings.task};
+    const ModelDescription description{.name = settings.model,
+                                       .classes = dataset.classNames(),
+                                       .view = settings.view(),
+                                       .pretrainedBackbone = planned.pretrainedBackbone,
+                                       .learnt = learntBy(dataset),
+                                       .task = settings.task,
+                                       .variant = planned.variant};
     DescribedModel network{description, buildDetector(description, settings.seed)};
     bool continues = false;
     if (weights) {
         SafetensorsReader file(*weights);
         loadWeights(network, file, origin.initialClasses);
+        if (description.pretrainedBackbone)
+            network.description.kernelScale = network.detector->backbone().kernelScale();
         if (isCheckpoint(file)) {
             const ModelDescription earlier = ModelDescription::of(file);
             continues = description.classes ==

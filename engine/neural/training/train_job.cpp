@@ -15,14 +15,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Learner learnerFor(DescribedModel network, const Hardware& hardware, const Settings& settings,
+Learner learnerFor(DescribedModel network, const Hardware& hardware, Settings settings,
                    const ComputeMode& mode)
 {
+    settings.backboneRate = settings.effectiveBackboneRate(network.description.kernelScale);
     const bool pretrained = network.description.pretrainedBackbone;
     const auto makeModel = [&] {
         auto detector = network.detector ? std::exchange(network.detector, {})
                                          : buildDetector(network.description);
-        detector->backbone().freezeStages(pretrained ? settings.freeze : 0);
+        detector->backbone().freezeStages(pretrained ? settings.effectiveFreeze() : 0);
         return withMemoryFormat(detector, mode);
     };
     return {makeModel, hardware, settings,
@@ -38,8 +39,9 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
     if (fs::exists(run.lastCheckpoint()))
         last.emplace(run.lastCheckpoint());
 
-    const DescribedModel network = last ? DescribedModel{ModelDescription::of(*last)}
-                                        : initialNetwork(settings, dataset, run.origin());
+    const DescribedModel network =
+        last ? DescribedModel{ModelDescription::of(*last)}
+             : initialNetwork(settings, job.profile.config, dataset, run.origin());
     const Profile profile =
         last ? job.profile
              : verifyPrecisionOnWeights(job.profile, *network.detector, hardware,

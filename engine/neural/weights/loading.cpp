@@ -46,10 +46,13 @@ void load(const DescribedModel& network, SafetensorsReader& file, const Names& s
     const std::vector<Tensor> ofClasses = network.detector->classParameters();
     for (const auto& [name, tensor] : network.detector->state()) {
         const std::optional<std::string> stored = storedName(name);
-        if (stored && std::ranges::any_of(ofClasses, std::bind_front(&Tensor::is_same, &tensor)))
-            readClassRows(file, *stored, storedClasses, tensor, network.description.classes);
-        else if (stored)
+        if (!stored)
+            continue;
+        if (std::ranges::none_of(ofClasses, std::bind_front(&Tensor::is_same, &tensor)))
             readTensor(file, *stored, shapedAs(file.layout(*stored), tensor));
+        // A model that was published for COCO may need class layers only for other classes.
+        else if (file.contains(*stored) || storedClasses != cocoClasses() || !isCheckpoint(file))
+            readClassRows(file, *stored, storedClasses, tensor, network.description.classes);
     }
 }
 

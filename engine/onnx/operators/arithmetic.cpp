@@ -148,6 +148,7 @@ Operators arithmeticOperators()
             {"neg", unary("Neg")},
             {"relu", unary("Relu")},
             {"sigmoid", unary("Sigmoid")},
+            {"log", unary("Log")},
             {"sin", unary("Sin")},
             {"sqrt", unary("Sqrt")},
             {"gelu", formula(gelu)},

@@ -64,7 +64,17 @@ class Arena:
 
         # This also fetches the backbone, which the peer then reads too.
         self.run = scratch / "brief"
-        brief = ["--size", 320, "--batch", 2, "--steps", 2, *self.execution()]
+        brief = [
+            "--model",
+            "fcos-resnet18",
+            "--size",
+            320,
+            "--batch",
+            2,
+            "--steps",
+            2,
+            *self.execution(),
+        ]
         self.headroom("train", self.project, "--run", self.run, *brief)
         self.backbone = json.loads((self.run / "run.json").read_text())["initial_weights"]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from arena import Arena
 
-DEFAULT, NANO = "fcos-resnet18", "fcos-nano"
+DENSE, NANO = "fcos-resnet18", "fcos-nano"
 RACE_AP50, RACE_EPOCHS = 0.85, 50
 TARGETS = {
     "speed_vs_pytorch": (">=", 1.25),
@@ -36,19 +36,19 @@ def one_round(arena, seconds):
         return runs[name]["peak_bytes"]
 
     measure("pytorch_320", arena.pytorch(320, 8))
-    measure("resnet18_320", arena.ours(DEFAULT, 8, "--size", 320))
+    measure("resnet18_320", arena.ours(DENSE, 8, "--size", 320))
     measure("yolo11n_320", arena.ultralytics(320, 8))
     measure("nano_320", arena.ours(NANO, 8, "--size", 320))
-    measure("resnet18_tiles", arena.ours(DEFAULT, 8, "--tile", 320, project=arena.large))
+    measure("resnet18_tiles", arena.ours(DENSE, 8, "--tile", 320, project=arena.large))
 
     least = arena.plan(arena.project, "--size", 640, "--batch", 16)["minimum_bytes"]
 
     def within(budget):
-        return arena.ours(DEFAULT, 16, "--size", 640, "--memory", f"{max(budget, least)}B")
+        return arena.ours(DENSE, 16, "--size", 640, "--memory", f"{max(budget, least)}B")
 
     theirs = measure("pytorch_640", arena.pytorch(640, 16))
     measure("resnet18_640_lean", within(theirs // 4))
-    whole = measure("resnet18_640", arena.ours(DEFAULT, 16, "--size", 640, "--micro-batch", 16))
+    whole = measure("resnet18_640", arena.ours(DENSE, 16, "--size", 640, "--micro-batch", 16))
     measure("resnet18_640_squeezed", within(whole // 3))
     return runs
 

@@ -9,6 +9,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 WIDTH = 96
 STRIDES = (8, 16, 32)
+BINS = 16
 
 
 class BasicBlock(nn.Module):
@@ -39,13 +40,14 @@ class ResNet18(nn.Module):
 
     def forward(self, images):
         stem = functional.max_pool2d(self.bn1(self.conv1(images)).relu_(), 3, 2, 1)
-        fine = self.layer2(self.layer1(stem))
+        detail = self.layer1(stem)
+        fine = self.layer2(detail)
         middle = self.layer3(fine)
-        return fine, middle, self.layer4(middle)
+        return detail, fine, middle, self.layer4(middle)
 
 
-def block(channels, kernel=3, groups=WIDTH // 8):
-    convolution = nn.Conv2d(channels, WIDTH, kernel, padding=kernel // 2, bias=False)
+def block(channels, kernel=3, groups=WIDTH // 8, stride=1):
+    convolution = nn.Conv2d(channels, WIDTH, kernel, stride, kernel // 2, bias=False)
     return [convolution, nn.GroupNorm(groups, WIDTH)]
 
 
@@ -62,29 +64,49 @@ class Fcos(nn.Module):
         self.backbone.bn1.requires_grad_(False)
         channels = 128, 256, 512
         self.laterals = nn.ModuleList(nn.Sequential(*block(c, 1, WIDTH)) for c in channels)
+        self.detail = nn.Sequential(*block(64, 3, WIDTH, 2))
+        self.context = nn.Sequential(*block(4 * WIDTH, 1))
         self.outputs = nn.ModuleList(nn.Sequential(*tower(1)) for _ in channels)
         self.classifier = nn.Sequential(*tower(2), nn.Conv2d(WIDTH, classes, 3, padding=1))
-        self.regressor = nn.Sequential(*tower(2), nn.Conv2d(WIDTH, 4, 3, padding=1))
+        self.regressor = nn.Sequential(*tower(2), nn.Conv2d(WIDTH, 4 * BINS, 3, padding=1))
         nn.init.constant_(self.classifier[-1].bias, -math.log(99))
-        nn.init.normal_(self.regressor[-1].weight, std=0.001)
+        nn.init.normal_(self.regressor[-1].weight, std=0.01)
+        self.regressor[-1].bias.data = (torch.arange(BINS) * -0.2).repeat(4)
+
+    def pyramid(self, images):
+        detail, *features = self.backbone(images)
+        fine, middle, coarse = (f(x) for f, x in zip(self.laterals, features, strict=True))
+        pooled = [coarse]
+        for _ in range(3):
+            pooled.append(functional.max_pool2d(pooled[-1], 5, 1, 2))
+        coarse = coarse + self.context(torch.cat(pooled, 1))
+        middle = middle + functional.interpolate(coarse, scale_factor=2)
+        fine = fine + functional.interpolate(middle, scale_factor=2) + self.detail(detail)
+        return (f(x) for f, x in zip(self.outputs, (fine, middle, coarse), strict=True))
 
     def forward(self, images):
-        """-> logits [N, P, classes], boxes [N, P, 4], points [P, 2]"""
-        levels = zip(self.backbone(images), self.laterals, self.outputs, STRIDES, strict=True)
-        logits, boxes, points, coarser = [], [], [], None
-        for features, lateral, output, stride in reversed(list(levels)):
-            merged = lateral(features)
-            if coarser is not None:
-                merged = merged + functional.interpolate(coarser, scale_factor=2)
-            level, coarser = output(merged), merged
+        """-> logits [N, P, classes], sides [N, P, 4, BINS], points [P, 2], strides [P, 1]"""
+        logits, sides, points, strides = [], [], [], []
+        for level, stride in zip(self.pyramid(images), STRIDES, strict=True):
             axes = [torch.arange(side, device=images.device) + 0.5 for side in level.shape[2:]]
-            centres = torch.cartesian_prod(*axes).flip(1) * stride
-            raw = self.regressor(level).flatten(2).mT.float()
-            reach = (raw.clamp_max(6).exp() * 2 - 0.5) * stride
             logits.append(self.classifier(level).flatten(2).mT.float())
-            boxes.append(torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], 2))
-            points.append(centres)
-        return torch.cat(logits, 1), torch.cat(boxes, 1), torch.cat(points)
+            sides.append(self.regressor(level).flatten(2).mT.float().unflatten(2, (4, BINS)))
+            points.append(torch.cartesian_prod(*axes).flip(1) * stride)
+            strides.append(torch.full_like(points[-1][:, :1], stride))
+        return torch.cat(logits, 1), torch.cat(sides, 1), torch.cat(points), torch.cat(strides)
+
+
+def boxes_of(sides, points, strides):
+    bins = sides.softmax(-1) @ torch.arange(BINS, device=sides.device).float()
+    reach = ((bins * 0.165).exp() * 3 - 3.5) * strides
+    return torch.cat([points - reach[..., :2], points + reach[..., 2:]], -1)
+
+
+def distribution_focal_loss(sides, boxes, points, strides):
+    reach = torch.cat([points - boxes[:, :2], boxes[:, 2:] - points], 1) / strides
+    bins = (((reach + 0.5).clamp_min(0) / 3).log1p() / 0.165).clamp_max(BINS - 1)
+    wanted = (1 - (bins[..., None] - torch.arange(BINS, device=sides.device)).abs()).relu()
+    return -(sides.log_softmax(2) * wanted).sum(2).mean(1)
 
 
 def area(low, high):
@@ -119,16 +141,20 @@ def assign(logits, boxes, points, truth, labels):
 
 
 def loss_of(predictions, targets):
-    all_logits, all_boxes, points = predictions
+    all_logits, all_sides, points, strides = predictions
     total = 0
-    for logits, boxes, (truth, labels) in zip(all_logits, all_boxes, targets, strict=True):
+    for logits, sides, (truth, labels) in zip(all_logits, all_sides, targets, strict=True):
+        boxes = boxes_of(sides, points, strides)
         wanted, weights = torch.zeros_like(logits), logits.new_ones(len(logits))
         if len(truth):
             places, owners, alignment, quality, share = assign(logits, boxes, points, truth, labels)
             wanted[places, labels[owners]], weights[places] = quality, share
             choice = functional.cross_entropy(logits[places], labels[owners], reduction="none")
             overlap = generalized_iou_loss(boxes[places], truth[owners])
-            total += ((choice + 2 * overlap) * alignment * share).sum()
+            edges = distribution_focal_loss(
+                sides[places], truth[owners], points[places], strides[places]
+            )
+            total += ((choice + 2 * overlap + 0.4 * edges) * alignment * share).sum()
         error = (logits.sigmoid() - wanted).abs()
         entropy = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
         total += (entropy * error * torch.where(wanted > 0, weights[:, None], error)).sum()

@@ -9,8 +9,8 @@ namespace headroom {
 struct ResNetDesign {
     /// Three convolutions per block and a fourfold expansion, rather than two convolutions.
     bool bottleneck = false;
-    std::array<int, 4> blocks{};
-    std::int64_t width = 64; ///< Of the first stage. Each later one has twice as many channels.
+    std::array<int, 4> blocks{}; ///< It ends before a stage that has none.
+    std::int64_t width = 64;     ///< Of the first stage. Each later one has twice as many channels.
     /// A 3x3 stem at half the width and a strided first block, in place of the 7x7 stem and its
     /// pooling, which would be most of a small network's cost.
     bool lightStem = false;
@@ -18,6 +18,8 @@ struct ResNetDesign {
 
 inline constexpr ResNetDesign resNet18{.blocks = {2, 2, 2, 2}};
 inline constexpr ResNetDesign resNet50{.bottleneck = true, .blocks = {3, 4, 6, 3}};
+/// Up to conv4, at stride 16.
+inline constexpr ResNetDesign resNet50C4{.bottleneck = true, .blocks = {3, 4, 6, 0}};
 inline constexpr ResNetDesign resNet101{.bottleneck = true, .blocks = {3, 4, 23, 3}};
 
 /// He et al., 2016, with a bottleneck's stride on its 3x3 convolution as in timm.

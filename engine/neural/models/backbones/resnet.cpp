@@ -52,6 +52,8 @@ std::shared_ptr<Backbone> resNet(const ResNetDesign& design, Norm norm, std::int
 
     std::int64_t channels = stem.out;
     for (int stage = 1; const int blocks : design.blocks) {
+        if (blocks == 0)
+            break;
         const auto layer = addChild<torch::nn::Module>(*net, std::format("layer{}", stage));
         for (int block = 0; block < blocks; ++block) {
             const std::int64_t stride = block == 0 && (stage > 1 || !pools) ? 2 : 1;

@@ -1,9 +1,9 @@
 #include "engine/neural/models/detr/detr_head.h"
 
-#include "engine/catalogue/coco_classes.h"
-#include "engine/core/error.h"
+#include "engine/catalogue/catalogue.h"
 #include "engine/neural/boxes/anchors.h"
 #include "engine/neural/boxes/box_ops.h"
+#include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/transfer.h"
 
 #include <numbers>
@@ -14,10 +14,7 @@ namespace {
 constexpr std::int64_t stride = 32;
 constexpr std::int64_t width = 256;
 constexpr std::int64_t hidden = 2048;
-constexpr std::int64_t queries = 100;
 constexpr int depth = 6;
-/// COCO's category ids, which have gaps, and then "no object".
-constexpr std::int64_t categories = 92;
 
 /// Waves of each cell's row, then of its column, with the map's extent as one turn. -> [H * W, C]
 Tensor positionsOf(const Tensor& map, const Tensor& extent)
@@ -52,11 +49,12 @@ private:
     std::shared_ptr<Layer> m_feedForward;
 };
 
-DetrHead::DetrHead()
+DetrHead::DetrHead(std::span<const std::string> classes)
     : m_projection(addChild<Linear>(*this, "input_projection", 2048, width)),
-      m_queries(register_parameter("queries", torch::randn({queries, width}))),
+      m_queries(register_parameter("queries", torch::randn({detrQueries, width}))),
       m_norm(addChild<LayerNorm>(*this, "last_norm", width)),
-      m_categories(addChild<Linear>(*this, "categories", width, categories)),
+      m_categories(addChild<Linear>(*this, "categories", width, cocoCategories)),
+      m_adapter(addChild<ClassAdapter>(*this, "classes", width, classes)),
       m_boxes(addChild<Mlp>(*this, "boxes", std::vector<std::int64_t>{width, width, width, 4}))
 {
     for (int layer = 0; layer < depth; ++layer) {
@@ -66,41 +64,54 @@ DetrHead::DetrHead()
     }
 }
 
-NamedTensors DetrHead::losses(const Features& /*features*/, std::span<const Target> /*targets*/,
-                              const BatchStats& /*batch*/)
+QueryOutputs DetrHead::forward(const Tensor& map) const
 {
-    throw badInput("DETR only predicts, and cannot be trained");
-}
-
-Candidates DetrHead::candidates(const Features& features)
-{
-    const Tensor& map = features.back();
-    const Tensor extent =
-        upload(torch::tensor({map.size(3), map.size(2)}, torch::kFloat), map.device());
-    Tokens image{m_projection->forward(flattenSpatial(map)), positionsOf(map, extent)};
+    const Tensor cells = torch::tensor({map.size(3), map.size(2)}, torch::kFloat);
+    Tokens image{m_projection->forward(flattenSpatial(map)),
+                 positionsOf(map, upload(cells, map.device()))};
     for (const auto& layer : m_encoder)
         image.content = layer->forward(image);
-    Tokens objects{m_queries.new_zeros({map.size(0), queries, width}), m_queries};
+    Tokens objects{m_queries.new_zeros({map.size(0), detrQueries, width}), m_queries};
     for (const auto& layer : m_decoder)
         objects.content = layer->forward(objects, image);
     const Tensor found = m_norm->forward(objects.content);
 
+    return {m_adapter->forward(found, m_categories->forward(found)),
+            m_boxes->forward(found).to(torch::kFloat).sigmoid(),
+            torch::cat({cells, cells}) * stride};
+}
+
+NamedTensors DetrHead::losses(const Features& features, std::span<const Target> targets,
+                              const BatchStats& batch)
+{
+    return sumOverGroups(features, targets, [&](const Features& maps, std::span<const Target> own) {
+        return setCriterion(forward(maps.back()), own, batch);
+    });
+}
+
+Candidates DetrHead::candidates(const Features& features)
+{
+    const auto [logits, boxes, extent] = forward(features.back());
     // Each query stands for one object, of its likeliest class.
-    const Tensor scores = m_categories->forward(found).softmax(2).index_select(
-        2, upload(torch::tensor(cocoCategoryIds()), map.device()));
-    const Tensor boxes = fromCentres(m_boxes->forward(found).sigmoid());
+    const Tensor scores = logits.softmax(2).slice(2, 0, logits.size(2) - 1);
     return {scores * (scores == scores.amax(2, true)),
-            boxes * torch::cat({extent, extent}) * stride};
+            fromCentres(boxes) * upload(extent, boxes.device())};
 }
 
 PostprocessOptions DetrHead::postprocessOptions() const
 {
-    return {.candidates = queries, .most = queries};
+    return {.candidates = detrQueries, .most = detrQueries};
+}
+
+double DetrHead::classRate() const
+{
+    // The adapter starts from nothing, and must be of use before the rest has moved far.
+    return 30;
 }
 
 std::optional<std::int64_t> DetrHead::maxCandidates() const
 {
-    return queries;
+    return detrQueries;
 }
 
 } // namespace headroom::detr

@@ -2,33 +2,37 @@
 
 #include "engine/neural/layers/transformer.h"
 #include "engine/neural/models/detector.h"
+#include "engine/neural/models/detr/class_adapter.h"
+#include "engine/neural/models/detr/set_criterion.h"
 
 namespace headroom::detr {
 
 class DetrDecoderLayer;
 
-/// DETR (Carion et al., 2020) as it was published for COCO, on a ResNet-50's map at stride 32.
-/// It only predicts, and its labels index `cocoClasses()`.
+/// DETR (Carion et al., 2020) as it was published for COCO, on a ResNet-50's map at stride 32, with
+/// a `ClassAdapter` behind its class layer.
 class DetrHead : public Head {
 public:
-    DetrHead();
+    explicit DetrHead(std::span<const std::string> classes);
 
-    /// Throws.
     NamedTensors losses(const Features& features, std::span<const Target> targets,
                         const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
     PostprocessOptions postprocessOptions() const override;
-    /// None: its classes are fixed.
-    std::vector<Tensor> classParameters() const override { return {}; }
+    std::vector<Tensor> classParameters() const override { return m_adapter->classTensors(); }
+    double classRate() const override;
     std::optional<std::int64_t> maxCandidates() const override;
 
 private:
+    QueryOutputs forward(const Tensor& map) const;
+
     std::shared_ptr<Layer> m_projection;
     std::vector<std::shared_ptr<EncoderLayer>> m_encoder;
     std::vector<std::shared_ptr<DetrDecoderLayer>> m_decoder;
     Tensor m_queries;
     std::shared_ptr<Layer> m_norm;
     std::shared_ptr<Layer> m_categories;
+    std::shared_ptr<ClassAdapter> m_adapter;
     std::shared_ptr<Layer> m_boxes;
 };
 

@@ -16,8 +16,9 @@ std::shared_ptr<Detector> build(const ModelOptions& options)
                         {R"(^head\.categories)", "class_labels_classifier"},
                         {R"(^head\.boxes\.layer)", "bbox_predictor.layers."}};
     return std::make_shared<Detector>(
-        backbone, nullptr, std::make_shared<DetrHead>(),
-        PublishedNames{everyLearntTensor, backbone->renamings() + transformerRenamings() + own});
+        backbone, nullptr, std::make_shared<DetrHead>(options.classNames),
+        PublishedNames{R"((backbone|head)\.(?!classes\.).*)",
+                       backbone->renamings() + transformerRenamings() + own});
 }
 
 const RegisterModel onResNet50("detr-resnet-50", build);

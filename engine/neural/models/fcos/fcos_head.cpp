@@ -5,6 +5,7 @@
 #include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/pass_mode.h"
 #include "engine/neural/layers/transfer.h"
+#include "engine/neural/models/fcos/side_distances.h"
 
 #include <cmath>
 
@@ -12,16 +13,9 @@ namespace headroom::fcos {
 namespace {
 
 constexpr double boxLossWeight = 2;
+constexpr double sideLossWeight = 0.4;
 /// How many background points one object weighs as.
 constexpr double objectWeight = 4;
-
-/// A distance may be as low as minus half a cell, since the nearest point to a tiny object can
-/// lie outside it. [N, P, 4], [P, 2] -> [N, P, 4]
-Tensor decodeBoxes(const Tensor& raw, const Tensor& points, std::int64_t stride)
-{
-    const Tensor distances = (raw.clamp_max(6).exp() * 2 - 0.5) * stride;
-    return torch::cat({points - distances.slice(-1, 0, 2), points + distances.slice(-1, 2, 4)}, -1);
-}
 
 /// What an object of each class weighs: inversely to the square root of the class's count, and
 /// `objectWeight` on average. Unweighted, a rare class is learnt last. -> [classes]
@@ -68,8 +62,7 @@ Tensor boxLoss(const Tensor& boxes, const Assignment& assignment, const Tensor& 
 
 } // namespace
 
-FcosHead::FcosHead(const FcosDesign& design, std::int64_t classes)
-    : m_iouExponent(design.iouExponent)
+FcosHead::FcosHead(const FcosDesign& design, std::int64_t classes) : m_design(design)
 {
     const std::int64_t width = design.width;
     for (int layer = 0; layer < design.depth; ++layer) {
@@ -81,7 +74,10 @@ FcosHead::FcosHead(const FcosDesign& design, std::int64_t classes)
                                                 Activation::Relu));
     }
     m_classifier = addChild<ConvPredictor>(*this, "classifier", width, classes, 0.01, rareLogit);
-    m_regressor = addChild<ConvPredictor>(*this, "regressor", width, 4, 0.001, 0.0);
+    m_regressor = addChild<ConvPredictor>(*this, "regressor", width,
+                                          design.distributions ? 4 * binsPerSide : 4, 0.01, 0.0);
+    if (design.distributions)
+        m_regressor->named_parameters()["bias"].detach().copy_(initialSideLogits());
 }
 
 Tensor FcosHead::branch(const Tower& tower, const ConvPredictor& projection,
@@ -96,47 +92,72 @@ Tensor FcosHead::branch(const Tower& tower, const ConvPredictor& projection,
     return recomputable(*this, map, segment).to(torch::kFloat);
 }
 
-DensePrediction FcosHead::forward(const Features& features) const
+FcosHead::Outputs FcosHead::forward(const Features& features) const
 {
     std::vector<Tensor> logits;
-    std::vector<Tensor> boxes;
+    std::vector<Tensor> sides;
     std::vector<Tensor> points;
-    std::int64_t stride = fcosFinestStride;
+    std::vector<Tensor> strides;
+    std::int64_t stride = m_design.finestStride;
     for (const Tensor& map : features) {
-        points.push_back(cellCentres(map) * stride);
         logits.push_back(branch(m_classTower, *m_classifier, map));
-        boxes.push_back(decodeBoxes(branch(m_boxTower, *m_regressor, map), points.back(), stride));
+        sides.push_back(branch(m_boxTower, *m_regressor, map));
+        points.push_back(cellCentres(map) * stride);
+        strides.push_back(torch::full_like(points.back().slice(1, 0, 1), stride));
         stride *= 2;
     }
-    return {torch::cat(logits, 1), torch::cat(boxes, 1), torch::cat(points)};
+    return {torch::cat(logits, 1), torch::cat(sides, 1), torch::cat(points), torch::cat(strides)};
+}
+
+Tensor FcosHead::Outputs::boxes() const
+{
+    const Tensor distances = distancesOf(sides) * strides;
+    return torch::cat({points - distances.slice(2, 0, 2), points + distances.slice(2, 2, 4)}, 2);
+}
+
+NamedTensors FcosHead::lossesOf(const Outputs& outputs, std::span<const Target> targets,
+                                const Tensor& classWeights, double share) const
+{
+    const auto& [logits, sides, points, strides] = outputs;
+    const Tensor boxes = outputs.boxes();
+    const Assignment assignment =
+        assignTargets({logits, boxes, points, static_cast<double>(m_design.finestStride)},
+                      PaddedTargets::of(targets, logits.device()), m_design.iouExponent);
+    // An object's points share its weight, so a small one counts as much as a large one.
+    const Tensor weights = classWeights.take(assignment.labels) / assignment.support;
+    NamedTensors terms{{"class", (qualityFocalLoss(logits, assignment, weights) +
+                                  crossEntropyLoss(logits, assignment, weights)) *
+                                     share},
+                       {"box", boxLoss(boxes, assignment, weights) * (boxLossWeight * share)}};
+    if (m_design.distributions) {
+        const Tensor wanted = torch::cat({points - assignment.boxes.slice(2, 0, 2),
+                                          assignment.boxes.slice(2, 2, 4) - points},
+                                         2) /
+                              strides;
+        terms["sides"] =
+            (distributionFocalLoss(sides, wanted) * assignment.alignment * weights).sum() *
+            (sideLossWeight * share);
+    }
+    return terms;
 }
 
 NamedTensors FcosHead::losses(const Features& features, std::span<const Target> targets,
                               const BatchStats& batch)
 {
-    const DensePrediction predictions = forward(features);
+    const Outputs all = forward(features);
     const Tensor classWeights =
-        upload(weightsOfClasses(batch, predictions.logits.size(2)), predictions.logits.device());
-    const double share = batch.weightPerObject() / objectWeight;
-    const auto ofGroup = [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
-        const DensePrediction prediction{parts[0], parts[1], predictions.points};
-        const Assignment assignment =
-            assignTargets(prediction, PaddedTargets::of(own, classWeights.device()), m_iouExponent);
-        // An object's points share its weight, so a small one counts as much as a large one.
-        const Tensor weights = classWeights.take(assignment.labels) / assignment.support;
-        return NamedTensors{
-            {"class", (qualityFocalLoss(prediction.logits, assignment, weights) +
-                       crossEntropyLoss(prediction.logits, assignment, weights)) *
-                          share},
-            {"box", boxLoss(prediction.boxes, assignment, weights) * (boxLossWeight * share)}};
-    };
-    return sumOverGroups({predictions.logits, predictions.boxes}, targets, ofGroup);
+        upload(weightsOfClasses(batch, all.logits.size(2)), all.logits.device());
+    return sumOverGroups({all.logits, all.sides}, targets,
+                         [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
+                             return lossesOf({parts[0], parts[1], all.points, all.strides}, own,
+                                             classWeights, batch.weightPerObject() / objectWeight);
+                         });
 }
 
 Candidates FcosHead::candidates(const Features& features)
 {
-    const DensePrediction prediction = forward(features);
-    return {prediction.logits.sigmoid(), prediction.boxes};
+    const Outputs outputs = forward(features);
+    return {outputs.logits.sigmoid(), outputs.boxes()};
 }
 
 PostprocessOptions FcosHead::postprocessOptions() const

@@ -11,13 +11,16 @@ struct FcosDesign {
     std::int64_t width = 0; ///< Of the features and of the towers.
     int depth = 0;          ///< The layers of each tower.
     double iouExponent = 3; ///< See `assignTargets`.
+    std::int64_t finestStride = 8;
+    bool distributions = true; ///< See side_distances.h.
 };
 
 /// An anchor-free head after FCOS (Tian et al., 2019): each point of each level predicts class
 /// scores and its distances to the four sides of a box, with weights that the levels share.
 ///
-/// It learns from task-aligned targets, by quality focal loss (Li et al., 2020) and generalised
-/// IoU. A score therefore estimates the box's IoU too, and no centre-ness branch is needed.
+/// It learns from task-aligned targets, by quality and distribution focal loss (Li et al., 2020)
+/// and generalised IoU. A score therefore estimates the box's IoU too, and no centre-ness branch is
+/// needed.
 class FcosHead : public Head {
 public:
     FcosHead(const FcosDesign& design, std::int64_t classes);
@@ -31,11 +34,25 @@ public:
 private:
     using Tower = std::vector<std::shared_ptr<ConvNorm>>;
 
+    /// Of all levels, one after the other.
+    struct Outputs {
+        Tensor logits;  ///< [N, P, classes]
+        Tensor sides;   ///< [N, P, 4] or [N, P, 4 * binsPerSide]
+        Tensor points;  ///< [P, 2]
+        Tensor strides; ///< [P, 1]
+
+        /// -> [N, P, 4]
+        Tensor boxes() const;
+    };
+
     /// [N, width, H, W] -> [N, H * W, out]
     Tensor branch(const Tower& tower, const ConvPredictor& projection, const Tensor& map) const;
-    DensePrediction forward(const Features& features) const;
+    Outputs forward(const Features& features) const;
+    /// With each object at its class's weight.
+    NamedTensors lossesOf(const Outputs& outputs, std::span<const Target> targets,
+                          const Tensor& classWeights, double share) const;
 
-    double m_iouExponent;
+    FcosDesign m_design;
     Tower m_classTower;
     Tower m_boxTower;
     std::shared_ptr<ConvPredictor> m_classifier;

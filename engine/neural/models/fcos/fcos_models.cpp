@@ -8,17 +8,36 @@ namespace {
 
 constexpr ResNetDesign resNetNano{.blocks = {1, 1, 2, 1}, .width = 32, .lightStem = true};
 
-std::shared_ptr<Detector> build(const ResNetDesign& backboneDesign, const FcosDesign& design,
+/// The backbone's names in timm's files, and within DETR's.
+PublishedNames namesOf(const Backbone& backbone)
+{
+    PublishedNames names = PublishedNames::ofBackbone(backbone.renamings());
+    names.optionalPrefix = "model.backbone.conv_encoder.model.";
+    names.renamings.emplace_back("^", names.optionalPrefix);
+    return names;
+}
+
+std::shared_ptr<Detector> build(const ResNetDesign& backboneDesign, FcosDesign design,
                                 const ModelOptions& options)
 {
-    const auto backbone = resNet(backboneDesign, options.norm, fcosFinestStride);
-    const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(), design.width);
-    return std::make_shared<Detector>(backbone, neck,
-                                      std::make_shared<FcosHead>(design, options.classes));
+    const bool isPlain = options.variant.revision == 1;
+    design.finestStride = options.variant.fineLevel ? 4 : 8;
+    design.distributions = !isPlain;
+    const auto backbone = resNet(backboneDesign, options.norm, isPlain ? 8 : 4);
+    const PyramidDesign pyramid{.width = design.width,
+                                .foldsFinest =
+                                    backbone->outputShapes().front().stride < design.finestStride,
+                                .addsCoarsest = backbone->outputShapes().back().stride < 32,
+                                .poolsContext = !isPlain};
+    const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(), pyramid);
+    return std::make_shared<Detector>(
+        backbone, neck, std::make_shared<FcosHead>(design, options.classes), namesOf(*backbone));
 }
 
 const RegisterModel onResNet18("fcos-resnet18",
                                std::bind_front(build, resNet18, FcosDesign{96, 2}));
+const RegisterModel onResNet50C4("fcos-resnet50-c4",
+                                 std::bind_front(build, resNet50C4, FcosDesign{96, 2}));
 const RegisterModel onResNet50("fcos-resnet50",
                                std::bind_front(build, resNet50, FcosDesign{128, 2}));
 const RegisterModel nano("fcos-nano", std::bind_front(build, resNetNano, FcosDesign{64, 1, 6}));

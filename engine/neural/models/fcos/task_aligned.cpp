@@ -30,8 +30,8 @@ BestPoints findCandidates(const DensePrediction& prediction, const PaddedTargets
         const Tensor alignment =
             gatherRows(logScores, truth.labels.slice(1, first, first + chunk)) +
             iouExponent * (iou + 1e-9).log();
-        // Widening gives an object that is smaller than a cell the point nearest to it.
-        const Tensor inside = containsPoints(some, prediction.points, fcosFinestStride);
+        // Widening gives even the tiniest object two by two points to choose from.
+        const Tensor inside = containsPoints(some, prediction.points, 2 * prediction.finestStride);
         const auto [best, where] = alignment.masked_fill_(~inside, impossible).topk(count, 2);
         points.push_back(where);
         alignments.push_back(best);

@@ -5,14 +5,12 @@
 
 namespace headroom::fcos {
 
-/// Its features are at strides 8, 16 and 32.
-inline constexpr std::int64_t fcosFinestStride = 8;
-
 /// What a dense head predicts at each of its P points.
 struct DensePrediction {
     Tensor logits; ///< [N, P, classes]
     Tensor boxes;  ///< [N, P, 4]
     Tensor points; ///< [P, 2], x and y in pixels; shared by all images.
+    double finestStride = 8;
 };
 
 /// What each point should have predicted. All but `boxes` are [N, P].

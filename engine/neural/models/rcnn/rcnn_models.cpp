@@ -17,8 +17,8 @@ std::shared_ptr<Detector> buildOnPyramid(const ResNetDesign& backboneDesign,
                             .regionsToLearn = 512,
                             .hiddenWidth = 1024};
     const auto backbone = resNet(backboneDesign, options.norm, design.finestStride);
-    const auto neck =
-        std::make_shared<FeaturePyramid>(backbone->featureChannels(), design.channels);
+    const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(),
+                                                       PyramidDesign{design.channels});
     return std::make_shared<Detector>(backbone, neck,
                                       std::make_shared<RcnnHead>(design, options.classes));
 }
