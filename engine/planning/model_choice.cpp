@@ -36,11 +36,11 @@ public:
             return plain(*clause);
         if (const std::optional<std::string> clause = againstCocoDetectors())
             return dense(*clause);
-        // D-FINE's weights are trusted only as far as the look bears them out.
+        // D-FINE must be clearly better, since only DETR keeps what it finds under other names.
         const std::optional<Look> dfine = lookAtFirstOf({"dfine-s", "dfine-n"});
         const std::optional<Look> detr = lookAtFirstOf({"detr-resnet-50"});
         const std::optional<Look> best =
-            dfine && (!detr || dfine->score >= detr->score - 0.05) ? dfine : detr;
+            dfine && (!detr || dfine->score > detr->score + 0.05) ? dfine : detr;
         if (!best)
             return dense(m_obstacle);
         if (best->score < leastTransferScore(m_images.size()))

@@ -107,8 +107,9 @@ private slots:
     void dfineIsTrustedOnlyAsFarAsTheLookBearsOut()
     {
         const Dataset dataset = squares(640, 200);
-        QCOMPARE(Circumstances({{detr, 0.8}, {"dfine-s", 0.8}}).choose(dataset).model, "dfine-s");
+        QCOMPARE(Circumstances({{detr, 0.8}, {"dfine-s", 0.9}}).choose(dataset).model, "dfine-s");
         QCOMPARE(Circumstances({{detr, 0.8}, {"dfine-s", 0.02}}).choose(dataset).model, detr);
+        QCOMPARE(Circumstances({{detr, 0.8}, {"dfine-s", 0.8}}).choose(dataset).model, detr);
         QCOMPARE(Circumstances({{detr, 0.8}, {"dfine-n", 0.9}}).choose(dataset).model, "dfine-n");
     }
 

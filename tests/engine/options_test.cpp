@@ -77,7 +77,7 @@ private slots:
         VERIFY_REFUSED("single value", read("size: [640, 480]"));
         VERIFY_REFUSED("not valid YAML", read("size: [640"));
         VERIFY_REFUSED("not a list of settings", read("size=640"));
-        VERIFY_REFUSED("a newer Headroom", read("version: 2\nfuture: 1"));
+        VERIFY_REFUSED("a newer Headroom", read("version: 3\nfuture: 1"));
     }
 
     void weightsAreFoundBesideTheConfig()

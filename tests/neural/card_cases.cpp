@@ -64,7 +64,7 @@ void offloadingMovesStateAndKeepsTheResult()
     const Batch batch = syntheticBatch({64, 64}, 2, 3);
     const auto trained = [&](Offload offload, Bytes copiesOnCard) {
         const Bytes before = machine.card().tensorBytes();
-        Learner learner(makeNano, machine, {});
+        Learner learner(makeNano, machine, {.optimizer = "adamw"});
         for (int step = 1; step <= 3; ++step) {
             learner.setOffload(step == 2 ? Offload::Off : offload);
             learner.commit(learner.computeGradient(batch, {}), 1e-3, step);

@@ -70,7 +70,7 @@ void aRoiHeadsShapesArriveInSourcePixels()
 {
     const std::shared_ptr<Detector> detector = nanoWithCentres();
     const cv::Mat rgb(200, 300, CV_8UC3, cv::Scalar::all(90));
-    const InputView view{.size = 96};
+    const InputView view{.size = 256};
     const std::array input{InputImage::of(rgb, view)};
     const Predictor::Found found =
         Predictor(Predictor::passOf(*detector), view, ScoreCutoff::forScoring()).predict(input, 1);
@@ -90,8 +90,9 @@ void aRoiHeadsShapesArriveInSourcePixels()
 void tensorsHaveTheirPublishedNames()
 {
     for (const char* row :
-         {"fcos-resnet18 backbone.conv1.norm_running_var bn1.running_var",
-          "fcos-resnet50 backbone.layer2.0.downsample.norm_bias layer2.0.downsample.1.bias",
+         {"fcos-resnet50-c4 backbone.conv1.weight model.backbone.conv_encoder.model.conv1.weight",
+          "faster-rcnn-resnet50 backbone.conv1.norm_running_var bn1.running_var",
+          "faster-rcnn-resnet50 backbone.layer2.0.downsample.norm_bias layer2.0.downsample.1.bias",
           "fcos-resnet18 neck.lateral0.weight -",
           "ssd-mobilenetv1 backbone.stage3_block5.pointwise.norm_bias blocks.3.5.bn2.bias",
           "yolov3 backbone.stage1_down.weight stages.1.conv_down.conv.weight",
@@ -107,8 +108,8 @@ void tensorsHaveTheirPublishedNames()
 
 void classParametersAreThoseThatGrowWithTheClasses()
 {
-    for (const char* model :
-         {"fcos-nano", "dfine-n", "ssd-mobilenetv1", "yolov3", "faster-rcnn-resnet50"}) {
+    for (const char* model : {"fcos-nano", "dfine-n", "ssd-mobilenetv1", "yolov3",
+                              "faster-rcnn-resnet50", "detr-resnet-50"}) {
         const NamedTensors ofOne = buildDetector({model, {"a"}})->state();
         const std::shared_ptr<Detector> ofThree = buildDetector({model, {"a", "b", "c"}});
         const std::vector<Tensor> listed = ofThree->classParameters();

@@ -8,6 +8,8 @@
 #include "tests/neural/tensors.h"
 #include "tests/support/fixtures.h"
 
+#include <torch/optim/adam.h>
+
 namespace headroom::test {
 namespace {
 

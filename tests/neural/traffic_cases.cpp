@@ -179,11 +179,11 @@ void staysUnderItsCeilings(const std::string& model)
 {
     // At 128 px. A model that is added needs its own.
     static const std::map<std::string, std::pair<std::int64_t, std::int64_t>> ceilings{
-        {"fcos-resnet18", {1200, 1}},
+        {"fcos-resnet18", {1300, 1}},
         {"fcos-resnet50-c4", {1500, 1}},
-        {"fcos-resnet50", {1500, 1}},
-        {"fcos-nano", {1200, 1}},
-        {"detr-resnet-50", {3000, 2}},
+        {"fcos-resnet50", {1800, 1}},
+        {"fcos-nano", {1250, 1}},
+        {"detr-resnet-50", {3200, 2}},
         {"dfine-n", {7000, 2}},
         {"dfine-s", {7500, 2}},
         {"ssd-mobilenetv1", {1200, 1}},

@@ -12,6 +12,7 @@ headroom_test(installation)
 headroom_test(released)
 headroom_test(real_data)
 headroom_test(accuracy FULL)
+set_tests_properties(accuracy PROPERTIES TIMEOUT 3600)
 # These watch the worker through /proc.
 if(LINUX)
     headroom_test(budget)

@@ -154,7 +154,8 @@ private slots:
             {trainInto("new") + Words{"--weights", text}, "notes.txt"},
             {trainInto("new") + Words{"--weights", foreign},
              "foreign.safetensors: these weights do not fit"},
-            {trainInto("new") + Words{"--weights", m_run / "best.safetensors"},
+            {trainInto("new") +
+                 Words{"--model", "fcos-resnet18", "--weights", m_run / "best.safetensors"},
              "checkpoint of fcos-nano"},
             {trainInto("new") + Words{"--model", "fcos-nano", "--weights", "pretrained"},
              "no pretrained weights"},
@@ -186,8 +187,8 @@ private slots:
 
         const Json models = runCli({"models"}).json;
         QVERIFY(models.at(0)["name"] == "fcos-resnet18" && models[0]["pretrained"] == true);
-        QVERIFY(models.at(2)["name"] == "fcos-nano" && models[2]["pretrained"] == false);
-        QVERIFY(models[2]["parameters"] > 1'500'000 && models[2]["parameters"] < 2'500'000);
+        QVERIFY(models.at(3)["name"] == "fcos-nano" && models[3]["pretrained"] == false);
+        QVERIFY(models[3]["parameters"] > 1'500'000 && models[3]["parameters"] < 2'500'000);
 
         const Json doctor = runCli({"doctor", "--quick"}).json;
         QCOMPARE(doctor.at("devices").at(0)["name"], "cpu");

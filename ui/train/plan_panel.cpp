@@ -76,6 +76,12 @@ void PlanPanel::ask(LatestAnswer<PlanPreview>::Question question, bool isLive)
     m_answer.ask(std::move(question));
 }
 
+void PlanPanel::suspend()
+{
+    m_answer.cancel();
+    setEnabled(false);
+}
+
 void PlanPanel::startAfresh()
 {
     m_undo.clear();

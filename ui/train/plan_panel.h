@@ -22,6 +22,8 @@ public:
 
     /// Shows the answer when it comes. Until then, nothing is on offer.
     void ask(LatestAnswer<PlanPreview>::Question question, bool isLive);
+    /// Gives up the question that is being answered, and disables the panel.
+    void suspend();
     void showProblem(const QString& message);
     const std::optional<PlanPreview>& preview() const { return m_preview; }
     /// Forgets what could be undone.

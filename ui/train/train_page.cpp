@@ -220,7 +220,7 @@ void TrainPage::updatePlan()
                                     steps.empty() ? 0 : steps.back().memory),
                     true);
     } else if (m_control.isTraining()) {
-        m_plan->setEnabled(false);
+        m_plan->suspend();
         return;
     } else if (settings) {
         m_plan->ask(

@@ -45,11 +45,13 @@ bool tryToGetWeights(const CatalogueEntry& model, const Monitor& monitor)
     static std::map<std::string, Clock::time_point> nextAttempts;
 
     Hub hub = Hub::fromEnvironment();
-    hub.attemptsWithoutProgress = 2;
+    hub.attemptsWithoutProgress = 1;
     const HubFile& file = model.pretrained.value().file;
     if (fs::exists(hub.pathOf(file)))
         return true;
-    if (const std::scoped_lock lock(guard); Clock::now() < nextAttempts[hub.urlOf(file)])
+    const Clock::time_point start = Clock::now();
+    if (const std::scoped_lock lock(guard);
+        start < std::max(nextAttempts[hub.endpoint], nextAttempts[hub.urlOf(file)]))
         return false;
     try {
         hub.fetch(file, monitor);
@@ -57,9 +59,13 @@ bool tryToGetWeights(const CatalogueEntry& model, const Monitor& monitor)
     } catch (const Error& error) {
         if (error.kind() == Error::Kind::Cancelled)
             throw;
+        if (error.kind() != Error::Kind::Offline)
+            monitor.notice(error.what());
     }
+    // A hub that took long to fail would do so for its other files too.
+    const bool wasSlow = Clock::now() - start > std::chrono::seconds(20);
     const std::scoped_lock lock(guard);
-    nextAttempts[hub.urlOf(file)] = Clock::now() + std::chrono::minutes(3);
+    nextAttempts[wasSlow ? hub.endpoint : hub.urlOf(file)] = Clock::now() + std::chrono::minutes(3);
     return false;
 }
 

@@ -2,7 +2,7 @@
 
 #include "engine/catalogue/model_description_json.h"
 #include "engine/commands/prediction/prediction_session.h"
-#include "engine/imaging/fingerprinting.h"
+#include "engine/core/random.h"
 #include "engine/jobs/worker_process.h"
 #include "engine/planning/transfer_score.h"
 #include "engine/system/files.h"
@@ -16,15 +16,12 @@ constexpr std::size_t imagesToLookAt = 32;
 /// At a larger size the look would only take longer.
 constexpr int largestLook = 640;
 
-/// Chosen by their content, so that adding or moving images changes few of them.
+/// Drawn by their ids, so that adding or removing images changes few of them.
 std::vector<const Image*> sampleToLookAt(const Dataset& dataset)
 {
     std::vector<const Image*> images = dataset.labelledImages(Split::Train);
     std::erase_if(images, [](const Image* image) { return image->annotations.empty(); });
-    std::ranges::stable_sort(images, {}, [](const Image* image) {
-        return image->fingerprint ? std::string_view(image->fingerprint->digest)
-                                  : std::string_view();
-    });
+    std::ranges::sort(images, {}, [](const Image* image) { return Random{image->id}.key(); });
     images.resize(std::min(images.size(), imagesToLookAt));
     return images;
 }

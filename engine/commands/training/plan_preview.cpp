@@ -21,8 +21,6 @@ public:
           m_isLive(isLive),
           m_now(assessWith({}))
     {
-        // The offers are for the model that was chosen.
-        m_settings.model = m_now.profile.config.model;
     }
 
     PlanPreview preview() const
@@ -34,6 +32,14 @@ private:
     FitAssessment assessWith(const Overrides& change) const
     {
         return assessJob(m_dataset, withOverrides(m_settings, change), m_monitor, m_held);
+    }
+
+    /// At another size, `auto` would look at the images again, and might take another model.
+    Overrides keepingTheModel(Overrides change) const
+    {
+        if (m_settings.model == "auto")
+            change.emplace("model", m_now.profile.config.model);
+        return change;
     }
 
     /// The image cache takes up whatever is saved, and so is left out.
@@ -48,6 +54,9 @@ private:
     MemoryOffer keepingTheResult(const Overrides& change, std::string_view what) const
     {
         const FitAssessment then = assessWith(change);
+        if (const std::string& model = then.profile.config.model;
+            model != m_now.profile.config.model)
+            return {change, savingOf(then), std::format("{}, the model becomes {}", what, model)};
         const double slower = 100 * (then.forecast.stepSeconds / m_now.forecast.stepSeconds - 1);
         return {change, savingOf(then),
                 std::format("{}, training gives the same result and runs {:.0f}% {}", what,
@@ -79,8 +88,9 @@ private:
                             ? "Not available with tiles, which keep the images' original resolution"
                             : "The image size is already as small as is useful"};
         // Left free, the planner would spend the saving on a larger micro-batch.
-        const Overrides change{{"size", std::to_string(size)},
-                               {"micro-batch", std::to_string(m_now.plan.microBatch)}};
+        const Overrides change =
+            keepingTheModel({{"size", std::to_string(size)},
+                             {"micro-batch", std::to_string(m_now.plan.microBatch)}});
         return {change, savingOf(assessWith(change)),
                 std::format("At {} px, images lose detail and {:.0f}% of the boxes are under 8 px",
                             size, 100 * shareOfBoxesBelow(8, m_dataset, {size}))};
@@ -92,7 +102,7 @@ private:
             m_isLive || !m_now.fits ? std::nullopt : proposeView(m_dataset, m_settings);
         if (!proposal)
             return {};
-        const FitAssessment then = assessWith(proposal->change);
+        const FitAssessment then = assessWith(keepingTheModel(proposal->change));
         return then.fits ? MemoryOffer{proposal->change, savingOf(then), proposal->reason}
                          : MemoryOffer();
     }
@@ -112,7 +122,7 @@ private:
                     return optionNamed(item.first).adjustable;
                 }))
                 continue;
-            more.merge(change);
+            more.merge(keepingTheModel(change));
             return {more, savingOf(assessWith(more)),
                     std::format("{}; {}", describeChange(suggestion.change()), suggestion.cost)};
         }
@@ -120,7 +130,7 @@ private:
     }
 
     const Dataset& m_dataset;
-    Settings m_settings;
+    const Settings& m_settings;
     const Monitor& m_monitor;
     Bytes m_held;
     bool m_isLive;
@@ -138,11 +148,8 @@ Dataset datasetToLearnFrom(const Path& project)
 
 PlanPreview previewNewRun(const Path& project, const Settings& settings, const Monitor& monitor)
 {
-    PlanPreview preview =
-        PlanPreviewer(datasetToLearnFrom(project), settings, monitor, 0, /*isLive=*/false)
-            .preview();
-    preview.settings = settings;
-    return preview;
+    return PlanPreviewer(datasetToLearnFrom(project), settings, monitor, 0, /*isLive=*/false)
+        .preview();
 }
 
 PlanPreview previewLiveRun(const Path& run, Bytes held, const Monitor& monitor)

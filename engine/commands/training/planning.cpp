@@ -1,6 +1,7 @@
 #include "engine/commands/training/planning.h"
 
 #include "engine/catalogue/model_description.h"
+#include "engine/commands/machine/devices.h"
 #include "engine/commands/runs/weights.h"
 #include "engine/commands/training/first_look.h"
 #include "engine/commands/training/profiles.h"
@@ -10,6 +11,7 @@
 #include "engine/project/project.h"
 
 #include <format>
+#include <mutex>
 
 namespace headroom {
 namespace {
@@ -53,37 +55,58 @@ FitAssessment assessAbsent(const Dataset& dataset, const Settings& settings,
     return assessment;
 }
 
+/// For settings that name their model.
+using Assessor = std::function<FitAssessment(const Settings&)>;
+
+/// Two choices at once would each find the other's memory taken, and spoil its timings.
+std::unique_lock<std::timed_mutex> awaitTurnToChoose(const Monitor& monitor)
+{
+    static std::timed_mutex choosing;
+    while (!choosing.try_lock_for(std::chrono::milliseconds(100)))
+        monitor.advance({"Choosing a model"});
+    return {choosing, std::adopt_lock};
+}
+
+ModelChoice choiceFor(const Dataset& dataset, const Settings& settings, const Assessor& assessOne,
+                      const Monitor& monitor)
+{
+    if (const std::optional<Path> weights = givenWeights(settings);
+        weights && isCheckpoint(SafetensorsReader(*weights))) {
+        const std::string model = ModelDescription::of(SafetensorsReader(*weights)).name;
+        return {model,
+                std::format("The model is {}, like that of the run which this one starts from.",
+                            model)};
+    }
+    PredictionResources resources{.memory = settings.memory};
+    if (settings.device)
+        resources.device = devicesFor(settings.device, cardsFor(settings.device)).front();
+    const auto fits = [&](const CatalogueEntry& model) {
+        try {
+            return assessOne(withOverrides(settings, {{"model", model.name}})).fits;
+        } catch (const Error& error) {
+            if (error.kind() == Error::Kind::Cancelled || &model == &catalogue().front())
+                throw;
+            monitor.notice(std::format("{} was passed over: {}", model.name, error.what()));
+            return false;
+        }
+    };
+    const std::unique_lock turn = awaitTurnToChoose(monitor);
+    return chooseModel(
+        dataset, settings,
+        {fits, [&](const CatalogueEntry& model) { return tryToGetWeights(model, monitor); },
+         [&](const CatalogueEntry& model) {
+             return lookAtData(model, dataset, settings.size, resources, monitor);
+         }});
+}
+
 /// Assesses the model that the settings name, or the one that `auto` comes to.
 FitAssessment assessChosen(const Dataset& dataset, const Settings& settings,
-                           const std::function<FitAssessment(const Settings&)>& assessOne,
-                           const Monitor& monitor)
+                           const Assessor& assessOne, const Monitor& monitor)
 {
     if (settings.model != "auto")
         return assessOne(settings);
-    std::map<std::string, FitAssessment> known;
-    const auto assessed = [&](const std::string& model) -> FitAssessment& {
-        if (!known.contains(model))
-            known.emplace(model, assessOne(withOverrides(settings, {{"model", model}})));
-        return known.at(model);
-    };
-    const auto look = [&](const CatalogueEntry& model) {
-        const DeviceId device = assessed(model.name).profile.config.devices.front();
-        return lookAtData(model, dataset, settings.size, {device, settings.memory}, monitor);
-    };
-    const ModelChoice choice = [&]() -> ModelChoice {
-        if (const std::optional<Path> weights = givenWeights(settings);
-            weights && isCheckpoint(SafetensorsReader(*weights))) {
-            const std::string model = ModelDescription::of(SafetensorsReader(*weights)).name;
-            return {model,
-                    std::format("The model is {}, like that of the run which this one starts from.",
-                                model)};
-        }
-        return chooseModel(
-            dataset, settings,
-            {[&](const CatalogueEntry& model) { return assessed(model.name).fits; },
-             [&](const CatalogueEntry& model) { return tryToGetWeights(model, monitor); }, look});
-    }();
-    FitAssessment assessment = assessed(choice.model);
+    const ModelChoice choice = choiceFor(dataset, settings, assessOne, monitor);
+    FitAssessment assessment = assessOne(withOverrides(settings, {{"model", choice.model}}));
     assessment.modelReason = choice.reason;
     return assessment;
 }

@@ -14,8 +14,11 @@ bool passesOn(const Model& model, const ProbeConfig& config, const ComputeMode& 
         return true;
     Replica replica(withMemoryFormat(buildProbeModel(config), mode), device);
     const NamedTensors weights = model.state();
-    for (const auto& [name, tensor] : replica.model().state())
-        tensor.detach().copy_(weights.at(name).detach());
+    for (const auto& [name, tensor] : replica.model().state()) {
+        // A model of COCO's own classes lacks the layers that adapt it to others.
+        if (weights.contains(name))
+            tensor.detach().copy_(weights.at(name).detach());
+    }
     return passesSelfCheck(replica, mode.precision);
 }
 

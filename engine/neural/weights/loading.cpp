@@ -77,10 +77,9 @@ void loadWeights(const DescribedModel& network, SafetensorsReader& file, const N
     const PublishedNames& names = network.detector->publishedNames();
     const auto storedName = [&, publishedName = names.translator()](const std::string& own) {
         std::optional<std::string> name = publishedName(own);
-        const std::size_t prefix = names.optionalPrefix.size();
-        if (name && !file.contains(*name) && name->starts_with(names.optionalPrefix) &&
-            file.contains(name->substr(prefix)))
-            name->erase(0, prefix);
+
+        if (name && !file.contains(*name) && name->starts_with(names.optionalPrefix))
+            name->erase(0, names.optionalPrefix.size());
         return name;
     };
     try {
