@@ -4,6 +4,8 @@
 #include "tests/support/cli.h"
 #include "tests/support/qt_test.h"
 
+#include <QRegularExpression>
+
 #include <opencv2/core.hpp>
 
 using namespace headroom;
@@ -173,8 +175,10 @@ private slots:
         for (const auto& [words, named] : cases) {
             const Outcome outcome = runCli(words);
             VERIFY_CONTAINS(outcome.errors, named);
-            QVERIFY2(outcome.status == 2 && std::ranges::count(outcome.errors, '\n') == 1,
-                     outcome.errors.c_str());
+            // A slow machine shows progress bars as well.
+            const qsizetype sentences =
+                toQString(outcome.errors).count(QRegularExpression("(?m)^[^[\\n]"));
+            QVERIFY2(outcome.status == 2 && sentences == 1, outcome.errors.c_str());
             QVERIFY(outcome.json.contains("error"));
             QVERIFY2(!fs::exists(m_scratch / "new"), named.c_str());
         }

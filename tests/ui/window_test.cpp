@@ -180,7 +180,7 @@ private slots:
         m_user->open(smallProject(m_user->scratch), MainWindow::Page::Train);
         m_user->click("compareModels");
         QVERIFY(m_user->find<QLabel>("recommendation")->text().contains("fcos-resnet18"));
-        m_user->clickRow("models", 2);
+        m_user->clickRow("models", 3);
         QTest::keyClick(m_user->find<QDialog>(), Qt::Key_Return);
         QCOMPARE(m_user->find<QComboBox>("model")->currentText(), "fcos-nano");
     }
