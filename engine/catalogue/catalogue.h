@@ -24,6 +24,8 @@ struct Recipe {
     std::optional<double> kernelScale;
     int freeze = 1;
     std::string optimizer = "adamw";
+    /// A batch below the default lowers the learning rate, unless that is a cautious one already.
+    bool slowsForSmallBatches = true;
 };
 
 /// For comparing models before any is probed: with one class, at 640 px, on the CPU. docs/models.md

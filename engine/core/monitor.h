@@ -2,8 +2,10 @@
 
 #include "engine/core/error.h"
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -28,6 +30,15 @@ struct Monitor {
         if (stopRequested())
             throw Error(Error::Kind::Cancelled, "cancelled");
         progress(now);
+    }
+
+    /// Waits for `mutex`, reporting `activity` meanwhile so that the wait can be abandoned.
+    std::unique_lock<std::timed_mutex> awaitTurn(std::timed_mutex& mutex,
+                                                 const std::string& activity) const
+    {
+        while (!mutex.try_lock_for(std::chrono::milliseconds(100)))
+            advance({activity});
+        return {mutex, std::adopt_lock};
     }
 };
 

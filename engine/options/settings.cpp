@@ -44,7 +44,8 @@ double Settings::batchRateFactor() const
 {
     // The usual rules: linear in the batch for SGD, its square root for Adam. Neither holds for
     // very large batches.
-    const double growth = std::min(batch / 8.0, 8.0);
+    const double growth =
+        std::clamp(batch / 8.0, entry().recipe.slowsForSmallBatches ? 0.0 : 1.0, 8.0);
     return optimizer == "sgd" ? growth : std::sqrt(growth);
 }
 

@@ -12,8 +12,7 @@ namespace {
 
 constexpr int allStages = 5;
 constexpr int leastUsefulSide = 96;
-constexpr int usualTile = 512;
-constexpr double tinySide = 8;
+
 constexpr double smallSide = 32;
 
 std::vector<Overrides> lighterModels(const Settings& settings)

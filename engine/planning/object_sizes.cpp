@@ -7,16 +7,13 @@
 namespace headroom {
 namespace {
 
-/// Of the finest level that a dense model usually has.
-constexpr double cellSide = 8;
-/// Below this an object covers only a few of those cells.
+/// Below this an object covers only a few cells of a dense model.
 constexpr double crampedSide = 16;
 constexpr double comfortableSide = 24;
 /// Above this, more pixels tell little more about an object.
 constexpr double ampleSide = 96;
 constexpr int leastProposedSize = 384;
 constexpr int mostProposedSize = 1280;
-constexpr int proposedTile = 512;
 
 std::vector<double> objectSides(const Dataset& dataset, InputView view)
 {
@@ -61,8 +58,7 @@ std::optional<ViewProposal> proposeMoreDetail(double small, double imageSide, In
             view.size, small, then, small * side / view.size);
     };
     if (size > mostProposedSize)
-        return ViewProposal{{{"tile", std::to_string(proposedTile)}},
-                            reason("on tiles", imageSide)};
+        return ViewProposal{{{"tile", std::to_string(usualTile)}}, reason("on tiles", imageSide)};
     return ViewProposal{{{"size", std::to_string(size)}},
                         reason(std::format("at {} px", size), size)};
 }
@@ -92,7 +88,7 @@ bool wantsFineLevel(const Dataset& dataset, const Settings& settings)
     if (!settings.entry().offersFineLevel || settings.fineLevel == "off")
         return false;
     return settings.fineLevel == "on" ||
-           shareOfBoxesBelow(cellSide, dataset, settings.view()) >= 0.5;
+           shareOfBoxesBelow(tinySide, dataset, settings.view()) >= 0.5;
 }
 
 std::optional<ViewProposal> proposeView(const Dataset& dataset, const Settings& settings)

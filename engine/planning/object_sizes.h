@@ -7,6 +7,10 @@
 // root of its box's area, in the pixels of the network's input.
 namespace headroom {
 
+/// That of a cell of the finest level that a dense model usually has.
+inline constexpr double tinySide = 8;
+inline constexpr int usualTile = 512;
+
 double shareOfBoxesBelow(double side, const Dataset& dataset, InputView view);
 
 /// What `fine-level` comes to, for a run that does not start from an earlier one.

@@ -46,10 +46,7 @@ PredictionSession::~PredictionSession() = default;
 
 std::unique_lock<std::timed_mutex> PredictionSession::awaitTurn(const Monitor& monitor)
 {
-    std::unique_lock turn(m_turn, std::defer_lock);
-    while (!turn.try_lock_for(std::chrono::milliseconds(100)))
-        monitor.advance({"Waiting for another prediction to finish"});
-    return turn;
+    return monitor.awaitTurn(m_turn, "Waiting for another prediction to finish");
 }
 
 ModelSource PredictionSession::findModel(const Path& run, const Monitor& monitor,

@@ -58,15 +58,6 @@ FitAssessment assessAbsent(const Dataset& dataset, const Settings& settings,
 /// For settings that name their model.
 using Assessor = std::function<FitAssessment(const Settings&)>;
 
-/// Two choices at once would each find the other's memory taken, and spoil its timings.
-std::unique_lock<std::timed_mutex> awaitTurnToChoose(const Monitor& monitor)
-{
-    static std::timed_mutex choosing;
-    while (!choosing.try_lock_for(std::chrono::milliseconds(100)))
-        monitor.advance({"Choosing a model"});
-    return {choosing, std::adopt_lock};
-}
-
 ModelChoice choiceFor(const Dataset& dataset, const Settings& settings, const Assessor& assessOne,
                       const Monitor& monitor)
 {
@@ -90,7 +81,9 @@ ModelChoice choiceFor(const Dataset& dataset, const Settings& settings, const As
             return false;
         }
     };
-    const std::unique_lock turn = awaitTurnToChoose(monitor);
+    // Two choices at once would each find the other's memory taken, and spoil its timings.
+    static std::timed_mutex choosing;
+    const std::unique_lock turn = monitor.awaitTurn(choosing, "Choosing a model");
     return chooseModel(
         dataset, settings,
         {fits, [&](const CatalogueEntry& model) { return tryToGetWeights(model, monitor); },

@@ -113,7 +113,7 @@ EndEvent trainRun(const Path& project, const Path& run, Settings settings, const
     };
     if (assessment.hasRemarks)
         monitor.notice(assessment.explanation());
-    if (!settings.learningRate && settings.batch != Settings().batch)
+    if (!settings.learningRate && settings.batchRateFactor() != 1)
         monitor.notice(std::format("The learning rate is {:.3g}, rescaled for a batch of {}.",
                                    settings.peakLearningRate(), settings.batch));
     try {
