@@ -81,13 +81,16 @@ Edit classEdit(const Arguments& arguments, const Dataset& dataset, FreeIds free)
         return renameClass(dataset, named(name), *value);
     if (action == "merge" && value)
         return mergeClasses(dataset, named(name), named(*value));
+    if (action == "mirror" && value)
+        return setMirrorPairs(dataset, named(name), *value);
     if (action == "colour" && value && std::regex_match(*value, std::regex("#?[0-9A-Fa-f]{6}")))
         return recolourClass(
             dataset, named(name),
             static_cast<std::uint32_t>(std::stoul(value->substr(value->size() - 6), nullptr, 16)));
-    throw badInput(
-        std::format("'{}' is not a class action, or its arguments are wrong", action), {},
-        "give add NAME, delete NAME, rename NAME NEW, merge NAME INTO or colour NAME RRGGBB");
+    throw badInput(std::format("'{}' is not a class action, or its arguments are wrong", action),
+                   {},
+                   "give add NAME, delete NAME, rename NAME NEW, merge NAME INTO, colour NAME "
+                   "RRGGBB or mirror NAME PAIRS");
 }
 
 ExitStatus editClass(const Arguments& arguments, Console& console)
@@ -177,11 +180,15 @@ std::vector<Command> editingCommands()
          {project, {"split", "train, val or test."}, images},
          setSplit},
         {"class",
-         "Add, delete, rename, merge or recolour a class.",
+         "Add, delete, rename, merge or recolour a class, or say which of its keypoints mirror "
+         "each other.",
          {project,
-          {"action", "add, delete, rename, merge or colour."},
+          {"action", "add, delete, rename, merge, colour or mirror."},
           {"name", "The class."},
-          {"value", "The new name, the class to merge into, or RRGGBB.", Optional}},
+          {"value",
+           "The new name, the class to merge into, RRGGBB, or pairs such as left_ear=right_ear "
+           "with commas between them (or none, or auto).",
+           Optional}},
          editClass},
         {"suggest",
          "Use a trained model to suggest boxes for the unlabelled images. Suggestions become "

@@ -19,6 +19,8 @@ Json toJson(const ExportedModel& result)
             {"boxes_differing", agreement.differing},
             {"max_box_error_px", agreement.maxBoxError},
             {"max_score_error", agreement.maxScoreError},
+            {"min_mask_iou", agreement.leastMaskIou},
+            {"max_point_error_px", agreement.maxPointError},
             {"ap", own.scores.primary()},
             {"exported_ap", exported.scores.primary()},
             {"latency_ms", own.seconds * 1000},

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "engine/catalogue/model_description_json.h"
 #include "engine/commands/machine/cuda_archive.h"
 #include "engine/commands/machine/diagnostics.h"
 #include "engine/commands/machine/self_test.h"
@@ -21,6 +22,7 @@ Json toJson(const CatalogueEntry& model, const RecommendationInputs& given,
             {"licence", weights ? Json(weights->licence) : Json()},
             {"minimum_bytes", model.footprint.leastMemory},
             {"speed", model.footprint.speed},
+            {"tasks", model.tasks},
             {"fits", isLikelyToFit(model, given)},
             {"recommended", model.name == best.model},
             {"summary", model.summary}};
@@ -37,7 +39,7 @@ ExitStatus models(const Arguments& arguments, Console& console)
 
     Json json = Json::array();
     std::string text = "Model                  Parameters   Min. memory  Speed  Weights, licence\n";
-    for (const CatalogueEntry& model : catalogue()) {
+    for (const CatalogueEntry& model : listedModels()) {
         json.push_back(toJson(model, given, best));
         const auto& [parameters, leastMemory, speed] = model.footprint;
         text += std::format(

@@ -15,6 +15,7 @@ Json toJson(const FitAssessment& assessment, bool estimate)
     Json json{{"fits", assessment.fits},
               {"estimate", estimate},
               {"model", assessment.profile.config.model},
+              {"task", nameOf(assessment.profile.config.task)},
               {"model_reason", assessment.modelReason},
               {"budget_bytes", assessment.budget.device},
               {"peak_bytes", forecast.peak.device},

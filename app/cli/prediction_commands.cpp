@@ -2,6 +2,8 @@
 #include "engine/commands/prediction/evaluate.h"
 #include "engine/commands/prediction/predict.h"
 #include "engine/dataset/dataset_json.h"
+#include "engine/geometry/rasterising.h"
+#include "engine/tasks/task.h"
 #include "engine/text/text.h"
 
 #include <format>
@@ -32,7 +34,7 @@ ExitStatus printScores(const Evaluation& evaluation, Console& console)
         text += std::format("{:<10}{}{}", key, figure(value), json.size() % 3 == 0 ? "\n" : "    ");
     }
     json["classes"] = Json::array();
-    text += '\n';
+    text += figures.size() % 3 == 0 ? "\n" : "\n\n";
     for (const Metric& metric : scores.metrics)
         text += std::format("{:>5}  ", metric.title());
     text += " Boxes  Class\n";
@@ -42,12 +44,13 @@ ExitStatus printScores(const Evaluation& evaluation, Console& console)
             text += figure(metric.value) + "  ";
         text += std::format("{:6}  {}\n", objects, name);
     }
-    json.update({{"max_detections", scores.maxDetections},
+    json.update({{"task", nameOf(evaluation.task)},
+                 {"max_detections", scores.maxDetections},
                  {"images", scores.images},
                  {"rough", scores.areRough()},
                  {"ap_range", scores.primaryRange()},
                  {"left_out", problemsToJson(evaluation.leftOut)}});
-    if (scores.maxDetections != DetectionLimit::usual)
+    if (scores.maxDetections != Task::of(evaluation.task).protocol().usualLimit)
         text += std::format("\nUp to {} detections per image and class are scored.\n",
                             scores.maxDetections);
     if (const std::string roughness = scores.describeRoughness(); !roughness.empty())
@@ -66,9 +69,13 @@ ExitStatus evaluate(const Arguments& arguments, Console& console)
 
 ExitStatus score(const Arguments& arguments, Console& console)
 {
-    return printScores({scoreCocoResults(arguments.path("--truth"), arguments.path("--detections"),
-                                         maxDetectionsFrom(arguments))},
-                       console);
+    const TaskKind task =
+        withOverrides({}, {{"task", arguments.text("--task").value_or("boxes")}}).task;
+    return printScores(
+        {.scores = scoreCocoResults(arguments.path("--truth"), arguments.path("--detections"),
+                                    maxDetectionsFrom(arguments), task),
+         .task = task},
+        console);
 }
 
 PredictRequest predictRequestFrom(const Arguments& arguments)
@@ -76,6 +83,24 @@ PredictRequest predictRequestFrom(const Arguments& arguments)
     return {arguments.path("run"), arguments.paths("images"),
             arguments.threshold().value_or(PredictRequest().threshold),
             arguments.optionalPath("--draw"), resourcesFrom(arguments)};
+}
+
+/// The keys that the task adds to an object.
+Json partsToJson(const Shape& shape, TaskKind task, Size image)
+{
+    Json json = Json::object();
+    if (task == TaskKind::Masks)
+        json["segmentation"] = {{"size", {image.height, image.width}},
+                                {"counts", rasterised(shape.mask(), image).compressed()}};
+    if (task == TaskKind::Keypoints)
+        json["keypoints"] = Json::array();
+    for (const auto& [position, visibility, score] : shape.keypoints())
+        json["keypoints"].insert(json["keypoints"].end(), {position.x, position.y, score});
+    for (const auto& [x, y] : shape.rotated() ? shape.rectangle().corners() : Polygon()) {
+        json["corners"].push_back(x);
+        json["corners"].push_back(y);
+    }
+    return json;
 }
 
 ExitStatus predict(const Arguments& arguments, Console& console)
@@ -96,6 +121,7 @@ ExitStatus predict(const Arguments& arguments, Console& console)
                             {"category", category},
                             {"bbox", box},
                             {"score", confidence}});
+            json.back().update(partsToJson(shape, predictions.task, image.size));
             text += std::format("  {:.2f}  {} at {:.0f},{:.0f}, {:.0f}x{:.0f}\n", confidence,
                                 category, box.x, box.y, box.width, box.height);
         }
@@ -113,8 +139,8 @@ std::vector<Command> predictionCommands()
                         "A run's folder, meaning its best checkpoint, or a checkpoint in it."};
     const Parameter maxDetections{
         "--max-detections",
-        "The most detections to score per image and class. Default: 100, or twice the number of "
-        "objects in the densest image if that image has more than 100.",
+        "The most detections to score per image and class. Default: 100 (20 for keypoints), or "
+        "twice the number of objects in the densest image if that image has more.",
         Optional, "N"};
     return {
         {"evaluate",
@@ -129,6 +155,8 @@ std::vector<Command> predictionCommands()
          "Score any detector's COCO results against COCO labels.",
          {{"--truth", "A COCO label file.", One, "FILE"},
           {"--detections", "A COCO results file.", One, "FILE"},
+          {"--task", "What to score: boxes, masks, keypoints or oriented. Default: boxes.",
+           Optional, "NAME"},
           maxDetections},
          score},
         {"predict",

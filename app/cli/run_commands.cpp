@@ -41,7 +41,7 @@ ExitStatus review(const Arguments& arguments, Console& console)
     const SplitPredictions examination = predictOnSplit(
         arguments.path("run"), arguments.text("--split") ? arguments.split("--split") : Split::Val,
         console.monitor(), resourcesFrom(arguments));
-    const Review result = reviewOf(examination.images, examination.classes, arguments.threshold());
+    const Review result = examination.review(arguments.threshold());
     const auto name = [&](int label) {
         return label == Mistake::none
                    ? Json()
@@ -63,11 +63,11 @@ ExitStatus review(const Arguments& arguments, Console& console)
             withMetrics({{"name", scores.name}, {"curve", curve}}, scores.metrics));
     }
     std::map<std::string, int> counts;
-    for (const auto& [kind, image, box, labelled, predicted, score] : result.mistakes) {
+    for (const auto& [kind, image, shape, labelled, predicted, score] : result.mistakes) {
         ++counts[nameOf(kind)];
         json["findings"].push_back({{"kind", nameOf(kind)},
                                     {"file", examination.files[image]},
-                                    {"bbox", box},
+                                    {"bbox", shape.box},
                                     {"labelled", name(labelled)},
                                     {"predicted", name(predicted)},
                                     {"score", score}});

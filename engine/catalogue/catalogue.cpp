@@ -38,6 +38,9 @@ std::vector<CatalogueEntry>& catalogueRows()
     static const PublishedWeights detr = coco(
         weightsIn("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
                   "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81", 166'587'896));
+    using enum TaskKind;
+    static const std::vector ofFcos{Boxes, Masks, Keypoints, Oriented};
+    static const std::vector onPyramid{Boxes, Masks, Keypoints};
     static std::vector<CatalogueEntry> entries{
         {.name = "fcos-resnet18",
          .summary = "Quick, and accurate with a few hundred images",
@@ -47,26 +50,30 @@ std::vector<CatalogueEntry>& catalogueRows()
          .lighter = "fcos-nano",
          .recipe = {.backboneRate = 2.5, .kernelScale = a1Scale, .optimizer = "muon"},
          .footprint = {11'984'225, 489 * mebibyte, 1},
-         .offersFineLevel = true},
+         .offersFineLevel = true,
+         .tasks = ofFcos},
         {.name = "fcos-resnet50-c4",
          .summary = "Starts from features that know objects, for small, crowded or unusual ones",
          .pretrained = detr,
          .lighter = "fcos-nano",
          .recipe = {.backboneRate = 2.5, .kernelScale = a1Scale, .freeze = 3, .optimizer = "muon"},
          .footprint = {10'442'081, 450 * mebibyte, 0.65},
-         .offersFineLevel = true},
+         .offersFineLevel = true,
+         .tasks = ofFcos},
         {.name = "fcos-resnet50",
          .summary = "Larger and slower, for harder data",
          .pretrained = resNet50,
          .lighter = "fcos-resnet18",
          .recipe = {.backboneRate = 2.5, .kernelScale = a1Scale, .optimizer = "muon"},
          .footprint = {25'384'321, 927 * mebibyte, 0.45},
-         .offersFineLevel = true},
+         .offersFineLevel = true,
+         .tasks = ofFcos},
         {.name = "fcos-nano",
          .summary = "Small and fast; trains from scratch with no download",
          .recipe = {.backboneRate = 2.5, .optimizer = "muon"},
          .footprint = {1'803'921, 279 * mebibyte, 3.5},
-         .offersFineLevel = true},
+         .offersFineLevel = true,
+         .tasks = ofFcos},
         {.name = "detr-resnet-50",
          .summary = "Already knows everyday objects, and learns large ones from a few images",
          .pretrained = detr,
@@ -109,14 +116,16 @@ std::vector<CatalogueEntry>& catalogueRows()
          .lighter = "fcos-resnet18",
          .recipe = {.learningRate = 0.0003, .backboneRate = 2.5, .kernelScale = a1Scale},
          .footprint = {41'297'109, 1419 * mebibyte, 0.11},
-         .maxObjects = 1000},
+         .maxObjects = 1000,
+         .tasks = onPyramid},
         {.name = "faster-rcnn-resnet101",
          .summary = "A two-stage detector with a deeper backbone",
          .pretrained = imageNet(weightsIn("timm/resnet101.a1_in1k")),
          .lighter = "faster-rcnn-resnet50",
          .recipe = {.learningRate = 0.0003, .backboneRate = 2.5, .kernelScale = a1Scale},
          .footprint = {60'237'013, 1897 * mebibyte, 0.09},
-         .maxObjects = 1000},
+         .maxObjects = 1000,
+         .tasks = onPyramid},
         {.name = "faster-rcnn-vgg16",
          .summary = "The original Faster R-CNN, with a large fully connected head",
          .pretrained =
@@ -130,6 +139,22 @@ std::vector<CatalogueEntry>& catalogueRows()
          .maxObjects = 300},
     };
     return entries;
+}
+
+const std::vector<ModelAlias>& aliases()
+{
+    static const std::vector<ModelAlias> all{
+        {"mask-rcnn-resnet50",
+         "faster-rcnn-resnet50",
+         TaskKind::Masks,
+         "Mask R-CNN: faster-rcnn-resnet50 with the task masks",
+         {43'920'086, 1419 * mebibyte, 0.05}},
+        {"keypoint-rcnn-resnet50",
+         "faster-rcnn-resnet50",
+         TaskKind::Keypoints,
+         "Keypoint R-CNN: faster-rcnn-resnet50 with the task keypoints",
+         {59'004'118, 1419 * mebibyte, 0.02}}};
+    return all;
 }
 
 } // namespace
@@ -154,11 +179,32 @@ std::vector<std::string> modelNames()
 
 const CatalogueEntry& catalogueEntry(std::string_view name)
 {
-    const auto found = std::ranges::find(catalogue(), name, &CatalogueEntry::name);
+    const ModelAlias* alias = findAlias(name);
+    const auto found =
+        std::ranges::find(catalogue(), alias ? alias->model : name, &CatalogueEntry::name);
     if (found == catalogue().end())
         throw badInput(std::format("there is no model named '{}'", name), {},
                        "choose one of " + join(modelNames(), ", "));
     return *found;
+}
+
+const ModelAlias* findAlias(std::string_view name)
+{
+    const auto found = std::ranges::find(aliases(), name, &ModelAlias::name);
+    return found == aliases().end() ? nullptr : &*found;
+}
+
+std::vector<CatalogueEntry> listedModels()
+{
+    std::vector<CatalogueEntry> rows = catalogue();
+    for (const ModelAlias& alias : aliases()) {
+        CatalogueEntry& row = rows.emplace_back(catalogueEntry(alias.model));
+        row.name = alias.name;
+        row.summary = alias.summary;
+        row.footprint = alias.footprint;
+        row.tasks = {alias.task};
+    }
+    return rows;
 }
 
 const CatalogueEntry& readyMadeModel()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/tasks/task_kind.h"
 #include "engine/weights/hub.h"
 
 #include <optional>
@@ -50,6 +51,18 @@ struct CatalogueEntry {
     /// accept.
     int sizeMultiple = 32;
     bool offersFineLevel = false; ///< See `ModelVariant`.
+    std::vector<TaskKind> tasks{TaskKind::Boxes};
+
+    bool offers(TaskKind task) const { return std::ranges::count(tasks, task) > 0; }
+};
+
+/// A name under which one task of a model was published.
+struct ModelAlias {
+    std::string name;
+    std::string model;
+    TaskKind task = TaskKind::Boxes;
+    std::string summary;
+    Footprint footprint;
 };
 
 /// The models that can be trained. The first is the yardstick for the others' speed, and what
@@ -58,7 +71,13 @@ const std::vector<CatalogueEntry>& catalogue();
 /// For a program that links a model of its own. Call it before the settings are first used.
 void addToCatalogue(CatalogueEntry entry);
 std::vector<std::string> modelNames();
+/// For an alias, that of its model.
 const CatalogueEntry& catalogueEntry(std::string_view name);
+
+/// Null if `name` is none.
+const ModelAlias* findAlias(std::string_view name);
+/// The catalogue as users see it, followed by a row for each alias.
+std::vector<CatalogueEntry> listedModels();
 
 /// Finds COCO's classes as it was published, for suggestions before any training.
 const CatalogueEntry& readyMadeModel();

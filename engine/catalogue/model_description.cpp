@@ -66,6 +66,19 @@ Metadata ModelDescription::toMetadata() const
     return {{metadataKey, toText(*this)}};
 }
 
+void to_json(Json& json, TaskKind task)
+{
+    json = nameOf(task);
+}
+
+void from_json(const Json& json, TaskKind& task)
+{
+    const std::optional<TaskKind> named = taskNamed(json.get<std::string>());
+    if (!named)
+        throw badInput(std::format("this version of Headroom has no task named {}", toText(json)));
+    task = *named;
+}
+
 void to_json(Json& json, const ModelDescription& model)
 {
     json = {{"version", checkpointVersion},
@@ -81,6 +94,8 @@ void to_json(Json& json, const ModelDescription& model)
             {"revision", model.variant.revision},
             {"fine_level", model.variant.fineLevel},
             {"kernel_scale", model.kernelScale}};
+    if (!model.skeletons.empty())
+        json["skeletons"] = model.skeletons;
     if (model.learnt)
         json["learnt"] = *model.learnt;
 }
@@ -96,9 +111,10 @@ void from_json(const Json& json, ModelDescription& model)
              json.at("pretrained_backbone").get<bool>(),
              mappingIn(json),
              json.value("learnt", std::optional<std::set<std::string>>()),
-             json.value("task", defaultTaskName),
+             json.value("task", TaskKind::Boxes),
              {json.value("revision", 1), json.value("fine_level", false)},
-             json.value("kernel_scale", std::optional<double>())};
+             json.value("kernel_scale", std::optional<double>()),
+             json.value("skeletons", std::vector<Skeleton>())};
 }
 
 } // namespace headroom

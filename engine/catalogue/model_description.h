@@ -4,7 +4,8 @@
 #include "engine/catalogue/model_variant.h"
 #include "engine/dataset/fingerprint.h"
 #include "engine/dataset/pixel_mapping.h"
-#include "engine/tasks/task_names.h"
+#include "engine/dataset/skeleton.h"
+#include "engine/tasks/task_kind.h"
 #include "engine/weights/safetensors.h"
 
 #include <optional>
@@ -25,10 +26,11 @@ struct ModelDescription {
     /// The `shortDigestOf` of each image that it, or any run that it goes back to, was trained on.
     /// Files of earlier releases do not say.
     std::optional<std::set<std::string>> learnt;
-    std::string task = defaultTaskName;
+    TaskKind task = TaskKind::Boxes;
     ModelVariant variant;
     /// The typical size of a pretrained backbone's kernels when the run began. See `Recipe`.
     std::optional<double> kernelScale;
+    std::vector<Skeleton> skeletons; ///< Indexed by label, if the task is keypoints.
 
     /// Throws for a file that is no checkpoint, or one in a newer format.
     static ModelDescription of(const SafetensorsReader& checkpoint);

@@ -6,6 +6,8 @@
 namespace headroom {
 
 /// As a checkpoint's metadata holds it.
+void to_json(Json& json, TaskKind task);
+void from_json(const Json& json, TaskKind& task);
 void to_json(Json& json, const ModelDescription& model);
 void from_json(const Json& json, ModelDescription& model);
 

@@ -8,6 +8,7 @@ headroom_library(dataset
         health.cpp
         image_edits.cpp
         merging.cpp
+        mirror_pairs.cpp
         near_duplicates.cpp
         pixel_mapping.cpp
         problem.cpp

@@ -1,6 +1,7 @@
 #include "engine/dataset/class_edits.h"
 
 #include "engine/core/error.h"
+#include "engine/dataset/mirror_pairs.h"
 #include "engine/text/text.h"
 
 namespace headroom {
@@ -59,6 +60,14 @@ Edit recolourClass(const Dataset& dataset, ClassId id, std::uint32_t colour)
     const ObjectClass& before = dataset.classWithId(id);
     ObjectClass after = before;
     after.colour = colour;
+    return replacing(before, after);
+}
+
+Edit setMirrorPairs(const Dataset& dataset, ClassId id, std::string_view pairs)
+{
+    const ObjectClass& before = dataset.classWithId(id);
+    ObjectClass after = before;
+    after.skeleton = withMirrorPairs(before.skeleton, pairs);
     return replacing(before, after);
 }
 

@@ -9,6 +9,8 @@ namespace headroom {
 Edit addClass(const Dataset& dataset, ClassId id, std::string_view name);
 Edit renameClass(const Dataset& dataset, ClassId id, std::string_view name);
 Edit recolourClass(const Dataset& dataset, ClassId id, std::uint32_t colour);
+/// `pairs` is as `withMirrorPairs` takes it.
+Edit setMirrorPairs(const Dataset& dataset, ClassId id, std::string_view pairs);
 /// Gives the boxes of `from` to `into`, and removes `from`.
 Edit mergeClasses(const Dataset& dataset, ClassId from, ClassId into);
 /// With its boxes. Their images stay labelled, so those objects count as background.

@@ -149,6 +149,13 @@ std::vector<ImageId> Dataset::unlabelledIds() const
     return ids;
 }
 
+std::vector<Skeleton> Dataset::skeletons() const
+{
+    std::vector<Skeleton> all(classes.size());
+    std::ranges::transform(classes, all.begin(), &ObjectClass::skeleton);
+    return all;
+}
+
 std::vector<std::string> Dataset::classNames() const
 {
     std::vector<std::string> names;

@@ -137,6 +137,7 @@ struct Dataset {
     const Image& imageWithId(ImageId id) const;
     std::vector<ImageId> unlabelledIds() const;
     std::vector<std::string> classNames() const;
+    std::vector<Skeleton> skeletons() const;
     /// The images of a split that may be trained or scored on.
     std::vector<const Image*> labelledImages(Split split) const;
     /// Those of the val split, or of the train split if there are none.

@@ -2,7 +2,6 @@
 
 namespace headroom {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Keypoint, position, visibility)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RotatedBox, centre, width, height, degrees)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunLengths, size, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Transform, scale, shift, shear)
@@ -67,6 +66,19 @@ void from_json(const Json& json, Box& value)
              json.at(3).get<double>()};
 }
 
+void to_json(Json& json, const Keypoint& value)
+{
+    json = {{"position", value.position}, {"visibility", value.visibility}};
+    if (value.score != 0)
+        json["score"] = value.score;
+}
+
+void from_json(const Json& json, Keypoint& value)
+{
+    value = {json.at("position").get<Point>(), json.at("visibility").get<int>(),
+             json.value("score", 0.F)};
+}
+
 void to_json(Json& json, const ShapeParts& value)
 {
     json = {{"polygons", value.mask.polygons()}, {"keypoints", value.keypoints}};
@@ -90,6 +102,8 @@ void from_json(const Json& json, ShapeParts& value)
 void to_json(Json& json, const Skeleton& value)
 {
     json = {{"names", value.names}, {"edges", value.edges}, {"mirror_pairs", value.mirrorPairs}};
+    if (value.hasNoMirrorPairs)
+        json["no_mirror_pairs"] = true;
 }
 
 void from_json(const Json& json, Skeleton& value)
@@ -97,6 +111,7 @@ void from_json(const Json& json, Skeleton& value)
     json.at("names").get_to(value.names);
     json.at("edges").get_to(value.edges);
     json.at("mirror_pairs").get_to(value.mirrorPairs);
+    value.hasNoMirrorPairs = json.value("no_mirror_pairs", false);
     value.dropUnsoundPairs();
 }
 

@@ -74,6 +74,39 @@ std::vector<int> Skeleton::absorb(const Skeleton& other)
     return places;
 }
 
+KeypointChannels KeypointChannels::of(const std::vector<Skeleton>& skeletons)
+{
+    KeypointChannels channels;
+    std::map<std::string, int> known;
+    for (const Skeleton& skeleton : skeletons) {
+        std::vector<int>& own = channels.byClass.emplace_back();
+        std::set<std::string> taken;
+        for (std::string name : skeleton.names) {
+            while (!taken.insert(name).second)
+                name += '\'';
+            const auto [channel, isNew] = known.emplace(name, static_cast<int>(known.size()));
+            if (isNew)
+                channels.names.push_back(name);
+            own.push_back(channel->second);
+        }
+    }
+    return channels;
+}
+
+std::vector<std::pair<Point, Point>> bonesOf(const Shape& shape,
+                                             const std::vector<std::pair<int, int>>& edges)
+{
+    const auto at = [&points = shape.keypoints()](int index) {
+        return index < std::ssize(points) ? points[static_cast<std::size_t>(index)] : Keypoint();
+    };
+    std::vector<std::pair<Point, Point>> bones;
+    for (const auto& [from, to] : edges) {
+        if (at(from).visibility > 0 && at(to).visibility > 0)
+            bones.emplace_back(at(from).position, at(to).position);
+    }
+    return bones;
+}
+
 Shape withKeypointsAt(const Shape& shape, const std::vector<int>& places)
 {
     if (shape.keypoints().empty() || places.empty())

@@ -12,6 +12,8 @@ struct Skeleton {
     std::vector<std::string> names;
     std::vector<std::pair<int, int>> edges;
     std::vector<std::pair<int, int>> mirrorPairs; ///< They change places when an image is flipped.
+    /// Someone has said that no keypoints change places, which an empty `mirrorPairs` does not.
+    bool hasNoMirrorPairs = false;
 
     /// Names any of the first `count` keypoints that have no name by their numbers, from 1.
     void nameUpTo(std::size_t count);
@@ -24,6 +26,19 @@ struct Skeleton {
 
     bool operator==(const Skeleton&) const = default;
 };
+
+/// The keypoints of all classes in one list, where those of the same name share a place. A network
+/// has an output channel for each.
+struct KeypointChannels {
+    std::vector<std::string> names;
+    std::vector<std::vector<int>> byClass; ///< The channel of each keypoint.
+
+    static KeypointChannels of(const std::vector<Skeleton>& skeletons);
+};
+
+/// The ends of each of the `edges` that joins two labelled keypoints of the shape.
+std::vector<std::pair<Point, Point>> bonesOf(const Shape& shape,
+                                             const std::vector<std::pair<int, int>>& edges);
 
 /// With its keypoints moved to the `places` that `Skeleton::absorb` gave.
 Shape withKeypointsAt(const Shape& shape, const std::vector<int>& places);

@@ -52,5 +52,5 @@ headroom_library(formats
         writers/writer.cpp
         writers/yolo.cpp
     UNITS readers writers
-    PUBLIC headroom::dataset headroom::imaging headroom::metrics
+    PUBLIC headroom::dataset headroom::imaging headroom::tasks
     PRIVATE opencv_imgproc ZLIB::ZLIB libzip::zip pugixml::pugixml yaml-cpp::yaml-cpp Qt6::Core)

@@ -1,6 +1,10 @@
 #include "engine/formats/coco_results.h"
 
 #include "engine/formats/json_values.h"
+#include "engine/formats/readers/coco_objects.h"
+#include "engine/geometry/rasterising.h"
+#include "engine/metrics/coco_evaluator.h"
+#include "engine/tasks/task.h"
 
 #include <format>
 #include <map>
@@ -17,8 +21,74 @@ ImageKey keyOf(const Json& id)
     return {text.size(), text};
 }
 
+Box finiteBoxOf(const Json& object)
+{
+    const Box box = boxOf(object.at("bbox"));
+    if (!std::isfinite(box.right() + box.bottom()))
+        throw badInput(std::format("the bbox {} is not four numbers", toText(object["bbox"])));
+    return box;
+}
+
+/// The points of a flat list in which each has `columns` numbers.
+Polygon finitePointsOf(const Json& object, const char* key, std::size_t columns)
+{
+    const Json& numbers = object.at(key);
+    Polygon points;
+    for (std::size_t at = 0; at + columns <= numbers.size(); at += columns) {
+        if (const Point point{numberOf(numbers.at(at)), numberOf(numbers.at(at + 1))};
+            std::isfinite(point.x + point.y))
+            points.push_back(point);
+    }
+    if (points.empty() || points.size() * columns != numbers.size())
+        throw badInput(std::format(
+            "a result's '{}' is not a flat list of {} numbers for each point", key, columns));
+    return points;
+}
+
+/// With its mask as a bitmap if that is to be scored, as pycocotools cuts polygons to their image.
+Shape shapeIn(const Json& object, TaskKind task, std::optional<Size> image)
+{
+    if (task == TaskKind::Boxes)
+        return finiteBoxOf(object);
+    const CocoObject read = CocoObject::of(object);
+    if (!read.fault.empty())
+        throw badInput("an object cannot be read, as " + read.fault);
+    const Shape& shape = read.annotation.shape;
+    if (!std::isfinite(shape.box.right() + shape.box.bottom() + shape.area()))
+        throw badInput("an object has coordinates that are not numbers");
+    if (task != TaskKind::Masks || shape.mask().empty() || !image)
+        return shape;
+    if (const RunLengths* bitmap = shape.mask().bitmap(); bitmap && bitmap->size != *image)
+        throw badInput(std::format("a mask of {} x {} px belongs to an image of {} x {} px",
+                                   bitmap->size.width, bitmap->size.height, image->width,
+                                   image->height));
+    return {shape.box, {Mask(rasterised(shape.mask(), *image))}};
+}
+
+Shape resultShapeIn(Json result, TaskKind task, std::optional<Size> image)
+{
+    if (task == TaskKind::Keypoints) {
+        const Polygon points = finitePointsOf(result, "keypoints", 3);
+        std::vector<Keypoint> keypoints;
+        for (const Point point : points)
+            keypoints.push_back({point, 2});
+        return {result.contains("bbox") ? finiteBoxOf(result) : extentOf({points}),
+                {.keypoints = keypoints}};
+    }
+    if (task == TaskKind::Oriented && result.contains("corners"))
+        return Shape::of(RotatedBox::around(finitePointsOf(result, "corners", 2)));
+    if (task == TaskKind::Masks && !result.contains("segmentation"))
+        throw badInput("a result has no 'segmentation', which the task masks needs");
+    // An empty mask has no box of its own.
+    if (task == TaskKind::Masks)
+        result.emplace("bbox", Json{0, 0, 0, 0});
+    return Task::of(task).targetOf(shapeIn(result, task, image));
+}
+
 class CocoResultsScorer {
 public:
+    explicit CocoResultsScorer(TaskKind task) : m_kind(task) {}
+
     void readTruth(const Path& file)
     {
         const Json document = readJson(file);
@@ -27,14 +97,16 @@ public:
             m_classNames.push_back(textOf(category.value("name", category["id"])));
         }
         for (const Json& image : listOf(document, "images", file))
-            m_images[keyOf(image.at("id"))];
+            m_images[keyOf(image.at("id"))].size = sizeIn(image);
         for (const Json& object : listOf(document, "annotations", file)) {
-            const Box box = finiteBoxOf(object, file);
-            if (const auto label = m_labels.find(textOf(object.at("category_id")));
-                label != m_labels.end())
-                imageOf(object, file)
-                    .truths.push_back({box, label->second, object.value("area", box.area()),
-                                       flagOf(object, "iscrowd"), flagOf(object, "difficult")});
+            const auto label = m_labels.find(textOf(object.at("category_id")));
+            if (label == m_labels.end())
+                continue;
+            Contents& image = imageOf(object, file);
+            const Shape shape = shapeIn(object, m_kind, image.size);
+            image.truths.push_back(
+                m_task.truthOf({shape, label->second, object.value("area", shape.area()),
+                                flagOf(object, "iscrowd"), flagOf(object, "difficult")}));
         }
     }
 
@@ -49,36 +121,29 @@ public:
             // As in pycocotools, categories that the truth does not have are not judged.
             if (const auto label = m_labels.find(textOf(result.at("category_id")));
                 label != m_labels.end())
-                image.detections.push_back(
-                    {finiteBoxOf(result, file), label->second, result.at("score").get<double>()});
+                image.detections.push_back({resultShapeIn(result, m_kind, image.size),
+                                            label->second, result.at("score").get<double>()});
         }
     }
 
     Scores scores(std::optional<std::size_t> maxDetections) const
     {
-        DetectionLimit limit;
+        DetectionLimit limit(m_task.protocol());
         for (const auto& [key, image] : m_images)
             limit.addImage(image.truths);
-        CocoEvaluator scorer(m_classNames, maxDetections.value_or(limit.value()));
+        const std::unique_ptr<Evaluator> scorer =
+            m_task.makeEvaluator(m_classNames, maxDetections.value_or(limit.value()));
         for (const auto& [key, image] : m_images)
-            scorer.process(image.truths, image.detections);
-        return scorer.evaluate();
+            scorer->process(image.truths, image.detections);
+        return scorer->evaluate();
     }
 
 private:
     struct Contents {
+        std::optional<Size> size;
         std::vector<GroundTruth> truths;
         std::vector<Detection> detections;
     };
-
-    static Box finiteBoxOf(const Json& object, const Path& file)
-    {
-        const Box box = boxOf(object.at("bbox"));
-        if (!std::isfinite(box.right() + box.bottom()))
-            throw badInput(std::format("the bbox {} is not four numbers", toText(object["bbox"])),
-                           file);
-        return box;
-    }
 
     Contents& imageOf(const Json& object, const Path& file)
     {
@@ -92,6 +157,8 @@ private:
         return found->second;
     }
 
+    TaskKind m_kind;
+    const Task& m_task = Task::of(m_kind);
     std::vector<std::string> m_classNames;
     std::map<std::string, int> m_labels;
     std::map<ImageKey, Contents> m_images;
@@ -100,11 +167,18 @@ private:
 } // namespace
 
 Scores scoreCocoResults(const Path& truthFile, const Path& resultsFile,
-                        std::optional<std::size_t> maxDetections)
+                        std::optional<std::size_t> maxDetections, TaskKind task)
 {
-    CocoResultsScorer comparison;
-    readingJson(truthFile, [&] { comparison.readTruth(truthFile); });
-    readingJson(resultsFile, [&] { comparison.readResults(resultsFile); });
+    CocoResultsScorer comparison(task);
+    const auto read = [&comparison](const Path& file, auto part) {
+        try {
+            readingJson(file, [&] { (comparison.*part)(file); });
+        } catch (const Error& error) {
+            throw Error(error.kind(), error.cause(), file, error.advice());
+        }
+    };
+    read(truthFile, &CocoResultsScorer::readTruth);
+    read(resultsFile, &CocoResultsScorer::readResults);
     return comparison.scores(maxDetections);
 }
 

@@ -108,7 +108,7 @@ Shape maskShape(Mask mask)
 Shape keypointShape(std::vector<Keypoint> keypoints)
 {
     Polygon labelled;
-    for (const auto& [position, visibility] : keypoints) {
+    for (const auto& [position, visibility, score] : keypoints) {
         if (visibility > 0)
             labelled.push_back(position);
     }

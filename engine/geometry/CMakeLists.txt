@@ -3,6 +3,7 @@ headroom_library(geometry
         linear_assignment.cpp
         mask.cpp
         polygon.cpp
+        rasterising.cpp
         rotated_box.cpp
         run_lengths.cpp
         shape.cpp

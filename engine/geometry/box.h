@@ -82,6 +82,11 @@ struct Box {
         return point.x >= x && point.x <= right() && point.y >= y && point.y <= bottom();
     }
 
+    bool encloses(const Box& other) const
+    {
+        return contains(Point{other.x, other.y}) && contains(Point{other.right(), other.bottom()});
+    }
+
     bool operator==(const Box&) const = default;
 };
 

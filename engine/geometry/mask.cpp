@@ -34,6 +34,19 @@ bool Mask::contains(Point point) const
                                [point](const Polygon& one) { return encloses(one, point); });
 }
 
+Polygon Mask::convexHull() const
+{
+    Polygon points;
+    for (const Polygon& polygon : m_polygons)
+        points.insert(points.end(), polygon.begin(), polygon.end());
+    if (m_bitmap)
+        m_bitmap->forEachStretch([&](auto column, auto top, auto end) {
+            for (const Point corner : boxOfStretch(column, top, end).corners())
+                points.push_back(m_placement(corner));
+        });
+    return convexHullOf(std::move(points));
+}
+
 Mask Mask::transformed(const Transform& transform) const
 {
     Mask result = *this;
@@ -46,8 +59,7 @@ Mask Mask::transformed(const Transform& transform) const
 
 Mask Mask::clipped(const Box& window) const
 {
-    if (empty() || std::ranges::all_of(extent().corners(),
-                                       [&](Point corner) { return window.contains(corner); }))
+    if (empty() || window.encloses(extent()))
         return *this;
     if (m_bitmap)
         return Mask(m_bitmap->clipped(m_placement.inverted()(window)), m_placement);

@@ -29,6 +29,7 @@ public:
     double area() const;
     Box extent() const;
     bool contains(Point point) const;
+    Polygon convexHull() const;
 
     Mask transformed(const Transform& transform) const;
     /// A bitmap that is placed at an angle is cut along its own axes, and so may keep more.

@@ -11,6 +11,12 @@ void forEachEdge(const Polygon& polygon, const auto& visit)
         visit(polygon[index], polygon[(index + 1) % polygon.size()]);
 }
 
+/// Positive if, on the screen, `point` lies to the right of the way from `from` to `to`.
+double sideOf(Point from, Point to, Point point)
+{
+    return (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x);
+}
+
 /// One step of Sutherland and Hodgman's method. `depth` is how far inside a half-plane a point is.
 Polygon cutBy(const Polygon& polygon, const auto& depth)
 {
@@ -41,13 +47,28 @@ double areaOf(const Polygon& polygon)
     return std::abs(signedAreaOf(polygon));
 }
 
+Polygon convexHullOf(Polygon points)
+{
+    // Andrew's monotone chain: one side from left to right, and the other on the way back.
+    std::ranges::sort(points, {}, [](Point point) { return std::pair(point.x, point.y); });
+    Polygon hull;
+    for (int side = 0; side < 2 && !points.empty(); ++side) {
+        const std::size_t start = hull.size();
+        for (const Point point : points) {
+            while (hull.size() > start + 1 && sideOf(hull.end()[-2], hull.back(), point) <= 0)
+                hull.pop_back();
+            hull.push_back(point);
+        }
+        hull.pop_back();
+        std::ranges::reverse(points);
+    }
+    return hull;
+}
+
 bool crossesItself(const Polygon& polygon)
 {
     const auto parts = [](Point from, Point to, Point one, Point other) {
-        const auto side = [&](Point point) {
-            return (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x);
-        };
-        return side(one) * side(other) < 0;
+        return sideOf(from, to, one) * sideOf(from, to, other) < 0;
     };
     bool crosses = false;
     forEachEdge(polygon, [&](Point a, Point b) {

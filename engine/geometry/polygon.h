@@ -10,6 +10,9 @@ bool encloses(const Polygon& polygon, Point point);
 /// The part inside `window`, which is empty if there is none.
 Polygon clippedTo(Polygon polygon, const Box& window);
 
+/// The corners of the smallest convex polygon around the points.
+Polygon convexHullOf(Polygon points);
+
 /// Positive if it runs clockwise on the screen.
 double signedAreaOf(const Polygon& polygon);
 /// Whether two of its edges cross.

@@ -1,25 +1,64 @@
 #include "engine/geometry/rotated_box.h"
 
+#include "engine/geometry/polygon.h"
+
 #include <numbers>
 #include <optional>
 
 namespace headroom {
+
+namespace {
+
+double degreesFromTo(Point from, Point to)
+{
+    return std::atan2(to.y - from.y, to.x - from.x) * 180 / std::numbers::pi;
+}
+
+} // namespace
+
+RotatedBox RotatedBox::around(const Polygon& points, double degrees)
+{
+    const Box box = extentOf({Transform::rotation(-degrees, {})(points)});
+    return {Transform::rotation(degrees, {})(box.centre()), box.width, box.height, degrees};
+}
 
 RotatedBox RotatedBox::around(const Polygon& corners)
 {
     std::optional<RotatedBox> best;
     for (auto from = corners.begin(); from != corners.end(); ++from) {
         for (auto to = from + 1; to != corners.end(); ++to) {
-            const double degrees =
-                std::atan2(to->y - from->y, to->x - from->x) * 180 / std::numbers::pi;
-            const Box box = extentOf({Transform::rotation(-degrees, {})(corners)});
+            const RotatedBox one = around(corners, degreesFromTo(*from, *to));
             // Rounded corners must not decide between the sides of a rectangle.
-            if (!best || box.area() < 0.98 * best->area())
-                best = {Transform::rotation(degrees, {})(box.centre()), box.width, box.height,
-                        degrees};
+            if (!best || one.area() < 0.98 * best->area())
+                best = one;
         }
     }
     return best.value_or(RotatedBox());
+}
+
+RotatedBox RotatedBox::aroundHull(const Polygon& hull)
+{
+    // One of its sides lies along an edge of the hull.
+    std::optional<RotatedBox> best;
+    for (std::size_t index = 0; index < hull.size(); ++index) {
+        const RotatedBox one =
+            around(hull, degreesFromTo(hull[index], hull[(index + 1) % hull.size()]));
+        if (!best || one.area() < best->area())
+            best = one;
+    }
+    return best.value_or(RotatedBox());
+}
+
+double RotatedBox::areaSharedWith(const Polygon& polygon) const
+{
+    return areaOf(clippedTo(Transform::rotation(-degrees, centre)(polygon),
+                            {centre.x - width / 2, centre.y - height / 2, width, height}));
+}
+
+double intersectionOverUnion(const RotatedBox& a, const RotatedBox& b)
+{
+    const double shared = a.areaSharedWith(b.corners());
+    return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
 }
 
 bool RotatedBox::hasCorners(const Polygon& polygon, double tolerance) const

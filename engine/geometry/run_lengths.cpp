@@ -3,26 +3,6 @@
 #include <utility>
 
 namespace headroom {
-namespace {
-
-/// Calls `visit` with the column, the first row and the row after the last of each stretch of set
-/// pixels, in order. A run that spans several columns is a stretch in each.
-void forEachStretch(const RunLengths& runs, const auto& visit)
-{
-    const std::int64_t rows = runs.size.height;
-    std::int64_t start = 0;
-    for (std::size_t index = 0; index < runs.counts.size(); ++index) {
-        const std::int64_t end = std::min(start + runs.counts[index], runs.size.pixels());
-        while (index % 2 == 1 && start < end) {
-            const std::int64_t column = start / rows;
-            visit(column, start % rows, std::min(end - column * rows, rows));
-            start = (column + 1) * rows;
-        }
-        start = end;
-    }
-}
-
-} // namespace
 
 // Each count, less the one two before it from the fourth on, is written five bits at a time and the
 // lowest first, in the characters from '0'. The bit for 32 says that more follow.
@@ -78,7 +58,7 @@ bool RunLengths::isWhole() const
 std::int64_t RunLengths::area() const
 {
     std::int64_t pixels = 0;
-    forEachStretch(*this, [&pixels](auto /*column*/, auto top, auto end) { pixels += end - top; });
+    forEachStretch([&pixels](auto /*column*/, auto top, auto end) { pixels += end - top; });
     return pixels;
 }
 
@@ -86,7 +66,7 @@ Box RunLengths::extent() const
 {
     Point least{HUGE_VAL, HUGE_VAL};
     Point most;
-    forEachStretch(*this, [&](auto column, auto top, auto end) {
+    forEachStretch([&](auto column, auto top, auto end) {
         least = {std::min(least.x, static_cast<double>(column)),
                  std::min(least.y, static_cast<double>(top))};
         most = {static_cast<double>(column + 1), std::max(most.y, static_cast<double>(end))};
@@ -112,7 +92,7 @@ RunLengths RunLengths::clipped(const Box& window) const
 {
     const Box inside = intersection(window, Box::covering(size));
     RunLengthsBuilder result(size);
-    forEachStretch(*this, [&](std::int64_t column, std::int64_t top, std::int64_t end) {
+    forEachStretch([&](std::int64_t column, std::int64_t top, std::int64_t end) {
         top = std::max<std::int64_t>(top, std::llround(inside.y));
         end = std::min<std::int64_t>(end, std::llround(inside.bottom()));
         if (top >= end || column < std::llround(inside.x) || column >= std::llround(inside.right()))
@@ -120,6 +100,21 @@ RunLengths RunLengths::clipped(const Box& window) const
         result.add(column * size.height + top, end - top);
     });
     return result.finish();
+}
+
+RunLengths unionOf(const std::vector<RunLengths>& bitmaps)
+{
+    std::vector<std::pair<std::int64_t, std::int64_t>> spans;
+    for (const RunLengths& bitmap : bitmaps)
+        bitmap.forEachRun([&spans](auto start, auto end) { spans.emplace_back(start, end); });
+    std::ranges::sort(spans);
+    RunLengthsBuilder runs(bitmaps.front().size);
+    for (std::int64_t covered = 0; const auto& [start, end] : spans) {
+        if (end > covered)
+            runs.add(std::max(start, covered), end - std::max(start, covered));
+        covered = std::max(covered, end);
+    }
+    return runs.finish();
 }
 
 void RunLengthsBuilder::add(std::int64_t start, std::int64_t length)

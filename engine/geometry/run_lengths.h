@@ -28,8 +28,41 @@ struct RunLengths {
     /// Clears the pixels whose centres lie outside `window`.
     RunLengths clipped(const Box& window) const;
 
+    /// Calls `visit` with the start and the end of each run of set pixels, which count down each
+    /// column in turn.
+    void forEachRun(const auto& visit) const
+    {
+        std::int64_t start = 0;
+        for (std::size_t index = 0; index < counts.size(); ++index) {
+            const std::int64_t end = std::min(start + counts[index], size.pixels());
+            if (index % 2 == 1 && start < end)
+                visit(start, end);
+            start = end;
+        }
+    }
+
+    /// Calls `visit` with the column, the first row and the row after the last of each stretch of
+    /// set pixels, in order. A run that spans several columns is a stretch in each.
+    void forEachStretch(const auto& visit) const
+    {
+        const std::int64_t rows = size.height;
+        forEachRun([&](std::int64_t start, std::int64_t end) {
+            for (std::int64_t column = start / rows; start < end; start = ++column * rows)
+                visit(column, start % rows, std::min(end - column * rows, rows));
+        });
+    }
+
     bool operator==(const RunLengths&) const = default;
 };
+
+inline Box boxOfStretch(std::int64_t column, std::int64_t top, std::int64_t end)
+{
+    return {static_cast<double>(column), static_cast<double>(top), 1,
+            static_cast<double>(end - top)};
+}
+
+/// The pixels that are set in any. All have one size, and there is one at least.
+RunLengths unionOf(const std::vector<RunLengths>& bitmaps);
 
 /// Makes run lengths from the stretches of set pixels, which must come in order.
 class RunLengthsBuilder {

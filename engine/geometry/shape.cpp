@@ -30,13 +30,21 @@ bool Shape::contains(Point point) const
     return rotated() ? encloses(rotated()->corners(), point) : box.contains(point);
 }
 
+RotatedBox Shape::rectangle() const
+{
+    if (const std::optional<RotatedBox>& own = rotated())
+        return *own;
+    const RotatedBox fitting = RotatedBox::aroundHull(mask().convexHull());
+    return fitting.area() > 0 ? fitting : RotatedBox::turning(box, 0);
+}
+
 Shape Shape::transformed(const Transform& transform) const
 {
     if (isPlainBox())
         return transform(box);
     ShapeParts moved{mask().transformed(transform), keypoints()};
-    for (auto& [position, visibility] : moved.keypoints)
-        position = visibility > 0 ? transform(position) : position;
+    for (Keypoint& point : moved.keypoints)
+        point.position = point.visibility > 0 ? transform(point.position) : point.position;
     if (rotated())
         moved.rotated = rotated()->transformed(transform);
 
@@ -50,8 +58,7 @@ Shape Shape::transformed(const Transform& transform) const
 
 Shape Shape::fittedTo(const Box& target) const
 {
-    const Point scale{target.width / box.width, target.height / box.height};
-    Shape result = transformed({scale, {target.x - box.x * scale.x, target.y - box.y * scale.y}});
+    Shape result = transformed(Transform::fitting(box, target));
     result.box = target; // Without the rounding of the way there.
     return result;
 }
@@ -64,6 +71,17 @@ Shape Shape::clipped(const Box& window) const
     for (Keypoint& keypoint : kept.keypoints)
         keypoint = window.contains(keypoint.position) ? keypoint : Keypoint();
     return {intersection(box, window), std::move(kept)};
+}
+
+Shape Shape::confinedTo(const Box& window) const
+{
+    if (keypoints().empty())
+        return clipped(window);
+    ShapeParts moved = parts();
+    for (Keypoint& point : moved.keypoints)
+        point.position = {std::clamp(point.position.x, window.x, window.right()),
+                          std::clamp(point.position.y, window.y, window.bottom())};
+    return Shape(box, std::move(moved)).clipped(window);
 }
 
 bool Shape::operator==(const Shape& other) const

@@ -10,6 +10,7 @@ namespace headroom {
 struct Keypoint {
     Point position;
     int visibility = 0; ///< As in COCO: 0 not labelled, 1 hidden, 2 visible.
+    float score = 0;    ///< How sure a model is of its place. A label has none.
 
     bool operator==(const Keypoint&) const = default;
 };
@@ -34,6 +35,8 @@ public:
     Shape(const Box& upright) : box(upright) {}
     Shape(double x, double y, double width, double height) : box{x, y, width, height} {}
     Shape(const Box& upright, ShapeParts parts);
+    /// With the upright box around it.
+    static Shape of(const RotatedBox& rotated) { return {rotated.extent(), {.rotated = rotated}}; }
 
     /// Assigning to it leaves the parts where they are; `fittedTo` takes them along.
     Box box;
@@ -54,6 +57,9 @@ public:
     double area() const;
     bool contains(Point point) const;
 
+    /// Its rotated box, or else the smallest around its mask, or else its upright box.
+    RotatedBox rectangle() const;
+
     /// Under a rotation, the new box is drawn around the finest outline.
     Shape transformed(const Transform& transform) const;
     /// Moved and stretched, so that its box becomes `target`.
@@ -61,6 +67,9 @@ public:
     /// Cuts the box and the mask, and marks the keypoints outside `window` as not labelled. A
     /// rotated box stays whole, since a part of one is no rectangle.
     Shape clipped(const Box& window) const;
+
+    /// The same for a prediction, whose keypoints move to the nearest place within `window`.
+    Shape confinedTo(const Box& window) const;
 
     bool operator==(const Shape& other) const;
 

@@ -16,6 +16,13 @@ struct Transform {
                  static_cast<double>(to.height) / from.height}};
     }
 
+    /// Moves and stretches the one box onto the other.
+    static Transform fitting(const Box& from, const Box& to)
+    {
+        const Point scale{to.width / from.width, to.height / from.height};
+        return {scale, {to.x - from.x * scale.x, to.y - from.y * scale.y}};
+    }
+
     /// Clockwise on the screen, where y points down.
     static Transform rotation(double degrees, Point pivot);
 

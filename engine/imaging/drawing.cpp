@@ -1,6 +1,7 @@
 #include "engine/imaging/drawing.h"
 
 #include "engine/imaging/class_colours.h"
+#include "engine/imaging/mask_pixels.h"
 
 #include <opencv2/imgproc.hpp>
 
@@ -18,24 +19,60 @@ std::string captionOf(const Detection& detection, const std::string& name)
                        detection.score);
 }
 
+cv::Scalar scalarOf(std::uint32_t colour)
+{
+    return cv::Vec3b(static_cast<uchar>(colour >> 16U), static_cast<uchar>(colour >> 8U),
+                     static_cast<uchar>(colour));
+}
+
+cv::Point pixelAt(Point point)
+{
+    return {cvFloor(point.x), cvFloor(point.y)};
+}
+
+void drawShape(cv::Mat& rgb, const Shape& shape, const Skeleton& skeleton, const cv::Scalar& colour,
+               int stroke)
+{
+    if (const MaskPatch patch = MaskPatch::of(shape.mask(), {rgb.cols, rgb.rows});
+        !patch.pixels.empty()) {
+        const cv::Mat under = rgb(cv::Rect(patch.origin, patch.pixels.size()));
+        cv::Mat(0.6 * under + 0.4 * colour).copyTo(under, patch.pixels);
+    }
+    std::vector<cv::Point> corners;
+    std::ranges::transform(shape.rotated() ? shape.rectangle().corners() : shape.box.corners(),
+                           std::back_inserter(corners), pixelAt);
+    cv::polylines(rgb, corners, /*isClosed=*/true, colour,
+                  shape.mask().empty() ? 2 * stroke : stroke, cv::LINE_AA);
+
+    for (const auto& [from, to] : bonesOf(shape, skeleton.edges))
+        cv::line(rgb, pixelAt(from), pixelAt(to), colour, stroke, cv::LINE_AA);
+    for (int index = 0; const Keypoint& keypoint : shape.keypoints()) {
+        if (const cv::Scalar own = scalarOf(classColour(index++)); keypoint.visibility > 0) {
+            cv::circle(rgb, pixelAt(keypoint.position), 4 * stroke, cv::Scalar::all(0), cv::FILLED,
+                       cv::LINE_AA);
+            cv::circle(rgb, pixelAt(keypoint.position), 3 * stroke, own, cv::FILLED, cv::LINE_AA);
+        }
+    }
+}
+
 } // namespace
 
 void drawDetections(cv::Mat& rgb, std::span<const Detection> detections,
-                    std::span<const std::string> classNames)
+                    std::span<const std::string> classNames, std::span<const Skeleton> skeletons)
 {
     const double zoom = std::max(1.0, std::max(rgb.cols, rgb.rows) / 1000.0);
     const int stroke = cvRound(zoom);
     const double fontScale = 0.42 * zoom;
     // The most confident come first, and should end up on top.
     for (const Detection& detection : detections | std::views::reverse) {
-        const std::uint32_t packed = classColour(detection.label);
-        const cv::Scalar colour(packed >> 16U, (packed >> 8U) & 0xFFU, packed & 0xFFU);
+        const cv::Scalar colour = scalarOf(classColour(detection.label));
+        const auto label = static_cast<std::size_t>(detection.label);
         const Box& box = detection.shape.box;
         const cv::Rect frame = cv::Rect2d(box.x, box.y, box.width, box.height);
-        cv::rectangle(rgb, frame, colour, 2 * stroke);
+        drawShape(rgb, detection.shape, label < skeletons.size() ? skeletons[label] : Skeleton(),
+                  colour, stroke);
 
-        const std::string caption =
-            captionOf(detection, classNames[static_cast<std::size_t>(detection.label)]);
+        const std::string caption = captionOf(detection, classNames[label]);
         int descent = 0;
         const cv::Size text =
             cv::getTextSize(caption, cv::FONT_HERSHEY_SIMPLEX, fontScale, stroke, &descent);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dataset/skeleton.h"
 #include "engine/postprocessing/detection.h"
 
 #include <opencv2/core/mat.hpp>
@@ -12,6 +13,7 @@ namespace headroom {
 /// Draws each box with its class and score. OpenCV's font has only ASCII, so a class with other
 /// letters in its name is shown by its number, counted from 1.
 void drawDetections(cv::Mat& rgb, std::span<const Detection> detections,
-                    std::span<const std::string> classNames);
+                    std::span<const std::string> classNames,
+                    std::span<const Skeleton> skeletons = {});
 
 } // namespace headroom

@@ -1,69 +1,26 @@
 #include "engine/imaging/mask_pixels.h"
 
 #include "engine/geometry/polygon.h"
+#include "engine/geometry/rasterising.h"
 
 #include <opencv2/imgproc.hpp>
 
 #include <ranges>
 
 namespace headroom {
-namespace {
-
-/// Calls `visit` with the start and the length of each run of set pixels.
-void forEachRun(const RunLengths& runs, const auto& visit)
-{
-    std::int64_t start = 0;
-    for (bool isSet = false; const std::int64_t count : runs.counts) {
-        if (isSet && count > 0)
-            visit(start, count);
-        start += count;
-        isSet = !isSet;
-    }
-}
-
-cv::Rect pixelsUnder(const Box& box)
-{
-    constexpr double rounding = 1e-6;
-    return {cv::Point(cvFloor(box.x + rounding), cvFloor(box.y + rounding)),
-            cv::Point(cvCeil(box.right() - rounding), cvCeil(box.bottom() - rounding))};
-}
-
-/// `window` holds all of the pixels that are set.
-cv::Mat drawn(const RunLengths& runs, const cv::Rect& window)
-{
-    cv::Mat pixels = cv::Mat::zeros(window.size(), CV_8U);
-    const int rows = runs.size.height;
-    forEachRun(runs, [&](std::int64_t start, std::int64_t length) {
-        for (std::int64_t at = start; at < start + length; ++at)
-            pixels.at<uchar>(static_cast<int>(at % rows) - window.y,
-                             static_cast<int>(at / rows) - window.x) = 255;
-    });
-    return pixels;
-}
-
-} // namespace
 
 MaskPatch MaskPatch::of(const Mask& mask, Size image)
 {
-    const Box reach = intersection(mask.extent(), Box::covering(image));
+    const RunLengths runs = rasterised(mask, image);
+    const Box reach = runs.extent();
     if (reach.area() <= 0)
         return {};
-    const cv::Rect from = pixelsUnder(mask.bitmap()->extent());
-    const cv::Rect to = pixelsUnder(reach);
-    // From a pixel of the patch to the place of its centre in `source`.
-    const Transform back = Transform{.shift = {to.x + 0.5, to.y + 0.5}}
-                               .then(mask.placement().inverted())
-                               .then({.shift = {-1.0 * from.x, -1.0 * from.y}});
-    const cv::Mat source = drawn(*mask.bitmap(), from);
-    MaskPatch patch{cv::Mat::zeros(to.size(), CV_8U), to.tl()};
-    for (int y = 0; y < to.height; ++y) {
-        for (int x = 0; x < to.width; ++x) {
-            const Point point = back(Point{1.0 * x, 1.0 * y});
-            if (const cv::Point at(cvFloor(point.x), cvFloor(point.y));
-                cv::Rect({}, source.size()).contains(at))
-                patch.pixels.at<uchar>(y, x) = source.at<uchar>(at);
-        }
-    }
+    const cv::Rect window = cv::Rect2d(reach.x, reach.y, reach.width, reach.height);
+    MaskPatch patch{cv::Mat::zeros(window.size(), CV_8U), window.tl()};
+    runs.forEachStretch([&](auto column, auto top, auto end) {
+        for (auto row = static_cast<int>(top); row < end; ++row)
+            patch.pixels.at<uchar>(row - window.y, static_cast<int>(column) - window.x) = 255;
+    });
     return patch;
 }
 
@@ -105,30 +62,6 @@ std::vector<Polygon> MaskPatch::rings() const
 RunLengths runLengthsOf(const cv::Mat& pixels)
 {
     return MaskPatch{pixels}.onImage({pixels.cols, pixels.rows});
-}
-
-RunLengths runLengthsOn(Size image, const Mask& mask)
-{
-    if (mask.bitmap()->size == image && mask.placement() == Transform())
-        return *mask.bitmap();
-    return MaskPatch::of(mask, image).onImage(image);
-}
-
-RunLengths unionOf(const std::vector<RunLengths>& bitmaps)
-{
-    std::vector<std::pair<std::int64_t, std::int64_t>> spans;
-    for (const RunLengths& bitmap : bitmaps)
-        forEachRun(bitmap, [&spans](std::int64_t start, std::int64_t length) {
-            spans.emplace_back(start, start + length);
-        });
-    std::ranges::sort(spans);
-    RunLengthsBuilder runs(bitmaps.front().size);
-    for (std::int64_t covered = 0; const auto& [start, end] : spans) {
-        if (end > covered)
-            runs.add(std::max(start, covered), end - std::max(start, covered));
-        covered = std::max(covered, end);
-    }
-    return runs.finish();
 }
 
 } // namespace headroom

@@ -13,7 +13,6 @@ struct MaskPatch {
     cv::Mat pixels; ///< Empty if the mask lies outside the image.
     cv::Point origin;
 
-    /// For a mask that is a bitmap.
     static MaskPatch of(const Mask& mask, Size image);
 
     RunLengths onImage(Size image) const;
@@ -24,11 +23,5 @@ struct MaskPatch {
 
 /// The pixels of an 8-bit picture that are not 0.
 RunLengths runLengthsOf(const cv::Mat& pixels);
-
-/// A bitmap mask as one of the image's size, as COCO holds it.
-RunLengths runLengthsOn(Size image, const Mask& mask);
-
-/// The pixels that are set in any. All have one size.
-RunLengths unionOf(const std::vector<RunLengths>& bitmaps);
 
 } // namespace headroom

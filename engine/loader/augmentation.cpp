@@ -46,18 +46,20 @@ Placement withRandomLook(Placement placement, const Settings& settings, Random& 
 /// taken for an ellipse (Kalra et al., 2021).
 Shape movedTarget(const Shape& label, const Task& task, const Transform& transform)
 {
-    if (transform.keepsBoxesUpright())
-        return task.targetOf(label).transformed(transform);
-    Shape moved = label.transformed(transform);
-    if (label.mask().empty() && !label.rotated()) {
-        const auto [x, y] = transform(label.box.centre());
-        const double width =
-            std::hypot(transform.scale.x * label.box.width, transform.shear.x * label.box.height);
-        const double height =
-            std::hypot(transform.shear.y * label.box.width, transform.scale.y * label.box.height);
-        moved.box = {x - width / 2, y - height / 2, width, height};
+    Shape moved = task.targetOf(label).transformed(transform);
+    if (transform.keepsBoxesUpright() || moved.rotated() || !moved.mask().empty())
+        return moved;
+    if (label.rotated() || !label.mask().empty()) {
+        moved.box = label.transformed(transform).box;
+        return moved;
     }
-    return task.targetOf(moved);
+    const auto [x, y] = transform(label.box.centre());
+    const double width =
+        std::hypot(transform.scale.x * label.box.width, transform.shear.x * label.box.height);
+    const double height =
+        std::hypot(transform.shear.y * label.box.width, transform.scale.y * label.box.height);
+    moved.box = {x - width / 2, y - height / 2, width, height};
+    return moved;
 }
 
 } // namespace
@@ -164,8 +166,15 @@ void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& can
     placement.photometry.applyTo(pixels);
 }
 
-void placeLabels(const Image& image, const Dataset& dataset, const Task& task,
-                 const Placement& placement, Target& target)
+LabelPlacer::LabelPlacer(const Dataset& dataset, TaskKind task)
+    : m_dataset(dataset), m_task(Task::of(task))
+{
+    for (const ObjectClass& objectClass : dataset.classes)
+        m_mirrorPairs[objectClass.id] =
+            mirrorPairsOf(objectClass.skeleton).value_or(KeypointPairs());
+}
+
+void LabelPlacer::place(const Image& image, const Placement& placement, Target& target) const
 {
     const Transform toCanvas = placement.transform();
     const cv::Rect2d cell = placement.cell & placement.footprint();
@@ -175,14 +184,16 @@ void placeLabels(const Image& image, const Dataset& dataset, const Task& task,
             target.ignored.push_back(visible);
     }
     for (const Annotation& annotation : image.annotations) {
-        const Shape whole = movedTarget(annotation.shape, task, toCanvas);
-        Shape visible = whole.clipped(inView);
+        const Shape whole = movedTarget(annotation.shape, m_task, toCanvas);
+        Shape visible = m_task.visiblePartOf(whole, inView);
         if (visible.box.area() <= 0)
             continue;
+        if (toCanvas.determinant() < 0)
+            visible = withPairsSwapped(visible, m_mirrorPairs.at(annotation.classId));
         if (annotation.crowd || visible.box.area() < leastVisibleShare * whole.box.area())
             target.ignored.push_back(visible.box);
         else
-            target.objects.push_back({std::move(visible), dataset.labelOf(annotation.classId)});
+            target.objects.push_back({std::move(visible), m_dataset.labelOf(annotation.classId)});
     }
 }
 

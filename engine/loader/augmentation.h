@@ -2,6 +2,7 @@
 
 #include "engine/core/random.h"
 #include "engine/dataset/dataset.h"
+#include "engine/dataset/mirror_pairs.h"
 #include "engine/loader/photometry.h"
 #include "engine/loader/sample.h"
 #include "engine/options/settings.h"
@@ -39,7 +40,19 @@ std::vector<cv::Rect> drawMosaicCells(Size canvas, Random& random);
 
 /// `window` holds the placement's window, at any resolution.
 void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& canvas);
-void placeLabels(const Image& image, const Dataset& dataset, const Task& task,
-                 const Placement& placement, Target& target);
+
+/// Turns an image's labels into a task's targets on the canvas.
+class LabelPlacer {
+public:
+    /// `dataset` must outlive it.
+    LabelPlacer(const Dataset& dataset, TaskKind task);
+
+    void place(const Image& image, const Placement& placement, Target& target) const;
+
+private:
+    const Dataset& m_dataset;
+    const Task& m_task;
+    std::map<ClassId, KeypointPairs> m_mirrorPairs;
+};
 
 } // namespace headroom

@@ -155,7 +155,7 @@ Target Sampler::targetAt(std::int64_t position) const
 {
     Target target = emptyTargetAt(position);
     for (const auto& [image, placement] : layoutAt(position))
-        placeLabels(*image, m_dataset, m_task, placement, target);
+        m_labels.place(*image, placement, target);
     return target;
 }
 
@@ -177,7 +177,7 @@ Sample Sampler::sampleAt(std::int64_t position, ImageCache& cache) const
             continue;
         placePixels(m_settings.view().isTiled() ? rgb(placement.window) : rgb, placement,
                     sample.rgb);
-        placeLabels(*image, m_dataset, m_task, placement, sample.target);
+        m_labels.place(*image, placement, sample.target);
     }
     return sample;
 }

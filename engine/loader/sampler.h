@@ -48,7 +48,7 @@ private:
 
     const Dataset& m_dataset;
     Settings m_settings;
-    const Task& m_task = taskNamed(m_settings.task);
+    LabelPlacer m_labels{m_dataset, m_settings.effectiveTask()};
     std::vector<const Image*> m_epoch;
     std::vector<double> m_partnerOdds;
     Schedule m_schedule;

@@ -1,3 +1,10 @@
 headroom_library(metrics
-    SOURCES agreement.cpp coco_evaluator.cpp matching.cpp review.cpp scores.cpp
+    SOURCES
+        agreement.cpp
+        coco_evaluator.cpp
+        matching.cpp
+        protocols.cpp
+        review.cpp
+        scores.cpp
+        shape_evaluator.cpp
     PUBLIC headroom::dataset)

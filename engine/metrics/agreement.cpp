@@ -1,5 +1,9 @@
 #include "engine/metrics/agreement.h"
 
+#include "engine/geometry/rasterising.h"
+
+#include <functional>
+
 namespace headroom {
 namespace {
 
@@ -9,6 +13,36 @@ double distance(const Box& a, const Box& b)
 {
     return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.right() - b.right()),
                      std::abs(a.bottom() - b.bottom())});
+}
+
+/// Empty if neither has a mask.
+std::optional<double> maskIouOf(const Shape& a, const Shape& b)
+{
+    if (a.mask().empty() && b.mask().empty())
+        return std::nullopt;
+    const MaskOverlap overlap = MaskOverlap::of(a.mask(), b.mask());
+    return overlap.first + overlap.second > 0 ? overlap.iou() : 1;
+}
+
+/// The furthest that a keypoint or a corner of `a` is from its counterpart, if it has any.
+std::optional<double> pointErrorOf(const Shape& a, const Shape& b)
+{
+    const auto apart = [](Point from, Point to) {
+        return std::hypot(to.x - from.x, to.y - from.y);
+    };
+    std::optional<double> worst;
+    for (std::size_t index = 0; index < a.keypoints().size(); ++index)
+        worst = std::max(worst.value_or(0),
+                         index < b.keypoints().size()
+                             ? apart(a.keypoints()[index].position, b.keypoints()[index].position)
+                             : HUGE_VAL);
+    // A rectangle may start from any of its corners.
+    for (const Point own : a.rotated() ? a.rectangle().corners() : Polygon()) {
+        const Point nearest =
+            std::ranges::min(b.rectangle().corners(), {}, std::bind_front(apart, own));
+        worst = std::max(worst.value_or(0), apart(own, nearest));
+    }
+    return worst;
 }
 
 const Detection* counterpartOf(const Detection& one, std::span<const Detection> others,
@@ -39,14 +73,24 @@ void Agreement::addImage(std::span<const Detection> ours, std::span<const Detect
                 one.score < 1.1 * scoringThreshold)
                 break;
             ++compared;
-            if (const Detection* other = counterpartOf(one, others, tolerance)) {
-                maxBoxError = std::max(maxBoxError, distance(one.shape.box, other->shape.box));
-                maxScoreError = std::max(maxScoreError, std::abs(one.score - other->score));
-            } else {
-                ++differing;
-            }
+            const Detection* other = counterpartOf(one, others, tolerance);
+            differing += other && addPair(one, *other, tolerance) ? 0 : 1;
         }
     }
+}
+
+bool Agreement::addPair(const Detection& one, const Detection& other, Tolerance tolerance)
+{
+    const std::optional<double> maskIou = maskIouOf(one.shape, other.shape);
+    const std::optional<double> pointError = pointErrorOf(one.shape, other.shape);
+    if (maskIou.value_or(1) < tolerance.maskIou || pointError.value_or(0) > tolerance.pixels)
+        return false;
+    maxBoxError = std::max(maxBoxError, distance(one.shape.box, other.shape.box));
+    maxScoreError = std::max(maxScoreError, std::abs(one.score - other.score));
+    if (maskIou)
+        leastMaskIou = std::min(leastMaskIou.value_or(1), *maskIou);
+    maxPointError = std::max(maxPointError, pointError);
+    return true;
 }
 
 bool Agreement::holds() const

@@ -43,9 +43,10 @@ double averagePrecision(std::vector<double> precisionAtHit, const std::vector<do
 
 } // namespace
 
-std::size_t DetectionLimit::of(std::span<const Image* const> images, const Dataset& dataset)
+std::size_t DetectionLimit::of(std::span<const Image* const> images, const Dataset& dataset,
+                               const Protocol& protocol)
 {
-    DetectionLimit limit;
+    DetectionLimit limit(protocol);
     for (const Image* image : images)
         limit.addImage(groundTruthOf(*image, dataset));
     return limit.value();
@@ -59,8 +60,8 @@ void DetectionLimit::addImage(std::span<const GroundTruth> truths)
 }
 
 CocoEvaluator::CocoEvaluator(const std::vector<std::string>& classNames, std::size_t maxDetections,
-                             Similarity similarity)
-    : m_maxDetections(maxDetections), m_similarity(std::move(similarity))
+                             const Protocol& protocol)
+    : m_maxDetections(maxDetections), m_protocol(protocol)
 {
     for (const std::string& name : classNames)
         m_tallies.push_back({name});
@@ -96,7 +97,7 @@ void CocoEvaluator::addClass(Tally& tally, std::span<const GroundTruth> truths,
         tally.detections.push_back({ranked[rank].score, rank});
     const std::span<Judged> added = std::span(tally.detections).last(ranked.size());
 
-    const Matcher matcher(truths, ranked, m_similarity);
+    const Matcher matcher(truths, ranked, m_protocol);
     for (std::size_t area = 0; area < AreaCount; ++area) {
         const AreaRange range = areaRanges[area];
         tally.truths[area] += static_cast<std::size_t>(std::ranges::count_if(
@@ -135,46 +136,67 @@ CocoEvaluator::Curves CocoEvaluator::curvesOf(const Tally& ranked, Area area, st
     return curves;
 }
 
+double CocoEvaluator::Curves::ap(const Curves& curves)
+{
+    return mean(curves.precision);
+}
+
+double CocoEvaluator::Curves::ar(const Curves& curves)
+{
+    return mean(curves.recall);
+}
+
+double CocoEvaluator::overClasses(const std::vector<Tally>& ranked, Area area, std::size_t perImage,
+                                  double (*figure)(const Curves&))
+{
+    std::vector<double> figures;
+    for (const Tally& tally : ranked) {
+        if (tally.truths[area] > 0)
+            figures.push_back(figure(curvesOf(tally, area, perImage)));
+    }
+    return mean(figures);
+}
+
+Metrics CocoEvaluator::detailsOf(const std::vector<Tally>& ranked) const
+{
+    const auto of = [&](Area area, auto figure) {
+        return overClasses(ranked, area, m_maxDetections, figure);
+    };
+    if (m_protocol.hasKeypointMetrics)
+        return {{"ap75", of(All, Curves::ap75)},       {"ap_medium", of(Medium, Curves::ap)},
+                {"ap_large", of(Large, Curves::ap)},   {"ar", of(All, Curves::ar)},
+                {"ar50", of(All, Curves::ar50)},       {"ar75", of(All, Curves::ar75)},
+                {"ar_medium", of(Medium, Curves::ar)}, {"ar_large", of(Large, Curves::ar)}};
+    return {{"ap75", of(All, Curves::ap75)},
+            {"ap_small", of(Small, Curves::ap)},
+            {"ap_medium", of(Medium, Curves::ap)},
+            {"ap_large", of(Large, Curves::ap)},
+            {"ar1", overClasses(ranked, All, 1, Curves::ar)},
+            {"ar10", overClasses(ranked, All, 10, Curves::ar)},
+            {"ar100", of(All, Curves::ar)},
+            {"ar_small", of(Small, Curves::ar)},
+            {"ar_medium", of(Medium, Curves::ar)},
+            {"ar_large", of(Large, Curves::ar)}};
+}
+
 Scores CocoEvaluator::evaluate() const
 {
     std::vector<Tally> ranked = m_tallies;
     for (Tally& tally : ranked)
         std::ranges::stable_sort(tally.detections, std::greater(), &Judged::score);
 
-    const auto overClasses = [&ranked](Area area, std::size_t perImage, auto figure) {
-        std::vector<double> figures;
-        for (const Tally& tally : ranked) {
-            if (tally.truths[area] > 0)
-                figures.push_back(figure(curvesOf(tally, area, perImage)));
-        }
-        return mean(figures);
-    };
-    const auto ap = [](const Curves& curves) { return mean(curves.precision); };
-    const auto ap50 = [](const Curves& curves) { return curves.precision[0]; };
-    const auto ap75 = [](const Curves& curves) { return curves.precision[5]; };
-    const auto ar = [](const Curves& curves) { return mean(curves.recall); };
-
-    Scores result{.metrics = {{"ap", overClasses(All, m_maxDetections, ap)},
-                              {"ap50", overClasses(All, m_maxDetections, ap50)}},
-                  .details = {{"ap75", overClasses(All, m_maxDetections, ap75)},
-                              {"ap_small", overClasses(Small, m_maxDetections, ap)},
-                              {"ap_medium", overClasses(Medium, m_maxDetections, ap)},
-                              {"ap_large", overClasses(Large, m_maxDetections, ap)},
-                              {"ar1", overClasses(All, 1, ar)},
-                              {"ar10", overClasses(All, 10, ar)},
-                              {"ar100", overClasses(All, m_maxDetections, ar)},
-                              {"ar_small", overClasses(Small, m_maxDetections, ar)},
-                              {"ar_medium", overClasses(Medium, m_maxDetections, ar)},
-                              {"ar_large", overClasses(Large, m_maxDetections, ar)}},
+    Scores result{.metrics = {{"ap", overClasses(ranked, All, m_maxDetections, Curves::ap)},
+                              {"ap50", overClasses(ranked, All, m_maxDetections, Curves::ap50)}},
+                  .details = detailsOf(ranked),
                   .maxDetections = m_maxDetections,
                   .images = m_images};
     for (const Tally& tally : ranked) {
         const Curves curves = curvesOf(tally, All, m_maxDetections);
         const std::size_t boxes = tally.truths[All];
-        result.classes.push_back(
-            {tally.name,
-             boxes,
-             {{"ap", ap(curves)}, {"ap50", boxes > 0 ? ap50(curves) : notMeasured}}});
+        result.classes.push_back({tally.name,
+                                  boxes,
+                                  {{"ap", Curves::ap(curves)},
+                                   {"ap50", boxes > 0 ? Curves::ap50(curves) : notMeasured}}});
     }
     return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/metrics/evaluator.h"
+#include "engine/metrics/protocols.h"
 
 #include <array>
 #include <span>
@@ -9,26 +10,30 @@
 
 namespace headroom {
 
-/// How many detections count per image and class. That is COCO's 100 unless an image holds more
-/// objects of one class, and then twice the most that any holds.
+/// How many detections count per image and class. That is the protocol's usual limit unless an
+/// image holds more objects of one class, and then twice the most that any holds.
 class DetectionLimit {
 public:
-    static constexpr std::size_t usual = 100;
+    explicit DetectionLimit(const Protocol& protocol = boxProtocol) : m_usual(protocol.usualLimit)
+    {
+    }
 
-    static std::size_t of(std::span<const Image* const> images, const Dataset& dataset);
+    static std::size_t of(std::span<const Image* const> images, const Dataset& dataset,
+                          const Protocol& protocol);
 
     void addImage(std::span<const GroundTruth> truths);
-    std::size_t value() const { return m_densest > usual ? 2 * m_densest : usual; }
+    std::size_t value() const { return m_densest > m_usual ? 2 * m_densest : m_usual; }
 
 private:
+    std::size_t m_usual;
     std::size_t m_densest = 0;
 };
 
-/// COCO's twelve metrics: "ap" and "ap50", and the others as details.
+/// COCO's metrics: "ap" and "ap50", and the others as details.
 class CocoEvaluator : public Evaluator {
 public:
     CocoEvaluator(const std::vector<std::string>& classNames, std::size_t maxDetections,
-                  Similarity similarity = boxSimilarity);
+                  const Protocol& protocol = boxProtocol);
 
     /// Detections with equal scores rank in the order in which they were added.
     void process(std::span<const GroundTruth> truths,
@@ -55,15 +60,26 @@ private:
     struct Curves {
         std::vector<double> precision;
         std::vector<double> recall;
+
+        static double ap(const Curves& curves);
+        static double ap50(const Curves& curves) { return curves.precision[0]; }
+        static double ap75(const Curves& curves) { return curves.precision[5]; }
+        static double ar(const Curves& curves);
+        static double ar50(const Curves& curves) { return curves.recall[0]; }
+        static double ar75(const Curves& curves) { return curves.recall[5]; }
     };
 
     void addClass(Tally& tally, std::span<const GroundTruth> truths,
                   std::span<const Detection> ranked) const;
     static Curves curvesOf(const Tally& ranked, Area area, std::size_t perImage);
+    Metrics detailsOf(const std::vector<Tally>& ranked) const;
+    /// The mean of a `figure` of each class's curves.
+    static double overClasses(const std::vector<Tally>& ranked, Area area, std::size_t perImage,
+                              double (*figure)(const Curves&));
 
     std::vector<Tally> m_tallies;
     std::size_t m_maxDetections;
-    Similarity m_similarity;
+    Protocol m_protocol;
     std::size_t m_images = 0;
 };
 

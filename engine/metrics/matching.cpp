@@ -4,14 +4,6 @@
 
 namespace headroom {
 
-double boxSimilarity(const Shape& detected, const GroundTruth& truth)
-{
-    if (!truth.crowd)
-        return intersectionOverUnion(detected.box, truth.shape.box);
-    const double shared = intersection(detected.box, truth.shape.box).area();
-    return shared > 0 ? shared / detected.box.area() : 0;
-}
-
 std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& dataset)
 {
     std::vector<GroundTruth> truths;
@@ -25,14 +17,16 @@ std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& datase
 }
 
 Matcher::Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections,
-                 const Similarity& similarity)
-    : m_truths(truths), m_detections(detections)
+                 const Protocol& protocol)
+    : m_truths(truths)
 {
     m_overlaps.reserve(detections.size());
     for (const Detection& detection : detections) {
+        m_areas.push_back(protocol.areaOf(detection.shape));
         std::vector<Overlap>& own = m_overlaps.emplace_back();
         for (std::size_t truth = 0; truth < truths.size(); ++truth) {
-            if (const double iou = similarity(detection.shape, truths[truth]); iou >= leastIou)
+            if (const double iou = protocol.similarity(detection.shape, truths[truth]);
+                iou >= leastIou)
                 own.push_back({truth, iou});
         }
     }
@@ -51,16 +45,15 @@ std::vector<MatchResult> Matcher::judge(double minIou, AreaRange range) const
             }
         }
         if (best)
-            taken[*best] = m_truths[*best].counts();
+            taken[*best] = !m_truths[*best].crowd && !m_truths[*best].difficult;
         return best.has_value();
     };
 
     std::vector<MatchResult> verdicts;
-    for (std::size_t detection = 0; detection < m_detections.size(); ++detection) {
+    for (std::size_t detection = 0; detection < m_areas.size(); ++detection) {
         if (claimBest(detection, true))
             verdicts.push_back(MatchResult::TruePositive);
-        else if (claimBest(detection, false) ||
-                 !range.contains(m_detections[detection].shape.box.area()))
+        else if (claimBest(detection, false) || !range.contains(m_areas[detection]))
             verdicts.push_back(MatchResult::Ignored);
         else
             verdicts.push_back(MatchResult::FalsePositive);

@@ -4,7 +4,6 @@
 #include "engine/postprocessing/detection.h"
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -19,21 +18,27 @@ struct GroundTruth {
     double area = 0; ///< Decides small, medium or large. COCO files give the mask's area here.
     bool crowd = false;
     bool difficult = false;
+    /// It has only a box, where masks or keypoints are scored. One detection of it is not judged.
+    bool boxOnly = false;
 
     /// Whether a detector is expected to find it.
-    bool counts() const { return !crowd && !difficult; }
+    bool counts() const { return !crowd && !difficult && !boxOnly; }
     bool concerns(int detected) const { return label == detected || label == anyLabel; }
 };
 
 std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& dataset);
 
-/// How well a detection covers an object, from 0 to 1: the IoU of boxes, masks or rotated boxes, or
-/// the similarity of keypoints.
-using Similarity = std::function<double(const Shape& detected, const GroundTruth& truth)>;
-
-/// The IoU of the boxes. A crowd has no outline to agree with, so for one it is the share of the
-/// detection that lies in it.
-double boxSimilarity(const Shape& detected, const GroundTruth& truth);
+/// How detections are compared with labels. protocols.h has one for each kind of shape.
+struct Protocol {
+    /// How well a detection covers an object, from 0 to 1.
+    double (*similarity)(const Shape& detected, const GroundTruth& truth) = nullptr;
+    /// What makes an object small, medium or large.
+    double (*areaOf)(const Shape& shape) = nullptr;
+    /// The detections that count per image and class, unless the labels are denser.
+    std::size_t usualLimit = 100;
+    /// COCO's keypoint metrics give recall by similarity, and nothing for small objects.
+    bool hasKeypointMetrics = false;
+};
 
 struct AreaRange {
     double least = 0;
@@ -50,9 +55,9 @@ class Matcher {
 public:
     static constexpr double leastIou = 0.5;
 
-    /// `detections` must be sorted, best first. Both must outlive the matcher.
+    /// `detections` must be sorted, best first. `truths` must outlive the matcher.
     Matcher(std::span<const GroundTruth> truths, std::span<const Detection> detections,
-            const Similarity& similarity = boxSimilarity);
+            const Protocol& protocol);
 
     /// One result per detection, at a `minIou` of `leastIou` or more. A detection is ignored if it
     /// matches a truth that does not count, or if it matches nothing and is itself outside `range`.
@@ -65,7 +70,7 @@ private:
     };
 
     std::span<const GroundTruth> m_truths;
-    std::span<const Detection> m_detections;
+    std::vector<double> m_areas;                  ///< Of the detections.
     std::vector<std::vector<Overlap>> m_overlaps; ///< For each detection, those from `leastIou` on.
 };
 

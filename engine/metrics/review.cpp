@@ -33,7 +33,7 @@ struct Histogram {
 };
 
 /// For each detection, its result within its own class.
-std::vector<MatchResult> verdictsOf(const ImageResult& image, int classes)
+std::vector<MatchResult> verdictsOf(const ImageResult& image, int classes, const Protocol& protocol)
 {
     std::vector<MatchResult> verdicts(image.detections.size());
     for (int label = 0; label < classes; ++label) {
@@ -43,7 +43,7 @@ std::vector<MatchResult> verdictsOf(const ImageResult& image, int classes)
         std::erase_if(part.detections,
                       [label](const Detection& detection) { return detection.label != label; });
         const std::vector<MatchResult> own =
-            Matcher(part.truths, part.detections)
+            Matcher(part.truths, part.detections, protocol)
                 .judge(leastIou, {0, std::numeric_limits<double>::max()});
         for (std::size_t index = 0, next = 0; index < verdicts.size(); ++index) {
             if (image.detections[index].label == label)
@@ -73,8 +73,13 @@ CurvePoint bestOf(std::vector<CurvePoint> curve)
 /// Sorts one image's disagreements into kinds.
 class MistakeFinder {
 public:
-    MistakeFinder(const ImageResult& image, std::size_t index, Review& review)
-        : m_image(image), m_index(index), m_review(review), m_open(image.truths)
+    MistakeFinder(const ImageResult& image, std::size_t index, const Protocol& protocol,
+                  Review& review)
+        : m_image(image),
+          m_index(index),
+          m_protocol(protocol),
+          m_review(review),
+          m_open(image.truths)
     {
         std::erase_if(m_open, std::not_fn(&GroundTruth::counts));
     }
@@ -91,8 +96,7 @@ public:
         }
         for (const GroundTruth& truth : m_open) {
             count(truth.label, Mistake::none);
-            m_review.mistakes.push_back(
-                {Mistake::Kind::Miss, m_index, truth.shape.box, truth.label});
+            m_review.mistakes.push_back({Mistake::Kind::Miss, m_index, truth.shape, truth.label});
         }
     }
 
@@ -110,7 +114,7 @@ private:
     {
         const auto overlap = [&](const GroundTruth& truth) {
             return (truth.label == detection.label) == isHit
-                       ? intersectionOverUnion(truth.shape.box, detection.shape.box)
+                       ? m_protocol.similarity(detection.shape, truth)
                        : 0;
         };
         int labelled = Mistake::none;
@@ -134,11 +138,12 @@ private:
         if (sure && (alone || labelled != Mistake::none))
             kind = Mistake::Kind::LikelyLabelMistake;
         m_review.mistakes.push_back(
-            {kind, m_index, detection.shape.box, labelled, detection.label, detection.score});
+            {kind, m_index, detection.shape, labelled, detection.label, detection.score});
     }
 
     const ImageResult& m_image;
     std::size_t m_index;
+    const Protocol& m_protocol;
     Review& m_review;
     std::vector<GroundTruth> m_open;
 };
@@ -152,12 +157,12 @@ std::string nameOf(Mistake::Kind kind)
 }
 
 Review reviewOf(std::span<const ImageResult> images, const std::vector<std::string>& classes,
-                std::optional<double> threshold)
+                const Protocol& protocol, std::optional<double> threshold)
 {
-    DetectionLimit limit;
+    DetectionLimit limit(protocol);
     for (const ImageResult& image : images)
         limit.addImage(image.truths);
-    CocoEvaluator scorer(classes, limit.value());
+    CocoEvaluator scorer(classes, limit.value(), protocol);
     std::vector<Histogram> histograms(classes.size());
     Histogram overall;
     const auto bothOf = [&](int label) {
@@ -172,8 +177,9 @@ Review reviewOf(std::span<const ImageResult> images, const std::vector<std::stri
             for (Histogram* histogram : bothOf(truth.label))
                 ++histogram->truths;
         }
-        for (std::size_t rank = 0; const MatchResult verdict : verdicts.emplace_back(
-                                       verdictsOf(image, static_cast<int>(classes.size())))) {
+        for (std::size_t rank = 0;
+             const MatchResult verdict :
+             verdicts.emplace_back(verdictsOf(image, static_cast<int>(classes.size()), protocol))) {
             const Detection& detection = image.detections[rank++];
             const std::size_t step = std::min(
                 static_cast<std::size_t>(detection.score * thresholdSteps), thresholdSteps - 1);
@@ -189,7 +195,7 @@ Review reviewOf(std::span<const ImageResult> images, const std::vector<std::stri
     review.threshold = threshold.value_or(review.suggested.threshold);
     review.confusion.assign(classes.size() + 1, std::vector<std::size_t>(classes.size() + 1));
     for (std::size_t index = 0; index < images.size(); ++index)
-        MistakeFinder(images[index], index, review).examine(verdicts[index]);
+        MistakeFinder(images[index], index, protocol, review).examine(verdicts[index]);
     std::ranges::stable_sort(review.mistakes, std::greater(), &Mistake::score);
     return review;
 }

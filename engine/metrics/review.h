@@ -23,7 +23,7 @@ struct Mistake {
 
     Kind kind = Kind::Miss;
     std::size_t image = 0;
-    Box box;
+    Shape shape;
     int labelled = none;
     int predicted = none;
     double score = 0;
@@ -32,7 +32,7 @@ struct Mistake {
 /// As JSON spells it, such as "false_alarm".
 std::string nameOf(Mistake::Kind kind);
 
-/// Where a model goes wrong. Apart from `scores`, a detection is right from an IoU of 0.5.
+/// Where a model goes wrong. Apart from `scores`, a detection is right from a similarity of 0.5.
 struct Review {
     Scores scores;
     std::vector<std::vector<CurvePoint>> curves; ///< For each class, by falling threshold.
@@ -45,6 +45,6 @@ struct Review {
 
 /// At `threshold`, or else at the suggested one.
 Review reviewOf(std::span<const ImageResult> images, const std::vector<std::string>& classes,
-                std::optional<double> threshold = {});
+                const Protocol& protocol, std::optional<double> threshold = {});
 
 } // namespace headroom

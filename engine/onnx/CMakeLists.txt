@@ -6,6 +6,8 @@ headroom_library(onnx LIGHTLY_OPTIMISED
         operations.cpp
         postprocessing.cpp
         preprocessing.cpp
+        region_scan.cpp
+        rotated_boxes.cpp
         session.cpp
         size_rule.cpp
         translation.cpp

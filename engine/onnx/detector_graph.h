@@ -27,8 +27,9 @@ inline constexpr const char* uncappedName = "uncapped";
 /// The shapes, [N, H, W, 3], on which the network has to be traced.
 std::vector<Ints> inputsToTrace(const ExportSpec& spec);
 
-/// The traces' outputs are "scores", [N, P, classes], and "boxes", [N, P, 4].
-void buildDetector(Graph& graph, const ExportSpec& spec, std::span<const Trace> traces);
+/// The traces' outputs are those of `Detector::rawOutputs`. `roiHead` is as `scanRegions` takes it.
+void buildDetector(Graph& graph, const ExportSpec& spec, std::span<const Trace> traces,
+                   const std::optional<Trace>& roiHead);
 
 Metadata metadataOf(const ExportSpec& spec);
 

@@ -70,6 +70,9 @@ public:
     Value list(const Ints& numbers);
     Value floats(const std::vector<float>& numbers);
 
+    /// A value of the graph that this one lies within, for use in this one's nodes.
+    Value borrow(const Value& outer) { return {this, outer.name, outer.type}; }
+
     const std::vector<Port>& inputs() const { return m_inputs; }
     const std::vector<Port>& outputs() const { return m_outputs; }
     const std::vector<Constant>& constants() const { return m_constants; }

@@ -89,8 +89,7 @@ void describe(const Graph::Port& port, Message& message)
     };
     const auto fillTensor = [&](Message& tensor) {
         addNumber(tensor, TensorTypeField::Element, port.value.type);
-        if (!port.shape.empty())
-            addMessage(tensor, TensorTypeField::Shape, fillShape);
+        addMessage(tensor, TensorTypeField::Shape, fillShape);
     };
     addBytes(message, ValueInfoField::Name, port.value.name);
     addMessage(message, ValueInfoField::Type,

@@ -1,6 +1,7 @@
 #include "engine/onnx/postprocessing.h"
 
 #include "engine/onnx/operations.h"
+#include "engine/onnx/rotated_boxes.h"
 
 namespace headroom::onnx {
 namespace {
@@ -85,7 +86,8 @@ Value nms(const NmsInputs& inputs, double maxIou, std::int64_t most)
 
 DetectionValues DetectionValues::rows(const Value& indices) const
 {
-    return {gather(boxes, indices), gather(scores, indices), gather(labels, indices)};
+    return {gather(boxes, indices), gather(scores, indices), gather(labels, indices),
+            rotated ? std::optional(gather(*rotated, indices)) : std::nullopt};
 }
 
 DetectionValues DetectionValues::withArea() const
@@ -93,27 +95,39 @@ DetectionValues DetectionValues::withArea() const
     return rows(indicesOf(Edges::of(boxes, 1).area() > 0.0));
 }
 
+DetectionValues DetectionValues::withAreaIn(const Value& frame) const
+{
+    return rows(indicesOf(Edges::of(minimum(maximum(boxes, 0.0), frame), 1).area() > 0.0));
+}
+
 DetectionValues DetectionValues::limited(std::int64_t most, const Value& uncapped) const
 {
     return rows(range(numberToKeep(scores, most, uncapped)));
 }
 
-DetectionValues postprocess(const Value& scores, const Value& boxes, std::int64_t classes,
+DetectionValues postprocess(const CandidateValues& candidates, std::int64_t classes,
                             const PostprocessOptions& postprocessOptions,
                             const CutoffValues& cutoff)
 {
+    const auto& [scores, boxes, rotated] = candidates;
     const Value flat = reshape(scores, {-1});
     const auto [best, places] = topK(
         flat, numberToKeep(flat, postprocessOptions.candidates, cutoff.uncapped), Order::Falling);
     const Value rows = places / static_cast<double>(classes);
     const DetectionValues all =
-        DetectionValues{gather(boxes, rows), best, places - rows * static_cast<double>(classes)}
+        DetectionValues{gather(boxes, rows), best, places - rows * static_cast<double>(classes),
+                        rotated ? std::optional(gather(*rotated, rows)) : std::nullopt}
             .withArea();
 
     // These come first in `all`, so they keep their indices.
     DetectionValues strong = all.rows(indicesOf(all.scores >= cutoff.least));
     if (!postprocessOptions.maxIou)
         return strong;
+    if (strong.rotated)
+        return strong
+            .rows(rotatedNms(*strong.rotated, strong.labels, *postprocessOptions.maxIou,
+                             numberToKeep(strong.scores, postprocessOptions.most, cutoff.uncapped)))
+            .limited(postprocessOptions.most, cutoff.uncapped);
     const NmsInputs inputs{strong.boxes, strong.labels, classes,
                            countOf(strong.scores >= cutoff.uncapped)};
     return votedOn(all, nms(inputs, *postprocessOptions.maxIou, postprocessOptions.most),

@@ -18,12 +18,15 @@ Value nms(const NmsInputs& inputs, double maxIou, std::int64_t most);
 
 /// Detections, best first.
 struct DetectionValues {
-    Value boxes;  ///< [n, 4]
-    Value scores; ///< [n]
-    Value labels; ///< [n]
+    Value boxes;                  ///< [n, 4]
+    Value scores;                 ///< [n]
+    Value labels;                 ///< [n]
+    std::optional<Value> rotated; ///< [n, 5]
 
     DetectionValues rows(const Value& indices) const;
     DetectionValues withArea() const;
+    /// Within a frame at the origin, given as its width, height, width and height.
+    DetectionValues withAreaIn(const Value& frame) const;
     /// `limitLowScores` as nodes.
     DetectionValues limited(std::int64_t most, const Value& uncapped) const;
 };
@@ -34,8 +37,15 @@ struct CutoffValues {
     Value uncapped;
 };
 
-/// `selectDetections` as nodes. `scores` is [P, classes] and `boxes` [P, 4].
-DetectionValues postprocess(const Value& scores, const Value& boxes, std::int64_t classes,
+/// As `Candidates`, for one image.
+struct CandidateValues {
+    Value scores;                 ///< [P, classes]
+    Value boxes;                  ///< [P, 4]
+    std::optional<Value> rotated; ///< [P, 5]
+};
+
+/// `selectDetections` as nodes.
+DetectionValues postprocess(const CandidateValues& candidates, std::int64_t classes,
                             const PostprocessOptions& postprocessOptions,
                             const CutoffValues& cutoff);
 

@@ -1,5 +1,6 @@
 #include "engine/onnx/session.h"
 
+#include "engine/geometry/rasterising.h"
 #include "engine/onnx/detector_graph.h"
 #include "engine/system/process.h"
 #include "engine/text/json.h"
@@ -25,6 +26,54 @@ cv::Mat copyOf(Ort::Value& floats)
     return cv::Mat(std::vector<int>(shape.begin(), shape.end()), CV_32F,
                    floats.GetTensorMutableData<float>())
         .clone();
+}
+
+using Outputs = std::map<std::string, Ort::Value>;
+
+std::span<const float> rowOf(const Ort::Value& table, std::size_t row)
+{
+    const Ort::TensorTypeAndShapeInfo layout = table.GetTensorTypeAndShapeInfo();
+    const std::size_t length =
+        layout.GetElementCount() / static_cast<std::size_t>(layout.GetShape().front());
+    return {table.GetTensorData<float>() + row * length, length};
+}
+
+Box boxIn(std::span<const float> corners)
+{
+    return Box::spanning({corners[0], corners[1]}, {corners[2], corners[3]});
+}
+
+/// The corners are those of a parallelogram if the image was resized unevenly.
+RotatedBox rotatedBoxIn(std::span<const float> corners)
+{
+    const Transform fromSquare{{corners[2] - corners[0], corners[7] - corners[1]},
+                               {corners[0], corners[1]},
+                               {corners[6] - corners[0], corners[3] - corners[1]}};
+    return RotatedBox::turning({0, 0, 1, 1}, 0).transformed(fromSquare);
+}
+
+Detection detectionIn(const Outputs& outputs, std::size_t row, const KeypointChannels& keypoints)
+{
+    const std::int64_t label = outputs.at("labels").GetTensorData<std::int64_t>()[row];
+    ShapeParts parts;
+    if (const auto masks = outputs.find("masks"); masks != outputs.end()) {
+        const auto side =
+            static_cast<int>(masks->second.GetTensorTypeAndShapeInfo().GetShape().back());
+        parts.mask = maskStretchedOver(boxIn(rowOf(outputs.at("mask_boxes"), row)),
+                                       rowOf(masks->second, row), {side, side});
+    }
+    if (outputs.contains("keypoints")) {
+        for (const int channel : keypoints.byClass.at(static_cast<std::size_t>(label))) {
+            const std::span point =
+                rowOf(outputs.at("keypoints"), row).subspan(3 * static_cast<std::size_t>(channel));
+            parts.keypoints.push_back({{point[0], point[1]}, 2, point[2]});
+        }
+    }
+    if (outputs.contains("corners"))
+        parts.rotated = rotatedBoxIn(rowOf(outputs.at("corners"), row));
+    return {{boxIn(rowOf(outputs.at("boxes"), row)), std::move(parts)},
+            static_cast<int>(label),
+            rowOf(outputs.at("scores"), row).front()};
 }
 
 } // namespace
@@ -77,18 +126,23 @@ PostprocessOptions Session::postprocessOptions() const
             maxIou < 1 ? std::optional(maxIou) : std::nullopt, json.at("most").get<std::int64_t>()};
 }
 
-std::vector<Detection> Session::detect(const cv::Mat& rgb)
+std::vector<Detection> Session::detect(const cv::Mat& rgb, const KeypointChannels& keypoints)
 {
     cv::Mat pixels = rgb.isContinuous() ? rgb : rgb.clone();
-    const std::vector<Ort::Value> outputs =
-        m_runtime->run("image", viewOf(pixels.data, pixels.total() * 3, {rgb.rows, rgb.cols, 3}),
-                       {"boxes", "scores", "labels"});
-    std::vector<Detection> found(outputs[1].GetTensorTypeAndShapeInfo().GetElementCount());
-    for (std::size_t index = 0; index < found.size(); ++index) {
-        const float* corners = outputs[0].GetTensorData<float>() + 4 * index;
-        found[index] = {Box::spanning({corners[0], corners[1]}, {corners[2], corners[3]}),
-                        static_cast<int>(outputs[2].GetTensorData<std::int64_t>()[index]),
-                        outputs[1].GetTensorData<float>()[index]};
+    const std::vector<std::string> names = m_runtime->session.GetOutputNames();
+    std::vector<const char*> wanted(names.size());
+    std::ranges::transform(names, wanted.begin(),
+                           [](const std::string& name) { return name.c_str(); });
+    Outputs outputs;
+    for (Ort::Value& value : m_runtime->run(
+             "image", viewOf(pixels.data, pixels.total() * 3, {rgb.rows, rgb.cols, 3}), wanted))
+        outputs.emplace(names[outputs.size()], std::move(value));
+
+    std::vector<Detection> found(
+        outputs.at("scores").GetTensorTypeAndShapeInfo().GetElementCount());
+    for (std::size_t row = 0; row < found.size(); ++row) {
+        found[row] = detectionIn(outputs, row, keypoints);
+        found[row].shape = found[row].shape.confinedTo(Box::covering({rgb.cols, rgb.rows}));
     }
     return found;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dataset/skeleton.h"
 #include "engine/postprocessing/detection.h"
 #include "engine/postprocessing/nms.h"
 #include "engine/weights/safetensors.h"
@@ -23,7 +24,7 @@ public:
     PostprocessOptions postprocessOptions() const;
 
     /// What a complete file finds in 8-bit RGB.
-    std::vector<Detection> detect(const cv::Mat& rgb);
+    std::vector<Detection> detect(const cv::Mat& rgb, const KeypointChannels& keypoints = {});
 
     /// Float [N, P, classes] and [N, P, 4]
     struct Candidates {

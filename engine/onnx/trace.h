@@ -6,7 +6,7 @@ namespace headroom::onnx {
 
 /// The operators that a network called in one pass, with no LibTorch left in them.
 struct Trace {
-    /// A tensor. The first is the network's input; any other that no call made is a literal.
+    /// A tensor. The first are the network's inputs; any other that no call made is a literal.
     struct Slot {
         Type type = Type::Float;
         Ints shape;

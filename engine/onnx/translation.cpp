@@ -49,10 +49,11 @@ TraceTranslator::TraceTranslator(std::span<const Trace> traces, Type weightType)
     }
 }
 
-NamedValues TraceTranslator::applyTo(const Value& input)
+NamedValues TraceTranslator::applyTo(const Values& inputs)
 {
-    m_graph = input.graph;
-    m_values = {{0, input}};
+    m_graph = inputs.front().graph;
+    for (const Value& input : inputs)
+        m_values.emplace(m_values.size(), input);
     const std::vector<bool> needed = neededCalls();
     for (m_call = 0; m_call < needed.size(); ++m_call) {
         if (!needed[m_call])

@@ -16,8 +16,8 @@ public:
     /// `weightType` is how the kernels of convolutions and linear layers are stored.
     TraceTranslator(std::span<const Trace> traces, Type weightType);
 
-    /// Adds the network to the graph of `input`, and returns its outputs. Call it once.
-    NamedValues applyTo(const Value& input);
+    /// Adds the network to the graph of `inputs`, and returns its outputs. Call it once.
+    NamedValues applyTo(const Values& inputs);
 
     // For the operators: the call that is being translated, by the position of its arguments.
 

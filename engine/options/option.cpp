@@ -37,6 +37,11 @@ std::string spell(const DeviceList& devices)
     return devices.name();
 }
 
+std::string spell(TaskKind task)
+{
+    return nameOf(task);
+}
+
 std::string spell(Precision precision)
 {
     return nameOf(precision);
@@ -91,6 +96,13 @@ bool parse(const Option& /*option*/, std::string_view text, DeviceList& value)
 {
     value = DeviceList::named(caseFolded(text)).value_or(DeviceList());
     return !value.empty();
+}
+
+bool parse(const Option& /*option*/, std::string_view text, TaskKind& value)
+{
+    const std::optional<TaskKind> named = taskNamed(caseFolded(text));
+    value = named.value_or(value);
+    return named.has_value();
 }
 
 bool parse(const Option& /*option*/, std::string_view text, Precision& value)

@@ -18,7 +18,7 @@ struct Option {
         std::variant<bool Settings::*, int Settings::*, double Settings::*, std::string Settings::*,
                      std::optional<int> Settings::*, std::optional<double> Settings::*,
                      std::optional<Bytes> Settings::*, std::optional<DeviceList> Settings::*,
-                     std::optional<Precision> Settings::*>;
+                     std::optional<Precision> Settings::*, TaskKind Settings::*>;
 
     struct Range {
         double least = 0;

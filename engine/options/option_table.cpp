@@ -6,8 +6,9 @@ namespace {
 
 std::vector<std::string> modelChoices()
 {
-    std::vector<std::string> choices = modelNames();
-    choices.insert(choices.begin(), "auto");
+    std::vector<std::string> choices{"auto"};
+    for (const CatalogueEntry& model : listedModels())
+        choices.push_back(model.name);
     return choices;
 }
 
@@ -17,6 +18,14 @@ std::vector<std::string> modelChoices()
 const std::vector<Option>& optionTable()
 {
     static const std::vector<Option> table{
+        {.key = "task",
+         .label = "Task",
+         .group = "Model",
+         .field = &Settings::task,
+         .help = "What the model finds of each object: its upright box alone, or also its mask, "
+                 "its keypoints, or its rotated box (oriented).",
+         .choices = {taskNames.begin(), taskNames.end()},
+         .advanced = false},
         {.key = "model",
          .label = "Model",
          .group = "Model",
@@ -191,7 +200,8 @@ const std::vector<Option>& optionTable()
          .field = &Settings::flip,
          .help =
              "The probability of mirroring an image left to right. 0 turns it off. auto is 0.5, or "
-             "0 if the labelled objects show that mirroring turns one class into another.",
+             "0 if the labelled objects show that mirroring turns one class into another, or if it "
+             "is not known which keypoints change places.",
          .range = {0, 1}},
         {.key = "flip-vertical",
          .label = "Flip vertically",

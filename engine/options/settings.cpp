@@ -1,5 +1,7 @@
 #include "engine/options/settings.h"
 
+#include "engine/text/phrases.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -33,6 +35,20 @@ Augmentation presetNamed(std::string_view name)
 const CatalogueEntry& Settings::entry() const
 {
     return model == "auto" ? catalogue().front() : catalogueEntry(model);
+}
+
+TaskKind Settings::effectiveTask() const
+{
+    const ModelAlias* alias = findAlias(model);
+    if (alias && (task == TaskKind::Boxes || task == alias->task))
+        return alias->task;
+    if (!alias && entry().offers(task))
+        return task;
+    std::vector<std::string> others = modelNames();
+    std::erase_if(others,
+                  [this](const std::string& name) { return !catalogueEntry(name).offers(task); });
+    throw badInput(std::format("{} cannot learn the task {}", model, nameOf(task)), {},
+                   "choose another task (--task), or one of the models " + join(others, ", "));
 }
 
 InputView Settings::view() const

@@ -5,7 +5,7 @@
 #include "engine/core/units.h"
 #include "engine/options/device_id.h"
 #include "engine/options/precision.h"
-#include "engine/tasks/task_names.h"
+#include "engine/tasks/task_kind.h"
 
 #include <optional>
 #include <string>
@@ -28,7 +28,7 @@ struct Settings {
     static constexpr int usualEpochs = 50;
 
     std::string model = "auto";
-    std::string task = defaultTaskName; ///< It is no option while there is only one.
+    TaskKind task = TaskKind::Boxes;
     std::string weights = "auto";
     int size = 640;
     int tile = 0;
@@ -78,6 +78,9 @@ struct Settings {
     /// Until `chooseModel` has replaced `auto`, the first of the catalogue stands in.
     const CatalogueEntry& entry() const;
     InputView view() const;
+
+    /// An alias of a model brings its task along. Throws if the model cannot learn the task.
+    TaskKind effectiveTask() const;
 
     /// What `auto` comes to.
     const std::string& effectiveOptimizer() const

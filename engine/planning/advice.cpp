@@ -21,6 +21,8 @@ std::vector<Overrides> lighterModels(const Settings& settings)
     for (std::string name = settings.entry().lighter; !name.empty();
          name = catalogueEntry(name).lighter) {
         changes.push_back({{"model", name}});
+        if (settings.effectiveTask() != settings.task)
+            changes.back()["task"] = nameOf(settings.effectiveTask());
         if (settings.weights != "auto" && settings.weights != "none")
             changes.back()["weights"] = "auto";
     }
@@ -264,6 +266,13 @@ std::string describeChange(const Overrides& change)
     for (const auto& [key, value] : change)
         settings.push_back(optionNamed(key).label + ": " + value);
     return join(settings, ", ");
+}
+
+Settings FitAssessment::settled(Settings settings) const
+{
+    settings.model = profile.config.model;
+    settings.task = profile.config.task;
+    return settings;
 }
 
 std::string FitAssessment::explanation() const

@@ -33,6 +33,8 @@ struct FitAssessment {
     /// A sentence, if the model was left to `auto`. The profile names the one that it took.
     std::string modelReason;
 
+    /// With the model and the task that `auto` or an alias came to.
+    Settings settled(Settings settings) const;
     /// The message, then a line per suggestion.
     std::string explanation() const;
     std::string listOfSuggestions() const;

@@ -158,8 +158,9 @@ private:
 
     Bytes loader() const
     {
-        const Bytes training =
-            (m_plan.loaderDepth + 1) * sampleBytes() + m_plan.loaderThreads * m_work.loading;
+        const Bytes training = (m_plan.loaderDepth + 1) * (sampleBytes() + m_work.target) +
+                               m_plan.microBatch * m_work.target +
+                               m_plan.loaderThreads * m_work.loading;
         return m_work.labels + m_plan.cache + std::max(training, validationLoader());
     }
 

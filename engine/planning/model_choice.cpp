@@ -80,6 +80,9 @@ private:
     /// A clause, if the view or the labels settle it without a look.
     std::optional<std::string> againstCocoDetectors() const
     {
+        if (!readyMadeModel().offers(m_settings.task))
+            return "it can learn the task " + nameOf(m_settings.task) +
+                   ", and starts from features that know objects";
         if (m_settings.view().isTiled())
             return "it suits the small objects that tiles are for";
         if (const double small = shareOfBoxesBelow(leastSideForDetr, m_dataset, m_settings.view());

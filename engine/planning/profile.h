@@ -4,6 +4,7 @@
 #include "engine/core/units.h"
 #include "engine/options/device_id.h"
 #include "engine/options/precision.h"
+#include "engine/tasks/task_kind.h"
 
 #include <cstdint>
 #include <string>
@@ -60,6 +61,8 @@ struct ProbeConfig {
     std::optional<Precision> precision; ///< Empty for the best that works there.
     int threads = 1;
     ModelVariant variant;
+    TaskKind task = TaskKind::Boxes;
+    int keypointChannels = 0;
 
     /// Replicas share the threads.
     int threadsPerReplica() const;

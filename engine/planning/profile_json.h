@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/catalogue/model_description_json.h"
 #include "engine/options/options_json.h"
 #include "engine/planning/profile.h"
 #include "engine/text/json.h"
@@ -14,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MuonProfile, kernels, workspace, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelVariant, revision, fineLevel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ComputeMode, precision, channelsLast)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeConfig, model, pretrainedBackbone, freeze, classes, devices,
-                                   precision, threads, variant)
+                                   precision, threads, variant, task, keypointChannels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, config, modes, onCard, remark, context, program,
                                    perTrainingShape, perPredictionShape, weights, trainable,
                                    largestTensor, plain, recomputing, prediction, perObject, loss,

@@ -54,7 +54,7 @@ std::vector<Detection> translated(const std::vector<Detection>& detections, cons
     // One object may have been found as several of COCO's classes.
     return nmsWithBoxVoting(
         std::move(own),
-        {.maxIou = 0.7, .leastScore = scoringThreshold, .maxCount = DetectionLimit::usual});
+        {.maxIou = 0.7, .leastScore = scoringThreshold, .maxCount = boxProtocol.usualLimit});
 }
 
 } // namespace
@@ -72,7 +72,7 @@ double transferScore(std::span<const CocoSighting> sightings, const Dataset& dat
     for (const CocoSighting& sighting : sightings)
         addHits(all, sighting, dataset, 1);
 
-    CocoEvaluator evaluator(classes, DetectionLimit::usual);
+    CocoEvaluator evaluator(classes, boxProtocol.usualLimit);
     for (const CocoSighting& sighting : sightings) {
         Hits elsewhere = all;
         addHits(elsewhere, sighting, dataset, -1);

@@ -38,24 +38,52 @@ double pixelsToDecode(const Image& image)
            (slow.contains(caseFolded(toUtf8(image.file.extension()))) ? slowness : 1);
 }
 
+/// Of its parts, without the bitmap that its copies share.
+Bytes bytesOf(const Shape& shape)
+{
+    std::size_t bytes = shape.isPlainBox() ? 0 : sizeof(ShapeParts) + 32;
+    bytes += shape.keypoints().size() * sizeof(Keypoint);
+    for (const Polygon& polygon : shape.mask().polygons())
+        bytes += 2 * sizeof(Polygon) + polygon.size() * sizeof(Point);
+    return static_cast<Bytes>(bytes);
+}
+
 Bytes bytesOf(const Dataset& dataset)
 {
     // Its path keeps each component a second time, and the loader and the checkpoint note it too.
     constexpr std::size_t perImage = 800;
-    std::size_t bytes = 0;
+    Bytes bytes = 0;
     for (const Image& image : dataset.images) {
-        bytes += sizeof(Image) + perImage + image.annotations.size() * sizeof(Annotation);
+        bytes += static_cast<Bytes>(sizeof(Image) + perImage +
+                                    image.annotations.size() * sizeof(Annotation));
         for (const Annotation& annotation : image.annotations) {
-            const ShapeParts& parts = annotation.shape.parts();
-            bytes += annotation.shape.isPlainBox() ? 0 : sizeof(ShapeParts) + 32;
-            bytes += parts.keypoints.size() * sizeof(Keypoint);
-            if (const RunLengths* bitmap = parts.mask.bitmap())
-                bytes += bitmap->counts.size() * sizeof(std::int64_t);
-            for (const Polygon& polygon : parts.mask.polygons())
-                bytes += 2 * sizeof(Polygon) + polygon.size() * sizeof(Point);
+            bytes += bytesOf(annotation.shape);
+            if (const RunLengths* bitmap = annotation.shape.mask().bitmap())
+                bytes += static_cast<Bytes>(bitmap->counts.size() * sizeof(std::int64_t));
         }
     }
-    return static_cast<Bytes>(bytes);
+    return bytes;
+}
+
+/// Of the parts of one image's targets at most.
+Bytes targetBytes(const Images& images, const Task& task)
+{
+    Bytes most = 0;
+    for (const Image* image : images) {
+        Bytes bytes = 0;
+        for (const Annotation& annotation : image->annotations)
+            bytes += bytesOf(task.targetOf(annotation.shape));
+        most = std::max(most, bytes);
+    }
+    return most;
+}
+
+/// What its parts add to a detection, at a guess. A mask is an outline of about a hundred points.
+Bytes bytesOfParts(TaskKind task)
+{
+    if (task == TaskKind::Boxes)
+        return 0;
+    return task == TaskKind::Masks ? 2500 : 600;
 }
 
 /// A model gives this many detections above the tail of scores for each object, at a guess.
@@ -65,7 +93,8 @@ constexpr std::int64_t detectionsPerObject = 4;
 Bytes scoringBytes(const Images& images, std::int64_t passes, const Dataset& dataset)
 {
     constexpr Bytes perDetection = 56 + 56; // Its record, and the copy that is ranked.
-    const std::size_t limit = DetectionLimit::of(images, dataset) * dataset.classes.size();
+    const std::size_t limit =
+        DetectionLimit::of(images, dataset, boxProtocol) * dataset.classes.size();
     std::int64_t found = 1000 * passes;
     for (const Image* image : images)
         found += detectionsPerObject * std::ssize(image->annotations);
@@ -88,7 +117,9 @@ Workload::Validation validationOf(const Images& images, const Settings& settings
         shapes.emplace(input.width, input.height);
         const std::int64_t pieces = (settings.view().isTiled() ? passes * mostPerTile : 0) +
                                     detectionsPerObject * std::ssize(image->annotations);
-        validation.detections = std::max(validation.detections, pieces * bytesPerPiece);
+        validation.detections =
+            std::max(validation.detections,
+                     pieces * (bytesPerPiece + bytesOfParts(settings.effectiveTask())));
 
         const Bytes frame = rgbBytes(
             settings.view().isTiled() ? image->size : settings.view().inputFor(image->size));
@@ -153,6 +184,7 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
     for (const Image* image : train)
         work.maxObjects = std::max(work.maxObjects,
                                    (settings.mosaic > 0 ? 4 : 1) * std::ssize(image->annotations));
+    work.target = targetBytes(train, Task::of(settings.effectiveTask()));
     addLoading(work, train, sampler, settings);
     work.loading = std::max(work.loading, work.validation.loading);
     return work;

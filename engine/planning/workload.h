@@ -15,6 +15,7 @@ struct Workload {
     std::int64_t maxObjects = 0; ///< In one sample.
 
     Bytes labels = 0;         ///< The dataset, and the detections that a validation gathers.
+    Bytes target = 0;         ///< The masks, keypoints or rotated boxes of one sample.
     Bytes loading = 0;        ///< What one thread holds while it makes a sample.
     Bytes cacheable = 0;      ///< The training images that the run reads, at training size.
     Bytes cacheUnit = 1;      ///< One of them.

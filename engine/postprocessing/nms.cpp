@@ -9,10 +9,10 @@ namespace headroom {
 namespace {
 
 /// Calls `visit` with each survivor's place, and the places of itself and all the weaker ones that
-/// it overlaps.
-void forEachSurvivor(std::span<const Detection> ranked, NmsOptions limits, const auto& visit)
+/// `overlapsFrom` gives for it.
+void forEachSurvivor(std::span<const Detection> ranked, NmsOptions limits, const auto& overlapsFrom,
+                     const auto& visit)
 {
-    OverlapIndex index(ranked, limits.maxIou);
     std::vector<bool> suppressed(ranked.size());
     std::size_t survivors = 0;
     for (std::size_t place = 0; place < ranked.size(); ++place) {
@@ -21,12 +21,19 @@ void forEachSurvivor(std::span<const Detection> ranked, NmsOptions limits, const
             break;
         if (suppressed[place])
             continue;
-        const std::span<std::size_t> overlaps = index.overlapsFrom(place);
+        const std::span<std::size_t> overlaps = overlapsFrom(place);
         for (const std::size_t weaker : overlaps)
             suppressed[weaker] = true;
         ++survivors;
         visit(place, overlaps);
     }
+}
+
+/// By the IoU of upright boxes.
+void forEachSurvivor(std::span<const Detection> ranked, NmsOptions limits, const auto& visit)
+{
+    OverlapIndex index(ranked, limits.maxIou);
+    forEachSurvivor(ranked, limits, std::bind_front(&OverlapIndex::overlapsFrom, &index), visit);
 }
 
 std::optional<Box> votedBox(std::span<const Detection> ranked, std::span<std::size_t> voters)
@@ -63,6 +70,25 @@ std::vector<std::size_t> nms(const std::vector<Detection>& ranked, NmsOptions li
     forEachSurvivor(ranked, limits, [&](std::size_t place, std::span<std::size_t> /*overlaps*/) {
         survivors.push_back(place);
     });
+    return survivors;
+}
+
+std::vector<Detection> rotatedNms(const std::vector<Detection>& ranked, NmsOptions limits)
+{
+    OverlapIndex touching(ranked, 0);
+    const auto overlapsFrom = [&](std::size_t place) {
+        const RotatedBox own = ranked[place].shape.rectangle();
+        const std::span<std::size_t> near = touching.overlapsFrom(place);
+        const auto apart = std::ranges::remove_if(near, [&](std::size_t other) {
+            return !(intersectionOverUnion(own, ranked[other].shape.rectangle()) > limits.maxIou);
+        });
+        return near.first(near.size() - apart.size());
+    };
+    std::vector<Detection> survivors;
+    forEachSurvivor(ranked, limits, overlapsFrom,
+                    [&](std::size_t place, std::span<std::size_t> /*overlaps*/) {
+                        survivors.push_back(ranked[place]);
+                    });
     return survivors;
 }
 

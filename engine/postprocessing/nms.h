@@ -30,6 +30,9 @@ void limitLowScores(std::vector<Detection>& ranked, std::size_t most, double unc
 /// is best first.
 std::vector<std::size_t> nms(const std::vector<Detection>& ranked, NmsOptions limits);
 
+/// The survivors among `ranked`, which all have rotated boxes, by the IoU of those.
+std::vector<Detection> rotatedNms(const std::vector<Detection>& ranked, NmsOptions limits);
+
 /// The survivors, best first, after box voting (Gidaris and Komodakis, 2015): each one's box is the
 /// mean of its own and the weaker ones that it overlaps, weighted by the square of their scores.
 ///

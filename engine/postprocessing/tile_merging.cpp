@@ -1,5 +1,8 @@
 #include "engine/postprocessing/tile_merging.h"
 
+#include "engine/geometry/polygon.h"
+#include "engine/geometry/rasterising.h"
+
 #include <array>
 #include <functional>
 
@@ -23,6 +26,18 @@ std::array<bool, 4> cutSides(const Box& box, const Box& tile, Size image)
     for (std::size_t side = 0; side < cut.size(); ++side)
         cut[side] = edges[side] < borders[side] && own[side] > edges[side] - seamMargin;
     return cut;
+}
+
+/// The IoU of two objects within a window. Those that stand side by side at a slant share most of
+/// their upright boxes, so rotated boxes go by their own outlines.
+double agreementWithin(const Box& window, const Shape& a, const Shape& b)
+{
+    if (!a.rotated() || intersection(a.box, b.box).area() <= 0)
+        return intersectionOverUnion(intersection(a.box, window), intersection(b.box, window));
+    const Polygon first = clippedTo(a.rectangle().corners(), window);
+    const double shared = b.rectangle().areaSharedWith(first);
+    const double second = b.rectangle().areaSharedWith(window.corners());
+    return shared > 0 ? shared / (areaOf(first) + second - shared) : 0;
 }
 
 struct Piece {
@@ -62,7 +77,7 @@ public:
         objects.reserve(ranked.size());
         for (Piece& piece : ranked) {
             if (!piece.taken)
-                objects.emplace_back(piece.detection).shape.box = boxOf(gather(piece));
+                objects.emplace_back(piece.detection).shape = shapeOf(gather(piece));
         }
         return objects;
     }
@@ -72,21 +87,24 @@ private:
 
     bool isSeenBetterElsewhere(const Box& box, std::size_t tile) const
     {
-        const auto showsAll = [&](std::size_t index) {
-            return cutSides(box, m_tiles[index].tile, m_image) == std::array<bool, 4>{};
-        };
-        return !showsAll(tile) && std::ranges::any_of(m_neighbours[tile], showsAll);
+        return !isWholeIn(box, tile) &&
+               std::ranges::any_of(m_neighbours[tile],
+                                   [&](std::size_t other) { return isWholeIn(box, other); });
+    }
+
+    bool isWholeIn(const Box& box, std::size_t tile) const
+    {
+        return cutSides(box, m_tiles[tile].tile, m_image) == std::array<bool, 4>{};
     }
 
     Piece* matchIn(std::size_t tile, const Piece& piece)
     {
         const Box shared = intersection(m_tiles[tile].tile, m_tiles[piece.tile].tile);
-        const Box part = intersection(piece.detection.shape.box, shared);
-        if (part.area() <= 0)
+        if (intersection(piece.detection.shape.box, shared).area() <= 0)
             return nullptr;
         const auto found = std::ranges::find_if(m_pieces[tile], [&](const Piece& other) {
             return !other.taken && other.detection.label == piece.detection.label &&
-                   intersectionOverUnion(part, intersection(other.detection.shape.box, shared)) >
+                   agreementWithin(shared, piece.detection.shape, other.detection.shape) >
                        leastAgreement;
         });
         return found == m_pieces[tile].end() ? nullptr : &*found;
@@ -123,6 +141,31 @@ private:
             }
         }
         return Box::spanning({-sides[0], -sides[1]}, {sides[2], sides[3]});
+    }
+
+    Shape shapeOf(const std::vector<Piece>& group) const
+    {
+        const Shape& best = group.front().detection.shape;
+        if (group.size() == 1 || isWholeIn(best.box, group.front().tile))
+            return best;
+        ShapeParts parts{.keypoints = best.keypoints()};
+        std::vector<RunLengths> masks;
+        Polygon corners;
+        for (const Piece& piece : group) {
+            const Shape& own = piece.detection.shape;
+            if (!own.mask().empty())
+                masks.push_back(rasterised(own.mask(), m_image));
+            if (own.rotated())
+                std::ranges::copy(own.rectangle().corners(), std::back_inserter(corners));
+            std::ranges::transform(
+                parts.keypoints, own.keypoints(), parts.keypoints.begin(),
+                [](const Keypoint& a, const Keypoint& b) { return b.score > a.score ? b : a; });
+        }
+        if (!masks.empty())
+            parts.mask = Mask(unionOf(masks));
+        if (!corners.empty())
+            parts.rotated = RotatedBox::around(corners, best.rectangle().degrees);
+        return {boxOf(group), std::move(parts)};
     }
 
     std::span<const TileDetections> m_tiles;

@@ -25,8 +25,9 @@ struct TileDetections {
 ///
 /// A box that a tile's edge cuts off is dropped if another tile shows all of it. Boxes of one class
 /// are one object if they agree where their tiles overlap. Each of that object's sides comes from
-/// the best box that was not cut there, so it may be larger than any tile. Its other parts are
-/// those of its best piece.
+/// the best box that was not cut there, so it may be larger than any tile. Unless its best piece is
+/// whole, its mask is the union of its pieces', its rotated box holds all of theirs, and each
+/// keypoint comes from the piece that is surest of it.
 std::vector<Detection> mergeTiles(std::span<const TileDetections> tiles, Size image);
 
 } // namespace headroom

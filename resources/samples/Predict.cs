@@ -22,8 +22,21 @@ var names = detector.Setting("names")!;
 foreach (var file in args.Skip(1))
 {
     using var rgb = detector.Read(file);
-    foreach (var (box, score, label) in detector.Detect(rgb))
-        Console.WriteLine($"{file}\t{names[label]}\t{score:F4}\t{box.X1:F2}\t{box.Y1:F2}\t{box.X2:F2}\t{box.Y2:F2}");
+    foreach (var one in detector.Detect(rgb))
+    {
+        List<double> numbers = [one.Box.X1, one.Box.Y1, one.Box.X2, one.Box.Y2];
+        // only for: masks
+        using var mask = one.MaskIn(rgb.Size());
+        numbers.Add(mask.CountNonZero());
+        // end only
+        // only for: keypoints
+        numbers.AddRange(one.Keypoints.SelectMany(point => new double[] { point.X, point.Y, point.Z }));
+        // end only
+        // only for: oriented
+        numbers.AddRange(one.Corners.SelectMany(corner => new double[] { corner.X, corner.Y }));
+        // end only
+        Console.WriteLine($"{file}\t{names[one.Label]}\t{one.Score:F4}\t{string.Join('\t', numbers.Select(x => $"{x:F2}"))}");
+    }
 }
 
 record struct Box(double X1, double Y1, double X2, double Y2)
@@ -32,11 +45,51 @@ record struct Box(double X1, double Y1, double X2, double Y2)
     public double Area => Math.Max(X2 - X1, 0) * Math.Max(Y2 - Y1, 0);
     public double Iou(Box other) => (this & other).Area / (Area + other.Area - (this & other).Area);
 
+    public Box Shifted(double x, double y) => new(X1 + x, Y1 + y, X2 + x, Y2 + y);
+    // only for: oriented
+    public Point2f[] Corners => [new((float)X1, (float)Y1), new((float)X2, (float)Y1), new((float)X2, (float)Y2), new((float)X1, (float)Y2)];
+    // end only
+
     public static Box operator &(Box a, Box b) =>
         new(Math.Max(a.X1, b.X1), Math.Max(a.Y1, b.Y1), Math.Min(a.X2, b.X2), Math.Min(a.Y2, b.Y2));
 }
 
-record Detection(Box Box, float Score, int Label);
+record Detection(Box Box, float Score, int Label)
+{
+    // only for: masks
+    /// Probabilities, 28 by 28, each with the box that it covers.
+    public (float[] Shares, Box Box)[] Masks { get; init; } = [];
+
+    /// The object's pixels in the whole image.
+    public Mat MaskIn(Size image)
+    {
+        var pixels = new Mat(image, MatType.CV_8UC1, Scalar.Black);
+        foreach (var (shares, box) in Masks)
+        {
+            var area = Rect.FromLTRB((int)Math.Round(box.X1), (int)Math.Round(box.Y1), (int)Math.Round(box.X2), (int)Math.Round(box.Y2)) &
+                       new Rect(0, 0, image.Width, image.Height);
+            if (area.Width <= 0 || area.Height <= 0)
+                continue;
+            double x = 28 / (box.X2 - box.X1), y = 28 / (box.Y2 - box.Y1);
+            using var warp = Mat.FromArray(new[,] { { x, 0, (area.X + 0.5 - box.X1) * x - 0.5 }, { 0, y, (area.Y + 0.5 - box.Y1) * y - 0.5 } });
+            using var column = Mat.FromArray(shares);
+            using var square = column.Reshape(1, 28);
+            using var stretched = square.WarpAffine(warp, area.Size, InterpolationFlags.Linear | InterpolationFlags.WarpInverseMap, BorderTypes.Replicate);
+            using Mat inside = stretched.GreaterThan(0.5);
+            using var part = pixels.SubMat(area);
+            part.SetTo(Scalar.White, inside);
+        }
+        return pixels;
+    }
+    // end only
+    // only for: keypoints
+    /// x, y and a score.
+    public Point3f[] Keypoints { get; init; } = [];
+    // end only
+    // only for: oriented
+    public Point2f[] Corners { get; init; } = [];
+    // end only
+}
 
 sealed class Detector(string file) : IDisposable
 {
@@ -95,8 +148,23 @@ sealed class Detector(string file) : IDisposable
         using var outputs = session.Run(new[] { NamedOnnxValue.CreateFromTensor("image", image) });
         var boxes = outputs.ElementAt(0).AsEnumerable<float>().ToArray();
         var labels = outputs.ElementAt(2).AsEnumerable<long>().ToArray();
-        return outputs.ElementAt(1).AsEnumerable<float>()
-            .Select((score, at) => new Detection(Box.At(boxes, at), score, (int)labels[at])).ToList();
+        var parts = outputs.Skip(3).Select(output => output.AsEnumerable<float>().ToArray()).ToArray();
+        // only for: keypoints
+        var rows = Setting("skeletons")!.AsArray().Select(one => one!["rows"]!.AsArray().GetValues<int>().ToArray()).ToArray();
+        // end only
+        return outputs.ElementAt(1).AsEnumerable<float>().Select((score, at) => new Detection(Box.At(boxes, at), score, (int)labels[at])
+        {
+            // only for: masks
+            Masks = [(parts[0][(784 * at)..(784 * (at + 1))], Box.At(parts[1], at))],
+            // end only
+            // only for: keypoints
+            Keypoints = rows[labels[at]].Select(row => parts[0].Length / labels.Length * at + 3 * row)
+                .Select(first => new Point3f(parts[0][first], parts[0][first + 1], parts[0][first + 2])).ToArray(),
+            // end only
+            // only for: oriented
+            Corners = parts[0][(8 * at)..(8 * at + 8)].Chunk(2).Select(pair => new Point2f(pair[0], pair[1])).ToArray(),
+            // end only
+        }).ToList();
     }
     // only for: raw
 
@@ -181,12 +249,12 @@ sealed class Tiling(Mat rgb, JsonNode rule)
             using var pixels = rgb.SubMat((int)tile.Y1, (int)tile.Y2, (int)tile.X1, (int)tile.X2);
             var kept = run(pixels)
                 .TakeWhile((one, rank) => rank < (int)rule["most_per_tile"]! || one.Score >= (double)rule["uncapped"]!);
-            foreach (var (own, score, label) in kept)
+            foreach (var one in kept.Select(own => Shifted(own, (float)tile.X1, (float)tile.Y1)))
             {
-                var box = new Box(own.X1 + tile.X1, own.Y1 + tile.Y1, own.X2 + tile.X1, own.Y2 + tile.Y1);
+                var box = one.Box;
                 bool ShowsAll(Box other) => (other & tile).Area > 0 && !Enumerable.Range(0, 4).Any(at => IsCut(box, other, at));
                 if (ShowsAll(tile) || !tiles.Exists(ShowsAll))
-                    pieces.Add(new(new(box, score, label), tile));
+                    pieces.Add(new(one, tile));
             }
         }
         pieces = pieces.OrderByDescending(piece => piece.Found.Score).ToList();
@@ -196,6 +264,44 @@ sealed class Tiling(Mat rgb, JsonNode rule)
         return objects;
     }
 
+    static Detection Shifted(Detection one, float x, float y) => one with
+    {
+        Box = one.Box.Shifted(x, y),
+        // only for: masks
+        Masks = one.Masks.Select(mask => (mask.Shares, mask.Box.Shifted(x, y))).ToArray(),
+        // end only
+        // only for: keypoints
+        Keypoints = one.Keypoints.Select(point => point + new Point3f(x, y, 0)).ToArray(),
+        // end only
+        // only for: oriented
+        Corners = one.Corners.Select(corner => corner + new Point2f(x, y)).ToArray(),
+        // end only
+    };
+
+    static double IouWithin(Box window, Detection a, Detection b)
+    {
+        // only for: oriented
+        if ((a.Box & b.Box & window).Area > 0)
+        {
+            double first = Cv2.IntersectConvexConvex(a.Corners, window.Corners, out var part);
+            double shared = first > 0 ? Cv2.IntersectConvexConvex(part, b.Corners, out _) : 0;
+            return shared > 0 ? shared / (first + Cv2.IntersectConvexConvex(b.Corners, window.Corners, out _) - shared) : 0;
+        }
+        // end only
+        return (a.Box & window).Iou(b.Box & window);
+    }
+
+    // only for: oriented
+    /// The corners of the rectangle around the points, with its first side along `side`.
+    static Point2f[] Around(IEnumerable<Point2f> points, Point2f side)
+    {
+        float length = MathF.Sqrt(side.X * side.X + side.Y * side.Y), x = side.X / length, y = side.Y / length;
+        var turned = points.Select(p => new Point2f(p.X * x + p.Y * y, p.Y * x - p.X * y)).ToArray();
+        return new Box(turned.Min(p => p.X), turned.Min(p => p.Y), turned.Max(p => p.X), turned.Max(p => p.Y)).Corners
+            .Select(p => new Point2f(p.X * x - p.Y * y, p.X * y + p.Y * x)).ToArray();
+    }
+
+    // end only
     /// The best piece and those that agree with it where their tiles overlap, one per tile at most.
     List<Piece> TakeObject(List<Piece> pieces, List<Box> tiles)
     {
@@ -204,7 +310,7 @@ sealed class Tiling(Mat rgb, JsonNode rule)
         {
             var (found, tile) = group[next];
             bool Agrees(Piece other) => other.Found.Label == found.Label &&
-                (found.Box & other.Tile).Iou(other.Found.Box & tile) > (double)rule["least_agreement"]!;
+                IouWithin(tile & other.Tile, found, other.Found) > (double)rule["least_agreement"]!;
             foreach (var near in tiles.FindAll(one => (one & found.Box).Area > 0 && !group.Exists(piece => piece.Tile == one)))
                 if (pieces.Find(other => other.Tile == near && Agrees(other)) is { } match)
                     group.Add(match);
@@ -224,7 +330,22 @@ sealed class Tiling(Mat rgb, JsonNode rule)
                 if (!IsCut(found.Box, tile, at))
                     break;
             }
-        return group[0].Found with { Box = new(-sides[0], -sides[1], sides[2], sides[3]) };
+        var best = group[0].Found;
+        if (!Enumerable.Range(0, 4).Any(at => IsCut(best.Box, group[0].Tile, at)))
+            return best;
+        return best with
+        {
+            Box = new(-sides[0], -sides[1], sides[2], sides[3]),
+            // only for: masks
+            Masks = group.SelectMany(piece => piece.Found.Masks).ToArray(),
+            // end only
+            // only for: keypoints
+            Keypoints = best.Keypoints.Select((_, at) => group.Select(piece => piece.Found.Keypoints[at]).MaxBy(point => point.Z)).ToArray(),
+            // end only
+            // only for: oriented
+            Corners = Around(group.SelectMany(piece => piece.Found.Corners), best.Corners[1] - best.Corners[0]),
+            // end only
+        };
     }
 }
 // end only

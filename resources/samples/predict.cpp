@@ -25,6 +25,16 @@ struct Detection {
     cv::Rect2d box;
     float score = 0;
     std::int64_t label = 0;
+    // only for: masks
+    /// Probabilities, each with the box that it covers.
+    std::vector<std::pair<cv::Mat, cv::Rect2d>> masks;
+    // end only
+    // only for: keypoints
+    std::vector<cv::Point3f> keypoints; ///< x, y and a score.
+    // end only
+    // only for: oriented
+    std::vector<cv::Point2f> corners;
+    // end only
 };
 
 using Detections = std::vector<Detection>;
@@ -48,6 +58,28 @@ Ort::Value tensorOf(cv::Mat& data, const std::vector<std::int64_t>& shape)
                                     shape.data(), shape.size());
 }
 
+// only for: masks
+/// The object's pixels in the whole image.
+cv::Mat maskOf(const Detection& one, cv::Size image)
+{
+    cv::Mat pixels = cv::Mat::zeros(image, CV_8U);
+    for (const auto& [shares, box] : one.masks) {
+        const cv::Rect area =
+            cv::Rect(cv::Point(box.tl()), cv::Point(box.br())) & cv::Rect({}, image);
+        if (area.empty())
+            continue;
+        const cv::Point2d scale(shares.cols / box.width, shares.rows / box.height);
+        const cv::Matx23d warp(scale.x, 0, (area.x + 0.5 - box.x) * scale.x - 0.5, 0, scale.y,
+                               (area.y + 0.5 - box.y) * scale.y - 0.5);
+        cv::Mat stretched;
+        cv::warpAffine(shares, stretched, warp, area.size(),
+                       cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
+        pixels(area).setTo(255, stretched > 0.5);
+    }
+    return pixels;
+}
+
+// end only
 // only for: raw
 /// Suppresses within each class. The weaker boxes that a survivor overlaps vote on where it lies.
 Detections suppress(const Detections& ranked, const Json& rule, double threshold)
@@ -62,10 +94,11 @@ Detections suppress(const Detections& ranked, const Json& rule, double threshold
         cv::Vec4d sum;
         double total = 0;
         for (std::size_t other = at; other < ranked.size(); ++other) {
-            const auto& [box, score, label] = ranked[other];
+            const cv::Rect2d& box = ranked[other].box;
+            const float score = ranked[other].score;
             const double shared = (box & ranked[at].box).area();
             const double iou = shared / (box.area() + ranked[at].box.area() - shared);
-            if (other == at || (label == ranked[at].label && iou > maxIou)) {
+            if (other == at || (ranked[other].label == ranked[at].label && iou > maxIou)) {
                 suppressed[other] = true;
                 sum += cv::Vec4d(box.x, box.y, box.width, box.height) * score * score;
                 total += score * score;
@@ -79,6 +112,69 @@ Detections suppress(const Detections& ranked, const Json& rule, double threshold
 
 // end only
 // only for: tiles
+void shift(Detection& one, cv::Point2d by)
+{
+    one.box += by;
+    // only for: masks
+    for (auto& [shares, box] : one.masks)
+        box += by;
+    // end only
+    // only for: keypoints
+    for (cv::Point3f& point : one.keypoints)
+        point += cv::Point3f(cv::Point2f(by));
+    // end only
+    // only for: oriented
+    for (cv::Point2f& corner : one.corners)
+        corner += cv::Point2f(by);
+    // end only
+}
+
+// only for: oriented
+std::vector<cv::Point2f> cornersOf(const cv::Rect2f& box)
+{
+    return {box.tl(), {box.br().x, box.y}, box.br(), {box.x, box.br().y}};
+}
+
+double rotatedIouWithin(const cv::Rect2d& window, const Detection& a, const Detection& b)
+{
+    std::vector<cv::Point2f> part;
+    std::vector<cv::Point2f> unused;
+    const double first = cv::intersectConvexConvex(a.corners, cornersOf(window), part);
+    const double shared = first > 0 ? cv::intersectConvexConvex(part, b.corners, unused) : 0;
+    return shared > 0
+               ? shared / (first + cv::intersectConvexConvex(b.corners, cornersOf(window), unused) -
+                           shared)
+               : 0;
+}
+
+// end only
+/// Adds the mask, keypoints or corners of a weaker piece of the same object.
+void join([[maybe_unused]] Detection& one, [[maybe_unused]] const Detection& piece)
+{
+    // only for: masks
+    one.masks.insert(one.masks.end(), piece.masks.begin(), piece.masks.end());
+    // end only
+    // only for: keypoints
+    for (std::size_t at = 0; at < one.keypoints.size(); ++at)
+        one.keypoints[at] =
+            std::ranges::max(one.keypoints[at], piece.keypoints[at], {}, &cv::Point3f::z);
+    // end only
+    // only for: oriented
+    if (one.corners.empty())
+        return;
+    const cv::Point2f side =
+        (one.corners[1] - one.corners[0]) / cv::norm(one.corners[1] - one.corners[0]);
+    const cv::Matx22f turn(side.x, side.y, -side.y, side.x);
+    std::vector<cv::Point2f> all = one.corners;
+    all.insert(all.end(), piece.corners.begin(), piece.corners.end());
+    cv::transform(all, all, turn);
+    const auto [left, right] = std::ranges::minmax(all, {}, &cv::Point2f::x);
+    const auto [top, bottom] = std::ranges::minmax(all, {}, &cv::Point2f::y);
+    cv::transform(cornersOf({cv::Point2f(left.x, top.y), cv::Point2f(right.x, bottom.y)}),
+                  one.corners, turn.t());
+    // end only
+}
+
 /// Slides tiles over an image, and joins the pieces of each object.
 class Tiling {
 public:
@@ -99,7 +195,7 @@ public:
                    found.back().score < m_rule["uncapped"])
                 found.pop_back();
             for (Detection& one : found) {
-                one.box += tile.tl();
+                shift(one, tile.tl());
                 const auto showsAll = [&](const cv::Rect2d& other) {
                     return !(other & tile).empty() && cutSides(one.box, other) == Cut{};
                 };
@@ -111,7 +207,7 @@ public:
         Detections objects;
         for (Piece& piece : m_pieces) {
             if (!piece.taken && piece.score >= threshold)
-                objects.push_back({boxOf(gather(piece)), piece.score, piece.label});
+                objects.push_back(objectOf(gather(piece)));
         }
         return objects;
     }
@@ -162,7 +258,12 @@ private:
                 continue;
             const cv::Rect2d otherPart = other.box & piece.tile;
             const double shared = (part & otherPart).area();
-            if (shared > leastAgreement * (part.area() + otherPart.area() - shared))
+            double iou = shared / (part.area() + otherPart.area() - shared);
+            // only for: oriented
+            if (shared > 0 && !piece.corners.empty())
+                iou = rotatedIouWithin(tile & piece.tile, piece, other);
+            // end only
+            if (iou > leastAgreement)
                 return &other;
         }
         return nullptr;
@@ -199,6 +300,16 @@ private:
             }
         }
         return {-sides[0], -sides[1], sides[0] + sides[2], sides[1] + sides[3]};
+    }
+
+    Detection objectOf(const std::vector<Piece*>& group) const
+    {
+        const Piece& best = *group.front();
+        Detection object = static_cast<const Detection&>(best);
+        object.box = boxOf(group);
+        for (std::size_t at = 1; at < group.size() && cutSides(best.box, best.tile) != Cut{}; ++at)
+            join(object, *group[at]);
+        return object;
     }
 
     cv::Rect2d m_image;
@@ -268,13 +379,36 @@ private:
             return runRaw(rgb);
         // end only
         const Ort::Value image = tensorOf<std::uint8_t>(rgb, {rgb.rows, rgb.cols, 3});
-        const std::array names{"image", "boxes", "scores", "labels"};
-        const auto outputs = m_session.Run({}, names.data(), &image, 1, &names[1], 3);
+        const std::vector<std::string> names = m_session.GetOutputNames();
+        std::vector<const char*> wanted(names.size());
+        std::ranges::transform(names, wanted.begin(),
+                               [](const auto& name) { return name.c_str(); });
+        const char* input = "image";
+        const auto outputs = m_session.Run({}, &input, &image, 1, wanted.data(), wanted.size());
         Detections found(outputs[1].GetTensorTypeAndShapeInfo().GetElementCount());
-        for (std::size_t at = 0; at < found.size(); ++at)
-            found[at] = {boxAt(outputs[0].GetTensorData<float>() + 4 * at),
-                         outputs[1].GetTensorData<float>()[at],
-                         outputs[2].GetTensorData<std::int64_t>()[at]};
+        for (std::size_t at = 0; at < found.size(); ++at) {
+            const auto rowOf = [&](std::size_t output) {
+                const std::size_t count =
+                    outputs[output].GetTensorTypeAndShapeInfo().GetElementCount();
+                return outputs[output].GetTensorData<float>() + count / found.size() * at;
+            };
+            Detection& one = found[at];
+            one = {boxAt(rowOf(0)), *rowOf(1), outputs[2].GetTensorData<std::int64_t>()[at]};
+            // only for: masks
+            if (names.back() == "mask_boxes")
+                one.masks.emplace_back(
+                    cv::Mat(std::vector(rowOf(3), rowOf(3) + 28L * 28), true).reshape(1, 28),
+                    boxAt(rowOf(4)));
+            // end only
+            // only for: keypoints
+            for (const std::size_t row : m_skeletons[one.label]["rows"])
+                one.keypoints.emplace_back(cv::Vec3f(rowOf(3) + 3 * row));
+            // end only
+            // only for: oriented
+            for (std::size_t corner = 0; corner < 4 && names.back() == "corners"; ++corner)
+                one.corners.emplace_back(cv::Vec2f(rowOf(3) + 2 * corner));
+            // end only
+        }
         return found;
     }
 
@@ -313,10 +447,10 @@ private:
         Detections found =
             suppress(ranked, rule, tiling.is_null() ? setting("threshold") : tiling["threshold"]);
         const cv::Point2d back(1.0 * rgb.cols / content.width, 1.0 * rgb.rows / content.height);
-        for (auto& [box, score, label] : found)
-            box = cv::Rect2d(box.x * back.x, box.y * back.y, box.width * back.x,
-                             box.height * back.y) &
-                  cv::Rect2d(0, 0, rgb.cols, rgb.rows);
+        for (Detection& one : found)
+            one.box = cv::Rect2d(one.box.x * back.x, one.box.y * back.y, one.box.width * back.x,
+                                 one.box.height * back.y) &
+                      cv::Rect2d(0, 0, rgb.cols, rgb.rows);
         std::erase_if(found, [](const Detection& one) { return one.box.empty(); });
         return found;
     }
@@ -324,6 +458,9 @@ private:
     // end only
     Ort::Env m_environment{ORT_LOGGING_LEVEL_ERROR};
     Ort::Session m_session;
+    // only for: keypoints
+    Json m_skeletons = setting("skeletons");
+    // end only
 };
 
 int predict(const std::vector<std::filesystem::path>& files)
@@ -333,9 +470,25 @@ try {
     Detector detector(files[0]);
     const std::vector<std::string> names = detector.setting("names");
     for (std::size_t index = 1; index < files.size(); ++index) {
-        for (const auto& [box, score, label] : detector.detect(detector.read(files[index])))
-            std::cout << toUtf8(files[index]) << '\t' << names.at(label) << '\t' << score << '\t'
-                      << box.x << '\t' << box.y << '\t' << box.br().x << '\t' << box.br().y << '\n';
+        const cv::Mat rgb = detector.read(files[index]);
+        for (const Detection& one : detector.detect(rgb)) {
+            std::cout << toUtf8(files[index]) << '\t' << names.at(one.label) << '\t' << one.score;
+            for (const cv::Point2d corner : {one.box.tl(), one.box.br()})
+                std::cout << '\t' << corner.x << '\t' << corner.y;
+            // only for: masks
+            if (!one.masks.empty())
+                std::cout << '\t' << cv::countNonZero(maskOf(one, rgb.size()));
+            // end only
+            // only for: keypoints
+            for (const cv::Point3f& point : one.keypoints)
+                std::cout << '\t' << point.x << '\t' << point.y << '\t' << point.z;
+            // end only
+            // only for: oriented
+            for (const cv::Point2f& corner : one.corners)
+                std::cout << '\t' << corner.x << '\t' << corner.y;
+            // end only
+            std::cout << '\n';
+        }
     }
     return 0;
 } catch (const std::exception& error) {

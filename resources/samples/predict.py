@@ -20,8 +20,34 @@ class Detection(NamedTuple):
     box: Array  # x1, y1, x2, y2
     score: float
     label: int
+    # only for: masks
+    masks: tuple[tuple[Array, Array], ...] = ()  # Probabilities, each with the box that it covers
+    # end only
+    # only for: keypoints
+    keypoints: Array = np.empty((0, 3))  # x, y, score
+    # end only
+    # only for: oriented
+    corners: Array = np.empty((0, 2))  # x, y
+    # end only
 
 
+# only for: masks
+def mask_of(one: Detection, height: int, width: int) -> Array:
+    """The object's pixels in the whole image."""
+    pixels = np.zeros((height, width), bool)
+    for shares, box in one.masks:
+        x1, y1, x2, y2 = box.round().clip(0, [width, height] * 2).astype(int)
+        if x2 > x1 and y2 > y1:
+            scale = shares.shape[0] / (box[2:] - box[:2])
+            shift = (np.array([x1, y1]) + 0.5 - box[:2]) * scale - 0.5
+            warp, flags = np.c_[np.diag(scale), shift], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            size = int(x2 - x1), int(y2 - y1)
+            stretched = cv2.warpAffine(shares, warp, size, None, flags, cv2.BORDER_REPLICATE)
+            pixels[y1:y2, x1:x2] |= stretched > 0.5
+    return pixels
+
+
+# end only
 class Detector:
     def __init__(self, file: str) -> None:
         self.session = onnxruntime.InferenceSession(file)
@@ -64,8 +90,24 @@ class Detector:
         if self.setting("selection"):
             return run_raw(self, rgb)
         # end only
-        boxes, scores, labels = self.session.run(["boxes", "scores", "labels"], {"image": rgb})
-        return list(map(Detection, boxes, scores, labels))
+        names = [output.name for output in self.session.get_outputs()]
+        rows = zip(*self.session.run(names, {"image": rgb}), strict=True)
+        return [self.detection_in(dict(zip(names, row, strict=True))) for row in rows]
+
+    def detection_in(self, row: dict[str, Any]) -> Detection:
+        one = Detection(row["boxes"], row["scores"], row["labels"])
+        # only for: masks
+        if "masks" in row:
+            one = one._replace(masks=((row["masks"], row["mask_boxes"]),))
+        # end only
+        # only for: keypoints
+        if skeletons := self.setting("skeletons"):
+            one = one._replace(keypoints=row["keypoints"][skeletons[one.label]["rows"]])
+        # end only
+        # only for: oriented
+        one = one._replace(corners=row.get("corners", one.corners))
+        # end only
+        return one
 
 
 # only for: raw
@@ -129,6 +171,52 @@ def area(sides: Array) -> Any:
     return np.prod((sides[..., :2] + sides[..., 2:]).clip(0), axis=-1)
 
 
+def shifted(one: Detection, by: Array) -> Detection:
+    # only for: masks
+    one = one._replace(masks=tuple((shares, box + np.tile(by, 2)) for shares, box in one.masks))
+    # end only
+    # only for: keypoints
+    one = one._replace(keypoints=one.keypoints + np.append(by, 0))
+    # end only
+    # only for: oriented
+    one = one._replace(corners=one.corners + by)
+    # end only
+    return one._replace(box=one.box + np.tile(by, 2))
+
+
+def joined(pieces: list[Detection], box: Array) -> Detection:
+    """For pieces of which the first is the best."""
+    one = pieces[0]._replace(box=box)
+    # only for: masks
+    one = one._replace(masks=tuple(mask for piece in pieces for mask in piece.masks))
+    # end only
+    # only for: keypoints
+    points = np.stack([piece.keypoints for piece in pieces])
+    one = one._replace(keypoints=points[points[..., 2].argmax(0), range(points.shape[1])])
+    # end only
+    # only for: oriented
+    if len(one.corners):
+        x, y = (one.corners[1] - one.corners[0]) / np.hypot(*one.corners[1] - one.corners[0])
+        axes = np.array([[x, y], [-y, x]])
+        turned = np.concatenate([piece.corners for piece in pieces]) @ axes.T
+        one = one._replace(corners=corners_of(np.r_[turned.min(0), turned.max(0)]) @ axes)
+    # end only
+    return one
+
+
+# only for: oriented
+def corners_of(box: Array) -> Array:
+    return box[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+
+
+def rotated_iou_within(window: Array, a: Array, b: Array) -> float:
+    a, b, frame = (corners.astype(np.float32) for corners in (a, b, corners_of(window)))
+    first, part = cv2.intersectConvexConvex(a, frame)
+    shared = cv2.intersectConvexConvex(part, b)[0] if first > 0 else 0
+    return shared / (first + cv2.intersectConvexConvex(b, frame)[0] - shared) if shared > 0 else 0
+
+
+# end only
 def merge(tiles: Array, found: list[list[Detection]], tiling: Any) -> list[Detection]:
     """Joins the pieces of each object. Its sides come from the best pieces not cut there."""
     edges = tiles * OUTWARDS
@@ -136,16 +224,18 @@ def merge(tiles: Array, found: list[list[Detection]], tiling: Any) -> list[Detec
     near = [np.flatnonzero(area(np.minimum(edge, edges)) > 0) for edge in edges]
     pieces = []
     for tile, detections in enumerate(found):
-        sure = sum(one.score >= tiling["uncapped"] for one in detections)
-        for box, score, label in detections[: max(tiling["most_per_tile"], sure)]:
-            own = (box + np.tile(tiles[tile, :2], 2)) * OUTWARDS
+        most = max(tiling["most_per_tile"], sum(o.score >= tiling["uncapped"] for o in detections))
+        for one in (shifted(one, tiles[tile, :2]) for one in detections[:most]):
+            own = one.box * OUTWARDS
             # A box that is cut off here is dropped if another tile shows all of it.
             if (own <= limits[tile]).all() or (own > limits[near[tile]]).any(axis=1).all():
-                pieces.append((own, score, label, tile))
+                pieces.append((one, tile))
     if not pieces:
         return []
-    pieces.sort(key=lambda piece: -piece[1])
-    sides, scores, labels, homes = map(np.array, zip(*pieces, strict=True))
+    pieces.sort(key=lambda piece: -piece[0].score)
+    ranked, homes = [one for one, _ in pieces], np.array([tile for _, tile in pieces])
+    sides = np.array([one.box for one in ranked]) * OUTWARDS
+    labels = np.array([one.label for one in ranked])
 
     free = np.ones(len(pieces), bool)
     objects = []
@@ -160,13 +250,21 @@ def merge(tiles: Array, found: list[list[Detection]], tiling: Any) -> list[Detec
                 part, parts = np.minimum(sides[piece], overlap), np.minimum(sides[others], overlap)
                 shared = area(np.minimum(part, parts))
                 agree = shared > tiling["least_agreement"] * (area(part) + area(parts) - shared)
+                # only for: oriented
+                for at in np.flatnonzero(shared > 0) if len(ranked[piece].corners) else []:
+                    both = ranked[piece].corners, ranked[others[at]].corners
+                    iou = rotated_iou_within(overlap * OUTWARDS, *both)
+                    agree[at] = iou > tiling["least_agreement"]
+                # end only
                 group.extend(others[agree][:1])
                 free[group] = False
         box, still_cut = sides[first], np.ones(4, bool)
         for piece in sorted(group):
             box = np.where(still_cut, np.maximum(box, sides[piece]), box)
             still_cut &= sides[piece] > limits[homes[piece]]
-        objects.append(Detection(box * OUTWARDS, scores[first], labels[first]))
+        is_whole = (sides[first] <= limits[homes[first]]).all()
+        members = [ranked[piece] for piece in ([first] if is_whole else sorted(group))]
+        objects.append(joined(members, box * OUTWARDS))
     return objects
 
 
@@ -179,8 +277,20 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     detector = Detector(sys.argv[1])
     for file in sys.argv[2:]:
-        for box, score, label in detector.detect(detector.read(file)):
-            print(file, detector.names[label], f"{score:.4f}", *(f"{x:.2f}" for x in box), sep="\t")
+        rgb = detector.read(file)
+        for one in detector.detect(rgb):
+            numbers = [*one.box]
+            # only for: masks
+            numbers += [mask_of(one, *rgb.shape[:2]).sum()] if one.masks else []
+            # end only
+            # only for: keypoints
+            numbers += [*one.keypoints.ravel()]
+            # end only
+            # only for: oriented
+            numbers += [*one.corners.ravel()]
+            # end only
+            name, score = detector.names[one.label], f"{one.score:.4f}"
+            print(file, name, score, *(f"{x:.2f}" for x in numbers), sep="\t")
 
 
 if __name__ == "__main__":

@@ -180,7 +180,7 @@ private slots:
              {at(40), 0, 0.55},
              {at(1), 0, 0.52},
              {at(20), 0, 0.1}}};
-        const Review review = reviewOf({&image, 1}, {"a", "b"}, 0.5);
+        const Review review = reviewOf({&image, 1}, {"a", "b"}, boxProtocol, 0.5);
         std::string kinds;
         for (const Mistake& finding : review.mistakes)
             kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.box.x);

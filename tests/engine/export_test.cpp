@@ -46,7 +46,7 @@ std::string essenceOf(const Annotation& object, const Dataset& dataset, Size siz
     if (shape.rotated() && keeps("rotated box"))
         text += " turned" + spelled(shape.rotated()->corners());
     const Skeleton& skeleton = dataset.classWithId(object.classId).skeleton;
-    for (std::size_t index = 0; const auto& [position, visibility] :
+    for (std::size_t index = 0; const auto& [position, visibility, score] :
                                 keeps("keypoints") ? shape.keypoints() : std::vector<Keypoint>()) {
         if (visibility > 0)
             text += std::format(" {}{} v{} of {}", skeleton.names.at(index), spelled({position}),

@@ -168,8 +168,9 @@ private slots:
                                           {1, {50, 50, 9, 9}, true},
                                           {1, {0, 0, 5, 5}}}};
         Target target;
-        placeLabels(image, {{{1, "a"}}}, taskNamed(defaultTaskName),
-                    {{0, 0, 64, 64}, {0, 0, 100, 100}, {100, 100}, {-20, 0}}, target);
+        const Dataset dataset{{{1, "a"}}};
+        LabelPlacer(dataset, TaskKind::Boxes)
+            .place(image, {{0, 0, 64, 64}, {0, 0, 100, 100}, {100, 100}, {-20, 0}}, target);
         QCOMPARE(target, Target({{{0, 0, 10, 10}, 0}}, {{0, 0, 2, 10}, {30, 50, 9, 9}}));
     }
 

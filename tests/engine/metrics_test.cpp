@@ -78,9 +78,9 @@ private slots:
         const std::vector<GroundTruth> truths{{{box, {.keypoints = {{{1, 1}, 2}}}}, 0, 100}};
         const std::vector<Detection> found{{{box, {.keypoints = {{{9, 9}, 2}}}}, 0, 0.9},
                                            {{{50, 50, 5, 5}, truths[0].shape.parts()}, 0, 0.8}};
-        for (const auto& [similarity, ap] :
-             {std::pair<Similarity, double>(boxSimilarity, 1), {tipsMeet, 0.5}}) {
-            CocoEvaluator evaluator({"a"}, DetectionLimit::usual, similarity);
+        for (const auto& [protocol, ap] :
+             {std::pair(boxProtocol, 1.0), {Protocol{tipsMeet, areaOfBox}, 0.5}}) {
+            CocoEvaluator evaluator({"a"}, boxProtocol.usualLimit, protocol);
             evaluator.process(truths, found);
             QCOMPARE(evaluator.evaluate().primary(), ap);
         }

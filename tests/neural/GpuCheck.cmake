@@ -22,11 +22,13 @@ headroom_program(test-gpu
         engine/core/random.cpp
         engine/core/task_thread.cpp
         engine/core/units.cpp
+        engine/dataset/skeleton.cpp
         engine/geometry/linear_assignment.cpp
         engine/postprocessing/overlap_index.cpp
         engine/postprocessing/nms.cpp
         engine/geometry/mask.cpp
         engine/geometry/polygon.cpp
+        engine/geometry/rasterising.cpp
         engine/geometry/rotated_box.cpp
         engine/geometry/run_lengths.cpp
         engine/geometry/shape.cpp

@@ -32,12 +32,24 @@ Batch batchOf(const std::vector<Target>& targets)
     return batch;
 }
 
+/// With a diamond for its mask, and two keypoints of three.
+Shape withParts(const Box& box)
+{
+    const RotatedBox diamond{box.centre(), box.width / 2, box.height / 2, 45};
+    return {box,
+            {Mask(std::vector<Polygon>{diamond.corners()}),
+             {{box.centre(), 2}, {}, {diamond.corners().front(), 1}},
+             diamond}};
+}
+
 Batch unevenBatch()
 {
     return batchOf(
-        {{{{{5, 5, 40, 30}, 0}, {{50, 20, 20, 40}, 1}, {{30, 40, 9, 9}, 2}}, {{70, 0, 26, 16}}, 1},
+        {{{{withParts({5, 5, 40, 30}), 0}, {withParts({50, 20, 20, 40}), 1}, {{30, 40, 9, 9}, 2}},
+          {{70, 0, 26, 16}},
+          1},
          {.noiseKey = 2},
-         {{{{10, 8, 70, 50}, 1}}, {}, 3}});
+         {{{withParts({10, 8, 70, 50}), 1}}, {}, 3}});
 }
 
 std::vector<Tensor> gradientsOf(const Model& model)
@@ -78,21 +90,37 @@ void expectFiniteLossesWithNothingToFind(Learner& learner)
     const Target ignored{.ignored = {Box::covering(canvas)}};
     expect(learner.computeGradient(batchOf({speck, ignored}), {}).isFinite());
     expect(learner.givesFiniteLoss());
+
+    // A head on regions has nothing to learn from a plain box, or from points that nobody labelled.
+    const Target bare{{{{10, 10, 40, 40}, 0}, {{{50, 10, 40, 40}, {.keypoints = {{}, {}}}}, 1}}};
+    const Gradient ofBoxes = learner.computeGradient(batchOf({bare}), {});
+    expect(ofBoxes.isFinite() && ofBoxes.losses.at("box") > 0);
+    for (const char* name : {"mask", "keypoint"})
+        expect(!ofBoxes.losses.contains(name) ||
+                   (ofBoxes.losses.at(name) == 0 && empty.losses.at(name) == 0),
+               name);
 }
 
-void conforms(const CatalogueEntry& entry, bool frozenNorms)
+void conforms(const CatalogueEntry& entry, bool frozenNorms, TaskKind task = TaskKind::Boxes)
 {
     static const Hardware cpu = Hardware::open({DeviceId::cpu()});
-    const ModelDescription description{entry.name, {"a", "b", "c"}, {}, frozenNorms};
+    const ModelDescription description{.name = entry.name,
+                                       .classes = {"a", "b", "c"},
+                                       .pretrainedBackbone = frozenNorms,
+                                       .task = task,
+                                       .skeletons = {{{"x", "y", "z"}}, {{"z", "w", "v"}}, {}}};
     Learner learner([&] { return buildDetector(description); }, cpu,
                     {.optimizer = "sgd", .average = false});
     expectSameGradientFromEveryPlan(learner, entry.name);
     expectFiniteLossesWithNothingToFind(learner);
 
     const Tensor images = torch::randint(256, {2, canvas.height, canvas.width, 3}, torch::kByte);
-    const std::vector<Detection> found = learner.model().detect(images, {}).at(1);
+    // Untrained, a second stage finds hundreds of objects, each of which costs a pass of a further
+    // head.
+    const ScoreCutoff cutoff{0, task == TaskKind::Boxes ? 0.0 : 1.0};
+    const std::vector<Detection> found = learner.model().detect(images, cutoff).at(1);
     Agreement agreement;
-    agreement.addImage(found, learner.model().detect(images.slice(0, 1), {}).at(0), 0,
+    agreement.addImage(found, learner.model().detect(images.slice(0, 1), cutoff).at(0), 0,
                        {1e-3, 1e-6});
     expect(agreement.holds(), "when another image shares the pass");
     expect(!found.empty() && std::ssize(found) <= 3 * entry.maxObjects.value_or(1'000'000));
@@ -100,18 +128,24 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms)
     expect(found.front().score <= 1 && std::ranges::max(found, {}, &Detection::label).label < 3);
 }
 
-ProbeConfig asUsersTrain(const CatalogueEntry& entry)
+ProbeConfig asUsersTrain(const CatalogueEntry& entry, TaskKind task = TaskKind::Boxes)
 {
     const bool pretrained = entry.pretrained.has_value();
-    return {entry.name, pretrained, pretrained ? entry.recipe.freeze : 0, 3, {DeviceId::cuda(0)}};
+    return {.model = entry.name,
+            .pretrainedBackbone = pretrained,
+            .freeze = pretrained ? entry.recipe.freeze : 0,
+            .classes = 3,
+            .devices = {DeviceId::cuda(0)},
+            .task = task,
+            .keypointChannels = 3};
 }
 
 /// However the card groups the images, on padded labels.
-void hasTheCpusGradientOnACard(const CatalogueEntry& entry)
+void hasTheCpusGradientOnACard(const CatalogueEntry& entry, TaskKind task = TaskKind::Boxes)
 {
     const SimulatedMachine machine(16 * gibibyte);
     const Settings settings{.optimizer = "sgd", .average = false};
-    const ModelMaker makeModel = std::bind_front(buildProbeModel, asUsersTrain(entry));
+    const ModelMaker makeModel = std::bind_front(buildProbeModel, asUsersTrain(entry, task));
     const Hardware cpu = Hardware::open({DeviceId::cpu()});
     Learner exact(makeModel, cpu, settings);
     const Gradient expected = exact.computeGradient(unevenBatch(), {});
@@ -127,6 +161,15 @@ void hasTheCpusGradientOnACard(const CatalogueEntry& entry)
     }
     std::cout << std::format("{}: a card's gradients within {:.1e}\n", entry.name, worst);
     expectBelow(worst, 1e-3);
+
+    const Tensor image = torch::randint(256, {1, canvas.height, canvas.width, 3}, torch::kByte);
+    if (task != TaskKind::Boxes) {
+        Agreement agreement;
+        agreement.addImage(
+            exact.model().detect(image, {0, 1}).at(0),
+            learner.model().detect(image.to(machine.card().torchDevice()), {0, 1}).at(0), 1);
+        expect(agreement.holds(), "in its predictions");
+    }
 }
 
 void trainsAndResumesOnACard(const CatalogueEntry& entry)
@@ -153,7 +196,12 @@ void hasItsListedSize(const CatalogueEntry& entry)
 {
     std::int64_t count = 0;
     for (const Tensor& parameter :
-         buildDetector({entry.name, {"object"}, {}, entry.pretrained.has_value()})->parameters())
+         buildDetector({.name = entry.name,
+                        .classes = {"object"},
+                        .pretrainedBackbone = entry.pretrained.has_value(),
+                        .task = entry.tasks.front(),
+                        .skeletons = {{{"centre"}}}})
+             ->parameters())
         count += parameter.numel();
     expect(count == entry.footprint.parameters, std::format("({} parameters)", count));
 }
@@ -163,8 +211,21 @@ void hasItsListedSize(const CatalogueEntry& entry)
 std::vector<Case> catalogueCases()
 {
     std::vector<Case> cases;
+    for (const CatalogueEntry& entry : listedModels()) {
+        cases.push_back({entry.name + " has its listed size", [=] { hasItsListedSize(entry); }});
+        // The other tasks differ only in their heads, so the smallest model and the published ones
+        // do.
+        for (const TaskKind task : entry.tasks) {
+            if (task == TaskKind::Boxes || (entry.name != "fcos-nano" && !findAlias(entry.name)))
+                continue;
+            const std::string name = entry.name + '/' + nameOf(task);
+            cases.push_back(
+                {name + " conforms", [=] { conforms(entry, entry.pretrained.has_value(), task); }});
+            cases.push_back({name + " has the CPU's gradient on a card",
+                             [=] { hasTheCpusGradientOnACard(entry, task); }});
+        }
+    }
     for (const CatalogueEntry& entry : catalogue()) {
-        cases.push_back({entry.name + " has its listed size", [&] { hasItsListedSize(entry); }});
         cases.push_back({entry.name + " has the CPU's gradient on a card",
                          [&] { hasTheCpusGradientOnACard(entry); }});
         cases.push_back({entry.name + " trains and resumes on a card",

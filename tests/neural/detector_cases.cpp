@@ -1,91 +1,10 @@
 #include "engine/catalogue/catalogue.h"
-#include "engine/neural/boxes/box_ops.h"
-#include "engine/neural/boxes/padded_targets.h"
-#include "engine/neural/device/hardware.h"
-#include "engine/neural/inference/predictor.h"
-#include "engine/neural/layers/transformer.h"
 #include "engine/neural/models/registry.h"
-#include "engine/neural/stepping/synthetic.h"
 #include "engine/text/text.h"
 #include "tests/neural/cases.h"
 
 namespace headroom::test {
 namespace {
-
-/// Puts a keypoint at the centre of each box, and learns to make pooled features sum to one.
-class CentreHead : public RoiHead {
-public:
-    NamedTensors losses(const RoiAlign& features, std::span<const Target> targets,
-                        const BatchStats& batch) const override
-    {
-        Tensor sum = torch::zeros({});
-        for (std::int64_t image = 0; const Target& target : targets) {
-            const Tensor boxes = boxesOf(target);
-            const Tensor pooled =
-                features(boxes, 1, torch::full({boxes.size(0)}, image++, torch::kLong));
-            sum = sum + (m_layer->forward(pooled.flatten(1)) - 1).square().sum();
-        }
-        return {{"centre", sum * batch.weightPerObject()}};
-    }
-
-    NamedTensors forward(const RoiAlign& /*features*/, const Tensor& boxes) const override
-    {
-        return {{"centres", centresOf(boxes)}};
-    }
-
-    Shape completed(const Shape& shape, const NamedTensors& outputs,
-                    std::int64_t row) const override
-    {
-        const auto centre = outputs.at("centres").accessor<float, 2>()[row];
-        return {shape.box, {.keypoints = {{{centre[0], centre[1]}, 2}}}};
-    }
-
-private:
-    std::shared_ptr<Layer> m_layer = addChild<Linear>(*this, "layer", 64, 1);
-};
-
-std::shared_ptr<Detector> nanoWithCentres()
-{
-    std::shared_ptr<Detector> detector = buildDetector({"fcos-nano", {"a"}});
-    detector->addRoiHead("centres", std::make_shared<CentreHead>());
-    return detector;
-}
-
-void aRoiHeadLearnsTheSameInAnyMicroBatch()
-{
-    const Hardware cpu = Hardware::open({DeviceId::cpu()});
-    const Batch batch = syntheticBatch({64, 64}, 2, 3);
-    const auto gradientIn = [&](int microBatch) {
-        Replica replica(nanoWithCentres(), *cpu.host);
-        for (int first = 0; first < 2; first += microBatch)
-            expect(replica.pass(replica.load(batch, first, microBatch), batch.stats, {})
-                       .contains("centre"));
-        return replica.model().state().at("centres.layer.weight").grad();
-    };
-    const Tensor apart = gradientIn(1);
-    expect(apart.norm().item<double>() > 0 && torch::allclose(apart, gradientIn(2), 1e-4, 1e-6));
-}
-
-void aRoiHeadsShapesArriveInSourcePixels()
-{
-    const std::shared_ptr<Detector> detector = nanoWithCentres();
-    const cv::Mat rgb(200, 300, CV_8UC3, cv::Scalar::all(90));
-    const InputView view{.size = 256};
-    const std::array input{InputImage::of(rgb, view)};
-    const Predictor::Found found =
-        Predictor(Predictor::passOf(*detector), view, ScoreCutoff::forScoring()).predict(input, 1);
-    int inside = 0;
-    for (const auto& [shape, label, score] : found.at(0)) {
-        if (shape.box.x > 0 && shape.box.y > 0 && shape.box.right() < 299 &&
-            shape.box.bottom() < 199) {
-            const Point centre = shape.keypoints().at(0).position;
-            expectBelow(
-                std::hypot(centre.x - shape.box.centre().x, centre.y - shape.box.centre().y), 1e-3);
-            ++inside;
-        }
-    }
-    expect(inside > 10);
-}
 
 void tensorsHaveTheirPublishedNames()
 {
@@ -136,9 +55,7 @@ void convolutionsCanBeDilatedOrUnpadded()
 
 std::vector<Case> detectorCases()
 {
-    return {{"a RoI head learns the same in any micro-batch", aRoiHeadLearnsTheSameInAnyMicroBatch},
-            {"a RoI head's shapes arrive in source pixels", aRoiHeadsShapesArriveInSourcePixels},
-            {"tensors have their published names", tensorsHaveTheirPublishedNames},
+    return {{"tensors have their published names", tensorsHaveTheirPublishedNames},
             {"class parameters are those that grow with the classes",
              classParametersAreThoseThatGrowWithTheClasses},
             {"convolutions can be dilated or unpadded", convolutionsCanBeDilatedOrUnpadded}};

@@ -6,12 +6,15 @@
 #include "engine/onnx/model_file.h"
 #include "engine/onnx/postprocessing.h"
 #include "engine/onnx/preprocessing.h"
+#include "engine/onnx/rotated_boxes.h"
 #include "engine/onnx/session.h"
 #include "engine/onnx/translation.h"
 #include "tests/neural/cases.h"
 #include "tests/support/fixtures.h"
 
 #include <opencv2/core.hpp>
+
+#include <numbers>
 
 namespace headroom::test {
 namespace {
@@ -72,8 +75,9 @@ void limitsDropOnlyTheTailInHeadroomAndInAFile()
                              postprocessOptions, ScoreCutoff::forScoring());
         Bench file([&](const Value& image) {
             onnx::Graph& graph = *image.graph;
-            return onnx::postprocess(reshape(listOf(graph, scores), {-1, 1}),
-                                     reshape(listOf(graph, boxes), {-1, 4}), 1, postprocessOptions,
+            return onnx::postprocess({reshape(listOf(graph, scores), {-1, 1}),
+                                      reshape(listOf(graph, boxes), {-1, 4})},
+                                     1, postprocessOptions,
                                      {graph.scalar(scoringThreshold, Type::Float),
                                       graph.scalar(tailScore, Type::Float)})
                 .scores;
@@ -81,6 +85,28 @@ void limitsDropOnlyTheTailInHeadroomAndInAFile()
         expect(std::ssize(found.at(0)) == expected &&
                file(cv::Mat::zeros(1, 1, CV_8UC3)).size(0) == expected);
     }
+}
+
+void aFileHasTheSameRotatedIou()
+{
+    torch::manual_seed(0);
+    const Tensor boxes = torch::rand({300, 5}) * torch::tensor({30, 30, 40, 40, 7}) + 1;
+    // With sides that lie along the first one's, and the same box again.
+    boxes.slice(0, 1, 20).select(1, 4).fill_(boxes[0][4]);
+    boxes[1] = boxes[0];
+    const auto rectangleAt = [table = boxes.accessor<float, 2>()](std::int64_t index) {
+        const auto row = table[index];
+        return RotatedBox{{row[0], row[1]}, row[2], row[3], row[4] * 180 / std::numbers::pi};
+    };
+    Bench file([&](const Value& image) {
+        const Value all = reshape(listOf(*image.graph, boxes), {-1, 5});
+        return onnx::rotatedIou(slice(all, 0, 0, 1), all);
+    });
+    const Tensor found = file(cv::Mat::zeros(1, 1, CV_8UC3));
+    for (std::int64_t index = 0; index < boxes.size(0); ++index)
+        expectBelow(std::abs(found[index].item<double>() -
+                             intersectionOverUnion(rectangleAt(0), rectangleAt(index))),
+                    1e-5);
 }
 
 Tensor batchOf(const cv::Mat& rgb)
@@ -95,7 +121,7 @@ Bench translated(const std::function<Tensor(const Tensor&)>& function)
                    {{1, 16, 16, 3}, {1, 2, 2, 3}, {1, 6, 16, 3}, {1, 16, 10, 3}});
     return Bench([&](const Value& image) {
         return onnx::TraceTranslator(traces, Type::Float)
-            .applyTo(unsqueeze(cast(image, Type::Float), 0))
+            .applyTo({unsqueeze(cast(image, Type::Float), 0)})
             .at("result");
     });
 }
@@ -165,6 +191,7 @@ std::vector<Case> exportCases()
         {"a file resizes to the same pixels", aFileResizesToTheSamePixels},
         {"limits drop only the tail, in Headroom and in a file",
          limitsDropOnlyTheTailInHeadroomAndInAFile},
+        {"a file has the same rotated IoU", aFileHasTheSameRotatedIou},
         {"a recording holds at other sizes", aRecordingHoldsAtOtherSizes},
         {"suppression and pooling are single operators", suppressionAndPoolingAreSingleOperators},
         {"what cannot be translated is refused", whatCannotBeTranslatedIsRefused}};

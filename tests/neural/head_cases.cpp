@@ -2,13 +2,17 @@
 #include "engine/neural/layers/head_groups.h"
 #include "engine/neural/models/dfine/denoising.h"
 #include "engine/neural/models/dfine/edge_distribution.h"
+#include "engine/neural/models/fcos/orientation.h"
 #include "engine/neural/models/rcnn/box_head.h"
+#include "engine/neural/models/registry.h"
 #include "engine/neural/training/checkpoint.h"
 #include "engine/neural/training/initial_network.h"
 #include "engine/neural/weights/loading.h"
 #include "tests/neural/cases.h"
 #include "tests/neural/tensors.h"
 #include "tests/support/fixtures.h"
+
+#include <numbers>
 
 namespace headroom::test {
 namespace {
@@ -96,6 +100,50 @@ void regionsAreAQuarterPositiveUnlessOneKindRunsOut()
     expect(counts(far.slice(0, 0, 4), 100) == std::pair(60, 64));
 }
 
+void aRectanglesCodeHasNoJumpAndGivesItBack()
+{
+    const auto codeOf = [](const RotatedBox& box) {
+        return fcos::orientationOf(
+            fcos::rotatedBoxesOf(std::vector{Target{{{Shape::of(box)}}}}, 1));
+    };
+    for (const double width : {10.0, 10.1, 40.0}) {
+        for (int degrees = -180; degrees <= 180; degrees += 15) {
+            const RotatedBox box{{50, 60}, width, 10, 1.0 * degrees};
+            expect(
+                codeOf(box).allclose(codeOf({box.centre, 10, width, box.degrees + 90}), 0, 1e-4));
+            expect(
+                codeOf(box).allclose(codeOf({box.centre, width, 10, box.degrees - 0.1}), 0, 0.01));
+
+            const Tensor around = corners({box.extent()}).unsqueeze(0);
+            const auto [rotated, upright] = fcos::rotatedWithin(around, codeOf(box));
+            const auto at = [&row = rotated](int index) { return row[0][0][index].item<double>(); };
+            expect(box.hasCorners(
+                RotatedBox{{at(0), at(1)}, at(2), at(3), at(4) * 180 / std::numbers::pi}.corners(),
+                1e-3));
+            expect(upright.allclose(around, 0, 1e-3));
+        }
+    }
+}
+
+void aRunWithOtherKeypointsKeepsThoseThatMatch()
+{
+    const Scratch scratch;
+    const Hardware cpu = Hardware::open({DeviceId::cpu()});
+    const ModelDescription earlier{.name = "fcos-nano",
+                                   .classes = {"cat"},
+                                   .task = TaskKind::Keypoints,
+                                   .skeletons = {{{"nose", "tail"}}}};
+    Learner learner([&] { return buildDetector(earlier, 5); }, cpu, {});
+    writeCheckpoint(scratch / "c", earlier, learner, {});
+
+    const Dataset dataset{{{.id = 1, .name = "cat", .skeleton = {{"tail", "paw", "ear"}}}}};
+    const DescribedModel network = initialNetwork({.model = earlier.name, .task = earlier.task}, {},
+                                                  dataset, {.initialWeights = scratch / "c"});
+    const Tensor old = learner.model().state().at("keypoint_head.predictor.weight");
+    const Tensor rows = network.detector->state().at("keypoint_head.predictor.weight");
+    expect(rows.size(0) == 3 && rows[0].equal(old[1]) && !rows[1].equal(old[0]));
+}
+
 void denoisingIsCappedAndKeyed()
 {
     const auto noiseOf = [](int objects, int key) {
@@ -153,6 +201,10 @@ std::vector<Case> headCases()
             {"coding a box can be undone", codingABoxCanBeUndone},
             {"regions are a quarter positive unless one kind runs out",
              regionsAreAQuarterPositiveUnlessOneKindRunsOut},
+            {"a rectangle's code has no jump, and gives it back",
+             aRectanglesCodeHasNoJumpAndGivesItBack},
+            {"a run with other keypoints keeps those that match",
+             aRunWithOtherKeypointsKeepsThoseThatMatch},
             {"denoising is capped and keyed", denoisingIsCappedAndKeyed},
             {"anchors are fitted to the boxes", anchorsAreFittedToTheBoxes},
             {"a run with other classes keeps the rows that match",

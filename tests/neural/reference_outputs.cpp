@@ -7,6 +7,7 @@
 #include "engine/neural/layers/roi_align.h"
 #include "engine/neural/models/dfine/denoising.h"
 #include "engine/neural/models/rcnn/box_head.h"
+#include "engine/neural/models/registry.h"
 #include "engine/neural/weights/loading.h"
 #include "engine/neural/weights/tensor_file.h"
 #include "engine/postprocessing/nms.h"
@@ -105,6 +106,54 @@ NamedTensors pooling(const NamedTensors& given, Words /*words*/)
     return {{"7", align(given.at("boxes"), 7)}, {"14", align(given.at("boxes"), 14)}};
 }
 
+/// One object for each region, from a picture of its mask or from rows of x, y and a visibility.
+TargetObject objectAt(const NamedTensors& given, std::int64_t row)
+{
+    ShapeParts parts;
+    if (given.contains("masks")) {
+        const Tensor pixels = given.at("masks")[row].t().contiguous();
+        RunLengthsBuilder runs(
+            {static_cast<int>(pixels.size(0)), static_cast<int>(pixels.size(1))});
+        for (const Tensor& place : pixels.flatten().nonzero().unbind())
+            runs.add(place.item<std::int64_t>(), 1);
+        parts.mask = Mask(runs.finish());
+    } else {
+        for (const Tensor& point : given.at("keypoints")[row].unbind())
+            parts.keypoints.push_back(
+                {{point[0].item<double>(), point[1].item<double>()}, point[2].item<int>()});
+    }
+    return {{{}, parts}, given.at("labels")[row].item<int>()};
+}
+
+/// The head of Mask R-CNN or Keypoint R-CNN, with the weights that are given under its own names.
+NamedTensors regions(const NamedTensors& given, Words /*words*/)
+{
+    Skeleton skeleton;
+    skeleton.nameUpTo(17);
+    const auto detector =
+        buildDetector({.name = "faster-rcnn-resnet50",
+                       .classes = {"a", "b", "c"},
+                       .task = given.contains("masks") ? TaskKind::Masks : TaskKind::Keypoints,
+                       .skeletons = std::vector(3, skeleton)});
+    const RoiHead& head = *detector->roiHead();
+    for (const auto& parameter : head.named_parameters())
+        parameter.value().copy_(given.at(parameter.key()));
+
+    const Tensor& boxes = given.at("boxes");
+    const auto corners = boxes.accessor<float, 2>();
+    std::vector<TargetObject> objects(static_cast<std::size_t>(boxes.size(0)));
+    Regions all;
+    for (TargetObject& object : objects) {
+        object = objectAt(given, std::ssize(all));
+        all.push_back({boxOf(corners[std::ssize(all)]), &object});
+    }
+    const RoiAlign features(std::vector{given.at("features")}, 4);
+    NamedTensors result = head.losses(features, {&all, 1}, {.images = 1});
+    result["logits"] =
+        head.logitsOf(features(boxes, 14), given.at("labels").to(torch::kLong)).contiguous();
+    return result;
+}
+
 NamedTensors suppression(const NamedTensors& given, Words /*words*/)
 {
     const Tensor& scores = given.at("scores");
@@ -122,11 +171,8 @@ NamedTensors suppression(const NamedTensors& given, Words /*words*/)
 int main(int argc, char* argv[])
 try {
     const std::map<std::string, NamedTensors (*)(const NamedTensors&, Words)> tasks{
-        {"features", features},
-        {"detections", detections},
-        {"losses", losses},
-        {"pooling", pooling},
-        {"suppression", suppression}};
+        {"features", features}, {"detections", detections}, {"losses", losses},
+        {"pooling", pooling},   {"regions", regions},       {"suppression", suppression}};
     const Words words(argv, static_cast<std::size_t>(argc));
     if (argc != 4 && argc != 6)
         throw badInput("give TASK INPUT OUTPUT [MODEL WEIGHTS]");

@@ -8,11 +8,16 @@
 
 namespace headroom::test {
 
-CardCounts countsOfStep(const std::string& model, int side, int batch)
+CardCounts countsOfStep(const std::string& model, int side, int batch, TaskKind task)
 {
-    const Settings settings{.model = model};
+    const Settings settings{.model = model, .task = task};
     const bool pretrained = catalogueEntry(model).pretrained.has_value();
-    const ProbeConfig config{model, pretrained, pretrained ? settings.effectiveFreeze() : 0, 3};
+    const ProbeConfig config{.model = model,
+                             .pretrainedBackbone = pretrained,
+                             .freeze = pretrained ? settings.effectiveFreeze() : 0,
+                             .classes = 3,
+                             .task = settings.effectiveTask(),
+                             .keypointChannels = 17};
     const SimulatedMachine machine(64 * gibibyte, {.skipsConvolutions = true});
     Learner learner(std::bind_front(buildProbeModel, config), machine, settings);
     learner.setOffload(Offload::Off);

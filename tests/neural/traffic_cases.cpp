@@ -175,7 +175,7 @@ void withRoomThePlannerTakesTheImagesTogether()
     expect(planner.forecast(inTurn).peak.device < together);
 }
 
-void staysUnderItsCeilings(const std::string& model)
+void staysUnderItsCeilings(const std::string& name, const std::string& model, TaskKind task)
 {
     // At 128 px. A model that is added needs its own.
     static const std::map<std::string, std::pair<std::int64_t, std::int64_t>> ceilings{
@@ -190,12 +190,16 @@ void staysUnderItsCeilings(const std::string& model)
         {"yolov3", {1500, 1}},
         {"faster-rcnn-resnet50", {3000, 4}},
         {"faster-rcnn-resnet101", {3000, 4}},
-        {"faster-rcnn-vgg16", {1000, 4}}};
-    const CardCounts ofTwo = countsOfStep(model, 128, 2);
-    const CardCounts ofFour = countsOfStep(model, 128, 4);
-    std::cout << std::format("{}: {} launches and {} syncs\n", model, ofFour.launches,
-                             ofFour.syncs);
-    const auto [launches, syncs] = ceilings.at(model);
+        {"faster-rcnn-vgg16", {1000, 4}},
+        {"fcos-resnet18/masks", {1600, 1}},
+        {"fcos-resnet18/keypoints", {1700, 1}},
+        {"fcos-resnet18/oriented", {1450, 1}},
+        {"faster-rcnn-resnet50/masks", {3000, 4}},
+        {"faster-rcnn-resnet50/keypoints", {3000, 4}}};
+    const CardCounts ofTwo = countsOfStep(model, 128, 2, task);
+    const CardCounts ofFour = countsOfStep(model, 128, 4, task);
+    std::cout << std::format("{}: {} launches and {} syncs\n", name, ofFour.launches, ofFour.syncs);
+    const auto [launches, syncs] = ceilings.at(name);
     expect(ofFour.launches <= launches && ofFour.syncs <= syncs);
     expect(ofFour.launches == ofTwo.launches && ofFour.syncs == ofTwo.syncs);
 }
@@ -215,9 +219,16 @@ std::vector<Case> trafficCases()
         {"free memory is not asked each step", freeMemoryIsNotAskedEachStep},
         {"with room the planner takes the images together",
          withRoomThePlannerTakesTheImagesTogether}};
-    for (const CatalogueEntry& entry : catalogue())
-        cases.push_back(
-            {entry.name + " stays under its ceilings", [&] { staysUnderItsCeilings(entry.name); }});
+    for (const CatalogueEntry& entry : catalogue()) {
+        for (const TaskKind task : entry.tasks) {
+            const std::string name =
+                task == TaskKind::Boxes ? entry.name : entry.name + '/' + nameOf(task);
+            if (task == TaskKind::Boxes || entry.name == "fcos-resnet18" ||
+                entry.name == "faster-rcnn-resnet50")
+                cases.push_back({name + " stays under its ceilings",
+                                 [=] { staysUnderItsCeilings(name, entry.name, task); }});
+        }
+    }
     return cases;
 }
 

@@ -11,7 +11,7 @@ if(UNIX)
             ENVIRONMENT "HEADROOM_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
     endfunction()
 
-    headroom_reference_test(networks test_backbones test_transformers)
+    headroom_reference_test(networks test_backbones test_region_heads test_transformers)
     headroom_reference_test(labels test_exports)
     headroom_reference_test(onnx-models test_onnx -k every_model)
     headroom_reference_test(onnx-uses test_onnx -k ready_made -k samples -k opencv)

@@ -1,4 +1,12 @@
 headroom_library(test_support
-    SOURCES cli.cpp fake_hub.cpp fixtures.cpp imports.cpp qt_test.cpp scenes.cpp watched_run.cpp
+    SOURCES
+        cli.cpp
+        fake_hub.cpp
+        fixtures.cpp
+        imports.cpp
+        qt_test.cpp
+        scenes.cpp
+        shaped_scenes.cpp
+        watched_run.cpp
     PUBLIC headroom::commands headroom::imaging Qt6::Network Qt6::Test rapidcheck
     PRIVATE libzip::zip)

@@ -92,7 +92,8 @@ std::string partsOf(const Dataset& dataset)
         if (const std::optional<RotatedBox>& box = object.shape.rotated())
             parts.push_back(
                 std::format("turned {:.3g}x{:.3g}@{:.3g}", box->width, box->height, box->degrees));
-        for (std::size_t index = 0; const auto& [position, visibility] : object.shape.keypoints()) {
+        for (std::size_t index = 0;
+             const auto& [position, visibility, score] : object.shape.keypoints()) {
             const std::string& name =
                 dataset.classWithId(object.classId).skeleton.names.at(index++);
             if (visibility > 0)

@@ -1,6 +1,7 @@
 #include "engine/catalogue/catalogue.h"
 #include "engine/system/files.h"
 #include "tests/support/qt_test.h"
+#include "tests/support/shaped_scenes.h"
 #include "tests/support/watched_run.h"
 
 #include <csignal>
@@ -16,6 +17,7 @@ class ConformanceTest : public QObject {
     std::optional<Scratch> m_scratch;
     Path m_project;
     Words m_model;
+    bool m_hasShapes = false;
 
     Path runNamed(const char* name) const { return *m_scratch / name; }
 
@@ -28,16 +30,27 @@ private slots:
     void initTestCase_data()
     {
         QTest::addColumn<QString>("model");
+        QTest::addColumn<QString>("task");
         const QString only = qEnvironmentVariable("HEADROOM_MODEL");
-        for (const std::string& name :
-             only.isEmpty() ? modelNames() : std::vector{catalogueEntry(only.toStdString()).name})
-            QTest::newRow(name.c_str()) << toQString(name);
+        for (const CatalogueEntry& entry : listedModels()) {
+            for (const TaskKind task : entry.tasks) {
+                const std::string row =
+                    task == entry.tasks.front() ? entry.name : entry.name + '/' + nameOf(task);
+                // The other tasks differ only in their heads, so the smallest model and the
+                // published ones do.
+                const bool isUsual = row == entry.name || entry.name == "fcos-nano";
+                if (only.isEmpty() ? isUsual : only == toQString(row))
+                    QTest::newRow(row.c_str()) << toQString(entry.name) << toQString(nameOf(task));
+            }
+        }
     }
 
     void init()
     {
         QFETCH_GLOBAL(const QString, model);
-        m_project = smallProject(m_scratch.emplace(), 3, 0);
+        QFETCH_GLOBAL(const QString, task);
+        m_hasShapes = task != "boxes";
+        m_project = (m_hasShapes ? shapedProject : smallProject)(m_scratch.emplace(), 3, 0);
         runCli({"set-split", m_project, "train", *m_scratch / "images"});
         std::string weights = "auto";
         const auto& published = catalogueEntry(model.toStdString()).pretrained;
@@ -52,21 +65,27 @@ private slots:
                 weights = "none";
             }
         }
-        m_model = {"--model", model.toStdString(), "--weights", weights, "--validate-every",
-                   "1000",    "--device",          "cpu"};
+        m_model = {"--model", model.toStdString(), "--weights", weights,  "--validate-every",
+                   "1000",    "--device",          "cpu",       "--task", task.toStdString()};
     }
 
     void needsItsListedMemory()
     {
         QFETCH_GLOBAL(const QString, model);
+        if (m_hasShapes && !findAlias(model.toStdString()))
+            QSKIP("only its boxes are listed");
         m_scratch->writeImage("square/a.png", {640, 640});
-        m_scratch->write("square/a.txt", "0 0.5 0.5 0.2 0.2");
-        m_scratch->write("square/classes.txt", "object");
+        m_scratch->write("square/labels.json", R"({"images": [{"id": 1, "file_name": "a.png"}],
+            "categories": [{"id": 1, "name": "object", "keypoints": ["centre"]}],
+            "annotations": [{"image_id": 1, "category_id": 1, "bbox": [256, 256, 128, 128],
+                             "segmentation": [[256, 256, 384, 320, 256, 384]], "keypoints": [320, 320, 2]}]})");
         runCli({"import", runNamed("square"), "--project", runNamed("one")});
         const Json plan = runCli({"plan", runNamed("one"), "--model", model.toStdString()}).json;
         qInfo().noquote() << toQString(toText({plan.at("minimum_bytes"), plan.at("seconds")}));
+        const std::vector<CatalogueEntry> rows = listedModels();
         const auto listed =
-            static_cast<double>(catalogueEntry(model.toStdString()).footprint.leastMemory);
+            static_cast<double>(std::ranges::find(rows, model.toStdString(), &CatalogueEntry::name)
+                                    ->footprint.leastMemory);
         QCOMPARE_LT(std::abs(plan.at("minimum_bytes").get<double>() / listed - 1), 0.15);
     }
 
@@ -108,7 +127,8 @@ private slots:
     void exportsTheSameBoxes()
     {
         QCOMPARE(runCli(train("run", {"--size", "160", "--batch", "1", "--steps", "3"})).status, 0);
-        for (const Words& form : {Words{}, Words{"--raw"}}) {
+        for (const Words& form :
+             m_hasShapes ? std::vector<Words>{Words()} : std::vector{Words(), Words{"--raw"}}) {
             const Outcome outcome =
                 runCli(Words{"export", runNamed("run"), "--out", runNamed("a.onnx")} + form);
             QVERIFY2(outcome.status == 0, outcome.errors.c_str());

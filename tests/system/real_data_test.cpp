@@ -196,14 +196,20 @@ private slots:
     void scoreMatchesPycocotools()
     {
         const Path folder = realData() / "coco-eval";
-        const Json scores = runCli({"score", "--truth", folder / "truth.json", "--detections",
-                                    folder / "detections.json"})
-                                .json;
-        const Json expected = readJson(folder / "expected.json");
-        QCOMPARE(expected.size(), 12U);
-        for (const auto& [key, value] : expected.items())
-            QVERIFY2(std::abs(scores.at(key).get<double>() - value.get<double>()) < 1e-6,
-                     key.c_str());
+        for (const auto& [task, truth, found, figures, count] :
+             {std::tuple("boxes", "truth.json", "detections.json", "expected.json", 12U),
+              {"masks", "truth.json", "masks.json", "masks-expected.json", 12U},
+              {"keypoints", "keypoints-truth.json", "keypoints.json", "keypoints-expected.json",
+               10U}}) {
+            const Json scores = runCli({"score", "--truth", folder / truth, "--detections",
+                                        folder / found, "--task", task})
+                                    .json;
+            const Json expected = readJson(folder / figures);
+            QCOMPARE(expected.size(), count);
+            for (const auto& [key, value] : expected.items())
+                QVERIFY2(std::abs(scores.at(key).get<double>() - value.get<double>()) < 1e-6,
+                         (key + " of " + task).c_str());
+        }
     }
 };
 

@@ -1,5 +1,6 @@
 #include "engine/commands/project/contents.h"
 #include "engine/system/files.h"
+#include "tests/support/shaped_scenes.h"
 #include "tests/support/watched_run.h"
 #include "tests/ui/driver.h"
 #include "ui/annotate/annotate_page.h"
@@ -305,6 +306,27 @@ private slots:
         QVERIFY(image().reviewed);
         m_user->window.reset();
         QCOMPARE(History::read(run / "events.jsonl").end.value().status, RunStatus::Stopped);
+    }
+
+    void theTrainPageOffersTheTasksThatTheLabelsAllow()
+    {
+        const auto offered = [this] {
+            const QAbstractItemModel* tasks = m_user->find<QComboBox>("task")->model();
+            QStringList names;
+            for (int row = 0; row < tasks->rowCount(); ++row) {
+                if (tasks->index(row, 0).flags().testFlag(Qt::ItemIsEnabled))
+                    names << tasks->index(row, 0).data().toString();
+            }
+            return names.join(' ');
+        };
+        const Scratch other;
+        m_user->open(smallProject(other, 2, 0), MainWindow::Page::Train);
+        AWAIT(offered() == "boxes");
+        QCOMPARE(settings().task, TaskKind::Boxes);
+
+        m_user->open(shapedProject(m_user->scratch, 2, 0), MainWindow::Page::Train);
+        AWAIT(offered() == "boxes masks keypoints oriented");
+        QCOMPARE(settings().task, TaskKind::Keypoints);
     }
 };
 

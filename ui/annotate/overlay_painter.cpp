@@ -19,9 +19,9 @@ OverlayPainter::OverlayPainter(QPaintDevice* device, const QRect& area, const Im
 Outline OverlayPainter::outlineOf(const Annotation& annotation, bool captioned) const
 {
     const ObjectClass& objectClass = m_editor.dataset().classWithId(annotation.classId);
-    return {annotation.shape.box, colourOf(objectClass),
+    return {annotation.shape, colourOf(objectClass),
             captioned ? toQString(objectClass.name) : QString(),
-            annotation.crowd ? Qt::DotLine : Qt::SolidLine};
+            annotation.crowd ? Qt::DotLine : Qt::SolidLine, objectClass.skeleton.edges};
 }
 
 void OverlayPainter::paintResting()
@@ -39,8 +39,7 @@ void OverlayPainter::paintResting()
     for (std::size_t index = suggestions; index-- > 0;) {
         const Suggestion& suggestion = m_image.suggestions[index];
         const bool isNext = index == m_editor.suggestion();
-        Outline outline =
-            outlineOf({suggestion.classId, suggestion.shape.box}, captioned || isNext);
+        Outline outline = outlineOf({suggestion.classId, suggestion.shape}, captioned || isNext);
         if (!outline.caption.isEmpty())
             outline.caption += QString("? %L1").arg(suggestion.score, 0, 'f', 2);
         outline.style = Qt::DashLine;
@@ -53,7 +52,7 @@ void OverlayPainter::paintSelected(const std::vector<Annotation>& objects)
     const bool few = objects.size() <= mostCaptions;
     for (const Annotation& object : objects) {
         const Outline outline = outlineOf(object, few);
-        const QRectF box = m_view.mapRect(toRect(outline.box));
+        const QRectF box = m_view.mapRect(toRect(object.shape.box));
         m_painter.fillRect(box, QColor(255, 255, 255, 45));
         paint(outline, few ? 2 : 1);
         if (!few)

@@ -1,12 +1,15 @@
 #include "ui/dataset/class_panel.h"
 
 #include "engine/dataset/class_edits.h"
+#include "engine/dataset/mirror_pairs.h"
+#include "engine/text/phrases.h"
 #include "ui/widgets/controls.h"
 
 #include <QColorDialog>
 #include <QHeaderView>
 #include <QInputDialog>
 #include <QKeyEvent>
+#include <QLabel>
 #include <QMenu>
 #include <QMessageBox>
 #include <QTreeWidget>
@@ -85,6 +88,7 @@ QWidget* ClassPanel::makeEditButton()
     };
     addEntry(tr("&Rename…"), &ClassPanel::rename);
     addEntry(tr("Change &colour…"), &ClassPanel::recolour);
+    addEntry(tr("Mirror &pairs…"), &ClassPanel::pairKeypoints);
     addEntry(tr("&Merge into…"), &ClassPanel::merge);
     addEntry(tr("&Delete"), &ClassPanel::remove);
     auto* opener = new QPushButton(tr("Edit"));
@@ -157,6 +161,31 @@ void ClassPanel::recolour(const ObjectClass& objectClass)
     if (const QColor colour = QColorDialog::getColor(colourOf(objectClass), this); colour.isValid())
         m_document.attempt(tr("Recolour a class"), [&] {
             return recolourClass(m_document.dataset(), objectClass.id, colour.rgb() & RGB_MASK);
+        });
+}
+
+void ClassPanel::pairKeypoints(const ObjectClass& objectClass)
+{
+    const Skeleton& skeleton = objectClass.skeleton;
+    if (skeleton.names.empty()) {
+        QMessageBox::information(this, tr("Mirror pairs"),
+                                 tr("This class has no keypoints, so it has no pairs of them."));
+        return;
+    }
+    QInputDialog dialog(this);
+    dialog.setWindowTitle(tr("Mirror pairs"));
+    dialog.setOption(QInputDialog::UsePlainTextEditForTextInput);
+    dialog.setLabelText(
+        tr("<p>Which keypoints change places when an image is flipped? Write pairs such as "
+           "left_ear=right_ear, "
+           "or <i>none</i>, or <i>auto</i> to go by their names.</p><p>The keypoints are %1.</p>")
+            .arg(toQString(join(skeleton.names, ", ")).toHtmlEscaped()));
+    dialog.setTextValue(toQString(spellMirrorPairs(skeleton)));
+    dialog.findChild<QLabel*>()->setWordWrap(true);
+    if (dialog.exec() == QDialog::Accepted)
+        m_document.attempt(tr("Set mirror pairs"), [&] {
+            return setMirrorPairs(m_document.dataset(), objectClass.id,
+                                  dialog.textValue().toStdString());
         });
 }
 

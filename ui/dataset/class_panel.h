@@ -30,6 +30,7 @@ private:
     void add();
     void rename(const ObjectClass& objectClass);
     void recolour(const ObjectClass& objectClass);
+    void pairKeypoints(const ObjectClass& objectClass);
     void merge(const ObjectClass& objectClass);
     void remove(const ObjectClass& objectClass);
 

@@ -61,7 +61,7 @@ GalleryItem ImageListModel::itemAt(int row) const
                      .title = pathToQString(image->file.filename()),
                      .detail = describe(*image)};
     for (const Annotation& annotation : image->annotations)
-        item.outlines.push_back({annotation.shape.box,
+        item.outlines.push_back({annotation.shape,
                                  colourOf(dataset.classWithId(annotation.classId)),
                                  {},
                                  annotation.crowd ? Qt::DotLine : Qt::SolidLine});

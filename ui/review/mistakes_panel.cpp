@@ -46,7 +46,7 @@ MistakesPanel::MistakesPanel(QWidget* parent)
     for (const auto signal : {&QListView::clicked, &QListView::activated})
         connect(m_gallery, signal, this, [this](const QModelIndex& index) {
             const Mistake& mistake = m_shown.at(static_cast<std::size_t>(index.row()));
-            emit chosen(m_results->files.at(mistake.image), mistake.box);
+            emit chosen(m_results->files.at(mistake.image), mistake.shape.box);
         });
 }
 
@@ -89,20 +89,24 @@ GalleryItem MistakesPanel::itemOf(const Mistake& mistake) const
     const Path& file = m_results->files.at(mistake.image);
     GalleryItem item{.file = file,
                      .mapping = m_results->mapping,
-                     .part = surroundingsOf(mistake.box, m_results->sizes.at(mistake.image)),
+                     .part = surroundingsOf(mistake.shape.box, m_results->sizes.at(mistake.image)),
                      .isCrop = true,
                      .detail = pathToQString(file.filename())};
     for (const GroundTruth& truth : m_results->images.at(mistake.image).truths) {
-        if (truth.shape.box == mistake.box ||
+        if (truth.shape.box == mistake.shape.box ||
             (mistake.predicted != Mistake::none &&
-             intersection(truth.shape.box, mistake.box).area() > 0))
-            item.outlines.push_back({truth.shape.box, colourOfLabel(1)});
+             intersection(truth.shape.box, mistake.shape.box).area() > 0))
+            item.outlines.push_back({truth.shape, colourOfLabel(1)});
     }
     if (mistake.predicted == Mistake::none) {
         item.title = name(mistake.labelled);
         return item;
     }
-    item.outlines.push_back({mistake.box, colourOfLabel(0), {}, Qt::DashLine});
+    item.outlines.push_back({mistake.shape,
+                             colourOfLabel(0),
+                             {},
+                             Qt::DashLine,
+                             edgesOf(m_results->skeletons, mistake.predicted)});
     item.title = QString("%1 %L2").arg(name(mistake.predicted)).arg(mistake.score, 0, 'f', 2);
     if (mistake.labelled != Mistake::none)
         item.title = tr("%1, labelled %2").arg(item.title, name(mistake.labelled));

@@ -64,8 +64,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
     connect(m_mistakes, &MistakesPanel::chosen, this, &ReviewPage::openPlace);
     connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this](double threshold) {
         m_answer.ask([examination = m_results, threshold](const Monitor&) {
-            return Result{examination,
-                          reviewOf(examination->images, examination->classes, threshold)};
+            return Result{examination, examination->review(threshold)};
         });
     });
 }
@@ -126,7 +125,7 @@ void ReviewPage::examineIfStale()
     m_answer.ask([run, split = static_cast<Split>(std::get<int>(wanted))](const Monitor& monitor) {
         const auto examination =
             std::make_shared<const SplitPredictions>(predictOnSplit(*run, split, monitor));
-        return Result{examination, reviewOf(examination->images, examination->classes)};
+        return Result{examination, examination->review()};
     });
 }
 

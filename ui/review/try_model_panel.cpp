@@ -73,10 +73,11 @@ void TryModelPanel::present()
         for (const auto& [shape, label, score] : image.detections) {
             if (score >= m_threshold)
                 item.outlines.push_back(
-                    {shape.box, colourOfLabel(label),
+                    {shape, colourOfLabel(label),
                      QString("%1 %L2")
                          .arg(toQString(m_predictions.classes.at(static_cast<std::size_t>(label))))
-                         .arg(score, 0, 'f', 2)});
+                         .arg(score, 0, 'f', 2),
+                     Qt::SolidLine, edgesOf(m_predictions.skeletons, label)});
         }
         std::ranges::reverse(item.outlines); // The best is drawn last, on top.
         item.detail = tr("Objects: %L1").arg(item.outlines.size());

@@ -52,7 +52,7 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
                             tr("Weights, licence"), QString()});
     table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     table->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
-    for (const CatalogueEntry& model : catalogue())
+    for (const CatalogueEntry& model : listedModels())
         table->addTopLevelItem(itemFor(model, given, model.name == best.model));
     table->setCurrentItem(
         table->findItems(current, Qt::MatchExactly).value(0, table->topLevelItem(0)));

@@ -17,8 +17,11 @@ GalleryItem itemOf(const Sample& sample, const std::vector<ObjectClass>& classes
                          SamplePreview::tr("%1 × %2 px").arg(sample.rgb.cols).arg(sample.rgb.rows)};
     if (item.picture.width() > 512)
         item.picture = item.picture.scaledToWidth(512, Qt::SmoothTransformation);
-    for (const auto& [shape, label] : sample.target.objects)
-        item.outlines.push_back({shape.box, colourOf(classes.at(static_cast<std::size_t>(label)))});
+    for (const auto& [shape, label] : sample.target.objects) {
+        const ObjectClass& own = classes.at(static_cast<std::size_t>(label));
+        item.outlines.push_back(
+            {.shape = shape, .colour = colourOf(own), .edges = own.skeleton.edges});
+    }
     for (const Box& box : sample.target.ignored)
         item.outlines.push_back({box, Qt::white, {}, Qt::DotLine});
     return item;
@@ -88,8 +91,9 @@ std::vector<GalleryItem> previewItemsOf(const History& history, const Dataset& d
             const auto& [shape, label, score] = preview.detections[index];
             const std::optional<ClassId> id = dataset.classNamed(preview.classes[index]);
             item.outlines.push_back(
-                {shape.box, id ? colourOf(dataset.classWithId(*id)) : colourOfLabel(label),
-                 QString("%1 %L2").arg(toQString(preview.classes[index])).arg(score, 0, 'f', 2)});
+                {shape, id ? colourOf(dataset.classWithId(*id)) : colourOfLabel(label),
+                 QString("%1 %L2").arg(toQString(preview.classes[index])).arg(score, 0, 'f', 2),
+                 Qt::SolidLine, id ? dataset.classWithId(*id).skeleton.edges : Skeleton().edges});
         }
     }
     return items;

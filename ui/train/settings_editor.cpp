@@ -52,7 +52,10 @@ QWidget* SettingsEditor::makePresets()
         {tr("&No download: fcos-nano"), {.model = "fcos-nano", .size = 320}}};
     auto* menu = new QMenu(this);
     for (const auto& [text, preset] : presets)
-        menu->addAction(text, this, [this, chosen = preset] { m_form->setSettings(chosen); });
+        menu->addAction(text, this, [this, chosen = preset]() mutable {
+            chosen.task = m_form->settings().value_or(Settings()).task;
+            m_form->setSettings(chosen);
+        });
     auto* opener = new QPushButton(tr("Presets"));
     opener->setMenu(menu);
     return opener;

@@ -9,6 +9,7 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QStandardItemModel>
 #include <QToolButton>
 
 namespace headroom::ui {
@@ -115,6 +116,14 @@ void SettingsForm::setSettings(const Settings& settings)
 void SettingsForm::setValue(std::string_view key, const QString& text)
 {
     std::ranges::find(m_fields, &optionNamed(key), &Field::option)->editor.write(text);
+}
+
+void SettingsForm::offerChoice(std::string_view key, const QString& choice, bool offered)
+{
+    const auto* box = findChild<QComboBox*>(key);
+    qobject_cast<QStandardItemModel*>(box->model())
+        ->item(box->findText(choice))
+        ->setEnabled(offered);
 }
 
 std::optional<Settings> SettingsForm::settings() const

@@ -20,6 +20,8 @@ public:
 
     void setSettings(const Settings& settings);
     void setValue(std::string_view key, const QString& text);
+    /// Greys out one of a setting's choices, or offers it again.
+    void offerChoice(std::string_view key, const QString& choice, bool offered);
     /// Empty while a field holds something that its setting does not accept.
     std::optional<Settings> settings() const;
     void chooseWeightsFile();

@@ -1,6 +1,7 @@
 #include "ui/train/train_page.h"
 
 #include "engine/commands/machine/diagnostics.h"
+#include "engine/tasks/task.h"
 #include "ui/train/model_dialog.h"
 #include "ui/train/plan_panel.h"
 #include "ui/train/previews.h"
@@ -126,6 +127,7 @@ void TrainPage::setOverview(const TrainingOverview& overview)
     while (!m_control.queue().empty())
         m_control.dequeue(0);
     m_settings->form().setSettings(overview.settings);
+    m_richestTask = TaskKind::Boxes;
     showRun(overview.latestRun);
 }
 
@@ -207,10 +209,24 @@ void TrainPage::showFailure(const QString& message, Error::Kind kind)
     });
 }
 
+void TrainPage::offerTasks()
+{
+    const Dataset& dataset = m_document.dataset();
+    for (const std::string_view name : std::span(taskNames).subspan(1))
+        m_settings->form().offerChoice("task", QString::fromUtf8(name),
+                                       Task::of(taskNamed(name).value()).isAllowedBy(dataset));
+    const TaskKind before = std::exchange(m_richestTask, richestTaskOf(dataset));
+    if (const std::optional<Settings> settings = m_settings->settings();
+        settings && !m_run && settings->task == before && !findAlias(settings->model) &&
+        settings->entry().offers(m_richestTask))
+        m_settings->change({{"task", nameOf(m_richestTask)}});
+}
+
 void TrainPage::updatePlan()
 {
     if (!isVisible() || !m_document.isOpen())
         return;
+    offerTasks();
     const std::optional<Settings> settings = m_settings->settings();
     if (settings)
         m_samples->setSettings(*settings);

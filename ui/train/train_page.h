@@ -45,6 +45,8 @@ private:
     void showRun(const std::optional<RunRecord>& run);
     void receive(const Event& event);
     void showFailure(const QString& message, Error::Kind kind);
+    /// Until there is a run or the user chooses, the task follows the labels.
+    void offerTasks();
     void updatePlan();
     void refresh();
     QString heading() const;
@@ -53,6 +55,7 @@ private:
     std::optional<Path> m_run; ///< The run on show.
     bool m_isTrainedElsewhere = false;
     bool m_wasTraining = false;
+    TaskKind m_richestTask = TaskKind::Boxes; ///< When the tasks were last offered.
     Banner* m_banner;
     SettingsEditor* m_settings;
     PlanPanel* m_plan;

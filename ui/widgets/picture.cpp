@@ -3,10 +3,67 @@
 #include "engine/core/error.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/resize.h"
+#include "ui/widgets/theme.h"
 
 #include <QPainter>
+#include <QPainterPath>
 
 namespace headroom::ui {
+namespace {
+
+QPolygonF toPolygon(const Polygon& points)
+{
+    QPolygonF polygon;
+    for (const auto& [x, y] : points)
+        polygon << QPointF(x, y);
+    return polygon;
+}
+
+void paintMask(QPainter& painter, const QTransform& view, const Mask& mask, QColor colour)
+{
+    colour.setAlpha(90);
+    for (const Polygon& polygon : mask.polygons()) {
+        QPainterPath path;
+        path.addPolygon(view.map(toPolygon(polygon)));
+        painter.fillPath(path, colour);
+    }
+    if (!mask.bitmap())
+        return;
+    const auto [scale, shift, shear] = mask.placement();
+    painter.save();
+    // Smooth edges would leave seams between the columns.
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.setTransform(QTransform(scale.x, shear.y, shear.x, scale.y, shift.x, shift.y) * view,
+                         /*combine=*/true);
+    mask.bitmap()->forEachStretch([&](auto column, auto top, auto end) {
+        painter.fillRect(toRect(boxOfStretch(column, top, end)), colour);
+    });
+    painter.restore();
+}
+
+/// With the painter's pen.
+void paintParts(QPainter& painter, const QTransform& view, const Outline& outline)
+{
+    const Shape& shape = outline.shape;
+    const auto onScreen = [&view](Point point) { return view.map(QPointF(point.x, point.y)); };
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    paintMask(painter, view, shape.mask(), outline.colour);
+    painter.drawPolygon(
+        view.map(toPolygon(shape.rotated() ? shape.rectangle().corners() : shape.box.corners())));
+    for (const auto& [from, to] : bonesOf(shape, outline.edges))
+        painter.drawLine(onScreen(from), onScreen(to));
+    const double radius = 2 + painter.pen().widthF();
+    painter.setPen(Qt::black);
+    for (int index = 0; const Keypoint& keypoint : shape.keypoints()) {
+        painter.setBrush(colourOfLabel(index++));
+        if (keypoint.visibility > 0)
+            painter.drawEllipse(onScreen(keypoint.position), radius, radius);
+    }
+    painter.restore();
+}
+
+} // namespace
 
 QImage toPicture(const cv::Mat& rgb)
 {
@@ -48,12 +105,16 @@ QTransform fitting(const QRectF& source, const QRectF& area)
 void paintOutline(QPainter& painter, const QTransform& view, const Outline& outline,
                   const QRectF& bounds, int width)
 {
-    const QRectF box = view.mapRect(toRect(outline.box));
+    const QRectF box = view.mapRect(toRect(outline.shape.box));
     if (!box.intersects(bounds))
         return;
     painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(outline.colour, width, outline.style, Qt::FlatCap, Qt::MiterJoin));
-    painter.drawRect(box);
+    if (outline.shape.isPlainBox())
+        painter.drawRect(box);
+    else
+        paintParts(painter, view, outline);
+
     if (outline.caption.isEmpty())
         return;
 

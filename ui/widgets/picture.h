@@ -2,7 +2,7 @@
 
 #include "engine/core/path.h"
 #include "engine/dataset/pixel_mapping.h"
-#include "engine/geometry/box.h"
+#include "engine/dataset/skeleton.h"
 
 #include <QColor>
 #include <QImage>
@@ -36,15 +36,23 @@ inline QRectF toRect(const Box& box)
 /// Maps `source` to the middle of `area`, as large as fits.
 QTransform fitting(const QRectF& source, const QRectF& area);
 
-/// A box as it is drawn.
+/// A shape as it is drawn.
 struct Outline {
-    Box box;
+    Shape shape;
     QColor colour;
     QString caption;
     Qt::PenStyle style = Qt::SolidLine;
+    std::vector<std::pair<int, int>> edges; ///< Between its keypoints.
 };
 
-/// `view` maps the box to the painter. The caption is kept within `bounds`.
+/// Those of the class with that label, if it has a skeleton.
+inline std::vector<std::pair<int, int>> edgesOf(const std::vector<Skeleton>& skeletons, int label)
+{
+    return label < std::ssize(skeletons) ? skeletons[static_cast<std::size_t>(label)].edges
+                                         : Skeleton().edges;
+}
+
+/// `view` maps the shape to the painter. The caption is kept within `bounds`.
 void paintOutline(QPainter& painter, const QTransform& view, const Outline& outline,
                   const QRectF& bounds, int width = 2);
 

@@ -15,7 +15,7 @@ constexpr int descriptionVersion = 1;
 constexpr const char* descriptionName = "description.json";
 
 /// A sample from the resources. What stands between the lines "only for: X" and "end only" is left
-/// out unless X is wanted.
+/// out unless X is wanted. Such parts may be nested.
 std::string sampleFor(const std::string& name, const std::set<std::string>& wanted)
 {
     QFile resource(QString::fromStdString(":/samples/" + name));
@@ -24,13 +24,15 @@ std::string sampleFor(const std::string& name, const std::set<std::string>& want
                       "install Headroom again");
     const QByteArray opening = "only for: ";
     std::string text;
-    for (bool keeping = true; !resource.atEnd();) {
+    for (std::vector<bool> keeping{true}; !resource.atEnd();) {
         const QByteArray line = resource.readLine();
         if (const qsizetype at = line.indexOf(opening); at >= 0)
-            keeping = wanted.contains(line.mid(at + opening.size()).trimmed().toStdString());
+            keeping.push_back(
+                keeping.back() &&
+                wanted.contains(line.mid(at + opening.size()).trimmed().toStdString()));
         else if (line.contains("end only"))
-            keeping = true;
-        else if (keeping)
+            keeping.pop_back();
+        else if (keeping.back())
             text += line.toStdString();
     }
     return text;
@@ -40,9 +42,10 @@ std::map<std::string, std::string> samplesFor(const ExportedModel& exported)
 {
     if (exported.request.format != ModelFormat::Onnx)
         return {};
-    const std::set<std::string> wanted{
-        exported.canvas ? "raw" : "", exported.model.view.isTiled() ? "tiles" : "",
-        exported.model.mapping.levels ? "levels" : "", exported.model.mapping.bands ? "bands" : ""};
+    const std::set<std::string> wanted{nameOf(exported.model.task), exported.canvas ? "raw" : "",
+                                       exported.model.view.isTiled() ? "tiles" : "",
+                                       exported.model.mapping.levels ? "levels" : "",
+                                       exported.model.mapping.bands ? "bands" : ""};
     std::map<std::string, std::string> samples;
     for (const char* name : {"predict.py", "predict.cpp", "Predict.cs"})
         samples[name] = sampleFor(name, wanted);
@@ -60,6 +63,7 @@ Json descriptionOf(const ExportedModel& exported)
             {"fp16", exported.request.fp16},
             {"threshold", *exported.request.threshold},
             {"model", model.name},
+            {"task", nameOf(model.task)},
             {"names", model.classes},
             {"size", model.view.size},
             {"tile", model.view.tile.value_or(0)},

@@ -21,6 +21,13 @@
 namespace headroom {
 namespace {
 
+void requireRawForm(TaskKind task)
+{
+    if (task != TaskKind::Boxes)
+        throw badInput(std::format("a model of the task {} has no raw form", nameOf(task)), {},
+                       "turn off the raw option (--raw)");
+}
+
 void requireSound(const ModelExportRequest& request)
 {
     if (request.raw && request.format != ModelFormat::Onnx)
@@ -68,7 +75,7 @@ double bestThresholdOf(const ModelSource& source, const std::optional<RunFolder>
             const SplitPredictions found = predictOnSplit(
                 source.file, Split::Val,
                 {.progress = monitor.progress, .stopRequested = monitor.stopRequested}, resources);
-            return reviewOf(found.images, found.classes).suggested.threshold;
+            return found.review().suggested.threshold;
         }
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::BadInput)
@@ -127,6 +134,10 @@ std::vector<std::pair<std::string, std::string>> ExportedModel::summaryRows() co
                                    agreement.compared, counted(images, "image"))},
         {"Largest difference", std::format("{:.4f} px, and {:.6f} in score", agreement.maxBoxError,
                                            agreement.maxScoreError)}};
+    if (const std::optional<double> iou = agreement.leastMaskIou)
+        rows.emplace_back("Lowest mask IoU", std::format("{:.4f}", *iou));
+    if (const std::optional<double> error = agreement.maxPointError)
+        rows.emplace_back("Furthest point", std::format("{:.4f} px", *error));
     if (own.scores.primary() != notMeasured)
         rows.emplace_back("AP", std::format("{:.4f} for the file, {:.4f} in Headroom",
                                             exported.scores.primary(), own.scores.primary()));
@@ -148,6 +159,9 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
                   .onnx = request.format == ModelFormat::Onnx,
                   .fp16 = request.fp16};
 
+    if (request.raw)
+        requireRawForm(job.source.description.task);
+
     ExportedModel result{request, job.source.description};
     const Path file = result.request.file = absolutePath(request.file);
     const CompanionFolder companion(result.companion());
@@ -161,7 +175,7 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
     const std::optional<RunFolder> run = runOf(job.source, request);
     const VerificationSet samples = request.images
                                         ? VerificationSet::of(*request.images, result.model)
-                                        : VerificationSet::of(run, monitor);
+                                        : VerificationSet::of(run, result.model.task, monitor);
     if (request.fp16 && !samples.hasObjects())
         throw badInput(
             "a half-precision export is verified by its AP, which needs a run's labelled images",

@@ -25,6 +25,23 @@ std::string escaped(const std::string& text)
     return result;
 }
 
+std::string outputsOfTask(TaskKind task)
+{
+    switch (task) {
+    case TaskKind::Masks:
+        return "- `masks` `[n, 28, 28]` are probabilities. Stretch each over its row of "
+               "`mask_boxes`, which may\n  reach beyond the image, and keep what is above 0.5.\n";
+    case TaskKind::Keypoints:
+        return "- `keypoints` `[n, k, 3]` are x, y and a score. The metadata `skeletons` says "
+               "which of the k\n  belong to each class.\n";
+    case TaskKind::Oriented:
+        return "- `corners` `[n, 4, 2]` are x and y of each rotated box's corners, clockwise.\n";
+    case TaskKind::Boxes:
+        break;
+    }
+    return {};
+}
+
 std::string usageOf(const ExportedModel& exported)
 {
     if (exported.request.format == ModelFormat::Safetensors)
@@ -43,6 +60,7 @@ std::string usageOf(const ExportedModel& exported)
             : std::format("- Input `image`: uint8 RGB `[height, width, 3]` of any size.\n- "
                           "Outputs, highest score first: `boxes` `[n, 4]`, as x1, y1, x2, y2 in "
                           "the image's pixels, `scores`\n  and `labels`.\n");
+    text += outputsOfTask(exported.model.task);
     if (!exported.model.view.isTiled())
         text += std::format("- The network works on images resized to a longest side of {} px.\n",
                             exported.model.view.size);

@@ -5,6 +5,7 @@
 #include "engine/commands/prediction/prediction_session.h"
 #include "engine/commands/runs/lineage.h"
 #include "engine/imaging/image_file.h"
+#include "engine/metrics/coco_evaluator.h"
 #include "engine/tasks/task.h"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ constexpr std::size_t mostImages = 500;
 constexpr std::size_t imagesToTime = 20;
 constexpr double apTolerance = 0.005;
 /// Half precision is judged by AP. This only decides which boxes count as the same in its report.
-constexpr Tolerance halfTolerance{4, 0.05};
+constexpr Tolerance halfTolerance{4, 0.05, 0.75};
 
 using Results = std::vector<DetectionsEvent>;
 
@@ -63,11 +64,11 @@ Results resultsOf(const PredictJob& job, const std::string& activity, Monitor mo
 Scores scoresOf(const Results& results, const VerificationSet& samples,
                 const ModelDescription& model)
 {
-    DetectionLimit limit;
+    const Task& task = Task::of(model.task);
+    DetectionLimit limit(task.protocol());
     for (const std::vector<GroundTruth>& truths : samples.truths)
         limit.addImage(truths);
-    const std::unique_ptr<Evaluator> evaluator =
-        taskNamed(model.task).makeEvaluator(model.classes, limit.value());
+    const std::unique_ptr<Evaluator> evaluator = task.makeEvaluator(model.classes, limit.value());
     for (std::size_t index = 0; index < samples.truths.size(); ++index)
         evaluator->process(samples.truths[index], results[index].detections);
     return evaluator->evaluate();
@@ -109,7 +110,7 @@ void requireSameResult(const Verification& found, bool fp16)
             "train it for longer, so that it finds objects in the verification images (--images "
             "chooses other images)");
     if (!fp16 && !agreement.holds())
-        throw refusal(std::format("{} of {} boxes differ from those that Headroom predicts",
+        throw refusal(std::format("{} of {} objects differ from those that Headroom predicts",
                                   agreement.differing, agreement.compared));
     if (fp16 &&
         !(std::abs(found.exported.scores.primary() - found.own.scores.primary()) <= apTolerance))
@@ -122,7 +123,8 @@ void requireSameResult(const Verification& found, bool fp16)
 
 } // namespace
 
-VerificationSet VerificationSet::of(const std::optional<RunFolder>& run, const Monitor& monitor)
+VerificationSet VerificationSet::of(const std::optional<RunFolder>& run, TaskKind task,
+                                    const Monitor& monitor)
 {
     if (!run)
         throw badInput("these weights belong to no run, so there are no images to verify them on",
@@ -134,7 +136,7 @@ VerificationSet VerificationSet::of(const std::optional<RunFolder>& run, const M
     for (const Image* image : images) {
         samples.files.push_back(image->file);
         samples.sizes.push_back(image->size);
-        samples.truths.push_back(groundTruthOf(*image, dataset));
+        samples.truths.push_back(Task::of(task).truthsOf(*image, dataset));
     }
     return samples;
 }

@@ -13,7 +13,8 @@ struct VerificationSet {
     std::vector<std::vector<GroundTruth>> truths;
 
     /// Its validation images, without the few that are lost. Throws if there is no run.
-    static VerificationSet of(const std::optional<RunFolder>& run, const Monitor& monitor);
+    static VerificationSet of(const std::optional<RunFolder>& run, TaskKind task,
+                              const Monitor& monitor);
     /// An image or a folder of them, with no labels.
     static VerificationSet of(const Path& images, const ModelDescription& model);
 

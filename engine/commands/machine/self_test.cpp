@@ -52,7 +52,8 @@ std::vector<CheckEvent> checksOfDevice(const Monitor& monitor)
 {
     std::vector<CheckEvent> checks;
     const CheckEvent whole = CheckEvent::of("device", [&] {
-        checks = askWorker<CheckEvent>(CheckJob{profileFor(briefSettings(), 1, monitor)});
+        checks =
+            askWorker<CheckEvent>(CheckJob{profileFor(briefSettings(), {Skeleton()}, monitor)});
         return std::string();
     });
     return whole.outcome == CheckEvent::Outcome::Passed ? checks : std::vector{whole};

@@ -38,11 +38,14 @@ public:
             m_job.images.push_back(image->file);
     }
 
-    const std::vector<std::string>& classes() const { return m_job.model.description.classes; }
-    const Task& task() const { return taskNamed(m_job.model.description.task); }
+    const ModelDescription& model() const { return m_job.model.description; }
+    const Task& task() const { return Task::of(model().task); }
     const PixelMapping& mapping() const { return m_dataset.mapping; }
     const std::vector<Problem>& leftOut() const { return m_leftOut; }
-    std::size_t detectionLimit() const { return DetectionLimit::of(m_images, m_dataset); }
+    std::size_t detectionLimit() const
+    {
+        return DetectionLimit::of(m_images, m_dataset, task().protocol());
+    }
 
     void forEachImage(const std::function<void(const Image&, ImageResult)>& receive) const
     {
@@ -51,7 +54,7 @@ public:
                 const Image& image = *m_images.at(index);
                 if (!result.problem.empty())
                     throw badInput(result.problem, image.file);
-                receive(image, {groundTruthOf(image, m_dataset), result.detections});
+                receive(image, {task().truthsOf(image, m_dataset), result.detections});
             });
     }
 
@@ -80,20 +83,27 @@ Evaluation evaluateRun(const Path& run, Split split, const Monitor& monitor,
 {
     const SplitPredictor predictor(run, split, resources, monitor);
     const std::unique_ptr<Evaluator> evaluator = predictor.task().makeEvaluator(
-        predictor.classes(), maxDetections.value_or(predictor.detectionLimit()));
+        predictor.model().classes, maxDetections.value_or(predictor.detectionLimit()));
     predictor.forEachImage([&evaluator](const Image& /*source*/, const ImageResult& image) {
         evaluator->process(image.truths, image.detections);
     });
-    return {evaluator->evaluate(), predictor.leftOut()};
+    return {evaluator->evaluate(), predictor.leftOut(), predictor.model().task};
+}
+
+Review SplitPredictions::review(std::optional<double> threshold) const
+{
+    return reviewOf(images, classes, Task::of(task).protocol(), threshold);
 }
 
 SplitPredictions predictOnSplit(const Path& run, Split split, const Monitor& monitor,
                                 const PredictionResources& resources)
 {
     const SplitPredictor predictor(run, split, resources, monitor);
-    SplitPredictions result{.classes = predictor.classes(),
+    SplitPredictions result{.classes = predictor.model().classes,
                             .mapping = predictor.mapping(),
-                            .leftOut = predictor.leftOut()};
+                            .leftOut = predictor.leftOut(),
+                            .task = predictor.model().task,
+                            .skeletons = predictor.model().skeletons};
     predictor.forEachImage([&result](const Image& source, ImageResult image) {
         result.files.push_back(source.file);
         result.sizes.push_back(source.size);

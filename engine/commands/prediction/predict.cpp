@@ -38,7 +38,7 @@ std::vector<Path> namesOfCopies(const std::vector<ImagePrediction>& images)
 void drawCopy(const ImagePrediction& image, const Predictions& predictions, const Path& copy)
 {
     cv::Mat rgb = readImage(image.file, predictions.mapping);
-    drawDetections(rgb, image.detections, predictions.classes);
+    drawDetections(rgb, image.detections, predictions.classes, predictions.skeletons);
     createFolder(copy.parent_path());
     writeImage(copy, rgb);
 }
@@ -85,7 +85,7 @@ Predictions predictImages(PredictionSession& session, const PredictRequest& requ
                    ScoreCutoff::at(request.threshold),
                    request.resources};
     const ModelDescription& model = job.model.description;
-    Predictions predictions{model.classes, model.mapping};
+    Predictions predictions{model.classes, model.mapping, model.task, model.skeletons};
     const std::vector<ImagePrediction> images = listImages(request.inputs, monitor);
     for (const ImagePrediction& image : images)
         job.images.push_back(absolutePath(image.file));

@@ -27,6 +27,8 @@ std::vector<ImagePrediction> listImages(const std::vector<Path>& inputs, const M
 struct Predictions {
     std::vector<std::string> classes;
     PixelMapping mapping;
+    TaskKind task = TaskKind::Boxes;
+    std::vector<Skeleton> skeletons; ///< As in `ModelDescription`.
     std::vector<ImagePrediction> images;
 };
 

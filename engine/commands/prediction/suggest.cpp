@@ -41,6 +41,19 @@ std::set<std::string> surelyFound(const SuggestionResults& suggestions)
     return names;
 }
 
+/// With the keypoints that the project's class has too, in that one's order.
+Shape asLabel(const Shape& found, const Skeleton& ofModel, Skeleton ofProject)
+{
+    if (found.keypoints().empty())
+        return found;
+    const std::size_t count = ofProject.names.size();
+    ShapeParts parts = withKeypointsAt(found, ofProject.absorb(ofModel)).parts();
+    parts.keypoints.resize(std::min(parts.keypoints.size(), count));
+    for (Keypoint& keypoint : parts.keypoints)
+        keypoint.score = 0;
+    return {found.box, std::move(parts)};
+}
+
 Edit asSuggestions(const Dataset& dataset, const SuggestionResults& suggestions)
 {
     const Dataset asked{suggestions.asked.empty() ? dataset.classes : suggestions.asked};
@@ -53,8 +66,14 @@ Edit asSuggestions(const Dataset& dataset, const SuggestionResults& suggestions)
     for (const auto& [image, detections] : suggestions.found) {
         std::vector<Suggestion>& own = offered[image];
         for (const auto& [shape, label, score] : detections) {
-            if (const auto place = places.at(static_cast<std::size_t>(label)))
-                own.push_back({asked.classes[*place].id, shape, score});
+            const auto index = static_cast<std::size_t>(label);
+            if (const auto place = places.at(index);
+                place && dataset.hasClass(asked.classes[*place].id)) {
+                const ObjectClass& objectClass = dataset.classWithId(asked.classes[*place].id);
+                own.push_back({objectClass.id,
+                               asLabel(shape, suggestions.skeletonOf(index), objectClass.skeleton),
+                               score});
+            }
         }
     }
     return setSuggestions(dataset, offered);
@@ -82,7 +101,8 @@ SuggestionResults suggestObjects(PredictionSession& session, const SuggestionReq
     for (const auto& [id, file] : request.images)
         job.images.push_back(file);
     SuggestionResults suggestions{.classes = job.model.description.classes,
-                                  .asked = request.classes};
+                                  .asked = request.classes,
+                                  .skeletons = job.model.description.skeletons};
     noteUnknownClasses(request, suggestions.classes,
                        job.model.format == ModelSource::Format::PublishedWeights, monitor);
 
@@ -105,15 +125,23 @@ SuggestionResults suggestObjects(PredictionSession& session, const SuggestionReq
 
 Edit offerSuggestions(const Dataset& dataset, ClassId freeId, const SuggestionResults& suggestions)
 {
-    if (!dataset.classes.empty())
-        return asSuggestions(dataset, suggestions);
-
     Dataset grown = dataset;
-    for (const std::string& name : surelyFound(suggestions))
+    for (const std::string& name :
+         dataset.classes.empty() ? surelyFound(suggestions) : std::set<std::string>())
         apply(addClass(grown, freeId++, name), grown);
+    // A class that has no keypoints yet takes the model's.
+    for (ObjectClass& objectClass : grown.classes) {
+        if (const auto index = indexOfClass(suggestions.classes, objectClass.name);
+            index && objectClass.skeleton.names.empty())
+            objectClass.skeleton = suggestions.skeletonOf(*index);
+    }
     Edit edit = asSuggestions(grown, suggestions);
-    for (const ObjectClass& added : grown.classes)
-        edit.classes.push_back({std::nullopt, added});
+    for (const ObjectClass& now : grown.classes) {
+        if (!dataset.hasClass(now.id))
+            edit.classes.push_back({std::nullopt, now});
+        else if (const ObjectClass& before = dataset.classWithId(now.id); before != now)
+            edit.classes.push_back({before, now});
+    }
     return edit;
 }
 

@@ -28,6 +28,12 @@ struct SuggestionResults {
     std::map<ImageId, std::vector<Detection>> found;
     /// The project's when it was asked, if it had any. They may be renamed while it is answered.
     std::vector<ObjectClass> asked;
+    std::vector<Skeleton> skeletons; ///< As in `ModelDescription`.
+
+    Skeleton skeletonOf(std::size_t label) const
+    {
+        return label < skeletons.size() ? skeletons[label] : Skeleton();
+    }
 };
 
 inline constexpr double weakestSuggestion = tailScore;

@@ -137,10 +137,10 @@ private:
     FitAssessment m_now;
 };
 
-Dataset datasetToLearnFrom(const Path& project)
+Dataset datasetToLearnFrom(const Path& project, const Settings& settings)
 {
     Dataset dataset = Project::open(project).dataset();
-    requireBoxes(dataset, project);
+    requireLabels(dataset, settings, project);
     return dataset;
 }
 
@@ -148,7 +148,8 @@ Dataset datasetToLearnFrom(const Path& project)
 
 PlanPreview previewNewRun(const Path& project, const Settings& settings, const Monitor& monitor)
 {
-    return PlanPreviewer(datasetToLearnFrom(project), settings, monitor, 0, /*isLive=*/false)
+    return PlanPreviewer(datasetToLearnFrom(project, settings), settings, monitor, 0,
+                         /*isLive=*/false)
         .preview();
 }
 
@@ -163,7 +164,7 @@ PlanPreview previewLiveRun(const Path& run, Bytes held, const Monitor& monitor)
 std::vector<Sample> previewSamples(const Path& project, const Settings& settings,
                                    std::int64_t first, int count)
 {
-    const Dataset dataset = datasetToLearnFrom(project);
+    const Dataset dataset = datasetToLearnFrom(project, settings);
     // In a run that long, these are of its early part, where augmentation is strongest.
     const Settings endless = withOverrides(settings, {{"steps", "1000000"}});
     Remarks ignored;

@@ -9,6 +9,7 @@
 #include "engine/planning/model_choice.h"
 #include "engine/planning/object_sizes.h"
 #include "engine/project/project.h"
+#include "engine/tasks/task.h"
 
 #include <format>
 #include <mutex>
@@ -26,8 +27,7 @@ ProfileSource profilesFor(const Dataset& dataset, const Monitor& monitor)
         const std::tuple key(settings.model, settings.effectiveFreeze(), settings.fineLevel,
                              settings.precision);
         if (!known->contains(key))
-            known->emplace(key,
-                           profileFor(settings, static_cast<int>(dataset.classes.size()), monitor));
+            known->emplace(key, profileFor(settings, dataset.skeletons(), monitor));
         return known->at(key);
     };
 }
@@ -110,7 +110,7 @@ FitAssessment planRun(const Path& project, Settings settings, std::optional<Byte
                       const Monitor& monitor)
 {
     const Dataset dataset = Project::open(project).dataset();
-    requireBoxes(dataset, project);
+    requireLabels(dataset, settings, project);
     if (forCard)
         settings = withOverrides(settings, {{"device", "cpu"}, {"precision", "auto"}});
 
@@ -120,7 +120,7 @@ FitAssessment planRun(const Path& project, Settings settings, std::optional<Byte
                        : assessPresent(dataset, chosen, profileOf, 0);
     };
     FitAssessment assessment = assessChosen(dataset, settings, assessOne, monitor);
-    settings.model = assessment.profile.config.model;
+    settings = assessment.settled(settings);
     for (const Settings& alternative : alternativesTo(settings, assessment.profile.config))
         profileOf(alternative);
     return assessment;
@@ -142,11 +142,14 @@ void requireFit(const FitAssessment& assessment)
         throw Error(Error::Kind::OutOfMemory, assessment.explanation());
 }
 
-void requireBoxes(const Dataset& dataset, const Path& project)
+void requireLabels(const Dataset& dataset, const Settings& settings, const Path& project)
 {
     if (!dataset.hasObjects(Split::Train))
         throw badInput("the train split has no boxes to learn from", project,
                        "label some images, or import labels");
+    if (const Task& task = Task::of(settings.effectiveTask()); !task.isAllowedBy(dataset))
+        throw badInput(std::format("the train split has no {} to learn from", task.labelNoun()),
+                       project, "import labels that have them, or choose another task (--task)");
 }
 
 } // namespace headroom

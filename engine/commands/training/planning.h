@@ -21,6 +21,6 @@ FitAssessment assessJob(const Dataset& dataset, const Settings& settings, const 
 void requireFit(const FitAssessment& assessment);
 
 /// Throws unless the train split has boxes.
-void requireBoxes(const Dataset& dataset, const Path& project);
+void requireLabels(const Dataset& dataset, const Settings& settings, const Path& project);
 
 } // namespace headroom

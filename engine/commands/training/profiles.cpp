@@ -79,7 +79,8 @@ Profile measuredOrEstimated(const ProbeJob& job, const std::vector<Card>& cards,
 
 } // namespace
 
-Profile profileFor(const Settings& settings, int classes, const Monitor& monitor)
+Profile profileFor(const Settings& settings, const std::vector<Skeleton>& classes,
+                   const Monitor& monitor)
 {
     const std::vector<Card> cards = cardsFor(settings.device);
     const CatalogueEntry& model = catalogueEntry(settings.model);
@@ -90,9 +91,13 @@ Profile profileFor(const Settings& settings, int classes, const Monitor& monitor
         pretrained = !earlier || earlier->pretrainedBackbone;
         variant = earlier ? earlier->variant : variant;
     }
+    const TaskKind task = settings.effectiveTask();
+    const std::size_t keypoints =
+        task == TaskKind::Keypoints ? KeypointChannels::of(classes).names.size() : 0;
     const ProbeJob job{{model.name, pretrained, pretrained ? settings.effectiveFreeze() : 0,
-                        classes, devicesFor(settings.device, cards), settings.precision,
-                        settings.threads.value_or(usableCores()), variant},
+                        static_cast<int>(classes.size()), devicesFor(settings.device, cards),
+                        settings.precision, settings.threads.value_or(usableCores()), variant, task,
+                        static_cast<int>(keypoints)},
                        !settings.device && !cards.empty()};
     return measuredOrEstimated(job, cards, monitor);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
+#include "engine/dataset/skeleton.h"
 #include "engine/options/settings.h"
 #include "engine/planning/forecast.h"
 
@@ -11,7 +12,8 @@ namespace headroom {
 ///
 /// The first time, a worker measures it. After that it comes from the user's cache, until the
 /// worker or the driver is replaced.
-Profile profileFor(const Settings& settings, int classes, const Monitor& monitor);
+Profile profileFor(const Settings& settings, const std::vector<Skeleton>& classes,
+                   const Monitor& monitor);
 
 /// All that a new job could have on the profile's devices, as the system and the driver say.
 Memory availableMemoryFor(const Profile& profile);

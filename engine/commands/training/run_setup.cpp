@@ -9,6 +9,28 @@
 #include "engine/text/phrases.h"
 
 namespace headroom {
+namespace {
+
+/// A sentence, or nothing.
+std::string reasonNotToFlip(const Dataset& dataset, const Settings& settings,
+                            const Monitor& monitor)
+{
+    for (const ObjectClass& objectClass : dataset.classes) {
+        if (settings.effectiveTask() == TaskKind::Keypoints && !mirrorPairsOf(objectClass.skeleton))
+            return std::format(
+                "Images are not flipped, since the names of the keypoints of '{}' do not show "
+                "which "
+                "of them change places. To allow flips, set that class's mirror pairs.",
+                objectClass.name);
+    }
+    if (const auto mirrors = findMirrorClasses(dataset, monitor))
+        return std::format(
+            "Images are not flipped, since the classes '{}' and '{}' mirror each other.",
+            dataset.classWithId(mirrors->first).name, dataset.classWithId(mirrors->second).name);
+    return {};
+}
+
+} // namespace
 
 Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Remarks& remarks,
                           const Monitor& monitor)
@@ -20,15 +42,14 @@ Overrides resolveSettings(const Dataset& dataset, const Settings& settings, Rema
             std::format("The dataset is small, so the run trains for {} epochs to reach {} steps.",
                         epochs, schedule.totalSteps()));
 
-    const auto mirrors = settings.flip ? std::nullopt : findMirrorClasses(dataset, monitor);
-    if (mirrors)
-        remarks.push_back(std::format(
-            "Images are not flipped, since the classes '{}' and '{}' mirror each other.",
-            dataset.classWithId(mirrors->first).name, dataset.classWithId(mirrors->second).name));
+    const std::string againstFlips =
+        settings.flip ? "" : reasonNotToFlip(dataset, settings, monitor);
+    if (!againstFlips.empty())
+        remarks.push_back(againstFlips);
     return {{"epochs", std::to_string(epochs)},
             {"validate-every",
              std::to_string(settings.effectiveValidateEvery(schedule.epochSamples()))},
-            {"flip", std::format("{}", mirrors ? 0 : settings.augmentation().flip)}};
+            {"flip", std::format("{}", againstFlips.empty() ? settings.augmentation().flip : 0)}};
 }
 
 void inheritFromWeights(RunOrigin& origin, Dataset& dataset)
@@ -65,13 +86,14 @@ void keepLeaksOutOfScores(Dataset& dataset, Remarks& remarks)
 
 void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks& remarks)
 {
-    const Scores scores =
-        taskNamed(settings.task).scoresOfNothing(dataset.labelledImages(Split::Val), dataset);
+    const Task& task = Task::of(settings.task);
+    const Scores scores = task.scoresOfNothing(dataset.labelledImages(Split::Val), dataset);
     if (scores.images == 0)
         remarks.emplace_back("There are no val images, so AP is measured on the training images, "
                              "which overstates the model's accuracy.");
     else if (scores.objects() == 0)
-        remarks.emplace_back("The val images have no boxes, so AP cannot be measured.");
+        remarks.push_back(
+            std::format("The val images have no {}, so AP cannot be measured.", task.labelNoun()));
     else if (scores.areRough() && settings.patience.value_or(0) == 0)
         remarks.push_back(std::format(
             "With {} and {} in val, the scores are rough estimates. The run therefore "

@@ -86,10 +86,10 @@ EndEvent trainRun(const Path& project, const Path& run, Settings settings, const
         Project opened = Project::open(project);
         Dataset dataset = opened.dataset();
         RunFolder::requireVacant(run);
-        requireBoxes(dataset, project);
+        requireLabels(dataset, settings, project);
         requireMostImages(dataset, opened.folder(), monitor);
         assessment = assessJob(dataset, settings, monitor);
-        settings.model = assessment.profile.config.model;
+        settings = assessment.settled(settings);
         requireFit(assessment);
         claim = claimForTraining(assessment.plan.device, monitor);
         RunOrigin origin{opened.folder(), opened.id(), findInitialWeights(settings, monitor)};

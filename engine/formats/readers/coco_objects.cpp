@@ -1,7 +1,5 @@
 #include "engine/formats/readers/coco_objects.h"
 
-#include "engine/imaging/mask_pixels.h"
-
 namespace headroom {
 namespace {
 

@@ -1,6 +1,6 @@
 #include "engine/dataset/dataset_json.h"
 #include "engine/formats/writers/writer.h"
-#include "engine/imaging/mask_pixels.h"
+#include "engine/geometry/rasterising.h"
 
 namespace headroom {
 namespace {
@@ -9,7 +9,7 @@ void addSegmentation(const Annotation& annotation, Size image, Json& object)
 {
     const Shape& shape = annotation.shape;
     if (shape.mask().bitmap()) {
-        const RunLengths runs = runLengthsOn(image, shape.mask());
+        const RunLengths runs = rasterised(shape.mask(), image);
         // COCO leaves the counts of a crowd as a list.
         object["segmentation"] = {
             {"size", {image.height, image.width}},
@@ -33,7 +33,7 @@ void addKeypoints(std::vector<Keypoint> keypoints, const Skeleton& skeleton, Jso
 {
     keypoints.resize(skeleton.names.size());
     Json& points = object["keypoints"] = Json::array();
-    for (const auto& [position, visibility] : keypoints)
+    for (const auto& [position, visibility, score] : keypoints)
         points.insert(points.end(), {position.x, position.y, visibility});
     object["num_keypoints"] = std::ranges::count_if(
         keypoints, [](const Keypoint& point) { return point.visibility > 0; });

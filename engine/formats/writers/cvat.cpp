@@ -160,7 +160,8 @@ void setBitmap(pugi::xml_node node, const MaskPatch& patch)
 void addKeypoints(pugi::xml_node node, std::vector<Keypoint> keypoints, const Skeleton& skeleton)
 {
     keypoints.resize(skeleton.names.size());
-    for (auto name = skeleton.names.begin(); const auto& [position, visibility] : keypoints) {
+    for (auto name = skeleton.names.begin();
+         const auto& [position, visibility, score] : keypoints) {
         const pugi::xml_node element = node.append_child("points");
         set(element, "label", *name++);
         set(element, "outside", visibility == 0 ? "1" : "0");

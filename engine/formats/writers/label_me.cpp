@@ -42,7 +42,7 @@ void addLabelMeShape(const DrawnShape& drawn, const Skeleton& skeleton, Size ima
     };
     const Shape& shape = drawn.shape();
     for (auto name = skeleton.names.begin();
-         const auto& [position, visibility] : shape.keypoints()) {
+         const auto& [position, visibility, score] : shape.keypoints()) {
         if (visibility > 0)
             add("point", {position})
                 .update({{"label", *name},

@@ -73,7 +73,7 @@ std::string yoloRowOf(const Shape& shape, Size size, const std::string& task,
     std::vector<Keypoint> keypoints = shape.keypoints();
     keypoints.resize(keypointCount);
     for (const Keypoint& keypoint : keypoints) {
-        const auto [position, visibility] =
+        const auto [position, visibility, score] =
             isInImage(keypoint.position, size) ? keypoint : Keypoint();
         add(position);
         row += std::format(" {}", visibility);

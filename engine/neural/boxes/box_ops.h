@@ -9,6 +9,12 @@ namespace headroom {
 /// -> [boxes, 4], on the CPU
 Tensor toCorners(std::span<const Box> boxes);
 
+/// From a row that starts with the corners.
+inline Box boxOf(const at::TensorAccessor<float, 1>& corners)
+{
+    return {corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1]};
+}
+
 /// [..., 4] -> [..., 2]
 Tensor centresOf(const Tensor& boxes);
 Tensor sizesOf(const Tensor& boxes);

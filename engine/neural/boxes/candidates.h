@@ -9,6 +9,9 @@ namespace headroom {
 struct Candidates {
     Tensor scores; ///< [N, P, classes]
     Tensor boxes;  ///< [N, P, 4]
+    /// [N, P, 5], if the head finds rotated boxes: centre, width, height and radians. `boxes` are
+    /// then those around them.
+    Tensor rotated;
 };
 
 /// For each image of each batch, the best pairs of a box and a class that have an area and that

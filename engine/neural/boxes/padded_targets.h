@@ -11,6 +11,8 @@ struct PaddedTargets {
     Tensor boxes;   ///< [N, slots, 4]; there is one slot at least.
     Tensor labels;  ///< [N, slots]
     Tensor ignored; ///< [N, regions, 4]
+    /// [N, slots, 5], which only a head for rotated boxes adds.
+    Tensor rotated;
 
     static PaddedTargets of(std::span<const Target> targets, torch::Device device);
     /// From the host, in one upload.

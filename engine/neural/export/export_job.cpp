@@ -9,20 +9,40 @@
 namespace headroom {
 namespace {
 
+/// Its inputs are one chunk's boxes and labels, and then the levels that `network` gives.
+std::optional<onnx::Trace> traceRoiHead(const Detector& detector, const onnx::Trace& network)
+{
+    const RoiHead* head = detector.roiHead();
+    if (!head)
+        return std::nullopt;
+    std::vector inputs{torch::arange(4.F).repeat({head->regionsPerChunk(), 1}),
+                       torch::zeros({head->regionsPerChunk()}, torch::kLong)};
+    for (std::size_t level = 0; network.outputs.contains(std::to_string(level)); ++level)
+        inputs.push_back(
+            torch::rand(network.slots[network.outputs.at(std::to_string(level))].shape));
+    return traceCall(
+        [&] {
+            return head->forward(detector.poolerOver(std::span(inputs).subspan(2)), inputs[0],
+                                 inputs[1]);
+        },
+        inputs);
+}
+
 void writeOnnx(const ExportJob& job, const EventSink& sink)
 {
     const DescribedModel network = trainedNetwork(job.source.description, job.source.file);
     Detector& detector = *network.detector;
     const onnx::ExportSpec spec{network.description,
-                                detector.head().postprocessOptions(),
+                                detector.postprocessOptions(),
                                 detector.head().maxCandidates(),
                                 job.threshold,
                                 job.source.canvas,
                                 job.fp16 ? onnx::Type::Half : onnx::Type::Float};
     const auto pass = [&detector](const Tensor& images) { return detector.rawOutputs(images); };
+    const std::vector traces =
+        traceCalls(pass, onnx::inputsToTrace(spec), [&sink] { sink(PulseEvent{}); });
     onnx::Graph graph;
-    onnx::buildDetector(
-        graph, spec, traceCalls(pass, onnx::inputsToTrace(spec), [&sink] { sink(PulseEvent{}); }));
+    onnx::buildDetector(graph, spec, traces, traceRoiHead(detector, traces.front()));
     onnx::writeModel(job.file, graph, onnx::metadataOf(spec));
 }
 

@@ -55,9 +55,10 @@ bool changesNothing(const std::string& name, const Tensor& input, const Tensor& 
 class Tracer {
 public:
     /// Data that `earlier` holds already is shared with it.
-    Tracer(const Tensor& input, const Trace* earlier) : m_earlier(earlier)
+    Tracer(const std::vector<Tensor>& inputs, const Trace* earlier) : m_earlier(earlier)
     {
-        addSlot(input, Origin::Input);
+        for (const Tensor& input : inputs)
+            addSlot(input, Origin::Input);
     }
 
     void add(const std::string& name, const std::vector<c10::IValue>& arguments,
@@ -227,27 +228,39 @@ private:
     std::exception_ptr m_failure;
 };
 
+Trace traceOf(const std::function<NamedTensors()>& function, const std::vector<Tensor>& inputs,
+              const Trace* earlier)
+{
+    const torch::NoGradGuard noGrad;
+    const ExportScope exporting;
+    Tracer tracer(inputs, earlier);
+    NamedTensors outputs;
+    {
+        const Observer observer(tracer);
+        outputs = function();
+        observer.rethrow();
+    }
+    return tracer.finish(outputs);
+}
+
 } // namespace
 
 std::vector<Trace> traceCalls(const TensorFunction& function, const std::vector<onnx::Ints>& shapes,
                               const std::function<void()>& beforePass)
 {
-    const torch::NoGradGuard noGrad;
-    const ExportScope exporting;
     std::vector<Trace> traces;
     for (const onnx::Ints& shape : shapes) {
         beforePass();
         const Tensor input = torch::rand(shape) * 255;
-        Tracer tracer(input, traces.empty() ? nullptr : &traces.front());
-        NamedTensors outputs;
-        {
-            const Observer observer(tracer);
-            outputs = function(input);
-            observer.rethrow();
-        }
-        traces.push_back(tracer.finish(outputs));
+        traces.push_back(traceOf([&] { return function(input); }, {input},
+                                 traces.empty() ? nullptr : &traces.front()));
     }
     return traces;
+}
+
+Trace traceCall(const std::function<NamedTensors()>& function, const std::vector<Tensor>& inputs)
+{
+    return traceOf(function, inputs, nullptr);
 }
 
 } // namespace headroom

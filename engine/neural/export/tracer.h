@@ -18,4 +18,8 @@ std::vector<onnx::Trace> traceCalls(
     const TensorFunction& function, const std::vector<onnx::Ints>& shapes,
     const std::function<void()>& beforePass = [] {});
 
+/// The same for one call of a function of several tensors, whose sizes must not matter to it.
+onnx::Trace traceCall(const std::function<NamedTensors()>& function,
+                      const std::vector<Tensor>& inputs);
+
 } // namespace headroom

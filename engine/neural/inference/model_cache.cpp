@@ -23,10 +23,11 @@ Predictor::Pass libTorchPass(const ModelSource& source, torch::Device device)
 Predictor::Pass onnxPass(const ModelSource& source)
 {
     const auto session = std::make_shared<onnx::Session>(source.file, source.onnxCutoff);
-    return [session](std::span<const InputImage> inputs, Size /*padded*/, ScoreCutoff /*cutoff*/) {
+    return [session, keypoints = KeypointChannels::of(source.description.skeletons)](
+               std::span<const InputImage> inputs, Size /*padded*/, ScoreCutoff /*cutoff*/) {
         Predictor::Found found;
         for (const InputImage& input : inputs)
-            found.push_back(session->detect(input.rgb));
+            found.push_back(session->detect(input.rgb, keypoints));
         return found;
     };
 }

@@ -29,7 +29,7 @@ void moveToSource(std::vector<Detection>& detections, const InputImage& frame)
     const Transform toSource = Transform::resizing(sizeOf(frame.rgb), frame.source);
     for (Detection& detection : detections)
         detection.shape =
-            detection.shape.transformed(toSource).clipped(Box::covering(frame.source));
+            detection.shape.transformed(toSource).confinedTo(Box::covering(frame.source));
     std::erase_if(detections, [](const Detection& one) { return one.shape.box.area() <= 0; });
 }
 

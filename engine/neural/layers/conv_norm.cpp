@@ -63,6 +63,19 @@ Tensor ConvNorm::forward(const Tensor& input) const
                            m_activation);
 }
 
+ConvTranspose::ConvTranspose(std::int64_t in, std::int64_t out, std::int64_t kernel,
+                             double deviation)
+    : m_weight(register_parameter("weight", ConvShape{in, out, kernel}.randomKernel(deviation))),
+      m_bias(register_parameter("bias", torch::zeros({out})))
+{
+}
+
+Tensor ConvTranspose::forward(const Tensor& input) const
+{
+    return torch::conv_transpose2d(input, m_weight.transpose(0, 1), m_bias, /*stride=*/2,
+                                   /*padding=*/m_weight.size(3) / 2 - 1);
+}
+
 ConvRelu::ConvRelu(ConvShape shape)
     : m_shape(shape),
       m_weight(register_parameter("weight", shape.randomKernel(std::sqrt(2 / shape.fanIn())))),

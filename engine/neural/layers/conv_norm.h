@@ -61,6 +61,20 @@ private:
     BufferCache<std::pair<Tensor, Tensor>> m_scaleAndShift; ///< Of a frozen norm.
 };
 
+/// A transposed convolution with a bias, which doubles a map's size. Its tensors' first dimension
+/// is `out`.
+class ConvTranspose : public Layer {
+public:
+    /// `kernel` is 2 or 4.
+    ConvTranspose(std::int64_t in, std::int64_t out, std::int64_t kernel, double deviation);
+
+    Tensor forward(const Tensor& input) const override;
+
+private:
+    Tensor m_weight;
+    Tensor m_bias;
+};
+
 /// A convolution with a bias and a ReLU, for the networks that have no normalisation.
 class ConvRelu : public Layer {
 public:

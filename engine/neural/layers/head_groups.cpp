@@ -42,13 +42,9 @@ NamedTensors sumAndDifferentiate(const std::vector<Tensor>& inputs, std::span<co
             if (gradients[index].defined())
                 leaf.requires_grad_().mutable_grad() = gradients[index].narrow(0, first, count);
         }
-        NamedTensors terms = losses(leaves, targets.subspan(static_cast<std::size_t>(first),
-                                                            static_cast<std::size_t>(count)));
-        const PassScope withoutAutocast({mode.device});
-        (totalOf(terms) * mode.lossScale).backward();
-        for (auto& [name, term] : terms)
-            term = term.detach();
-        accumulate(sums, terms);
+        accumulate(
+            sums, differentiated(losses(leaves, targets.subspan(static_cast<std::size_t>(first),
+                                                                static_cast<std::size_t>(count)))));
     }
 
     Tensor& carrier = sums.begin()->second;
@@ -69,6 +65,19 @@ NamedTensors sumOverGroups(const std::vector<Tensor>& inputs, std::span<const Ta
     if (PassScope::current() && torch::GradMode::is_enabled())
         return sumAndDifferentiate(inputs, targets, losses, *PassScope::current());
     return losses(inputs, targets);
+}
+
+NamedTensors differentiated(NamedTensors terms)
+{
+    const std::optional<PassMode> mode = PassScope::current();
+    if (!mode || !torch::GradMode::is_enabled())
+        return terms;
+    const PassScope withoutAutocast({mode->device});
+    if (const Tensor total = totalOf(terms); total.requires_grad())
+        (total * mode->lossScale).backward();
+    for (auto& [name, term] : terms)
+        term = term.detach();
+    return terms;
 }
 
 void accumulate(NamedTensors& sums, const NamedTensors& terms)

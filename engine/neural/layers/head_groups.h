@@ -20,6 +20,10 @@ using GroupLosses =
 NamedTensors sumOverGroups(const std::vector<Tensor>& inputs, std::span<const Target> targets,
                            const GroupLosses& losses);
 
+/// For some of a group's losses: makes their backward pass at once, which frees what they hold.
+/// Outside a training pass it changes nothing.
+NamedTensors differentiated(NamedTensors terms);
+
 /// Adds `terms` to those of the same names in `sums`.
 void accumulate(NamedTensors& sums, const NamedTensors& terms);
 

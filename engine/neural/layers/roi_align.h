@@ -17,6 +17,8 @@ public:
     /// it may be left out. [R, 4], in pixels -> [R, C, side, side]
     Tensor operator()(const Tensor& boxes, std::int64_t side, const Tensor& images = {}) const;
 
+    torch::Device device() const { return m_cells.device(); }
+
 private:
     Tensor levelsOf(const Tensor& boxes) const;
     Tensor pool(const Tensor& boxes, const Tensor& levels, const Tensor& images,

@@ -15,6 +15,21 @@ Tensor inBytes(const std::array<float, 3>& shares)
 
 } // namespace
 
+NamedTensors Head::lossesWith(const RoiHead& roiHead, std::int64_t finestStride,
+                              const Features& features, std::span<const Target> targets,
+                              const BatchStats& batch)
+{
+    NamedTensors terms = losses(features, targets, batch);
+    terms.merge(
+        sumOverGroups(features, targets, [&](const Features& parts, std::span<const Target> own) {
+            std::vector<Regions> regions(own.size());
+            std::ranges::transform(own, regions.begin(),
+                                   std::bind_front(&RoiHead::drawRegions, &roiHead));
+            return roiHead.losses({parts, finestStride}, regions, batch);
+        }));
+    return terms;
+}
+
 Detector::Detector(std::shared_ptr<Backbone> backbone, std::shared_ptr<Neck> neck,
                    std::shared_ptr<Head> head, std::optional<PublishedNames> names)
     : m_backbone(register_module("backbone", std::move(backbone))),
@@ -27,16 +42,17 @@ Detector::Detector(std::shared_ptr<Backbone> backbone, std::shared_ptr<Neck> nec
 {
 }
 
-void Detector::addRoiHead(const std::string& name, std::shared_ptr<RoiHead> head)
+void Detector::setRoiHead(std::shared_ptr<RoiHead> head)
 {
-    m_roiHeads.push_back(register_module(name, std::move(head)));
+    const std::string name = head->moduleName();
+    m_roiHead = register_module(name, std::move(head));
 }
 
 std::vector<Tensor> Detector::classParameters() const
 {
     std::vector<Tensor> all = m_head->classParameters();
-    for (const std::shared_ptr<RoiHead>& head : m_roiHeads)
-        std::ranges::copy(head->classParameters(), std::back_inserter(all));
+    if (m_roiHead)
+        std::ranges::copy(m_roiHead->classParameters(), std::back_inserter(all));
     return all;
 }
 
@@ -52,19 +68,28 @@ NamedTensors Detector::losses(const Tensor& images, std::span<const Target> targ
                               const BatchStats& batch)
 {
     const Features pyramid = features(images);
-    NamedTensors terms = m_head->losses(pyramid, targets, batch);
-    for (const std::shared_ptr<RoiHead>& head : m_roiHeads)
-        terms.merge(sumOverGroups(pyramid, targets,
-                                  [&](const Features& parts, std::span<const Target> own) {
-                                      return head->losses(poolerOver(parts), own, batch);
-                                  }));
-    return terms;
+    return m_roiHead ? m_head->lossesWith(*m_roiHead, finestStride(), pyramid, targets, batch)
+                     : m_head->losses(pyramid, targets, batch);
 }
 
 NamedTensors Detector::rawOutputs(const Tensor& images)
 {
-    const auto [scores, boxes] = m_head->candidates(features(images));
-    return {{"scores", scores}, {"boxes", boxes}};
+    const Features pyramid = features(images);
+    const auto [scores, boxes, rotated] = m_head->candidates(pyramid);
+    NamedTensors outputs{{"scores", scores}, {"boxes", boxes}};
+    if (rotated.defined())
+        outputs["rotated"] = rotated;
+    for (std::size_t level = 0; m_roiHead && level < pyramid.size(); ++level)
+        outputs[std::to_string(level)] = pyramid[level];
+    return outputs;
+}
+
+PostprocessOptions Detector::postprocessOptions() const
+{
+    PostprocessOptions options = m_head->postprocessOptions();
+    if (m_roiHead)
+        options.most = std::min(options.most, m_roiHead->mostInTail());
+    return options;
 }
 
 std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, ScoreCutoff cutoff)
@@ -87,38 +112,47 @@ std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, Score
     for (std::int64_t first = 0; first < images.size(0); first += together)
         batches.push_back(m_head->candidates(featuresOf(first, together)));
     std::vector<std::vector<Detection>> found =
-        selectDetections(batches, m_head->postprocessOptions(), cutoff);
-    for (std::size_t image = 0; !m_roiHeads.empty() && image < found.size(); ++image)
+        selectDetections(batches, postprocessOptions(), cutoff);
+    for (std::size_t image = 0; m_roiHead && image < found.size(); ++image)
         completeShapes(featuresOf(static_cast<std::int64_t>(image), 1), found[image]);
     return found;
 }
 
-RoiAlign Detector::poolerOver(std::span<const Tensor> pyramid) const
+std::int64_t Detector::finestStride() const
 {
     const std::int64_t stride = m_backbone->outputShapes().front().stride;
-    return {pyramid, m_neck ? m_neck->finestStrideOver(stride) : stride};
+    return m_neck ? m_neck->finestStrideOver(stride) : stride;
 }
 
 void Detector::completeShapes(const Features& pyramid, std::span<Detection> detections) const
 {
-    // A chunk at a time, so that a crowded image takes no more memory than any other.
-    constexpr std::size_t boxesPerChunk = 128;
+    // So many are fetched at a time, so that a crowded image takes no more memory than any other.
+    constexpr std::size_t mostAtOnce = 128;
     const RoiAlign pooler = poolerOver(pyramid);
+    const std::int64_t chunk = m_roiHead->regionsPerChunk();
     while (!detections.empty()) {
-        const std::span<Detection> chunk =
-            detections.first(std::min(detections.size(), boxesPerChunk));
-        detections = detections.subspan(chunk.size());
-        std::vector<Box> boxes(chunk.size());
-        std::ranges::transform(chunk, boxes.begin(),
-                               [](const Detection& one) { return one.shape.box; });
-        const Tensor corners = upload(toCorners(boxes), pyramid.front().device());
-        for (const std::shared_ptr<RoiHead>& head : m_roiHeads) {
-            NamedTensors outputs = head->forward(pooler, corners);
-            for (auto& [name, output] : outputs)
-                output = output.cpu();
-            for (std::int64_t row = 0; Detection& detection : chunk)
-                detection.shape = head->completed(detection.shape, outputs, row++);
+        const std::span<Detection> some = detections.first(std::min(detections.size(), mostAtOnce));
+        detections = detections.subspan(some.size());
+        std::vector<Box> boxes;
+        std::vector<std::int64_t> labels;
+        while (boxes.size() < some.size() || std::ssize(boxes) % chunk != 0) {
+            const Detection& one = some[std::min(boxes.size(), some.size() - 1)];
+            boxes.push_back(one.shape.box);
+            labels.push_back(one.label);
         }
+        const std::vector<Tensor> rows = uploadTogether(
+            {toCorners(boxes), torch::tensor(labels, torch::kLong)}, pooler.device());
+        std::map<std::string, std::vector<Tensor>> pieces;
+        for (std::int64_t first = 0; first < std::ssize(boxes); first += chunk) {
+            for (const auto& [name, piece] : m_roiHead->forward(
+                     pooler, rows[0].narrow(0, first, chunk), rows[1].narrow(0, first, chunk)))
+                pieces[name].push_back(piece);
+        }
+        NamedTensors outputs;
+        for (const auto& [name, own] : pieces)
+            outputs[name] = torch::cat(own).cpu();
+        for (std::int64_t row = 0; Detection& detection : some)
+            detection.shape = m_roiHead->completed(detection, outputs, row++);
     }
 }
 

@@ -25,6 +25,11 @@ class Head : public torch::nn::Module {
 public:
     virtual NamedTensors losses(const Features& features, std::span<const Target> targets,
                                 const BatchStats& batch) = 0;
+    /// Those and the loss of a head on regions, for which the finest features have that stride. By
+    /// default that head draws its own regions.
+    virtual NamedTensors lossesWith(const RoiHead& roiHead, std::int64_t finestStride,
+                                    const Features& features, std::span<const Target> targets,
+                                    const BatchStats& batch);
     /// An export is a trace of this, so it must heed `ExportScope`.
     virtual Candidates candidates(const Features& features) = 0;
     virtual PostprocessOptions postprocessOptions() const = 0;
@@ -42,7 +47,7 @@ public:
     virtual void fitTo(const DatasetStats& /*data*/) {}
 };
 
-/// Backbone, neck and head, and any heads that run on the boxes which those find.
+/// Backbone, neck and head, and perhaps a head that runs on the boxes which those find.
 class Detector : public Model {
 public:
     /// `neck` may be null. By default, the published weights are those of the backbone.
@@ -50,14 +55,18 @@ public:
              std::shared_ptr<Head> head, std::optional<PublishedNames> names = {});
 
     /// The features must be a pyramid: of one width, and each with twice the stride of the last.
-    void addRoiHead(const std::string& name, std::shared_ptr<RoiHead> head);
+    void setRoiHead(std::shared_ptr<RoiHead> head);
 
     NamedTensors losses(const Tensor& images, std::span<const Target> targets,
                         const BatchStats& batch) override;
     std::vector<std::vector<Detection>> detect(const Tensor& images, ScoreCutoff cutoff) override;
 
-    /// What an export traces: the candidates' "scores" and "boxes".
+    /// What an export traces: the candidates' "scores" and "boxes", their "rotated" boxes if they
+    /// have any, and for a head on regions each level of the features under its number.
     NamedTensors rawOutputs(const Tensor& images);
+    /// That of its head, with a shorter tail if each detection costs a pass through another.
+    PostprocessOptions postprocessOptions() const;
+    RoiAlign poolerOver(std::span<const Tensor> pyramid) const { return {pyramid, finestStride()}; }
 
     int sizeMultiple() const override { return m_backbone->sizeMultiple(); }
     double rateShareOf(const Tensor& parameter) const override;
@@ -66,6 +75,8 @@ public:
     const PublishedNames& publishedNames() const { return m_publishedNames; }
     Backbone& backbone() { return *m_backbone; }
     Head& head() { return *m_head; }
+    /// Null if it has none.
+    const RoiHead* roiHead() const { return m_roiHead.get(); }
     /// Images as `Model` takes them -> the backbone's input
     Tensor normalised(const Tensor& images) const;
 
@@ -73,14 +84,14 @@ public:
 
 private:
     Features features(const Tensor& images);
-    RoiAlign poolerOver(std::span<const Tensor> pyramid) const;
+    std::int64_t finestStride() const;
     /// For one image.
     void completeShapes(const Features& pyramid, std::span<Detection> detections) const;
 
     std::shared_ptr<Backbone> m_backbone;
     std::shared_ptr<Neck> m_neck;
     std::shared_ptr<Head> m_head;
-    std::vector<std::shared_ptr<RoiHead>> m_roiHeads;
+    std::shared_ptr<RoiHead> m_roiHead;
     PublishedNames m_publishedNames;
     Tensor m_pixelMean;
     Tensor m_pixelDeviation;

@@ -12,9 +12,15 @@ struct ModelOptions {
     std::int64_t classes = 0;
     std::span<const std::string> classNames;
     ModelVariant variant;
+    TaskKind task = TaskKind::Boxes;
+    KeypointChannels keypoints;
 };
 
 using ModelBuilder = std::function<std::shared_ptr<Detector>(const ModelOptions&)>;
+
+/// Gives the detector the head on regions that its task needs, if it needs one.
+void addRoiHead(Detector& detector, const ModelOptions& options, const RoiHeadDesign& forMasks,
+                const RoiHeadDesign& forKeypoints);
 
 /// A family's folder holds one of these at namespace scope for each of its rows in the catalogue.
 /// Checkpoints name their model, so a released design changes only with `ModelVariant::revision`.

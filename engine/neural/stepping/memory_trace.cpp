@@ -12,6 +12,7 @@ struct Session {
     int depthInConvolutions = 0;
     Bytes peak = 0; ///< Of the outermost call, so far.
     MemoryTrace memory;
+    bool hasMetLoss = false;
 
     /// Within a card's convolution, only what is held between two calls counts. The peak there
     /// holds cuDNN's workspace, which follows no line.
@@ -39,7 +40,7 @@ bool takesWorkspace(const at::RecordFunction& call)
 
 std::unique_ptr<at::ObserverContext> onEnter(const at::RecordFunction& call)
 {
-    if (session->depth++ == 0 && isLoss(call))
+    if (session->depth++ == 0 && isLoss(call) && !std::exchange(session->hasMetLoss, true))
         session->memory.beforeLoss = session->device.tensorBytes() - session->baseline;
     if (takesWorkspace(call)) {
         session->catchUp();
@@ -58,7 +59,7 @@ void onExit(const at::RecordFunction& call, at::ObserverContext* /*context*/)
         return;
     const Bytes peak = std::exchange(session->peak, 0);
     if (isLoss(call))
-        session->memory.loss = peak - session->memory.beforeLoss;
+        session->memory.loss = std::max(session->memory.loss, peak - session->memory.beforeLoss);
     else
         session->memory.moments.push_back(peak);
 }

@@ -12,7 +12,7 @@ struct MemoryTrace {
     /// the labels. cuDNN's workspaces are left out.
     std::vector<Bytes> moments;
     Bytes beforeLoss = 0;
-    Bytes loss = 0; ///< The most that it adds to `beforeLoss`.
+    Bytes loss = 0; ///< The most that any head's loss adds to `beforeLoss`.
 };
 
 /// Observes `work` through LibTorch's dispatcher. One at a time in a process.

@@ -143,7 +143,10 @@ private:
         const auto predict = [&] {
             const torch::NoGradGuard noGrad;
             const Tensor image = m_replica.load(syntheticBatch({side, side}, 1, 0), 0, 1).images;
-            m_replica.model().detect(image, ScoreCutoff::forScoring());
+            // Random weights may find an object everywhere, where trained ones find a long tail.
+            m_replica.model().detect(
+                image,
+                {scoringThreshold, m_profile.config.task == TaskKind::Boxes ? tailScore : 1});
         };
         return {side, static_cast<double>(side) * side, traceMemory(m_device, predict),
                 m_device.secondsOf(predict)};
@@ -227,10 +230,14 @@ private:
 std::shared_ptr<Model> buildProbeModel(const ProbeConfig& config)
 {
     const std::vector<std::string> classes(static_cast<std::size_t>(config.classes));
+    Skeleton skeleton;
+    skeleton.nameUpTo(static_cast<std::size_t>(config.keypointChannels));
     const auto detector = buildDetector({.name = config.model,
                                          .classes = classes,
                                          .pretrainedBackbone = config.pretrainedBackbone,
-                                         .variant = config.variant});
+                                         .task = config.task,
+                                         .variant = config.variant,
+                                         .skeletons = std::vector(classes.size(), skeleton)});
     detector->backbone().freezeStages(config.freeze);
     return detector;
 }

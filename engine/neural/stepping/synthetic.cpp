@@ -5,14 +5,27 @@
 namespace headroom {
 namespace {
 
+/// A head on regions takes the same memory for a few as for many, and far less time.
+constexpr std::int64_t objectsPerShape = 16;
+
+Shape withEveryPart(const Box& box)
+{
+    const Polygon triangle{{box.x, box.y}, {box.right(), box.centre().y}, {box.x, box.bottom()}};
+    return {
+        box,
+        {Mask(std::vector<Polygon>{triangle}), {{box.centre(), 2}}, RotatedBox::turning(box, 0)}};
+}
+
 Target randomTarget(Size canvas, std::int64_t objects, Random& random)
 {
     Target target{.noiseKey = random.key()};
     for (std::int64_t index = 0; index < objects; ++index) {
         const double width = random.uniform(0.1, 0.4) * canvas.width;
         const double height = random.uniform(0.1, 0.4) * canvas.height;
-        target.objects.push_back({{random.uniform(0, canvas.width - width),
-                                   random.uniform(0, canvas.height - height), width, height}});
+        const Box box{random.uniform(0, canvas.width - width),
+                      random.uniform(0, canvas.height - height), width, height};
+        target.objects.push_back(
+            {index < typicalObjects || index % objectsPerShape == 0 ? withEveryPart(box) : box});
     }
     return target;
 }

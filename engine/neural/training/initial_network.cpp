@@ -39,7 +39,10 @@ DescribedModel initialNetwork(const Settings& settings, const ProbeConfig& plann
                                        .pretrainedBackbone = planned.pretrainedBackbone,
                                        .learnt = learntBy(dataset),
                                        .task = settings.task,
-                                       .variant = planned.variant};
+                                       .variant = planned.variant,
+                                       .skeletons = settings.task == TaskKind::Keypoints
+                                                        ? dataset.skeletons()
+                                                        : std::vector<Skeleton>()};
     DescribedModel network{description, buildDetector(description, settings.seed)};
     bool continues = false;
     if (weights) {

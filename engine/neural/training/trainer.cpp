@@ -304,7 +304,7 @@ void Trainer::record(const Scores& scores)
     // Rough scores would prefer luck to training, unless the user has asked to go by them.
     const bool isAskedFor = m_settings.patience.value_or(0) > 0;
     const Scores whole =
-        taskNamed(m_description.task)
+        Task::of(m_description.task)
             .scoresOfNothing(m_context.dataset.validationImages(), m_context.dataset);
     const bool compares = whole.primary() != notMeasured && (isAskedFor || !whole.areRough()) &&
                           std::exchange(next.bestSize, m_settings.size) == m_settings.size;

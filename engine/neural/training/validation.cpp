@@ -1,5 +1,6 @@
 #include "engine/neural/training/validation.h"
 
+#include "engine/geometry/rasterising.h"
 #include "engine/loader/prefetcher.h"
 #include "engine/neural/inference/predictor.h"
 
@@ -8,6 +9,18 @@ namespace {
 
 constexpr std::size_t imagesToPreview = 6;
 
+/// With a coarse bitmap for its mask, which takes a tenth of an outline's room in the run's log.
+Shape sketchOf(const Shape& shape)
+{
+    constexpr Size grid{48, 48};
+    const Box extent = shape.mask().extent();
+    if (extent.area() <= 0)
+        return shape;
+    const Transform toGrid = Transform::fitting(extent, Box::covering(grid));
+    return {shape.box,
+            {Mask(rasterised(shape.mask().transformed(toGrid), grid), toGrid.inverted())}};
+}
+
 PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const Detection> detections,
                        const std::vector<std::string>& classes)
 {
@@ -15,7 +28,8 @@ PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const De
     for (const Detection& detection :
          detections.first(std::min<std::size_t>(detections.size(), 50))) {
         if (detection.score >= 0.35) {
-            preview.detections.push_back(detection);
+            preview.detections.push_back(
+                {sketchOf(detection.shape), detection.label, detection.score});
             preview.classes.push_back(classes.at(static_cast<std::size_t>(detection.label)));
         }
     }
@@ -33,7 +47,7 @@ Validation::Validation(const Dataset& dataset, const ModelDescription& descripti
       m_lost(lost),
       m_step(step),
       m_images(dataset.validationImages()),
-      m_evaluator(taskNamed(description.task).evaluatorFor(m_images, dataset))
+      m_evaluator(Task::of(description.task).evaluatorFor(m_images, dataset))
 {
 }
 
@@ -74,7 +88,7 @@ void Validation::advance(Model& model, const Plan& plan, const std::function<boo
 void Validation::add(std::span<const Detection> detections)
 {
     const Image& image = *m_images[m_next];
-    m_evaluator->process(groundTruthOf(image, m_dataset), detections);
+    m_evaluator->process(Task::of(m_description.task).truthsOf(image, m_dataset), detections);
     if (m_next++ < imagesToPreview)
         m_link.emit(previewOf(m_step, image, detections, m_description.classes));
 }

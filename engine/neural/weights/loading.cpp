@@ -9,7 +9,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-void readClassRows(SafetensorsReader& file, const std::string& name, const Names& storedClasses,
+void readNamedRows(SafetensorsReader& file, const std::string& name, const Names& storedClasses,
                    const Tensor& destination, const Names& classes)
 {
     const std::int64_t backgroundRows = destination.size(0) - std::ssize(classes);
@@ -40,19 +40,33 @@ Tensor shapedAs(const TensorLayout& stored, const Tensor& tensor)
     return isFlatter ? tensor.detach().view(stored.shape) : tensor;
 }
 
+bool isAmong(const std::vector<Tensor>& tensors, const Tensor& one)
+{
+    return std::ranges::any_of(tensors, std::bind_front(&Tensor::is_same, &one));
+}
+
 void load(const DescribedModel& network, SafetensorsReader& file, const Names& storedClasses,
           const std::function<std::optional<std::string>(const std::string&)>& storedName)
 {
+    const ModelDescription& own = network.description;
+    const ModelDescription earlier = isCheckpoint(file) ? ModelDescription::of(file) : own;
+    const RoiHead* roiHead = network.detector->roiHead();
     const std::vector<Tensor> ofClasses = network.detector->classParameters();
+    const std::vector<Tensor> ofKeypoints =
+        roiHead ? roiHead->keypointParameters() : std::vector<Tensor>();
     for (const auto& [name, tensor] : network.detector->state()) {
         const std::optional<std::string> stored = storedName(name);
-        if (!stored)
+        // A run of another task lacks the layers that are particular to this one.
+        if (!stored || (earlier.task != own.task && !file.contains(*stored)))
             continue;
-        if (std::ranges::none_of(ofClasses, std::bind_front(&Tensor::is_same, &tensor)))
+        if (isAmong(ofKeypoints, tensor))
+            readNamedRows(file, *stored, KeypointChannels::of(earlier.skeletons).names, tensor,
+                          KeypointChannels::of(own.skeletons).names);
+        else if (!isAmong(ofClasses, tensor))
             readTensor(file, *stored, shapedAs(file.layout(*stored), tensor));
         // A model that was published for COCO may need class layers only for other classes.
         else if (file.contains(*stored) || storedClasses != cocoClasses() || !isCheckpoint(file))
-            readClassRows(file, *stored, storedClasses, tensor, network.description.classes);
+            readNamedRows(file, *stored, storedClasses, tensor, own.classes);
     }
 }
 

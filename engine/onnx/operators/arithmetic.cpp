@@ -62,6 +62,20 @@ Value withoutNan(const Value& x)
     return where(node("Not", {node(Type::Bool, "IsNaN", {x})}), x, 0.0);
 }
 
+Values angleOf(TraceTranslator& call)
+{
+    const Value y = call.tensor(0);
+    const Value x = call.tensor(1);
+    const Value angle = node("Atan", {y / x});
+    return {where(x >= 0.0, angle,
+                  where(y >= 0.0, angle + std::numbers::pi, angle - std::numbers::pi))};
+}
+
+Values multiplyMatrices(TraceTranslator& call)
+{
+    return {node("MatMul", {call.tensor(0), call.tensor(1)})};
+}
+
 Values leakyRelu(TraceTranslator& call)
 {
     return {node("LeakyRelu", {call.tensor(0)}, {{"alpha", static_cast<float>(call.number(1))}})};
@@ -142,6 +156,7 @@ Operators arithmeticOperators()
             {"gt", comparison("Greater")},
             {"lt", comparison("Less")},
             {"bitwise_not", unary("Not")},
+            {"abs", unary("Abs")},
             {"cos", unary("Cos")},
             {"exp", unary("Exp")},
             {"floor", unary("Floor")},
@@ -156,7 +171,9 @@ Operators arithmeticOperators()
             {"nan_to_num", formula(withoutNan)},
             {"relu6", formula(sixAtMost)},
             {"silu", formula(silu)},
+            {"atan2", angleOf},
             {"clamp", clamp},
+            {"matmul", multiplyMatrices},
             {"leaky_relu", leakyRelu},
             {"logit", logit},
             {"masked_fill", fillMasked},

@@ -33,6 +33,12 @@ Values convolution(TraceTranslator& call)
                   {"group", call.integer(6)}})};
 }
 
+Values transposedConvolution(TraceTranslator& call)
+{
+    return {node("ConvTranspose", {call.tensor(0), call.weights(1), call.tensor(2)},
+                 {{"strides", perAxis(call.integers(3))}, {"pads", perSide(call.integers(4))}})};
+}
+
 Values linear(TraceTranslator& call)
 {
     const bool isMatrix = call.rank(0) == 2;
@@ -143,6 +149,7 @@ Values distinctBoxes(TraceTranslator& call)
 Operators layerOperators()
 {
     return {{"conv2d", convolution},
+            {"conv_transpose2d", transposedConvolution},
             {"distinct_boxes", distinctBoxes},
             {"grid_sampler", sampleGrid},
             {"group_norm", groupNorm},

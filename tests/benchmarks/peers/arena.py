@@ -42,7 +42,10 @@ def enlarge(source, target, side=2560, count=24):
 
 
 class Arena:
-    """Without bccd or aircraft in `data`, Headroom's generated sample stands in for them."""
+    """Without bccd or aircraft in `data`, Headroom's generated sample stands in for them.
+
+    Without nuclei, masks are not measured.
+    """
 
     def __init__(self, program, data, scratch):
         self.program, self.scratch, self.numbers = program, scratch, itertools.count()
@@ -61,6 +64,15 @@ class Arena:
         if not has["aircraft"]:
             enlarge(self.yolo, large)
         self.headroom("import", large, "--project", self.large)
+
+        self.masks, self.yolo_masks = None, scratch / "yolo-masks"
+        if data and (data / "nuclei").is_dir():
+            self.masks = scratch / "masks"
+            self.data.append("nuclei")
+            self.headroom("import", data / "nuclei", "--project", self.masks)
+            self.headroom(
+                "export-dataset", self.masks, "--format", "yolo", "--out", self.yolo_masks
+            )
 
         # This also fetches the backbone, which the peer then reads too.
         self.run = scratch / "brief"
@@ -98,18 +110,22 @@ class Arena:
         command = [self.program, "train", project, "--run", log.file.parent, *flags]
         return Trainer(command + self.execution(), log, batch, self.on_card)
 
-    def peer(self, script, setting, size, batch, *more):
+    def peer(self, script, setting, size, batch, *more, data=None):
         log = self.new_log()
         log.file.parent.mkdir()
-        command = [sys.executable, HERE / script, log.file, self.yolo, setting, size, batch]
+        command = [sys.executable, HERE / script, log.file, data or self.yolo, setting, size, batch]
         return Trainer([*command, self.threads, self.device, *more], log, batch, self.on_card)
 
     def pytorch(self, size, batch):
         return self.peer("pytorch_train.py", self.backbone, size, batch)
 
     def ultralytics(self, size, batch, epochs=None):
-        more = ["validate"] if epochs else []
+        more = ["yolo11n", "validate"] if epochs else ["yolo11n"]
         return self.peer("ultralytics_train.py", epochs or ULTRALYTICS_EPOCHS, size, batch, *more)
+
+    def ultralytics_masks(self, size, batch):
+        given = ULTRALYTICS_EPOCHS, size, batch, "yolo11n-seg"
+        return self.peer("ultralytics_train.py", *given, data=self.yolo_masks)
 
     def arithmetic(self, size):
         given = [self.yolo, self.run / "last.safetensors", size, self.threads, self.device]

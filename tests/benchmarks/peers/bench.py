@@ -20,10 +20,21 @@ TARGETS = {
     "memory_vs_pytorch": ("<=", 0.30),
     "speed_in_that_memory_vs_pytorch": (">=", 1),
     "speed_vs_ultralytics": (">=", 1.5),
+    "mask_speed_vs_ultralytics": (">=", 1.5),
+    "mask_memory_vs_ultralytics": ("<=", 0.333),
     "time_to_accuracy_vs_ultralytics": ("<=", 0.5),
     "speed_when_squeezed": (">=", 0.85),
     "data_wait": ("<=", 0.03),
 }
+
+
+def measure_masks(arena, measure):
+    """One run of Headroom gives both ratios: it has a third of the memory that its peer took."""
+    theirs = measure("yolo11n_seg_320", arena.ultralytics_masks(320, 8))
+    flags = ["--task", "masks", "--size", 320]
+    least = arena.plan(arena.masks, "--model", NANO, *flags)["minimum_bytes"]
+    flags += ["--memory", f"{max(theirs // 3, least)}B"]
+    measure("nano_masks_320", arena.ours(NANO, 8, *flags, project=arena.masks))
 
 
 def one_round(arena, seconds):
@@ -41,6 +52,9 @@ def one_round(arena, seconds):
     measure("nano_320", arena.ours(NANO, 8, "--size", 320))
     measure("resnet18_tiles", arena.ours(DENSE, 8, "--tile", 320, project=arena.large))
 
+    if arena.masks:
+        measure_masks(arena, measure)
+
     least = arena.plan(arena.project, "--size", 640, "--batch", 16)["minimum_bytes"]
 
     def within(budget):
@@ -57,11 +71,14 @@ def ratios_of(runs):
     def ratio(ours, theirs, key="images_per_second"):
         return runs[ours][key] / runs[theirs][key]
 
+    masks = "nano_masks_320", "yolo11n_seg_320"
     return {
         "speed_vs_pytorch": ratio("resnet18_320", "pytorch_320"),
         "memory_vs_pytorch": ratio("resnet18_640_lean", "pytorch_640", "peak_bytes"),
         "speed_in_that_memory_vs_pytorch": ratio("resnet18_640_lean", "pytorch_640"),
         "speed_vs_ultralytics": ratio("nano_320", "yolo11n_320"),
+        "mask_speed_vs_ultralytics": ratio(*masks) if masks[0] in runs else None,
+        "mask_memory_vs_ultralytics": ratio(*masks, "peak_bytes") if masks[0] in runs else None,
         "speed_when_squeezed": ratio("resnet18_640_squeezed", "resnet18_640"),
         "memory_when_squeezed": ratio("resnet18_640_squeezed", "resnet18_640", "peak_bytes"),
         "data_wait": max(
@@ -72,7 +89,7 @@ def ratios_of(runs):
 
 def medians(tables):
     if not isinstance(tables[0], dict):
-        return statistics.median(tables)
+        return None if tables[0] is None else statistics.median(tables)
     return {key: medians([table[key] for table in tables]) for key in tables[0]}
 
 

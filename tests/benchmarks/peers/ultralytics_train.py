@@ -1,6 +1,6 @@
 """YOLO11n from scratch with Ultralytics' defaults, offline, and on all the threads it is given.
 
-Arguments: LOG DATASET EPOCHS SIZE BATCH THREADS DEVICE [validate]
+Arguments: LOG DATASET EPOCHS SIZE BATCH THREADS DEVICE MODEL [validate]
 """
 
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 from watch import Log
 
 
-def train(log, folder, epochs, size, batch, threads, device, validate):
+def train(log, folder, epochs, size, batch, threads, device, name, validate):
     home = log.file.parent
     os.environ |= {"YOLO_CONFIG_DIR": str(home), "YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "0"}
     # Ultralytics would set this to 1.
@@ -39,7 +39,7 @@ def train(log, folder, epochs, size, batch, threads, device, validate):
     def validated(trainer):
         log.write("validation", ap50=float(trainer.metrics["metrics/mAP50(B)"]))
 
-    model = YOLO("yolo11n.yaml")
+    model = YOLO(f"{name}.yaml")
     model.add_callback("on_train_start", lambda it: it.model.register_forward_pre_hook(count))
     model.add_callback("on_train_batch_start", begin)
     model.add_callback("on_train_batch_end", end)
@@ -60,4 +60,4 @@ def train(log, folder, epochs, size, batch, threads, device, validate):
 
 if __name__ == "__main__":
     file, dataset = map(Path, sys.argv[1:3])
-    train(Log(file), dataset, *map(int, sys.argv[3:7]), sys.argv[7], "validate" in sys.argv[8:])
+    train(Log(file), dataset, *map(int, sys.argv[3:7]), *sys.argv[7:9], "validate" in sys.argv[9:])

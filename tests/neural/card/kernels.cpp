@@ -102,19 +102,21 @@ private:
             const c10::List<bool> wanted = given.back().toBoolList();
             return {wanted.get(0) ? torch::zeros_like(given[1].toTensor()) : Tensor(),
                     wanted.get(1) ? torch::zeros_like(weight) : Tensor(),
-                    wanted.get(2) ? weight.new_zeros({weight.size(0)}) : Tensor()};
+                    wanted.get(2) ? weight.new_zeros({given[0].toTensor().size(1)}) : Tensor()};
         }
         const Tensor& input = given[0].toTensor();
+        const bool transposed = given[6].toBool();
+        const std::int64_t stride = given[3].toIntVector().front();
         const auto side = [&](std::int64_t axis) {
-            return (input.size(axis) + 2 * given[4].toIntVector().front() - weight.size(axis)) /
-                       given[3].toIntVector().front() +
-                   1;
+            const std::int64_t growth = 2 * given[4].toIntVector().front() - weight.size(axis);
+            return transposed ? (input.size(axis) - 1) * stride - growth
+                              : (input.size(axis) + growth) / stride + 1;
         };
         const auto format = isChannelsLast(input, weight) ? torch::MemoryFormat::ChannelsLast
                                                           : torch::MemoryFormat::Contiguous;
-        return {
-            torch::empty({input.size(0), weight.size(0), side(2), side(3)}, input.options(), format)
-                .zero_()};
+        return {torch::empty({input.size(0), weight.size(transposed ? 1 : 0), side(2), side(3)},
+                             input.options(), format)
+                    .zero_()};
     }
 
     static bool isChannelsLast(const Tensor& input, const Tensor& weight)

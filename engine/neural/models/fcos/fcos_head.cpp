@@ -5,6 +5,7 @@
 #include "engine/neural/layers/head_groups.h"
 #include "engine/neural/layers/pass_mode.h"
 #include "engine/neural/layers/transfer.h"
+#include "engine/neural/models/fcos/orientation.h"
 #include "engine/neural/models/fcos/side_distances.h"
 
 #include <cmath>
@@ -14,6 +15,7 @@ namespace {
 
 constexpr double boxLossWeight = 2;
 constexpr double sideLossWeight = 0.4;
+constexpr double orientationLossWeight = 0.5;
 /// How many background points one object weighs as.
 constexpr double objectWeight = 4;
 
@@ -78,15 +80,21 @@ FcosHead::FcosHead(const FcosDesign& design, std::int64_t classes) : m_design(de
                                           design.distributions ? 4 * binsPerSide : 4, 0.01, 0.0);
     if (design.distributions)
         m_regressor->named_parameters()["bias"].detach().copy_(initialSideLogits());
+    if (design.oriented) {
+        m_orienter =
+            addChild<ConvPredictor>(*this, "orienter", width, orientationWidth, 0.001, 0.0);
+        m_orienter->named_parameters()["bias"].detach().copy_(initialOrientation());
+    }
 }
 
-Tensor FcosHead::branch(const Tower& tower, const ConvPredictor& projection,
-                        const Tensor& map) const
+Tensor FcosHead::branch(const Tower& tower, const ConvPredictor& projection, const Tensor& map,
+                        const ConvPredictor* second) const
 {
-    const auto segment = [&tower, &projection](Tensor features) {
+    const auto segment = [&tower, &projection, second](Tensor features) {
         for (const auto& layer : tower)
             features = layer->forward(features);
-        return projection.forward(features);
+        return second ? torch::cat({projection.forward(features), second->forward(features)}, 2)
+                      : projection.forward(features);
     };
     // Boxes and losses need all of fp32.
     return recomputable(*this, map, segment).to(torch::kFloat);
@@ -101,12 +109,18 @@ FcosHead::Outputs FcosHead::forward(const Features& features) const
     std::int64_t stride = m_design.finestStride;
     for (const Tensor& map : features) {
         logits.push_back(branch(m_classTower, *m_classifier, map));
-        sides.push_back(branch(m_boxTower, *m_regressor, map));
+        sides.push_back(branch(m_boxTower, *m_regressor, map, m_orienter.get()));
         points.push_back(cellCentres(map) * stride);
         strides.push_back(torch::full_like(points.back().slice(1, 0, 1), stride));
         stride *= 2;
     }
-    return {torch::cat(logits, 1), torch::cat(sides, 1), torch::cat(points), torch::cat(strides)};
+    Outputs outputs{torch::cat(logits, 1), torch::cat(sides, 1), torch::cat(points),
+                    torch::cat(strides)};
+    if (m_orienter) {
+        outputs.orientations = outputs.sides.slice(2, -orientationWidth);
+        outputs.sides = outputs.sides.slice(2, 0, -orientationWidth);
+    }
+    return outputs;
 }
 
 Tensor FcosHead::Outputs::boxes() const
@@ -118,11 +132,14 @@ Tensor FcosHead::Outputs::boxes() const
 NamedTensors FcosHead::lossesOf(const Outputs& outputs, std::span<const Target> targets,
                                 const Tensor& classWeights, double share) const
 {
-    const auto& [logits, sides, points, strides] = outputs;
+    const auto& [logits, sides, points, strides, orientations] = outputs;
     const Tensor boxes = outputs.boxes();
+    PaddedTargets truth = PaddedTargets::of(targets, logits.device());
+    if (m_orienter)
+        truth.rotated = upload(rotatedBoxesOf(targets, truth.slots()), logits.device());
     const Assignment assignment =
-        assignTargets({logits, boxes, points, static_cast<double>(m_design.finestStride)},
-                      PaddedTargets::of(targets, logits.device()), m_design.iouExponent);
+        assignTargets({logits, boxes, points, static_cast<double>(m_design.finestStride)}, truth,
+                      m_design.iouExponent);
     // An object's points share its weight, so a small one counts as much as a large one.
     const Tensor weights = classWeights.take(assignment.labels) / assignment.support;
     NamedTensors terms{{"class", (qualityFocalLoss(logits, assignment, weights) +
@@ -138,6 +155,13 @@ NamedTensors FcosHead::lossesOf(const Outputs& outputs, std::span<const Target> 
             (distributionFocalLoss(sides, wanted) * assignment.alignment * weights).sum() *
             (sideLossWeight * share);
     }
+    if (m_orienter) {
+        const Tensor wanted = gatherRows(orientationOf(truth.rotated), assignment.objects);
+        const Tensor errors =
+            torch::smooth_l1_loss(orientations, wanted, at::Reduction::None, 0.1).sum(2);
+        terms["orientation"] =
+            (errors * assignment.alignment * weights).sum() * (orientationLossWeight * share);
+    }
     return terms;
 }
 
@@ -147,22 +171,30 @@ NamedTensors FcosHead::losses(const Features& features, std::span<const Target> 
     const Outputs all = forward(features);
     const Tensor classWeights =
         upload(weightsOfClasses(batch, all.logits.size(2)), all.logits.device());
-    return sumOverGroups({all.logits, all.sides}, targets,
-                         [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
-                             return lossesOf({parts[0], parts[1], all.points, all.strides}, own,
-                                             classWeights, batch.weightPerObject() / objectWeight);
-                         });
+    std::vector inputs{all.logits, all.sides};
+    if (m_orienter)
+        inputs.push_back(all.orientations);
+    return sumOverGroups(
+        inputs, targets, [&](const std::vector<Tensor>& parts, std::span<const Target> own) {
+            return lossesOf(
+                {parts[0], parts[1], all.points, all.strides, m_orienter ? parts[2] : Tensor()},
+                own, classWeights, batch.weightPerObject() / objectWeight);
+        });
 }
 
 Candidates FcosHead::candidates(const Features& features)
 {
     const Outputs outputs = forward(features);
-    return {outputs.logits.sigmoid(), outputs.boxes()};
+    if (!m_orienter)
+        return {outputs.logits.sigmoid(), outputs.boxes()};
+    const auto [rotated, around] = rotatedWithin(outputs.boxes(), outputs.orientations);
+    return {outputs.logits.sigmoid(), around, rotated};
 }
 
 PostprocessOptions FcosHead::postprocessOptions() const
 {
-    return {.maxIou = 0.6};
+    // Rotated boxes of different objects overlap less, and so do two of the same.
+    return {.maxIou = m_orienter ? 0.4 : 0.6};
 }
 
 } // namespace headroom::fcos

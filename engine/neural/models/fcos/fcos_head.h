@@ -13,6 +13,7 @@ struct FcosDesign {
     double iouExponent = 3; ///< See `assignTargets`.
     std::int64_t finestStride = 8;
     bool distributions = true; ///< See side_distances.h.
+    bool oriented = false;     ///< See orientation.h.
 };
 
 /// An anchor-free head after FCOS (Tian et al., 2019): each point of each level predicts class
@@ -36,17 +37,19 @@ private:
 
     /// Of all levels, one after the other.
     struct Outputs {
-        Tensor logits;  ///< [N, P, classes]
-        Tensor sides;   ///< [N, P, 4] or [N, P, 4 * binsPerSide]
-        Tensor points;  ///< [P, 2]
-        Tensor strides; ///< [P, 1]
+        Tensor logits;       ///< [N, P, classes]
+        Tensor sides;        ///< [N, P, 4] or [N, P, 4 * binsPerSide]
+        Tensor points;       ///< [P, 2]
+        Tensor strides;      ///< [P, 1]
+        Tensor orientations; ///< [N, P, 4], if the head is oriented.
 
         /// -> [N, P, 4]
         Tensor boxes() const;
     };
 
-    /// [N, width, H, W] -> [N, H * W, out]
-    Tensor branch(const Tower& tower, const ConvPredictor& projection, const Tensor& map) const;
+    /// [N, width, H, W] -> [N, H * W, out], and then any outputs of `second`
+    Tensor branch(const Tower& tower, const ConvPredictor& projection, const Tensor& map,
+                  const ConvPredictor* second = nullptr) const;
     Outputs forward(const Features& features) const;
     /// With each object at its class's weight.
     NamedTensors lossesOf(const Outputs& outputs, std::span<const Target> targets,
@@ -57,6 +60,7 @@ private:
     Tower m_boxTower;
     std::shared_ptr<ConvPredictor> m_classifier;
     std::shared_ptr<ConvPredictor> m_regressor;
+    std::shared_ptr<ConvPredictor> m_orienter;
 };
 
 } // namespace headroom::fcos

@@ -23,6 +23,7 @@ std::shared_ptr<Detector> build(const ResNetDesign& backboneDesign, FcosDesign d
     const bool isPlain = options.variant.revision == 1;
     design.finestStride = options.variant.fineLevel ? 4 : 8;
     design.distributions = !isPlain;
+    design.oriented = options.task == TaskKind::Oriented;
     const auto backbone = resNet(backboneDesign, options.norm, isPlain ? 8 : 4);
     const PyramidDesign pyramid{.width = design.width,
                                 .foldsFinest =
@@ -30,8 +31,16 @@ std::shared_ptr<Detector> build(const ResNetDesign& backboneDesign, FcosDesign d
                                 .addsCoarsest = backbone->outputShapes().back().stride < 32,
                                 .poolsContext = !isPlain};
     const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(), pyramid);
-    return std::make_shared<Detector>(
+    auto detector = std::make_shared<Detector>(
         backbone, neck, std::make_shared<FcosHead>(design, options.classes), namesOf(*backbone));
+    const auto onRegions = [&design](std::int64_t width, int depth, std::int64_t regions) {
+        return RoiHeadDesign{design.width,        width,          depth,
+                             /*normalises=*/true, /*margin=*/0.1, regions};
+    };
+    const std::int64_t width = design.depth > 1 ? 64 : 32;
+    addRoiHead(*detector, options, onRegions(width, design.depth + 1, 16),
+               onRegions(width, design.depth + 3, 8));
+    return detector;
 }
 
 const RegisterModel onResNet18("fcos-resnet18",

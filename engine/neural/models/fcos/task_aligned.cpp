@@ -1,5 +1,7 @@
 #include "engine/neural/models/fcos/task_aligned.h"
 
+#include "engine/neural/models/fcos/orientation.h"
+
 #include <limits>
 
 namespace headroom::fcos {
@@ -31,7 +33,12 @@ BestPoints findCandidates(const DensePrediction& prediction, const PaddedTargets
             gatherRows(logScores, truth.labels.slice(1, first, first + chunk)) +
             iouExponent * (iou + 1e-9).log();
         // Widening gives even the tiniest object two by two points to choose from.
-        const Tensor inside = containsPoints(some, prediction.points, 2 * prediction.finestStride);
+        const double leastSide = 2 * prediction.finestStride;
+        const Tensor inside =
+            truth.rotated.defined()
+                ? rotatedContainPoints(truth.rotated.slice(1, first, first + chunk),
+                                       prediction.points, leastSide)
+                : containsPoints(some, prediction.points, leastSide);
         const auto [best, where] = alignment.masked_fill_(~inside, impossible).topk(count, 2);
         points.push_back(where);
         alignments.push_back(best);
@@ -97,7 +104,8 @@ Assignment assignTargets(const DensePrediction& prediction, const PaddedTargets&
             .support = ofCandidates.sum(2).clamp_min(1).gather(1, owner),
             .labels = truth.labels.gather(1, owner),
             .boxes = gatherRows(truth.boxes, owner),
-            .judged = ~isInAny(truth.ignored, prediction.points) | (alignment > 0)};
+            .judged = ~isInAny(truth.ignored, prediction.points) | (alignment > 0),
+            .objects = owner};
 }
 
 } // namespace headroom::fcos

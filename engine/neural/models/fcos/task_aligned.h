@@ -21,6 +21,7 @@ struct Assignment {
     Tensor labels;    ///< Of no meaning for background.
     Tensor boxes;     ///< [N, P, 4]; likewise.
     Tensor judged;    ///< False for background in an ignored region.
+    Tensor objects;   ///< The slot of its object. Of no meaning for background.
 };
 
 /// Task-aligned assignment (Feng et al., 2021): each object takes the points inside it that

@@ -1,5 +1,6 @@
 #include "engine/neural/models/rcnn/box_head.h"
 
+#include "engine/neural/boxes/box_ops.h"
 #include "engine/neural/layers/export_scope.h"
 #include "engine/neural/layers/transfer.h"
 
@@ -45,6 +46,21 @@ SampledRois SampledRois::to(torch::Device device) const
 {
     const std::vector<Tensor> parts = uploadTogether({boxes, images, objects}, device);
     return {parts[0], parts[1], parts[2]};
+}
+
+std::vector<Regions> SampledRois::positivesOf(std::span<const Target> targets) const
+{
+    const auto corners = boxes.accessor<float, 2>();
+    const auto imageOf = images.accessor<std::int64_t, 1>();
+    const auto objectOf = objects.accessor<std::int64_t, 1>();
+    std::vector<Regions> regions(targets.size());
+    for (std::int64_t row = 0; row < objects.size(0); ++row) {
+        const auto image = static_cast<std::size_t>(imageOf[row]);
+        regions[image].push_back(
+            {boxOf(corners[row]),
+             &targets[image].objects.at(static_cast<std::size_t>(objectOf[row]))});
+    }
+    return regions;
 }
 
 BoxHead::BoxHead(const RcnnDesign& design, std::int64_t classes)

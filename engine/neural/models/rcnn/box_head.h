@@ -4,6 +4,7 @@
 #include "engine/neural/layers/roi_align.h"
 #include "engine/neural/layers/transformer.h"
 #include "engine/neural/models/rcnn/design.h"
+#include "engine/neural/models/roi_head.h"
 
 namespace headroom::rcnn {
 
@@ -19,6 +20,8 @@ struct SampledRois {
     static SampledRois draw(std::span<const Tensor> proposals, std::span<const Target> targets,
                             std::int64_t count, std::span<Random> randoms);
     SampledRois to(torch::Device device) const;
+    /// For each of the images that they were drawn from. It must be on the host.
+    std::vector<Regions> positivesOf(std::span<const Target> targets) const;
 };
 
 /// The second stage of Faster R-CNN: two fully connected layers name each region's class and

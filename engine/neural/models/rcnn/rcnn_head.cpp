@@ -20,6 +20,19 @@ RcnnHead::RcnnHead(const RcnnDesign& design, std::int64_t classes)
 NamedTensors RcnnHead::losses(const Features& features, std::span<const Target> targets,
                               const BatchStats& batch)
 {
+    return allLosses(nullptr, features, targets, batch);
+}
+
+NamedTensors RcnnHead::lossesWith(const RoiHead& roiHead, std::int64_t /*finestStride*/,
+                                  const Features& features, std::span<const Target> targets,
+                                  const BatchStats& batch)
+{
+    return allLosses(&roiHead, features, targets, batch);
+}
+
+NamedTensors RcnnHead::allLosses(const RoiHead* roiHead, const Features& features,
+                                 std::span<const Target> targets, const BatchStats& batch) const
+{
     const RegionProposalNetwork::Anchors anchors = m_rpn->anchorsOf(features);
     std::vector<Tensor> inputs = features;
     inputs.push_back(m_rpn->forward(features));
@@ -36,10 +49,14 @@ NamedTensors RcnnHead::losses(const Features& features, std::span<const Target> 
         // Queued first, so that a card has work while the host draws.
         const RoiAlign maps({parts.data(), features.size()}, m_design.finestStride);
         const SampledRois sample =
-            SampledRois::draw(proposals, own, m_design.regionsToLearn, randoms).to(raw.device());
-        terms.merge(m_boxHead->losses(maps, sample, truth));
+            SampledRois::draw(proposals, own, m_design.regionsToLearn, randoms);
+        // This comes first, since it frees its memory before it returns.
+        NamedTensors ofRegions =
+            roiHead ? roiHead->losses(maps, sample.positivesOf(own), batch) : NamedTensors();
+        terms.merge(m_boxHead->losses(maps, sample.to(raw.device()), truth));
         for (auto& [name, term] : terms)
             term = term / batch.images;
+        terms.merge(ofRegions);
         return terms;
     };
     return sumOverGroups(inputs, targets, ofGroup);

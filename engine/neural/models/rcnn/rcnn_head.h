@@ -12,6 +12,10 @@ public:
 
     NamedTensors losses(const Features& features, std::span<const Target> targets,
                         const BatchStats& batch) override;
+    /// The head on regions learns from the second stage's positives.
+    NamedTensors lossesWith(const RoiHead& roiHead, std::int64_t finestStride,
+                            const Features& features, std::span<const Target> targets,
+                            const BatchStats& batch) override;
     Candidates candidates(const Features& features) override;
     PostprocessOptions postprocessOptions() const override;
     std::vector<Tensor> classParameters() const override { return m_boxHead->classParameters(); }
@@ -19,6 +23,10 @@ public:
     bool takesOneImage() const override { return true; }
 
 private:
+    /// `roiHead` may be null.
+    NamedTensors allLosses(const RoiHead* roiHead, const Features& features,
+                           std::span<const Target> targets, const BatchStats& batch) const;
+
     RcnnDesign m_design;
     std::shared_ptr<RegionProposalNetwork> m_rpn;
     std::shared_ptr<BoxHead> m_boxHead;

@@ -19,8 +19,12 @@ std::shared_ptr<Detector> buildOnPyramid(const ResNetDesign& backboneDesign,
     const auto backbone = resNet(backboneDesign, options.norm, design.finestStride);
     const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(),
                                                        PyramidDesign{design.channels});
-    return std::make_shared<Detector>(backbone, neck,
-                                      std::make_shared<RcnnHead>(design, options.classes));
+    auto detector = std::make_shared<Detector>(backbone, neck,
+                                               std::make_shared<RcnnHead>(design, options.classes));
+    addRoiHead(*detector, options,
+               {.inputWidth = design.channels, .width = 256, .depth = 4, .regionsPerChunk = 16},
+               {.inputWidth = design.channels, .width = 512, .depth = 8, .regionsPerChunk = 8});
+    return detector;
 }
 
 std::shared_ptr<Detector> buildOnVgg(const ModelOptions& options)

@@ -1,8 +1,0 @@
-#pragma once
-
-namespace headroom {
-
-/// The task of a run that names none.
-inline constexpr const char* defaultTaskName = "boxes";
-
-} // namespace headroom
