@@ -183,7 +183,7 @@ private slots:
         const Review review = reviewOf({&image, 1}, {"a", "b"}, boxProtocol, 0.5);
         std::string kinds;
         for (const Mistake& finding : review.mistakes)
-            kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.box.x);
+            kinds += std::format("{} at {}; ", nameOf(finding.kind), finding.shape.box.x);
         QCOMPARE(kinds,
                  "likely_label_mistake at 60; wrong_class at 40; false_alarm at 1; miss at 20; ");
         QCOMPARE(review.confusion,

@@ -1,5 +1,6 @@
 #include "engine/formats/coco_results.h"
 #include "engine/metrics/agreement.h"
+#include "engine/metrics/coco_evaluator.h"
 #include "engine/postprocessing/nms.h"
 #include "tests/support/candidates.h"
 #include "tests/support/qt_test.h"

@@ -10,8 +10,9 @@ using namespace headroom;
 
 int main(int argc, char* argv[])
 try {
-    const std::vector<std::string> models =
-        argc > 1 ? std::vector<std::string>(argv + 1, argv + argc) : modelNames();
+    std::vector<std::string> models(argv + 1, argv + argc);
+    if (models.empty())
+        std::ranges::transform(listedModels(), std::back_inserter(models), &CatalogueEntry::name);
     Json rows = Json::array();
     for (const std::string& model : models) {
         for (const int batch : {2, 16}) {

@@ -58,15 +58,17 @@ private:
     std::optional<onnx::Session> m_session;
 };
 
+Value listOf(onnx::Graph& graph, const Tensor& tensor)
+{
+    return graph.floats({tensor.data_ptr<float>(), tensor.data_ptr<float>() + tensor.numel()});
+}
+
 void limitsDropOnlyTheTailInHeadroomAndInAFile()
 {
     // Boxes in a row that do not touch, of which 7,000 score above the tail.
     constexpr std::int64_t count = 9000;
     const Tensor lefts = torch::arange(count, torch::kFloat);
     const Tensor boxes = torch::stack({lefts, lefts * 0, lefts + 0.5, lefts * 0 + 1}, 1);
-    const auto listOf = [](onnx::Graph& graph, const Tensor& tensor) {
-        return graph.floats({tensor.data_ptr<float>(), tensor.data_ptr<float>() + tensor.numel()});
-    };
     for (const auto& [sure, expected] : {std::pair(7000, 7000), std::pair(10, 1000)}) {
         const Tensor scores = torch::where(lefts >= count - sure, 0.5, 0.01).to(torch::kFloat);
         const PostprocessOptions postprocessOptions{.maxIou = 0.5};

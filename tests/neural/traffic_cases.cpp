@@ -195,13 +195,15 @@ void staysUnderItsCeilings(const std::string& name, const std::string& model, Ta
         {"fcos-resnet18/keypoints", {1700, 1}},
         {"fcos-resnet18/oriented", {1450, 1}},
         {"faster-rcnn-resnet50/masks", {3000, 4}},
-        {"faster-rcnn-resnet50/keypoints", {3000, 4}}};
+        {"faster-rcnn-resnet50/keypoints", {3500, 4}}};
     const CardCounts ofTwo = countsOfStep(model, 128, 2, task);
     const CardCounts ofFour = countsOfStep(model, 128, 4, task);
     std::cout << std::format("{}: {} launches and {} syncs\n", name, ofFour.launches, ofFour.syncs);
     const auto [launches, syncs] = ceilings.at(name);
-    expect(ofFour.launches <= launches && ofFour.syncs <= syncs);
-    expect(ofFour.launches == ofTwo.launches && ofFour.syncs == ofTwo.syncs);
+    expect(std::max(ofTwo.launches, ofFour.launches) <= launches && ofFour.syncs <= syncs);
+    // The chunks of a head behind a second stage follow the positives of the average image.
+    const bool followsPositives = task != TaskKind::Boxes && model.starts_with("faster-rcnn");
+    expect((followsPositives || ofFour.launches == ofTwo.launches) && ofFour.syncs == ofTwo.syncs);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -16,6 +17,18 @@ PROGRAMS = Path(os.environ["HEADROOM_PROGRAMS"])
 def headroom(*arguments):
     command = [PROGRAMS / "headroom", *arguments, "--json"]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def sample_commands(folder):
+    """Builds the C++ sample of an export, and says how to start each."""
+    prefix = Path(os.environ["HEADROOM_ENVIRONMENT"])
+    headers = ["", "opencv4", "onnxruntime/core/session"]
+    libraries = ["onnxruntime", "opencv_core", "opencv_imgcodecs", "opencv_imgproc"]
+    build = [prefix / "bin/x86_64-conda-linux-gnu-g++", "-std=c++20", "-Wall", "-Werror"]
+    build += [folder / "predict.cpp", "-o", folder / "predict", "-Wl,--allow-shlib-undefined"]
+    build += [f"-isystem{prefix}/include/{name}" for name in headers]
+    subprocess.run(build + [f"-l{name}" for name in libraries], check=True)
+    return {"Python": [sys.executable, folder / "predict.py"], "C++": [folder / "predict"]}
 
 
 def random_images(count, height, width):

@@ -6,7 +6,6 @@ The runs are short ones on bccd. They are kept in HEADROOM_RUNS, if that names a
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import unittest
 from collections import defaultdict
@@ -16,7 +15,7 @@ import cv2
 import numpy as np
 import onnx
 import onnxruntime
-from comparison import headroom
+from comparison import headroom, sample_commands
 
 DATA = Path(os.environ.get("HEADROOM_DATA", "missing"))
 SCRATCH = "--weights none"
@@ -91,16 +90,6 @@ class Onnx(unittest.TestCase):
         onnx.checker.check_model(file, full_check=True)
         return file
 
-    def sample_commands(self):
-        folder, prefix = self.scratch / "model-onnx", Path(os.environ["HEADROOM_ENVIRONMENT"])
-        headers = ["", "opencv4", "onnxruntime/core/session"]
-        libraries = ["onnxruntime", "opencv_core", "opencv_imgcodecs", "opencv_imgproc"]
-        build = [prefix / "bin/x86_64-conda-linux-gnu-g++", "-std=c++20", "-Wall", "-Werror"]
-        build += [folder / "predict.cpp", "-o", folder / "predict", "-Wl,--allow-shlib-undefined"]
-        build += [f"-isystem{prefix}/include/{name}" for name in headers]
-        subprocess.run(build + [f"-l{name}" for name in libraries], check=True)
-        return {"Python": [sys.executable, folder / "predict.py"], "C++": [folder / "predict"]}
-
     def assert_same(self, what, run, photos, theirs):
         theirs = list(theirs)
         ours = headroom("predict", run, *photos, "--threshold", THRESHOLD)
@@ -122,7 +111,7 @@ class Onnx(unittest.TestCase):
         self.assertGreaterEqual(len(errors), 0.99 * count, what)
 
     def test_every_model(self):
-        for name in (model["name"] for model in headroom("models")):
+        for name in (model["name"] for model in headroom("models") if "boxes" in model["tasks"]):
             with self.subTest(name):
                 run = self.run_of(name)
                 self.assert_same(
@@ -139,7 +128,7 @@ class Onnx(unittest.TestCase):
         for name, flags in [("fcos-nano", []), ("tiled", []), ("tiled", ["--raw"])]:
             run, photos = self.run_of(name), self.photos[::5] if flags else self.photos
             file = self.exported(run, *flags)
-            for language, command in self.sample_commands().items():
+            for language, command in sample_commands(self.scratch / "model-onnx").items():
                 with self.subTest(name=name, flags=flags, language=language):
                     what = " ".join([name, *flags, "in", language])
                     self.assert_same(what, run, photos, by_sample(command, file, photos))

@@ -119,7 +119,8 @@ private slots:
         ExportJob job{ModelSource::ofCheckpoint(m_scratch / "other/best.safetensors"), 0.3,
                       m_scratch / "other.onnx"};
         askWorker<PulseEvent>(job);
-        const VerificationSet samples = VerificationSet::of(RunFolder::open(m_run), {});
+        const VerificationSet samples =
+            VerificationSet::of(RunFolder::open(m_run), TaskKind::Boxes, {});
         QVERIFY(verify(job, samples, {}, {}).agreement.holds());
 
         const auto refusal = [&] {
