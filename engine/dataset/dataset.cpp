@@ -1,6 +1,7 @@
 #include "engine/dataset/dataset.h"
 
 #include "engine/core/error.h"
+#include "engine/geometry/shape_overlap.h"
 #include "engine/text/text.h"
 
 #include <algorithm>
@@ -59,7 +60,7 @@ std::vector<Box> Image::undecidedRegions() const
     std::vector<Box> regions;
     for (const Suggestion& suggestion : suggestions) {
         const auto covers = [&suggestion](const Annotation& label) {
-            return intersectionOverUnion(label.shape.box, suggestion.shape.box) > 0.5;
+            return overlapOf(label.shape, suggestion.shape) > 0.5;
         };
         if (!reviewed && suggestion.score >= doubtfulScore &&
             std::ranges::none_of(annotations, covers))

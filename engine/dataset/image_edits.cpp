@@ -2,6 +2,7 @@
 
 #include "engine/dataset/near_duplicates.h"
 #include "engine/dataset/splits.h"
+#include "engine/geometry/shape_overlap.h"
 
 #include <set>
 #include <unordered_set>
@@ -12,11 +13,11 @@ namespace {
 
 constexpr double sameObjectIou = 0.6;
 
-/// Whether the object in `box` has a label, of whatever class.
-bool hasLabelOn(const Image& image, const Box& box)
+/// Whether the object in `shape` has a label, of whatever class.
+bool hasLabelOn(const Image& image, const Shape& shape)
 {
-    return std::ranges::any_of(image.annotations, [&box](const Annotation& label) {
-        return intersectionOverUnion(label.shape.box, box) > sameObjectIou;
+    return std::ranges::any_of(image.annotations, [&shape](const Annotation& label) {
+        return overlapOf(label.shape, shape) > sameObjectIou;
     });
 }
 
@@ -60,7 +61,7 @@ void accept(Image& image, double threshold)
     constexpr double sameBoxIou = 0.85;
     for (const Suggestion& suggestion : std::exchange(image.suggestions, {})) {
         const auto repeats = [&suggestion](const Annotation& label) {
-            return intersectionOverUnion(label.shape.box, suggestion.shape.box) >
+            return overlapOf(label.shape, suggestion.shape) >
                    (label.classId == suggestion.classId ? sameObjectIou : sameBoxIou);
         };
         if (std::ranges::any_of(image.annotations, repeats))
@@ -197,7 +198,7 @@ Edit setSuggestions(const Dataset& dataset,
     return altering(dataset, ids, [&](Image& image) {
         image.suggestions = suggestions.at(image.id);
         std::erase_if(image.suggestions, [&](const Suggestion& suggestion) {
-            return !dataset.hasClass(suggestion.classId) || hasLabelOn(image, suggestion.shape.box);
+            return !dataset.hasClass(suggestion.classId) || hasLabelOn(image, suggestion.shape);
         });
     });
 }

@@ -39,10 +39,14 @@ bool liesOnTheMidline(const std::string& name)
     return std::regex_match(name, midline);
 }
 
-std::optional<KeypointPairs> pairsFromNames(std::vector<std::string> names)
+std::optional<KeypointPairs> withPairsFromNames(KeypointPairs pairs, std::vector<std::string> names)
 {
     std::ranges::transform(names, names.begin(), caseFolded);
-    KeypointPairs pairs;
+    const bool areStated = !pairs.empty();
+    for (const auto& [one, other] : pairs) {
+        names.at(static_cast<std::size_t>(one)).clear();
+        names.at(static_cast<std::size_t>(other)).clear();
+    }
     for (auto left = names.begin(); left != names.end(); ++left) {
         const std::vector<std::string> partners = rightHandNames(*left);
         if (const auto right = std::ranges::find_first_of(names, partners); right != names.end()) {
@@ -54,16 +58,16 @@ std::optional<KeypointPairs> pairsFromNames(std::vector<std::string> names)
     const bool areKnown = pairs.empty()
                               ? names.size() < 2 || std::ranges::all_of(names, liesOnTheMidline)
                               : std::ranges::none_of(names, namesASide);
-    return areKnown ? std::optional(pairs) : std::nullopt;
+    return areStated || areKnown ? std::optional(pairs) : std::nullopt;
 }
 
 } // namespace
 
 std::optional<KeypointPairs> mirrorPairsOf(const Skeleton& skeleton)
 {
-    if (skeleton.hasNoMirrorPairs || !skeleton.mirrorPairs.empty())
-        return skeleton.mirrorPairs;
-    return pairsFromNames(skeleton.names);
+    if (skeleton.hasNoMirrorPairs && skeleton.mirrorPairs.empty())
+        return KeypointPairs();
+    return withPairsFromNames(skeleton.mirrorPairs, skeleton.names);
 }
 
 std::string spellMirrorPairs(const Skeleton& skeleton)

@@ -7,7 +7,7 @@ namespace headroom {
 
 using KeypointPairs = std::vector<std::pair<int, int>>;
 
-/// Those that were stated, or else those that the names show, as in "left_ear", "leftear" and
+/// Those that were stated, and those that the names show, as in "left_ear", "leftear" and
 /// "L_eye". There is no answer where the names do not tell the sides, as numbers do not.
 std::optional<KeypointPairs> mirrorPairsOf(const Skeleton& skeleton);
 

@@ -67,6 +67,7 @@ std::vector<int> Skeleton::absorb(const Skeleton& other)
         } else {
             places.push_back(static_cast<int>(names.size()));
             names.push_back(name);
+            hasNoMirrorPairs = false;
         }
     }
     addPairs(edges, other.edges, places);

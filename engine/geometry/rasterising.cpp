@@ -62,8 +62,8 @@ RunLengths resampledBitmap(const Mask& mask, Size grid)
     std::vector<std::int64_t> ends(source.counts.size());
     std::inclusive_scan(source.counts.begin(), source.counts.end(), ends.begin());
     const auto isSet = [&](Point point) {
-        if (!(point.x >= 0 && point.y >= 0 && point.x < source.size.width &&
-              point.y < source.size.height))
+        if (!Box::covering(source.size).contains(point) || point.x == source.size.width ||
+            point.y == source.size.height)
             return false;
         const std::int64_t pixel = static_cast<std::int64_t>(point.x) * source.size.height +
                                    static_cast<std::int64_t>(point.y);
@@ -196,6 +196,17 @@ Mask maskStretchedOver(const Box& window, std::span<const float> shares, Size gr
     if (std::ranges::any_of(rings, [](const Polygon& ring) { return signedAreaOf(ring) < 0; }))
         rings = std::vector<Polygon>{bridged(rings)};
     return Mask(std::move(rings)).transformed(Transform::fitting(Box::covering(grid), window));
+}
+
+Shape sketchOf(const Shape& shape)
+{
+    constexpr Size grid{48, 48};
+    const Box extent = shape.mask().extent();
+    if (extent.area() <= 0)
+        return shape;
+    const Transform toGrid = Transform::fitting(extent, Box::covering(grid));
+    return {shape.box,
+            {Mask(rasterised(shape.mask().transformed(toGrid), grid), toGrid.inverted())}};
 }
 
 } // namespace headroom

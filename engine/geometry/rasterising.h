@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/geometry/mask.h"
+#include "engine/geometry/shape.h"
 
 #include <span>
 
@@ -33,5 +33,8 @@ struct MaskOverlap {
 /// interpolated between the centres of its cells, by marching squares. `shares` are in reading
 /// order.
 Mask maskStretchedOver(const Box& window, std::span<const float> shares, Size grid);
+
+/// With a coarse bitmap for its mask, which takes a tenth of an outline's room in a run's log.
+Shape sketchOf(const Shape& shape);
 
 } // namespace headroom

@@ -58,6 +58,8 @@ double keypointSimilarity(const Shape& detected, const GroundTruth& truth)
     const std::vector<Keypoint>& found = detected.keypoints();
     const std::vector<Keypoint>& wanted = truth.shape.keypoints();
     const bool isLabelled = truth.shape.hasKeypoints();
+    if (found.empty() && !isLabelled)
+        return boxSimilarity(detected, truth); // Its class has no keypoints.
     const double area = truth.area + std::numeric_limits<double>::epsilon();
     double sum = 0;
     int count = 0;

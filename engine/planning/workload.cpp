@@ -66,13 +66,16 @@ Bytes bytesOf(const Dataset& dataset)
 }
 
 /// Of the parts of one image's targets at most.
-Bytes targetBytes(const Images& images, const Task& task)
+Bytes targetBytes(const Images& images, TaskKind task)
 {
+    if (task == TaskKind::Boxes)
+        return 0;
+    const Bytes ofRectangle = bytesOf(Shape::of({}));
     Bytes most = 0;
     for (const Image* image : images) {
         Bytes bytes = 0;
         for (const Annotation& annotation : image->annotations)
-            bytes += bytesOf(task.targetOf(annotation.shape));
+            bytes += task == TaskKind::Oriented ? ofRectangle : bytesOf(annotation.shape);
         most = std::max(most, bytes);
     }
     return most;
@@ -184,7 +187,7 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
     for (const Image* image : train)
         work.maxObjects = std::max(work.maxObjects,
                                    (settings.mosaic > 0 ? 4 : 1) * std::ssize(image->annotations));
-    work.target = targetBytes(train, Task::of(settings.effectiveTask()));
+    work.target = targetBytes(train, settings.effectiveTask());
     addLoading(work, train, sampler, settings);
     work.loading = std::max(work.loading, work.validation.loading);
     return work;

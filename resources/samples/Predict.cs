@@ -72,7 +72,7 @@ record Detection(Box Box, float Score, int Label)
                 continue;
             double x = 28 / (box.X2 - box.X1), y = 28 / (box.Y2 - box.Y1);
             using var warp = Mat.FromArray(new[,] { { x, 0, (area.X + 0.5 - box.X1) * x - 0.5 }, { 0, y, (area.Y + 0.5 - box.Y1) * y - 0.5 } });
-            using var column = Mat.FromArray(shares);
+            using Mat column = Mat.FromArray(shares);
             using var square = column.Reshape(1, 28);
             using var stretched = square.WarpAffine(warp, area.Size, InterpolationFlags.Linear | InterpolationFlags.WarpInverseMap, BorderTypes.Replicate);
             using Mat inside = stretched.GreaterThan(0.5);

@@ -1,6 +1,8 @@
+#include "engine/dataset/image_edits.h"
 #include "engine/geometry/rasterising.h"
 #include "engine/loader/augmentation.h"
 #include "engine/metrics/agreement.h"
+#include "engine/metrics/protocols.h"
 #include "engine/postprocessing/nms.h"
 #include "engine/postprocessing/tile_merging.h"
 #include "tests/support/qt_test.h"
@@ -137,6 +139,13 @@ private slots:
         const std::vector<TileDetections> tiles{{{0, 0, 150, 100}, {left}},
                                                 {{50, 0, 150, 100}, {right, twin}}};
         QCOMPARE(mergeTiles(tiles, {200, 100}), std::vector({left, right}));
+
+        Dataset dataset{{{1, "car"}},
+                        {{.id = 1,
+                          .size = {200, 100},
+                          .suggestions = {{1, left.shape, 0.9}, {1, right.shape, 0.8}}}}};
+        apply(acceptSuggestions(dataset, std::vector<ImageId>{1}, 0.5), dataset);
+        QCOMPARE(dataset.images[0].annotations.size(), 2U);
     }
 
     void piecesJoinAtASeam()
@@ -185,6 +194,12 @@ private slots:
             0.0);
     }
 
+    void aClassWithoutKeypointsMatchesByItsBox()
+    {
+        const Box ball{0, 0, 20, 20};
+        QCOMPARE(keypointSimilarity(ball, {ball, 0, 400}), 1.0);
+    }
+
     void twoRunsOfAModelMustAgreeInEveryPart()
     {
         const Box box{0, 0, 20, 20};
@@ -222,6 +237,12 @@ private slots:
         const Skeleton numbered{{"1", "2", "3"}};
         QCOMPARE(spellMirrorPairs(withMirrorPairs(numbered, " 3 = 1\n")), "3=1");
         QCOMPARE(mirrorPairsOf(withMirrorPairs(numbered, "None")), KeypointPairs());
+        for (const auto& [stated, then] :
+             {std::pair("none", "left=right"), {"a=b", "a=b, left=right"}}) {
+            Skeleton merged = withMirrorPairs({{"a", "b"}}, stated);
+            merged.absorb({{"left", "right"}});
+            QCOMPARE(spellMirrorPairs(merged), then);
+        }
         QCOMPARE(withMirrorPairs(withMirrorPairs(numbered, "none"), "auto"), numbered);
         VERIFY_REFUSED("no keypoint named '4'", withMirrorPairs(numbered, "1=4"));
         VERIFY_REFUSED("named twice", withMirrorPairs(numbered, "1=2, 2=3"));

@@ -144,6 +144,21 @@ void aRunWithOtherKeypointsKeepsThoseThatMatch()
     expect(rows.size(0) == 3 && rows[0].equal(old[1]) && !rows[1].equal(old[0]));
 }
 
+void aClassWithoutMasksPredictsNone()
+{
+    const Box box{0, 0, 20, 20};
+    const Image image{
+        .size = {64, 64},
+        .split = Split::Train,
+        .labelled = true,
+        .annotations = {{1, {box, {Mask(std::vector<Polygon>{box.corners()})}}}, {2, box}}};
+    const DescribedModel network = initialNetwork({.model = "fcos-nano", .task = TaskKind::Masks},
+                                                  {}, {{{1, "a"}, {2, "b"}}, {image}}, {});
+    const Tensor logits =
+        network.detector->roiHead()->logitsOf(torch::randn({2, 64, 14, 14}), torch::arange(2));
+    expect(logits[0].max().item<double>() > 0 && logits[1].max().item<double>() < 0);
+}
+
 void denoisingIsCappedAndKeyed()
 {
     const auto noiseOf = [](int objects, int key) {
@@ -205,6 +220,7 @@ std::vector<Case> headCases()
              aRectanglesCodeHasNoJumpAndGivesItBack},
             {"a run with other keypoints keeps those that match",
              aRunWithOtherKeypointsKeepsThoseThatMatch},
+            {"a class without masks predicts none", aClassWithoutMasksPredictsNone},
             {"denoising is capped and keyed", denoisingIsCappedAndKeyed},
             {"anchors are fitted to the boxes", anchorsAreFittedToTheBoxes},
             {"a run with other classes keeps the rows that match",

@@ -129,7 +129,7 @@ private slots:
         job.threshold = 0.002;
         VERIFY_CONTAINS(refusal(), "does not apply its score threshold");
         job.source.file = m_run / "best.safetensors";
-        VERIFY_CONTAINS(refusal(), "boxes differ");
+        VERIFY_CONTAINS(refusal(), "objects differ");
     }
 
     void aFailureLeavesTheEarlierFile()

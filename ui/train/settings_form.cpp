@@ -40,6 +40,11 @@ SettingsForm::SettingsForm(QWidget* parent) : QWidget(parent)
     column->addStretch();
 
     connect(this, &SettingsForm::changed, this, &SettingsForm::validate);
+    connect(findChild<QComboBox*>("model"), &QComboBox::currentTextChanged, this,
+            [this](const QString& model) {
+                if (const ModelAlias* alias = findAlias(model.toStdString()))
+                    setValue("task", toQString(nameOf(alias->task)));
+            });
     setSettings({});
 }
 

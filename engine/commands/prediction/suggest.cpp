@@ -12,6 +12,8 @@ namespace headroom {
 namespace {
 
 constexpr double sureScore = 0.7;
+/// Below this a heat map has no peak, as for a keypoint that the model never saw labelled.
+constexpr double leastKeypointScore = 0.15;
 
 void noteUnknownClasses(const SuggestionRequest& request, const std::vector<std::string>& known,
                         bool readyMade, const Monitor& monitor)
@@ -50,7 +52,8 @@ Shape asLabel(const Shape& found, const Skeleton& ofModel, Skeleton ofProject)
     ShapeParts parts = withKeypointsAt(found, ofProject.absorb(ofModel)).parts();
     parts.keypoints.resize(std::min(parts.keypoints.size(), count));
     for (Keypoint& keypoint : parts.keypoints)
-        keypoint.score = 0;
+        keypoint =
+            keypoint.score >= leastKeypointScore ? Keypoint{keypoint.position, 2} : Keypoint();
     return {found.box, std::move(parts)};
 }
 

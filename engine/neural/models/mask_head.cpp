@@ -15,6 +15,17 @@ MaskHead::MaskHead(const RoiHeadDesign& design, std::int64_t classes)
 {
 }
 
+void MaskHead::expectMasksOf(const std::set<int>& labels) const
+{
+    // No step changes the bias of a class that has no masks.
+    constexpr float never = -30;
+    auto biases = m_bias.accessor<float, 1>();
+    for (int label = 0; label < biases.size(0); ++label) {
+        if (biases[label] == 0 || biases[label] == never)
+            biases[label] = labels.contains(label) ? 0 : never;
+    }
+}
+
 std::pair<Tensor, double> MaskHead::targetOf(const TargetObject& object, const Box& window) const
 {
     constexpr int samples = 2; // Along each side of a cell.

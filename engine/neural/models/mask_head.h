@@ -2,6 +2,8 @@
 
 #include "engine/neural/models/roi_head.h"
 
+#include <set>
+
 namespace headroom {
 
 /// The head of Mask R-CNN (He et al., 2017): a mask of 28 by 28 for each class, learnt by binary
@@ -12,6 +14,10 @@ public:
     static constexpr int side = 28;
 
     MaskHead(const RoiHeadDesign& design, std::int64_t classes);
+
+    /// Before the first step. A class that has learnt no mask and will see none then predicts none,
+    /// rather than noise.
+    void expectMasksOf(const std::set<int>& labels) const;
 
     Shape completed(const Detection& detection, const NamedTensors& outputs,
                     std::int64_t row) const override;

@@ -1,5 +1,7 @@
 #include "engine/neural/training/initial_network.h"
 
+#include "engine/neural/models/mask_head.h"
+
 namespace headroom {
 namespace {
 
@@ -15,6 +17,18 @@ DatasetStats statsOf(const Dataset& dataset, InputView view)
     }
     const Tensor all = torch::tensor(sizes, torch::kFloat).view({-1, 2});
     return {view.side(), all.slice(0, 0, {}, 1 + all.size(0) / ample)};
+}
+
+std::set<int> labelsWithMasks(const Dataset& dataset)
+{
+    std::set<int> labels;
+    for (const Image* image : dataset.labelledImages(Split::Train)) {
+        for (const Annotation& object : image->annotations) {
+            if (!object.crowd && !object.shape.mask().empty())
+                labels.insert(dataset.labelOf(object.classId));
+        }
+    }
+    return labels;
 }
 
 std::set<std::string> learntBy(const Dataset& dataset)
@@ -60,6 +74,8 @@ DescribedModel initialNetwork(const Settings& settings, const ProbeConfig& plann
     // What an earlier run has learnt of the same classes rests on its anchors.
     if (!continues)
         network.detector->head().fitTo(statsOf(dataset, settings.view()));
+    if (const auto* head = dynamic_cast<const MaskHead*>(network.detector->roiHead()))
+        head->expectMasksOf(labelsWithMasks(dataset));
     return network;
 }
 

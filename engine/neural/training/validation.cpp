@@ -9,18 +9,6 @@ namespace {
 
 constexpr std::size_t imagesToPreview = 6;
 
-/// With a coarse bitmap for its mask, which takes a tenth of an outline's room in the run's log.
-Shape sketchOf(const Shape& shape)
-{
-    constexpr Size grid{48, 48};
-    const Box extent = shape.mask().extent();
-    if (extent.area() <= 0)
-        return shape;
-    const Transform toGrid = Transform::fitting(extent, Box::covering(grid));
-    return {shape.box,
-            {Mask(rasterised(shape.mask().transformed(toGrid), grid), toGrid.inverted())}};
-}
-
 PreviewEvent previewOf(std::int64_t step, const Image& image, std::span<const Detection> detections,
                        const std::vector<std::string>& classes)
 {
