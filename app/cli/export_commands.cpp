@@ -21,6 +21,7 @@ Json toJson(const ExportedModel& result)
             {"max_score_error", agreement.maxScoreError},
             {"min_mask_iou", agreement.leastMaskIou},
             {"max_point_error_px", agreement.maxPointError},
+            {"pixel_agreement", agreement.pixelAgreement()},
             {"ap", own.scores.primary()},
             {"exported_ap", exported.scores.primary()},
             {"latency_ms", own.seconds * 1000},

@@ -24,9 +24,10 @@ ImportRequest requestFrom(const Arguments& arguments)
     const auto hint = [&arguments](const char* name) { return arguments.text(name).value_or(""); };
     return {.source = arguments.path("path"),
             .imagesFolder = arguments.optionalPath("--images"),
-            .format = arguments.text("--format"),
+            .format = arguments.has("--masks") ? arguments.text("--format").value_or("masks")
+                                               : arguments.text("--format"),
             .hints = {hint("--encoding"), hint("--boxes"), hint("--frame"), hint("--coordinates"),
-                      hint("--rows")},
+                      hint("--rows"), false, arguments.optionalPath("--masks"), hint("--ignore")},
             .labelSet = arguments.integer("--labels", 1),
             .every = arguments.integer("--every", 1),
             .split = arguments.has("--split") ? arguments.split("--split") : Split::None,
@@ -117,6 +118,12 @@ Command importCommand()
           Optional, "DIR"},
          {"--format", "One of " + join(importFormatNames(), ", ") + ". Detected unless given.",
           Optional, "NAME"},
+         {"--masks", "The folder of the label maps, if its name does not tell that it holds them.",
+          Optional, "DIR"},
+         {"--ignore",
+          "The value of the pixels that label maps leave open, such as 255, or their colour, such "
+          "as 224,224,192.",
+          Optional, "VALUE"},
          {"--labels", "The number of the label set to import, if the dataset has several.",
           Optional, "N"},
          {"--split", "Put all images into train, val or test.", Optional, "NAME"},

@@ -31,26 +31,30 @@ ExitStatus printScores(const Evaluation& evaluation, Console& console)
     std::string text;
     for (const auto& [key, value] : figures) {
         json[key] = value;
-        text += std::format("{:<10}{}{}", key, figure(value), json.size() % 3 == 0 ? "\n" : "    ");
+        text += std::format("{:<{}}{}{}", key, std::max<std::size_t>(10, key.size() + 1),
+                            figure(value), json.size() % 3 == 0 ? "\n" : "    ");
     }
     json["classes"] = Json::array();
     text += figures.size() % 3 == 0 ? "\n" : "\n\n";
-    for (const Metric& metric : scores.metrics)
+    for (const Metric& metric : scores.classes.empty() ? Metrics() : scores.classes.front().metrics)
         text += std::format("{:>5}  ", metric.title());
-    text += " Boxes  Class\n";
+    text += scores.areOfPixels ? "Images  Class\n" : " Boxes  Class\n";
     for (const auto& [name, objects, metrics] : scores.classes) {
-        json["classes"].push_back(withMetrics({{"name", name}, {"boxes", objects}}, metrics));
+        json["classes"].push_back(withMetrics(
+            {{"name", name}, {scores.areOfPixels ? "images" : "boxes", objects}}, metrics));
         for (const Metric& metric : metrics)
-            text += figure(metric.value) + "  ";
+            text += std::format("{:>{}}  ", figure(metric.value), metric.title().size());
         text += std::format("{:6}  {}\n", objects, name);
     }
+    if (!scores.areOfPixels)
+        json["max_detections"] = scores.maxDetections;
     json.update({{"task", nameOf(evaluation.task)},
-                 {"max_detections", scores.maxDetections},
                  {"images", scores.images},
                  {"rough", scores.areRough()},
-                 {"ap_range", scores.primaryRange()},
+                 {scores.metrics.front().name + "_range", scores.primaryRange()},
                  {"left_out", problemsToJson(evaluation.leftOut)}});
-    if (scores.maxDetections != Task::of(evaluation.task).protocol().usualLimit)
+    if (!scores.areOfPixels &&
+        scores.maxDetections != Task::of(evaluation.task).protocol().usualLimit)
         text += std::format("\nUp to {} detections per image and class are scored.\n",
                             scores.maxDetections);
     if (const std::string roughness = scores.describeRoughness(); !roughness.empty())
@@ -80,16 +84,21 @@ ExitStatus score(const Arguments& arguments, Console& console)
 
 PredictRequest predictRequestFrom(const Arguments& arguments)
 {
-    return {arguments.path("run"), arguments.paths("images"),
+    return {arguments.path("run"),
+            arguments.paths("images"),
             arguments.threshold().value_or(PredictRequest().threshold),
-            arguments.optionalPath("--draw"), resourcesFrom(arguments)};
+            arguments.optionalPath("--draw"),
+            resourcesFrom(arguments),
+            arguments.optionalPath("--label-maps")};
 }
 
 /// The keys that the task adds to an object.
 Json partsToJson(const Shape& shape, TaskKind task, Size image)
 {
     Json json = Json::object();
-    if (task == TaskKind::Masks)
+    if (task == TaskKind::Semantic)
+        json["area"] = std::llround(shape.area());
+    if (task == TaskKind::Masks || task == TaskKind::Semantic)
         json["segmentation"] = {{"size", {image.height, image.width}},
                                 {"counts", rasterised(shape.mask(), image).compressed()}};
     if (task == TaskKind::Keypoints)
@@ -111,8 +120,10 @@ ExitStatus predict(const Arguments& arguments, Console& console)
     Json json = Json::array();
     std::string text;
     for (const ImagePrediction& image : predictions.images) {
-        text +=
-            std::format("{}: {}\n", toUtf8(image.name), counted(image.detections.size(), "object"));
+        text += std::format("{}: {}\n", toUtf8(image.name),
+                            predictions.task == TaskKind::Semantic
+                                ? counted(image.detections.size(), "class", "classes")
+                                : counted(image.detections.size(), "object"));
         for (const auto& [shape, label, confidence] : image.detections) {
             const Box& box = shape.box;
             const std::string& category = predictions.classes.at(static_cast<std::size_t>(label));
@@ -122,8 +133,12 @@ ExitStatus predict(const Arguments& arguments, Console& console)
                             {"bbox", box},
                             {"score", confidence}});
             json.back().update(partsToJson(shape, predictions.task, image.size));
-            text += std::format("  {:.2f}  {} at {:.0f},{:.0f}, {:.0f}x{:.0f}\n", confidence,
-                                category, box.x, box.y, box.width, box.height);
+            text += shape.isStuff()
+                        ? std::format("  {:.2f}  {}: {:.0f} px, {:.1f}%\n", confidence, category,
+                                      shape.area(),
+                                      100 * shape.area() / static_cast<double>(image.size.pixels()))
+                        : std::format("  {:.2f}  {} at {:.0f},{:.0f}, {:.0f}x{:.0f}\n", confidence,
+                                      category, box.x, box.y, box.width, box.height);
         }
     }
     console.printResult(json, text);
@@ -155,18 +170,21 @@ std::vector<Command> predictionCommands()
          "Score any detector's COCO results against COCO labels.",
          {{"--truth", "A COCO label file.", One, "FILE"},
           {"--detections", "A COCO results file.", One, "FILE"},
-          {"--task", "What to score: boxes, masks, keypoints or oriented. Default: boxes.",
+          {"--task",
+           "What to score: boxes, masks, keypoints, oriented or semantic. Default: boxes.",
            Optional, "NAME"},
           maxDetections},
          score},
         {"predict",
-         "Detect objects in images.",
+         "Detect objects in images, or segment them.",
          {{run.name, run.help + " Or detr-resnet-50, for everyday objects with no training."},
           {"images", "Images, or folders of them.", Many},
           {"--threshold",
            std::format("The lowest score to report. Default: {}.", PredictRequest().threshold),
            Optional, "X"},
           {"--draw", "A new or empty folder for copies with the boxes drawn.", Optional, "DIR"},
+          {"--label-maps", "A new or empty folder for a semantic model's label maps, as PNG files.",
+           Optional, "DIR"},
           deviceParameter(),
           memoryParameter()},
          predict},

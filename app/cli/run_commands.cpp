@@ -2,6 +2,7 @@
 #include "engine/commands/prediction/evaluate.h"
 #include "engine/commands/runs/runs.h"
 #include "engine/dataset/dataset_json.h"
+#include "engine/dataset/label_painter.h"
 
 #include <format>
 
@@ -11,7 +12,7 @@ namespace {
 ExitStatus runs(const Arguments& arguments, Console& console)
 {
     Json json = Json::array();
-    std::string text = "Status       Steps     AP       Disk  Run\n";
+    std::string text = "Status       Steps  Score       Disk  Run\n";
     for (const RunRecord& run : listRuns(arguments.path("project"), console.monitor())) {
         const double ap = run.history.best() ? run.history.best()->metrics.primary() : notMeasured;
         json.push_back({{"run", run.folder},
@@ -34,6 +35,38 @@ ExitStatus prune(Pruning pruning, const Arguments& arguments, Console& console)
     const Bytes freed = pruneRun(arguments.path("run"), pruning, console.monitor());
     console.printResult({{"freed_bytes", freed}}, std::format("Freed {}.\n", formatBytes(freed)));
     return ExitStatus::Done;
+}
+
+std::string describeMistakes(const Review& review)
+{
+    std::map<std::string, int> counts;
+    for (const Mistake& mistake : review.mistakes)
+        ++counts[nameOf(mistake.kind)];
+    std::string text =
+        std::format("The best threshold is {:.2f}: precision {:.2f}, recall {:.2f}.\nMistakes at "
+                    "threshold {:.2f} (--json lists each one):\n",
+                    review.suggested.threshold, review.suggested.precision, review.suggested.recall,
+                    review.threshold);
+    for (const auto& [kind, count] : counts)
+        text += std::format("{:8}  {}\n", count, kind);
+    return text;
+}
+
+std::string describeWorstImages(const Review& review, const SplitPredictions& predictions)
+{
+    constexpr std::size_t mostListed = 10;
+    const auto name = [&predictions](int label) -> std::string {
+        return label == Mistake::none ? backgroundName
+                                      : predictions.classes.at(static_cast<std::size_t>(label));
+    };
+    std::string text = review.scores.metrics.describe() +
+                       ".\nThe images with the most wrong pixels (--json lists all):\n";
+    for (const Mistake& mistake :
+         std::span(review.mistakes).first(std::min(review.mistakes.size(), mostListed)))
+        text += std::format("{:6.1f}%  {}, most of all {} taken for {}\n", 100 * mistake.score,
+                            toUtf8(predictions.files[mistake.image].filename()),
+                            name(mistake.labelled), name(mistake.predicted));
+    return text;
 }
 
 ExitStatus review(const Arguments& arguments, Console& console)
@@ -62,9 +95,7 @@ ExitStatus review(const Arguments& arguments, Console& console)
         json["classes"].push_back(
             withMetrics({{"name", scores.name}, {"curve", curve}}, scores.metrics));
     }
-    std::map<std::string, int> counts;
     for (const auto& [kind, image, shape, labelled, predicted, score] : result.mistakes) {
-        ++counts[nameOf(kind)];
         json["findings"].push_back({{"kind", nameOf(kind)},
                                     {"file", examination.files[image]},
                                     {"bbox", shape.box},
@@ -72,13 +103,8 @@ ExitStatus review(const Arguments& arguments, Console& console)
                                     {"predicted", name(predicted)},
                                     {"score", score}});
     }
-    std::string text =
-        std::format("The best threshold is {:.2f}: precision {:.2f}, recall {:.2f}.\nMistakes at "
-                    "threshold {:.2f} (--json lists each one):\n",
-                    result.suggested.threshold, result.suggested.precision, result.suggested.recall,
-                    result.threshold);
-    for (const auto& [kind, count] : counts)
-        text += std::format("{:8}  {}\n", count, kind);
+    std::string text = result.scores.areOfPixels ? describeWorstImages(result, examination)
+                                                 : describeMistakes(result);
     if (const std::string roughness = result.scores.describeRoughness(); !roughness.empty())
         text += roughness + '\n';
     console.printResult(json, text);

@@ -32,6 +32,9 @@ PublishedWeights coco(HubFile file)
 // NOLINTNEXTLINE(readability-function-size): a table, with no logic.
 std::vector<CatalogueEntry>& catalogueRows()
 {
+    static const PublishedWeights resNet18 = imageNet(
+        weightsIn("timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf",
+                  "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", 46'807'446));
     static const PublishedWeights resNet50 = imageNet(
         weightsIn("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef",
                   "773525d5821de224f8f30c33377b7a795d7863e08522698200d3217d3f2a41bb", 102'469'840));
@@ -44,9 +47,7 @@ std::vector<CatalogueEntry>& catalogueRows()
     static std::vector<CatalogueEntry> entries{
         {.name = "fcos-resnet18",
          .summary = "Quick, and accurate with a few hundred images",
-         .pretrained = imageNet(weightsIn(
-             "timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf",
-             "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612", 46'807'446)),
+         .pretrained = resNet18,
          .lighter = "fcos-nano",
          .recipe = {.backboneRate = 2.5, .kernelScale = a1Scale, .optimizer = "muon"},
          .footprint = {11'984'225, 489 * mebibyte, 1},
@@ -137,6 +138,35 @@ std::vector<CatalogueEntry>& catalogueRows()
          .recipe = {0.0001, 0.5},
          .footprint = {136'675'714, 3658 * mebibyte, 0.07},
          .maxObjects = 300},
+        {.name = "faster-rcnn-inception-resnet-v2",
+         .summary = "A two-stage detector on a very deep backbone",
+         .pretrained = imageNet(weightsIn(
+             "timm/inception_resnet_v2.tf_in1k", "836b07d7d599da247de92f148c7a07fda18afced",
+             "dbea26b13a5fc8351919fed6a94222c0577ce324b2765fd081a798f837ca9d72", 223'748'230)),
+         .lighter = "faster-rcnn-resnet50",
+         .recipe = {.learningRate = 0.0003, .backboneRate = 2.5, .kernelScale = a1Scale},
+         .footprint = {71'907'893, 1897 * mebibyte, 0.09},
+         .maxObjects = 1000,
+         .tasks = onPyramid},
+        {.name = "gated-scnn-resnet18",
+         .summary = "Gives each pixel a class, with a second stream that follows outlines",
+         .pretrained = resNet18,
+         .recipe = {.learningRate = 0.002,
+                    .backboneRate = 2.5,
+                    .kernelScale = a1Scale,
+                    .optimizer = "muon"},
+         .footprint = {11'872'719, 489 * mebibyte, 1},
+         .tasks = {Semantic}},
+        {.name = "gated-scnn-resnet50",
+         .summary = "A larger and slower Gated-SCNN, for harder data",
+         .pretrained = resNet50,
+         .lighter = "gated-scnn-resnet18",
+         .recipe = {.learningRate = 0.002,
+                    .backboneRate = 2.5,
+                    .kernelScale = a1Scale,
+                    .optimizer = "muon"},
+         .footprint = {26'662'415, 927 * mebibyte, 1},
+         .tasks = {Semantic}},
     };
     return entries;
 }
@@ -148,12 +178,12 @@ const std::vector<ModelAlias>& aliases()
          "faster-rcnn-resnet50",
          TaskKind::Masks,
          "Mask R-CNN: faster-rcnn-resnet50 with the task masks",
-         {43'920'086, 1419 * mebibyte, 0.05}},
+         {43'920'086, 1462 * mebibyte, 0.05}},
         {"keypoint-rcnn-resnet50",
          "faster-rcnn-resnet50",
          TaskKind::Keypoints,
          "Keypoint R-CNN: faster-rcnn-resnet50 with the task keypoints",
-         {59'004'118, 1419 * mebibyte, 0.02}}};
+         {59'004'118, 1759 * mebibyte, 0.02}}};
     return all;
 }
 
@@ -186,6 +216,12 @@ const CatalogueEntry& catalogueEntry(std::string_view name)
         throw badInput(std::format("there is no model named '{}'", name), {},
                        "choose one of " + join(modelNames(), ", "));
     return *found;
+}
+
+const CatalogueEntry& usualModelFor(TaskKind task)
+{
+    return *std::ranges::find_if(
+        catalogue(), [task](const CatalogueEntry& entry) { return entry.offers(task); });
 }
 
 const ModelAlias* findAlias(std::string_view name)

@@ -73,6 +73,8 @@ void addToCatalogue(CatalogueEntry entry);
 std::vector<std::string> modelNames();
 /// For an alias, that of its model.
 const CatalogueEntry& catalogueEntry(std::string_view name);
+/// The first that can learn the task.
+const CatalogueEntry& usualModelFor(TaskKind task);
 
 /// Null if `name` is none.
 const ModelAlias* findAlias(std::string_view name);

@@ -93,6 +93,7 @@ void to_json(Json& json, const ModelDescription& model)
             {"pretrained_backbone", model.pretrainedBackbone},
             {"revision", model.variant.revision},
             {"fine_level", model.variant.fineLevel},
+            {"shape_stream", model.variant.shapeStream},
             {"kernel_scale", model.kernelScale}};
     if (!model.skeletons.empty())
         json["skeletons"] = model.skeletons;
@@ -112,7 +113,8 @@ void from_json(const Json& json, ModelDescription& model)
              mappingIn(json),
              json.value("learnt", std::optional<std::set<std::string>>()),
              json.value("task", TaskKind::Boxes),
-             {json.value("revision", 1), json.value("fine_level", false)},
+             {json.value("revision", 1), json.value("fine_level", false),
+              json.value("shape_stream", true)},
              json.value("kernel_scale", std::optional<double>()),
              json.value("skeletons", std::vector<Skeleton>())};
 }

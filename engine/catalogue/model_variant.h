@@ -10,6 +10,8 @@ struct ModelVariant {
     int revision = latestRevision;
     /// Predicts at stride 4 too, for tiny objects, if its model offers that.
     bool fineLevel = false;
+    /// Gated-SCNN's. Other models have none in any case.
+    bool shapeStream = true;
 
     bool operator==(const ModelVariant&) const = default;
 };

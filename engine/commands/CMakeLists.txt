@@ -37,4 +37,5 @@ headroom_library(commands LIGHTLY_OPTIMISED
 
 set(sample_folder "${PROJECT_SOURCE_DIR}/resources/samples")
 qt_add_resources(headroom_commands samples PREFIX /samples BASE "${sample_folder}"
-    FILES "${sample_folder}/predict.py" "${sample_folder}/predict.cpp" "${sample_folder}/Predict.cs")
+    FILES "${sample_folder}/predict.py" "${sample_folder}/predict.cpp" "${sample_folder}/Predict.cs"
+        "${sample_folder}/segment.py" "${sample_folder}/segment.cpp" "${sample_folder}/Segment.cs")

@@ -7,6 +7,7 @@ headroom_library(dataset
         fingerprint.cpp
         health.cpp
         image_edits.cpp
+        label_painter.cpp
         merging.cpp
         mirror_pairs.cpp
         near_duplicates.cpp

@@ -69,6 +69,11 @@ std::vector<Box> Image::undecidedRegions() const
     return regions;
 }
 
+bool Image::hasLabelMap() const
+{
+    return std::ranges::any_of(annotations, &Shape::isStuff, &Annotation::shape);
+}
+
 std::vector<Box> Image::ignoredRegions() const
 {
     std::vector<Box> regions = undecidedRegions();

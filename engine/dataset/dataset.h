@@ -110,6 +110,8 @@ struct Image {
     std::vector<Box> undecidedRegions() const;
     /// Those and `ignored`, which are neither objects nor background.
     std::vector<Box> ignoredRegions() const;
+    /// Whether any label is stuff. What no label covers is then ignored, rather than background.
+    bool hasLabelMap() const;
     /// It has labels, but may have more objects than those.
     bool isUnfinished() const { return labelled && !ignoredRegions().empty(); }
 

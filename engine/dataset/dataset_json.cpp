@@ -86,15 +86,22 @@ void to_json(Json& json, const ShapeParts& value)
         json["bitmap"] = *bitmap;
         json["placement"] = value.mask.placement();
     }
+    if (value.mask.isStuff())
+        json["stuff"] = true;
     if (value.rotated)
         json["rotated"] = *value.rotated;
 }
 
 void from_json(const Json& json, ShapeParts& value)
 {
-    value.mask = json.contains("bitmap")
-                     ? Mask(json["bitmap"].get<RunLengths>(), json.at("placement").get<Transform>())
-                     : Mask(json.at("polygons").get<std::vector<Polygon>>());
+    if (json.contains("bitmap")) {
+        auto bitmap = json["bitmap"].get<RunLengths>();
+        const auto placement = json.at("placement").get<Transform>();
+        value.mask = json.value("stuff", false) ? Mask::stuff(std::move(bitmap), placement)
+                                                : Mask(std::move(bitmap), placement);
+    } else {
+        value.mask = Mask(json.at("polygons").get<std::vector<Polygon>>());
+    }
     json.at("keypoints").get_to(value.keypoints);
     value.rotated = json.value("rotated", std::optional<RotatedBox>());
 }

@@ -25,6 +25,8 @@ void checkImage(const Image& image, std::vector<Problem>& problems)
     std::vector<Box> twins;
     std::vector<Box> specks;
     for (auto one = image.annotations.begin(); one != image.annotations.end(); ++one) {
+        if (one->shape.isStuff())
+            continue;
         const Box& box = one->shape.box;
         const auto isTwin = [&box](const Annotation& other) {
             return intersectionOverUnion(box, other.shape.box) > twinIou;
@@ -90,7 +92,8 @@ void checkResolution(const Dataset& dataset, int size, std::vector<Problem>& pro
     for (const Image& image : dataset.images) {
         const double factor = size > 0 ? static_cast<double>(size) / image.size.longestSide() : 1;
         for (const Annotation& annotation : image.annotations) {
-            if (std::sqrt(annotation.shape.box.area()) * factor < leastResizedSide)
+            if (!annotation.shape.isStuff() &&
+                std::sqrt(annotation.shape.box.area()) * factor < leastResizedSide)
                 ++tiny.try_emplace(annotation.classId, Found{image.file, annotation.shape.box})
                       .first->second.count;
         }

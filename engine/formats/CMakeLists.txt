@@ -15,6 +15,7 @@ headroom_library(formats
         label_formats.cpp
         label_sets.cpp
         mask_pictures.cpp
+        mask_values.cpp
         placement.cpp
         recognition.cpp
         source.cpp
@@ -32,10 +33,13 @@ headroom_library(formats
         readers/dota.cpp
         readers/instance_masks.cpp
         readers/kitti.cpp
+        readers/label_key.cpp
+        readers/label_maps.cpp
         readers/label_me.cpp
         readers/label_studio.cpp
         readers/label_studio_regions.cpp
         readers/labelbox.cpp
+        readers/legend.cpp
         readers/pascal_text.cpp
         readers/supervisely.cpp
         readers/via.cpp
@@ -47,6 +51,7 @@ headroom_library(formats
         writers/coco.cpp
         writers/csv.cpp
         writers/cvat.cpp
+        writers/label_maps.cpp
         writers/label_me.cpp
         writers/voc.cpp
         writers/writer.cpp

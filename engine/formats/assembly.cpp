@@ -229,7 +229,8 @@ ImportedDataset DatasetAssembler::assemble(const LabelSet* set)
     }
     addUnlabelled(set != nullptr, imported);
 
-    const SplitLists lists(m_source, m_finder, splitSources, imported.problems);
+    const SplitLists lists(m_source, m_finder, splitSources,
+                           set && set->format().extensions.empty(), imported.problems);
     for (Image& image : imported.dataset.images) {
         if (const Split listed = lists.splitOf(image.file); listed != Split::None)
             image.split = listed;

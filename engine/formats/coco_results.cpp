@@ -3,6 +3,7 @@
 #include "engine/formats/json_values.h"
 #include "engine/formats/readers/coco_objects.h"
 #include "engine/geometry/rasterising.h"
+#include "engine/imaging/image_file.h"
 #include "engine/metrics/coco_evaluator.h"
 #include "engine/tasks/task.h"
 
@@ -45,6 +46,11 @@ Polygon finitePointsOf(const Json& object, const char* key, std::size_t columns)
     return points;
 }
 
+bool isOfMasks(TaskKind task)
+{
+    return task == TaskKind::Masks || task == TaskKind::Semantic;
+}
+
 /// With its mask as a bitmap if that is to be scored, as pycocotools cuts polygons to their image.
 Shape shapeIn(const Json& object, TaskKind task, std::optional<Size> image)
 {
@@ -56,13 +62,15 @@ Shape shapeIn(const Json& object, TaskKind task, std::optional<Size> image)
     const Shape& shape = read.annotation.shape;
     if (!std::isfinite(shape.box.right() + shape.box.bottom() + shape.area()))
         throw badInput("an object has coordinates that are not numbers");
-    if (task != TaskKind::Masks || shape.mask().empty() || !image)
+    if (!isOfMasks(task) || shape.mask().empty() || !image)
         return shape;
     if (const RunLengths* bitmap = shape.mask().bitmap(); bitmap && bitmap->size != *image)
         throw badInput(std::format("a mask of {} x {} px belongs to an image of {} x {} px",
                                    bitmap->size.width, bitmap->size.height, image->width,
                                    image->height));
-    return {shape.box, {Mask(rasterised(shape.mask(), *image))}};
+    return shape.isStuff() && task == TaskKind::Semantic
+               ? shape
+               : Shape{shape.box, {Mask(rasterised(shape.mask(), *image))}};
 }
 
 Shape resultShapeIn(Json result, TaskKind task, std::optional<Size> image)
@@ -77,10 +85,11 @@ Shape resultShapeIn(Json result, TaskKind task, std::optional<Size> image)
     }
     if (task == TaskKind::Oriented && result.contains("corners"))
         return Shape::of(RotatedBox::around(finitePointsOf(result, "corners", 2)));
-    if (task == TaskKind::Masks && !result.contains("segmentation"))
-        throw badInput("a result has no 'segmentation', which the task masks needs");
+    if (isOfMasks(task) && !result.contains("segmentation"))
+        throw badInput(
+            std::format("a result has no 'segmentation', which the task {} needs", nameOf(task)));
     // An empty mask has no box of its own.
-    if (task == TaskKind::Masks)
+    if (isOfMasks(task))
         result.emplace("bbox", Json{0, 0, 0, 0});
     return Task::of(task).targetOf(shapeIn(result, task, image));
 }
@@ -134,7 +143,8 @@ public:
         const std::unique_ptr<Evaluator> scorer =
             m_task.makeEvaluator(m_classNames, maxDetections.value_or(limit.value()));
         for (const auto& [key, image] : m_images)
-            scorer->process(image.truths, image.detections);
+            scorer->process(m_kind == TaskKind::Semantic ? paintedTruthsOf(image) : image.truths,
+                            image.detections);
         return scorer->evaluate();
     }
 
@@ -144,6 +154,19 @@ private:
         std::vector<GroundTruth> truths;
         std::vector<Detection> detections;
     };
+
+    std::vector<GroundTruth> paintedTruthsOf(const Contents& contents) const
+    {
+        if (!contents.size || contents.size->pixels() > mostImagePixels)
+            throw badInput("the task semantic needs the width and the height of each image");
+        Dataset dataset;
+        for (const std::string& name : m_classNames)
+            dataset.classes.push_back({std::ssize(dataset.classes), name});
+        Image image{.size = *contents.size};
+        for (const GroundTruth& truth : contents.truths)
+            image.annotations.push_back({truth.label, truth.shape});
+        return m_task.truthsOf(image, dataset);
+    }
 
     Contents& imageOf(const Json& object, const Path& file)
     {

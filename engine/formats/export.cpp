@@ -24,12 +24,14 @@ struct Writer {
 
 const std::vector<Writer>& writers()
 {
-    static const std::vector<Writer> all{{{"coco", "COCO"}, writeCoco, "images/{}", true},
-                                         {{"voc", "Pascal VOC"}, writeVoc, "JPEGImages"},
-                                         {{"yolo", "YOLO"}, writeYolo, "images/{}", true},
-                                         {{"labelme", "LabelMe"}, writeLabelMe, "{}"},
-                                         {{"cvat", "CVAT"}, writeCvat, "images/{}", true},
-                                         {{"csv", "CSV"}, writeCsv, "images/{}"}};
+    static const std::vector<Writer> all{
+        {{"coco", "COCO"}, writeCoco, "images/{}", true},
+        {{"voc", "Pascal VOC"}, writeVoc, "JPEGImages"},
+        {{"yolo", "YOLO"}, writeYolo, "images/{}", true},
+        {{"labelme", "LabelMe"}, writeLabelMe, "{}"},
+        {{"cvat", "CVAT"}, writeCvat, "images/{}", true},
+        {{"csv", "CSV"}, writeCsv, "images/{}"},
+        {{"masks", "Label maps"}, writeLabelMaps, "images/{}", true}};
     return all;
 }
 
@@ -186,6 +188,9 @@ ExportReport writeDataset(const Dataset& dataset, const ExportOptions& options, 
     }
     report.images = job.copies.size();
     writer->write(job);
+    if (format != "masks" && format != "coco")
+        job.lose("cannot tell from single objects the label-map regions",
+                 [](const Image&, const Annotation& one) { return one.shape.isStuff(); });
     remarkOnLosses(job, writer->choice.title, report);
     if (!writer->listsClasses)
         writeFile(job.prepare(classListName), join(dataset.classNames(), "\n") + '\n');

@@ -1,5 +1,6 @@
 #include "engine/formats/file_kinds.h"
 
+#include "engine/formats/image_finder.h"
 #include "engine/formats/source.h"
 #include "engine/formats/video.h"
 #include "engine/imaging/image_file.h"
@@ -127,8 +128,16 @@ std::vector<Path> imagesBelow(const Path& folder, const Monitor& monitor)
 {
     std::vector<Path> images;
     std::vector<Path> others;
-    for (Path& file : filesBelow(folder))
-        (isImageFile(file) ? images : others).push_back(std::move(file));
+    const ImportSource source(folder);
+    const ImageFinder finder(source, {});
+    for (const Path& file : finder.chosenImages())
+        images.push_back(folder / file.lexically_relative(source.root()));
+    std::ranges::remove_copy_if(finder.otherFiles(), std::back_inserter(others), isImageFile);
+    if (const std::size_t masks =
+            finder.masks().size() + finder.otherFiles().size() - others.size();
+        masks > 0)
+        monitor.notice(std::format("Left out {}.", counted(masks, "picture that holds labels",
+                                                           "pictures that hold labels")));
     for (const Problem& problem : reportUnread(others))
         monitor.notice(problem.message + '.');
     return images;

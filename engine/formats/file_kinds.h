@@ -16,7 +16,8 @@ bool isUnreadablePicture(const Path& file);
 /// and get none.
 std::vector<Problem> reportUnread(const std::vector<Path>& files);
 
-/// The images below `folder`. The other files get a notice for each kind.
+/// The photos below `folder`, without pictures of masks. The other files get a notice for each
+/// kind.
 std::vector<Path> imagesBelow(const Path& folder, const Monitor& monitor);
 
 } // namespace headroom

@@ -121,6 +121,10 @@ ImageFinder::ImageFinder(const ImportSource& source, const std::optional<Path>& 
     : m_source(source)
 {
     std::vector<Path> candidates;
+    if (const std::optional<Path>& masks = source.hints().masksFolder) {
+        takeGivenMasks(*masks, imagesFolder.value_or(source.root()));
+        return;
+    }
     if (imagesFolder) {
         if (!fs::is_directory(*imagesFolder))
             throw badInput("there is no such folder of images", *imagesFolder);
@@ -184,29 +188,68 @@ std::vector<Path> ImageFinder::sortOut(const std::vector<Path>& files, const Pat
     return candidates;
 }
 
-std::vector<Path> ImageFinder::takeMasks(const std::vector<Path>& candidates)
+void ImageFinder::takeGivenMasks(const Path& masksFolder, const Path& photosFolder)
+{
+    for (const Path& folder : {masksFolder, photosFolder}) {
+        if (!fs::is_directory(folder))
+            throw badInput("there is no such folder", folder);
+    }
+    const Path ofMasks = fs::canonical(masksFolder);
+    const Path root = fs::canonical(photosFolder);
+    if (isInside(root, ofMasks))
+        throw badInput("this folder of label maps holds the photos too", masksFolder,
+                       "name a folder that holds only the label maps, or none");
+    std::vector<Path> files = filesBelow(root);
+    std::erase_if(files, [&ofMasks](const Path& file) { return isInside(file, ofMasks); });
+    for (const Path& image : takeMasks(sortOut(files, root, true)))
+        index(image, true);
+    for (const MaskPicture& other : std::exchange(m_masks, {}))
+        m_others.push_back(other.file);
+
+    files = filesBelow(ofMasks);
+    std::erase_if(files, std::not_fn(isImageFile));
+    for (auto file = files.begin();
+         const std::optional<MaskPicture>& mask : pairedWithPhotos(files)) {
+        if (mask)
+            m_masks.push_back(*mask);
+        else
+            m_others.push_back(*file);
+        ++file;
+    }
+}
+
+std::vector<std::optional<MaskPicture>>
+ImageFinder::pairedWithPhotos(const std::vector<Path>& pictures) const
 {
     const auto isPhotoStem = [this](const std::string& stem) {
         return m_byStem.contains(caseFolded(stem));
     };
     std::unordered_map<std::string, std::optional<std::string>> byDigits;
-    for (const auto& [stem, files] : candidates.empty() ? Index() : m_byStem) {
+    for (const auto& [stem, files] : pictures.empty() ? Index() : m_byStem) {
         if (const auto [entry, isNew] = byDigits.emplace(digitsOf(stem), stem);
             !isNew || entry->first.empty())
             entry->second.reset();
     }
+    std::vector<std::optional<MaskPicture>> masks;
+    masks.reserve(pictures.size());
+    for (const Path& file : pictures)
+        masks.push_back(asMaskPicture(file, isPhotoStem, [&byDigits](const std::string& digits) {
+            return byDigits[digits];
+        }));
+    return masks;
+}
+
+std::vector<Path> ImageFinder::takeMasks(const std::vector<Path>& candidates)
+{
+    const std::vector<std::optional<MaskPicture>> masks = pairedWithPhotos(candidates);
     // A few looks for each name of a folder are enough to tell masks from photos of people in
     // masks.
     constexpr int mostLooks = 5;
     std::map<Path, int> looks;
     std::set<Path> foldersOfMasks;
-    std::vector<std::optional<MaskPicture>> masks;
-    for (const Path& file : candidates) {
+    for (auto mask = masks.begin(); const Path& file : candidates) {
         const Path folder = file.parent_path().filename();
-        masks.push_back(asMaskPicture(file, isPhotoStem, [&byDigits](const std::string& digits) {
-            return byDigits[digits];
-        }));
-        if (masks.back() && !foldersOfMasks.contains(folder) && ++looks[folder] <= mostLooks &&
+        if (*mask++ && !foldersOfMasks.contains(folder) && ++looks[folder] <= mostLooks &&
             looksLikeMask(file))
             foldersOfMasks.insert(folder);
     }
@@ -214,7 +257,7 @@ std::vector<Path> ImageFinder::takeMasks(const std::vector<Path>& candidates)
     for (auto mask = masks.begin(); const Path& file : candidates) {
         const bool isAmongMasks = foldersOfMasks.contains(file.parent_path().filename());
         if (*mask && isAmongMasks)
-            m_masks.push_back(std::move(**mask));
+            m_masks.push_back(**mask);
         else if (holdsLabelMaps(file.parent_path()) || (isAmongMasks && looksLikeMask(file)))
             m_others.push_back(file); // A mask whose photo is missing is still no photo.
         else

@@ -50,6 +50,9 @@ private:
     std::vector<Path> sortOut(const std::vector<Path>& files, const Path& root, bool chosen);
     /// Returns those that are none.
     std::vector<Path> takeMasks(const std::vector<Path>& candidates);
+    void takeGivenMasks(const Path& masksFolder, const Path& photosFolder);
+    std::vector<std::optional<MaskPicture>>
+    pairedWithPhotos(const std::vector<Path>& pictures) const;
 
     std::vector<Path> namesakesOf(const Path& stated) const;
     std::vector<Path> distantNamesakesOf(const std::string& stated) const;

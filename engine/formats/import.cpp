@@ -27,6 +27,9 @@ void requireSound(const ImportRequest& request)
     requireOneOf(frames, request.hints.frame, "EXIF rotation option");
     requireOneOf(coordinateUnits, request.hints.coordinates, "unit of coordinates");
     requireOneOf(yoloRowKinds, request.hints.rows, "kind of YOLO row");
+    if (request.hints.masksFolder && request.format != "masks" && request.format != "instances")
+        throw badInput("a folder of masks needs a format of masks", {},
+                       "choose masks for label maps, or instances (--format)");
     if (!request.hints.encoding.empty())
         decoded({}, request.hints.encoding);
 }

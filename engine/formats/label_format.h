@@ -22,7 +22,7 @@ struct LabelFormat {
 
     std::string name;
     std::string title;
-    std::vector<std::string> extensions; ///< None for the format whose labels are pictures.
+    std::vector<std::string> extensions; ///< None for the formats whose labels are pictures.
     bool hasFilePerImage = false;
 
     /// Whether a file with one of the extensions, whose text begins with `start`, is one of these.

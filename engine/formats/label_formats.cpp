@@ -11,6 +11,7 @@ LabelFormat cvatFormat();
 LabelFormat dotaFormat();
 LabelFormat instanceMasksFormat();
 LabelFormat kittiFormat();
+LabelFormat labelMapsFormat();
 LabelFormat labelMeFormat();
 LabelFormat labelStudioFormat();
 LabelFormat labelboxFormat();
@@ -27,7 +28,8 @@ const std::vector<LabelFormat>& labelFormats()
         cocoFormat(),        vocFormat(),         cvatFormat(), labelMeFormat(),
         labelStudioFormat(), superviselyFormat(), viaFormat(),  vottFormat(),
         labelboxFormat(),    createMlFormat(),    dotaFormat(), kittiFormat(),
-        pascalTextFormat(),  yoloFormat(),        csvFormat(),  instanceMasksFormat()};
+        pascalTextFormat(),  yoloFormat(),        csvFormat(),  instanceMasksFormat(),
+        labelMapsFormat()};
     return formats;
 }
 

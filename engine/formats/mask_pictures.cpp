@@ -21,6 +21,15 @@ bool isMaskWord(const std::string& word)
                                              "segmentation",
                                              "segmentations",
                                              "segmentationobject",
+                                             "segmentationclass",
+                                             "segmentationclassaug",
+                                             "labelids",
+                                             "labeltrainids",
+                                             "labelmap",
+                                             "labelmaps",
+                                             "semantic",
+                                             "gtfine",
+                                             "gtcoarse",
                                              "inst",
                                              "instance",
                                              "instances",
@@ -30,7 +39,8 @@ bool isMaskWord(const std::string& word)
                                              "ann",
                                              "anns",
                                              "annotations"};
-    return word.ends_with("mask") || word.ends_with("masks") || words.contains(word);
+    return word.ends_with("mask") || word.ends_with("masks") || word.ends_with("annot") ||
+           words.contains(word);
 }
 
 /// What is left of a part of a name without numbers and the words that any mask may have.
@@ -50,7 +60,52 @@ std::string classIn(const std::string& part)
     return isHash ? "" : name;
 }
 
+/// Above 0 if its name says that it holds classes, and the more the plainer it holds them. Below 0
+/// if its name says that it holds objects.
+int rankAsLabelMap(const MaskPicture& mask)
+{
+    const Path folder = mask.file.parent_path();
+    const std::string name =
+        caseFolded(toUtf8(folder.parent_path().filename() / folder.filename() / mask.file.stem()));
+    for (const auto& [part, rank] : {std::pair("instanceids", -1),
+                                     {"segmentationobject", -1},
+                                     {"labeltrainids", 4},
+                                     {"labelids", 3},
+                                     {"segmentationclassaug", 1},
+                                     {"segmentationclass", 2},
+                                     {"annot/", 1},
+                                     {"semantic/", 1},
+                                     {"instance/", -1}}) {
+        if (contains(name, part))
+            return rank;
+    }
+    return 0;
+}
+
+std::vector<MaskPicture> withHighest(std::vector<MaskPicture> masks, const auto& rankOf)
+{
+    const int best = masks.empty() ? 0 : rankOf(std::ranges::max(masks, {}, rankOf));
+    std::erase_if(masks, [&](const MaskPicture& mask) { return rankOf(mask) < best; });
+    return masks;
+}
+
 } // namespace
+
+bool isNamedLabelMap(const MaskPicture& mask)
+{
+    return rankAsLabelMap(mask) > 0;
+}
+
+std::vector<MaskPicture> picturesOfClasses(std::vector<MaskPicture> masks)
+{
+    return withHighest(std::move(masks), rankAsLabelMap);
+}
+
+std::vector<MaskPicture> picturesOfObjects(std::vector<MaskPicture> masks)
+{
+    return withHighest(std::move(masks),
+                       [](const MaskPicture& mask) { return -rankAsLabelMap(mask); });
+}
 
 bool speaksOfMasks(const Path& name)
 {
@@ -75,6 +130,12 @@ asMaskPicture(const Path& file, const std::function<bool(const std::string&)>& i
     if (const std::string owner = toUtf8(speaksOfMasks(folder) ? above : folder);
         isPhotoStem(owner) && !stem.starts_with(owner))
         return MaskPicture{file, owner, classIn(stem), true};
+
+    for (const char* ofCityscapes : {"_gtFine_", "_gtCoarse_"}) {
+        if (const std::string photo = stem.substr(0, stem.find(ofCityscapes)) + "_leftImg8bit";
+            isPhotoStem(photo))
+            return MaskPicture{file, photo};
+    }
 
     const std::string ofFolder = speaksOfMasks(above) ? classIn(toUtf8(folder)) : "";
     for (std::size_t end = stem.size(); end != std::string::npos && end > 0;
@@ -115,12 +176,15 @@ try {
         return cv::countNonZero((grey > 24) & (grey < 231)) < 0.03 * pixels &&
                cv::countNonZero(grey < 24) > 0.02 * pixels;
     const cv::Mat isDrawn = (grey != 0) & (grey != 255);
-    if (grey.cols < 2 || cv::countNonZero(isDrawn) > 0.98 * pixels)
+    if (grey.cols < 2)
         return false;
     // In a photo, neighbours differ even where they belong to one object.
     const auto left = [](const cv::Mat& whole) { return whole.colRange(0, whole.cols - 1); };
     const auto right = [](const cv::Mat& whole) { return whole.colRange(1, whole.cols); };
-    return cv::countNonZero((left(grey) != right(grey)) & left(isDrawn) & right(isDrawn)) <=
+    const cv::Mat changes = left(grey) != right(grey);
+    if (cv::countNonZero(isDrawn) > 0.98 * pixels)
+        return cv::countNonZero(changes) > 0 && cv::countNonZero(changes) < 0.1 * pixels;
+    return cv::countNonZero(changes & left(isDrawn) & right(isDrawn)) <=
            0.3 * cv::countNonZero(grey);
 } catch (const Error&) {
     return false;

@@ -18,6 +18,14 @@ struct MaskPicture {
     bool isOneOfSeveral = false;
 };
 
+/// Whether the name of the picture or of a folder says that it holds classes, as in VOC and
+/// Cityscapes.
+bool isNamedLabelMap(const MaskPicture& mask);
+/// Where a dataset has pictures of both kinds, or of one kind in several forms, these two give
+/// those that suit best.
+std::vector<MaskPicture> picturesOfClasses(std::vector<MaskPicture> masks);
+std::vector<MaskPicture> picturesOfObjects(std::vector<MaskPicture> masks);
+
 bool speaksOfMasks(const Path& name);
 /// Whether its name, or that of a folder between it and `root`, speaks of masks.
 bool holdsMasksByName(const Path& folder, const Path& root);
@@ -34,7 +42,7 @@ asMaskPicture(const Path& file, const std::function<bool(const std::string&)>& i
 /// Such a mask can only be black and white.
 bool isJpegName(const Path& file);
 
-/// Whether it is made of flat regions, and some of it is black or white.
+/// Whether it is made of flat regions, of which some are black or white unless they are few.
 bool looksLikeMask(const Path& file);
 
 } // namespace headroom

@@ -1,6 +1,7 @@
 #include "engine/formats/recognition.h"
 
 #include "engine/formats/file_kinds.h"
+#include "engine/formats/readers/label_maps.h"
 #include "engine/formats/split_lists.h"
 #include "engine/formats/stated_values.h"
 #include "engine/imaging/image_file.h"
@@ -97,11 +98,11 @@ void adoptStrays(const std::vector<Path>& strays, const ImportSource& source,
 }
 
 /// The first mask of each photo stands for all of them.
-std::vector<Path> firstMasksOf(const ImageFinder& finder)
+std::vector<Path> firstMasksOf(const std::vector<MaskPicture>& masks, const ImageFinder& finder)
 {
     std::vector<Path> files;
     std::set<std::vector<Path>> photos;
-    for (const MaskPicture& mask : finder.masks()) {
+    for (const MaskPicture& mask : masks) {
         if (photos.insert(finder.find(mask.photo, mask.file, Split::None)).second)
             files.push_back(mask.file);
     }
@@ -131,12 +132,13 @@ std::vector<Problem> reportOthers(const ImageFinder& finder, const std::unordere
     if (!pictures.empty())
         problems.push_back(
             {Problem::Kind::UnreadFile, pictures.front(),
-             std::format("{} not read, such as this one{}",
-                         counted(pictures.size(), "picture of masks was", "pictures of masks were"),
-                         readsMasks || finder.masks().empty()
-                             ? ""
-                             : "; to import the masks as the labels, choose the format for "
-                               "instance masks (--format instances)")});
+             std::format(
+                 "{} not read, such as this one{}",
+                 counted(pictures.size(), "picture of masks was", "pictures of masks were"),
+                 readsMasks || finder.masks().empty()
+                     ? ""
+                     : "; to import the masks as the labels, choose the format for "
+                       "label maps (--format masks) or for instance masks (--format instances)")});
     append(problems, reportUnread(unread));
     return problems;
 }
@@ -165,9 +167,12 @@ RecognisedFiles recogniseFiles(const ImportSource& source, const ImageFinder& fi
             known.insert(file);
         ++format;
     }
-    const LabelFormat* ofMasks = formatNamed("instances");
-    if (found.empty() && wanted.value_or(ofMasks->name) == ofMasks->name && !finder.masks().empty())
-        found[ofMasks] = firstMasksOf(finder);
+    const bool readsMasks = found.empty() && !finder.masks().empty() &&
+                            (!wanted || formatNamed(*wanted)->extensions.empty());
+    if (readsMasks && (wanted ? wanted == "masks" : seemToBeLabelMaps(finder.masks(), source)))
+        found[formatNamed("masks")] = firstMasksOf(picturesOfClasses(finder.masks()), finder);
+    else if (readsMasks)
+        found[formatNamed("instances")] = firstMasksOf(picturesOfObjects(finder.masks()), finder);
     adoptStrays(strays, source, finder, wanted, found);
 
     RecognisedFiles result;
@@ -176,7 +181,7 @@ RecognisedFiles recogniseFiles(const ImportSource& source, const ImageFinder& fi
         std::ranges::sort(own);
         result.labels.push_back({format, std::move(own)});
     }
-    result.problems = reportOthers(finder, known, found.contains(ofMasks));
+    result.problems = reportOthers(finder, known, readsMasks);
     return result;
 }
 

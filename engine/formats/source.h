@@ -32,6 +32,9 @@ struct ImportHints {
     std::string rows;        ///< What the rows of YOLO files hold: one of `yoloRowKinds`.
     /// `frame` is meant only for the photos whose labels leave it open.
     bool frameOnlyIfUnclear = false;
+    std::optional<Path> masksFolder; ///< All its pictures are masks, whatever they look like.
+    /// The number, or the colour as "R,G,B" or "#RRGGBB", of the pixels that label maps leave open.
+    std::string ignoredValue;
 };
 
 inline const std::vector<std::string> boxOrders{"xyxy", "xywh", "cxcywh"};

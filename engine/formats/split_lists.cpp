@@ -16,14 +16,20 @@ bool isForAnotherTask(const Path& list)
     return folder == "action" || folder == "layout" || folder == "segmentation";
 }
 
-std::vector<std::pair<Path, Split>> listsOf(const ImportSource& source)
+std::vector<std::pair<Path, Split>> listsOf(const ImportSource& source, bool ofMasks)
 {
     std::vector<Path> files = source.isFolder() ? source.files() : std::vector<Path>();
     if (caseFolded(toUtf8(source.root().filename())) == "annotations")
         std::ranges::copy(filesBelow(source.root().parent_path() / "ImageSets"),
                           std::back_inserter(files));
-    std::erase_if(files,
-                  [](const Path& file) { return !isSplitList(file) || isForAnotherTask(file); });
+    std::erase_if(files, std::not_fn(isSplitList));
+    const auto isForSegmentation = [](const Path& list) {
+        return caseFolded(toUtf8(list.parent_path().filename())) == "segmentation";
+    };
+    if (ofMasks && std::ranges::any_of(files, isForSegmentation))
+        std::erase_if(files, std::not_fn(isForSegmentation));
+    else
+        std::erase_if(files, isForAnotherTask);
     // The first list to name an image wins, and trainval only says that it is not a test image.
     std::ranges::stable_sort(files, {}, [](const Path& file) {
         return caseFolded(toUtf8(file.stem())).starts_with("trainval");
@@ -56,9 +62,10 @@ bool listsImages(const Path& file)
 }
 
 SplitLists::SplitLists(const ImportSource& source, const ImageFinder& finder,
-                       std::vector<std::pair<Path, Split>> sources, std::vector<Problem>& problems)
+                       std::vector<std::pair<Path, Split>> sources, bool ofMasks,
+                       std::vector<Problem>& problems)
 {
-    std::ranges::copy(listsOf(source), std::back_inserter(sources));
+    std::ranges::copy(listsOf(source, ofMasks), std::back_inserter(sources));
     for (const auto& [path, stated] : sources) {
         if (std::error_code ignored; fs::is_directory(path, ignored)) {
             m_folders.emplace_back(path, stated);

@@ -17,7 +17,8 @@ class SplitLists {
 public:
     /// `sources` are folders and lists that the labels name.
     SplitLists(const ImportSource& source, const ImageFinder& finder,
-               std::vector<std::pair<Path, Split>> sources, std::vector<Problem>& problems);
+               std::vector<std::pair<Path, Split>> sources, bool ofMasks,
+               std::vector<Problem>& problems);
 
     /// `None` if nothing lists the image.
     Split splitOf(const Path& image) const;

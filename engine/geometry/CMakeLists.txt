@@ -1,5 +1,6 @@
 headroom_library(geometry
     SOURCES
+        label_map.cpp
         linear_assignment.cpp
         mask.cpp
         polygon.cpp

@@ -9,6 +9,13 @@ Mask::Mask(RunLengths bitmap, const Transform& placement)
 {
 }
 
+Mask Mask::stuff(RunLengths bitmap, const Transform& placement)
+{
+    Mask mask(std::move(bitmap), placement);
+    mask.m_isStuff = true;
+    return mask;
+}
+
 double Mask::area() const
 {
     if (m_bitmap)
@@ -47,6 +54,18 @@ Polygon Mask::convexHull() const
     return convexHullOf(std::move(points));
 }
 
+Point Mask::middle() const
+{
+    if (!m_bitmap)
+        return extent().centre();
+    Box longest;
+    m_bitmap->forEachStretch([&longest](auto column, auto top, auto end) {
+        if (const Box stretch = boxOfStretch(column, top, end); stretch.height > longest.height)
+            longest = stretch;
+    });
+    return m_placement(longest.centre());
+}
+
 Mask Mask::transformed(const Transform& transform) const
 {
     Mask result = *this;
@@ -61,8 +80,11 @@ Mask Mask::clipped(const Box& window) const
 {
     if (empty() || window.encloses(extent()))
         return *this;
-    if (m_bitmap)
-        return Mask(m_bitmap->clipped(m_placement.inverted()(window)), m_placement);
+    if (m_bitmap) {
+        Mask part(m_bitmap->clipped(m_placement.inverted()(window)), m_placement);
+        part.m_isStuff = m_isStuff;
+        return part;
+    }
     std::vector<Polygon> kept;
     for (const Polygon& polygon : m_polygons) {
         if (Polygon part = clippedTo(polygon, window); areaOf(part) > 0)
@@ -75,7 +97,8 @@ bool Mask::operator==(const Mask& other) const
 {
     const bool sameBitmap =
         m_bitmap && other.m_bitmap ? *m_bitmap == *other.m_bitmap : m_bitmap == other.m_bitmap;
-    return sameBitmap && m_polygons == other.m_polygons && m_placement == other.m_placement;
+    return sameBitmap && m_polygons == other.m_polygons && m_placement == other.m_placement &&
+           m_isStuff == other.m_isStuff;
 }
 
 } // namespace headroom

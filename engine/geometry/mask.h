@@ -17,7 +17,11 @@ public:
     /// None of the polygons may be empty.
     explicit Mask(std::vector<Polygon> polygons) : m_polygons(std::move(polygons)) {}
     explicit Mask(RunLengths bitmap, const Transform& placement = {});
+    /// All the pixels of one class in a label map, rather than those of one object. COCO calls such
+    /// regions stuff.
+    static Mask stuff(RunLengths bitmap, const Transform& placement = {});
 
+    bool isStuff() const { return m_isStuff; }
     bool empty() const { return m_polygons.empty() && !m_bitmap; }
     const std::vector<Polygon>& polygons() const { return m_polygons; }
     /// Null for a mask of polygons.
@@ -30,6 +34,8 @@ public:
     Box extent() const;
     bool contains(Point point) const;
     Polygon convexHull() const;
+    /// For a caption: the middle of a bitmap's longest column, or else that of the extent.
+    Point middle() const;
 
     Mask transformed(const Transform& transform) const;
     /// A bitmap that is placed at an angle is cut along its own axes, and so may keep more.
@@ -41,6 +47,7 @@ private:
     std::vector<Polygon> m_polygons;
     std::shared_ptr<const RunLengths> m_bitmap;
     Transform m_placement;
+    bool m_isStuff = false;
 };
 
 } // namespace headroom

@@ -200,13 +200,15 @@ Mask maskStretchedOver(const Box& window, std::span<const float> shares, Size gr
 
 Shape sketchOf(const Shape& shape)
 {
-    constexpr Size grid{48, 48};
+    const Size grid = shape.isStuff() ? Size{96, 96} : Size{48, 48};
     const Box extent = shape.mask().extent();
     if (extent.area() <= 0)
         return shape;
     const Transform toGrid = Transform::fitting(extent, Box::covering(grid));
+    RunLengths pixels = rasterised(shape.mask().transformed(toGrid), grid);
     return {shape.box,
-            {Mask(rasterised(shape.mask().transformed(toGrid), grid), toGrid.inverted())}};
+            {shape.isStuff() ? Mask::stuff(std::move(pixels), toGrid.inverted())
+                             : Mask(std::move(pixels), toGrid.inverted())}};
 }
 
 } // namespace headroom

@@ -10,6 +10,12 @@ Shape::Shape(const Box& upright, ShapeParts parts) : box(upright)
         m_parts = std::make_shared<const ShapeParts>(std::move(parts));
 }
 
+Shape Shape::stuff(RunLengths bitmap, const Transform& placement)
+{
+    const Mask mask = Mask::stuff(std::move(bitmap), placement);
+    return {mask.extent(), {mask}};
+}
+
 const ShapeParts& Shape::parts() const
 {
     static const ShapeParts none;

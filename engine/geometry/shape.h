@@ -37,10 +37,13 @@ public:
     Shape(const Box& upright, ShapeParts parts);
     /// With the upright box around it.
     static Shape of(const RotatedBox& rotated) { return {rotated.extent(), {.rotated = rotated}}; }
+    /// A class's region in a label map.
+    static Shape stuff(RunLengths bitmap, const Transform& placement = {});
 
     /// Assigning to it leaves the parts where they are; `fittedTo` takes them along.
     Box box;
 
+    bool isStuff() const { return mask().isStuff(); }
     bool isPlainBox() const { return !m_parts; }
     const ShapeParts& parts() const;
     const Mask& mask() const { return parts().mask; }

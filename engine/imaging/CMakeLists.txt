@@ -8,6 +8,7 @@ headroom_library(imaging
         image_memory.cpp
         inspector.cpp
         mask_pixels.cpp
+        png_palette.cpp
         resize.cpp
         sample_images.cpp
         tiff_file.cpp

@@ -38,6 +38,8 @@ void drawShape(cv::Mat& rgb, const Shape& shape, const Skeleton& skeleton, const
         const cv::Mat under = rgb(cv::Rect(patch.origin, patch.pixels.size()));
         cv::Mat(0.6 * under + 0.4 * colour).copyTo(under, patch.pixels);
     }
+    if (shape.isStuff())
+        return;
     std::vector<cv::Point> corners;
     std::ranges::transform(shape.rotated() ? shape.rectangle().corners() : shape.box.corners(),
                            std::back_inserter(corners), pixelAt);
@@ -67,7 +69,9 @@ void drawDetections(cv::Mat& rgb, std::span<const Detection> detections,
     for (const Detection& detection : detections | std::views::reverse) {
         const cv::Scalar colour = scalarOf(classColour(detection.label));
         const auto label = static_cast<std::size_t>(detection.label);
-        const Box& box = detection.shape.box;
+        const Point middle = detection.shape.mask().middle();
+        const Box box =
+            detection.shape.isStuff() ? Box::spanning(middle, middle) : detection.shape.box;
         const cv::Rect frame = cv::Rect2d(box.x, box.y, box.width, box.height);
         drawShape(rgb, detection.shape, label < skeletons.size() ? skeletons[label] : Skeleton(),
                   colour, stroke);

@@ -167,7 +167,7 @@ void placePixels(const cv::Mat& window, const Placement& placement, cv::Mat& can
 }
 
 LabelPlacer::LabelPlacer(const Dataset& dataset, TaskKind task)
-    : m_dataset(dataset), m_task(Task::of(task))
+    : m_dataset(dataset), m_task(Task::of(task)), m_painter(dataset)
 {
     for (const ObjectClass& objectClass : dataset.classes)
         m_mirrorPairs[objectClass.id] =
@@ -179,11 +179,17 @@ void LabelPlacer::place(const Image& image, const Placement& placement, Target& 
     const Transform toCanvas = placement.transform();
     const cv::Rect2d cell = placement.cell & placement.footprint();
     const Box inView{cell.x, cell.y, cell.width, cell.height};
+    if (!target.labelMap.empty()) {
+        m_painter.paint(image, toCanvas, inView, target.labelMap);
+        return;
+    }
     for (const Box& region : image.ignoredRegions()) {
         if (const Box visible = intersection(toCanvas(region), inView); visible.area() > 0)
             target.ignored.push_back(visible);
     }
     for (const Annotation& annotation : image.annotations) {
+        if (annotation.shape.isStuff())
+            continue;
         const Shape whole = movedTarget(annotation.shape, m_task, toCanvas);
         Shape visible = m_task.visiblePartOf(whole, inView);
         if (visible.box.area() <= 0)

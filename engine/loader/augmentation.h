@@ -2,6 +2,7 @@
 
 #include "engine/core/random.h"
 #include "engine/dataset/dataset.h"
+#include "engine/dataset/label_painter.h"
 #include "engine/dataset/mirror_pairs.h"
 #include "engine/loader/photometry.h"
 #include "engine/loader/sample.h"
@@ -47,11 +48,13 @@ public:
     /// `dataset` must outlive it.
     LabelPlacer(const Dataset& dataset, TaskKind task);
 
+    /// A target that has a label map is painted on, and gets no objects.
     void place(const Image& image, const Placement& placement, Target& target) const;
 
 private:
     const Dataset& m_dataset;
     const Task& m_task;
+    LabelPainter m_painter;
     std::map<ClassId, KeypointPairs> m_mirrorPairs;
 };
 

@@ -16,6 +16,8 @@ Sample resized(Sample sample, Size size)
         object.shape = object.shape.transformed(scaling);
     for (Box& region : sample.target.ignored)
         region = scaling(region);
+    if (!sample.target.labelMap.empty())
+        sample.target.labelMap = sample.target.labelMap.resized(size);
     return sample;
 }
 

@@ -148,7 +148,9 @@ std::vector<Sampler::Part> Sampler::layoutAt(std::int64_t position) const
 
 Target Sampler::emptyTargetAt(std::int64_t position) const
 {
-    return {.noiseKey = Random{m_settings.seed, noiseStream, position}.key()};
+    return {.noiseKey = Random{m_settings.seed, noiseStream, position}.key(),
+            .labelMap =
+                m_settings.effectiveTask() == TaskKind::Semantic ? LabelMap(m_canvas) : LabelMap()};
 }
 
 Target Sampler::targetAt(std::int64_t position) const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/geometry/label_map.h"
 #include "engine/geometry/shape.h"
 
 #include <algorithm>
@@ -23,6 +24,8 @@ struct Target {
     std::vector<Box> ignored;
     /// Keys whatever a loss draws at random for this input.
     std::int64_t noiseKey = 0;
+    /// For the semantic task, in place of the objects. It covers the whole input.
+    LabelMap labelMap;
 
     bool operator==(const Target&) const = default;
 };
@@ -33,6 +36,8 @@ struct BatchStats {
     std::int64_t images = 0;
     std::int64_t objects = 0;
     std::map<int, std::int64_t> objectsByLabel;
+    /// What each label covers of the label maps, in whole inputs, so it holds at any resolution.
+    std::map<int, double> areaByLabel;
 
     /// Counting at least one object per image keeps a batch of backgrounds from being magnified.
     double weightPerObject() const { return 1 / static_cast<double>(std::max(objects, images)); }
@@ -43,6 +48,9 @@ struct BatchStats {
         objects += std::ssize(target.objects);
         for (const TargetObject& object : target.objects)
             ++objectsByLabel[object.label];
+        for (const auto& [label, pixels] : target.labelMap.areas())
+            areaByLabel[label] +=
+                static_cast<double>(pixels) / static_cast<double>(target.labelMap.size().pixels());
     }
 };
 

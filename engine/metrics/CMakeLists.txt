@@ -6,5 +6,6 @@ headroom_library(metrics
         protocols.cpp
         review.cpp
         scores.cpp
+        semantic_evaluator.cpp
         shape_evaluator.cpp
     PUBLIC headroom::dataset)

@@ -1,8 +1,10 @@
 #include "engine/metrics/agreement.h"
 
 #include "engine/geometry/rasterising.h"
+#include "engine/postprocessing/label_maps.h"
 
 #include <functional>
+#include <numeric>
 
 namespace headroom {
 namespace {
@@ -93,8 +95,27 @@ bool Agreement::addPair(const Detection& one, const Detection& other, Tolerance 
     return true;
 }
 
+void Agreement::addLabelMaps(std::span<const Detection> ours, std::span<const Detection> theirs,
+                             Size image)
+{
+    const LabelMap own = labelMapOf(ours, image, LabelMap::ignored);
+    const LabelMap other = labelMapOf(theirs, image, LabelMap::ignored);
+    pixels += image.pixels();
+    samePixels +=
+        std::inner_product(own.labels().begin(), own.labels().end(), other.labels().begin(),
+                           std::int64_t{0}, std::plus(), std::equal_to());
+}
+
+std::optional<double> Agreement::pixelAgreement() const
+{
+    return pixels > 0 ? std::optional(static_cast<double>(samePixels) / static_cast<double>(pixels))
+                      : std::nullopt;
+}
+
 bool Agreement::holds() const
 {
+    if (pixels > 0)
+        return pixelAgreement() >= 0.999;
     return differing <= std::max<std::int64_t>(2, compared / 100) && 2 * differing < compared;
 }
 

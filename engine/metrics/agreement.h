@@ -21,15 +21,22 @@ struct Agreement {
     double maxScoreError = 0;
     std::optional<double> leastMaskIou;  ///< If any has a mask.
     std::optional<double> maxPointError; ///< If any has keypoints or a rotated box.
+    std::int64_t pixels = 0;             ///< Of the label maps that were compared.
+    std::int64_t samePixels = 0;
 
     /// Seeks counterparts, both ways, for the detections that reach `threshold` and for the best
     /// few in any case. Both lists are best first and go down to `scoringThreshold`, so a score
     /// just beside `threshold` finds its counterpart.
     void addImage(std::span<const Detection> ours, std::span<const Detection> theirs,
                   double threshold, Tolerance tolerance = {});
+    /// For the label maps of an image, as stuff. Nothing else is compared then.
+    void addLabelMaps(std::span<const Detection> ours, std::span<const Detection> theirs,
+                      Size image);
+    /// The share of the pixels that have the same label, if any were compared.
+    std::optional<double> pixelAgreement() const;
 
     /// Where two scores or overlaps tie, rounding decides which box survives suppression. So one in
-    /// a hundred may differ, or one pair.
+    /// a hundred may differ, or one pair. Of the pixels, one in a thousand may.
     bool holds() const;
 
 private:

@@ -26,6 +26,7 @@ struct GroundTruth {
     bool concerns(int detected) const { return label == detected || label == anyLabel; }
 };
 
+/// Its objects, which stuff is not.
 std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& dataset);
 
 /// How detections are compared with labels. protocols.h has one for each kind of shape.

@@ -6,12 +6,19 @@
 #include <cctype>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <numeric>
 
 namespace headroom {
 
 std::string Metric::title() const
 {
+    static const std::map<std::string, std::string> spelled{{"miou", "mIoU"},
+                                                            {"iou", "IoU"},
+                                                            {"pixel_accuracy", "Pixel accuracy"},
+                                                            {"boundary_f", "Boundary F"}};
+    if (spelled.contains(name))
+        return spelled.at(name);
     std::string text = name;
     std::ranges::transform(text, text.begin(), [](unsigned char letter) {
         return static_cast<char>(std::toupper(letter));
@@ -50,6 +57,11 @@ std::pair<double, double> Scores::primaryRange() const
     return {std::max(centre - reach, 0.0), std::min(centre + reach, 1.0)};
 }
 
+std::string Scores::describeObjects() const
+{
+    return areOfPixels ? counted(objects(), "region") : counted(objects(), "box", "boxes");
+}
+
 std::string Scores::describeRoughness() const
 {
     if (!areRough() || primary() == notMeasured)
@@ -57,8 +69,8 @@ std::string Scores::describeRoughness() const
     const auto [low, high] = primaryRange();
     return std::format("These scores are rough: they are based on only {} with {}, so on other "
                        "images the {} could be anywhere from {:.2f} to {:.2f}.",
-                       counted(images, "image"), counted(objects(), "box", "boxes"),
-                       metrics.front().title(), low, high);
+                       counted(images, "image"), describeObjects(), metrics.front().title(), low,
+                       high);
 }
 
 } // namespace headroom

@@ -42,6 +42,8 @@ struct Scores {
     std::vector<ClassScores> classes;
     std::size_t maxDetections = 0; ///< That counted, per image and class.
     std::size_t images = 0;
+    /// They are those of label maps. A class's objects are then the images that have it.
+    bool areOfPixels = false;
 
     double primary() const { return metrics.primary(); }
     std::size_t objects() const;
@@ -50,6 +52,8 @@ struct Scores {
     /// Where the primary metric would probably lie on other such images. A rule of thumb: Wilson's
     /// 95% interval, for the geometric mean of the numbers of images and of objects.
     std::pair<double, double> primaryRange() const;
+    /// Such as "12 boxes".
+    std::string describeObjects() const;
     /// A sentence, or nothing unless they are rough.
     std::string describeRoughness() const;
 };

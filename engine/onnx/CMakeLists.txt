@@ -8,6 +8,7 @@ headroom_library(onnx LIGHTLY_OPTIMISED
         preprocessing.cpp
         region_scan.cpp
         rotated_boxes.cpp
+        segmenter_graph.cpp
         session.cpp
         size_rule.cpp
         translation.cpp

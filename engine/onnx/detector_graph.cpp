@@ -175,7 +175,9 @@ Metadata metadataOf(const ExportSpec& spec)
         metadata["skeletons"] = toText(describeSkeletons(spec.model.skeletons));
     if (const std::optional<Levels>& levels = mapping.levels)
         metadata["levels"] = toText({{"black", levels->black}, {"white", levels->white}});
-    if (view.isTiled())
+    if (spec.model.task == TaskKind::Semantic)
+        metadata.erase("threshold");
+    else if (view.isTiled())
         metadata["tiling"] = toText({{"tile", view.tile.value_or(0)},
                                      {"overlap", view.side() / 4},
                                      {"threshold", cutoff.forTiles().least},

@@ -2,6 +2,7 @@
 
 #include "engine/geometry/rasterising.h"
 #include "engine/onnx/detector_graph.h"
+#include "engine/onnx/segmenter_graph.h"
 #include "engine/system/process.h"
 #include "engine/text/json.h"
 
@@ -145,6 +146,20 @@ std::vector<Detection> Session::detect(const cv::Mat& rgb, const KeypointChannel
         found[row].shape = found[row].shape.confinedTo(Box::covering({rgb.cols, rgb.rows}));
     }
     return found;
+}
+
+LabelMap Session::segment(const cv::Mat& rgb)
+{
+    cv::Mat pixels = rgb.isContinuous() ? rgb : rgb.clone();
+    const std::vector<Ort::Value> outputs = m_runtime->run(
+        "image", viewOf(pixels.data, pixels.total() * 3, {rgb.rows, rgb.cols, 3}), {labelMapName});
+    const auto* label = outputs.front().GetTensorData<std::int64_t>();
+    LabelMap map({rgb.cols, rgb.rows});
+    for (int y = 0; y < rgb.rows; ++y) {
+        for (int x = 0; x < rgb.cols; ++x)
+            map.set(x, y, static_cast<int>(*label++));
+    }
+    return map;
 }
 
 Session::Candidates Session::candidates(const std::vector<cv::Mat>& canvases)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/dataset/skeleton.h"
+#include "engine/geometry/label_map.h"
 #include "engine/postprocessing/detection.h"
 #include "engine/postprocessing/nms.h"
 #include "engine/weights/safetensors.h"
@@ -25,6 +26,8 @@ public:
 
     /// What a complete file finds in 8-bit RGB.
     std::vector<Detection> detect(const cv::Mat& rgb, const KeypointChannels& keypoints = {});
+    /// What a segmenter's file gives for that.
+    LabelMap segment(const cv::Mat& rgb);
 
     /// Float [N, P, classes] and [N, P, 4]
     struct Candidates {

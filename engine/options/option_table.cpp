@@ -23,14 +23,15 @@ const std::vector<Option>& optionTable()
          .group = "Model",
          .field = &Settings::task,
          .help = "What the model finds of each object: its upright box alone, or also its mask, "
-                 "its keypoints, or its rotated box (oriented).",
+                 "its keypoints, or its rotated box (oriented). semantic gives each pixel a class "
+                 "instead.",
          .choices = {taskNames.begin(), taskNames.end()},
          .advanced = false},
         {.key = "model",
          .label = "Model",
          .group = "Model",
          .field = &Settings::model,
-         .help = "The detector to train. auto looks at the labelled images, and takes the model "
+         .help = "The model to train. auto looks at the labelled images, and takes the model "
                  "that suits them best among those that fit in memory.",
          .choices = modelChoices(),
          .advanced = false},
@@ -71,6 +72,13 @@ const std::vector<Option>& optionTable()
              "better, and takes more time and memory. auto is on if half of the objects are under "
              "8 px after resizing. A run that starts from an earlier one keeps that run's levels.",
          .choices = {"auto", "on", "off"}},
+        {.key = "shape-stream",
+         .label = "Shape stream",
+         .group = "Model",
+         .field = &Settings::shapeStream,
+         .help = "Give a gated-scnn model its stream for outlines, and the losses that go with it. "
+                 "Without it, training takes less time and memory. A run that starts from an "
+                 "earlier one keeps that run's choice."},
         {.key = "epochs",
          .label = "Epochs",
          .group = "Schedule",

@@ -34,7 +34,7 @@ Augmentation presetNamed(std::string_view name)
 
 const CatalogueEntry& Settings::entry() const
 {
-    return model == "auto" ? catalogue().front() : catalogueEntry(model);
+    return model == "auto" ? usualModelFor(task) : catalogueEntry(model);
 }
 
 TaskKind Settings::effectiveTask() const
@@ -44,6 +44,8 @@ TaskKind Settings::effectiveTask() const
         return alias->task;
     if (!alias && entry().offers(task))
         return task;
+    if (task == TaskKind::Boxes)
+        return entry().tasks.front();
     std::vector<std::string> others = modelNames();
     std::erase_if(others,
                   [this](const std::string& name) { return !catalogueEntry(name).offers(task); });

@@ -33,6 +33,7 @@ struct Settings {
     int size = 640;
     int tile = 0;
     std::string fineLevel = "auto";
+    bool shapeStream = true;
 
     std::optional<int> epochs;
     std::optional<int> steps;
@@ -75,11 +76,12 @@ struct Settings {
     std::optional<int> loaderThreads;
     std::optional<int> hangSeconds;
 
-    /// Until `chooseModel` has replaced `auto`, the first of the catalogue stands in.
+    /// Until `chooseModel` has replaced `auto`, the usual model for the task stands in.
     const CatalogueEntry& entry() const;
     InputView view() const;
 
-    /// An alias of a model brings its task along. Throws if the model cannot learn the task.
+    /// An alias, or a model that finds no boxes, brings its task along. Throws if the model cannot
+    /// learn the task.
     TaskKind effectiveTask() const;
 
     /// What `auto` comes to.

@@ -58,6 +58,8 @@ public:
             explainShortage();
             suggestWaysToFit(planner.profile().config);
         }
+        if (!fastest || m_settings.effectiveTask() == TaskKind::Semantic)
+            warnOfSmallFiles();
         if (m_settings.memory > m_result.budget.device)
             say(std::format(
                 "The memory budget is lower than the {} asked for, because no more memory is free.",
@@ -125,6 +127,10 @@ private:
         if (!size)
             return;
         change["size"] = std::to_string(*size);
+        if (m_settings.effectiveTask() == TaskKind::Semantic) {
+            suggest(change, otherCost + "images that are larger than that lose detail");
+            return;
+        }
         suggest(change,
                 std::format("{}the images lose detail: {:.0f}% of the boxes would be under {} px, "
                             "compared with {:.0f}% now",
@@ -161,6 +167,19 @@ private:
                         m_settings.size,
                         100 * shareOfBoxesBelow(side, m_dataset, m_settings.view()), side));
         suggestTiles();
+    }
+
+    void warnOfSmallFiles()
+    {
+        int longest = 0;
+        for (const Image* image : m_dataset.labelledImages(Split::Train))
+            longest = std::max(longest, image->size.longestSide());
+        if (m_settings.view().isTiled() || longest >= m_settings.size)
+            return;
+        say(std::format(
+            "The images have at most {} px on their longest side, and are enlarged to {} px. "
+            "Shrinking the files saves no memory, but lowering the image size (--size) does.",
+            longest, m_settings.size));
     }
 
     void warnOfCrowds()

@@ -32,6 +32,9 @@ public:
 
     ModelChoice choose()
     {
+        if (m_settings.task == TaskKind::Semantic)
+            return choiceOf(usualModelFor(m_settings.task).name,
+                            "it is the usual model for label maps");
         if (const std::optional<std::string> clause = presumesPlainModel())
             return plain(*clause);
         if (const std::optional<std::string> clause = againstCocoDetectors())

@@ -19,8 +19,10 @@ std::vector<double> objectSides(const Dataset& dataset, InputView view)
 {
     std::vector<double> sides;
     for (const Image* image : dataset.labelledImages(Split::Train)) {
-        for (const Annotation& object : image->annotations)
-            sides.push_back(std::sqrt(object.shape.box.area()) * view.scaleFor(image->size));
+        for (const Annotation& object : image->annotations) {
+            if (!object.shape.isStuff())
+                sides.push_back(std::sqrt(object.shape.box.area()) * view.scaleFor(image->size));
+        }
     }
     return sides;
 }

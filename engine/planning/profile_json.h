@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearCost, fixed, perPixel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassProfile, moments, activations, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LossProfile, ofOneImage, perFurtherImage, perImageInGroup)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MuonProfile, kernels, workspace, seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelVariant, revision, fineLevel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelVariant, revision, fineLevel, shapeStream)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ComputeMode, precision, channelsLast)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeConfig, model, pretrainedBackbone, freeze, classes, devices,
                                    precision, threads, variant, task, keypointChannels)

@@ -4,6 +4,7 @@
 #include "engine/imaging/image_memory.h"
 #include "engine/loader/sampler.h"
 #include "engine/metrics/coco_evaluator.h"
+#include "engine/postprocessing/label_maps.h"
 #include "engine/postprocessing/tile_merging.h"
 #include "engine/text/text.h"
 
@@ -104,6 +105,24 @@ Bytes scoringBytes(const Images& images, std::int64_t passes, const Dataset& dat
     return perDetection * std::min(static_cast<std::int64_t>(limit * images.size()), found);
 }
 
+/// For one image: two label maps, their runs, and the logits of the tiles that wait to be blended.
+Bytes labelMapBytes(const Images& images, InputView view, std::size_t classes)
+{
+    constexpr Bytes perPixel = 2 * sizeof(LabelMap::Label) + 4;
+    constexpr std::int64_t waitingRows = 3;
+    Bytes most = 0;
+    for (const Image* image : images) {
+        const Size input = view.padded(view.inputFor(image->size));
+        const std::int64_t inputs =
+            view.isTiled() ? waitingRows * std::ssize(tilesOf({image->size.width, 1}, view.side()))
+                           : 1;
+        const std::int64_t cells = inputs * input.pixels() / LogitMap::stride / LogitMap::stride;
+        most = std::max(most, perPixel * image->size.pixels() +
+                                  cells * static_cast<Bytes>((classes + 1) * sizeof(float)));
+    }
+    return most;
+}
+
 Workload::Validation validationOf(const Images& images, const Settings& settings,
                                   std::int64_t count)
 {
@@ -181,13 +200,17 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
                   .canvases = std::ssize(sampler.canvases()),
                   .steps = schedule.totalSteps(),
                   .validation = validationOf(val, settings, validations)};
-    work.labels = bytesOf(dataset) + scoringBytes(val, work.validation.passes, dataset) +
-                  work.validation.detections;
-
-    for (const Image* image : train)
-        work.maxObjects = std::max(work.maxObjects,
-                                   (settings.mosaic > 0 ? 4 : 1) * std::ssize(image->annotations));
-    work.target = targetBytes(train, settings.effectiveTask());
+    if (settings.effectiveTask() == TaskKind::Semantic) {
+        work.validation.detections = labelMapBytes(val, settings.view(), dataset.classes.size());
+        work.target = work.canvas.pixels() * static_cast<Bytes>(sizeof(LabelMap::Label));
+    } else {
+        work.labels = scoringBytes(val, work.validation.passes, dataset);
+        for (const Image* image : train)
+            work.maxObjects = std::max(work.maxObjects, (settings.mosaic > 0 ? 4 : 1) *
+                                                            std::ssize(image->annotations));
+        work.target = targetBytes(train, settings.effectiveTask());
+    }
+    work.labels += bytesOf(dataset) + work.validation.detections;
     addLoading(work, train, sampler, settings);
     work.loading = std::max(work.loading, work.validation.loading);
     return work;

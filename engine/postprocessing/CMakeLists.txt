@@ -1,3 +1,3 @@
 headroom_library(postprocessing
-    SOURCES nms.cpp overlap_index.cpp tile_merging.cpp
+    SOURCES label_maps.cpp nms.cpp overlap_index.cpp tile_merging.cpp
     PUBLIC headroom::geometry)

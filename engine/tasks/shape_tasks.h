@@ -10,7 +10,7 @@ namespace headroom {
 class BoxTask : public Task {
 public:
     std::string labelNoun() const override { return "boxes"; }
-    bool isTaughtBy(const Shape& /*label*/) const override { return true; }
+    bool isTaughtBy(const Shape& label) const override { return !label.isStuff(); }
     Shape targetOf(const Shape& label) const override { return label.box; }
     const Protocol& protocol() const override { return boxProtocol; }
     std::vector<std::string> exportOutputs() const override { return {}; }
@@ -20,7 +20,10 @@ public:
 class MaskTask : public Task {
 public:
     std::string labelNoun() const override { return "masks"; }
-    bool isTaughtBy(const Shape& label) const override { return !label.mask().empty(); }
+    bool isTaughtBy(const Shape& label) const override
+    {
+        return !label.mask().empty() && !label.isStuff();
+    }
     Shape targetOf(const Shape& label) const override
     {
         return {label.box, {.mask = label.mask()}};
@@ -59,7 +62,7 @@ public:
     std::string labelNoun() const override { return "rotated boxes or polygons"; }
     bool isTaughtBy(const Shape& label) const override
     {
-        return label.rotated() || !label.mask().empty();
+        return label.rotated() || (!label.mask().empty() && !label.isStuff());
     }
     Shape targetOf(const Shape& label) const override { return Shape::of(label.rectangle()); }
     const Protocol& protocol() const override { return rotatedProtocol; }

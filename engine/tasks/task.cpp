@@ -1,6 +1,7 @@
 #include "engine/tasks/task.h"
 
 #include "engine/metrics/shape_evaluator.h"
+#include "engine/tasks/semantic_task.h"
 #include "engine/tasks/shape_tasks.h"
 
 namespace headroom {
@@ -11,7 +12,9 @@ const Task& Task::of(TaskKind kind)
     static const MaskTask masks;
     static const KeypointTask keypoints;
     static const OrientedTask oriented;
-    const std::array<const Task*, taskNames.size()> all{&boxes, &masks, &keypoints, &oriented};
+    static const SemanticTask semantic;
+    const std::array<const Task*, taskNames.size()> all{&boxes, &masks, &keypoints, &oriented,
+                                                        &semantic};
     return *all.at(static_cast<std::size_t>(kind));
 }
 
@@ -53,6 +56,12 @@ Scores Task::scoresOfNothing(std::span<const Image* const> images, const Dataset
     return evaluator->evaluate();
 }
 
+Review Task::review(std::span<const ImageResult> images, const std::vector<std::string>& classNames,
+                    std::optional<double> threshold) const
+{
+    return reviewOf(images, classNames, protocol(), threshold);
+}
+
 bool Task::isAllowedBy(const Dataset& dataset) const
 {
     return std::ranges::any_of(dataset.labelledImages(Split::Train), [this](const Image* image) {
@@ -64,6 +73,8 @@ bool Task::isAllowedBy(const Dataset& dataset) const
 
 TaskKind richestTaskOf(const Dataset& dataset)
 {
+    if (std::ranges::any_of(dataset.labelledImages(Split::Train), &Image::hasLabelMap))
+        return TaskKind::Semantic;
     for (const TaskKind kind : {TaskKind::Keypoints, TaskKind::Masks, TaskKind::Oriented}) {
         if (Task::of(kind).isAllowedBy(dataset))
             return kind;

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "engine/metrics/evaluator.h"
+#include "engine/metrics/review.h"
 #include "engine/tasks/task_kind.h"
 
 #include <memory>
 
 namespace headroom {
 
-/// What a model is trained to find. It owns all that differs between boxes, masks, keypoints and
-/// rotated boxes outside the network, so that the loader and the training loop need not know.
+/// What a model is trained to find. It owns all that differs between boxes, masks, keypoints,
+/// rotated boxes and label maps outside the network, so that the loader and the training loop need
+/// not know.
 class Task {
 public:
     virtual ~Task() = default;
@@ -32,16 +33,20 @@ public:
 
     /// With only the part of its shape that is scored.
     GroundTruth truthOf(GroundTruth label) const;
-    std::vector<GroundTruth> truthsOf(const Image& image, const Dataset& dataset) const;
+    virtual std::vector<GroundTruth> truthsOf(const Image& image, const Dataset& dataset) const;
 
     /// `maxDetections` count per image and class.
-    std::unique_ptr<Evaluator> makeEvaluator(const std::vector<std::string>& classNames,
-                                             std::size_t maxDetections) const;
+    virtual std::unique_ptr<Evaluator> makeEvaluator(const std::vector<std::string>& classNames,
+                                                     std::size_t maxDetections) const;
     /// With the limit on detections that suits those images.
     std::unique_ptr<Evaluator> evaluatorFor(std::span<const Image* const> images,
                                             const Dataset& dataset) const;
     /// What finding nothing in the images scores, which tells what any score of them rests on.
     Scores scoresOfNothing(std::span<const Image* const> images, const Dataset& dataset) const;
+    /// See `reviewOf`.
+    virtual Review review(std::span<const ImageResult> images,
+                          const std::vector<std::string>& classNames,
+                          std::optional<double> threshold) const;
 
     /// Whether any object of the train split teaches it.
     bool isAllowedBy(const Dataset& dataset) const;

@@ -8,12 +8,13 @@
 
 namespace headroom {
 
-/// What a model finds of each object, besides its box and its class.
-enum class TaskKind { Boxes, Masks, Keypoints, Oriented };
+/// What a model finds of each object, besides its box and its class, or else the class of each
+/// pixel.
+enum class TaskKind { Boxes, Masks, Keypoints, Oriented, Semantic };
 
 /// As users and files spell them, in the same order.
-inline constexpr std::array<std::string_view, 4> taskNames{"boxes", "masks", "keypoints",
-                                                           "oriented"};
+inline constexpr std::array<std::string_view, 5> taskNames{"boxes", "masks", "keypoints",
+                                                           "oriented", "semantic"};
 
 inline std::string nameOf(TaskKind task)
 {

@@ -95,8 +95,10 @@ private slots:
     {
         QTest::addColumn<QString>("format");
         QTest::addColumn<QString>("task");
-        for (const std::string& name : exportFormatNames())
-            QTest::newRow(name.c_str()) << toQString(name) << "";
+        for (const std::string& name : exportFormatNames()) {
+            if (name != "masks") // Label maps hold no objects.
+                QTest::newRow(name.c_str()) << toQString(name) << "";
+        }
         for (const std::string& task : exportTasks)
             QTest::newRow(task.c_str()) << "yolo" << toQString(task);
     }

@@ -406,7 +406,7 @@ private slots:
         scratch.writeImage("images/a.jpg");
         writeMask(scratch, "masks/a.png", CV_8U,
                   {{1, first}, {1, {70, 20, 20, 40}}, {2, second}, {2, {50, 40, 10, 10}}});
-        VERIFY_REFUSED("seem to be classes", read(scratch.path()));
+        QCOMPARE(read(scratch.path()).format, "masks");
     }
 
     void photosOfPeopleInMasksArePhotos()

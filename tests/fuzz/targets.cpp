@@ -6,8 +6,10 @@
 #include "engine/formats/archive.h"
 #include "engine/formats/coco_results.h"
 #include "engine/formats/export.h"
+#include "engine/formats/readers/legend.h"
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/image_header.h"
+#include "engine/imaging/png_palette.h"
 #include "engine/jobs/history.h"
 #include "engine/jobs/protocol.h"
 #include "engine/options/config_file.h"
@@ -201,6 +203,16 @@ void parseMaskPicture(std::string_view bytes)
     requireSound(read(photo.parent_path()).dataset);
 }
 
+void parseLabelMap(std::string_view bytes)
+{
+    requireSmallPicture(bytes, {ImageFormat::Tiff, ImageFormat::Bmp});
+    static const Path photo = scratch().writeImage("mapped/a.png");
+    static const Path map = scratch().write("mapped/maps/a.png", "");
+    fileWith(bytes, "mapped/maps/a.png");
+    requireSound(readRequest({photo.parent_path(), {}, "masks", {.masksFolder = map.parent_path()}})
+                     .dataset);
+}
+
 Samples samplePictures(const char* extension, std::initializer_list<int> types)
 {
     Samples all;
@@ -316,6 +328,11 @@ std::vector<FuzzTarget> otherTargets()
         {"image-header", parseHeader, sampleImages},
         {"tiff", parseTiff, [] { return samplePictures(".tif", {CV_8UC4, CV_16UC3, CV_32F}); }},
         {"instances", parseMaskPicture, [] { return samplePictures(".bmp", {CV_8U, CV_8UC3}); }},
+        {"masks", parseLabelMap, [] { return samplePictures(".bmp", {CV_8U, CV_8UC3}); }},
+        {"legend", [](std::string_view text) { Legend::parse(text); },
+         [] { return Samples{"name,r,g,b\nsky, 1,2,3\n", "0 road\n255 void\n"}; }},
+        {"png-palette", [](std::string_view bytes) { PalettePng::of(std::string(bytes)); },
+         [] { return Samples{palettePng(cv::Mat::zeros(2, 2, CV_8U), {0x102030})}; }},
         {"text", parseValues,
          [] { return Samples{"1,5e3", "2.5 GiB", "\xEF\xBB\xBF<?xml encoding='Big5'?>\r\n"}; }},
         {"coco-results", parseResults, [] {

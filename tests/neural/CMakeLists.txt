@@ -39,6 +39,7 @@ headroom_neural_objects(neural_cases
     prediction_cases.cpp
     real_data_cases.cpp
     saving_cases.cpp
+    segmenter_cases.cpp
     traffic_cases.cpp
     trainer_cases.cpp)
 headroom_test(neural STANDALONE LINKS headroom_neural_cases headroom_card_report headroom_simulated_card)

@@ -23,6 +23,8 @@ headroom_program(test-gpu
         engine/core/task_thread.cpp
         engine/core/units.cpp
         engine/dataset/skeleton.cpp
+        engine/geometry/label_map.cpp
+        engine/postprocessing/label_maps.cpp
         engine/geometry/linear_assignment.cpp
         engine/postprocessing/overlap_index.cpp
         engine/postprocessing/nms.cpp

@@ -25,6 +25,7 @@ std::vector<Case> modelCases();
 std::vector<Case> headCases();
 std::vector<Case> detrCases();
 std::vector<Case> detectorCases();
+std::vector<Case> segmenterCases();
 std::vector<Case> catalogueCases();
 std::vector<Case> learnerCases();
 std::vector<Case> trainerCases();

@@ -19,11 +19,16 @@ namespace {
 constexpr Size canvas{96, 64};
 constexpr int images = 3;
 
-Batch batchOf(const std::vector<Target>& targets)
+/// A target's label map shows its boxes, and ignores all else.
+Batch batchOf(std::vector<Target> targets)
 {
     Batch batch{canvas};
-    for (const Target& target : targets)
+    for (Target& target : targets) {
+        target.labelMap = LabelMap(canvas);
+        for (const auto& [shape, label] : target.objects)
+            target.labelMap.fill(shape.box, label);
         batch.stats.add(target);
+    }
     batch.load = [targets, noise = syntheticBatch(canvas, images, 0)](std::int64_t index,
                                                                       const Tensor& image) {
         noise.load(index, image);
@@ -101,7 +106,13 @@ void expectFiniteLossesWithNothingToFind(Learner& learner)
                name);
 }
 
-void conforms(const CatalogueEntry& entry, bool frozenNorms, TaskKind task = TaskKind::Boxes)
+void expectNoLossWithAllIgnored(Learner& learner)
+{
+    const Gradient empty = learner.computeGradient(batchOf({{}, {}}), {});
+    expect(empty.loss == 0 && empty.norm == 0 && learner.givesFiniteLoss());
+}
+
+void conforms(const CatalogueEntry& entry, bool frozenNorms, TaskKind task)
 {
     static const Hardware cpu = Hardware::open({DeviceId::cpu()});
     const ModelDescription description{.name = entry.name,
@@ -109,10 +120,13 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms, TaskKind task = Tas
                                        .pretrainedBackbone = frozenNorms,
                                        .task = task,
                                        .skeletons = {{{"x", "y", "z"}}, {{"z", "w", "v"}}, {}}};
-    Learner learner([&] { return buildDetector(description); }, cpu,
+    Learner learner([&] { return buildNetwork(description); }, cpu,
                     {.optimizer = "sgd", .average = false});
     expectSameGradientFromEveryPlan(learner, entry.name);
-    expectFiniteLossesWithNothingToFind(learner);
+    if (task == TaskKind::Semantic)
+        expectNoLossWithAllIgnored(learner);
+    else
+        expectFiniteLossesWithNothingToFind(learner);
 
     const Tensor images = torch::randint(256, {2, canvas.height, canvas.width, 3}, torch::kByte);
     // Untrained, a second stage finds hundreds of objects, each of which costs a pass of a further
@@ -128,7 +142,7 @@ void conforms(const CatalogueEntry& entry, bool frozenNorms, TaskKind task = Tas
     expect(found.front().score <= 1 && std::ranges::max(found, {}, &Detection::label).label < 3);
 }
 
-ProbeConfig asUsersTrain(const CatalogueEntry& entry, TaskKind task = TaskKind::Boxes)
+ProbeConfig asUsersTrain(const CatalogueEntry& entry, TaskKind task)
 {
     const bool pretrained = entry.pretrained.has_value();
     return {.model = entry.name,
@@ -141,7 +155,7 @@ ProbeConfig asUsersTrain(const CatalogueEntry& entry, TaskKind task = TaskKind::
 }
 
 /// However the card groups the images, on padded labels.
-void hasTheCpusGradientOnACard(const CatalogueEntry& entry, TaskKind task = TaskKind::Boxes)
+void hasTheCpusGradientOnACard(const CatalogueEntry& entry, TaskKind task)
 {
     const SimulatedMachine machine(16 * gibibyte);
     const Settings settings{.optimizer = "sgd", .average = false};
@@ -177,9 +191,15 @@ void hasTheCpusGradientOnACard(const CatalogueEntry& entry, TaskKind task = Task
 void trainsAndResumesOnACard(const CatalogueEntry& entry)
 {
     const SimulatedMachine machine(16 * gibibyte);
-    const ModelMaker makeModel = std::bind_front(buildProbeModel, asUsersTrain(entry));
-    const Profile profile{asUsersTrain(entry), {{Precision::Bf16}}, /*onCard=*/true};
-    Rig rig({.size = 64, .steps = 2, .batch = 2, .optimizer = "sgd", .average = false});
+    const Profile profile{
+        asUsersTrain(entry, entry.tasks.front()), {{Precision::Bf16}}, /*onCard=*/true};
+    const ModelMaker makeModel = std::bind_front(buildProbeModel, profile.config);
+    Rig rig({.task = entry.tasks.front(),
+             .size = 64,
+             .steps = 2,
+             .batch = 2,
+             .optimizer = "sgd",
+             .average = false});
     rig.stopRequested = [&rig] { return !rig.all<StepEvent>().empty(); };
     expect(rig.train(makeModel, machine, profile).status == RunStatus::Stopped);
     rig.stopRequested = [] { return false; };
@@ -188,22 +208,22 @@ void trainsAndResumesOnACard(const CatalogueEntry& entry)
 
     const torch::NoGradGuard noGrad;
     const Tensor image = torch::randint(256, {1, canvas.height, canvas.width, 3}, torch::kByte);
-    expect(!rig.learner->model()
-                .detect(image.to(machine.card().torchDevice()), {0, tailScore})
-                .at(0)
-                .empty());
+    // The rig's labels are boxes, from which a segmenter learns only the background.
+    expect(rig.learner->model()
+               .detect(image.to(machine.card().torchDevice()), {0, tailScore})
+               .at(0)
+               .empty() == entry.offers(TaskKind::Semantic));
 }
 
 void hasItsListedSize(const CatalogueEntry& entry)
 {
     std::int64_t count = 0;
-    for (const Tensor& parameter :
-         buildDetector({.name = entry.name,
-                        .classes = {"object"},
-                        .pretrainedBackbone = entry.pretrained.has_value(),
-                        .task = entry.tasks.front(),
-                        .skeletons = {{{"centre"}}}})
-             ->parameters())
+    for (const Tensor& parameter : buildNetwork({.name = entry.name,
+                                                 .classes = {"object"},
+                                                 .pretrainedBackbone = entry.pretrained.has_value(),
+                                                 .task = entry.tasks.front(),
+                                                 .skeletons = {{{"centre"}}}})
+                                       ->parameters())
         count += parameter.numel();
     expect(count == entry.footprint.parameters, std::format("({} parameters)", count));
 }
@@ -229,15 +249,16 @@ std::vector<Case> catalogueCases()
     }
     for (const CatalogueEntry& entry : catalogue()) {
         cases.push_back({entry.name + " has the CPU's gradient on a card",
-                         [&] { hasTheCpusGradientOnACard(entry); }});
+                         [&] { hasTheCpusGradientOnACard(entry, entry.tasks.front()); }});
         cases.push_back({entry.name + " trains and resumes on a card",
                          [&] { trainsAndResumesOnACard(entry); }});
         if (entry.pretrained)
-            cases.push_back({entry.name + " conforms", [&] { conforms(entry, true); }});
+            cases.push_back(
+                {entry.name + " conforms", [&] { conforms(entry, true, entry.tasks.front()); }});
         // The largest ones have no layer that the others lack.
         if (entry.footprint.parameters < 60'000'000)
-            cases.push_back(
-                {entry.name + " conforms from scratch", [&] { conforms(entry, false); }});
+            cases.push_back({entry.name + " conforms from scratch",
+                             [&] { conforms(entry, false, entry.tasks.front()); }});
     }
     return cases;
 }

@@ -16,11 +16,16 @@ void tensorsHaveTheirPublishedNames()
           "ssd-mobilenetv1 backbone.stage3_block5.pointwise.norm_bias blocks.3.5.bn2.bias",
           "yolov3 backbone.stage1_down.weight stages.1.conv_down.conv.weight",
           "faster-rcnn-vgg16 head.regions.hidden.layer1.bias pre_logits.fc2.bias",
+          "faster-rcnn-inception-resnet-v2 backbone.repeat.3.branch0.0.norm_bias "
+          "repeat.3.branch0.bn.bias",
+          "faster-rcnn-inception-resnet-v2 backbone.mixed_7a.branch0.0.weight "
+          "mixed_7a.branch0.0.conv.weight",
+          "faster-rcnn-inception-resnet-v2 backbone.block8.up_weight block8.conv2d.weight",
           "dfine-s head.decoder.layer2.feed.layer0.bias model.decoder.layers.2.fc1.bias",
           "dfine-s head.decoder.layer2.look.reach -"}) {
         const std::vector<std::string> modelOursTheirs = split(row, " ");
         const auto publishedName =
-            buildDetector({modelOursTheirs[0], {"a"}})->publishedNames().translator();
+            buildNetwork({modelOursTheirs[0], {"a"}})->publishedNames().translator();
         expect(publishedName(modelOursTheirs[1]).value_or("-") == modelOursTheirs[2], row);
     }
 }
@@ -28,9 +33,9 @@ void tensorsHaveTheirPublishedNames()
 void classParametersAreThoseThatGrowWithTheClasses()
 {
     for (const char* model : {"fcos-nano", "dfine-n", "ssd-mobilenetv1", "yolov3",
-                              "faster-rcnn-resnet50", "detr-resnet-50"}) {
-        const NamedTensors ofOne = buildDetector({model, {"a"}})->state();
-        const std::shared_ptr<Detector> ofThree = buildDetector({model, {"a", "b", "c"}});
+                              "faster-rcnn-resnet50", "detr-resnet-50", "gated-scnn-resnet18"}) {
+        const NamedTensors ofOne = buildNetwork({model, {"a"}})->state();
+        const std::shared_ptr<Network> ofThree = buildNetwork({model, {"a", "b", "c"}});
         const std::vector<Tensor> listed = ofThree->classParameters();
         for (const auto& [name, tensor] : ofThree->state()) {
             const bool isListed =

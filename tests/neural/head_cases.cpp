@@ -133,14 +133,14 @@ void aRunWithOtherKeypointsKeepsThoseThatMatch()
                                    .classes = {"cat"},
                                    .task = TaskKind::Keypoints,
                                    .skeletons = {{{"nose", "tail"}}}};
-    Learner learner([&] { return buildDetector(earlier, 5); }, cpu, {});
+    Learner learner([&] { return buildNetwork(earlier, 5); }, cpu, {});
     writeCheckpoint(scratch / "c", earlier, learner, {});
 
     const Dataset dataset{{{.id = 1, .name = "cat", .skeleton = {{"tail", "paw", "ear"}}}}};
     const DescribedModel network = initialNetwork({.model = earlier.name, .task = earlier.task}, {},
                                                   dataset, {.initialWeights = scratch / "c"});
     const Tensor old = learner.model().state().at("keypoint_head.predictor.weight");
-    const Tensor rows = network.detector->state().at("keypoint_head.predictor.weight");
+    const Tensor rows = network.module->state().at("keypoint_head.predictor.weight");
     expect(rows.size(0) == 3 && rows[0].equal(old[1]) && !rows[1].equal(old[0]));
 }
 
@@ -154,8 +154,9 @@ void aClassWithoutMasksPredictsNone()
         .annotations = {{1, {box, {Mask(std::vector<Polygon>{box.corners()})}}}, {2, box}}};
     const DescribedModel network = initialNetwork({.model = "fcos-nano", .task = TaskKind::Masks},
                                                   {}, {{{1, "a"}, {2, "b"}}, {image}}, {});
-    const Tensor logits =
-        network.detector->roiHead()->logitsOf(torch::randn({2, 64, 14, 14}), torch::arange(2));
+    const Tensor logits = dynamic_cast<Detector&>(*network.module)
+                              .roiHead()
+                              ->logitsOf(torch::randn({2, 64, 14, 14}), torch::arange(2));
     expect(logits[0].max().item<double>() > 0 && logits[1].max().item<double>() < 0);
 }
 
@@ -184,7 +185,7 @@ void anchorsAreFittedToTheBoxes()
                       .annotations = {{1, {0, 0, 100, 40}}}};
     const DescribedModel yolo =
         initialNetwork({.model = "yolov3", .size = 500}, {}, {{{1, "a"}}, {image}}, {});
-    expect(yolo.detector->state().at("head.anchor_sizes")[4].equal(torch::tensor({50.0F, 20.0F})));
+    expect(yolo.module->state().at("head.anchor_sizes")[4].equal(torch::tensor({50.0F, 20.0F})));
 }
 
 void aRunWithOtherClassesKeepsTheRowsThatMatch()
@@ -192,14 +193,14 @@ void aRunWithOtherClassesKeepsTheRowsThatMatch()
     const Scratch scratch;
     const Hardware cpu = Hardware::open({DeviceId::cpu()});
     const ModelDescription earlier{"ssd-mobilenetv1", {"cat", "sofa", "dog"}, {96}};
-    Learner learner([&] { return buildDetector(earlier, 5); }, cpu, {});
+    Learner learner([&] { return buildNetwork(earlier, 5); }, cpu, {});
     writeCheckpoint(scratch / "c", earlier, learner, {});
 
     const DescribedModel network =
         initialNetwork({.model = earlier.name}, {}, {{{1, "fox"}, {2, "Couch"}}},
                        {.initialWeights = scratch / "c"});
     const NamedTensors before = learner.model().state();
-    const NamedTensors after = network.detector->state();
+    const NamedTensors after = network.module->state();
     const Tensor& old = before.at("head.classifier0.weight");
     const Tensor& rows = after.at("head.classifier0.weight");
     expect(rows.size(0) == 3 && !rows[0].equal(old[0]) && rows[1].equal(old[1]) &&

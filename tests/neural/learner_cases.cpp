@@ -26,7 +26,7 @@ const Hardware& cpu()
 Learner learnerOf(const ModelDescription& description, const Settings& settings = {},
                   const Hardware& hardware = cpu())
 {
-    return {[&] { return buildDetector(description, settings.seed); }, hardware, settings};
+    return {[&] { return buildNetwork(description, settings.seed); }, hardware, settings};
 }
 
 /// Eight samples with uneven numbers of boxes, one of them with none.
@@ -250,9 +250,9 @@ void aCheckpointRestoresEverything()
     expect(flattened(restored.average().state()).equal(flattened(saved.average().state())));
     expect(flattened(restored.optimizer().state()).equal(flattened(saved.optimizer().state())));
 
-    const DescribedModel network{nano, buildDetector(nano)};
+    const DescribedModel network{nano, buildNetwork(nano)};
     loadWeights(network, file);
-    expect(flattened(network.detector->trainable()).equal(flattened(saved.average().state())));
+    expect(flattened(network.module->trainable()).equal(flattened(saved.average().state())));
 }
 
 } // namespace

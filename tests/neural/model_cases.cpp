@@ -128,7 +128,7 @@ void theLeastSideLossIsAtTheTrueDistances()
 void theFineLevelAddsPointsAtStride4()
 {
     const auto pointsOf = [](const char* model, ModelVariant variant) {
-        return buildDetector({.name = model, .classes = {"a"}, .variant = variant})
+        return buildNetwork({.name = model, .classes = {"a"}, .variant = variant})
             ->rawOutputs(torch::zeros({1, 64, 64, 3}, torch::kByte))
             .at("boxes")
             .size(1);
@@ -163,7 +163,7 @@ void ignoredRegionsAreNotJudged()
 void theSeedDecidesTheWeights()
 {
     const auto weights = [](int seed) {
-        return flattened(buildDetector({"fcos-nano", {"a"}}, seed)->state());
+        return flattened(buildNetwork({"fcos-nano", {"a"}}, seed)->state());
     };
     expect(weights(1).equal(weights(1)) && !weights(1).equal(weights(2)));
 }

@@ -14,7 +14,7 @@ private slots:
         for (const auto cases :
              {kernelCases, modelCases, learnerCases, trainerCases, predictionCases, savingCases,
               cardCases, trafficCases, modeCases, faultCases, headCases, detrCases, detectorCases,
-              exportCases, catalogueCases, realDataCases}) {
+              segmenterCases, exportCases, catalogueCases, realDataCases}) {
             for (const Case& test : cases())
                 QTest::newRow(test.name.c_str()) << test;
         }

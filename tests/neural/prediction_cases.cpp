@@ -89,7 +89,7 @@ struct Trial {
     Trial(int size, int images) : dataset(smallDataset(scratch, 0, images))
     {
         description = {"fcos-nano", dataset.classNames(), {size}};
-        detector = buildDetector(description);
+        detector = buildNetwork(description);
         writeWeights(scratch / "weights", description, *detector, torch::kFloat);
         job.model = ModelSource::ofCheckpoint(scratch / "weights");
         for (const Image& image : dataset.images)
@@ -152,7 +152,7 @@ struct Trial {
     Scratch scratch;
     Dataset dataset;
     ModelDescription description;
-    std::shared_ptr<Detector> detector;
+    std::shared_ptr<Network> detector;
     PredictJob job{.cutoff = ScoreCutoff::forScoring()};
 
     std::function<void()> afterEvent = [] {};

@@ -36,10 +36,10 @@ Tensor tableOf(const std::vector<Detection>& detections)
 std::shared_ptr<Detector> published(Words modelAndFile)
 {
     const ModelDescription description{modelAndFile[0], cocoClasses(), {}, true};
-    const DescribedModel network{description, buildDetector(description)};
+    const DescribedModel network{description, buildNetwork(description)};
     SafetensorsReader file(modelAndFile[1]);
     loadWeights(network, file);
-    return network.detector;
+    return std::dynamic_pointer_cast<Detector>(network.module);
 }
 
 NamedTensors features(const NamedTensors& given, Words words)
@@ -130,11 +130,11 @@ NamedTensors regions(const NamedTensors& given, Words /*words*/)
 {
     Skeleton skeleton;
     skeleton.nameUpTo(17);
-    const auto detector =
-        buildDetector({.name = "faster-rcnn-resnet50",
-                       .classes = {"a", "b", "c"},
-                       .task = given.contains("masks") ? TaskKind::Masks : TaskKind::Keypoints,
-                       .skeletons = std::vector(3, skeleton)});
+    const auto detector = std::dynamic_pointer_cast<Detector>(
+        buildNetwork({.name = "faster-rcnn-resnet50",
+                      .classes = {"a", "b", "c"},
+                      .task = given.contains("masks") ? TaskKind::Masks : TaskKind::Keypoints,
+                      .skeletons = std::vector(3, skeleton)}));
     const RoiHead& head = *detector->roiHead();
     for (const auto& parameter : head.named_parameters())
         parameter.value().copy_(given.at(parameter.key()));

@@ -191,6 +191,9 @@ void staysUnderItsCeilings(const std::string& name, const std::string& model, Ta
         {"faster-rcnn-resnet50", {3000, 4}},
         {"faster-rcnn-resnet101", {3000, 4}},
         {"faster-rcnn-vgg16", {1000, 4}},
+        {"faster-rcnn-inception-resnet-v2", {4000, 4}},
+        {"gated-scnn-resnet18", {1400, 1}},
+        {"gated-scnn-resnet50", {1900, 1}},
         {"fcos-resnet18/masks", {1600, 1}},
         {"fcos-resnet18/keypoints", {1700, 1}},
         {"fcos-resnet18/oriented", {1450, 1}},
@@ -224,8 +227,8 @@ std::vector<Case> trafficCases()
     for (const CatalogueEntry& entry : catalogue()) {
         for (const TaskKind task : entry.tasks) {
             const std::string name =
-                task == TaskKind::Boxes ? entry.name : entry.name + '/' + nameOf(task);
-            if (task == TaskKind::Boxes || entry.name == "fcos-resnet18" ||
+                task == entry.tasks.front() ? entry.name : entry.name + '/' + nameOf(task);
+            if (task == entry.tasks.front() || entry.name == "fcos-resnet18" ||
                 entry.name == "faster-rcnn-resnet50")
                 cases.push_back({name + " stays under its ceilings",
                                  [=] { staysUnderItsCeilings(name, entry.name, task); }});

@@ -13,6 +13,7 @@ if(UNIX)
 
     headroom_reference_test(networks test_backbones test_region_heads test_transformers)
     headroom_reference_test(labels test_exports)
+    headroom_reference_test(semantic test_semantic)
     headroom_reference_test(onnx-tasks test_task_samples)
     headroom_reference_test(onnx-models test_onnx -k every_model)
     headroom_reference_test(onnx-uses test_onnx -k ready_made -k samples -k opencv)

@@ -58,6 +58,24 @@ class Backbones(Comparison):
     def test_darknet(self):
         self.check("yolov3", "darknet53.c2ns_in1k", 3)
 
+    def test_inception_resnet_on_a_padded_image(self):
+        images = random_images(2, 256, 320)
+        _, given, weights = self.timms("inception_resnet_v2.tf_in1k", images)
+        reference = timm.create_model(
+            "inception_resnet_v2.tf_in1k",
+            features_only=True,
+            pretrained=True,
+            pretrained_cfg_overlay={"file": str(weights)},
+        )
+        with torch.no_grad():
+            expected = reference.eval()(torch.nn.functional.pad(given, (21, 22, 21, 22)))[1:]
+        actual = self.ours(
+            "features", {"images": images}, "faster-rcnn-inception-resnet-v2", weights
+        )
+        for level, (features, first) in enumerate(zip(expected, (3, 1, 0, 0), strict=True)):
+            inside = features[..., first : first + (64 >> level), first : first + (80 >> level)]
+            self.assert_close(f"Inception-ResNet-v2 level {level}", actual[str(level)], inside)
+
     def test_vgg_with_its_fully_connected_layers(self):
         images = random_images(2, 224, 224)
         reference, given, weights = self.timms("vgg16.tv_in1k", images)

@@ -9,4 +9,4 @@ headroom_library(test_support
         shaped_scenes.cpp
         watched_run.cpp
     PUBLIC headroom::commands headroom::imaging Qt6::Network Qt6::Test rapidcheck
-    PRIVATE libzip::zip)
+    PRIVATE libzip::zip ZLIB::ZLIB)

@@ -1,10 +1,14 @@
 #include "tests/support/imports.h"
 
 #include "engine/core/random.h"
+#include "engine/imaging/image_file.h"
 #include "engine/imaging/mask_pixels.h"
 #include "engine/system/files.h"
 
+#include <QtEndian>
+
 #include <zip.h>
+#include <zlib.h>
 
 namespace headroom::test {
 
@@ -182,6 +186,27 @@ std::string withOrientation(std::string jpeg, int orientation)
          orientation < 65'536 ? std::array{8, 0, 24, 24} : std::array{24, 16, 8, 0})
         exif += static_cast<char>(orientation >> shift);
     return jpeg.insert(2, exif + "\0\0\0\0"s);
+}
+
+std::string palettePng(const cv::Mat& indices, const std::vector<int>& colours)
+{
+    const auto bigEndian = [](std::size_t number) {
+        std::string bytes(4, '\0');
+        qToBigEndian(static_cast<quint32>(number), bytes.data());
+        return bytes;
+    };
+    const auto chunk = [&bigEndian](const std::string& named) {
+        const std::vector<Bytef> bytes(named.begin(), named.end());
+        return bigEndian(named.size() - 4) + named +
+               bigEndian(crc32_z(0, bytes.data(), bytes.size()));
+    };
+    std::string palette = "PLTE";
+    for (const int colour : colours)
+        palette += bigEndian(static_cast<std::size_t>(colour)).substr(1);
+    // A grey picture has the same data, and another colour type in its header.
+    const std::string grey = encodePng(indices);
+    return grey.substr(0, 8) + chunk(grey.substr(12, 17).replace(13, 1, "\3")) + chunk(palette) +
+           grey.substr(33);
 }
 
 void writeZip(const Path& file, const std::vector<std::pair<std::string, std::string>>& entries)

@@ -34,6 +34,9 @@ std::string vocFile(const std::string& body = vocObject("cat", "10", "30"));
 /// A JPEG with that EXIF orientation.
 std::string withOrientation(std::string jpeg, int orientation);
 
+/// The bytes of a PNG of 8-bit indices into `colours`, which are 0xRRGGBB.
+std::string palettePng(const cv::Mat& indices, const std::vector<int>& colours);
+
 /// The entries are names, as they are, and contents.
 void writeZip(const Path& file, const std::vector<std::pair<std::string, std::string>>& entries);
 

@@ -1,3 +1,5 @@
+#include "engine/geometry/rasterising.h"
+#include "engine/project/project.h"
 #include "engine/system/files.h"
 #include "tests/support/qt_test.h"
 #include "tests/support/scenes.h"
@@ -35,6 +37,35 @@ private slots:
         const Outcome outcome = plan({});
         QVERIFY2(outcome.status == 0, outcome.errors.c_str());
         m_roomy = outcome.json;
+    }
+
+    void thousandsOfMasksAddLittleToThePeak()
+    {
+        const auto peakWith = [](int masks) {
+            const Scratch scratch;
+            Image image{.id = 1,
+                        .file = scratch.writeImage("a.png", {640, 640}),
+                        .size = {640, 640},
+                        .split = Split::Train,
+                        .labelled = true};
+            for (int index = 0; index < masks; ++index) {
+                const auto [row, column] = std::div(index, 45);
+                const Box box{14.0 * column, 14.0 * row, 12, 12};
+                image.annotations.push_back(
+                    {1,
+                     {box,
+                      {Mask(rasterised(Mask(std::vector<Polygon>{box.corners()}), image.size))}}});
+            }
+            numberObjects(image.annotations);
+            Project::openOrCreate(scratch / "project").add({{{1, "cell"}}, {image}});
+            const WatchedRun run = trainWatched(
+                scratch / "project", scratch / "run",
+                {"--model", "fcos-nano", "--task", "masks", "--fine-level", "off", "--batch", "2",
+                 "--micro-batch", "2", "--steps", "2", "--device", "cpu"});
+            qInfo("%d masks: %s", masks, formatBytes(run.peak).c_str());
+            return run.status == 0 ? static_cast<double>(run.peak) : std::nan("");
+        };
+        QCOMPARE_LT(peakWith(2000) / peakWith(5), 1.1);
     }
 
     void aPlansPartsAddUpToItsPeak()

@@ -18,6 +18,7 @@ class ConformanceTest : public QObject {
     Path m_project;
     Words m_model;
     bool m_hasShapes = false;
+    bool m_isSemantic = false;
 
     Path runNamed(const char* name) const { return *m_scratch / name; }
 
@@ -50,6 +51,7 @@ private slots:
         QFETCH_GLOBAL(const QString, model);
         QFETCH_GLOBAL(const QString, task);
         m_hasShapes = task != "boxes";
+        m_isSemantic = task == "semantic";
         m_project = (m_hasShapes ? shapedProject : smallProject)(m_scratch.emplace(), 3, 0);
         runCli({"set-split", m_project, "train", *m_scratch / "images"});
         std::string weights = "auto";
@@ -72,7 +74,7 @@ private slots:
     void needsItsListedMemory()
     {
         QFETCH_GLOBAL(const QString, model);
-        if (m_hasShapes && !findAlias(model.toStdString()))
+        if (m_hasShapes && !m_isSemantic && !findAlias(model.toStdString()))
             QSKIP("only its boxes are listed");
         m_scratch->writeImage("square/a.png", {640, 640});
         m_scratch->write("square/labels.json", R"({"images": [{"id": 1, "file_name": "a.png"}],
@@ -139,23 +141,23 @@ private slots:
 
     void learnsAFewImagesAndSuggestsTheirBoxes()
     {
-        const auto bestAp50 = [&] {
+        const auto bestScore = [&] {
             double best = 0;
             for (const Json& validation : loggedEvents(runNamed("run"), "validation"))
-                best = std::max(best, validation.at("ap50").get<double>());
+                best = std::max(best, validation.at(m_isSemantic ? "miou" : "ap50").get<double>());
             return best;
         };
         const Words plain{"--flip", "0", "--scale", "0", "--colour", "0", "--mosaic", "0"};
         Cli training(train("run", plain + Words{"--crop", "off", "--multi-scale", "off", "--size",
                                                 "160", "--batch", "1", "--steps", "300",
                                                 "--validate-every", "10"}));
-        while (bestAp50() < 0.9 && training.isRunningAfter(std::chrono::milliseconds(200))) {
+        while (bestScore() < 0.9 && training.isRunningAfter(std::chrono::milliseconds(200))) {
         }
         runCli({"stop", runNamed("run")});
         const Outcome outcome = training.finish();
         QVERIFY2(outcome.status == 0, outcome.errors.c_str());
-        qInfo("AP50 %.3f by step %d", bestAp50(), outcome.json["steps"].get<int>());
-        QCOMPARE_GE(bestAp50(), 0.9);
+        qInfo("AP50 or mIoU %.3f by step %d", bestScore(), outcome.json["steps"].get<int>());
+        QCOMPARE_GE(bestScore(), 0.9);
 
         // A project with no labels and one of the classes, to which the run is then passed on.
         const Path other = runNamed("other");

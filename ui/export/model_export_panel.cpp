@@ -27,7 +27,7 @@ ModelExportPanel::ModelExportPanel(Document& document, Banner& banner, QWidget* 
       m_kind(new QComboBox),
       m_explanation(plainLabel({})),
       m_threshold(new QDoubleSpinBox),
-      m_half(new QCheckBox(tr("Half &precision: half the file size, verified by AP"))),
+      m_half(new QCheckBox(tr("Half &precision: half the file size, verified by its score"))),
       m_export(button("exportModel", tr("E&xport and verify…"), this, [this] { askForFile(); })),
       m_findings(new QFormLayout)
 {

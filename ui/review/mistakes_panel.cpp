@@ -26,6 +26,7 @@ Box surroundingsOf(const Box& box, Size image)
 MistakesPanel::MistakesPanel(QWidget* parent)
     : QWidget(parent),
       m_kinds(new QTabBar),
+      m_legend(shrinkable(quietLabel())),
       m_items(new GalleryList(this)),
       m_gallery(new Gallery(m_items, digitsWidth(28)))
 {
@@ -34,11 +35,7 @@ MistakesPanel::MistakesPanel(QWidget* parent)
     m_gallery->setObjectName("findings");
     m_gallery->setAccessibleName(tr("Mistakes"));
     m_gallery->setHint(tr("There are no mistakes of this kind at this threshold."));
-    setLayout(column({row({m_kinds,
-                           {shrinkable(quietLabel(tr(
-                                "  Solid: label. Dashed: prediction. Click one to annotate it."))),
-                            1}}),
-                      m_gallery}));
+    setLayout(column({row({m_kinds, {m_legend, 1}}), m_gallery}));
     layout()->setContentsMargins(8, 8, 8, 8);
     layout()->setSpacing(0);
 
@@ -55,6 +52,12 @@ void MistakesPanel::setMistakes(std::shared_ptr<const SplitPredictions> examinat
 {
     m_results = std::move(examination);
     m_mistakes = std::move(mistakes);
+    const bool ofPixels = m_results->task == TaskKind::Semantic;
+    m_kinds->setVisible(!ofPixels);
+    m_legend->setText(ofPixels
+                          ? tr("The worst images first, with their wrong pixels in red and the "
+                               "commonest confusion. Click one to see its labels.")
+                          : tr("  Solid: label. Dashed: prediction. Click one to annotate it."));
     // In the order of `Mistake::Kind`.
     for (int kind = 0;
          const QString& title : {tr("Misses (%L1)"), tr("False alarms (%L1)"),
@@ -75,10 +78,32 @@ void MistakesPanel::showKind()
     m_shown.clear();
     std::vector<GalleryItem> items;
     for (const Mistake& mistake : m_mistakes) {
-        if (static_cast<int>(mistake.kind) == m_kinds->currentIndex() && m_shown.size() < mostShown)
+        if (m_shown.size() == mostShown)
+            break;
+        if (m_results->task == TaskKind::Semantic)
+            items.push_back(itemOfWrongPixels(m_shown.emplace_back(mistake)));
+        else if (static_cast<int>(mistake.kind) == m_kinds->currentIndex())
             items.push_back(itemOf(m_shown.emplace_back(mistake)));
     }
     m_items->setItems(std::move(items));
+}
+
+GalleryItem MistakesPanel::itemOfWrongPixels(const Mistake& mistake) const
+{
+    const auto name = [this](int label) {
+        return label == Mistake::none
+                   ? tr("background")
+                   : toQString(m_results->classes.at(static_cast<std::size_t>(label)));
+    };
+    const Path& file = m_results->files.at(mistake.image);
+    return {.file = file,
+            .mapping = m_results->mapping,
+            .part = Box::covering(m_results->sizes.at(mistake.image)),
+            .outlines = {{mistake.shape, Qt::red}},
+            .title = tr("%L1% wrong: %2 as %3")
+                         .arg(100 * mistake.score, 0, 'f', 1)
+                         .arg(name(mistake.labelled), name(mistake.predicted)),
+            .detail = pathToQString(file.filename())};
 }
 
 GalleryItem MistakesPanel::itemOf(const Mistake& mistake) const

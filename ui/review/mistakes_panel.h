@@ -3,6 +3,7 @@
 #include "engine/commands/prediction/evaluate.h"
 #include "ui/widgets/gallery.h"
 
+class QLabel;
 class QTabBar;
 
 namespace headroom::ui {
@@ -22,12 +23,14 @@ signals:
 
 private:
     void showKind();
+    GalleryItem itemOfWrongPixels(const Mistake& mistake) const;
     GalleryItem itemOf(const Mistake& mistake) const;
 
     std::shared_ptr<const SplitPredictions> m_results;
     std::vector<Mistake> m_mistakes;
     std::vector<Mistake> m_shown;
     QTabBar* m_kinds;
+    QLabel* m_legend;
     GalleryList* m_items;
     Gallery* m_gallery;
 };

@@ -40,6 +40,7 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_caveats(quietLabel()),
       m_hint(hintLabel()),
       m_body(new QStackedWidget),
+      m_classHeading(headingLabel({}, 1)),
       m_classScores(new BarChart),
       m_curves(new Chart(tr("Precision-recall curve"), tr("recall"))),
       m_confusion(new ConfusionTable),
@@ -89,7 +90,7 @@ QWidget* ReviewPage::makeResults()
     scroller->setFrameShape(QFrame::NoFrame);
     scroller->setWidgetResizable(true);
     scroller->setWidget(widgetWith(column({m_classScores, {}}), 6));
-    QBoxLayout* tables = column({headingLabel(tr("AP by class"), 1),
+    QBoxLayout* tables = column({m_classHeading,
                                  {scroller, 2},
                                  headingLabel(tr("Labelled (rows) against predicted (columns)"), 1),
                                  {m_confusion, 3}});
@@ -142,13 +143,18 @@ void ReviewPage::present(Result result)
 {
     const Review& review = result.review;
     m_results = result.examination;
+    const bool ofPixels = review.scores.areOfPixels;
+    m_classHeading->setText(ofPixels ? tr("IoU by class") : tr("AP by class"));
+    m_curves->setVisible(!ofPixels);
     m_summary->setText(
-        tr("AP %L1  ·  AP50 %L2  ·  Suggested threshold %L3, for precision %L4 and recall %L5")
-            .arg(std::max(review.scores.metrics.primary(), 0.0), 0, 'f', 3)
-            .arg(std::max(review.scores.metrics.valueOf("ap50"), 0.0), 0, 'f', 3)
-            .arg(review.suggested.threshold, 0, 'f', 2)
-            .arg(review.suggested.precision, 0, 'f', 2)
-            .arg(review.suggested.recall, 0, 'f', 2));
+        ofPixels ? toQString(review.scores.metrics.describe()).replace(", ", "  ·  ")
+                 : tr("AP %L1  ·  AP50 %L2  ·  Suggested threshold %L3, for precision %L4 and "
+                      "recall %L5")
+                       .arg(std::max(review.scores.metrics.primary(), 0.0), 0, 'f', 3)
+                       .arg(std::max(review.scores.metrics.valueOf("ap50"), 0.0), 0, 'f', 3)
+                       .arg(review.suggested.threshold, 0, 'f', 2)
+                       .arg(review.suggested.precision, 0, 'f', 2)
+                       .arg(review.suggested.recall, 0, 'f', 2));
     QStringList caveats{toQString(review.scores.describeRoughness())};
     if (const std::vector<Problem>& leftOut = m_results->leftOut; !leftOut.empty())
         caveats
@@ -160,7 +166,7 @@ void ReviewPage::present(Result result)
     m_caveats->setVisible(!m_caveats->text().isEmpty());
     const QSignalBlocker quiet(m_threshold);
     m_threshold->setValue(review.threshold);
-    m_threshold->setEnabled(true);
+    m_threshold->setEnabled(!ofPixels);
     presentScores(review);
     m_confusion->setReview(review);
     m_tryPanel->setThreshold(review.threshold);
@@ -179,10 +185,11 @@ void ReviewPage::presentScores(const Review& review)
             id ? colourOf(m_document.dataset().classWithId(*id)) : colourOfLabel(label);
         bars << BarChart::Bar{name, scores.metrics.primary(),
                               scores.metrics.primary() == notMeasured
-                                  ? tr("no boxes")
-                                  : tr("%L1  (AP50 %L2)")
+                                  ? tr("not labelled")
+                                  : tr("%L1  (%2 %L3)")
                                         .arg(scores.metrics.primary(), 0, 'f', 2)
-                                        .arg(scores.metrics.valueOf("ap50"), 0, 'f', 2),
+                                        .arg(toQString(scores.metrics.at(1).title()))
+                                        .arg(std::max(scores.metrics.at(1).value, 0.0), 0, 'f', 2),
                               colour};
         for (const CurvePoint& point :
              envelopeOf(review.curves.at(static_cast<std::size_t>(label))))

@@ -57,6 +57,7 @@ private:
     QLabel* m_caveats;
     QLabel* m_hint;
     QStackedWidget* m_body;
+    QLabel* m_classHeading;
     BarChart* m_classScores;
     Chart* m_curves;
     ConfusionTable* m_confusion;

@@ -1,6 +1,7 @@
 #include "ui/train/previews.h"
 
 #include "engine/commands/training/plan_preview.h"
+#include "engine/postprocessing/label_maps.h"
 #include "ui/widgets/controls.h"
 
 namespace headroom::ui {
@@ -21,6 +22,12 @@ GalleryItem itemOf(const Sample& sample, const std::vector<ObjectClass>& classes
         const ObjectClass& own = classes.at(static_cast<std::size_t>(label));
         item.outlines.push_back(
             {.shape = shape, .colour = colourOf(own), .edges = own.skeleton.edges});
+    }
+    for (const Detection& region :
+         detectionsIn(sample.target.labelMap, static_cast<int>(classes.size()))) {
+        item.outlines.push_back(
+            {region.shape, colourOf(classes.at(static_cast<std::size_t>(region.label)))});
+        item.title = SamplePreview::tr("Classes: %L1").arg(item.outlines.size());
     }
     for (const Box& box : sample.target.ignored)
         item.outlines.push_back({box, Qt::white, {}, Qt::DotLine});
@@ -92,7 +99,10 @@ std::vector<GalleryItem> previewItemsOf(const History& history, const Dataset& d
             const std::optional<ClassId> id = dataset.classNamed(preview.classes[index]);
             item.outlines.push_back(
                 {shape, id ? colourOf(dataset.classWithId(*id)) : colourOfLabel(label),
-                 QString("%1 %L2").arg(toQString(preview.classes[index])).arg(score, 0, 'f', 2),
+                 shape.isStuff() ? QString()
+                                 : QString("%1 %L2")
+                                       .arg(toQString(preview.classes[index]))
+                                       .arg(score, 0, 'f', 2),
                  Qt::SolidLine, id ? dataset.classWithId(*id).skeleton.edges : Skeleton().edges});
         }
     }

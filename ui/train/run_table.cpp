@@ -37,13 +37,11 @@ RunTable::RunTable(Document& document, QWidget* parent)
       m_document(document),
       m_table(makeTable("runs", tr("Runs"))),
       m_differences(makeTable("differences", tr("Settings that differ"))),
-      m_scores(new Chart(tr("AP"), tr("epoch"))),
+      m_scores(new Chart(tr("Score"), tr("epoch"))),
       m_losses(new Chart(tr("Loss"), tr("epoch"))),
       m_total(shrinkable(quietLabel())),
       m_answer(std::bind_front(&RunTable::list, this), std::bind_front(&QLabel::setText, m_total))
 {
-    m_table->setHeaderLabels(
-        {tr("Run"), tr("Status"), tr("Model"), tr("Steps"), tr("AP"), tr("AP50"), tr("Disk")});
     m_table->setSelectionMode(QAbstractItemView::ExtendedSelection);
     m_differences->setSelectionMode(QAbstractItemView::NoSelection);
     setLayout(column({makeButtons(),
@@ -94,6 +92,13 @@ void RunTable::list(std::vector<RunRecord> runs)
     m_table->clear();
     m_runs = std::move(runs);
     std::ranges::reverse(m_runs);
+
+    const bool anyOfPixels =
+        std::ranges::count(m_runs, TaskKind::Semantic,
+                           [](const RunRecord& run) { return run.settings.task; }) > 0;
+    m_table->setHeaderLabels({tr("Run"), tr("Status"), tr("Model"), tr("Steps"),
+                              anyOfPixels ? tr("AP or mIoU") : tr("AP"),
+                              anyOfPixels ? tr("AP50 or accuracy") : tr("AP50"), tr("Disk")});
 
     Bytes total = 0;
     for (const RunRecord& run : m_runs) {

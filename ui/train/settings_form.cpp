@@ -42,8 +42,10 @@ SettingsForm::SettingsForm(QWidget* parent) : QWidget(parent)
     connect(this, &SettingsForm::changed, this, &SettingsForm::validate);
     connect(findChild<QComboBox*>("model"), &QComboBox::currentTextChanged, this,
             [this](const QString& model) {
-                if (const ModelAlias* alias = findAlias(model.toStdString()))
-                    setValue("task", toQString(nameOf(alias->task)));
+                for (const CatalogueEntry& entry : listedModels()) {
+                    if (toQString(entry.name) == model && !entry.offers(TaskKind::Boxes))
+                        setValue("task", toQString(nameOf(entry.tasks.front())));
+                }
             });
     setSettings({});
 }

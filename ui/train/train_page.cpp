@@ -218,7 +218,7 @@ void TrainPage::offerTasks()
     const TaskKind before = std::exchange(m_richestTask, richestTaskOf(dataset));
     if (const std::optional<Settings> settings = m_settings->settings();
         settings && !m_run && settings->task == before && !findAlias(settings->model) &&
-        settings->entry().offers(m_richestTask))
+        (settings->model == "auto" || settings->entry().offers(m_richestTask)))
         m_settings->change({{"task", nameOf(m_richestTask)}});
 }
 

@@ -21,7 +21,7 @@ QPolygonF toPolygon(const Polygon& points)
 
 void paintMask(QPainter& painter, const QTransform& view, const Mask& mask, QColor colour)
 {
-    colour.setAlpha(90);
+    colour.setAlpha(mask.isStuff() ? 130 : 90);
     for (const Polygon& polygon : mask.polygons()) {
         QPainterPath path;
         path.addPolygon(view.map(toPolygon(polygon)));
@@ -49,8 +49,9 @@ void paintParts(QPainter& painter, const QTransform& view, const Outline& outlin
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     paintMask(painter, view, shape.mask(), outline.colour);
-    painter.drawPolygon(
-        view.map(toPolygon(shape.rotated() ? shape.rectangle().corners() : shape.box.corners())));
+    if (!shape.isStuff())
+        painter.drawPolygon(view.map(
+            toPolygon(shape.rotated() ? shape.rectangle().corners() : shape.box.corners())));
     for (const auto& [from, to] : bonesOf(shape, outline.edges))
         painter.drawLine(onScreen(from), onScreen(to));
     const double radius = 2 + painter.pen().widthF();
@@ -121,6 +122,10 @@ void paintOutline(QPainter& painter, const QTransform& view, const Outline& outl
     QRectF plate(QPointF(),
                  painter.fontMetrics().size(Qt::TextSingleLine, outline.caption) + QSize(8, 0));
     plate.moveBottomLeft(box.topLeft() - QPointF(1, 0));
+    if (outline.shape.isStuff()) {
+        const auto [x, y] = outline.shape.mask().middle();
+        plate.moveCenter(view.map(QPointF(x, y)));
+    }
     plate.moveTop(std::max(plate.top(), bounds.top()));
     plate.moveLeft(std::max(std::min(plate.left(), bounds.right() - plate.width()), bounds.left()));
     painter.fillRect(plate, outline.colour);

@@ -47,8 +47,11 @@ std::map<std::string, std::string> samplesFor(const ExportedModel& exported)
                                        exported.model.mapping.levels ? "levels" : "",
                                        exported.model.mapping.bands ? "bands" : ""};
     std::map<std::string, std::string> samples;
-    for (const char* name : {"predict.py", "predict.cpp", "Predict.cs"})
-        samples[name] = sampleFor(name, wanted);
+    for (const auto& [name, ofSegmenter] : {std::pair("predict.py", "segment.py"),
+                                            {"predict.cpp", "segment.cpp"},
+                                            {"Predict.cs", "Segment.cs"}})
+        samples[name] =
+            sampleFor(exported.model.task == TaskKind::Semantic ? ofSegmenter : name, wanted);
     return samples;
 }
 

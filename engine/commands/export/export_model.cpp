@@ -129,19 +129,25 @@ Path ExportedModel::companion() const
 std::vector<std::pair<std::string, std::string>> ExportedModel::summaryRows() const
 {
     const auto& [images, agreement, own, exported] = verification;
-    std::vector<std::pair<std::string, std::string>> rows{
-        {"Same boxes", std::format("{} of {}, in {}", agreement.compared - agreement.differing,
-                                   agreement.compared, counted(images, "image"))},
-        {"Largest difference", std::format("{:.4f} px, and {:.6f} in score", agreement.maxBoxError,
-                                           agreement.maxScoreError)}};
+    std::vector<std::pair<std::string, std::string>> rows;
+    if (const std::optional<double> share = agreement.pixelAgreement())
+        rows = {
+            {"Same pixels", std::format("{:.4f}%, in {}", 100 * *share, counted(images, "image"))}};
+    else
+        rows = {
+            {"Same boxes", std::format("{} of {}, in {}", agreement.compared - agreement.differing,
+                                       agreement.compared, counted(images, "image"))},
+            {"Largest difference", std::format("{:.4f} px, and {:.6f} in score",
+                                               agreement.maxBoxError, agreement.maxScoreError)}};
     if (const std::optional<double> iou = agreement.leastMaskIou)
         rows.emplace_back("Lowest mask IoU", std::format("{:.4f}", *iou));
     if (const std::optional<double> error = agreement.maxPointError)
         rows.emplace_back("Furthest point", std::format("{:.4f} px", *error));
     if (own.scores.primary() != notMeasured)
-        rows.emplace_back("AP", std::format("{:.4f} for the file, {:.4f} in Headroom",
-                                            exported.scores.primary(), own.scores.primary()));
-    if (request.format == ModelFormat::Onnx)
+        rows.emplace_back(own.scores.metrics.front().title(),
+                          std::format("{:.4f} for the file, {:.4f} in Headroom",
+                                      exported.scores.primary(), own.scores.primary()));
+    if (request.format == ModelFormat::Onnx && model.task != TaskKind::Semantic)
         rows.emplace_back("Threshold", std::format("{}", *request.threshold));
     rows.emplace_back("Time per image",
                       std::format("{:.0f} ms for the file, {:.0f} ms in Headroom, on the CPU",
@@ -178,12 +184,14 @@ ExportedModel exportModel(const ModelExportRequest& request, const Monitor& moni
                                         : VerificationSet::of(run, result.model.task, monitor);
     if (request.fp16 && !samples.hasObjects())
         throw badInput(
-            "a half-precision export is verified by its AP, which needs a run's labelled images",
+            "a half-precision export is verified by its score, which needs a run's labelled images",
             {},
             request.images ? "verify on the run's own images rather than on a folder (--images), "
                              "or turn off half precision (--fp16)"
                            : "turn off half precision (--fp16)");
-    if (!request.threshold)
+    if (result.model.task == TaskKind::Semantic)
+        result.request.threshold = 0; // Every pixel gets its best label.
+    else if (!request.threshold)
         result.request.threshold = bestThresholdOf(job.source, run, request.resources, monitor);
     job.threshold = *result.request.threshold;
     if (request.raw)

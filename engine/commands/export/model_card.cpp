@@ -37,18 +37,26 @@ std::string outputsOfTask(TaskKind task)
     case TaskKind::Oriented:
         return "- `corners` `[n, 4, 2]` are x and y of each rotated box's corners, clockwise.\n";
     case TaskKind::Boxes:
+    case TaskKind::Semantic:
         break;
     }
     return {};
 }
 
-std::string usageOf(const ExportedModel& exported)
+std::string usageOfSegmenter(const ModelDescription& model)
 {
-    if (exported.request.format == ModelFormat::Safetensors)
-        return std::format("Headroom reads this file on any machine: `headroom predict FILE "
-                           "IMAGES` detects objects with it,\nand `headroom train PROJECT --model "
-                           "{} --weights FILE` starts a new run from it.\n",
-                           exported.model.name);
+    return std::format(
+        "- Input `image`: uint8 RGB `[height, width, 3]` of any size.\n- Output `label_map`: int64 "
+        "`[height, width]`, with the labels below. {} means none of those classes.\n- The file {} "
+        "by itself.\n",
+        model.classes.size(),
+        model.view.isTiled()
+            ? std::format("cuts the image into tiles of {} px and blends them", model.view.side())
+            : std::format("resizes the image to a longest side of {} px", model.view.side()));
+}
+
+std::string usageOfDetector(const ExportedModel& exported)
+{
     std::string text =
         exported.canvas
             ? std::format("- Input `images`: float `[batch, 3, {}, {}]`, RGB from 0 to 255. Put "
@@ -69,6 +77,18 @@ std::string usageOf(const ExportedModel& exported)
         text += std::format("- The file takes one tile of {} px at a time. The code that merges "
                             "the tiles' detections must apply the threshold.\n",
                             *tile);
+    return text;
+}
+
+std::string usageOf(const ExportedModel& exported)
+{
+    if (exported.request.format == ModelFormat::Safetensors)
+        return std::format("Headroom reads this file on any machine: `headroom predict FILE "
+                           "IMAGES` predicts with it,\nand `headroom train PROJECT --model "
+                           "{} --weights FILE` starts a new run from it.\n",
+                           exported.model.name);
+    std::string text = exported.model.task == TaskKind::Semantic ? usageOfSegmenter(exported.model)
+                                                                 : usageOfDetector(exported);
     if (exported.model.mapping.levels)
         text += std::format("- Images of more than 8 bits must be scaled to 8 bits, with {}.\n",
                             exported.model.mapping.levels->describe());
@@ -85,19 +105,22 @@ std::string classesOf(const ExportedModel& exported)
     const auto figure = [](double value) {
         return value == notMeasured ? "" : std::format("{:.3f}", value);
     };
-    std::string text = "| Label | Class | Boxes | AP | AP50 |\n|---|---|---|---|---|\n";
-    for (int label = 0; const ClassScores& one : exported.verification.exported.scores.classes)
+    const Scores& scores = exported.verification.exported.scores;
+    std::string text =
+        std::format("| Label | Class | {} |\n|---|---|---|---|---|\n",
+                    scores.areOfPixels ? "Images | IoU | Boundary F" : "Boxes | AP | AP50");
+    for (int label = 0; const ClassScores& one : scores.classes)
         text += std::format("| {} | {} | {} | {} | {} |\n", label++, escaped(one.name), one.objects,
-                            figure(one.metrics.primary()), figure(one.metrics.valueOf("ap50")));
-    return text +
-           "\nThe box counts and AP values are for the images that the file was verified on.\n" +
-           exported.verification.exported.scores.describeRoughness() + '\n';
+                            figure(one.metrics.at(0).value), figure(one.metrics.at(1).value));
+    return text + "\nThe counts and scores are for the images that the file was verified on.\n" +
+           scores.describeRoughness() + '\n';
 }
 
 std::string trainingOf(const RunFolder& run, const ModelDescription& model)
 {
     const Dataset dataset = run.dataset();
-    std::string text = "| Split | Images | Boxes |\n|---|---|---|\n";
+    std::string text = std::format("| Split | Images | {} |\n|---|---|---|\n",
+                                   model.task == TaskKind::Semantic ? "Regions" : "Boxes");
     for (const Split split : {Split::Train, Split::Val, Split::Test}) {
         const std::vector<const Image*> images = dataset.labelledImages(split);
         std::size_t boxes = 0;
@@ -133,11 +156,13 @@ std::string licenceOf(const ModelDescription& model)
 
 std::string modelCardOf(const ExportedModel& exported, const std::optional<RunFolder>& run)
 {
-    std::string text =
-        std::format("# {}\n\nAn object detector, `{}`, exported by Headroom {} with {} "
-                    "weights.\n\n## Use\n\n{}",
-                    escaped(toUtf8(exported.request.file.filename())), exported.model.name,
-                    productVersion(), exported.request.fp16 ? "fp16" : "fp32", usageOf(exported));
+    std::string text = std::format(
+        "# {}\n\n{}, `{}`, exported by Headroom {} with {} "
+        "weights.\n\n## Use\n\n{}",
+        escaped(toUtf8(exported.request.file.filename())),
+        exported.model.task == TaskKind::Semantic ? "A semantic segmenter" : "An object detector",
+        exported.model.name, productVersion(), exported.request.fp16 ? "fp16" : "fp32",
+        usageOf(exported));
     text += "\n## Verification\n\n| Measure | Result |\n|---|---|\n";
     for (const auto& [name, value] : exported.summaryRows())
         text += std::format("| {} | {} |\n", name, value);

@@ -41,7 +41,10 @@ ModelSource sourceOfResult(const ExportJob& job, ScoreCutoff cutoff)
     source.format = ModelSource::Format::Checkpoint;
     if (job.onnx)
         source.format = source.canvas ? ModelSource::Format::RawOnnx : ModelSource::Format::Onnx;
-    source.onnxCutoff = source.description.view.isTiled() ? cutoff.forTiles() : cutoff;
+    if (source.description.task != TaskKind::Semantic)
+        source.onnxCutoff = source.description.view.isTiled() ? cutoff.forTiles() : cutoff;
+    else if (job.onnx)
+        source.description.view.tile.reset(); // The file cuts its own tiles.
     return source;
 }
 
@@ -104,20 +107,24 @@ void requireThreshold(const Results& atThreshold, const Results& all, double thr
 void requireSameResult(const Verification& found, bool fp16)
 {
     const Agreement& agreement = found.agreement;
-    if (agreement.compared == 0)
+    if (agreement.compared == 0 && agreement.pixels == 0)
         throw refusal(
             "the model detects nothing in the verification images, so there is nothing to compare",
             "train it for longer, so that it finds objects in the verification images (--images "
             "chooses other images)");
     if (!fp16 && !agreement.holds())
-        throw refusal(std::format("{} of {} objects differ from those that Headroom predicts",
-                                  agreement.differing, agreement.compared));
+        throw refusal(agreement.pixels > 0
+                          ? std::format("{} of {} pixels differ from those that Headroom predicts",
+                                        agreement.pixels - agreement.samePixels, agreement.pixels)
+                          : std::format("{} of {} objects differ from those that Headroom predicts",
+                                        agreement.differing, agreement.compared));
     if (fp16 &&
         !(std::abs(found.exported.scores.primary() - found.own.scores.primary()) <= apTolerance))
         throw refusal(
             std::format(
-                "the exported file's AP is {:.4f}, but the model's AP in Headroom is {:.4f}",
-                found.exported.scores.primary(), found.own.scores.primary()),
+                "the exported file's {0} is {1:.4f}, but the model's {0} in Headroom is {2:.4f}",
+                found.own.scores.metrics.front().title(), found.exported.scores.primary(),
+                found.own.scores.primary()),
             "export it without half precision");
 }
 
@@ -172,9 +179,15 @@ Verification verify(const ExportJob& job, const VerificationSet& samples,
     Verification found{.images = ours.size(),
                        .own = {scoresOf(ours, samples, model)},
                        .exported = {scoresOf(theirs, samples, model)}};
-    for (std::size_t index = 0; index < ours.size(); ++index)
-        found.agreement.addImage(ours[index].detections, theirs[index].detections, job.threshold,
-                                 job.fp16 ? halfTolerance : Tolerance());
+    const bool ofPixels = model.task == TaskKind::Semantic;
+    for (std::size_t index = 0; index < ours.size(); ++index) {
+        if (ofPixels)
+            found.agreement.addLabelMaps(ours[index].detections, theirs[index].detections,
+                                         ours[index].size);
+        else
+            found.agreement.addImage(ours[index].detections, theirs[index].detections,
+                                     job.threshold, job.fp16 ? halfTolerance : Tolerance());
+    }
     requireSameResult(found, job.fp16);
 
     // Both once more as they will be used, which takes less time than the long tail that AP needs.
@@ -186,7 +199,8 @@ Verification verify(const ExportJob& job, const VerificationSet& samples,
     }
     exported.model.onnxCutoff.reset();
     const Results asWritten = resultsOf(exported, "Timing the exported file", monitor);
-    requireThreshold(asWritten, theirs, job.threshold);
+    if (!ofPixels)
+        requireThreshold(asWritten, theirs, job.threshold);
     found.exported.seconds = medianSeconds(asWritten);
     found.own.seconds = medianSeconds(resultsOf(own, "Timing the model in Headroom", monitor));
     return found;

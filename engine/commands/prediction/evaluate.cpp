@@ -92,7 +92,7 @@ Evaluation evaluateRun(const Path& run, Split split, const Monitor& monitor,
 
 Review SplitPredictions::review(std::optional<double> threshold) const
 {
-    return reviewOf(images, classes, Task::of(task).protocol(), threshold);
+    return Task::of(task).review(images, classes, threshold);
 }
 
 SplitPredictions predictOnSplit(const Path& run, Split split, const Monitor& monitor,

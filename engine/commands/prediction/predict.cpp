@@ -2,8 +2,10 @@
 
 #include "engine/formats/file_kinds.h"
 #include "engine/formats/source.h"
+#include "engine/formats/writers/label_maps.h"
 #include "engine/imaging/drawing.h"
 #include "engine/imaging/image_file.h"
+#include "engine/postprocessing/label_maps.h"
 #include "engine/text/text.h"
 
 #include <algorithm>
@@ -13,9 +15,9 @@
 namespace headroom {
 namespace {
 
-/// The name of each image's drawn copy, which is its own where that is a JPEG's or a PNG's. No two
-/// are the same in any letter case.
-std::vector<Path> namesOfCopies(const std::vector<ImagePrediction>& images)
+/// The name of each image's drawn copy, which is its own where that is a JPEG's or a PNG's, or else
+/// that of its label map. No two are the same in any letter case.
+std::vector<Path> namesOfCopies(const std::vector<ImagePrediction>& images, bool forLabelMaps)
 {
     std::vector<Path> names(images.size());
     std::set<std::string> taken;
@@ -23,8 +25,9 @@ std::vector<Path> namesOfCopies(const std::vector<ImagePrediction>& images)
         return taken.insert(caseFolded(toUtf8(name))).second ? name : Path();
     };
     for (std::size_t index = 0; index < images.size(); ++index) {
-        if (const Path& own = images[index].name;
-            hasExtension(own, ".jpg") || hasExtension(own, ".jpeg") || hasExtension(own, ".png"))
+        const Path own =
+            forLabelMaps ? Path(images[index].name).replace_extension(".png") : images[index].name;
+        if (hasExtension(own, ".jpg") || hasExtension(own, ".jpeg") || hasExtension(own, ".png"))
             names[index] = claim(own);
     }
     for (std::size_t index = 0; index < images.size(); ++index) {
@@ -77,19 +80,29 @@ Predictions predictImages(PredictionSession& session, const PredictRequest& requ
     if (std::isnan(request.threshold) || request.threshold < 0 || request.threshold > 1)
         throw badInput(std::format("the threshold cannot be {}", request.threshold), {},
                        "give a number from 0 to 1");
-    if (request.drawInto)
-        requireVacant(*request.drawInto);
+    for (const std::optional<Path>& folder : {request.drawInto, request.labelMapsInto}) {
+        if (folder)
+            requireVacant(*folder);
+    }
+    if (request.drawInto && request.labelMapsInto &&
+        absolutePath(*request.drawInto) == absolutePath(*request.labelMapsInto))
+        throw badInput("the drawn copies and the label maps need a folder each", *request.drawInto);
 
     PredictJob job{session.findModel(request.run, monitor),
                    {},
                    ScoreCutoff::at(request.threshold),
                    request.resources};
     const ModelDescription& model = job.model.description;
+    if (request.labelMapsInto && model.task != TaskKind::Semantic)
+        throw badInput(
+            std::format("a model of the task {} predicts no label maps", nameOf(model.task)), {},
+            "train one with the task semantic (--task)");
     Predictions predictions{model.classes, model.mapping, model.task, model.skeletons};
     const std::vector<ImagePrediction> images = listImages(request.inputs, monitor);
     for (const ImagePrediction& image : images)
         job.images.push_back(absolutePath(image.file));
-    const std::vector<Path> copies = namesOfCopies(images);
+    const std::vector<Path> copies = namesOfCopies(images, false);
+    const std::vector<Path> maps = namesOfCopies(images, true);
 
     session.predict(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
         const ImagePrediction& image = images.at(index);
@@ -107,7 +120,14 @@ Predictions predictImages(PredictionSession& session, const PredictRequest& requ
         predictions.images.push_back({image.file, image.name, result.detections, result.size});
         if (request.drawInto)
             drawCopy(predictions.images.back(), predictions, *request.drawInto / copies[index]);
+        if (request.labelMapsInto)
+            writeLabelMap(
+                *request.labelMapsInto / maps[index],
+                labelMapOf(result.detections, result.size, static_cast<int>(model.classes.size())),
+                model.classes.size());
     });
+    if (request.labelMapsInto)
+        writeLabelMapClasses(*request.labelMapsInto, model.classes, /*withBackground=*/true);
     return predictions;
 }
 

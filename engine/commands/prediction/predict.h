@@ -12,6 +12,7 @@ struct PredictRequest {
     double threshold = defaultThreshold;
     std::optional<Path> drawInto; ///< A new or empty folder for copies with the boxes drawn.
     PredictionResources resources;
+    std::optional<Path> labelMapsInto; ///< Likewise for a semantic model's label maps.
 };
 
 struct ImagePrediction {

@@ -57,6 +57,20 @@ Shape asLabel(const Shape& found, const Skeleton& ofModel, Skeleton ofProject)
     return {found.box, std::move(parts)};
 }
 
+/// Among labels, what stuff leaves uncovered is ignored. So where a model has found background, its
+/// regions become ordinary masks.
+std::vector<Detection> withBackgroundKept(std::vector<Detection> found)
+{
+    if (found.empty() || !found.front().shape.isStuff())
+        return found;
+    std::int64_t uncovered = found.front().shape.mask().bitmap()->size.pixels();
+    for (const Detection& one : found)
+        uncovered -= one.shape.mask().bitmap()->area();
+    for (Detection& one : std::span(found).first(uncovered > 0 ? found.size() : 0))
+        one.shape = {one.shape.box, {Mask(*one.shape.mask().bitmap())}};
+    return found;
+}
+
 Edit asSuggestions(const Dataset& dataset, const SuggestionResults& suggestions)
 {
     const Dataset asked{suggestions.asked.empty() ? dataset.classes : suggestions.asked};
@@ -68,7 +82,7 @@ Edit asSuggestions(const Dataset& dataset, const SuggestionResults& suggestions)
     std::map<ImageId, std::vector<Suggestion>> offered;
     for (const auto& [image, detections] : suggestions.found) {
         std::vector<Suggestion>& own = offered[image];
-        for (const auto& [shape, label, score] : detections) {
+        for (const auto& [shape, label, score] : withBackgroundKept(detections)) {
             const auto index = static_cast<std::size_t>(label);
             if (const auto place = places.at(index);
                 place && dataset.hasClass(asked.classes[*place].id)) {

@@ -148,8 +148,10 @@ void requireLabels(const Dataset& dataset, const Settings& settings, const Path&
         throw badInput("the train split has no boxes to learn from", project,
                        "label some images, or import labels");
     if (const Task& task = Task::of(settings.effectiveTask()); !task.isAllowedBy(dataset))
-        throw badInput(std::format("the train split has no {} to learn from", task.labelNoun()),
-                       project, "import labels that have them, or choose another task (--task)");
+        throw badInput(
+            std::format("the train split has no {} to learn from", task.labelNoun()), project,
+            std::format("import labels that have them, or choose another task, such as {} (--task)",
+                        nameOf(richestTaskOf(dataset))));
 }
 
 } // namespace headroom

@@ -85,7 +85,8 @@ Profile profileFor(const Settings& settings, const std::vector<Skeleton>& classe
     const std::vector<Card> cards = cardsFor(settings.device);
     const CatalogueEntry& model = catalogueEntry(settings.model);
     bool pretrained = settings.weights != "none" && model.pretrained;
-    ModelVariant variant{.fineLevel = settings.fineLevel == "on"};
+    ModelVariant variant{.fineLevel = settings.fineLevel == "on",
+                         .shapeStream = settings.shapeStream};
     if (const std::optional<Path> weights = givenWeights(settings)) {
         const std::optional<ModelDescription> earlier = earlierRunIn(*weights, model.name);
         pretrained = !earlier || earlier->pretrainedBackbone;

@@ -88,17 +88,20 @@ void remarkOnValSplit(const Dataset& dataset, const Settings& settings, Remarks&
 {
     const Task& task = Task::of(settings.task);
     const Scores scores = task.scoresOfNothing(dataset.labelledImages(Split::Val), dataset);
+    const std::string metric = scores.metrics.front().title();
     if (scores.images == 0)
-        remarks.emplace_back("There are no val images, so AP is measured on the training images, "
-                             "which overstates the model's accuracy.");
-    else if (scores.objects() == 0)
         remarks.push_back(
-            std::format("The val images have no {}, so AP cannot be measured.", task.labelNoun()));
+            std::format("There are no val images, so {} is measured on the training images, "
+                        "which overstates the model's accuracy.",
+                        metric));
+    else if (scores.objects() == 0)
+        remarks.push_back(std::format("The val images have no {}, so {} cannot be measured.",
+                                      task.labelNoun(), metric));
     else if (scores.areRough() && settings.patience.value_or(0) == 0)
-        remarks.push_back(std::format(
-            "With {} and {} in val, the scores are rough estimates. The run therefore "
-            "does not stop early, and keeps its latest weights as the best checkpoint.",
-            counted(scores.images, "image"), counted(scores.objects(), "box", "boxes")));
+        remarks.push_back(
+            std::format("With {} and {} in val, the scores are rough estimates. The run therefore "
+                        "does not stop early, and keeps its latest weights as the best checkpoint.",
+                        counted(scores.images, "image"), scores.describeObjects()));
 }
 
 } // namespace headroom

@@ -194,6 +194,8 @@ CocoObject CocoObject::of(const Json& json)
     };
     ShapeParts parts;
     attempt([&] { parts.mask = maskIn(member(json, "segmentation")); });
+    if (parts.mask.bitmap() && member(json, "isstuff") == 1)
+        parts.mask = Mask::stuff(*parts.mask.bitmap(), parts.mask.placement());
     object.isUsable = attempt([&] {
         parts.keypoints = keypointsIn(member(json, "keypoints"));
         readBox(json, std::move(parts), object);

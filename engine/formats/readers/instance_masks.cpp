@@ -1,157 +1,16 @@
 // Masks as pictures: one for each object, or one whose values number the objects.
 
 #include "engine/formats/label_format.h"
+#include "engine/formats/mask_values.h"
 #include "engine/formats/stated_values.h"
 #include "engine/imaging/image_file.h"
 
 #include <opencv2/imgproc.hpp>
 
 #include <ranges>
-#include <set>
-#include <span>
-#include <utility>
 
 namespace headroom {
 namespace {
-
-constexpr std::size_t mostInstances = 65'535;
-
-/// One number for each pixel, with 0 for the background. A colour's is its three values together.
-cv::Mat numbersIn(const Path& file)
-{
-    const Samples samples = decodeSamples(readImageBytes(file), file);
-    std::vector<cv::Mat> channels;
-    cv::split(samples.values, channels);
-    cv::Mat numbers;
-    channels.front().convertTo(numbers, CV_32S);
-    if (channels.size() >= 3 && samples.values.depth() == CV_8U &&
-        (cv::norm(channels[0], channels[1]) > 0 || cv::norm(channels[0], channels[2]) > 0)) {
-        cv::addWeighted(numbers, 1, channels[1], 0x100, 0, numbers, CV_32S);
-        cv::addWeighted(numbers, 1, channels[2], 0x10000, 0, numbers, CV_32S);
-    }
-    if (samples.opaque() > 0)
-        numbers.setTo(0, channels.back() == 0);
-    return numbers;
-}
-
-std::map<int, RunLengths> regionsOf(const cv::Mat& numbers, const Path& file)
-{
-    const cv::Mat columns = numbers.t();
-    const std::span<const int> values(columns.ptr<int>(), columns.total());
-    std::map<int, RunLengthsBuilder> builders;
-    for (auto start = values.begin(), end = start; start != values.end(); start = end) {
-        end = std::find_if(start, values.end(),
-                           [value = *start](int other) { return other != value; });
-        if (*start != 0)
-            builders.try_emplace(*start, sizeOf(numbers))
-                .first->second.add(start - values.begin(), end - start);
-        if (builders.size() > mostInstances)
-            throw badInput(
-                std::format("this picture has over {} different values, so it is no mask",
-                            mostInstances),
-                file);
-    }
-    std::map<int, RunLengths> regions;
-    for (auto& [value, builder] : builders)
-        regions.emplace(value, builder.finish());
-    return regions;
-}
-
-/// Soft edges give a black and white picture many values, and VOC's colour for "void" is no object.
-bool isMostOfTheBorder(const cv::Mat& pixels)
-{
-    const int inside =
-        pixels.rows > 2 && pixels.cols > 2
-            ? cv::countNonZero(pixels(cv::Rect(1, 1, pixels.cols - 2, pixels.rows - 2)))
-            : 0;
-    return cv::countNonZero(pixels) - inside > 0.9 * 2 * (pixels.rows + pixels.cols - 2);
-}
-
-/// Whether it is a thin line along the regions of other values, as VOC's "void" is.
-bool isOutline(const cv::Mat& pixels, const cv::Mat& numbers)
-{
-    cv::Mat grown;
-    cv::dilate((numbers != 0) & ~pixels, grown, cv::Mat::ones(11, 11, CV_8U));
-    return cv::countNonZero(grown & pixels) > 0.8 * cv::countNonZero(pixels);
-}
-
-/// Without soft edges and the outlines of "void", and with the objects in white where it has only
-/// black and white.
-cv::Mat cleanNumbersIn(const Path& file)
-{
-    constexpr int white = 255;
-    constexpr int voidColour = 0xE0E0C0;
-    constexpr std::size_t fewestSoftValues = 8;
-    cv::Mat numbers = numbersIn(file);
-    if (isJpegName(file))
-        cv::Mat((numbers & white) > white / 2.0).convertTo(numbers, CV_32S);
-    numbers.setTo(0, numbers == voidColour);
-    if (const cv::Mat isWhite = numbers == 0xFFFFFF; isMostOfTheBorder(isWhite))
-        numbers.setTo(0, isWhite);
-    const std::map<int, RunLengths> regions = regionsOf(numbers, file);
-    if (regions.empty() || regions.rbegin()->first != white)
-        return numbers;
-    if (regions.size() == 1 || (regions.size() >= fewestSoftValues &&
-                                2 * regions.at(white).area() > cv::countNonZero(numbers))) {
-        const cv::Mat bright = numbers > white / 2.0;
-        const bool isInverted = isMostOfTheBorder(bright) && cv::countNonZero(~bright) > 0;
-        cv::Mat(isInverted ? cv::Mat(~bright) : bright).convertTo(numbers, CV_32S);
-    } else if (regions.size() < white && isOutline(numbers == white, numbers)) {
-        numbers.setTo(0, numbers == white);
-    }
-    return numbers;
-}
-
-/// The regions of one value that are no mere crumbs of its largest.
-int piecesOf(const cv::Mat& pixels)
-{
-    cv::Mat labels;
-    cv::Mat statistics;
-    cv::Mat centres;
-    const int count = cv::connectedComponentsWithStats(pixels, labels, statistics, centres);
-    const cv::Mat areas = statistics.col(cv::CC_STAT_AREA).rowRange(1, count).clone();
-    return count > 1 ? cv::countNonZero(areas * 10 > cv::norm(areas, cv::NORM_INF)) : 0;
-}
-
-enum class MaskValues { Objects, Classes, OneValue };
-
-/// A class may be in many places and absent from many pictures. An object is in one, and its number
-/// leaves no gap.
-MaskValues meaningOfValues(const std::vector<MaskPicture>& masks)
-{
-    constexpr std::size_t mostPictures = 20;
-    constexpr std::size_t mostClasses = 32;
-    std::size_t pictures = 0;
-    std::size_t withGaps = 0;
-    std::size_t values = 0;
-    std::size_t scattered = 0;
-    std::set<int> all;
-    for (const MaskPicture& mask : masks | std::views::take(std::size_t{mostPictures})) {
-        const cv::Mat numbers =
-            looksLikeMask(mask.file) ? cleanNumbersIn(mask.file) : cv::Mat::zeros(1, 1, CV_32S);
-        const std::map<int, RunLengths> regions = regionsOf(numbers, mask.file);
-        if (regions.size() > mostClasses ||
-            contains(caseFolded(toUtf8(mask.file.parent_path().filename() / mask.file.stem())),
-                     "inst"))
-            return MaskValues::Objects;
-        for (const int value : regions | std::views::keys) {
-            all.insert(value);
-            scattered += piecesOf(numbers == value) > 1 ? 1 : 0;
-        }
-        pictures += regions.empty() ? 0 : 1;
-        values += regions.size();
-        withGaps += !regions.empty() && std::cmp_greater(regions.rbegin()->first, regions.size()) &&
-                            regions.rbegin()->first < 100
-                        ? 1
-                        : 0;
-    }
-    if (all.size() == 1)
-        return MaskValues::OneValue;
-    return all.size() <= mostClasses &&
-                   (3 * scattered > values || (pictures >= 5 && 3 * withGaps > pictures))
-               ? MaskValues::Classes
-               : MaskValues::Objects;
-}
 
 void readMaskPicture(const MaskPicture& mask, MaskValues meaning, ParsedImage& image)
 {
@@ -177,18 +36,13 @@ void readMaskPicture(const MaskPicture& mask, MaskValues meaning, ParsedImage& i
 
 LabelFormat::FileReader instanceMaskReaderFor(const ReadingContext& context, ParsedLabels& shared)
 {
-    const std::vector<MaskPicture>& masks = context.finder.masks();
+    const std::vector<MaskPicture> masks = picturesOfObjects(context.finder.masks());
     const MaskValues meaning = meaningOfValues(masks);
-    if (!context.isChosen && meaning == MaskValues::Classes)
-        throw badInput(
-            "the values of these masks seem to be classes rather than the numbers of objects",
-            context.files.front(),
-            "if each value is one object, choose the format for instance masks (--format "
-            "instances)");
     if (std::ranges::count(masks, "", &MaskPicture::className) > 0)
         shared.problems.push_back(
             {Problem::Kind::Classes, context.source.root(),
-             "the masks name no class, so their objects are of the class 'object'"});
+             "the masks name no class, so their objects are of the class 'object'; if their values "
+             "stand for classes, import them as label maps (--format masks)"});
 
     std::map<std::vector<Path>, Path> firsts;
     std::unordered_map<Path, std::vector<MaskPicture>> byFirst;

@@ -48,6 +48,8 @@ Json cocoObjectOf(const Annotation& annotation, Size image, const Skeleton& skel
     if (const std::optional<RotatedBox>& rotated = annotation.shape.rotated())
         object["rotated_box"] = {rotated->centre.x, rotated->centre.y, rotated->width,
                                  rotated->height, rotated->degrees};
+    if (annotation.shape.isStuff())
+        object["isstuff"] = 1;
     if (annotation.difficult)
         object["difficult"] = 1;
     if (!annotation.attributes.empty())

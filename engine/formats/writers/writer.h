@@ -41,6 +41,7 @@ struct ExportContext {
 void writeCoco(ExportContext& job);
 void writeCsv(ExportContext& job);
 void writeCvat(ExportContext& job);
+void writeLabelMaps(ExportContext& job);
 void writeLabelMe(ExportContext& job);
 void writeVoc(ExportContext& job);
 void writeYolo(ExportContext& job);

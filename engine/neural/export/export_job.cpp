@@ -5,6 +5,7 @@
 #include "engine/neural/weights/weights_file.h"
 #include "engine/onnx/detector_graph.h"
 #include "engine/onnx/model_file.h"
+#include "engine/onnx/segmenter_graph.h"
 
 namespace headroom {
 namespace {
@@ -31,18 +32,21 @@ std::optional<onnx::Trace> traceRoiHead(const Detector& detector, const onnx::Tr
 void writeOnnx(const ExportJob& job, const EventSink& sink)
 {
     const DescribedModel network = trainedNetwork(job.source.description, job.source.file);
-    Detector& detector = *network.detector;
+    auto* detector = dynamic_cast<Detector*>(network.module.get());
     const onnx::ExportSpec spec{network.description,
-                                detector.postprocessOptions(),
-                                detector.head().maxCandidates(),
+                                detector ? detector->postprocessOptions() : PostprocessOptions(),
+                                detector ? detector->head().maxCandidates() : std::nullopt,
                                 job.threshold,
                                 job.source.canvas,
                                 job.fp16 ? onnx::Type::Half : onnx::Type::Float};
-    const auto pass = [&detector](const Tensor& images) { return detector.rawOutputs(images); };
     const std::vector traces =
-        traceCalls(pass, onnx::inputsToTrace(spec), [&sink] { sink(PulseEvent{}); });
+        traceCalls(std::bind_front(&Network::rawOutputs, network.module), onnx::inputsToTrace(spec),
+                   [&sink] { sink(PulseEvent{}); });
     onnx::Graph graph;
-    onnx::buildDetector(graph, spec, traces, traceRoiHead(detector, traces.front()));
+    if (detector)
+        onnx::buildDetector(graph, spec, traces, traceRoiHead(*detector, traces.front()));
+    else
+        onnx::buildSegmenter(graph, spec.model.view, traces, spec.weightType);
     onnx::writeModel(job.file, graph, onnx::metadataOf(spec));
 }
 
@@ -56,7 +60,7 @@ void runExportJob(const ExportJob& job, const EventSink& sink)
         onnx::checkModel(job.file);
     } else {
         const DescribedModel network = trainedNetwork(job.source.description, job.source.file);
-        writeWeights(job.file, network.description, *network.detector,
+        writeWeights(job.file, network.description, *network.module,
                      job.fp16 ? torch::kHalf : torch::kFloat);
     }
 }

@@ -9,25 +9,29 @@ namespace {
 
 Predictor::Pass libTorchPass(const ModelSource& source, torch::Device device)
 {
-    const std::shared_ptr<Detector> detector =
-        trainedNetwork(source.description, source.file).detector;
+    const std::shared_ptr<Network> network = trainedNetwork(source.description, source.file).module;
     // A card convolves channels-last faster only in half precision.
     if (!device.is_cpu())
-        detector->setMemoryFormat(torch::MemoryFormat::Contiguous);
-    detector->to(device);
-    return [detector, pass = Predictor::passOf(*detector, source.canvas)](auto... arguments) {
-        return pass(arguments...);
+        network->setMemoryFormat(torch::MemoryFormat::Contiguous);
+    network->to(device);
+    const auto owningNetwork = [&network]<typename Kind>(const Kind& pass) -> Predictor::Pass {
+        return Kind([network, pass](auto... arguments) { return pass(arguments...); });
     };
+    return std::visit(owningNetwork, Predictor::passOf(*network, source.canvas));
 }
 
 Predictor::Pass onnxPass(const ModelSource& source)
 {
     const auto session = std::make_shared<onnx::Session>(source.file, source.onnxCutoff);
-    return [session, keypoints = KeypointChannels::of(source.description.skeletons)](
+    return [session, model = source.description,
+            keypoints = KeypointChannels::of(source.description.skeletons)](
                std::span<const InputImage> inputs, Size /*padded*/, ScoreCutoff /*cutoff*/) {
         Predictor::Found found;
         for (const InputImage& input : inputs)
-            found.push_back(session->detect(input.rgb, keypoints));
+            found.push_back(model.task == TaskKind::Semantic
+                                ? detectionsIn(session->segment(input.rgb),
+                                               static_cast<int>(model.classes.size()))
+                                : session->detect(input.rgb, keypoints));
         return found;
     };
 }

@@ -2,6 +2,7 @@
 
 #include "engine/geometry/tiling.h"
 #include "engine/neural/layers/transfer.h"
+#include "engine/neural/models/segmenter.h"
 #include "engine/postprocessing/nms.h"
 #include "engine/postprocessing/tile_merging.h"
 
@@ -24,6 +25,16 @@ Tensor paddedBatch(std::span<const InputImage> frames, Size canvas)
     return images;
 }
 
+/// The first `count` of the windows, or all if they are fewer.
+std::vector<InputImage> cutOut(const cv::Mat& rgb, std::span<const Box> windows, int count)
+{
+    std::vector<InputImage> frames;
+    for (const auto& [x, y, width, height] :
+         windows.first(std::min(windows.size(), static_cast<std::size_t>(count))))
+        frames.push_back(InputImage::whole(rgb(cv::Rect2d(x, y, width, height))));
+    return frames;
+}
+
 void moveToSource(std::vector<Detection>& detections, const InputImage& frame)
 {
     const Transform toSource = Transform::resizing(sizeOf(frame.rgb), frame.source);
@@ -35,12 +46,12 @@ void moveToSource(std::vector<Detection>& detections, const InputImage& frame)
 
 } // namespace
 
-Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
+Predictor::Pass Predictor::passOf(Detect detect, std::optional<Size> canvas)
 {
-    return [network = std::move(network), canvas](std::span<const InputImage> frames, Size padded,
-                                                  ScoreCutoff cutoff) {
+    return [detect = std::move(detect), canvas](std::span<const InputImage> frames, Size padded,
+                                                ScoreCutoff cutoff) {
         RECORD_USER_SCOPE("prediction");
-        Found found = network(paddedBatch(frames, canvas.value_or(padded)), cutoff);
+        Found found = detect(paddedBatch(frames, canvas.value_or(padded)), cutoff);
         for (std::size_t index = 0; index < frames.size(); ++index)
             moveToSource(found.at(index), frames[index]);
         return found;
@@ -49,6 +60,13 @@ Predictor::Pass Predictor::passOf(Network network, std::optional<Size> canvas)
 
 Predictor::Pass Predictor::passOf(Model& model, std::optional<Size> canvas)
 {
+    if (auto* segmenter = dynamic_cast<Segmenter*>(&model)) {
+        return
+            [segmenter, device = model.device()](std::span<const InputImage> frames, Size padded) {
+                RECORD_USER_SCOPE("prediction");
+                return segmenter->logitMaps(upload(paddedBatch(frames, padded), device));
+            };
+    }
     const auto detect = [&model, device = model.device()](const Tensor& images,
                                                           ScoreCutoff cutoff) {
         return model.detect(upload(images, device), cutoff);
@@ -68,7 +86,9 @@ Predictor::Found Predictor::predict(std::span<const InputImage> images, int batc
         return inBatches(images, batch, m_cutoff);
     Found found;
     for (const InputImage& image : images)
-        found.push_back(inTiles(image.rgb, batch));
+        found.push_back(std::holds_alternative<SegmenterPass>(m_pass)
+                            ? segmentedInTiles(image.rgb, batch)
+                            : inTiles(image.rgb, batch));
     return found;
 }
 
@@ -89,11 +109,40 @@ Predictor::Found Predictor::inBatches(std::span<const InputImage> frames, int ba
                 together.push_back(frames[places[next + together.size()]]);
             m_beforePass();
             for (std::vector<Detection>& detections :
-                 m_pass(together, {size.first, size.second}, cutoff))
+                 inOnePass(together, {size.first, size.second}, cutoff))
                 found[places[next++]] = std::move(detections);
         }
     }
     return found;
+}
+
+Predictor::Found Predictor::inOnePass(std::span<const InputImage> frames, Size padded,
+                                      ScoreCutoff cutoff) const
+{
+    if (const auto* detect = std::get_if<DetectorPass>(&m_pass))
+        return (*detect)(frames, padded, cutoff);
+    Found found;
+    for (LogitMap& logits : std::get<SegmenterPass>(m_pass)(frames, padded)) {
+        const InputImage& frame = frames[found.size()];
+        LogitBlender blender(frame.source);
+        blender.add(std::move(logits), sizeOf(frame.rgb), Box::covering(frame.source));
+        found.push_back(blender.finish());
+    }
+    return found;
+}
+
+std::vector<Detection> Predictor::segmentedInTiles(const cv::Mat& rgb, int batch) const
+{
+    const std::vector<Box> windows = tilesOf(sizeOf(rgb), m_view.side());
+    const Size input = m_view.inputFor(sizeOf(rgb));
+    LogitBlender blender(sizeOf(rgb));
+    for (std::size_t next = 0; next < windows.size();) {
+        m_beforePass();
+        for (LogitMap& logits : std::get<SegmenterPass>(m_pass)(
+                 cutOut(rgb, std::span(windows).subspan(next), batch), m_view.padded(input)))
+            blender.add(std::move(logits), input, windows[next++]);
+    }
+    return blender.finish();
 }
 
 std::vector<Detection> Predictor::inTiles(const cv::Mat& rgb, int batch) const
@@ -102,11 +151,8 @@ std::vector<Detection> Predictor::inTiles(const cv::Mat& rgb, int batch) const
     std::vector<TileDetections> tiles;
     // A batch at a time, so that only the best of each tile's detections pile up.
     while (tiles.size() < windows.size()) {
-        std::vector<InputImage> frames;
-        while (std::ssize(frames) < batch && tiles.size() + frames.size() < windows.size()) {
-            const auto [x, y, width, height] = windows[tiles.size() + frames.size()];
-            frames.push_back(InputImage::whole(rgb(cv::Rect2d(x, y, width, height))));
-        }
+        const std::vector<InputImage> frames =
+            cutOut(rgb, std::span(windows).subspan(tiles.size()), batch);
         for (std::vector<Detection>& found : inBatches(frames, batch, m_cutoff.forTiles())) {
             const Box& window = windows[tiles.size()];
             limitLowScores(found, mostPerTile, m_cutoff.uncapped);

@@ -7,7 +7,6 @@
 namespace headroom {
 namespace {
 
-constexpr double epsilon = 1e-5;
 constexpr std::int64_t channelsPerGroup = 8;
 /// A folded kernel is made in each pass and kept for the backward pass. Above this many elements,
 /// scaling the output takes less time and memory.
@@ -24,12 +23,12 @@ std::int64_t groupsOf(Norm norm, std::int64_t channels)
 
 Tensor ConvShape::randomKernel(double deviation) const
 {
-    return (torch::randn({out, in / groups, kernel, kernel}) * deviation)
+    return (torch::randn({out, in / groups, kernel, kernelWidth}) * deviation)
         .contiguous(torch::MemoryFormat::ChannelsLast);
 }
 
-ConvNorm::ConvNorm(ConvShape shape, Norm norm, Activation activation, double gain)
-    : m_shape(shape), m_norm(norm), m_activation(activation)
+ConvNorm::ConvNorm(ConvShape shape, Norm norm, Activation activation, double gain, double epsilon)
+    : m_shape(shape), m_norm(norm), m_activation(activation), m_epsilon(epsilon)
 {
     // The norm undoes the kernel's scale, so that scale only sets how fast Adam turns it.
     m_weight = register_parameter("weight", shape.randomKernel(std::sqrt(1 / (3 * shape.fanIn()))));
@@ -48,11 +47,11 @@ Tensor ConvNorm::forward(const Tensor& input) const
 {
     if (m_norm != Norm::FrozenBatch)
         return groupNorm(m_shape.convolve(input, m_weight), groupsOf(m_norm, m_shape.out),
-                         m_normWeight, m_normBias, epsilon, m_activation);
+                         m_normWeight, m_normBias, m_epsilon, m_activation);
 
     const auto& [scale, shift] =
         m_scaleAndShift.from({m_normWeight, m_normBias, m_runningMean, m_runningVariance}, [this] {
-            const Tensor factor = m_normWeight * (m_runningVariance + epsilon).rsqrt();
+            const Tensor factor = m_normWeight * (m_runningVariance + m_epsilon).rsqrt();
             return std::pair(factor.view({-1, 1, 1}), m_normBias - m_runningMean * factor);
         });
     // The original weights are trained, as folded ones would each have another learning rate.

@@ -14,6 +14,7 @@ struct ConvShape {
     std::int64_t groups = 1;
     std::int64_t dilation = 1;
     Padding padding = Padding::Same;
+    std::int64_t kernelWidth = kernel;
 
     static ConvShape depthwise(std::int64_t channels, std::int64_t kernel, std::int64_t stride = 1)
     {
@@ -22,7 +23,7 @@ struct ConvShape {
 
     double fanIn() const
     {
-        return static_cast<double>(kernel * kernel * in) / static_cast<double>(groups);
+        return static_cast<double>(kernel * kernelWidth * in) / static_cast<double>(groups);
     }
     /// Normally distributed, and channels-last.
     Tensor randomKernel(double deviation) const;
@@ -44,7 +45,8 @@ enum class Norm {
 class ConvNorm : public Layer {
 public:
     /// A `gain` of 0 makes a new residual branch start as no change.
-    ConvNorm(ConvShape shape, Norm norm, Activation activation = Activation::None, double gain = 1);
+    ConvNorm(ConvShape shape, Norm norm, Activation activation = Activation::None, double gain = 1,
+             double epsilon = 1e-5);
 
     /// [N, in, H, W] -> [N, out, H / stride, W / stride]
     Tensor forward(const Tensor& input) const override;
@@ -53,6 +55,7 @@ private:
     ConvShape m_shape;
     Norm m_norm;
     Activation m_activation;
+    double m_epsilon;
     Tensor m_weight;
     Tensor m_normWeight;
     Tensor m_normBias;

@@ -15,8 +15,10 @@ bool isExactPass()
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
                    std::int64_t stride, std::int64_t dilation, Padding padding)
 {
-    const std::int64_t margin =
-        padding == Padding::Same ? dilation * ((weight.size(-1) - 1) / 2) : 0;
+    const auto marginAlong = [&](std::int64_t axis) {
+        return padding == Padding::Same ? dilation * ((weight.size(axis) - 1) / 2) : 0;
+    };
+    const std::array margin{marginAlong(2), marginAlong(3)};
     const std::int64_t groups = input.size(1) / weight.size(1);
     if (!isExactPass() || !at::hasMKLDNN())
         return torch::conv2d(input, weight, bias, stride, margin, dilation, groups);
@@ -24,7 +26,7 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias
         suitsWinograd(weight))
         return convolutionWithWinogradGradients(input, weight, bias);
     // `conv2d` gives one small image another kernel than it gives several.
-    return at::mkldnn_convolution(input, weight, bias, {margin, margin}, {stride, stride},
+    return at::mkldnn_convolution(input, weight, bias, margin, {stride, stride},
                                   {dilation, dilation}, groups);
 }
 

@@ -67,6 +67,19 @@ NamedTensors sumOverGroups(const std::vector<Tensor>& inputs, std::span<const Ta
     return losses(inputs, targets);
 }
 
+NamedTensors sumOverParts(const Tensor& input, std::int64_t count,
+                          const std::function<NamedTensors(const Tensor&, std::int64_t)>& losses)
+{
+    const bool trains = PassScope::current() && torch::GradMode::is_enabled();
+    const Tensor leaf = trains ? input.detach().requires_grad_() : input;
+    NamedTensors sums;
+    for (std::int64_t part = 0; part < count; ++part)
+        accumulate(sums, differentiated(losses(leaf, part)));
+    if (Tensor& carrier = sums.begin()->second; trains)
+        carrier = carrier + KnownGradient::apply(input, leaf.grad());
+    return sums;
+}
+
 NamedTensors differentiated(NamedTensors terms)
 {
     const std::optional<PassMode> mode = PassScope::current();

@@ -20,6 +20,12 @@ using GroupLosses =
 NamedTensors sumOverGroups(const std::vector<Tensor>& inputs, std::span<const Target> targets,
                            const GroupLosses& losses);
 
+/// Within a group, sums the losses of `count` parts, each of which sees all of `input`. In a
+/// training pass, each part's backward pass is made at once, so they take the memory of one.
+NamedTensors
+sumOverParts(const Tensor& input, std::int64_t count,
+             const std::function<NamedTensors(const Tensor& input, std::int64_t part)>& losses);
+
 /// For some of a group's losses: makes their backward pass at once, which frees what they hold.
 /// Outside a training pass it changes nothing.
 NamedTensors differentiated(NamedTensors terms);

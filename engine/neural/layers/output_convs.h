@@ -24,6 +24,7 @@ class AnchorPredictor : public Layer {
 public:
     AnchorPredictor(std::int64_t in, std::int64_t anchors, std::int64_t out);
 
+    std::int64_t outputs() const { return m_weight.size(0); }
     /// What one output is at first, whatever the input.
     void initBias(std::int64_t output, double value);
 

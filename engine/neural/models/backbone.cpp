@@ -7,11 +7,11 @@ void Backbone::append(int stage, std::shared_ptr<Layer> layer, Segment after)
     m_blocks.push_back({stage, std::move(layer), std::move(after)});
 }
 
-void Backbone::addOutput(std::int64_t channels, std::int64_t stride)
+void Backbone::addOutput(std::int64_t channels, std::int64_t stride, Segment crop)
 {
     if (stride < m_finestStride)
         return;
-    m_blocks.back().isFeature = true;
+    m_blocks.back().toFeature = std::move(crop);
     m_outputShapes.push_back({channels, stride});
 }
 
@@ -30,8 +30,8 @@ Features Backbone::forward(const Tensor& images) const
         current = recomputable(*block.layer, current, [&block](const Tensor& input) {
             return block.after(block.layer->forward(input));
         });
-        if (block.isFeature)
-            features.push_back(current);
+        if (block.toFeature)
+            features.push_back(block.toFeature(current));
     }
     return features;
 }

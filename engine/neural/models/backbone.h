@@ -36,8 +36,8 @@ public:
     /// `layer` must be among this module's descendants. `after` has no parameters, and is
     /// recomputed along with it.
     void append(int stage, std::shared_ptr<Layer> layer, Segment after = std::identity());
-    /// Makes a feature of what the last block gives.
-    void addOutput(std::int64_t channels, std::int64_t stride);
+    /// Makes a feature of what the last block gives, or of the part of it that `crop` takes.
+    void addOutput(std::int64_t channels, std::int64_t stride, Segment crop = std::identity());
 
     /// Normalised [N, 3, H, W] -> features
     Features forward(const Tensor& images) const;
@@ -58,7 +58,7 @@ private:
         int stage = 0;
         std::shared_ptr<Layer> layer;
         Segment after;
-        bool isFeature = false;
+        Segment toFeature; ///< Empty unless it gives one.
     };
 
     std::int64_t m_finestStride;

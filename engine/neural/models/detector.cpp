@@ -6,14 +6,6 @@
 #include "engine/neural/layers/transfer.h"
 
 namespace headroom {
-namespace {
-
-Tensor inBytes(const std::array<float, 3>& shares)
-{
-    return torch::tensor(torch::ArrayRef<float>(shares)) * 255;
-}
-
-} // namespace
 
 NamedTensors Head::lossesWith(const RoiHead& roiHead, std::int64_t finestStride,
                               const Features& features, std::span<const Target> targets,
@@ -32,13 +24,9 @@ NamedTensors Head::lossesWith(const RoiHead& roiHead, std::int64_t finestStride,
 
 Detector::Detector(std::shared_ptr<Backbone> backbone, std::shared_ptr<Neck> neck,
                    std::shared_ptr<Head> head, std::optional<PublishedNames> names)
-    : m_backbone(register_module("backbone", std::move(backbone))),
+    : Network(std::move(backbone), std::move(names)),
       m_neck(neck ? register_module("neck", std::move(neck)) : nullptr),
-      m_head(register_module("head", std::move(head))),
-      m_publishedNames(names ? std::move(*names)
-                             : PublishedNames::ofBackbone(m_backbone->renamings())),
-      m_pixelMean(register_buffer("pixel_mean", inBytes(m_backbone->pixels().mean))),
-      m_pixelDeviation(register_buffer("pixel_std", inBytes(m_backbone->pixels().deviation)))
+      m_head(register_module("head", std::move(head)))
 {
 }
 
@@ -54,6 +42,11 @@ std::vector<Tensor> Detector::classParameters() const
     if (m_roiHead)
         std::ranges::copy(m_roiHead->classParameters(), std::back_inserter(all));
     return all;
+}
+
+std::vector<Tensor> Detector::keypointParameters() const
+{
+    return m_roiHead ? m_roiHead->keypointParameters() : std::vector<Tensor>();
 }
 
 double Detector::rateShareOf(const Tensor& parameter) const
@@ -120,7 +113,7 @@ std::vector<std::vector<Detection>> Detector::detect(const Tensor& images, Score
 
 std::int64_t Detector::finestStride() const
 {
-    const std::int64_t stride = m_backbone->outputShapes().front().stride;
+    const std::int64_t stride = backbone().outputShapes().front().stride;
     return m_neck ? m_neck->finestStrideOver(stride) : stride;
 }
 
@@ -156,16 +149,9 @@ void Detector::completeShapes(const Features& pyramid, std::span<Detection> dete
     }
 }
 
-Tensor Detector::normalised(const Tensor& images) const
-{
-    // The permutation moves no data, as its result is channels-last.
-    const Tensor maps = (images - m_pixelMean).div_(m_pixelDeviation).permute({0, 3, 1, 2});
-    return maps.contiguous(memoryFormat());
-}
-
 Features Detector::features(const Tensor& images)
 {
-    const Features features = m_backbone->forward(normalised(images));
+    const Features features = backbone().forward(normalised(images));
     return m_neck ? m_neck->forward(features) : features;
 }
 

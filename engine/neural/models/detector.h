@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/neural/boxes/candidates.h"
-#include "engine/neural/models/backbone.h"
-#include "engine/neural/models/model.h"
+#include "engine/neural/models/network.h"
 #include "engine/neural/models/roi_head.h"
 
 namespace headroom {
@@ -33,9 +32,7 @@ public:
     /// An export is a trace of this, so it must heed `ExportScope`.
     virtual Candidates candidates(const Features& features) = 0;
     virtual PostprocessOptions postprocessOptions() const = 0;
-    /// The parameters that belong to particular classes. Each has a row for each class in its first
-    /// dimension, followed by any for the background. So a run with other classes can start from
-    /// all the rest, and from the rows of the classes that it shares.
+    /// See `Network`.
     virtual std::vector<Tensor> classParameters() const = 0;
     /// A head whose trace takes one image only gives the largest P here.
     virtual std::optional<std::int64_t> maxCandidates() const { return {}; }
@@ -48,9 +45,9 @@ public:
 };
 
 /// Backbone, neck and head, and perhaps a head that runs on the boxes which those find.
-class Detector : public Model {
+class Detector : public Network {
 public:
-    /// `neck` may be null. By default, the published weights are those of the backbone.
+    /// `neck` may be null.
     Detector(std::shared_ptr<Backbone> backbone, std::shared_ptr<Neck> neck,
              std::shared_ptr<Head> head, std::optional<PublishedNames> names = {});
 
@@ -61,26 +58,19 @@ public:
                         const BatchStats& batch) override;
     std::vector<std::vector<Detection>> detect(const Tensor& images, ScoreCutoff cutoff) override;
 
-    /// What an export traces: the candidates' "scores" and "boxes", their "rotated" boxes if they
+    /// The candidates' "scores" and "boxes", their "rotated" boxes if they
     /// have any, and for a head on regions each level of the features under its number.
-    NamedTensors rawOutputs(const Tensor& images);
+    NamedTensors rawOutputs(const Tensor& images) override;
     /// That of its head, with a shorter tail if each detection costs a pass through another.
     PostprocessOptions postprocessOptions() const;
     RoiAlign poolerOver(std::span<const Tensor> pyramid) const { return {pyramid, finestStride()}; }
 
-    int sizeMultiple() const override { return m_backbone->sizeMultiple(); }
     double rateShareOf(const Tensor& parameter) const override;
-    /// Of all its heads.
-    std::vector<Tensor> classParameters() const;
-    const PublishedNames& publishedNames() const { return m_publishedNames; }
-    Backbone& backbone() { return *m_backbone; }
+    std::vector<Tensor> classParameters() const override;
+    std::vector<Tensor> keypointParameters() const override;
     Head& head() { return *m_head; }
     /// Null if it has none.
     const RoiHead* roiHead() const { return m_roiHead.get(); }
-    /// Images as `Model` takes them -> the backbone's input
-    Tensor normalised(const Tensor& images) const;
-
-    static constexpr std::string_view backbonePrefix = "backbone.";
 
 private:
     Features features(const Tensor& images);
@@ -88,13 +78,9 @@ private:
     /// For one image.
     void completeShapes(const Features& pyramid, std::span<Detection> detections) const;
 
-    std::shared_ptr<Backbone> m_backbone;
     std::shared_ptr<Neck> m_neck;
     std::shared_ptr<Head> m_head;
     std::shared_ptr<RoiHead> m_roiHead;
-    PublishedNames m_publishedNames;
-    Tensor m_pixelMean;
-    Tensor m_pixelDeviation;
 };
 
 } // namespace headroom

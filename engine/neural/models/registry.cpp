@@ -29,7 +29,7 @@ RegisterModel::RegisterModel(const std::string& name, ModelBuilder build)
     builders().emplace(name, std::move(build));
 }
 
-std::shared_ptr<Detector> buildDetector(const ModelDescription& description, int seed)
+std::shared_ptr<Network> buildNetwork(const ModelDescription& description, int seed)
 {
     const CatalogueEntry& entry = catalogueEntry(description.name);
     const auto builder = builders().find(entry.name);
@@ -40,15 +40,15 @@ std::shared_ptr<Detector> buildDetector(const ModelDescription& description, int
         throw badInput(
             std::format("{} cannot learn the task {}", entry.name, nameOf(description.task)));
     torch::manual_seed(static_cast<std::uint64_t>(seed));
-    std::shared_ptr<Detector> detector =
+    std::shared_ptr<Network> network =
         builder->second({description.pretrainedBackbone ? Norm::FrozenBatch : Norm::Group,
                          std::ssize(description.classes), description.classes, description.variant,
                          description.task, KeypointChannels::of(description.skeletons)});
-    if (entry.sizeMultiple % detector->sizeMultiple() != 0)
+    if (entry.sizeMultiple % network->sizeMultiple() != 0)
         throw failure(std::format(
             "the catalogue pads the inputs of {} to multiples of {}, but its backbone needs {}",
-            entry.name, entry.sizeMultiple, detector->sizeMultiple()));
-    return detector;
+            entry.name, entry.sizeMultiple, network->sizeMultiple()));
+    return network;
 }
 
 } // namespace headroom

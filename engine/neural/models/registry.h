@@ -16,7 +16,7 @@ struct ModelOptions {
     KeypointChannels keypoints;
 };
 
-using ModelBuilder = std::function<std::shared_ptr<Detector>(const ModelOptions&)>;
+using ModelBuilder = std::function<std::shared_ptr<Network>(const ModelOptions&)>;
 
 /// Gives the detector the head on regions that its task needs, if it needs one.
 void addRoiHead(Detector& detector, const ModelOptions& options, const RoiHeadDesign& forMasks,
@@ -29,6 +29,6 @@ struct RegisterModel {
 };
 
 /// Builds a model of the catalogue. The seed alone decides its random weights.
-std::shared_ptr<Detector> buildDetector(const ModelDescription& description, int seed = 0);
+std::shared_ptr<Network> buildNetwork(const ModelDescription& description, int seed = 0);
 
 } // namespace headroom

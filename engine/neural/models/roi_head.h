@@ -55,9 +55,8 @@ public:
 
     /// The most detections from the tail of scores that are worth its work.
     virtual std::int64_t mostInTail() const = 0;
-    /// See `Head`.
+    /// See `Network` for these two.
     virtual std::vector<Tensor> classParameters() const { return {}; }
-    /// Likewise, with a row for each of the `KeypointChannels`.
     virtual std::vector<Tensor> keypointParameters() const { return {}; }
 
 protected:

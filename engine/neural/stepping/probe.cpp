@@ -232,14 +232,14 @@ std::shared_ptr<Model> buildProbeModel(const ProbeConfig& config)
     const std::vector<std::string> classes(static_cast<std::size_t>(config.classes));
     Skeleton skeleton;
     skeleton.nameUpTo(static_cast<std::size_t>(config.keypointChannels));
-    const auto detector = buildDetector({.name = config.model,
-                                         .classes = classes,
-                                         .pretrainedBackbone = config.pretrainedBackbone,
-                                         .task = config.task,
-                                         .variant = config.variant,
-                                         .skeletons = std::vector(classes.size(), skeleton)});
-    detector->backbone().freezeStages(config.freeze);
-    return detector;
+    const auto network = buildNetwork({.name = config.model,
+                                       .classes = classes,
+                                       .pretrainedBackbone = config.pretrainedBackbone,
+                                       .task = config.task,
+                                       .variant = config.variant,
+                                       .skeletons = std::vector(classes.size(), skeleton)});
+    network->backbone().freezeStages(config.freeze);
+    return network;
 }
 
 Profile probe(const ProbeConfig& config, const ModelMaker& makeModel, const Hardware& hardware)

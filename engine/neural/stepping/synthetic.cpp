@@ -18,7 +18,7 @@ Shape withEveryPart(const Box& box)
 
 Target randomTarget(Size canvas, std::int64_t objects, Random& random)
 {
-    Target target{.noiseKey = random.key()};
+    Target target{.noiseKey = random.key(), .labelMap = LabelMap(canvas, 1)};
     for (std::int64_t index = 0; index < objects; ++index) {
         const double width = random.uniform(0.1, 0.4) * canvas.width;
         const double height = random.uniform(0.1, 0.4) * canvas.height;
@@ -26,6 +26,8 @@ Target randomTarget(Size canvas, std::int64_t objects, Random& random)
                       random.uniform(0, canvas.height - height), width, height};
         target.objects.push_back(
             {index < typicalObjects || index % objectsPerShape == 0 ? withEveryPart(box) : box});
+        if (index < typicalObjects)
+            target.labelMap.fill(box, 0);
     }
     return target;
 }
@@ -49,7 +51,8 @@ Batch syntheticBatch(Size canvas, std::int64_t images, std::int64_t objectsPerIm
         return randomTarget(canvas, objectsPerImage, random);
     };
     const std::int64_t objects = images * objectsPerImage;
-    BatchStats stats{images, objects};
+    const double half = static_cast<double>(images) / 2;
+    BatchStats stats{.images = images, .objects = objects, .areaByLabel = {{0, half}, {1, half}}};
     if (objects > 0)
         stats.objectsByLabel[0] = objects;
     return {canvas, stats, load};

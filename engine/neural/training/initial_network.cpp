@@ -57,13 +57,13 @@ DescribedModel initialNetwork(const Settings& settings, const ProbeConfig& plann
                                        .skeletons = settings.task == TaskKind::Keypoints
                                                         ? dataset.skeletons()
                                                         : std::vector<Skeleton>()};
-    DescribedModel network{description, buildDetector(description, settings.seed)};
+    DescribedModel network{description, buildNetwork(description, settings.seed)};
     bool continues = false;
     if (weights) {
         SafetensorsReader file(*weights);
         loadWeights(network, file, origin.initialClasses);
         if (description.pretrainedBackbone)
-            network.description.kernelScale = network.detector->backbone().kernelScale();
+            network.description.kernelScale = network.module->backbone().kernelScale();
         if (isCheckpoint(file)) {
             const ModelDescription earlier = ModelDescription::of(file);
             continues = description.classes ==
@@ -71,10 +71,13 @@ DescribedModel initialNetwork(const Settings& settings, const ProbeConfig& plann
             network.description.learnt->merge(earlier.learnt.value_or(std::set<std::string>()));
         }
     }
+    auto* detector = dynamic_cast<Detector*>(network.module.get());
+    if (!detector)
+        return network;
     // What an earlier run has learnt of the same classes rests on its anchors.
     if (!continues)
-        network.detector->head().fitTo(statsOf(dataset, settings.view()));
-    if (const auto* head = dynamic_cast<const MaskHead*>(network.detector->roiHead()))
+        detector->head().fitTo(statsOf(dataset, settings.view()));
+    if (const auto* head = dynamic_cast<const MaskHead*>(detector->roiHead()))
         head->expectMasksOf(labelsWithMasks(dataset));
     return network;
 }

@@ -21,13 +21,13 @@ Learner learnerFor(DescribedModel network, const Hardware& hardware, Settings se
     settings.backboneRate = settings.effectiveBackboneRate(network.description.kernelScale);
     const bool pretrained = network.description.pretrainedBackbone;
     const auto makeModel = [&] {
-        auto detector = network.detector ? std::exchange(network.detector, {})
-                                         : buildDetector(network.description);
-        detector->backbone().freezeStages(pretrained ? settings.effectiveFreeze() : 0);
-        return withMemoryFormat(detector, mode);
+        auto module =
+            network.module ? std::exchange(network.module, {}) : buildNetwork(network.description);
+        module->backbone().freezeStages(pretrained ? settings.effectiveFreeze() : 0);
+        return withMemoryFormat(module, mode);
     };
     return {makeModel, hardware, settings,
-            pretrained ? std::optional(Detector::backbonePrefix) : std::nullopt};
+            pretrained ? std::optional(Network::backbonePrefix) : std::nullopt};
 }
 
 EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardware,
@@ -44,7 +44,7 @@ EndEvent train(const TrainJob& job, const RunFolder& run, const Hardware& hardwa
              : initialNetwork(settings, job.profile.config, dataset, run.origin());
     const Profile profile =
         last ? job.profile
-             : verifyPrecisionOnWeights(job.profile, *network.detector, hardware,
+             : verifyPrecisionOnWeights(job.profile, *network.module, hardware,
                                         std::bind_front(&SupervisorLink::emit, &link));
     Learner learner = learnerFor(network, hardware, settings, profile.mode());
     TrainingState position = last ? readCheckpoint(*last, learner) : TrainingState();

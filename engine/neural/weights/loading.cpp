@@ -50,11 +50,9 @@ void load(const DescribedModel& network, SafetensorsReader& file, const Names& s
 {
     const ModelDescription& own = network.description;
     const ModelDescription earlier = isCheckpoint(file) ? ModelDescription::of(file) : own;
-    const RoiHead* roiHead = network.detector->roiHead();
-    const std::vector<Tensor> ofClasses = network.detector->classParameters();
-    const std::vector<Tensor> ofKeypoints =
-        roiHead ? roiHead->keypointParameters() : std::vector<Tensor>();
-    for (const auto& [name, tensor] : network.detector->state()) {
+    const std::vector<Tensor> ofClasses = network.module->classParameters();
+    const std::vector<Tensor> ofKeypoints = network.module->keypointParameters();
+    for (const auto& [name, tensor] : network.module->state()) {
         const std::optional<std::string> stored = storedName(name);
         // A run of another task lacks the layers that are particular to this one.
         if (!stored || (earlier.task != own.task && !file.contains(*stored)))
@@ -74,7 +72,7 @@ void load(const DescribedModel& network, SafetensorsReader& file, const Names& s
 
 DescribedModel trainedNetwork(const ModelDescription& description, const Path& weights)
 {
-    DescribedModel network{description, buildDetector(description)};
+    DescribedModel network{description, buildNetwork(description)};
     // Closed at once: a live run may want to replace the file, which Windows would refuse.
     SafetensorsReader file(weights);
     loadWeights(network, file, description.classes);
@@ -88,7 +86,7 @@ void loadWeights(const DescribedModel& network, SafetensorsReader& file, const N
              [&file](const std::string& name) { return inferenceTensorName(file, name); });
         return;
     }
-    const PublishedNames& names = network.detector->publishedNames();
+    const PublishedNames& names = network.module->publishedNames();
     const auto storedName = [&, publishedName = names.translator()](const std::string& own) {
         std::optional<std::string> name = publishedName(own);
 

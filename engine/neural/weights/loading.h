@@ -6,7 +6,7 @@ namespace headroom {
 
 struct DescribedModel {
     ModelDescription description;
-    std::shared_ptr<Detector> detector;
+    std::shared_ptr<Network> module;
 };
 
 /// The network of a checkpoint, whose classes `description` may call by other names, or of

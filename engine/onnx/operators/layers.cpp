@@ -74,17 +74,29 @@ Values layerNorm(TraceTranslator& call)
                   {"epsilon", static_cast<float>(call.number(4))}})};
 }
 
-Values maxPool(TraceTranslator& call)
+Attributes poolingWindowOf(const TraceTranslator& call)
 {
     const Ints kernel = perAxis(call.integers(1));
-    return {node("MaxPool", {call.tensor(0)},
-                 {{"kernel_shape", kernel},
-                  {"strides", call.integers(2).empty() ? kernel : perAxis(call.integers(2))},
-                  {"pads", perSide(call.integers(3))},
-                  {"ceil_mode", call.integer(5)}})};
+    return {{"kernel_shape", kernel},
+            {"strides", call.integers(2).empty() ? kernel : perAxis(call.integers(2))},
+            {"pads", perSide(call.integers(3))}};
 }
 
-Values enlarge(TraceTranslator& call)
+Values maxPool(TraceTranslator& call)
+{
+    Attributes attributes = poolingWindowOf(call);
+    attributes["ceil_mode"] = call.integer(5);
+    return {node("MaxPool", {call.tensor(0)}, attributes)};
+}
+
+Values averagePool(TraceTranslator& call)
+{
+    Attributes attributes = poolingWindowOf(call);
+    attributes.insert({{"ceil_mode", call.integer(4)}, {"count_include_pad", call.integer(5)}});
+    return {node("AveragePool", {call.tensor(0)}, attributes)};
+}
+
+Values enlarge(TraceTranslator& call, const Attributes& method)
 {
     const std::int64_t factor = call.resultExtents(2).front() / call.extents(0, 2).front();
     for (const std::int64_t axis : {2, 3})
@@ -93,9 +105,20 @@ Values enlarge(TraceTranslator& call)
                      "does not upsample by a single integer factor");
     const auto scale = static_cast<float>(factor);
     return {node("Resize", {call.tensor(0), Value(), call.graph().floats({1, 1, scale, scale})},
-                 {{"mode", "nearest"},
-                  {"nearest_mode", "floor"},
-                  {"coordinate_transformation_mode", "asymmetric"}})};
+                 method)};
+}
+
+Values enlargeNearest(TraceTranslator& call)
+{
+    return enlarge(call, {{"mode", "nearest"},
+                          {"nearest_mode", "floor"},
+                          {"coordinate_transformation_mode", "asymmetric"}});
+}
+
+Values enlargeBilinearly(TraceTranslator& call)
+{
+    call.require(call.integer(2) == 0, "aligns the corners");
+    return enlarge(call, {{"mode", "linear"}});
 }
 
 Values attention(TraceTranslator& call)
@@ -148,7 +171,8 @@ Values distinctBoxes(TraceTranslator& call)
 
 Operators layerOperators()
 {
-    return {{"conv2d", convolution},
+    return {{"avg_pool2d", averagePool},
+            {"conv2d", convolution},
             {"conv_transpose2d", transposedConvolution},
             {"distinct_boxes", distinctBoxes},
             {"grid_sampler", sampleGrid},
@@ -158,7 +182,8 @@ Operators layerOperators()
             {"max_pool2d", maxPool},
             {"roi_align", roiAlign},
             {"scaled_dot_product_attention", attention},
-            {"upsample_nearest2d", enlarge}};
+            {"upsample_bilinear2d", enlargeBilinearly},
+            {"upsample_nearest2d", enlargeNearest}};
 }
 
 } // namespace headroom::onnx

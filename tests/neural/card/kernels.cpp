@@ -108,7 +108,11 @@ private:
         const bool transposed = given[6].toBool();
         const std::int64_t stride = given[3].toIntVector().front();
         const auto side = [&](std::int64_t axis) {
-            const std::int64_t growth = 2 * given[4].toIntVector().front() - weight.size(axis);
+            const auto along = [&](const IValue& pair) {
+                return axis == 2 ? pair.toIntVector().front() : pair.toIntVector().back();
+            };
+            const std::int64_t growth =
+                2 * along(given[4]) - along(given[5]) * (weight.size(axis) - 1) - 1;
             return transposed ? (input.size(axis) - 1) * stride - growth
                               : (input.size(axis) + growth) / stride + 1;
         };

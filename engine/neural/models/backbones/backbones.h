@@ -34,6 +34,10 @@ std::shared_ptr<Backbone> darknet53(Norm norm, std::int64_t finestStride);
 /// PaddlePaddle's PP-HGNetV2 in size B0, as D-FINE uses it.
 std::shared_ptr<Backbone> hgNetV2(Norm norm, std::int64_t finestStride);
 
+/// Szegedy et al., 2017. Its convolutions keep their published lack of padding. It pads the image
+/// instead and crops the features, so that they lie on the same grids as a ResNet's.
+std::shared_ptr<Backbone> inceptionResNetV2(Norm norm, std::int64_t finestStride);
+
 /// Simonyan and Zisserman, 2015, up to the last convolution. Its one feature is at stride 16.
 std::shared_ptr<Backbone> vgg16();
 

@@ -46,9 +46,17 @@ std::shared_ptr<Backbone> resNet(const ResNetDesign& design, Norm norm, std::int
     const bool pools = !design.lightStem;
     const ConvShape stem =
         pools ? ConvShape{3, design.width, 7, 2} : ConvShape{3, design.width / 2, 3, 2};
-    net->append(
-        0, addChild<ConvNorm>(*net, "conv1", stem, norm, Activation::Relu),
-        [pools](const Tensor& map) { return pools ? torch::max_pool2d(map, 3, 2, 1) : map; });
+    const auto conv1 = addChild<ConvNorm>(*net, "conv1", stem, norm, Activation::Relu);
+    const auto pool = [pools](const Tensor& map) {
+        return pools ? torch::max_pool2d(map, 3, 2, 1) : map;
+    };
+    if (finestStride > 2) {
+        net->append(0, conv1, pool);
+    } else {
+        net->append(0, conv1);
+        net->addOutput(stem.out, 2);
+        net->append(0, addChild<Sequential>(*net, "maxpool"), pool);
+    }
 
     std::int64_t channels = stem.out;
     for (int stage = 1; const int blocks : design.blocks) {

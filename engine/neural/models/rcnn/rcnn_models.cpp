@@ -6,7 +6,10 @@
 namespace headroom::rcnn {
 namespace {
 
-std::shared_ptr<Detector> buildOnPyramid(const ResNetDesign& backboneDesign,
+using BackboneBuilder =
+    std::function<std::shared_ptr<Backbone>(Norm norm, std::int64_t finestStride)>;
+
+std::shared_ptr<Detector> buildOnPyramid(const BackboneBuilder& buildBackbone,
                                          const ModelOptions& options)
 {
     const RcnnDesign design{.channels = 256,
@@ -16,7 +19,7 @@ std::shared_ptr<Detector> buildOnPyramid(const ResNetDesign& backboneDesign,
                             .proposalsToPredict = 1000,
                             .regionsToLearn = 512,
                             .hiddenWidth = 1024};
-    const auto backbone = resNet(backboneDesign, options.norm, design.finestStride);
+    const auto backbone = buildBackbone(options.norm, design.finestStride);
     const auto neck = std::make_shared<FeaturePyramid>(backbone->featureChannels(),
                                                        PyramidDesign{design.channels});
     auto detector = std::make_shared<Detector>(backbone, neck,
@@ -47,9 +50,13 @@ std::shared_ptr<Detector> buildOnVgg(const ModelOptions& options)
                                       std::make_shared<RcnnHead>(design, options.classes), names);
 }
 
-const RegisterModel onResNet50("faster-rcnn-resnet50", std::bind_front(buildOnPyramid, resNet50));
+const RegisterModel onResNet50("faster-rcnn-resnet50",
+                               std::bind_front(buildOnPyramid, std::bind_front(resNet, resNet50)));
 const RegisterModel onResNet101("faster-rcnn-resnet101",
-                                std::bind_front(buildOnPyramid, resNet101));
+                                std::bind_front(buildOnPyramid,
+                                                std::bind_front(resNet, resNet101)));
+const RegisterModel onInception("faster-rcnn-inception-resnet-v2",
+                                std::bind_front(buildOnPyramid, inceptionResNetV2));
 const RegisterModel onVgg16("faster-rcnn-vgg16", buildOnVgg);
 
 } // namespace

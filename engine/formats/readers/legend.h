@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/formats/source.h"
+
+namespace headroom {
+
+/// What the numbers or colours of label maps stand for.
+struct Legend {
+    struct Entry {
+        std::string name;
+        int index = 0;
+        std::optional<int> colour; ///< 0xRRGGBB
+
+        /// By its name, such as "void".
+        bool isIgnored() const;
+    };
+
+    Path file; ///< Empty for a published dataset's.
+    std::vector<Entry> entries;
+    /// Whatever it does not list is ignored, as in Cityscapes' benchmark.
+    bool ignoresTheRest = false;
+
+    bool hasColours() const { return !entries.empty() && entries.front().colour; }
+
+    /// A line for each class, with its name and perhaps its index or its colour, in any order.
+    static Legend parse(std::string_view text);
+    /// That of Cityscapes or VOC, or the nearest list of classes above the label map. It may be
+    /// empty.
+    static Legend of(const Path& labelMap, const ImportSource& source);
+    /// Whether a file has the name of such a list.
+    static bool mayBeIn(const Path& file);
+};
+
+} // namespace headroom
