@@ -126,9 +126,14 @@ private:
                                                              : 0xFF;
         const bool isListed = std::ranges::any_of(
             m_legend.entries, [&](const Legend::Entry& entry) { return valueOf(entry) == usual; });
-        if (!isListed && (m_census.isOfColours || (areIndices && !areSpreadOverLegend(solid))) &&
-            std::erase(solid, usual) > 0)
-            m_key.labels[usual] = LabelMap::ignored;
+        const auto found = std::ranges::find_if(solid, [&](int value) {
+            return channelDistance(value, usual) <= (m_census.isLossy ? lossyDrift : 0);
+        });
+        if (found == solid.end() || isListed ||
+            (!m_census.isOfColours && (!areIndices || areSpreadOverLegend(solid))))
+            return;
+        m_key.labels[*found] = LabelMap::ignored;
+        solid.erase(found);
     }
 
     /// Such as 0, 128 and 255 for a list of three names.
