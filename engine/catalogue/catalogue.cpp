@@ -145,7 +145,7 @@ std::vector<CatalogueEntry>& catalogueRows()
              "dbea26b13a5fc8351919fed6a94222c0577ce324b2765fd081a798f837ca9d72", 223'748'230)),
          .lighter = "faster-rcnn-resnet50",
          .recipe = {.learningRate = 0.0003, .backboneRate = 2.5, .kernelScale = a1Scale},
-         .footprint = {71'907'893, 1897 * mebibyte, 0.09},
+         .footprint = {71'907'893, 2176 * mebibyte, 0.09},
          .maxObjects = 1000,
          .tasks = onPyramid},
         {.name = "gated-scnn-resnet18",
@@ -155,7 +155,7 @@ std::vector<CatalogueEntry>& catalogueRows()
                     .backboneRate = 2.5,
                     .kernelScale = a1Scale,
                     .optimizer = "muon"},
-         .footprint = {11'872'719, 489 * mebibyte, 1},
+         .footprint = {11'872'719, 787 * mebibyte, 1},
          .tasks = {Semantic}},
         {.name = "gated-scnn-resnet50",
          .summary = "A larger and slower Gated-SCNN, for harder data",
@@ -165,7 +165,7 @@ std::vector<CatalogueEntry>& catalogueRows()
                     .backboneRate = 2.5,
                     .kernelScale = a1Scale,
                     .optimizer = "muon"},
-         .footprint = {26'662'415, 927 * mebibyte, 1},
+         .footprint = {26'662'415, 1238 * mebibyte, 1},
          .tasks = {Semantic}},
     };
     return entries;

@@ -35,6 +35,8 @@ Edit removing(const Dataset& dataset, ClassId id, const auto& treat)
         Image after = image;
         treat(after.annotations);
         treat(after.suggestions);
+        // All that is left of its label map is ignored, which an empty image's pixels are not.
+        after.labelled = after.labelled && !(image.hasLabelMap() && after.annotations.empty());
         edit.change(image, std::move(after));
     }
     return edit;

@@ -133,11 +133,14 @@ std::vector<Path> imagesBelow(const Path& folder, const Monitor& monitor)
     for (const Path& file : finder.chosenImages())
         images.push_back(folder / file.lexically_relative(source.root()));
     std::ranges::remove_copy_if(finder.otherFiles(), std::back_inserter(others), isImageFile);
-    if (const std::size_t masks =
-            finder.masks().size() + finder.otherFiles().size() - others.size();
-        masks > 0)
-        monitor.notice(std::format("Left out {}.", counted(masks, "picture that holds labels",
-                                                           "pictures that hold labels")));
+    std::vector<Path> masks;
+    std::ranges::transform(finder.masks(), std::back_inserter(masks), &MaskPicture::file);
+    std::ranges::copy_if(finder.otherFiles(), std::back_inserter(masks), isImageFile);
+    if (!masks.empty())
+        monitor.notice(std::format(
+            "Left out {} to hold labels, such as {}. To use one as a photo, name the file itself.",
+            counted(masks.size(), "picture that seems", "pictures that seem"),
+            toUtf8(masks.front())));
     for (const Problem& problem : reportUnread(others))
         monitor.notice(problem.message + '.');
     return images;

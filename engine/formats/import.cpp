@@ -43,6 +43,10 @@ Error nothingFound(const ImportRequest& request, const std::vector<Problem>& unr
                             (format.extensions.empty() ? ".png" : format.extensions.front()));
     }
     const std::string besides = unread.empty() ? "" : ", and " + unread.front().message;
+    if (request.format == "masks")
+        return badInput("found no label maps here that belong to a photo", request.source,
+                        "name the folder that holds them (--masks), in which they must be named "
+                        "after their photos");
     if (kinds.size() == 1)
         return badInput(std::format("found no {} labels here", *request.format), request.source,
                         std::format("Headroom looked for {} files", kinds.front()));

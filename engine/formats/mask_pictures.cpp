@@ -28,6 +28,7 @@ bool isMaskWord(const std::string& word)
                                              "labelmap",
                                              "labelmaps",
                                              "semantic",
+                                             "labeledapproved",
                                              "gtfine",
                                              "gtcoarse",
                                              "inst",
@@ -74,6 +75,7 @@ int rankAsLabelMap(const MaskPicture& mask)
                                      {"segmentationclassaug", 1},
                                      {"segmentationclass", 2},
                                      {"annot/", 1},
+                                     {"labeledapproved", 1},
                                      {"semantic/", 1},
                                      {"instance/", -1}}) {
         if (contains(name, part))
@@ -172,16 +174,18 @@ try {
     cv::extractChannel(values, grey, values.channels() >= 3 ? 1 : 0);
     grey.convertTo(grey, CV_32F);
     const auto pixels = static_cast<double>(grey.total());
-    if (isJpegName(file))
-        return cv::countNonZero((grey > 24) & (grey < 231)) < 0.03 * pixels &&
-               cv::countNonZero(grey < 24) > 0.02 * pixels;
-    const cv::Mat isDrawn = (grey != 0) & (grey != 255);
     if (grey.cols < 2)
         return false;
     // In a photo, neighbours differ even where they belong to one object.
     const auto left = [](const cv::Mat& whole) { return whole.colRange(0, whole.cols - 1); };
     const auto right = [](const cv::Mat& whole) { return whole.colRange(1, whole.cols); };
     const cv::Mat changes = left(grey) != right(grey);
+    if (isJpegName(file))
+        return (cv::countNonZero((grey > 24) & (grey < 231)) < 0.03 * pixels &&
+                cv::countNonZero(grey < 24) > 0.02 * pixels) ||
+               (cv::countNonZero(changes) > 0 && cv::countNonZero(changes) < 0.35 * pixels &&
+                cv::countNonZero(grey < 231) > 0.5 * pixels);
+    const cv::Mat isDrawn = (grey != 0) & (grey != 255);
     if (cv::countNonZero(isDrawn) > 0.98 * pixels)
         return cv::countNonZero(changes) > 0 && cv::countNonZero(changes) < 0.1 * pixels;
     return cv::countNonZero(changes & left(isDrawn) & right(isDrawn)) <=

@@ -39,7 +39,7 @@ std::optional<MaskPicture>
 asMaskPicture(const Path& file, const std::function<bool(const std::string&)>& isPhotoStem,
               const std::function<std::optional<std::string>(const std::string&)>& photoNumbered);
 
-/// Such a mask can only be black and white.
+/// Such a mask of objects can only be black and white.
 bool isJpegName(const Path& file);
 
 /// Whether it is made of flat regions, of which some are black or white unless they are few.

@@ -200,8 +200,11 @@ Mask maskStretchedOver(const Box& window, std::span<const float> shares, Size gr
 
 Shape sketchOf(const Shape& shape)
 {
-    const Size grid = shape.isStuff() ? Size{96, 96} : Size{48, 48};
-    const Box extent = shape.mask().extent();
+    const Size grid = shape.isStuff() ? Size{128, 96} : Size{48, 48};
+    // The regions of one label map share a grid, so that they still meet.
+    const Box extent = shape.isStuff()
+                           ? shape.mask().placement()(Box::covering(shape.mask().bitmap()->size))
+                           : shape.mask().extent();
     if (extent.area() <= 0)
         return shape;
     const Transform toGrid = Transform::fitting(extent, Box::covering(grid));

@@ -1,5 +1,6 @@
 headroom_library(imaging
     SOURCES
+        class_colours.cpp
         drawing.cpp
         fingerprinting.cpp
         heif_file.cpp

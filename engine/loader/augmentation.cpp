@@ -188,15 +188,14 @@ void LabelPlacer::place(const Image& image, const Placement& placement, Target& 
             target.ignored.push_back(visible);
     }
     for (const Annotation& annotation : image.annotations) {
-        if (annotation.shape.isStuff())
-            continue;
         const Shape whole = movedTarget(annotation.shape, m_task, toCanvas);
         Shape visible = m_task.visiblePartOf(whole, inView);
         if (visible.box.area() <= 0)
             continue;
         if (toCanvas.determinant() < 0)
             visible = withPairsSwapped(visible, m_mirrorPairs.at(annotation.classId));
-        if (annotation.crowd || visible.box.area() < leastVisibleShare * whole.box.area())
+        if (annotation.crowd || annotation.shape.isStuff() ||
+            visible.box.area() < leastVisibleShare * whole.box.area())
             target.ignored.push_back(visible.box);
         else
             target.objects.push_back({std::move(visible), m_dataset.labelOf(annotation.classId)});

@@ -9,9 +9,9 @@ std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& datase
     std::vector<GroundTruth> truths;
     truths.reserve(image.annotations.size());
     for (const Annotation& annotation : image.annotations) {
-        if (!annotation.shape.isStuff())
-            truths.push_back({annotation.shape, dataset.labelOf(annotation.classId),
-                              annotation.shape.box.area(), annotation.crowd, annotation.difficult});
+        truths.push_back({annotation.shape, dataset.labelOf(annotation.classId),
+                          annotation.shape.box.area(),
+                          annotation.crowd || annotation.shape.isStuff(), annotation.difficult});
     }
     for (const Box& region : image.ignoredRegions())
         truths.push_back({region, GroundTruth::anyLabel, region.area(), /*crowd=*/true});

@@ -26,7 +26,7 @@ struct GroundTruth {
     bool concerns(int detected) const { return label == detected || label == anyLabel; }
 };
 
-/// Its objects, which stuff is not.
+/// Stuff counts as a crowd.
 std::vector<GroundTruth> groundTruthOf(const Image& image, const Dataset& dataset);
 
 /// How detections are compared with labels. protocols.h has one for each kind of shape.

@@ -105,6 +105,12 @@ Bytes scoringBytes(const Images& images, std::int64_t passes, const Dataset& dat
     return perDetection * std::min(static_cast<std::int64_t>(limit * images.size()), found);
 }
 
+Bytes logitBytes(std::int64_t pixels, std::size_t classes)
+{
+    return pixels / LogitMap::stride / LogitMap::stride *
+           static_cast<Bytes>((classes + 1) * sizeof(float));
+}
+
 /// For one image: two label maps, their runs, and the logits of the tiles that wait to be blended.
 Bytes labelMapBytes(const Images& images, InputView view, std::size_t classes)
 {
@@ -116,9 +122,8 @@ Bytes labelMapBytes(const Images& images, InputView view, std::size_t classes)
         const std::int64_t inputs =
             view.isTiled() ? waitingRows * std::ssize(tilesOf({image->size.width, 1}, view.side()))
                            : 1;
-        const std::int64_t cells = inputs * input.pixels() / LogitMap::stride / LogitMap::stride;
         most = std::max(most, perPixel * image->size.pixels() +
-                                  cells * static_cast<Bytes>((classes + 1) * sizeof(float)));
+                                  logitBytes(inputs * input.pixels(), classes));
     }
     return most;
 }
@@ -202,6 +207,11 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
                   .validation = validationOf(val, settings, validations)};
     if (settings.effectiveTask() == TaskKind::Semantic) {
         work.validation.detections = labelMapBytes(val, settings.view(), dataset.classes.size());
+        // Each image of a batch has its logits on the host.
+        work.validation.largestFrame +=
+            settings.view().isTiled()
+                ? 0
+                : logitBytes(work.validation.mostPixels, dataset.classes.size());
         work.target = work.canvas.pixels() * static_cast<Bytes>(sizeof(LabelMap::Label));
     } else {
         work.labels = scoringBytes(val, work.validation.passes, dataset);

@@ -74,7 +74,9 @@ private slots:
         scratch.write("ImageSets/Segmentation/val.txt", "a\n");
         scratch.write("ImageSets/Main/train.txt", "a\n");
         const ImportedDataset imported = read(scratch.path());
-        QCOMPARE(columnsOf(imported) + problemsOf(imported), "sky 40, road 24, car 16");
+        QCOMPARE(columnsOf(imported), "sky 40, road 24, car 16");
+        QCOMPARE(imported.problems.size(), 1U);
+        VERIFY_CONTAINS(problemsOf(imported), "1600 pixels of the value 255 are ignored");
         QVERIFY(imported.dataset.images.size() == 1 &&
                 imported.dataset.images[0].split == Split::Val);
         QCOMPARE(imagesBelow(scratch.path(), {}), std::vector{scratch / photo.toStdString()});
@@ -158,6 +160,38 @@ private slots:
         QCOMPARE(columnsOf(read(scratch.path())), "sky 40, road 44, car 16");
     }
 
+    void blackIsTheBackgroundOfABlackAndWhiteMask()
+    {
+        const Scratch scratch;
+        scratch.writeImage("images/a.jpg");
+        save(scratch, "masks/a.png", stripes({0, 255, 0, 0}));
+        for (const char* list : {"crack", "crack\nbackground", "name\nbackground\ncrack"}) {
+            scratch.write("classes.txt", list);
+            QCOMPARE(columnsOf(readRequest({scratch.path(), {}, "masks"})),
+                     "background 76, crack 24");
+        }
+    }
+
+    void aListBesideInstanceMasksDoesNotMakeThemLabelMaps()
+    {
+        const Scratch scratch;
+        for (const char* photo : {"images/a.jpg", "images/b.jpg"})
+            scratch.writeImage(photo);
+        save(scratch, "masks/a.png", stripes({0, 1, 0, 2}));
+        save(scratch, "masks/b.png", stripes({0, 1, 2, 3}));
+        scratch.write("classes.txt", "cat\ndog\nbird\nfish");
+        QCOMPARE(read(scratch.path()).format, "instances");
+    }
+
+    void aPictureForEachClassIsNoLabelMap()
+    {
+        const Scratch scratch;
+        scratch.writeImage("images/a.jpg");
+        for (const char* mask : {"masks/car/a.png", "masks/road/a.png"})
+            save(scratch, mask, stripes({0, 255, 0, 0}));
+        VERIFY_REFUSED("a picture for each class", readRequest({scratch.path(), {}, "masks"}));
+    }
+
     void strayValuesAreReportedAndMakeNoClasses()
     {
         const Scratch scratch;
@@ -186,7 +220,7 @@ private slots:
         scratch.writeImage("train/a.jpg");
         save(scratch, "trainannot/a.png", stripes({0, 1, 2, 3}));
         scratch.write("classes.txt", "sky\nroad\ncar");
-        VERIFY_REFUSED("lists 3 classes, but the label maps hold the values 0 to 3",
+        VERIFY_REFUSED("lists 3 classes, but the label maps hold values up to 3",
                        read(scratch.path()));
         QCOMPARE(columnsOf(readRequest({.source = scratch.path(), .hints = {.ignoredValue = "3"}})),
                  "sky 40, road 24, car 16");

@@ -1,3 +1,4 @@
+#include "engine/dataset/class_edits.h"
 #include "engine/geometry/tiling.h"
 #include "engine/loader/sampler.h"
 #include "engine/postprocessing/label_maps.h"
@@ -69,6 +70,8 @@ private slots:
         QCOMPARE(richestTaskOf(dataset), TaskKind::Semantic);
         for (const TaskKind task : {TaskKind::Boxes, TaskKind::Masks, TaskKind::Oriented})
             QVERIFY(!Task::of(task).isAllowedBy(dataset));
+        QVERIFY(groundTruthOf(dataset.images[0], dataset).at(0).crowd);
+        QVERIFY(!deleteClass(dataset, 1).images.at(0).after.value().labelled);
     }
 
     void samplesKeepTheirLabelsOnTheirPixels()

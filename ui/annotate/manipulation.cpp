@@ -27,7 +27,8 @@ const Annotation* objectAt(const Image& image, Point point, double reach)
 {
     const Annotation* found = nullptr;
     for (const Annotation& object : image.annotations) {
-        if (touches(object.shape.box, point, reach) &&
+        if ((object.shape.isStuff() ? object.shape.contains(point)
+                                    : touches(object.shape.box, point, reach)) &&
             (!found || object.shape.box.area() <= found->shape.box.area()))
             found = &object;
     }
@@ -43,7 +44,9 @@ void moveObjects(std::span<Annotation> objects, Point by, Size image)
     }
     for (Annotation& object : objects) {
         const Box box = object.shape.box;
-        object.shape = object.shape.fittedTo({box.x + by.x, box.y + by.y, box.width, box.height});
+        if (!object.shape.isStuff())
+            object.shape =
+                object.shape.fittedTo({box.x + by.x, box.y + by.y, box.width, box.height});
     }
 }
 
@@ -55,7 +58,7 @@ void resizeObject(Annotation& object, ResizeHandle handle, Point by, Size image)
     const Point last{box.right() + (handle.horizontal > 0 ? by.x : 0),
                      box.bottom() + (handle.vertical > 0 ? by.y : 0)};
     if (const Box result = intersection(Box::spanning(first, last), Box::covering(image));
-        result.width >= 1 && result.height >= 1)
+        result.width >= 1 && result.height >= 1 && !object.shape.isStuff())
         object.shape = object.shape.fittedTo(result);
 }
 

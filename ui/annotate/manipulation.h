@@ -5,7 +5,8 @@
 #include <span>
 
 // Finding, moving and resizing objects by their boxes. `reach` is how near counts as touching, in
-// the image's pixels.
+// the image's pixels. The regions of a label map are found by their pixels, and stay where they
+// are.
 
 namespace headroom::ui {
 

@@ -30,13 +30,24 @@ void paintMask(QPainter& painter, const QTransform& view, const Mask& mask, QCol
     if (!mask.bitmap())
         return;
     const auto [scale, shift, shear] = mask.placement();
+    const QTransform toScreen =
+        QTransform(scale.x, shear.y, shear.x, scale.y, shift.x, shift.y) * view;
     painter.save();
-    // Smooth edges would leave seams between the columns.
+    // Smooth edges would leave seams between the columns, and so would rounding each one's width.
     painter.setRenderHint(QPainter::Antialiasing, false);
-    painter.setTransform(QTransform(scale.x, shear.y, shear.x, scale.y, shift.x, shift.y) * view,
-                         /*combine=*/true);
+    const bool isUpright = mask.placement().keepsBoxesUpright();
+    if (!isUpright)
+        painter.setTransform(toScreen, /*combine=*/true);
     mask.bitmap()->forEachStretch([&](auto column, auto top, auto end) {
-        painter.fillRect(toRect(boxOfStretch(column, top, end)), colour);
+        const QRectF stretch = toRect(boxOfStretch(column, top, end));
+        const auto snapped = [&toScreen](QPointF corner) {
+            return QPointF(toScreen.map(corner).toPoint());
+        };
+        painter.fillRect(
+            isUpright
+                ? QRectF(snapped(stretch.topLeft()), snapped(stretch.bottomRight())).normalized()
+                : stretch,
+            colour);
     });
     painter.restore();
 }

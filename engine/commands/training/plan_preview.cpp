@@ -92,8 +92,11 @@ private:
             keepingTheModel({{"size", std::to_string(size)},
                              {"micro-batch", std::to_string(m_now.plan.microBatch)}});
         return {change, savingOf(assessWith(change)),
-                std::format("At {} px, images lose detail and {:.0f}% of the boxes are under 8 px",
-                            size, 100 * shareOfBoxesBelow(8, m_dataset, {size}))};
+                m_settings.effectiveTask() == TaskKind::Semantic
+                    ? std::format("At {} px, images lose detail", size)
+                    : std::format(
+                          "At {} px, images lose detail and {:.0f}% of the boxes are under 8 px",
+                          size, 100 * shareOfBoxesBelow(8, m_dataset, {size}))};
     }
 
     MemoryOffer betterView() const

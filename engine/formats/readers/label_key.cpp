@@ -1,6 +1,7 @@
 #include "engine/formats/readers/label_key.h"
 
 #include "engine/core/error.h"
+#include "engine/dataset/label_painter.h"
 #include "engine/formats/mask_values.h"
 #include "engine/geometry/label_map.h"
 #include "engine/text/text.h"
@@ -50,9 +51,27 @@ int typedValue(const std::string& typed, bool ofColours)
     return isColour ? value / greyToColour : value * greyToColour;
 }
 
+bool isBackground(const Legend::Entry& entry)
+{
+    return caseFolded(entry.name) == backgroundName;
+}
+
+/// How far a value may be from its class's. Indices lie too close together for any.
+int driftOf(const ValueCensus& census)
+{
+    std::int64_t all = 0;
+    for (const auto& [value, count] : census.counts)
+        all += count.inner;
+    const auto indices = std::ranges::count_if(census.counts, [all](const auto& one) {
+        return one.first <= lossyDrift && 50 * one.second.inner > all;
+    });
+    return census.isLossy && (census.isOfColours || indices < 2) ? lossyDrift : 0;
+}
+
 class KeyMaker {
 public:
-    KeyMaker(const ValueCensus& census, const Legend& legend) : m_census(census), m_legend(legend)
+    KeyMaker(const ValueCensus& census, const Legend& legend)
+        : m_census(census), m_legend(legend), m_drift(driftOf(census))
     {
     }
 
@@ -61,8 +80,8 @@ public:
         if (!ignored.empty())
             m_key.labels[typedValue(ignored, m_census.isOfColours)] = LabelMap::ignored;
         std::vector<int> solid = solidValues();
-        if (ignored.empty())
-            ignoreUsualVoid(solid);
+        addThinValues(solid);
+        ignoreUsualVoid(solid);
         followLegend(solid);
         addUnlisted(solid);
         settleStrays();
@@ -94,77 +113,113 @@ private:
                                                                m_census.counts.end());
         std::ranges::stable_sort(ranked, std::greater(),
                                  [](const auto& one) { return one.second.inner; });
-        std::int64_t all = 0;
-        for (const auto& [value, count] : ranked)
-            all += count.pixels;
         std::vector<int> solid;
         for (const auto& [value, count] : ranked) {
-            // Lines of one pixel have nothing inside, but then nothing else is as thin.
-            const bool isLine =
-                !m_census.isLossy && 1000 * count.pixels >= all && ranked.size() <= 8;
-            const bool isNear =
-                m_census.isLossy && std::ranges::any_of(solid, [own = value](int other) {
-                    return channelDistance(own, other) <= lossyDrift;
-                });
-            if (!isNear && !m_key.labels.contains(value) &&
-                (isLine || (count.inner > 0 && 50 * count.inner >= count.pixels)))
+            const auto isNear = [this, own = value](int other) {
+                return channelDistance(own, other) <= m_drift;
+            };
+            if (count.inner > 0 && 50 * count.inner >= count.pixels &&
+                !m_key.labels.contains(value) && std::ranges::none_of(solid, isNear))
                 solid.push_back(value);
         }
         std::ranges::sort(solid);
         return solid;
     }
 
-    /// White is a class among greys that are spread out, and void among indices.
+    /// A class of thin lines has nothing inside. It differs from a stray in that few other values
+    /// are thin, and that it is the next index, or common, or all that there is besides the
+    /// background.
+    void addThinValues(std::vector<int>& solid) const
+    {
+        constexpr std::size_t mostThin = 3;
+        constexpr std::int64_t leastPixels = 32;
+        if (m_census.isLossy ||
+            m_census.counts.size() > solid.size() + m_key.labels.size() + mostThin)
+            return;
+        std::int64_t all = 0;
+        for (const auto& [value, count] : m_census.counts)
+            all += count.pixels;
+        for (const auto& [value, count] : m_census.counts) {
+            const bool fits = std::ranges::binary_search(solid, value - 1) ||
+                              1000 * count.pixels >= all || m_census.counts.size() == 2;
+            if (fits && count.pixels >= leastPixels && !m_key.labels.contains(value) &&
+                !std::ranges::binary_search(solid, value))
+                solid.insert(std::ranges::lower_bound(solid, value), value);
+        }
+    }
+
+    /// White is void among indices, but a class among greys that are spread out or beside black
+    /// alone.
     void ignoreUsualVoid(std::vector<int>& solid)
     {
-        const bool areIndices =
-            std::ranges::adjacent_find(solid, [](int one, int next) { return next == one + 1; }) !=
-                solid.end() ||
-            m_legend.entries.size() >= solid.size();
-        const int usual = m_census.isOfColours               ? vocVoidColour
-                          : m_census.counts.contains(0xFFFF) ? 0xFFFF
-                                                             : 0xFF;
-        const bool isListed = std::ranges::any_of(
-            m_legend.entries, [&](const Legend::Entry& entry) { return valueOf(entry) == usual; });
-        const auto found = std::ranges::find_if(solid, [&](int value) {
-            return channelDistance(value, usual) <= (m_census.isLossy ? lossyDrift : 0);
-        });
-        if (found == solid.end() || isListed ||
-            (!m_census.isOfColours && (!areIndices || areSpreadOverLegend(solid))))
+        constexpr int leastSpreadGrey = 64;
+        const int ofNumbers = m_census.counts.contains(0xFFFF) ? 0xFFFF : 0xFF;
+        const int usual = m_census.isOfColours ? vocVoidColour : ofNumbers;
+        const auto found = std::ranges::find_if(
+            solid, [&](int value) { return channelDistance(value, usual) <= m_drift; });
+        if (found == solid.end() ||
+            std::ranges::any_of(m_legend.entries, [&](const Legend::Entry& entry) {
+                return valueOf(entry) == usual;
+            }))
+            return;
+        const int below = found == solid.begin() ? 0 : *std::prev(found);
+        const bool areIndices = (below > 0 && below < leastSpreadGrey) ||
+                                std::ranges::adjacent_find(solid, [](int one, int next) {
+                                    return next == one + 1;
+                                }) != solid.end();
+        const bool hasOwnIndices =
+            m_legend.isOwn || (m_legend.statesIndices && !isBackground(m_legend.entries.at(0)));
+        if (!m_census.isOfColours && !areIndices && !hasOwnIndices)
             return;
         m_key.labels[*found] = LabelMap::ignored;
+        if (!m_legend.isOwn && !m_legend.ignoresTheRest)
+            m_key.remarks.push_back(
+                std::format("the {} pixels of the value {} are ignored, as that usually means "
+                            "void; if it is a class, name it in a list of classes",
+                            m_census.counts.at(*found).pixels, spelled(*found)));
         solid.erase(found);
     }
 
-    /// Such as 0, 128 and 255 for a list of three names.
-    bool areSpreadOverLegend(const std::vector<int>& solid) const
+    /// For a list whose indices may not be the values.
+    std::vector<Legend::Entry> entriesFor(const std::vector<int>& solid) const
     {
-        return !m_census.isOfColours && !m_legend.hasColours() &&
-               solid.size() == m_legend.entries.size() && solid.size() > 1 &&
-               m_legend.entries.back().index + 1 == std::ssize(solid) &&
-               std::ranges::adjacent_find(
-                   solid, [](int one, int next) { return next - one < lossyDrift; }) == solid.end();
+        std::vector<Legend::Entry> entries = m_legend.entries;
+        if (entries.size() == 1 && solid.size() == 2 && solid[0] == 0 && !isBackground(entries[0]))
+            return {{backgroundName, 0}, {entries[0].name, solid[1]}};
+
+        // Such as 0, 128 and 255 for three names.
+        const auto steps = std::ssize(solid) - 1;
+        const auto isEvenGrey = [&](int value) {
+            return std::abs(value -
+                            0xFF * (std::ranges::find(solid, value) - solid.begin()) / steps) <= 2;
+        };
+        if (steps > 0 && entries.size() == solid.size() && std::ranges::all_of(solid, isEvenGrey)) {
+            std::ranges::stable_partition(entries, isBackground);
+            for (std::size_t rank = 0; rank < solid.size(); ++rank)
+                entries[rank].index = solid[rank];
+        } else if (!solid.empty() && solid.back() == std::ssize(entries) &&
+                   !isBackground(entries[0])) {
+            throw badInput(std::format("this lists {}, but the label maps hold values up to {}",
+                                       counted(entries.size(), "class", "classes"), solid.back()),
+                           m_legend.file,
+                           "add 'background' as its first line if the classes count from 1, or "
+                           "'void' as its last if the highest value is to be ignored");
+        }
+        return entries;
     }
 
     void followLegend(const std::vector<int>& solid)
     {
-        const std::vector<Legend::Entry>& entries = m_legend.entries;
-        if (!entries.empty() && !m_legend.file.empty() && !m_census.isOfColours &&
-            !m_legend.hasColours() && !solid.empty() && solid.front() == 0 &&
-            solid.back() == std::ssize(entries) && entries.back().index + 1 == solid.back() &&
-            caseFolded(entries.front().name) != "background" && entries.front().index == 0)
-            throw badInput(std::format("this lists {}, but the label maps hold the values 0 to {}",
-                                       counted(entries.size(), "class", "classes"), solid.back()),
-                           m_legend.file,
-                           "add 'background' as its first line if 0 stands for that, or 'void' as "
-                           "its last if the highest value is to be ignored");
-        const bool byRank = areSpreadOverLegend(solid);
-        for (std::size_t rank = 0; rank < entries.size(); ++rank) {
-            const std::optional<int> value = byRank ? solid[rank] : valueOf(entries[rank]);
-            if (value && entries[rank].isIgnored())
+        const bool endsInWhite = !solid.empty() && solid.back() == 0xFF && !m_legend.hasColours();
+        const bool mayShift = (m_legend.isPlainList() || endsInWhite) &&
+                              !m_legend.entries.empty() && !m_legend.file.empty() &&
+                              !m_census.isOfColours;
+        for (const Legend::Entry& entry : mayShift ? entriesFor(solid) : m_legend.entries) {
+            const std::optional<int> value = valueOf(entry);
+            if (value && entry.isIgnored)
                 m_key.labels.emplace(*value, LabelMap::ignored);
             else if (value && !m_key.labels.contains(*value))
-                addClass(*value, entries[rank].name);
+                addClass(*value, entry.name);
         }
     }
 
@@ -186,7 +241,7 @@ private:
         const auto distance = [value](int other) { return channelDistance(value, other); };
         const auto keys = m_key.labels | std::views::keys;
         const auto nearest = std::ranges::min_element(keys, {}, distance);
-        return (m_census.isLossy || m_census.isOfColours) && nearest != keys.end() &&
+        return (m_drift > 0 || m_census.isOfColours) && nearest != keys.end() &&
                        distance(*nearest) <= lossyDrift
                    ? std::optional(*nearest)
                    : std::nullopt;
@@ -197,7 +252,7 @@ private:
         std::vector<std::string> added;
         for (const int value : solid) {
             if (m_key.labels.contains(value) || m_legend.ignoresTheRest ||
-                (m_census.isLossy && nearestKnown(value)))
+                (m_drift > 0 && nearestKnown(value)))
                 continue;
             added.push_back(spelled(value));
             addClass(value, "class " + added.back());
@@ -228,12 +283,14 @@ private:
             m_key.remarks.push_back(
                 std::format("the label maps have stray values that are no classes, as a lossy save "
                             "or resizing leaves them ({}); of their pixels, {} are ignored and {} "
-                            "went to a class of nearly the same colour",
+                            "went to a class of nearly the same colour; if one is a class, name it "
+                            "in a list of classes",
                             listed(examples), ignored, moved));
     }
 
     const ValueCensus& m_census;
     const Legend& m_legend;
+    int m_drift;
     LabelKey m_key;
 };
 

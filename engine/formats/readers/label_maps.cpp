@@ -2,6 +2,7 @@
 
 #include "engine/formats/readers/label_maps.h"
 
+#include "engine/dataset/label_painter.h"
 #include "engine/formats/label_format.h"
 #include "engine/formats/mask_values.h"
 #include "engine/formats/readers/label_key.h"
@@ -9,10 +10,12 @@
 #include "engine/imaging/image_file.h"
 #include "engine/imaging/png_palette.h"
 #include "engine/system/parallel.h"
+#include "engine/text/text.h"
 
 #include <opencv2/imgproc.hpp>
 
 #include <mutex>
+#include <set>
 
 namespace headroom {
 namespace {
@@ -112,8 +115,24 @@ LabelMap labelMapIn(const Path& file, const LabelKey& key, bool byColour)
     return map;
 }
 
+void requireOneMapForEachPhoto(const std::vector<MaskPicture>& masks)
+{
+    std::map<std::string, std::string> classOfPhoto;
+    for (const MaskPicture& mask : picturesOfClasses(masks)) {
+        if (!mask.className.empty() &&
+            classOfPhoto.emplace(mask.photo, mask.className).first->second != mask.className)
+            throw badInput(
+                std::format("'{}' has a picture for each class, rather than one label map",
+                            mask.photo),
+                mask.file,
+                "import them as instance masks (--format instances), from which the task semantic "
+                "learns too");
+    }
+}
+
 LabelFormat::FileReader labelMapReaderFor(const ReadingContext& context, ParsedLabels& shared)
 {
+    requireOneMapForEachPhoto(context.finder.masks());
     const Legend legend = Legend::of(context.files.front(), context.source);
     const ValueCensus census = censusOf(context.files, legend.hasColours(), context.monitor);
     LabelKey key = LabelKey::of(census, legend, context.source.hints().ignoredValue);
@@ -123,6 +142,13 @@ LabelFormat::FileReader labelMapReaderFor(const ReadingContext& context, ParsedL
         list.classes.push_back({.name = name});
     for (const std::string& remark : key.remarks)
         shared.problems.push_back({Problem::Kind::Classes, context.source.root(), remark});
+
+    if (!context.isChosen && legend.entries.empty() &&
+        std::ranges::none_of(context.finder.masks(), isNamedLabelMap))
+        shared.problems.push_back(
+            {Problem::Kind::Interpretation, context.source.root(),
+             "the values of these masks were taken for classes; if each is one object, import them "
+             "as instance masks (--format instances)"});
 
     std::unordered_map<Path, std::string> photos;
     for (const MaskPicture& mask : context.finder.masks())
@@ -144,18 +170,45 @@ LabelFormat::FileReader labelMapReaderFor(const ReadingContext& context, ParsedL
     };
 }
 
-/// An instance mask numbers more objects than a list beside it has classes.
-bool isCoveredBy(const Legend& legend, const Path& file)
+/// Without void and strays. Empty if the file cannot be read or has colours.
+std::set<int> indicesIn(const Path& file)
 try {
     const StoredMap map = StoredMap::of(file);
-    if (map.isOfColours)
-        return legend.hasColours();
-    return std::ranges::all_of(map.count(), [&legend](const auto& counted) {
-        return counted.first == 0xFF || counted.second.inner == 0 || legend.hasColours() ||
-               std::ranges::count(legend.entries, counted.first, &Legend::Entry::index) > 0;
-    });
+    std::set<int> indices;
+    for (const auto& [value, count] : map.count()) {
+        if (!map.isOfColours && value != 0xFF && count.inner > 0)
+            indices.insert(value);
+    }
+    return indices;
+} catch (const Error&) {
+    return {};
+}
+
+/// Apart from its edges. So is a file that cannot be read.
+bool isBlackAndWhite(const Path& file)
+try {
+    cv::Mat grey;
+    cv::cvtColor(readImage(file), grey, cv::COLOR_RGB2GRAY);
+    return cv::countNonZero((grey > 24) & (grey < 231)) < 0.03 * static_cast<double>(grey.total());
 } catch (const Error&) {
     return true;
+}
+
+/// Instance masks may have a list of classes too. Their values count from 0 without a gap, up to a
+/// number that varies and may be beyond the list.
+bool followsList(std::span<const MaskPicture> masks, const Legend& legend)
+{
+    std::set<int> highest;
+    bool hasGap = false;
+    for (const MaskPicture& mask : masks) {
+        if (const std::set<int> indices = indicesIn(mask.file); !indices.empty()) {
+            highest.insert(*indices.rbegin());
+            hasGap = hasGap || *indices.rbegin() >= std::ssize(indices);
+        }
+    }
+    return legend.entries.size() > 1 && !highest.empty() &&
+           *highest.rbegin() < std::ssize(legend.entries) &&
+           (hasGap || highest.size() == 1 || caseFolded(legend.entries[0].name) == backgroundName);
 }
 
 } // namespace
@@ -167,11 +220,11 @@ bool seemToBeLabelMaps(const std::vector<MaskPicture>& masks, const ImportSource
         return true;
     if (std::ranges::any_of(masks, &MaskPicture::isOneOfSeveral))
         return false;
+    if (isJpegName(masks.front().file) && !isBlackAndWhite(masks.front().file))
+        return true;
     const Legend legend = Legend::of(masks.front().file, source);
-    return (legend.entries.size() > 1 &&
-            std::ranges::all_of(std::span(masks).first(std::min(masks.size(), mostLooks)),
-                                std::bind_front(isCoveredBy, std::cref(legend)),
-                                &MaskPicture::file)) ||
+    return !legend.isPlainList() ||
+           followsList(std::span(masks).first(std::min(masks.size(), mostLooks)), legend) ||
            meaningOfValues(masks) == MaskValues::Classes;
 }
 

@@ -71,27 +71,28 @@ std::vector<Legend::Entry> entriesOfForm(const QString& form, const std::vector<
 
 } // namespace
 
-bool Legend::Entry::isIgnored() const
-{
-    static const std::set<std::string> names{"void", "ignore", "ignored", "unlabeled",
-                                             "unlabelled"};
-    return names.contains(caseFolded(name));
-}
-
 Legend Legend::parse(std::string_view text)
 {
     std::vector<std::string> rows = split(text, "\n");
     // LabelMe gives its first row the index -1.
     std::erase_if(
         rows, [](const std::string& row) { return row.starts_with("# ") || row == "__ignore__"; });
+    static const std::set<std::string> headings{"name", "class", "classes", "label", "class_name"};
+    if (!rows.empty() && headings.contains(caseFolded(rows.front())))
+        rows.erase(rows.begin());
     Legend legend;
     for (const char* form : {"INDEX_NAME_COLOUR", "COLOUR_NAME", "NAME_COLOUR(:.*)?", "INDEX_NAME",
                              R"(NAME\s*[,;:=\t]\s*INDEX)", "NAME"}) {
-        if (legend.entries.empty())
-            legend.entries = entriesOfForm(form, rows);
+        legend = {.entries = entriesOfForm(form, rows), .statesIndices = contains(form, "INDEX")};
+        if (!legend.entries.empty())
+            break;
     }
-    for (Entry& entry : legend.entries)
+    static const std::set<std::string> ignored{"void", "ignore", "ignored", "unlabeled",
+                                               "unlabelled"};
+    for (Entry& entry : legend.entries) {
         entry.name = entry.name == "_background_" ? "background" : entry.name;
+        entry.isIgnored = ignored.contains(caseFolded(entry.name));
+    }
     return legend;
 }
 
@@ -111,6 +112,9 @@ Legend Legend::of(const Path& labelMap, const ImportSource& source)
             if (std::error_code ignored; fs::is_regular_file(folder / name, ignored)) {
                 Legend legend = parse(source.text(folder / name));
                 legend.file = folder / name;
+                legend.isOwn = name == classListName && legend.statesIndices;
+                for (Entry& entry : legend.entries)
+                    entry.isIgnored = entry.isIgnored && !legend.isOwn;
                 return legend;
             }
         }

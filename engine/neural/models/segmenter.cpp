@@ -9,7 +9,8 @@ std::vector<LogitMap> Segmenter::logitMaps(const Tensor& images)
     std::vector<LogitMap> maps;
     // On the CPU, a mean over a map rounds differently from batch to batch.
     for (const Tensor& some : images.split(images.is_cpu() ? 1 : images.size(0))) {
-        for (const Tensor& one : logits(some).contiguous().cpu().unbind()) {
+        for (const Tensor& onDevice : logits(some).unbind()) {
+            const Tensor one = onDevice.contiguous().cpu();
             const float* values = one.const_data_ptr<float>();
             maps.push_back({{static_cast<int>(one.size(1)), static_cast<int>(one.size(0))},
                             static_cast<int>(one.size(2)),
