@@ -30,6 +30,7 @@ std::vector<std::uint32_t> distinctColours()
 {
     constexpr std::uint32_t levels = 6;
     std::vector<Swatch> left;
+    left.reserve(std::size_t{levels} * levels * levels);
     for (std::uint32_t index = 0; index < levels * levels * levels; ++index)
         left.push_back(Swatch::of(0x33 * (index / levels / levels * 0x10000 +
                                           index / levels % levels * 0x100 + index % levels)));

@@ -28,8 +28,7 @@ std::optional<PalettePng> PalettePng::of(std::string bytes)
             png.colours.push_back(static_cast<int>(qFromBigEndian<quint32>(entry) >> 8U));
             std::fill_n(entry, 3, static_cast<char>(index));
         }
-        const auto* checked =
-            static_cast<const Bytef*>(static_cast<const void*>(&bytes[at + field]));
+        const auto* checked = reinterpret_cast<const Bytef*>(&bytes[at + field]);
         qToBigEndian(static_cast<quint32>(crc32_z(0, checked, field + length)),
                      &bytes[at + 2 * field + length]);
         png.withGreyPalette = std::move(bytes);

@@ -104,7 +104,9 @@ private slots:
         QTest::newRow("CVAT")
             << "# label:color_rgb:parts:actions\nblue sky:0,0,200::\nroad:0,128,0::\ncar:128,0,0::";
         QTest::newRow("a table")
-            << "name,r,g,b\nblue sky, 0, 0, 200\n\"road\",0,128,0\ncar;128;0;0";
+            << "name,r,g,b\nblue sky, 0, 0, 200\n\"road\",0,128,0\ncar,128,0,0";
+        QTest::newRow("a spreadsheet")
+            << "sep=;\nB;G;R;Note;Name;\n200;0;0;a;blue sky;\n;;;;\n0;128.0;0;b;road\n0;0;128;;car";
         QTest::newRow("colours first") << "0 0 200\tblue sky\n0 128 0 road\n128 0 0 car";
         QTest::newRow("with indices") << "7 blue sky 0 0 200\n8 road (0, 128, 0)\n9 car 128 0 0";
     }
@@ -132,6 +134,7 @@ private slots:
         QCOMPARE(listed("__ignore__\n_background_\nzone 1\nzone 2"),
                  "0=background;1=zone 1;2=zone 2;");
         QCOMPARE(listed("road\n2 wheeler"), "0=road;1=2 wheeler;");
+        VERIFY_REFUSED("the class in 'car 1 x 3'", listed("sky 1 2 3\nroad 4 5 6\ncar 1 x 3"));
     }
 
     void aPaletteGivesIndicesUnlessTheFilesDisagree()

@@ -16,11 +16,6 @@ void tensorsHaveTheirPublishedNames()
           "ssd-mobilenetv1 backbone.stage3_block5.pointwise.norm_bias blocks.3.5.bn2.bias",
           "yolov3 backbone.stage1_down.weight stages.1.conv_down.conv.weight",
           "faster-rcnn-vgg16 head.regions.hidden.layer1.bias pre_logits.fc2.bias",
-          "faster-rcnn-inception-resnet-v2 backbone.repeat.3.branch0.0.norm_bias "
-          "repeat.3.branch0.bn.bias",
-          "faster-rcnn-inception-resnet-v2 backbone.mixed_7a.branch0.0.weight "
-          "mixed_7a.branch0.0.conv.weight",
-          "faster-rcnn-inception-resnet-v2 backbone.block8.up_weight block8.conv2d.weight",
           "dfine-s head.decoder.layer2.feed.layer0.bias model.decoder.layers.2.fc1.bias",
           "dfine-s head.decoder.layer2.look.reach -"}) {
         const std::vector<std::string> modelOursTheirs = split(row, " ");
@@ -28,6 +23,15 @@ void tensorsHaveTheirPublishedNames()
             buildNetwork({modelOursTheirs[0], {"a"}})->publishedNames().translator();
         expect(publishedName(modelOursTheirs[1]).value_or("-") == modelOursTheirs[2], row);
     }
+}
+
+void inceptionsTensorsHaveTimmsNames()
+{
+    const auto publishedName =
+        buildNetwork({"faster-rcnn-inception-resnet-v2", {"a"}})->publishedNames().translator();
+    expect(publishedName("backbone.repeat.3.branch0.0.norm_bias") == "repeat.3.branch0.bn.bias");
+    expect(publishedName("backbone.mixed_7a.branch0.0.weight") == "mixed_7a.branch0.0.conv.weight");
+    expect(publishedName("backbone.block8.up_weight") == "block8.conv2d.weight");
 }
 
 void classParametersAreThoseThatGrowWithTheClasses()
@@ -60,7 +64,8 @@ void convolutionsCanBeDilatedOrUnpadded()
 
 std::vector<Case> detectorCases()
 {
-    return {{"tensors have their published names", tensorsHaveTheirPublishedNames},
+    return {{"Inception's tensors have timm's names", inceptionsTensorsHaveTimmsNames},
+            {"tensors have their published names", tensorsHaveTheirPublishedNames},
             {"class parameters are those that grow with the classes",
              classParametersAreThoseThatGrowWithTheClasses},
             {"convolutions can be dilated or unpadded", convolutionsCanBeDilatedOrUnpadded}};

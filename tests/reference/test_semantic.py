@@ -1,4 +1,4 @@
-"""Semantic scores against NumPy on CamVid's own files, and the samples against `headroom predict`."""
+"""Semantic scores against NumPy on the files of CamVid, and the samples against `predict`."""
 
 import os
 import subprocess

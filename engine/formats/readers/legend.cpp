@@ -1,6 +1,7 @@
 #include "engine/formats/readers/legend.h"
 
 #include "engine/core/qt_strings.h"
+#include "engine/formats/csv_table.h"
 #include "engine/formats/label_format.h"
 #include "engine/text/text.h"
 
@@ -40,7 +41,79 @@ Legend cityscapesLegend(bool byTrainId)
     return legend;
 }
 
-/// Empty unless every row has that form, apart from a heading.
+Error unreadableRow(const std::string& row)
+{
+    return badInput(std::format("cannot read the class in '{}'", row), {},
+                    "give each class one line, of the same form as the others");
+}
+
+/// The columns of a table of classes, by its heading.
+struct LegendColumns {
+    std::optional<std::size_t> name;
+    std::optional<std::size_t> index;
+    std::array<std::optional<std::size_t>, 3> channels;
+
+    static LegendColumns of(const CsvRow& heading)
+    {
+        const auto titled = [&heading](const char* titles) -> std::optional<std::size_t> {
+            for (const std::string& title : split(titles, ",")) {
+                if (const auto found = std::ranges::find(heading.cells, title, caseFolded);
+                    found != heading.cells.end())
+                    return found - heading.cells.begin();
+            }
+            return std::nullopt;
+        };
+        return {titled("name, class_name, class_names, class, classes, label"),
+                titled("pixel value, value, index, id, class_id"),
+                {titled("r, red"), titled("g, green"), titled("b, blue")}};
+    }
+
+    Legend::Entry entryIn(const CsvRow& row, int position) const
+    {
+        const std::string whole = join(row.cells, ",");
+        const auto cell = [&row](std::size_t column) {
+            return column < row.cells.size() ? row.cells[column] : "";
+        };
+        const auto number = [&](std::size_t column, double most) {
+            const double value = numberOrNan(cell(column));
+            if (value != std::clamp(std::round(value), 0.0, most))
+                throw unreadableRow(whole);
+            return static_cast<int>(value);
+        };
+        Legend::Entry entry{fromCsvCell(cell(name.value_or(0))),
+                            index ? number(*index, 0xFFFF) : position};
+        if (entry.name.empty())
+            throw unreadableRow(whole);
+        for (const std::optional<std::size_t>& channel : channels) {
+            if (channel)
+                entry.colour = entry.colour.value_or(0) * 0x100 + number(*channel, 0xFF);
+        }
+        return entry;
+    }
+};
+
+/// Empty unless one of its first rows is a heading of several columns.
+std::optional<Legend> legendOfTable(std::string_view text)
+{
+    constexpr int mostLinesAbove = 5;
+    for (const char separator : {',', ';', '\t'}) {
+        CsvReader reader(text, separator);
+        for (std::optional<CsvRow> row = reader.next(); row && row->line <= 1 + mostLinesAbove;
+             row = reader.next()) {
+            const LegendColumns columns = LegendColumns::of(*row);
+            if (!columns.name || !(columns.index || columns.channels[0]))
+                continue;
+            Legend legend{.statesIndices = columns.index.has_value()};
+            for (row = reader.next(); row; row = reader.next())
+                legend.entries.push_back(
+                    columns.entryIn(*row, static_cast<int>(legend.entries.size())));
+            return legend;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Empty unless every row has that form, apart from a heading. Throws if nearly all have a colour.
 std::vector<Legend::Entry> entriesOfForm(const QString& form, const std::vector<std::string>& rows)
 {
     const QRegularExpression pattern(QRegularExpression::anchoredPattern(
@@ -49,11 +122,17 @@ std::vector<Legend::Entry> entriesOfForm(const QString& form, const std::vector<
             .replace("COLOUR", R"([(\[]?(?<r>\d{1,3})_(?<g>\d{1,3})_(?<b>\d{1,3})[)\]]?)")
             .replace("NAME", R"re("?(?<name>.+?)"?)re")
             .replace('_', R"([\s,;:=]+)")));
+    const auto matching = std::ranges::count_if(rows, [&pattern](const std::string& row) {
+        return pattern.match(toQString(row)).hasMatch();
+    });
     std::vector<Legend::Entry> entries;
     for (const std::string& row : rows) {
         const QRegularExpressionMatch match = pattern.match(toQString(row));
         const bool mayBeHeading =
             &row == rows.data() && row.find_first_of(",;\t") != std::string::npos;
+        if (!match.hasMatch() && !mayBeHeading && form.contains("COLOUR") &&
+            2 * matching > std::ssize(rows))
+            throw unreadableRow(row);
         if (!match.hasMatch() && !mayBeHeading)
             return {};
         if (!match.hasMatch())
@@ -69,9 +148,7 @@ std::vector<Legend::Entry> entriesOfForm(const QString& form, const std::vector<
     return entries;
 }
 
-} // namespace
-
-Legend Legend::parse(std::string_view text)
+Legend legendOfLines(std::string_view text)
 {
     std::vector<std::string> rows = split(text, "\n");
     // LabelMe gives its first row the index -1.
@@ -87,6 +164,27 @@ Legend Legend::parse(std::string_view text)
         if (!legend.entries.empty())
             break;
     }
+    return legend;
+}
+
+Legend legendIn(const Path& file, const ImportSource& source)
+try {
+    Legend legend = Legend::parse(source.text(file));
+    legend.file = file;
+    legend.isOwn = file.filename() == classListName && legend.statesIndices;
+    for (Legend::Entry& entry : legend.entries)
+        entry.isIgnored = entry.isIgnored && !legend.isOwn;
+    return legend;
+} catch (const Error& error) {
+    throw Error(error.kind(), error.cause(), file, error.advice());
+}
+
+} // namespace
+
+Legend Legend::parse(std::string_view text)
+{
+    const std::optional<Legend> table = legendOfTable(text);
+    Legend legend = table ? *table : legendOfLines(text);
     static const std::set<std::string> ignored{"void", "ignore", "ignored", "unlabeled",
                                                "unlabelled"};
     for (Entry& entry : legend.entries) {
@@ -109,14 +207,8 @@ Legend Legend::of(const Path& labelMap, const ImportSource& source)
     folders.push_back(source.root());
     for (const Path& folder : folders) {
         for (const std::string_view name : legendNames) {
-            if (std::error_code ignored; fs::is_regular_file(folder / name, ignored)) {
-                Legend legend = parse(source.text(folder / name));
-                legend.file = folder / name;
-                legend.isOwn = name == classListName && legend.statesIndices;
-                for (Entry& entry : legend.entries)
-                    entry.isIgnored = entry.isIgnored && !legend.isOwn;
-                return legend;
-            }
+            if (std::error_code ignored; fs::is_regular_file(folder / name, ignored))
+                return legendIn(folder / name, source);
         }
     }
     const Path above = labelMap.parent_path().parent_path().filename();

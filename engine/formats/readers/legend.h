@@ -24,7 +24,8 @@ struct Legend {
     /// Whether it has only names, which any kind of labels may have beside it.
     bool isPlainList() const { return !statesIndices && !hasColours(); }
 
-    /// A line for each class, with its name and perhaps its index or its colour, in any order.
+    /// A line for each class, with its name and perhaps its index or its colour, in any order. It
+    /// may be a table with a heading.
     static Legend parse(std::string_view text);
     /// That of Cityscapes or VOC, or the nearest list of classes above the label map. It may be
     /// empty.
