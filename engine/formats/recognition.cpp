@@ -2,6 +2,7 @@
 
 #include "engine/formats/file_kinds.h"
 #include "engine/formats/readers/label_maps.h"
+#include "engine/formats/readers/legend.h"
 #include "engine/formats/split_lists.h"
 #include "engine/formats/stated_values.h"
 #include "engine/imaging/image_file.h"
@@ -173,6 +174,8 @@ RecognisedFiles recogniseFiles(const ImportSource& source, const ImageFinder& fi
         found[formatNamed("masks")] = firstMasksOf(picturesOfClasses(finder.masks()), finder);
     else if (readsMasks)
         found[formatNamed("instances")] = firstMasksOf(picturesOfObjects(finder.masks()), finder);
+    if (readsMasks)
+        std::ranges::copy_if(strays, std::inserter(known, known.end()), Legend::mayBeIn);
     adoptStrays(strays, source, finder, wanted, found);
 
     RecognisedFiles result;

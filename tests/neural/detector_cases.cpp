@@ -38,8 +38,11 @@ void classParametersAreThoseThatGrowWithTheClasses()
 {
     for (const char* model : {"fcos-nano", "dfine-n", "ssd-mobilenetv1", "yolov3",
                               "faster-rcnn-resnet50", "detr-resnet-50", "gated-scnn-resnet18"}) {
-        const NamedTensors ofOne = buildNetwork({model, {"a"}})->state();
-        const std::shared_ptr<Network> ofThree = buildNetwork({model, {"a", "b", "c"}});
+        const TaskKind task = catalogueEntry(model).tasks.front();
+        const NamedTensors ofOne =
+            buildNetwork({.name = model, .classes = {"a"}, .task = task})->state();
+        const std::shared_ptr<Network> ofThree =
+            buildNetwork({.name = model, .classes = {"a", "b", "c"}, .task = task});
         const std::vector<Tensor> listed = ofThree->classParameters();
         for (const auto& [name, tensor] : ofThree->state()) {
             const bool isListed =

@@ -168,7 +168,7 @@ private slots:
             {exportTo("bad.onnx", {"--format", "tflite"}), "tflite"},
             {exportTo("bad.safetensors", {"--raw"}), "can be exported in raw form"},
             {exportTo("bad.onnx", {"--fp16", "--images", m_scratch / "images"}),
-             "verified by its AP"},
+             "verified by its score"},
             {exportTo("images"), "this is a folder"},
             {exportTo("run/best.safetensors", {"--replace"}), "checkpoint"}};
         for (const auto& [outcome, cause] : cases) {

@@ -325,8 +325,19 @@ private slots:
         QCOMPARE(settings().task, TaskKind::Boxes);
 
         m_user->open(shapedProject(m_user->scratch, 2, 0), MainWindow::Page::Train);
-        AWAIT(offered() == "boxes masks keypoints oriented");
+        AWAIT(offered() == "boxes masks keypoints oriented semantic");
         QCOMPARE(settings().task, TaskKind::Keypoints);
+
+        const Scratch painted;
+        Dataset maps = shapedDataset(painted, 2, 0);
+        for (Image& image : maps.images)
+            image.annotations = {{.classId = 1,
+                                  .shape = Shape::stuff({image.size, {0, image.size.pixels()}}),
+                                  .id = 1}};
+        Project::openOrCreate(painted / "project").add(maps);
+        m_user->open(painted / "project", MainWindow::Page::Train);
+        AWAIT(offered() == "boxes semantic");
+        QCOMPARE(settings().task, TaskKind::Semantic);
     }
 };
 

@@ -233,8 +233,7 @@ LabelFormat labelMapsFormat()
     return {.name = "masks",
             .title = "Label maps",
             .hasFilePerImage = true,
-            .readerFor = labelMapReaderFor,
-            .isCompanion = Legend::mayBeIn};
+            .readerFor = labelMapReaderFor};
 }
 
 } // namespace headroom
