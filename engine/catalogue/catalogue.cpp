@@ -145,7 +145,7 @@ std::vector<CatalogueEntry>& catalogueRows()
              "dbea26b13a5fc8351919fed6a94222c0577ce324b2765fd081a798f837ca9d72", 223'748'230)),
          .lighter = "faster-rcnn-resnet50",
          .recipe = {.learningRate = 0.0003, .backboneRate = 2.5, .kernelScale = a1Scale},
-         .footprint = {71'907'893, 2176 * mebibyte, 0.09},
+         .footprint = {71'907'893, 2176 * mebibyte, 0.1},
          .maxObjects = 1000,
          .tasks = onPyramid},
         {.name = "gated-scnn-resnet18",
@@ -155,7 +155,7 @@ std::vector<CatalogueEntry>& catalogueRows()
                     .backboneRate = 2.5,
                     .kernelScale = a1Scale,
                     .optimizer = "muon"},
-         .footprint = {11'872'719, 787 * mebibyte, 1},
+         .footprint = {11'872'719, 787 * mebibyte, 0.6},
          .tasks = {Semantic}},
         {.name = "gated-scnn-resnet50",
          .summary = "A larger and slower Gated-SCNN, for harder data",
@@ -165,7 +165,7 @@ std::vector<CatalogueEntry>& catalogueRows()
                     .backboneRate = 2.5,
                     .kernelScale = a1Scale,
                     .optimizer = "muon"},
-         .footprint = {26'662'415, 1238 * mebibyte, 1},
+         .footprint = {26'662'415, 1238 * mebibyte, 0.3},
          .tasks = {Semantic}},
     };
     return entries;
@@ -178,12 +178,12 @@ const std::vector<ModelAlias>& aliases()
          "faster-rcnn-resnet50",
          TaskKind::Masks,
          "Mask R-CNN: faster-rcnn-resnet50 with the task masks",
-         {43'920'086, 1462 * mebibyte, 0.05}},
+         {43'920'086, 1462 * mebibyte, 0.09}},
         {"keypoint-rcnn-resnet50",
          "faster-rcnn-resnet50",
          TaskKind::Keypoints,
          "Keypoint R-CNN: faster-rcnn-resnet50 with the task keypoints",
-         {59'004'118, 1759 * mebibyte, 0.02}}};
+         {59'004'118, 1759 * mebibyte, 0.07}}};
     return all;
 }
 
