@@ -62,13 +62,14 @@ cv::Mat numbersIn(const Samples& samples)
     cv::split(samples.values, channels);
     cv::Mat numbers;
     channels.front().convertTo(numbers, CV_32S);
-    if (hasColour(samples)) {
+    const bool coloured = hasColour(samples);
+    if (coloured) {
         cv::addWeighted(numbers, 1, channels[1], 0x100, 0, numbers, CV_32S);
         cv::addWeighted(numbers, 1, channels[2], 0x10000, 0, numbers, CV_32S);
     }
     if (samples.opaque() > 0 && cv::countNonZero(channels.back() == 0) > 0) {
         // On a transparent ground, black is paint like any other.
-        numbers.setTo(hasColour(samples) ? 0x010101 : 0xFF, numbers == 0);
+        numbers.setTo(coloured ? 0x010101 : 0xFF, numbers == 0);
         numbers.setTo(0, channels.back() == 0);
     }
     return numbers;

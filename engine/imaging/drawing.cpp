@@ -69,9 +69,11 @@ void drawDetections(cv::Mat& rgb, std::span<const Detection> detections,
     for (const Detection& detection : detections | std::views::reverse) {
         const cv::Scalar colour = scalarOf(classColour(detection.label));
         const auto label = static_cast<std::size_t>(detection.label);
-        const Point middle = detection.shape.mask().middle();
-        const Box box =
-            detection.shape.isStuff() ? Box::spanning(middle, middle) : detection.shape.box;
+        Box box = detection.shape.box;
+        if (detection.shape.isStuff()) {
+            const Point middle = detection.shape.mask().middle();
+            box = Box::spanning(middle, middle);
+        }
         const cv::Rect frame = cv::Rect2d(box.x, box.y, box.width, box.height);
         drawShape(rgb, detection.shape, label < skeletons.size() ? skeletons[label] : Skeleton(),
                   colour, stroke);

@@ -66,7 +66,9 @@ std::vector<Detection> withBackgroundKept(std::vector<Detection> found)
     std::int64_t uncovered = found.front().shape.mask().bitmap()->size.pixels();
     for (const Detection& one : found)
         uncovered -= one.shape.mask().bitmap()->area();
-    for (Detection& one : std::span(found).first(uncovered > 0 ? found.size() : 0))
+    if (uncovered <= 0)
+        return found;
+    for (Detection& one : found)
         one.shape = {one.shape.box, {Mask(*one.shape.mask().bitmap())}};
     return found;
 }

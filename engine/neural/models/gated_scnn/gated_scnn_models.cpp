@@ -9,7 +9,7 @@
 namespace headroom::gated_scnn {
 namespace {
 
-/// Takikawa et al., 2019. docs/tasks.md lists where it departs from the paper.
+/// Takikawa et al., 2019. docs/semantic.md lists where it departs from the paper.
 class GatedScnn : public Segmenter {
 public:
     GatedScnn(const ResNetDesign& regular, std::int64_t asppWidth, const ModelOptions& options)
