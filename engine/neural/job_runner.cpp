@@ -49,6 +49,10 @@ Profile runProbeJob(ProbeJob job, const EventSink& sink)
         hardware = openHardware(config);
     }
 
+    // Windows would spill a pass that is too large into system memory, and so spoil its timing.
+    if (hardware.devices.front()->isCard())
+        hardware.setLimit(hardware.supply());
+
     // First, so that the code which it loads counts as part of the program.
     const LoaderSpeed speed = measureLoaderSpeed();
     const auto makeModel = [&] {

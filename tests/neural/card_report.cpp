@@ -72,11 +72,14 @@ private:
     ProbeConfig subjectOf(const std::string& model) const
     {
         const bool pretrained = catalogueEntry(model).pretrained.has_value();
-        return {model,
-                pretrained,
-                pretrained ? catalogueEntry(model).recipe.freeze : 0,
-                3,
-                {DeviceId::cuda(card().torchDevice().index())}};
+        const Settings settings{.model = model};
+        return {.model = catalogueEntry(model).name,
+                .pretrainedBackbone = pretrained,
+                .freeze = pretrained ? catalogueEntry(model).recipe.freeze : 0,
+                .classes = 3,
+                .devices = {DeviceId::cuda(card().torchDevice().index())},
+                .task = settings.effectiveTask(),
+                .keypointChannels = 17};
     }
 
     ModelMaker makerOf(const std::string& model) const

@@ -6,9 +6,16 @@
 namespace headroom::test {
 
 struct ReportScope {
-    /// One of each family. The first also shows recovery, the precisions and the speed.
-    std::vector<std::string> models{"fcos-resnet18", "dfine-n", "ssd-mobilenetv1", "yolov3",
-                                    "faster-rcnn-resnet50"};
+    /// One of each family and head. The first also shows recovery, the precisions and the speed.
+    std::vector<std::string> models{"fcos-resnet18",
+                                    "detr-resnet-50",
+                                    "dfine-n",
+                                    "ssd-mobilenetv1",
+                                    "yolov3",
+                                    "faster-rcnn-resnet50",
+                                    "mask-rcnn-resnet50",
+                                    "keypoint-rcnn-resnet50",
+                                    "gated-scnn-resnet18"};
     int side = 640;
     int batch = 16;
     std::vector<Bytes> caps{2 * gibibyte, 4 * gibibyte, 8 * gibibyte};

@@ -7,8 +7,8 @@
 namespace headroom {
 namespace {
 
-/// Timings closer than this are noise, and the precision that takes less memory wins.
-constexpr double clearlyFaster = 0.95;
+/// A pass that is over sooner mostly times the host's launches, which are alike in every mode.
+constexpr double launchBoundSeconds = 0.12;
 
 Gradient gradientIn(Replica& replica, Precision precision, const Batch& batch)
 {
@@ -65,14 +65,22 @@ std::vector<TimedMode> timeModesOn(const Batch& batch, const std::vector<Precisi
     return timed;
 }
 
+/// The share of the time of `usual` that `rival` must stay below. The reduced modes of an H200
+/// differed by up to a sixth in an order that was noise, and longer steps favoured the usual one.
+double shareToBeat(const ComputeMode& usual, const ComputeMode& rival)
+{
+    if (rival.precision != Precision::Fp32)
+        return 0.8;
+    return usual.precision == Precision::Fp32 ? 1 : 0.95; // It takes more memory.
+}
+
 std::vector<ComputeMode> bestFirst(std::vector<TimedMode> timed)
 {
     std::vector<ComputeMode> ranked;
     while (!timed.empty()) {
         TimedMode best = timed.front();
         for (const TimedMode& other : timed) {
-            const bool rival = other.mode.precision != best.mode.precision;
-            if (other.seconds < (rival ? clearlyFaster : 1) * best.seconds)
+            if (other.seconds < shareToBeat(best.mode, other.mode) * best.seconds)
                 best = other;
         }
         ranked.push_back(best.mode);
@@ -97,17 +105,25 @@ std::shared_ptr<Model> withMemoryFormat(std::shared_ptr<Model> model, const Comp
 std::vector<TimedMode> timeModes(const std::vector<Precision>& precisions,
                                  const ModelMaker& makeModel, Device& device)
 {
-    // A pass that is too small would time the launches rather than the kernels.
-    for (std::int64_t images = 4;; images /= 2) {
-        try {
-            return timeModesOn(syntheticBatch({448, 448}, images, typicalObjects), precisions,
-                               makeModel, device);
-        } catch (const std::exception& exception) {
-            if (images == 1 || faultOf(exception) != Fault::OutOfMemory)
-                throw;
+    std::int64_t images = 4;
+    const auto timeWhatFits = [&] {
+        for (;; images /= 2) {
+            try {
+                return timeModesOn(syntheticBatch({448, 448}, images, typicalObjects), precisions,
+                                   makeModel, device);
+            } catch (const std::exception& exception) {
+                if (images == 1 || faultOf(exception) != Fault::OutOfMemory)
+                    throw;
+            }
+            device.release();
         }
-        device.release();
-    }
+    };
+    std::vector<TimedMode> timed = timeWhatFits();
+    const auto isLaunchBound = [](const TimedMode& it) { return it.seconds < launchBoundSeconds; };
+    if (images < 4 || timed.empty() || !std::ranges::all_of(timed, isLaunchBound))
+        return timed;
+    images = 16;
+    return timeWhatFits();
 }
 
 std::vector<ComputeMode> rankModes(std::optional<Precision> wanted, const ModelMaker& makeModel,
