@@ -19,6 +19,7 @@ headroom_program(headroom
         cli/main.cpp
         cli/planning_commands.cpp
         cli/run_commands.cpp
+        cli/segment_command.cpp
         cli/training_commands.cpp
     LINKS headroom::commands CLI11::CLI11 Qt6::Core)
 headroom_unity_build(headroom)

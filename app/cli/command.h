@@ -19,8 +19,8 @@ enum class ExitStatus { Done = 0, Failed = 1, BadInput = 2, DoesNotFit = 3 };
 
 /// A flag if its name starts with `--`, else a positional argument.
 struct Parameter {
-    /// A switch takes no value.
-    enum class Count { Switch, Optional, One, Many };
+    /// A switch takes no value. `Many` is at least one, and `Repeated` is any number.
+    enum class Count { Switch, Optional, One, Many, Repeated };
 
     std::string name;
     std::string help;
@@ -85,6 +85,7 @@ Parameter memoryParameter();
 PredictionResources resourcesFrom(const Arguments& arguments);
 
 Command importCommand();
+Command segmentCommand();
 std::vector<Command> datasetCommands();
 std::vector<Command> editingCommands();
 std::vector<Command> checkingCommands();

@@ -106,6 +106,8 @@ ExitStatus suggest(const Arguments& arguments, Console& console)
     request.resources = resourcesFrom(arguments);
     PredictionSession session;
     const SuggestionResults found = suggestObjects(session, request, console.monitor());
+    if (!found.verdict.empty())
+        console.say(found.verdict);
     return perform(arguments, console, [&](const Dataset& now, FreeIds free) {
         return offerSuggestions(now, free.forClass, found);
     });
@@ -191,10 +193,11 @@ std::vector<Command> editingCommands()
            Optional}},
          editClass},
         {"suggest",
-         "Use a trained model to suggest boxes for the unlabelled images. Suggestions become "
+         "Have a model suggest objects for the unlabelled images. Suggestions become "
          "labels only when accepted.",
          {project,
-          {"run", "The run's folder, or detr-resnet-50 for everyday objects with no training."},
+          {"run", "The run's folder; quick, for a model that is learnt on the spot from the labels "
+                  "so far; or detr-resnet-50 for everyday objects."},
           deviceParameter(),
           memoryParameter()},
          suggest},

@@ -29,14 +29,17 @@ void addParameter(Binding& binding, const Parameter& parameter)
         return;
     }
     CLI::Option* option =
-        parameter.count == Parameter::Count::Many
+        parameter.count == Parameter::Count::Many || parameter.count == Parameter::Count::Repeated
             ? binding.parser->add_option(parameter.name, values, parameter.help)
             : binding.parser->add_option_function<std::string>(
                   parameter.name, [&values](const std::string& value) { values = {value}; },
                   parameter.help);
     option->check(
         [](const std::string& value) { return value.empty() ? "the value is empty" : ""; });
-    option->required(parameter.count != Parameter::Count::Optional)->type_name(parameter.valueName);
+    option
+        ->required(parameter.count == Parameter::Count::One ||
+                   parameter.count == Parameter::Count::Many)
+        ->type_name(parameter.valueName);
 }
 
 void addSetting(Binding& binding, const Option& setting)
@@ -82,7 +85,7 @@ Error usageError(const CLI::App& program, const CLI::ParseError& error)
 
 ExitStatus runProgram(int argc, char** argv, Console& console)
 {
-    CLI::App program("Headroom trains object detectors.", "headroom");
+    CLI::App program("Headroom labels images, and trains and runs vision models.", "headroom");
     program.set_version_flag("--version", productVersion());
     program.add_flag("--json", console.wantsJson(), "Print the result as JSON.");
     program.require_subcommand(1);

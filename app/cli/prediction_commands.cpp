@@ -2,7 +2,6 @@
 #include "engine/commands/prediction/evaluate.h"
 #include "engine/commands/prediction/predict.h"
 #include "engine/dataset/dataset_json.h"
-#include "engine/geometry/rasterising.h"
 #include "engine/tasks/task.h"
 #include "engine/text/text.h"
 
@@ -99,8 +98,7 @@ Json partsToJson(const Shape& shape, TaskKind task, Size image)
     if (task == TaskKind::Semantic)
         json["area"] = std::llround(shape.area());
     if (task == TaskKind::Masks || task == TaskKind::Semantic)
-        json["segmentation"] = {{"size", {image.height, image.width}},
-                                {"counts", rasterised(shape.mask(), image).compressed()}};
+        json["segmentation"] = segmentationToJson(shape.mask(), image);
     if (task == TaskKind::Keypoints)
         json["keypoints"] = Json::array();
     for (const auto& [position, visibility, score] : shape.keypoints())
@@ -188,6 +186,7 @@ std::vector<Command> predictionCommands()
           deviceParameter(),
           memoryParameter()},
          predict},
+        segmentCommand(),
     };
 }
 

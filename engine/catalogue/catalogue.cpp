@@ -243,6 +243,15 @@ std::vector<CatalogueEntry> listedModels()
     return rows;
 }
 
+const PublishedWeights& promptableWeights()
+{
+    static const PublishedWeights weights{
+        weightsIn("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5",
+                  "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7", 155'908'064),
+        "SA-1B and SA-V", apache};
+    return weights;
+}
+
 const CatalogueEntry& readyMadeModel()
 {
     return catalogueEntry("detr-resnet-50");

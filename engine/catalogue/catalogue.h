@@ -84,6 +84,9 @@ std::vector<CatalogueEntry> listedModels();
 /// Finds COCO's classes as it was published, for suggestions before any training.
 const CatalogueEntry& readyMadeModel();
 
+/// SAM 2.1 tiny, which outlines what is clicked on. It is never trained.
+const PublishedWeights& promptableWeights();
+
 inline constexpr std::int64_t detrQueries = 100;
 inline constexpr std::int64_t dfineQueries = 300;
 

@@ -16,6 +16,8 @@ headroom_library(commands LIGHTLY_OPTIMISED
         prediction/model_lookup.cpp
         prediction/predict.cpp
         prediction/prediction_session.cpp
+        prediction/quick_model.cpp
+        prediction/segment.cpp
         prediction/suggest.cpp
         project/backup.cpp
         project/contents.cpp

@@ -1,5 +1,6 @@
 headroom_library(dataset
     SOURCES
+        brushwork.cpp
         class_edits.cpp
         dataset.cpp
         dataset_json.cpp
@@ -17,5 +18,6 @@ headroom_library(dataset
         skeleton.cpp
         snapshot.cpp
         splits.cpp
+        track_edits.cpp
     PUBLIC headroom::geometry headroom::postprocessing headroom::text
     PRIVATE Qt6::Core)

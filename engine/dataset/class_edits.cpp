@@ -4,6 +4,9 @@
 #include "engine/dataset/mirror_pairs.h"
 #include "engine/text/text.h"
 
+#include <set>
+#include <utility>
+
 namespace headroom {
 namespace {
 
@@ -71,6 +74,40 @@ Edit setMirrorPairs(const Dataset& dataset, ClassId id, std::string_view pairs)
     ObjectClass after = before;
     after.skeleton = withMirrorPairs(before.skeleton, pairs);
     return replacing(before, after);
+}
+
+Edit setSkeleton(const Dataset& dataset, ClassId id, Skeleton skeleton,
+                 const std::vector<int>& formerPlaces)
+{
+    for (std::set<std::string> taken; std::string& name : skeleton.names) {
+        name = tidied(name);
+        if (name.empty() || !taken.insert(name).second)
+            throw badInput("each keypoint needs a name of its own");
+    }
+    skeleton.dropUnsoundPairs();
+    const ObjectClass& before = dataset.classWithId(id);
+    ObjectClass after = before;
+    after.skeleton = std::move(skeleton);
+    Edit edit = replacing(before, after);
+
+    const auto rearrange = [&](auto& object) {
+        if (object.classId != id || object.shape.keypoints().empty())
+            return;
+        ShapeParts parts = object.shape.parts();
+        const std::vector<Keypoint> old = std::exchange(parts.keypoints, {});
+        for (const int place : formerPlaces)
+            parts.keypoints.push_back(place >= 0 && place < std::ssize(old)
+                                          ? old[static_cast<std::size_t>(place)]
+                                          : Keypoint());
+        object.shape = {object.shape.box, std::move(parts)};
+    };
+    for (const Image& image : dataset.images) {
+        Image changed = image;
+        std::ranges::for_each(changed.annotations, rearrange);
+        std::ranges::for_each(changed.suggestions, rearrange);
+        edit.change(image, std::move(changed));
+    }
+    return edit;
 }
 
 Edit mergeClasses(const Dataset& dataset, ClassId from, ClassId into)

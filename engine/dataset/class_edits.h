@@ -11,6 +11,10 @@ Edit renameClass(const Dataset& dataset, ClassId id, std::string_view name);
 Edit recolourClass(const Dataset& dataset, ClassId id, std::uint32_t colour);
 /// `pairs` is as `withMirrorPairs` takes it.
 Edit setMirrorPairs(const Dataset& dataset, ClassId id, std::string_view pairs);
+/// `formerPlaces` says where each of the new keypoints was in the old skeleton, or is -1 for one
+/// that is new. The objects' keypoints follow, and those that have no place are dropped.
+Edit setSkeleton(const Dataset& dataset, ClassId id, Skeleton skeleton,
+                 const std::vector<int>& formerPlaces);
 /// Gives the boxes of `from` to `into`, and removes `from`.
 Edit mergeClasses(const Dataset& dataset, ClassId from, ClassId into);
 /// With its boxes. Their images stay labelled, so those objects count as background.

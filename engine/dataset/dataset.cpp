@@ -62,7 +62,7 @@ std::vector<Box> Image::undecidedRegions() const
         const auto covers = [&suggestion](const Annotation& label) {
             return overlapOf(label.shape, suggestion.shape) > 0.5;
         };
-        if (!reviewed && suggestion.score >= doubtfulScore &&
+        if (!reviewed && suggestion.completes == 0 && suggestion.score >= doubtfulScore &&
             std::ranges::none_of(annotations, covers))
             regions.push_back(suggestion.shape.box);
     }

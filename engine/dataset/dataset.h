@@ -77,6 +77,9 @@ struct Suggestion {
     ClassId classId = 0;
     Shape shape;
     double score = 0;
+    std::string source; ///< The name of the run or the model that made it, if that is known.
+    /// Unless it is 0, the suggestion is only a mask for the label with that id.
+    ObjectId completes = 0;
 
     bool operator==(const Suggestion&) const = default;
 };
@@ -103,6 +106,8 @@ struct Image {
     /// In a run's labels alone: the run, or the weights that it started from, trained on it or on a
     /// copy of it. It is not scored.
     bool learnt = false;
+    /// Where a suggestion was rejected, until the image is finished.
+    std::vector<Box> rejected;
 
     /// Null if there is no such object.
     const Annotation* findObject(ObjectId object) const;

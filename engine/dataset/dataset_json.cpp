@@ -1,5 +1,7 @@
 #include "engine/dataset/dataset_json.h"
 
+#include "engine/geometry/rasterising.h"
+
 namespace headroom {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RotatedBox, centre, width, height, degrees)
@@ -142,6 +144,12 @@ void from_json(const Json& json, ObjectClass& value)
              .gapBefore = json.value("gap_before", 0)};
 }
 
+Json segmentationToJson(const Mask& mask, Size image)
+{
+    return {{"size", {image.height, image.width}},
+            {"counts", rasterised(mask, image).compressed()}};
+}
+
 Json attributesToJson(const Attributes& attributes)
 {
     Json json = Json::object();
@@ -191,11 +199,16 @@ void from_json(const Json& json, Annotation& value)
 void to_json(Json& json, const Suggestion& value)
 {
     json = withShape({{"classId", value.classId}, {"score", value.score}}, value.shape);
+    if (!value.source.empty())
+        json["source"] = value.source;
+    if (value.completes != 0)
+        json["completes"] = value.completes;
 }
 
 void from_json(const Json& json, Suggestion& value)
 {
-    value = {json.at("classId").get<ClassId>(), shapeIn(json), json.at("score").get<double>()};
+    value = {json.at("classId").get<ClassId>(), shapeIn(json), json.at("score").get<double>(),
+             json.value("source", ""), json.value("completes", ObjectId{0})};
 }
 
 void to_json(Json& json, const Detection& value)

@@ -37,6 +37,9 @@ void from_json(const Json& json, Image& value);
 /// From the keys "levels" and "bands" of `json`.
 PixelMapping mappingIn(const Json& json);
 
+/// As COCO's compressed run lengths over the whole image.
+Json segmentationToJson(const Mask& mask, Size image);
+
 Json attributesToJson(const Attributes& attributes);
 Attributes attributesFromJson(const Json& json);
 

@@ -4,6 +4,7 @@
 #include "engine/dataset/splits.h"
 #include "engine/geometry/shape_overlap.h"
 
+#include <ranges>
 #include <set>
 #include <unordered_set>
 #include <utility>
@@ -55,6 +56,40 @@ Edit regrouping(const Dataset& dataset, const std::vector<const Image*>& images)
     return edit;
 }
 
+template <typename Value>
+std::vector<ImageId> presentIds(const Dataset& dataset, const std::map<ImageId, Value>& byImage)
+{
+    std::vector<ImageId> ids;
+    for (const auto& [id, value] : byImage) {
+        if (dataset.findImage(id))
+            ids.push_back(id);
+    }
+    return ids;
+}
+
+/// Whether it is a mask for a label that is gone, has moved away or has got one.
+bool isOutdated(const Suggestion& suggestion, const Image& image)
+{
+    if (suggestion.completes == 0)
+        return false;
+    const auto label = std::ranges::find(image.annotations, suggestion.completes, &Annotation::id);
+    return label == image.annotations.end() || !label->shape.mask().empty() ||
+           label->classId != suggestion.classId ||
+           intersection(label->shape.box, suggestion.shape.box).area() <
+               0.8 * suggestion.shape.box.area();
+}
+
+void adopt(Image& image, const Suggestion& suggestion)
+{
+    if (suggestion.completes == 0) {
+        image.annotations.push_back({suggestion.classId, suggestion.shape});
+    } else if (!isOutdated(suggestion, image)) {
+        Shape& shape =
+            std::ranges::find(image.annotations, suggestion.completes, &Annotation::id)->shape;
+        shape = {shape.box, {suggestion.shape.mask(), shape.keypoints(), shape.rotated()}};
+    }
+}
+
 void accept(Image& image, double threshold)
 {
     // A model that cannot tell an object's class proposes its box for each.
@@ -64,10 +99,10 @@ void accept(Image& image, double threshold)
             return overlapOf(label.shape, suggestion.shape) >
                    (label.classId == suggestion.classId ? sameObjectIou : sameBoxIou);
         };
-        if (std::ranges::any_of(image.annotations, repeats))
+        if (suggestion.completes == 0 && std::ranges::any_of(image.annotations, repeats))
             continue;
         if (suggestion.score >= threshold)
-            image.annotations.push_back({suggestion.classId, suggestion.shape});
+            adopt(image, suggestion);
         else if (suggestion.score >= doubtfulScore)
             image.suggestions.push_back(suggestion);
     }
@@ -78,6 +113,7 @@ void finish(Image& image)
     image.labelled = true;
     image.suggestions.clear();
     image.ignored.clear();
+    image.rejected.clear();
 }
 
 std::vector<ImageId> withCopies(const Dataset& dataset, std::span<const ImageId> ids)
@@ -155,10 +191,18 @@ Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split spl
 
 Edit setObjects(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations)
 {
-    return altering(dataset, {&id, 1}, [&](Image& image) {
-        if (annotations.empty() && !image.annotations.empty())
+    return setObjects(dataset, {{id, std::move(annotations)}});
+}
+
+Edit setObjects(const Dataset& dataset, const std::map<ImageId, std::vector<Annotation>>& objects)
+{
+    const auto ids = std::views::keys(objects);
+    return altering(dataset, std::vector(ids.begin(), ids.end()), [&](Image& image) {
+        if (objects.at(image.id).empty() && !image.annotations.empty())
             image.labelled = image.reviewed = false;
-        image.annotations = std::move(annotations);
+        image.annotations = objects.at(image.id);
+        std::erase_if(image.suggestions,
+                      [&image](const Suggestion& one) { return isOutdated(one, image); });
         std::erase_if(image.ignored, [&image](const Box& region) {
             return region != Box::covering(image.size) && hasLabelOn(image, region);
         });
@@ -190,12 +234,7 @@ Edit markNotReviewed(const Dataset& dataset, std::span<const ImageId> ids)
 Edit setSuggestions(const Dataset& dataset,
                     const std::map<ImageId, std::vector<Suggestion>>& suggestions)
 {
-    std::vector<ImageId> ids;
-    for (const auto& [id, boxes] : suggestions) {
-        if (dataset.findImage(id))
-            ids.push_back(id);
-    }
-    return altering(dataset, ids, [&](Image& image) {
+    return altering(dataset, presentIds(dataset, suggestions), [&](Image& image) {
         image.suggestions = suggestions.at(image.id);
         std::erase_if(image.suggestions, [&](const Suggestion& suggestion) {
             return !dataset.hasClass(suggestion.classId) || hasLabelOn(image, suggestion.shape);
@@ -203,13 +242,30 @@ Edit setSuggestions(const Dataset& dataset,
     });
 }
 
-Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision decision)
+Edit setSuggestedMasks(const Dataset& dataset,
+                       const std::map<ImageId, std::vector<Suggestion>>& masks)
 {
-    return altering(dataset, {&id, 1}, [=](Image& image) {
-        const Suggestion suggestion = image.suggestions.at(index);
-        image.suggestions.erase(image.suggestions.begin() + static_cast<std::ptrdiff_t>(index));
-        if (decision == Decision::Accept)
-            image.annotations.push_back({suggestion.classId, suggestion.shape});
+    return altering(dataset, presentIds(dataset, masks), [&](Image& image) {
+        std::erase_if(image.suggestions, [](const Suggestion& one) { return one.completes != 0; });
+        std::ranges::copy_if(masks.at(image.id), std::back_inserter(image.suggestions),
+                             [&image](const Suggestion& one) { return !isOutdated(one, image); });
+        std::ranges::stable_sort(image.suggestions, std::greater(), &Suggestion::score);
+    });
+}
+
+Edit decideOn(const Dataset& dataset, const std::map<ImageId, std::set<std::size_t>>& places,
+              Decision decision)
+{
+    return altering(dataset, presentIds(dataset, places), [&](Image& image) {
+        std::size_t place = 0;
+        for (const Suggestion& suggestion : std::exchange(image.suggestions, {})) {
+            if (!places.at(image.id).contains(place++))
+                image.suggestions.push_back(suggestion);
+            else if (decision == Decision::Accept)
+                adopt(image, suggestion);
+            else if (suggestion.completes == 0)
+                image.rejected.push_back(suggestion.shape.box);
+        }
     });
 }
 

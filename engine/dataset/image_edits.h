@@ -3,6 +3,7 @@
 #include "engine/dataset/edit.h"
 
 #include <map>
+#include <set>
 #include <span>
 
 // An image that one of these labels for the first time joins a split. No other image moves.
@@ -21,6 +22,8 @@ Edit assignSplit(const Dataset& dataset, std::span<const ImageId> ids, Split spl
 /// Objects are told apart by their ids, and new ones have none yet. An image that loses its last
 /// object is "not labelled yet" again.
 Edit setObjects(const Dataset& dataset, ImageId id, std::vector<Annotation> annotations);
+/// The same for several images.
+Edit setObjects(const Dataset& dataset, const std::map<ImageId, std::vector<Annotation>>& objects);
 /// Drops the image's boxes and suggestions, and has it trained on as background.
 Edit markEmpty(const Dataset& dataset, ImageId id);
 /// Finishes the images: it accepts the suggestions that reach `threshold` and drops the rest, and
@@ -33,9 +36,14 @@ Edit markNotReviewed(const Dataset& dataset, std::span<const ImageId> ids);
 Edit setSuggestions(const Dataset& dataset,
                     const std::map<ImageId, std::vector<Suggestion>>& suggestions);
 
+/// Replaces only the masks that are suggested for those images' labels.
+Edit setSuggestedMasks(const Dataset& dataset,
+                       const std::map<ImageId, std::vector<Suggestion>>& masks);
+
 enum class Decision { Accept, Reject };
-/// On the suggestion at `index`.
-Edit decideOne(const Dataset& dataset, ImageId id, std::size_t index, Decision decision);
+/// On the suggestions at those places in their images' lists. A rejection is remembered.
+Edit decideOn(const Dataset& dataset, const std::map<ImageId, std::set<std::size_t>>& places,
+              Decision decision);
 /// Accepts the suggestions that reach `threshold`. Of the others, the doubtful ones stay.
 Edit acceptSuggestions(const Dataset& dataset, std::span<const ImageId> ids, double threshold);
 /// The same where nobody looks at the images. A model must not be scored on its own output, so

@@ -54,6 +54,11 @@ struct PixelMapping {
     bool choosesFrom(int count) const;
     /// The range of the bands that are shown, from the range of each band. Empty if there is none.
     std::optional<ValueRange> rangeOf(const std::vector<ValueRange>& ofBands, bool isTiff) const;
+    /// For a cache of the pictures that it gives.
+    std::string key() const
+    {
+        return (levels ? levels->describe() : "") + (bands ? describe(*bands) : "");
+    }
 
     bool operator==(const PixelMapping&) const = default;
 };

@@ -6,7 +6,7 @@
 namespace headroom {
 namespace {
 
-using ShapeKind = DrawnShape::Kind;
+using DrawnKind = DrawnShape::Kind;
 using DrawnShapes = std::vector<DrawnShape*>;
 
 void adoptDetails(Annotation& whole, Annotation& part)
@@ -28,11 +28,11 @@ ParsedObject objectOf(const DrawnShapes& shapes)
     for (DrawnShape* drawn : shapes) {
         adoptDetails(object.annotation, drawn->object.annotation);
         const Shape& shape = drawn->shape();
-        if (drawn->kind() == ShapeKind::Rectangle)
+        if (drawn->kind() == DrawnKind::Rectangle)
             box = shape.box;
-        else if (drawn->kind() == ShapeKind::Bitmap)
+        else if (drawn->kind() == DrawnKind::Bitmap)
             parts.mask = shape.mask();
-        else if (drawn->kind() == ShapeKind::Outline)
+        else if (drawn->kind() == DrawnKind::Outline)
             std::ranges::copy(shape.mask().polygons(), std::back_inserter(polygons));
         else
             parts.rotated = shape.rotated() ? shape.rotated()
@@ -49,22 +49,22 @@ ParsedObject objectOf(const DrawnShapes& shapes)
 /// Users also group objects that merely belong together.
 bool canBeOneObject(const DrawnShapes& shapes)
 {
-    std::map<ShapeKind, int> counts;
+    std::map<DrawnKind, int> counts;
     std::set<std::int64_t> outlineTracks;
     std::optional<Box> rectangle;
     std::vector<Polygon> others;
     for (const DrawnShape* drawn : shapes) {
         ++counts[drawn->kind()];
         if (const std::optional<std::int64_t>& track = drawn->object.annotation.trackId;
-            track && drawn->kind() == ShapeKind::Outline)
+            track && drawn->kind() == DrawnKind::Outline)
             outlineTracks.insert(*track);
-        if (drawn->kind() == ShapeKind::Rectangle)
+        if (drawn->kind() == DrawnKind::Rectangle)
             rectangle = drawn->shape().box;
         else
             others.push_back(drawn->shape().box.corners());
     }
-    return counts[ShapeKind::Rectangle] <= 1 && counts[ShapeKind::Rotated] <= 1 &&
-           counts[ShapeKind::Bitmap] + std::min(counts[ShapeKind::Outline], 1) <= 1 &&
+    return counts[DrawnKind::Rectangle] <= 1 && counts[DrawnKind::Rotated] <= 1 &&
+           counts[DrawnKind::Bitmap] + std::min(counts[DrawnKind::Outline], 1) <= 1 &&
            outlineTracks.size() <= 1 &&
            (!rectangle || others.empty() || intersection(*rectangle, extentOf(others)).area() > 0);
 }
@@ -138,7 +138,7 @@ void addShapes(std::vector<DrawnShape> shapes, ParsedImage& image)
     DrawnShapes areas;
     DrawnShapes others;
     for (DrawnShape& shape : shapes)
-        (shape.kind() == ShapeKind::Keypoints || shape.kind() == ShapeKind::Unusable ? others
+        (shape.kind() == DrawnKind::Keypoints || shape.kind() == DrawnKind::Unusable ? others
                                                                                      : areas)
             .push_back(&shape);
     std::map<std::string, std::vector<std::size_t>> objectsOfGroup;

@@ -7,6 +7,8 @@
 #include "engine/text/text.h"
 
 #include <fstream>
+#include <map>
+#include <ranges>
 
 namespace headroom {
 namespace {
@@ -143,6 +145,10 @@ std::vector<Path> imagesBelow(const Path& folder, const Monitor& monitor)
             toUtf8(masks.front())));
     for (const Problem& problem : reportUnread(others))
         monitor.notice(problem.message + '.');
+    std::multimap<std::string, Path> byName;
+    for (const Path& image : images)
+        byName.emplace(naturalSortKey(toUtf8(image)), image);
+    std::ranges::copy(std::views::values(byName), images.begin());
     return images;
 }
 

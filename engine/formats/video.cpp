@@ -34,7 +34,7 @@ void extractFrames(const Path& video, const Path& folder, std::optional<int> eve
     });
     process.setStandardErrorFile(QProcess::nullDevice());
     startChild(process, programFolder() / programName("headroom-video"),
-               {pathToQString(absolutePath(video)), pathToQString(folder),
+               {"extract", pathToQString(absolutePath(video)), pathToQString(folder),
                 QString::number(every.value_or(0))});
 
     // It prints "done total" as it goes, and last any error.

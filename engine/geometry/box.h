@@ -47,6 +47,11 @@ struct Point {
     bool operator==(const Point&) const = default;
 };
 
+inline double distanceBetween(Point a, Point b)
+{
+    return std::hypot(a.x - b.x, a.y - b.y);
+}
+
 using Polygon = std::vector<Point>;
 
 /// An upright rectangle in continuous pixels: a whole image is {0, 0, width, height}.

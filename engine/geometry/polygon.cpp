@@ -1,6 +1,8 @@
 #include "engine/geometry/polygon.h"
 
+#include <functional>
 #include <iterator>
+#include <map>
 
 namespace headroom {
 namespace {
@@ -100,6 +102,38 @@ Polygon bridged(const std::vector<Polygon>& rings)
         whole.insert(exit, detour.begin(), detour.end());
     }
     return whole;
+}
+
+std::vector<Polygon> ringsOf(const Polygon& polygon)
+{
+    std::vector<Polygon> rings;
+    Polygon open;
+    std::map<std::pair<double, double>, std::size_t> places;
+    for (const Point& point : polygon) {
+        const auto [known, isNew] = places.try_emplace({point.x, point.y}, open.size());
+        if (isNew) {
+            open.push_back(point);
+            continue;
+        }
+        const auto first = open.begin() + static_cast<std::ptrdiff_t>(known->second);
+        if (open.end() - first >= 3)
+            rings.emplace_back(first, open.end());
+        std::for_each(first + 1, open.end(), [&](Point done) { places.erase({done.x, done.y}); });
+        open.erase(first + 1, open.end());
+    }
+    if (open.size() >= 3 || rings.empty())
+        rings.push_back(std::move(open));
+    std::ranges::stable_sort(rings, std::greater(), areaOf);
+    return rings;
+}
+
+Point nearestOnSegment(Point from, Point to, Point point)
+{
+    const Point along{to.x - from.x, to.y - from.y};
+    const double share = std::clamp(((point.x - from.x) * along.x + (point.y - from.y) * along.y) /
+                                        std::max(along.x * along.x + along.y * along.y, 1e-12),
+                                    0.0, 1.0);
+    return {from.x + share * along.x, from.y + share * along.y};
 }
 
 bool encloses(const Polygon& polygon, Point point)

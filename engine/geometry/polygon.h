@@ -21,5 +21,10 @@ bool crossesItself(const Polygon& polygon);
 /// One polygon that covers what the `rings` do, which it links by lines of no width. A hole must
 /// run the other way round than the outlines. No ring may be empty.
 Polygon bridged(const std::vector<Polygon>& rings);
+/// The reverse, with the largest ring first. Any other polygon is its own only ring.
+std::vector<Polygon> ringsOf(const Polygon& polygon);
+
+/// The point of the segment from `from` to `to` that is nearest to `point`.
+Point nearestOnSegment(Point from, Point to, Point point);
 
 } // namespace headroom

@@ -198,6 +198,46 @@ Mask maskStretchedOver(const Box& window, std::span<const float> shares, Size gr
     return Mask(std::move(rings)).transformed(Transform::fitting(Box::covering(grid), window));
 }
 
+RunLengths positiveRegionOf(std::span<const float> logits, Size grid, const Box& window, Size image)
+{
+    struct Tap {
+        std::size_t low = 0;
+        std::size_t high = 0;
+        float share = 0;
+    };
+    const auto tapAt = [](int pixel, double start, double length, int cells) {
+        const double place =
+            std::clamp((pixel + 0.5 - start) * cells / length - 0.5, 0.0, cells - 1.0);
+        const auto low = static_cast<std::size_t>(place);
+        return Tap{low, std::min(low + 1, static_cast<std::size_t>(cells - 1)),
+                   static_cast<float>(place - static_cast<double>(low))};
+    };
+    const Box reach = intersection(window, Box::covering(image));
+    const auto top = static_cast<int>(reach.y);
+    std::vector<Tap> rows;
+    for (int y = top; y < reach.bottom(); ++y)
+        rows.push_back(tapAt(y, window.y, window.height, grid.height));
+
+    RunLengthsBuilder runs(image);
+    std::vector<float> column(static_cast<std::size_t>(grid.height));
+    for (auto x = static_cast<int>(reach.x); x < reach.right(); ++x) {
+        const Tap across = tapAt(x, window.x, window.width, grid.width);
+        for (std::size_t row = 0; float& value : column) {
+            const auto cells = logits.subspan(row++ * static_cast<std::size_t>(grid.width));
+            value = cells[across.low] + across.share * (cells[across.high] - cells[across.low]);
+        }
+        if (std::ranges::max(column) <= 0)
+            continue;
+        for (std::int64_t place = std::int64_t{x} * image.height + top;
+             const auto& [low, high, share] : rows) {
+            if (column[low] + share * (column[high] - column[low]) > 0)
+                runs.add(place, 1);
+            ++place;
+        }
+    }
+    return runs.finish();
+}
+
 Shape sketchOf(const Shape& shape)
 {
     const Size grid = shape.isStuff() ? Size{128, 96} : Size{48, 48};

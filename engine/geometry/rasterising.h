@@ -34,6 +34,11 @@ struct MaskOverlap {
 /// order.
 Mask maskStretchedOver(const Box& window, std::span<const float> shares, Size grid);
 
+/// The pixels of `image` where a map of logits that covers `window` is positive, after bilinear
+/// interpolation. `logits` are in reading order.
+RunLengths positiveRegionOf(std::span<const float> logits, Size grid, const Box& window,
+                            Size image);
+
 /// With a coarse bitmap for its mask, which takes a tenth of an outline's room in a run's log.
 Shape sketchOf(const Shape& shape);
 

@@ -117,6 +117,25 @@ RunLengths unionOf(const std::vector<RunLengths>& bitmaps)
     return runs.finish();
 }
 
+RunLengths differenceOf(const RunLengths& bitmap, const RunLengths& other)
+{
+    std::vector<std::pair<std::int64_t, std::int64_t>> cuts;
+    other.forEachRun([&cuts](auto start, auto end) { cuts.emplace_back(start, end); });
+    RunLengthsBuilder runs(bitmap.size);
+    auto cut = cuts.begin();
+    bitmap.forEachRun([&](std::int64_t start, std::int64_t end) {
+        for (; cut != cuts.end() && cut->first < end; ++cut) {
+            if (cut->first > start)
+                runs.add(start, cut->first - start);
+            start = std::max(start, cut->second);
+            if (start >= end)
+                return; // This cut may reach the next run too.
+        }
+        runs.add(start, end - start);
+    });
+    return runs.finish();
+}
+
 void RunLengthsBuilder::add(std::int64_t start, std::int64_t length)
 {
     if (start > m_written || m_runs.counts.empty())

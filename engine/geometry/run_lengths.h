@@ -63,6 +63,8 @@ inline Box boxOfStretch(std::int64_t column, std::int64_t top, std::int64_t end)
 
 /// The pixels that are set in any. All have one size, and there is one at least.
 RunLengths unionOf(const std::vector<RunLengths>& bitmaps);
+/// The pixels of `bitmap` that are not set in `other`, which has the same size.
+RunLengths differenceOf(const RunLengths& bitmap, const RunLengths& other);
 
 /// Makes run lengths from the stretches of set pixels, which must come in order.
 class RunLengthsBuilder {

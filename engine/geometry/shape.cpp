@@ -12,8 +12,14 @@ Shape::Shape(const Box& upright, ShapeParts parts) : box(upright)
 
 Shape Shape::stuff(RunLengths bitmap, const Transform& placement)
 {
-    const Mask mask = Mask::stuff(std::move(bitmap), placement);
-    return {mask.extent(), {mask}};
+    return of(Mask::stuff(std::move(bitmap), placement));
+}
+
+ShapeKind Shape::kind() const
+{
+    if (!mask().empty())
+        return mask().bitmap() ? ShapeKind::Bitmap : ShapeKind::Polygon;
+    return rotated() ? ShapeKind::RotatedBox : ShapeKind::Box;
 }
 
 const ShapeParts& Shape::parts() const

@@ -24,6 +24,9 @@ struct ShapeParts {
     bool operator==(const ShapeParts&) const = default;
 };
 
+/// The finest outline that a shape has.
+enum class ShapeKind { Box, Polygon, Bitmap, RotatedBox };
+
 /// Where an object is. Labels, suggestions, training targets and detections all hold one, so that
 /// augmentation, tiling and editing move every kind of shape in the same way.
 ///
@@ -37,12 +40,15 @@ public:
     Shape(const Box& upright, ShapeParts parts);
     /// With the upright box around it.
     static Shape of(const RotatedBox& rotated) { return {rotated.extent(), {.rotated = rotated}}; }
+    /// With the box around it.
+    static Shape of(const Mask& mask) { return {mask.extent(), {mask}}; }
     /// A class's region in a label map.
     static Shape stuff(RunLengths bitmap, const Transform& placement = {});
 
     /// Assigning to it leaves the parts where they are; `fittedTo` takes them along.
     Box box;
 
+    ShapeKind kind() const;
     bool isStuff() const { return mask().isStuff(); }
     bool isPlainBox() const { return !m_parts; }
     const ShapeParts& parts() const;
@@ -65,6 +71,11 @@ public:
 
     /// Under a rotation, the new box is drawn around the finest outline.
     Shape transformed(const Transform& transform) const;
+    /// With that mask in place of its own, and the box around it.
+    Shape withMask(const Mask& other) const
+    {
+        return {other.extent(), {other, keypoints(), rotated()}};
+    }
     /// Moved and stretched, so that its box becomes `target`.
     Shape fittedTo(const Box& target) const;
     /// Cuts the box and the mask, and marks the keypoints outside `window` as not labelled. A

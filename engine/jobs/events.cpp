@@ -130,6 +130,14 @@ void describeFields(DetectionsEvent& event, auto field)
     field("detections", event.detections);
     field("problem", event.problem);
     field("seconds", event.seconds);
+    field("time_in_video", event.timeInVideo);
+}
+
+void describeFields(ProgressEvent& event, auto field)
+{
+    field("activity", event.activity);
+    field("done", event.done);
+    field("total", event.total);
 }
 
 void describeFields(DeviceInfo& device, auto field)

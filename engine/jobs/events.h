@@ -164,8 +164,17 @@ struct DetectionsEvent {
     static constexpr std::string_view name = "detections";
     Size size;
     std::vector<Detection> detections;
-    std::string problem; ///< Why the image could not be read, if it could not.
-    double seconds = 0;  ///< From its pixels to its boxes.
+    std::string problem;    ///< Why the image could not be read, if it could not.
+    double seconds = 0;     ///< From its pixels to its boxes.
+    double timeInVideo = 0; ///< Of a frame, in seconds.
+};
+
+/// How far a job is that has no answer for each of its steps.
+struct ProgressEvent {
+    static constexpr std::string_view name = "progress";
+    std::string activity;
+    std::int64_t done = 0;
+    std::int64_t total = 0;
 };
 
 struct ProfileEvent {
@@ -217,8 +226,8 @@ struct ErrorEvent {
 using Event =
     std::variant<WorkerEvent, StartEvent, StepEvent, SkipEvent, ValidationEvent, PreviewEvent,
                  CheckpointEvent, RecoveryEvent, AdjustEvent, LostImageEvent, PauseEvent,
-                 PulseEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent, ProfileEvent,
-                 SystemEvent, CheckEvent, ErrorEvent, PauseRequestEvent, DoneEvent>;
+                 PulseEvent, PlanEvent, NoticeEvent, EndEvent, DetectionsEvent, ProgressEvent,
+                 ProfileEvent, SystemEvent, CheckEvent, ErrorEvent, PauseRequestEvent, DoneEvent>;
 using EventSink = std::function<void(const Event&)>;
 
 /// One line of JSON, with its line end.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/geometry/prompt.h"
 #include "engine/jobs/model_source.h"
 #include "engine/options/resources.h"
 #include "engine/planning/profile.h"
@@ -27,7 +28,14 @@ struct ProbeJob {
     bool allowsCpuFallback = false; ///< If its card turns out to be unusable.
 };
 
-/// Answers with one `DetectionsEvent` per image, in order.
+/// The frames of a video from the one with that number on.
+struct VideoFrames {
+    Path file;
+    std::int64_t first = 0;
+    Path programs; ///< Where `headroom-video` is, which is not beside a CUDA archive's worker.
+};
+
+/// Answers with one `DetectionsEvent` per image or frame, in order.
 struct PredictJob {
     static constexpr std::string_view name = "predict";
     ModelSource model;
@@ -36,6 +44,53 @@ struct PredictJob {
     PredictionResources resources;  ///< A worker must be given a device.
     bool allowsCpuFallback = false; ///< If that is a card, and turns out to be unusable.
     bool timed = false; ///< One image at a time with none read ahead, so that `seconds` is its own.
+    std::optional<VideoFrames> video; ///< In place of `images`.
+
+    /// Leaves out the first images or frames.
+    void skip(std::ptrdiff_t count)
+    {
+        if (video)
+            video->first += count;
+        else
+            images.erase(images.begin(), images.begin() + count);
+    }
+};
+
+struct PromptedImage {
+    Path file;
+    std::optional<Box> window;   ///< The whole pixels that the model looks at, if not all.
+    std::vector<Prompt> prompts; ///< With none, the image is only encoded for later.
+};
+
+/// Answers with one `DetectionsEvent` per image, with a mask for each prompt. The worker keeps the
+/// latest few encodings, and goes on with one that was stopped half-way.
+struct SegmentJob {
+    static constexpr std::string_view name = "segment";
+    Path weights;
+    PixelMapping mapping;
+    std::vector<PromptedImage> images;
+    PredictionResources resources; ///< As in `PredictJob`.
+    bool allowsCpuFallback = false;
+
+    void skip(std::ptrdiff_t count) { images.erase(images.begin(), images.begin() + count); }
+};
+
+/// An image that the quick model learns from.
+struct QuickExample {
+    Path file;
+    Size size;
+    std::vector<Detection> objects; ///< Boxes, with no scores.
+    std::vector<Box> ignored;
+    /// If there are any, the image has no labels, and only these are known to be background.
+    std::vector<Box> rejected;
+};
+
+/// Learns a quick model on the CPU, and writes `model.file` with a `QuickScore` as its metadata.
+/// With too few examples for that, it only caches their features.
+struct LearnJob {
+    static constexpr std::string_view name = "learn";
+    ModelSource model;
+    std::vector<QuickExample> examples; ///< The most important first.
 };
 
 /// Writes a model into a file. An ONNX file has the raw form if the source has a canvas.
@@ -60,6 +115,7 @@ struct CheckJob {
     Profile profile; ///< It also names the model and the device.
 };
 
-using Job = std::variant<TrainJob, ProbeJob, PredictJob, ExportJob, SystemJob, CheckJob>;
+using Job = std::variant<TrainJob, ProbeJob, PredictJob, SegmentJob, LearnJob, ExportJob, SystemJob,
+                         CheckJob>;
 
 } // namespace headroom

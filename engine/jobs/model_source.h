@@ -12,6 +12,7 @@ struct ModelSource {
         PublishedWeights, ///< Of a model that needs no training.
         Onnx,             ///< An export that does its own pre- and post-processing.
         RawOnnx,
+        Quick, ///< A head that a `LearnJob` wrote, on the frozen `backbone`.
     };
 
     Format format = Format::Checkpoint;
@@ -21,6 +22,7 @@ struct ModelSource {
     std::optional<Size> canvas;
     /// For `Onnx`: it takes the place of the file's own threshold.
     std::optional<ScoreCutoff> onnxCutoff;
+    Path backbone;
 
     static ModelSource ofCheckpoint(const Path& file)
     {

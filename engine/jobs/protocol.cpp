@@ -12,12 +12,21 @@ namespace headroom {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Control, stop, paused, adjustments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoreCutoff, least, uncapped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSource, format, file, description, canvas, onnxCutoff)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelSource, format, file, description, canvas, onnxCutoff,
+                                   backbone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictionResources, device, memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainJob, run, profile, stepsDown, recoveries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeJob, config, allowsCpuFallback)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VideoFrames, file, first, programs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictJob, model, images, cutoff, resources, allowsCpuFallback,
-                                   timed)
+                                   timed, video)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PixelMapping, levels, bands)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prompt, box, inside, outside)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PromptedImage, file, window, prompts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SegmentJob, weights, mapping, images, resources,
+                                   allowsCpuFallback)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(QuickExample, file, size, objects, ignored, rejected)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LearnJob, model, examples)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExportJob, source, threshold, file, onnx, fp16)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckJob, profile)
 

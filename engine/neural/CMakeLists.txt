@@ -8,6 +8,12 @@ headroom_library(neural
         inference/model_cache.cpp
         inference/predict_job.cpp
         inference/predictor.cpp
+        inference/promptable_segmenter.cpp
+        quick/dense_head.cpp
+        quick/feature_extractor.cpp
+        quick/learn_job.cpp
+        quick/query_head.cpp
+        quick/quick_head.cpp
         training/checkpoint.cpp
         training/checkpointer.cpp
         training/initial_network.cpp
@@ -21,7 +27,7 @@ headroom_library(neural
         weights/tensor_file.cpp
         weights/weights_file.cpp
         job_runner.cpp
-    UNITS ${portable_neural_units} training
+    UNITS ${portable_neural_units} quick training
     PUBLIC
         torch headroom::jobs headroom::loader headroom::metrics headroom::onnx headroom::planning
         headroom::project)

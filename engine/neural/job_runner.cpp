@@ -6,6 +6,8 @@
 #include "engine/neural/device/fault.h"
 #include "engine/neural/export/export_job.h"
 #include "engine/neural/inference/predict_job.h"
+#include "engine/neural/inference/promptable_segmenter.h"
+#include "engine/neural/quick/learn_job.h"
 #include "engine/neural/stepping/device_checks.h"
 #include "engine/neural/stepping/probe.h"
 #include "engine/neural/training/train_job.h"
@@ -66,12 +68,12 @@ Profile runProbeJob(ProbeJob job, const EventSink& sink)
     return profile;
 }
 
-Hardware hardwareFor(const PredictJob& job, const EventSink& sink)
+Hardware hardwareFor(DeviceId device, bool allowsCpuFallback, const EventSink& sink)
 {
     try {
-        return openHardware({.devices = {job.resources.device.value()}, .threads = usableCores()});
+        return openHardware({.devices = {device}, .threads = usableCores()});
     } catch (const Error& error) {
-        if (!job.allowsCpuFallback || error.kind() != Error::Kind::BadInput)
+        if (!allowsCpuFallback || error.kind() != Error::Kind::BadInput)
             throw;
         // A build without CUDA would say so for every suggestion.
         if (cudaVersion() != "none")
@@ -130,6 +132,7 @@ struct JobRunner::Resident {
     DeviceId asked; ///< The hardware is the CPU if that was unusable.
     Hardware hardware;
     ModelCache models;
+    PromptableSegmenter segmenter;
 };
 
 JobRunner::JobRunner()
@@ -143,31 +146,45 @@ JobRunner::JobRunner()
 
 JobRunner::~JobRunner() = default;
 
-void JobRunner::predict(const PredictJob& job, const EventSink& sink, const ControlSource& control)
+JobRunner::Resident& JobRunner::residentOn(DeviceId device, bool allowsCpuFallback,
+                                           const EventSink& sink)
 {
-    if (!m_resident || m_resident->asked != job.resources.device) {
+    if (!m_resident || m_resident->asked != device) {
         m_resident.reset();
         m_resident =
-            std::make_unique<Resident>(job.resources.device.value(), hardwareFor(job, sink));
+            std::make_unique<Resident>(device, hardwareFor(device, allowsCpuFallback, sink));
     }
-    runPredictJob(job, m_resident->hardware, m_resident->models, sink,
-                  [&control] { return control().stop; });
+    return *m_resident;
 }
 
 void JobRunner::run(const Job& job, const EventSink& sink, const ControlSource& control)
 {
-    if (!std::holds_alternative<PredictJob>(job))
+    if (!std::holds_alternative<PredictJob>(job) && !std::holds_alternative<SegmentJob>(job) &&
+        !std::holds_alternative<LearnJob>(job))
         m_resident.reset();
 
+    const auto stopRequested = [&control] { return control().stop; };
+    const auto onPredict = [&](const PredictJob& own) {
+        Resident& resident = residentOn(own.resources.device.value(), own.allowsCpuFallback, sink);
+        runPredictJob(own, resident.hardware, resident.models, sink, stopRequested);
+    };
+    const auto onSegment = [&](const SegmentJob& own) {
+        Resident& resident = residentOn(own.resources.device.value(), own.allowsCpuFallback, sink);
+        resident.segmenter.run(own, resident.hardware, sink, stopRequested);
+    };
+    const auto onLearn = [&](const LearnJob& own) {
+        Resident& resident = residentOn(DeviceId::cpu(), false, sink);
+        quick::runLearnJob(own, *resident.models.extractorFor(own.model.backbone, torch::kCPU),
+                           *resident.hardware.host, sink, stopRequested);
+    };
     const auto onTrain = [&](const TrainJob& train) {
         runTrainJob(train, openHardware(train.profile.config, train.profile.context), sink,
                     control);
     };
     try {
         std::visit(
-            Overloaded{onTrain,
+            Overloaded{onTrain, onPredict, onSegment, onLearn,
                        [&](const ProbeJob& probe) { sink(ProfileEvent{runProbeJob(probe, sink)}); },
-                       [&](const PredictJob& prediction) { predict(prediction, sink, control); },
                        [&](const ExportJob& exporting) { runExportJob(exporting, sink); },
                        [&](const CheckJob& check) { runCheckJob(check.profile, sink); },
                        [&](const SystemJob&) { sink(describeSystem()); }},

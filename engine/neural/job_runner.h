@@ -20,7 +20,7 @@ public:
 private:
     struct Resident;
 
-    void predict(const PredictJob& job, const EventSink& sink, const ControlSource& control);
+    Resident& residentOn(DeviceId device, bool allowsCpuFallback, const EventSink& sink);
 
     std::unique_ptr<Resident> m_resident;
 };

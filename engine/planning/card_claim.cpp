@@ -20,17 +20,17 @@ constexpr Bytes leastForPrediction = typicalContext + 128 * mebibyte;
 /// It has a locked file for each claim, since several programs may use one card.
 Path folderOf(CardClaim::Use use, const Card& card)
 {
-    constexpr std::array names{"training", "prediction", "idle"};
+    constexpr std::array names{"training", "prediction", "idle", "reserved"};
     return cacheFolder() / "cards" / pathFromUtf8(card.uuid) /
            names.at(static_cast<std::size_t>(use));
 }
 
 } // namespace
 
-CardClaim::CardClaim(Use use, const std::vector<Card>& cards)
+CardClaim::CardClaim(Use use, const std::vector<Card>& cards, Bytes bytes)
 {
     static std::atomic<int> claims = 0;
-    const std::string name = std::format("{}-{}.lock", processId(), ++claims);
+    const std::string name = std::format("{}-{}-{}.lock", bytes, processId(), ++claims);
     try {
         for (const Card& card : cards) {
             createFolder(folderOf(use, card));
@@ -52,6 +52,18 @@ try {
     return files;
 } catch (const Error&) {
     return {};
+}
+
+Bytes roomBesideTrainings(const Card& card)
+{
+    const std::set<Path> reservations = CardClaim::holders(CardClaim::Use::Reservation, card);
+    if (reservations.size() < CardClaim::holders(CardClaim::Use::Training, card).size())
+        return 0;
+    // Windows does not say how much a process holds already.
+    Bytes room = card.free;
+    for (const Path& file : reservations)
+        room -= std::stoll(toUtf8(file.filename()));
+    return std::max<Bytes>(room, 0);
 }
 
 std::optional<std::size_t> cardForPrediction(const std::vector<Card>& cards,

@@ -71,7 +71,7 @@ Bytes targetBytes(const Images& images, TaskKind task)
 {
     if (task == TaskKind::Boxes)
         return 0;
-    const Bytes ofRectangle = bytesOf(Shape::of({}));
+    const Bytes ofRectangle = bytesOf(Shape::of(RotatedBox{}));
     Bytes most = 0;
     for (const Image* image : images) {
         Bytes bytes = 0;

@@ -74,7 +74,7 @@ std::vector<Image> DatasetTables::images(ImageId first, ImageId last)
     for (Statement& row =
              run("SELECT id, file, width, height, split, labelled, reviewed, suggestions, "
                  "(SELECT count(*) FROM annotations WHERE image_id = images.id), "
-                 "ignored, fingerprint, group_id "
+                 "ignored, fingerprint, group_id, rejected "
                  "FROM images WHERE id BETWEEN ? AND ? ORDER BY id",
                  {first, last});
          row.next();) {
@@ -88,6 +88,7 @@ std::vector<Image> DatasetTables::images(ImageId first, ImageId last)
                   .fingerprint = Fingerprint::decoded(row.text(10)),
                   .group = row.integer(11)});
         image.ignored = fromJsonColumn<std::vector<Box>>(row.text(9), m_database.file());
+        image.rejected = fromJsonColumn<std::vector<Box>>(row.text(12), m_database.file());
         image.suggestions = fromJsonColumn<std::vector<Suggestion>>(row.text(7), m_database.file());
         image.annotations.reserve(static_cast<std::size_t>(row.integer(8)));
     }
@@ -185,20 +186,20 @@ void DatasetTables::put(const ObjectClass& objectClass)
 
 void DatasetTables::put(const Image& image)
 {
-
     run("INSERT INTO images (id, file, width, height, split, labelled, reviewed, suggestions, "
-        "ignored, fingerprint, group_id) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?) "
+        "ignored, fingerprint, group_id, rejected) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?, nullif(?, "
+        "'')) "
         "ON CONFLICT (id) DO UPDATE SET "
         "(file, width, height, split, labelled, reviewed, suggestions, ignored, fingerprint, "
-        "group_id) = "
+        "group_id, rejected) = "
         "(excluded.file, excluded.width, excluded.height, excluded.split, excluded.labelled, "
         "excluded.reviewed, excluded.suggestions, excluded.ignored, excluded.fingerprint, "
-        "excluded.group_id)",
+        "excluded.group_id, excluded.rejected)",
         {image.id, storedPathOf(image.file), image.size.width, image.size.height,
          nameOf(image.split), image.labelled, image.reviewed, jsonColumn(image.suggestions),
          jsonColumn(image.ignored), image.fingerprint ? image.fingerprint->encoded() : "",
-         image.group});
+         image.group, jsonColumn(image.rejected)});
     std::vector<Statement::Value> boxes;
     for (const Annotation& object : image.annotations) {
         const auto [x, y, width, height] = object.shape.box;

@@ -101,6 +101,9 @@ INSERT INTO annotations
            x, y, width, height, crowd, difficult, parts, NULL, NULL
     FROM old_annotations;
 DROP TABLE old_annotations;
+)sql",
+                                R"sql(
+ALTER TABLE images ADD COLUMN rejected TEXT;
 )sql"};
 
 constexpr std::size_t currentVersion = firstVersion + migrations.size();

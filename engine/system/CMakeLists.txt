@@ -3,6 +3,7 @@ headroom_library(system
         $<IF:$<PLATFORM_ID:Windows>,atomic_file_windows.cpp,atomic_file_linux.cpp>
         child_process.cpp
         control_group.cpp
+        derived_files.cpp
         file_lock.cpp
         files.cpp
         $<IF:$<PLATFORM_ID:Windows>,memory_windows.cpp,memory_linux.cpp>

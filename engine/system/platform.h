@@ -18,6 +18,9 @@ Path programName(const std::string& name);
 /// Whether standard error is a terminal that a line can be redrawn on.
 bool errorStreamIsTerminal();
 
+/// Stops Windows from translating the line ends of standard input and output.
+void useBinaryStreams();
+
 /// Keeps Windows from going to sleep for as long as this thread lives.
 void keepAwake();
 

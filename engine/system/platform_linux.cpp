@@ -16,6 +16,8 @@ bool errorStreamIsTerminal()
     return isatty(STDERR_FILENO) != 0;
 }
 
+void useBinaryStreams() {}
+
 void keepAwake() {}
 
 void tieToThisProcess(std::int64_t /*pid*/) {}

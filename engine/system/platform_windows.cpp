@@ -4,6 +4,7 @@
 #include <windows.h>
 
 #include <dxgi1_4.h>
+#include <fcntl.h>
 #include <io.h>
 #include <wrl/client.h>
 
@@ -49,6 +50,12 @@ Path programName(const std::string& name)
 bool errorStreamIsTerminal()
 {
     return _isatty(_fileno(stderr)) != 0;
+}
+
+void useBinaryStreams()
+{
+    for (std::FILE* stream : {stdin, stdout})
+        _setmode(_fileno(stream), _O_BINARY);
 }
 
 void keepAwake()

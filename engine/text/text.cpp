@@ -112,6 +112,23 @@ std::string caseFolded(std::string_view text)
     return QByteArrayView(text).toByteArray().toLower().toStdString();
 }
 
+std::string naturalSortKey(std::string_view name)
+{
+    constexpr std::string_view digits = "0123456789";
+    constexpr std::size_t widestNumber = 20;
+    const std::string folded = caseFolded(name);
+    std::string key;
+    for (std::string_view rest = folded; !rest.empty();) {
+        const std::size_t number = std::min(rest.find_first_not_of(digits), rest.size());
+        const std::size_t length =
+            number > 0 ? number : std::min(rest.find_first_of(digits), rest.size());
+        key.append(number > 0 ? widestNumber - std::min(number, widestNumber) : 0, '0')
+            .append(rest.substr(0, length));
+        rest.remove_prefix(length);
+    }
+    return key;
+}
+
 std::string toBase64(std::string_view bytes)
 {
     return QByteArrayView(bytes).toByteArray().toBase64().toStdString();

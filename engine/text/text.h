@@ -36,6 +36,9 @@ std::string tidied(std::string_view name);
 /// Lower-cases the letters of all scripts and composes accents, for comparing names.
 std::string caseFolded(std::string_view text);
 
+/// Names sort by this as people expect: in any letter case, and with 2 before 10.
+std::string naturalSortKey(std::string_view name);
+
 std::string toBase64(std::string_view bytes);
 std::string fromBase64(std::string_view text);
 std::string percentDecoded(std::string_view text);

@@ -73,9 +73,9 @@ private slots:
             const RunLengths pixels =
                 rasterised(Mask(std::vector<Polygon>{box.corners()}), {70, 64});
             const Shape inner =
-                Shape::of({box.centre, box.width - 0.6, box.height - 0.6, box.degrees});
+                Shape::of(RotatedBox{box.centre, box.width - 0.6, box.height - 0.6, box.degrees});
             const Shape outer =
-                Shape::of({box.centre, box.width + 0.6, box.height + 0.6, box.degrees});
+                Shape::of(RotatedBox{box.centre, box.width + 0.6, box.height + 0.6, box.degrees});
             RC_ASSERT(pixels.isWhole());
             for (int trial = 0; trial < 200; ++trial) {
                 const Point centre{std::floor(random.uniform(0, 70)) + 0.5,
@@ -130,9 +130,9 @@ private slots:
 
     void neighboursAtASlantSurviveSuppressionAndSeams()
     {
-        const Detection left{Shape::of({{100, 50}, 60, 6, 45}), 0, 0.9};
-        const Detection right{Shape::of({{105, 45}, 60, 6, 45}), 0, 0.8};
-        const Detection twin{Shape::of({{100.5, 50}, 6, 60, -45}), 0, 0.7};
+        const Detection left{Shape::of(RotatedBox{{100, 50}, 60, 6, 45}), 0, 0.9};
+        const Detection right{Shape::of(RotatedBox{{105, 45}, 60, 6, 45}), 0, 0.8};
+        const Detection twin{Shape::of(RotatedBox{{100.5, 50}, 6, 60, -45}), 0, 0.7};
         QCOMPARE_GT(intersectionOverUnion(left.shape.box, right.shape.box), 0.6);
         QCOMPARE(rotatedNms({left, right, twin}, {0.4, 0, 10}), std::vector({left, right}));
 

@@ -2,6 +2,7 @@
 if(UNIX)
     headroom_neural_objects(reference_outputs ../neural/reference_outputs.cpp)
     headroom_program(test-reference-outputs LINKS headroom_reference_outputs)
+    headroom_program(time-segmenting SOURCES time_segmenting.cpp LINKS headroom::commands Qt6::Core)
 
     function(headroom_reference_test name)
         add_test(NAME reference-${name}
@@ -13,6 +14,7 @@ if(UNIX)
 
     headroom_reference_test(networks test_backbones test_region_heads test_transformers)
     headroom_reference_test(labels test_exports)
+    headroom_reference_test(sam test_sam)
     headroom_reference_test(semantic test_semantic)
     headroom_reference_test(onnx-tasks test_task_samples)
     headroom_reference_test(onnx-models test_onnx -k every_model)

@@ -177,7 +177,7 @@ private slots:
         pressAll({"N", "Ctrl+V", "Space"});
         QVERIFY(image().id == 3 && image().annotations == first && image().reviewed);
         m_user->press("E");
-        answerTheQuestion("Delete the boxes");
+        answerTheQuestion("Delete the objects");
         pressAll({"A", "A"});
         QVERIFY(m_user->dataset().images[2].labelled &&
                 m_user->dataset().images[2].annotations.empty());

@@ -47,7 +47,8 @@ Edit randomEdit(const Document& document, Random& random)
         markNotReviewed(dataset, ids),
         setSuggestions(dataset, {{image.id, {{one, box, 0.9}, {one, box, 0.2}}}}),
         acceptSuggestions(dataset, ids, 0.5),
-        image.suggestions.empty() ? Edit() : decideOne(dataset, image.id, 0, Decision::Reject)};
+        image.suggestions.empty() ? Edit()
+                                  : decideOn(dataset, {{image.id, {0}}}, Decision::Reject)};
     return edits[random.index(edits.size())];
 }
 

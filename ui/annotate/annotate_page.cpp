@@ -1,17 +1,20 @@
 #include "ui/annotate/annotate_page.h"
 
+#include "engine/dataset/track_edits.h"
 #include "ui/annotate/canvas.h"
 #include "ui/annotate/key_sheet.h"
+#include "ui/annotate/object_actions.h"
 #include "ui/annotate/object_list.h"
 #include "ui/annotate/suggestion_panel.h"
-#include "ui/annotate/tools/box_tool.h"
-#include "ui/annotate/tools/select_tool.h"
+#include "ui/annotate/tool_box.h"
 #include "ui/dataset/class_panel.h"
 #include "ui/widgets/controls.h"
 
+#include <QMenu>
 #include <QMessageBox>
 #include <QSlider>
 #include <QSplitter>
+#include <QWidgetAction>
 
 namespace headroom::ui {
 
@@ -21,7 +24,9 @@ AnnotatePage::AnnotatePage(Document& document, ImageListModel& images, QWidget* 
       m_images(images),
       m_editor(document),
       m_canvas(new Canvas(m_editor)),
+      m_tools(new ToolBox(document, m_editor, *m_canvas, this)),
       m_classes(new ClassPanel(document, true)),
+      m_suggestions(new SuggestionPanel(document, images, m_editor, this)),
       m_title(shrinkable(headingLabel({}, 1))),
       m_detail(shrinkable(quietLabel()))
 {
@@ -30,13 +35,22 @@ AnnotatePage::AnnotatePage(Document& document, ImageListModel& images, QWidget* 
                          "the filters there."));
     QLayout* navigation = makeNavigation();
     makeEditingActions();
-    QWidget* work = widgetWith(column({navigation, {m_canvas, 1}, makeViewControls()}));
-    setLayout(column({sideBySide("annotateSplitter", work, makeSidePanel(), digitsWidth(36))}));
+    QWidget* work = widgetWith(column({navigation, m_tools, {m_canvas, 1}, makeViewControls()}));
+    setLayout(column({sideBySide("annotateSplitter", work, makeSidePanel(), digitsWidth(38))}));
+    m_canvas->setLayout(column({{}}));
+    m_canvas->layout()->setSizeConstraint(QLayout::SetNoConstraint);
+    m_canvas->layout()->setContentsMargins(8, 8, 8, 8);
 
     connect(&m_editor, &ImageEditor::changed, this, &AnnotatePage::refresh);
     connect(m_canvas, &Canvas::pictureShown, this, &AnnotatePage::refresh, Qt::QueuedConnection);
     connect(&images, &ImageListModel::modelReset, this, &AnnotatePage::refresh,
             Qt::QueuedConnection);
+    connect(&images, &ImageListModel::filterChanged, this, [this] {
+        const ImageFilter::Order order = m_images.filter().order;
+        if (std::exchange(m_order, order) != order && order == ImageFilter::Order::MostUncertain &&
+            m_images.rowCount() > 0)
+            showImage(m_images.idAt(0));
+    });
     connect(m_classes, &ClassPanel::chosen, this, [this](ClassId id) {
         m_editor.setClass(id);
         m_canvas->setFocus();
@@ -45,6 +59,17 @@ AnnotatePage::AnnotatePage(Document& document, ImageListModel& images, QWidget* 
         if (!m_editor.image() || m_editor.image()->id != id)
             showImage(id);
     });
+}
+
+AnnotatePage::~AnnotatePage()
+{
+    // Its widgets use the editor, which as a member would go before them.
+    delete findChild<QSplitter*>();
+}
+
+void AnnotatePage::floatOverCanvas(QWidget* widget)
+{
+    static_cast<QBoxLayout*>(m_canvas->layout())->insertWidget(0, widget);
 }
 
 QLayout* AnnotatePage::makeNavigation()
@@ -60,6 +85,12 @@ QLayout* AnnotatePage::makeNavigation()
                             m_editor.toggleReviewed();
                             refresh();
                         });
+    action(this, tr("The same, and go to the next unlabelled image"), {tr("Shift+Space")}, [this] {
+        if (m_editor.image() && (!m_editor.image()->reviewed || m_editor.shownSuggestions() > 0))
+            m_editor.toggleReviewed();
+        if (m_editor.image() && m_editor.image()->reviewed)
+            showNextUnlabelled();
+    });
     m_reviewed->setIconText(tr("Reviewed"));
     m_empty = action(this, tr("Checked and empty"), {tr("E")}, [this] {
         markAsEmpty();
@@ -82,38 +113,21 @@ QLayout* AnnotatePage::makeNavigation()
 
 void AnnotatePage::makeEditingActions()
 {
-    m_canvas->addTool(std::make_unique<SelectTool>(m_editor));
-    Tool& boxTool = m_canvas->addTool(std::make_unique<BoxTool>(m_editor));
-
-    const auto onEditor = [this](void (ImageEditor::*slot)()) {
-        return std::bind_front(slot, &m_editor);
-    };
-    action(this, tr("Start a new box, even on top of another"), {tr("W"), tr("R")},
-           [this, &boxTool] { m_canvas->prefer(boxTool); });
     action(this, tr("Add a box in the middle"), {tr("B")}, [this] { addCentredBox(); });
-    action(this, tr("Select the previous box"), {tr(",")}, [this] { stepSelection(-1); });
-    action(this, tr("Select the next box"), {tr(".")}, [this] { stepSelection(1); });
-    action(this, tr("Select all boxes"), {QKeySequence::SelectAll}, [this] {
-        Selection all;
-        if (const Image* image = m_editor.image())
-            std::ranges::transform(image->annotations, std::inserter(all, all.end()),
-                                   &Annotation::id);
-        m_editor.select(all);
-    });
-    action(this, tr("Cancel the drag, or clear the selection"), {Qt::Key_Escape}, [this] {
+    action(this, tr("Cancel the gesture, or clear the selection"), {Qt::Key_Escape}, [this] {
         m_canvas->cancel();
         m_canvas->setFocus();
     });
-    action(this, tr("Delete the selection"), {Qt::Key_Delete, Qt::Key_Backspace},
-           onEditor(&ImageEditor::deleteSelection));
-    action(this, tr("Duplicate the selection"), {tr("Ctrl+D")}, onEditor(&ImageEditor::duplicate));
-    action(this, tr("Copy the selection, or all boxes"), {QKeySequence::Copy},
-           onEditor(&ImageEditor::copy));
-    action(this, tr("Paste"), {QKeySequence::Paste}, onEditor(&ImageEditor::paste));
-    action(this, tr("Copy the previous image's boxes"), {tr("P")}, [this] {
-        if (currentRow() > 0)
-            m_editor.copyFrom(m_document.dataset().imageWithId(m_images.idAt(currentRow() - 1)));
+    action(this, tr("Copy the previous image's objects"), {tr("P")},
+           [this] { copyFromPrevious(); });
+    action(this, tr("Next image, bringing the objects along"), {tr("Shift+D")}, [this] {
+        const int before = currentRow();
+        step(1);
+        if (currentRow() != before)
+            copyFromPrevious();
     });
+    action(this, tr("Interpolate a video's tracks up to this frame"), {tr("I")},
+           [this] { m_editor.interpolate(); });
     for (int place = 0; place < 10; ++place)
         action(this, {}, {QString::number((place + 1) % 10)},
                [this, place] { m_classes->choose(place); });
@@ -153,22 +167,48 @@ QLayout* AnnotatePage::makeViewControls()
     QAction* fit = action(this, tr("Fit the window"), {tr("F"), tr("Ctrl+F")},
                           [this] { m_canvas->changeView(&Viewport::fit); });
     QAction* keys = action(this, tr("Keys"), {tr("?")}, [this] { showKeys(); });
-    return row({plainLabel(tr("Brightness")),
-                brightness,
-                plainLabel(tr("Contrast")),
-                contrast,
-                buttonFor(reset),
-                {},
-                buttonFor(fit),
-                buttonFor(keys)});
+    fit->setIconText(tr("Fit"));
+    QLabel* zoom = quietLabel();
+    zoom->setObjectName("zoom");
+    zoom->setFixedWidth(digitsWidth(6));
+    zoom->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    connect(m_canvas, &Canvas::viewChanged, zoom, [this, zoom] {
+        zoom->setText(tr("%L1%").arg(qRound(100 * m_canvas->viewport().zoom())));
+    });
+    QLabel* hint = shrinkable(quietLabel(m_tools->hint()));
+    connect(m_tools, &ToolBox::hintChanged, hint, [this, hint] { hint->setText(m_tools->hint()); });
+
+    auto* tone = new QMenu(this);
+    auto* sliders = new QWidgetAction(tone);
+    sliders->setDefaultWidget(
+        widgetWith(row({plainLabel(tr("Brightness")), brightness, plainLabel(tr("Contrast")),
+                        contrast, buttonFor(reset)}),
+                   8));
+    tone->addAction(sliders);
+    auto* opener = new QPushButton(tr("Brightness"));
+    opener->setFocusPolicy(Qt::TabFocus);
+    opener->setMenu(tone);
+    return row({{hint, 1}, zoom, buttonFor(fit), opener, buttonFor(keys)});
 }
 
 QWidget* AnnotatePage::makeSidePanel()
 {
-    return widgetWith(column({{m_classes, 1},
-                              headingLabel(tr("Objects"), 1),
-                              {new ObjectList(m_editor), 1},
-                              new SuggestionPanel(m_document, m_images, m_editor, this)}));
+    auto* objects = new ObjectList(m_editor);
+    QMenu* menu = addObjectActions(this, m_editor);
+    menu->insertAction(menu->actions().front(),
+                       action(this, tr("Choose a class by name"), {tr("T"), tr("/")},
+                              [this] { m_classes->beginSearch(); }));
+    connect(m_canvas, &Canvas::menuWanted, menu,
+            [menu](QPoint onScreen) { menu->popup(onScreen); });
+    connect(objects, &QWidget::customContextMenuRequested, menu, [menu, objects](QPoint place) {
+        menu->popup(objects->viewport()->mapToGlobal(place));
+    });
+    connect(objects, &ObjectList::placeChosen, this, [this](const Box& box) {
+        if (!m_canvas->viewport().visible().encloses(box))
+            m_canvas->changeView([&box](Viewport& view) { view.centreOn(box.centre()); });
+    });
+    return widgetWith(
+        column({{m_classes, 1}, headingLabel(tr("Objects"), 1), {objects, 1}, m_suggestions}));
 }
 
 void AnnotatePage::showImage(ImageId id, const std::optional<Box>& place)
@@ -229,16 +269,30 @@ void AnnotatePage::showNextUnlabelled()
     m_detail->setText(tr("Every listed image is labelled."));
 }
 
-void AnnotatePage::stepSelection(int by)
+void AnnotatePage::copyFromPrevious()
 {
-    if (!m_editor.image() || m_editor.image()->annotations.empty())
-        return;
-    const std::vector<Annotation>& objects = m_editor.image()->annotations;
-    const Selection& now = m_editor.selection();
-    const std::ptrdiff_t place = now.empty() ? 0
-                                             : m_editor.image()->findObject(*now.begin()) -
-                                                   objects.data() + std::ssize(objects) + by;
-    m_editor.select({objects[static_cast<std::size_t>(place) % objects.size()].id});
+    const Dataset& dataset = m_document.dataset();
+    if (const Image* keyFrame =
+            m_editor.image() ? previousKeyFrameOf(dataset, *m_editor.image()) : nullptr)
+        m_editor.copyFrom(*keyFrame);
+    else if (currentRow() > 0)
+        m_editor.copyFrom(dataset.imageWithId(m_images.idAt(currentRow() - 1)));
+}
+
+void AnnotatePage::lookAhead(int line)
+{
+    std::vector<Path> files{m_editor.image()->file};
+    std::vector<ImageId> unlabelled;
+    for (int ahead = line + 1;
+         ahead < std::min(m_images.rowCount(), line + 200) && unlabelled.size() < 2; ++ahead) {
+        const Image* image = m_document.dataset().findImage(m_images.idAt(ahead));
+        if (image && ahead == line + 1)
+            files.push_back(image->file);
+        if (image && !image->labelled)
+            unlabelled.push_back(image->id);
+    }
+    m_tools->expect(files);
+    m_suggestions->quickAssistant().expect(unlabelled);
 }
 
 void AnnotatePage::addCentredBox()
@@ -258,13 +312,13 @@ void AnnotatePage::markAsEmpty()
     }
     auto* question =
         new QMessageBox(QMessageBox::Question, tr("Checked and empty"),
-                        tr("Delete this image's boxes (%L1), and train on it as background?")
+                        tr("Delete this image's objects (%L1), and train on it as background?")
                             .arg(image->annotations.size()),
                         QMessageBox::Cancel, this);
     question->setAttribute(Qt::WA_DeleteOnClose);
     // The button has no letter of its own, which a user who is still typing could hit.
     const QPushButton* deletion =
-        question->addButton(tr("Delete the boxes"), QMessageBox::DestructiveRole);
+        question->addButton(tr("Delete the objects"), QMessageBox::DestructiveRole);
     question->setDefaultButton(QMessageBox::Cancel);
     connect(deletion, &QPushButton::clicked, this, [this, id = image->id] {
         if (m_editor.image() && m_editor.image()->id == id)
@@ -297,8 +351,9 @@ void AnnotatePage::refresh()
                                   " · " + ImageListModel::describe(*image)
                             : QString());
 
-    if (!m_canvas->hasPicture())
+    if (!image || !m_canvas->hasPicture())
         return; // Its neighbours would be served before it.
+    lookAhead(line);
     for (const Image* near : {imageAt(line - 1), imageAt(line + 1)}) {
         if (near)
             m_canvas->prefetch(*near);

@@ -9,6 +9,8 @@ namespace headroom::ui {
 
 class Canvas;
 class ClassPanel;
+class SuggestionPanel;
+class ToolBox;
 
 /// One image at a time, in the order of the image list, with all that it takes to label it.
 class AnnotatePage : public QWidget {
@@ -16,6 +18,7 @@ class AnnotatePage : public QWidget {
 
 public:
     AnnotatePage(Document& document, ImageListModel& images, QWidget* parent = nullptr);
+    ~AnnotatePage() override;
 
     const ImageEditor& editor() const { return m_editor; }
     /// `place`, if given, is pointed at.
@@ -23,6 +26,8 @@ public:
     /// The same, and it selects the object that is at `place`, if there is one.
     void showObject(ImageId id, const std::optional<Box>& place);
     void showKeys();
+    /// Over the top of the image, so that what it shows moves nothing.
+    void floatOverCanvas(QWidget* widget);
 
 protected:
     void showEvent(QShowEvent* /*event*/) override { refresh(); }
@@ -36,7 +41,8 @@ private:
     int currentRow() const;
     void step(int by);
     void showNextUnlabelled();
-    void stepSelection(int by);
+    void copyFromPrevious();
+    void lookAhead(int line);
     void addCentredBox();
     void markAsEmpty();
     void refresh();
@@ -45,7 +51,10 @@ private:
     ImageListModel& m_images;
     ImageEditor m_editor;
     Canvas* m_canvas;
+    ToolBox* m_tools;
     ClassPanel* m_classes;
+    SuggestionPanel* m_suggestions;
+    ImageFilter::Order m_order = ImageFilter::Order::Added;
     QLabel* m_title;
     QLabel* m_detail;
     QAction* m_reviewed = nullptr;

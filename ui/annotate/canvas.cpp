@@ -1,5 +1,7 @@
 #include "ui/annotate/canvas.h"
 
+#include "ui/annotate/minimap.h"
+
 #include <QKeyEvent>
 
 namespace headroom::ui {
@@ -18,6 +20,8 @@ Canvas::Canvas(ImageEditor& editor, QWidget* parent) : QWidget(parent), m_editor
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
+    setContextMenuPolicy(Qt::PreventContextMenu);
+    new Minimap(*this);
     connect(&m_pictures, &PictureCache::loaded, this, &Canvas::showPicture);
     connect(&editor, &ImageEditor::imageChanged, this, [this] {
         cancelGestures();
@@ -55,6 +59,7 @@ void Canvas::showPicture()
         update();
     if (m_hasPicture)
         emit pictureShown();
+    emit viewChanged();
 }
 
 void Canvas::changeView(const std::function<void(Viewport&)>& change)
@@ -62,13 +67,23 @@ void Canvas::changeView(const std::function<void(Viewport&)>& change)
     change(m_viewport);
     m_resting = {};
     update();
+    emit viewChanged();
+}
+
+void Canvas::useTools(std::vector<Tool*> tools)
+{
+    cancelGestures();
+    hover(std::nullopt);
+    m_preferred = nullptr;
+    m_inUse = std::move(tools);
+    update();
 }
 
 void Canvas::prefer(Tool& tool)
 {
     m_preferred = &tool;
     if (m_mouse && m_editor.image())
-        updateCursor({m_viewport.toImage(*m_mouse), m_viewport.zoom()});
+        hover(pointerAt(*m_mouse, {}));
 }
 
 bool Canvas::cancelGestures()
@@ -99,31 +114,37 @@ void Canvas::resizeEvent(QResizeEvent* /*event*/)
 
 std::vector<Tool*> Canvas::toolsInOrder() const
 {
-    std::vector<Tool*> tools;
-    for (const std::unique_ptr<Tool>& tool : m_tools)
-        tools.insert(tool.get() == (m_active ? m_active : m_preferred) ? tools.begin()
-                                                                       : tools.end(),
-                     tool.get());
-    return m_hasPicture && m_editor.image() ? tools : std::vector<Tool*>();
+    if (!m_hasPicture || !m_editor.image())
+        return {};
+    std::vector<Tool*> tools = m_inUse;
+    if (Tool* first = m_active ? m_active : m_preferred) {
+        std::erase(tools, first);
+        tools.insert(tools.begin(), first);
+    }
+    return tools;
 }
 
-Pointer Canvas::pointerOf(const QMouseEvent& event) const
+Pointer Canvas::pointerAt(QPointF position, Qt::KeyboardModifiers modifiers) const
 {
-    return {m_viewport.toImage(event.position()), m_viewport.zoom(), event.modifiers(), m_hasMoved};
+    return {m_viewport.toImage(position), m_viewport.zoom(), modifiers, m_hasMoved,
+            m_viewport.visible()};
 }
 
 void Canvas::mousePressEvent(QMouseEvent* event)
 {
     m_mouse = event->position();
+    if (event->buttons() == event->button()) {
+        m_pressedAt = event->position();
+        m_hasMoved = false;
+    }
     if (event->button() != Qt::LeftButton)
         return;
-    m_pressedAt = event->position();
-    m_hasMoved = false;
     if (m_active && !m_active->isUnfinished())
         cancelGestures(); // Its release never came.
     const std::vector<Tool*> tools = toolsInOrder();
-    const auto taker =
-        std::ranges::find_if(tools, [&](Tool* tool) { return tool->press(pointerOf(*event)); });
+    const auto taker = std::ranges::find_if(tools, [&](Tool* tool) {
+        return tool->press(pointerAt(event->position(), event->modifiers()));
+    });
     m_active = taker == tools.end() ? nullptr : *taker;
     m_preferred = nullptr;
 }
@@ -136,31 +157,55 @@ void Canvas::mouseMoveEvent(QMouseEvent* event)
     if (event->buttons().testAnyFlags(Qt::MiddleButton | Qt::RightButton))
         changeView([by](Viewport& view) { view.pan(by); });
     else if (m_active)
-        m_active->move(pointerOf(*event));
+        m_active->move(pointerAt(event->position(), event->modifiers()));
     else
-        updateCursor(pointerOf(*event));
+        hover(pointerAt(event->position(), event->modifiers()));
     update();
 }
 
-void Canvas::updateCursor(const Pointer& pointer)
+void Canvas::hover(const std::optional<Pointer>& pointer)
 {
-    for (const Tool* tool : toolsInOrder()) {
-        if (const std::optional<Qt::CursorShape> shape = tool->cursorAt(pointer)) {
-            setCursor(*shape);
-            return;
-        }
+    std::optional<Qt::CursorShape> shape;
+    for (Tool* tool : pointer ? toolsInOrder() : m_inUse) {
+        const std::optional<Qt::CursorShape> own =
+            pointer && !shape ? tool->cursorAt(*pointer) : std::nullopt;
+        tool->hover(own ? pointer : std::nullopt);
+        shape = own ? own : shape;
     }
-    unsetCursor();
+    setCursor(shape.value_or(Qt::ArrowCursor));
 }
 
 void Canvas::mouseReleaseEvent(QMouseEvent* event)
 {
     if (event->button() == Qt::LeftButton && m_active) {
         Tool* tool = std::exchange(m_active, nullptr);
-        tool->release(pointerOf(*event));
+        tool->release(pointerAt(event->position(), event->modifiers()));
         m_active = tool->isUnfinished() ? tool : nullptr;
+    } else if (event->button() == Qt::RightButton && !m_hasMoved && !m_active &&
+               !toolsInOrder().empty()) {
+        const Pointer pointer = pointerAt(event->position(), {});
+        const Annotation* under = m_editor.objectAt(pointer.position, pointer.reach() / 2);
+        if (!under || !m_editor.selection().contains(under->id))
+            m_editor.chooseAt(pointer.position, pointer.reach() / 2);
+        emit menuWanted(event->globalPosition().toPoint());
     }
     update();
+}
+
+bool Canvas::stepsBack(const QKeyEvent& event) const
+{
+    return m_active && m_active->isUnfinished() &&
+           (event.key() == Qt::Key_Backspace || event.key() == Qt::Key_Delete ||
+            event.matches(QKeySequence::Undo));
+}
+
+bool Canvas::event(QEvent* event)
+{
+    if (event->type() == QEvent::ShortcutOverride && stepsBack(*static_cast<QKeyEvent*>(event))) {
+        event->accept();
+        return true;
+    }
+    return QWidget::event(event);
 }
 
 void Canvas::wheelEvent(QWheelEvent* event)
@@ -172,7 +217,16 @@ void Canvas::wheelEvent(QWheelEvent* event)
 
 void Canvas::keyPressEvent(QKeyEvent* event)
 {
-    if (std::ranges::any_of(toolsInOrder(), [event](Tool* tool) { return tool->key(*event); }))
+    const bool wasUnfinished = m_active && m_active->isUnfinished();
+    const bool isStepBack = stepsBack(*event);
+    if (isStepBack)
+        m_active->stepBack();
+    const bool isTaken = isStepBack || std::ranges::any_of(toolsInOrder(), [event](Tool* tool) {
+                             return tool->key(*event);
+                         });
+    if (wasUnfinished && m_active && !m_active->isUnfinished())
+        cancelGestures();
+    if (isTaken)
         update();
     else if (const Point by = arrowStep(*event); by != Point())
         changeView([by](Viewport& view) { view.pan(-40 * QPointF(by.x, by.y)); });
@@ -183,7 +237,21 @@ void Canvas::keyPressEvent(QKeyEvent* event)
 void Canvas::leaveEvent(QEvent* /*event*/)
 {
     m_mouse.reset();
+    hover(std::nullopt);
     update();
+}
+
+void Canvas::paintLayers()
+{
+    if (!m_resting.isNull() && m_resting.devicePixelRatio() == devicePixelRatio())
+        return;
+    m_viewport.setArea(size(), devicePixelRatio());
+    m_resting = m_viewport.backdrop();
+    OverlayPainter(&m_resting, rect(), m_editor, m_viewport.transform()).paintResting();
+    m_withSelection = m_resting;
+    if (!m_editor.selection().empty())
+        OverlayPainter(&m_withSelection, rect(), m_editor, m_viewport.transform())
+            .paintSelected(m_editor.selectedObjects());
 }
 
 void Canvas::paintEvent(QPaintEvent* /*event*/)
@@ -197,14 +265,11 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
                          m_editor.image() ? m_problem : m_hint);
         return;
     }
-    if (m_resting.isNull() || m_resting.devicePixelRatio() != devicePixelRatio()) {
-        m_viewport.setArea(size(), devicePixelRatio());
-        m_resting = m_viewport.backdrop();
-        OverlayPainter(&m_resting, rect(), m_editor, m_viewport.transform()).paintResting();
-    }
-    QPainter(this).drawImage(0, 0, m_resting);
+    paintLayers();
+    QPainter(this).drawImage(
+        0, 0, m_active && m_active->isMovingSelection() ? m_resting : m_withSelection);
     OverlayPainter painter(this, rect(), m_editor, m_viewport.transform());
-    for (const std::unique_ptr<Tool>& tool : m_tools)
+    for (const Tool* tool : toolsInOrder())
         tool->paint(painter);
     if (m_highlight)
         painter.paintHighlight(*m_highlight);

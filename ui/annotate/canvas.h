@@ -22,8 +22,9 @@ public:
     bool hasPicture() const { return m_hasPicture; }
     /// Decodes it ahead, so that it shows at once.
     void prefetch(const Image& image) { pictureOf(image); }
-    /// An event is offered to the tools in the order in which they were added.
     Tool& addTool(std::unique_ptr<Tool> tool) { return *m_tools.emplace_back(std::move(tool)); }
+    /// An event is offered to these tools, in this order. It abandons any gesture.
+    void useTools(std::vector<Tool*> tools);
     /// Offers the next press to that tool first.
     void prefer(Tool& tool);
     /// Abandons a gesture, or else clears the selection.
@@ -34,8 +35,12 @@ public:
 
 signals:
     void pictureShown();
+    void viewChanged();
+    /// A right click, after which the object under it is selected.
+    void menuWanted(QPoint onScreen);
 
 protected:
+    bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
@@ -49,9 +54,11 @@ private:
     std::optional<Picture> pictureOf(const Image& image);
     void showPicture();
     std::vector<Tool*> toolsInOrder() const;
-    Pointer pointerOf(const QMouseEvent& event) const;
     bool cancelGestures();
-    void updateCursor(const Pointer& pointer);
+    Pointer pointerAt(QPointF position, Qt::KeyboardModifiers modifiers) const;
+    void hover(const std::optional<Pointer>& pointer);
+    bool stepsBack(const QKeyEvent& event) const;
+    void paintLayers();
 
     ImageEditor& m_editor;
     Viewport m_viewport;
@@ -60,7 +67,9 @@ private:
     QString m_problem;
     QString m_hint;
     QImage m_resting; ///< The backdrop and all that the tools leave in place.
+    QImage m_withSelection;
     std::vector<std::unique_ptr<Tool>> m_tools;
+    std::vector<Tool*> m_inUse;
     Tool* m_preferred = nullptr;
     Tool* m_active = nullptr; ///< It took the last press, and its gesture goes on.
     std::optional<Box> m_highlight;

@@ -12,12 +12,14 @@ KeySheet::KeySheet(const QList<QAction*>& actions, QWidget* parent) : QDialog(pa
     setAttribute(Qt::WA_DeleteOnClose);
     QList<std::pair<QString, QString>> entries{
         {tr("Drag"), tr("Draw a box, move one, or resize a selected one")},
-        {tr("Shift+drag, Shift+click"), tr("Select more boxes")},
+        {tr("Shift+drag, Shift+click"), tr("Select more objects")},
+        {tr("Ctrl+click"), tr("Select, with a drawing tool chosen")},
+        {tr("Right click"), tr("Open an object's menu")},
         {tr("Wheel"), tr("Zoom at the cursor")},
         {tr("Right or middle drag"), tr("Pan")},
-        {tr("Arrows"), tr("Nudge the selection (by 10 with Shift), or pan if nothing is selected")},
+        {tr("Arrows"), tr("Nudge (by 10 with Shift), or else pan")},
         {tr("Ctrl+arrows"), tr("Resize the selection")},
-        {tr("1 to 9, 0"), tr("Choose the class for new and selected boxes")},
+        {tr("1 to 9, 0"), tr("Choose the class for new and selected objects")},
         {tr("Ctrl+Z, Ctrl+Y"), tr("Undo, redo")}};
     for (const QAction* one : actions) {
         if (!one->text().isEmpty() && !one->shortcuts().isEmpty())
@@ -31,6 +33,7 @@ KeySheet::KeySheet(const QList<QAction*>& actions, QWidget* parent) : QDialog(pa
 
     auto* grid = new QGridLayout;
     grid->setHorizontalSpacing(18);
+    grid->setVerticalSpacing(2);
     const int rows = static_cast<int>(entries.size() + 1) / 2;
     for (int place = 0; const auto& [keys, meaning] : std::as_const(entries)) {
         grid->addWidget(headingLabel(keys, 1), place % rows, place / rows * 2);

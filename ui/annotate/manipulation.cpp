@@ -3,7 +3,7 @@
 namespace headroom::ui {
 namespace {
 
-bool touches(const Box& box, Point point, double reach)
+bool isNear(const Box& box, Point point, double reach)
 {
     return Box{box.x - reach, box.y - reach, box.width + 2 * reach, box.height + 2 * reach}
         .contains(point);
@@ -13,7 +13,7 @@ bool touches(const Box& box, Point point, double reach)
 
 ResizeHandle handleAt(const Box& box, Point point, double reach)
 {
-    if (!touches(box, point, reach))
+    if (!isNear(box, point, reach))
         return {};
     // The middle of even a tiny box is for moving it.
     const auto along = [reach](double at, double low, double length) {
@@ -23,16 +23,14 @@ ResizeHandle handleAt(const Box& box, Point point, double reach)
     return {along(point.x, box.x, box.width), along(point.y, box.y, box.height)};
 }
 
-const Annotation* objectAt(const Image& image, Point point, double reach)
+bool touches(const Shape& shape, Point point, double reach)
 {
-    const Annotation* found = nullptr;
-    for (const Annotation& object : image.annotations) {
-        if ((object.shape.isStuff() ? object.shape.contains(point)
-                                    : touches(object.shape.box, point, reach)) &&
-            (!found || object.shape.box.area() <= found->shape.box.area()))
-            found = &object;
-    }
-    return found;
+    const auto [x, y] = point;
+    const std::array around{point, Point{x - reach, y}, Point{x + reach, y}, Point{x, y - reach},
+                            Point{x, y + reach}};
+    return isNear(shape.box, point, reach) &&
+           (shape.kind() == ShapeKind::Box ||
+            std::ranges::any_of(around, std::bind_front(&Shape::contains, &shape)));
 }
 
 void moveObjects(std::span<Annotation> objects, Point by, Size image)

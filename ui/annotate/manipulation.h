@@ -4,9 +4,8 @@
 
 #include <span>
 
-// Finding, moving and resizing objects by their boxes. `reach` is how near counts as touching, in
-// the image's pixels. The regions of a label map are found by their pixels, and stay where they
-// are.
+// Finding, moving and resizing whole objects. `reach` is how near counts as touching, in the
+// image's pixels. The regions of a label map stay where they are.
 
 namespace headroom::ui {
 
@@ -19,8 +18,7 @@ struct ResizeHandle {
 };
 
 ResizeHandle handleAt(const Box& box, Point point, double reach);
-/// The smallest there, so that an object within another can be picked. Null if there is none.
-const Annotation* objectAt(const Image& image, Point point, double reach);
+bool touches(const Shape& shape, Point point, double reach);
 
 /// Moves the objects together, as far as keeps all of them inside the image.
 void moveObjects(std::span<Annotation> objects, Point by, Size image);

@@ -47,10 +47,17 @@ public:
             return ObjectList::tr("%1?  suggested at %L2")
                 .arg(toQString(objectClass.name))
                 .arg(suggestion->score, 0, 'f', 2);
-        const auto& box = image->annotations[row].shape.box;
-        return ObjectList::tr("%1  ·  %2 × %3")
-            .arg(toQString(objectClass.name), QString::number(qRound(box.width)),
-                 QString::number(qRound(box.height)));
+        const Annotation& object = image->annotations[row];
+        const auto& box = object.shape.box;
+        QStringList parts{toQString(objectClass.name),
+                          ObjectList::tr("%1 × %2").arg(qRound(box.width)).arg(qRound(box.height))};
+        if (object.trackId)
+            parts << ObjectList::tr("track %1").arg(*object.trackId);
+        if (m_editor.isHidden(object))
+            parts << ObjectList::tr("hidden");
+        if (m_editor.isLocked(object))
+            parts << ObjectList::tr("locked");
+        return parts.join("  ·  ");
     }
 
 private:
@@ -62,6 +69,8 @@ ObjectList::ObjectList(ImageEditor& editor, QWidget* parent)
     : QListView(parent), m_editor(editor), m_model(new Model(editor, this))
 {
     setAccessibleName(tr("Objects"));
+    setObjectName("objects");
+    setContextMenuPolicy(Qt::CustomContextMenu);
     setModel(m_model);
     setUniformItemSizes(true);
     setSelectionMode(ExtendedSelection);
@@ -104,6 +113,13 @@ void ObjectList::tellEditor()
             m_editor.chooseSuggestion(row - boxes);
     }
     m_editor.select(selection);
+    if (const QModelIndexList picked = selectedIndexes(); picked.size() == 1) {
+        const Image& image = *m_editor.image();
+        const auto row = static_cast<std::size_t>(picked.front().row());
+        emit placeChosen(
+            (row < boxes ? image.annotations[row].shape : image.suggestions[row - boxes].shape)
+                .box);
+    }
 }
 
 } // namespace headroom::ui

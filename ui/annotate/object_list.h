@@ -6,12 +6,16 @@
 
 namespace headroom::ui {
 
-/// The image's boxes and then its suggestions, with the same selection as the canvas.
+/// The image's objects and then its suggestions, with the same selection as the canvas.
 class ObjectList : public QListView {
     Q_OBJECT
 
 public:
     explicit ObjectList(ImageEditor& editor, QWidget* parent = nullptr);
+
+signals:
+    /// The user has picked something that lies there.
+    void placeChosen(const headroom::Box& box);
 
 private:
     class Model;

@@ -26,6 +26,7 @@ void applyTone(QImage& image, double brightness, double contrast)
 void Viewport::setImage(const QImage& picture, Size size)
 {
     m_picture = picture;
+    m_shrunk = {};
     m_backdrop = {};
     if (std::exchange(m_size, size) != size)
         fit();
@@ -89,7 +90,19 @@ void Viewport::focusOn(const Box& box)
     if (side >= wanted)
         return;
     zoomAt({}, std::min(wanted / side, 16 / zoom()));
-    pan(QRectF(QPointF(), m_area).center() - m_transform.map(toRect(box).center()));
+    centreOn(box.centre());
+}
+
+void Viewport::centreOn(Point point)
+{
+    pan(QRectF(QPointF(), m_area).center() - m_transform.map(toQPoint(point)));
+}
+
+Box Viewport::visible() const
+{
+    return intersection(
+        Box::spanning(toImage({}), toImage(QPointF(m_area.width(), m_area.height()))),
+        Box::covering(m_size));
 }
 
 void Viewport::setTransform(const QTransform& transform)
@@ -105,22 +118,36 @@ Point Viewport::toImage(QPointF position) const
     return {point.x(), point.y()};
 }
 
-QImage Viewport::visiblePart(QRectF& target) const
+const QImage& Viewport::source()
 {
+    // Shrinking a large picture anew at each step of a pan would take longer than a frame.
+    const Size whole = scaled(m_size, zoom() * m_pixelRatio);
+    const double areaPixels = m_area.width() * m_area.height() * m_pixelRatio * m_pixelRatio;
+    if (whole.width >= m_picture.width() || static_cast<double>(whole.pixels()) > 6 * areaPixels)
+        return m_picture;
+    if (m_shrunk.size() != QSize(whole.width, whole.height))
+        m_shrunk = m_picture.scaled(whole.width, whole.height, Qt::IgnoreAspectRatio,
+                                    Qt::SmoothTransformation);
+    return m_shrunk;
+}
+
+QImage Viewport::visiblePart(QRectF& target)
+{
+    const QImage& picture = source();
     const QTransform toArea =
-        QTransform::fromScale(static_cast<double>(m_size.width) / m_picture.width(),
-                              static_cast<double>(m_size.height) / m_picture.height()) *
+        QTransform::fromScale(static_cast<double>(m_size.width) / picture.width(),
+                              static_cast<double>(m_size.height) / picture.height()) *
         m_transform;
     const QRect part =
-        toArea.inverted().mapRect(QRectF(QPointF(), m_area)).toAlignedRect() & m_picture.rect();
+        toArea.inverted().mapRect(QRectF(QPointF(), m_area)).toAlignedRect() & picture.rect();
     target = toArea.mapRect(QRectF(part));
     if (part.isEmpty())
         return {};
-    const QImage view(m_picture.constScanLine(part.top()) + part.left() * sizeof(QRgb),
-                      part.width(), part.height(), m_picture.bytesPerLine(), m_picture.format());
+    const QImage view(picture.constScanLine(part.top()) + part.left() * sizeof(QRgb), part.width(),
+                      part.height(), picture.bytesPerLine(), picture.format());
     // The painter's own shrinking skips pixels, which would hide small objects.
     const QSize onScreen = (target.size() * m_pixelRatio).toSize().expandedTo({1, 1});
-    QImage result = onScreen.width() < part.width()
+    QImage result = onScreen.width() + 1 < part.width()
                         ? view.scaled(onScreen, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
                         : view.copy();
     if (m_brightness != 0 || m_contrast != 0)
@@ -139,8 +166,9 @@ const QImage& Viewport::backdrop()
         QRectF target;
         const QImage part = visiblePart(target);
         QPainter painter(&m_backdrop);
+        // It has been shrunk already, and beyond a zoom of 6 the pixels are to be seen.
         painter.setRenderHint(QPainter::SmoothPixmapTransform,
-                              zoom() < 6); // Beyond that, show the pixels.
+                              zoom() < 6 && target.width() * m_pixelRatio > part.width() + 2);
         painter.drawImage(target, part);
     }
     return m_backdrop;

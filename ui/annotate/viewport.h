@@ -23,11 +23,16 @@ public:
     void pan(QPointF by);
     /// Centres on it, and zooms in if it would be hard to see.
     void focusOn(const Box& box);
+    void centreOn(Point point);
 
     /// From the image's pixels to the area's.
     const QTransform& transform() const { return m_transform; }
     double zoom() const { return m_transform.m11(); }
     Point toImage(QPointF position) const;
+    /// The part of the image that is in view.
+    Box visible() const;
+    const QImage& picture() const { return m_picture; }
+    Size imageSize() const { return m_size; }
 
     /// The whole area, drawn only when something above has changed.
     const QImage& backdrop();
@@ -35,9 +40,12 @@ public:
 private:
     QTransform fitted() const;
     void setTransform(const QTransform& transform);
-    QImage visiblePart(QRectF& target) const;
+    /// The picture, or a copy that is already as small as it appears.
+    const QImage& source();
+    QImage visiblePart(QRectF& target);
 
     QImage m_picture; ///< It may be smaller than the image.
+    QImage m_shrunk;
     Size m_size{1, 1};
     QSize m_area{1, 1};
     double m_pixelRatio = 1;

@@ -8,5 +8,6 @@ headroom_library(ui_dataset AUTOMOC LIGHTLY_OPTIMISED
         problem_panel.cpp
         problem_tree.cpp
         replace_preview.cpp
+        skeleton_dialog.cpp
         statistics_panel.cpp
     PUBLIC headroom::ui_document)

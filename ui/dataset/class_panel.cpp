@@ -3,6 +3,7 @@
 #include "engine/dataset/class_edits.h"
 #include "engine/dataset/mirror_pairs.h"
 #include "engine/text/phrases.h"
+#include "ui/dataset/skeleton_dialog.h"
 #include "ui/widgets/controls.h"
 
 #include <QColorDialog>
@@ -52,11 +53,12 @@ ClassPanel::ClassPanel(Document& document, bool showsKeys, QWidget* parent)
       m_showsKeys(showsKeys),
       m_list(new ClassList),
       m_newName(new QLineEdit),
+      m_addButton(button("addClass", tr("Add"), this, [this] { add(); })),
       m_editButton(makeEditButton())
 {
     m_list->setObjectName("classes");
     m_list->setAccessibleName(tr("Classes"));
-    m_list->setHeaderLabels({tr("Class"), tr("Boxes"), tr("Key")});
+    m_list->setHeaderLabels({tr("Class"), tr("Objects"), tr("Key")});
     m_list->setColumnHidden(2, !showsKeys);
     m_list->setRootIsDecorated(false);
     m_list->setUniformRowHeights(true);
@@ -65,11 +67,13 @@ ClassPanel::ClassPanel(Document& document, bool showsKeys, QWidget* parent)
     m_list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
     m_newName->setObjectName("newClass");
-    m_newName->setPlaceholderText(tr("Type a new class, press Enter"));
-    m_newName->setAccessibleName(tr("New class"));
-    setLayout(column({{m_list, 1}, row({{m_newName, 1}, m_editButton})}));
+    m_newName->setPlaceholderText(tr("Find or add a class"));
+    m_newName->setAccessibleName(tr("Find or add a class"));
+    m_addButton->hide();
+    setLayout(column({row({{m_newName, 1}, m_addButton, m_editButton}), {m_list, 1}}));
 
-    connect(m_newName, &QLineEdit::returnPressed, this, &ClassPanel::add);
+    connect(m_newName, &QLineEdit::returnPressed, this, &ClassPanel::chooseOrAdd);
+    connect(m_newName, &QLineEdit::textChanged, this, &ClassPanel::filter);
     for (const auto signal : {&QTreeWidget::clicked, &QTreeWidget::activated})
         connect(m_list, signal, this, [this](const QModelIndex& index) { choose(index.row()); });
     connect(&document, &Document::opened, this, &ClassPanel::refresh);
@@ -88,6 +92,7 @@ QWidget* ClassPanel::makeEditButton()
     };
     addEntry(tr("&Rename…"), &ClassPanel::rename);
     addEntry(tr("Change &colour…"), &ClassPanel::recolour);
+    addEntry(tr("&Keypoints…"), &ClassPanel::editSkeleton);
     addEntry(tr("Mirror &pairs…"), &ClassPanel::pairKeypoints);
     addEntry(tr("&Merge into…"), &ClassPanel::merge);
     addEntry(tr("&Delete"), &ClassPanel::remove);
@@ -105,6 +110,7 @@ std::optional<ClassId> ClassPanel::current() const
 void ClassPanel::choose(int row)
 {
     if (QTreeWidgetItem* item = m_list->topLevelItem(row)) {
+        m_newName->clear();
         m_list->setCurrentItem(item);
         emit chosen(*current());
     }
@@ -130,6 +136,44 @@ void ClassPanel::refresh()
             m_list->setCurrentItem(item);
     }
     m_editButton->setEnabled(!classes.empty());
+}
+
+void ClassPanel::beginSearch()
+{
+    m_newName->setFocus();
+    m_newName->selectAll();
+}
+
+void ClassPanel::filter()
+{
+    const QString typed = m_newName->text().trimmed();
+    for (int line = 0; line < m_list->topLevelItemCount(); ++line) {
+        QTreeWidgetItem* item = m_list->topLevelItem(line);
+        item->setHidden(!item->text(0).contains(typed, Qt::CaseInsensitive));
+    }
+    m_addButton->setVisible(!typed.isEmpty() &&
+                            !m_document.dataset().classNamed(typed.toStdString()));
+}
+
+void ClassPanel::chooseOrAdd()
+{
+    const QString typed = m_newName->text().trimmed();
+    if (typed.isEmpty())
+        return;
+    for (const Qt::MatchFlag match :
+         {Qt::MatchExactly, Qt::MatchFixedString, Qt::MatchStartsWith, Qt::MatchContains}) {
+        if (const QList<QTreeWidgetItem*> found = m_list->findItems(typed, match);
+            !found.isEmpty()) {
+            choose(m_list->indexOfTopLevelItem(found.front()));
+            return;
+        }
+    }
+    add();
+}
+
+void ClassPanel::editSkeleton(const ObjectClass& objectClass)
+{
+    (new SkeletonDialog(m_document, objectClass, this))->open();
 }
 
 void ClassPanel::add()
@@ -197,8 +241,9 @@ void ClassPanel::merge(const ObjectClass& objectClass)
             others << toQString(other.name);
     }
     bool accepted = false;
-    const QString into = QInputDialog::getItem(
-        this, tr("Merge classes"), tr("Move its boxes to the class:"), others, 0, false, &accepted);
+    const QString into =
+        QInputDialog::getItem(this, tr("Merge classes"), tr("Move its objects to the class:"),
+                              others, 0, false, &accepted);
     if (const std::optional<ClassId> id = m_document.dataset().classNamed(into.toStdString());
         accepted && id)
         m_document.attempt(tr("Merge classes"),
@@ -211,7 +256,7 @@ void ClassPanel::remove(const ObjectClass& objectClass)
     if (boxes == 0 ||
         QMessageBox::question(
             this, tr("Delete a class"),
-            tr("Delete this class with its boxes (%L1)? You can undo this.").arg(boxes)) ==
+            tr("Delete this class with its objects (%L1)? You can undo this.").arg(boxes)) ==
             QMessageBox::Yes)
         m_document.attempt(tr("Delete a class"),
                            [&] { return deleteClass(m_document.dataset(), objectClass.id); });

@@ -20,6 +20,8 @@ public:
     std::optional<ClassId> current() const;
     /// As if that row were clicked.
     void choose(int row);
+    /// Puts the focus where a class is found by typing.
+    void beginSearch();
 
 signals:
     void chosen(headroom::ClassId id);
@@ -27,7 +29,10 @@ signals:
 private:
     QWidget* makeEditButton();
     void refresh();
+    void filter();
+    void chooseOrAdd();
     void add();
+    void editSkeleton(const ObjectClass& objectClass);
     void rename(const ObjectClass& objectClass);
     void recolour(const ObjectClass& objectClass);
     void pairKeypoints(const ObjectClass& objectClass);
@@ -38,6 +43,7 @@ private:
     bool m_showsKeys;
     QTreeWidget* m_list;
     QLineEdit* m_newName;
+    QWidget* m_addButton;
     QWidget* m_editButton;
 };
 

@@ -67,7 +67,7 @@ QWidget* DatasetPage::makeSelectionButton()
                 return assignSplit(dataset, ids, split);
             });
     add(tr("Mark as reviewed"), {}, [](const Dataset& dataset, std::vector<ImageId> ids) {
-        // The grid shows neither suggestions nor ignored regions, so it must not decide on them.
+        // This must not decide on suggestions, or on ignored regions, which the grid does not show.
         std::erase_if(ids, [&dataset](ImageId id) {
             const Image& image = dataset.imageWithId(id);
             return image.reviewed || !image.ignoredRegions().empty();
@@ -75,6 +75,11 @@ QWidget* DatasetPage::makeSelectionButton()
         return markReviewed(dataset, ids, /*threshold=*/HUGE_VAL);
     });
     add(tr("Mark as not reviewed"), {}, markNotReviewed);
+    add(tr("Accept the visible suggestions"), {tr("Y")},
+        [this](const Dataset& dataset, const auto& ids) {
+            return acceptSuggestions(dataset, ids, m_images.confidence());
+        });
+    add(tr("Reject the suggestions"), {tr("X")}, rejectSuggestions);
     add(tr("Remove from the project"), {QKeySequence::Delete}, removeImages);
     auto* opener = new QPushButton(tr("Selected images"));
     opener->setMenu(menu);

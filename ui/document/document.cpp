@@ -71,6 +71,8 @@ void Document::open(ProjectContents contents)
     m_reload.cancel();
     m_isStale = false;
     if (!m_writer || contents.folder != folder()) {
+        if (m_writer)
+            emit left();
         m_writer = std::make_unique<EditWriter>(contents.folder);
         connect(m_writer.get(), &EditWriter::failed, this, &Document::storingFailed);
         connect(m_writer.get(), &EditWriter::caughtUp, this, &Document::stored);

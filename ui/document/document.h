@@ -43,6 +43,8 @@ public:
 signals:
     /// Everything may have changed.
     void opened();
+    /// Just before that, if it is another project. What was said or begun for the last one is void.
+    void left();
     void edited(const headroom::Edit& edit);
     /// An undo or redo has changed this image alone.
     void revisited(headroom::ImageId id);

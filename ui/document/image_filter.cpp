@@ -1,6 +1,7 @@
 #include "ui/document/image_filter.h"
 
 #include "engine/dataset/image_edits.h"
+#include "engine/text/text.h"
 
 namespace headroom::ui {
 namespace {
@@ -63,7 +64,7 @@ double rankOf(Order order, const Image& image)
 
 std::vector<ImageId> ImageFilter::select(const Dataset& dataset) const
 {
-    std::vector<std::tuple<double, QString, ImageId>> ranked;
+    std::vector<std::tuple<double, std::string, ImageId>> ranked;
     for (const Image& image : dataset.images) {
         if (isIn(state, image) && split.value_or(image.split) == image.split &&
             image.annotations.size() >= leastBoxes && image.annotations.size() <= mostBoxes &&
@@ -71,7 +72,8 @@ std::vector<ImageId> ImageFilter::select(const Dataset& dataset) const
              std::ranges::count(image.annotations, *classId, &Annotation::classId) > 0) &&
             (name.isEmpty() || nameOf(image).contains(name, Qt::CaseInsensitive)))
             ranked.emplace_back(rankOf(order, image),
-                                order == Order::Name ? nameOf(image).toCaseFolded() : QString(),
+                                order == Order::Name ? naturalSortKey(toUtf8(image.file.filename()))
+                                                     : std::string(),
                                 image.id);
     }
     if (order != Order::Added)

@@ -38,6 +38,13 @@ void ImageListModel::refilter()
     endResetModel();
 }
 
+void ImageListModel::setConfidence(double confidence)
+{
+    m_confidence = confidence;
+    if (!m_ids.empty())
+        emit dataChanged(index(0), index(rowCount() - 1));
+}
+
 int ImageListModel::rowOf(ImageId id) const
 {
     const auto found = std::ranges::find(m_ids, id);
@@ -60,11 +67,17 @@ GalleryItem ImageListModel::itemAt(int row) const
                      .part = Box::covering(image->size),
                      .title = pathToQString(image->file.filename()),
                      .detail = describe(*image)};
+    const auto add = [&](const auto& object, Qt::PenStyle style) {
+        const ObjectClass& objectClass = dataset.classWithId(object.classId);
+        item.outlines.push_back(
+            {object.shape, colourOf(objectClass), {}, style, objectClass.skeleton.edges});
+    };
     for (const Annotation& annotation : image->annotations)
-        item.outlines.push_back({annotation.shape,
-                                 colourOf(dataset.classWithId(annotation.classId)),
-                                 {},
-                                 annotation.crowd ? Qt::DotLine : Qt::SolidLine});
+        add(annotation, annotation.crowd ? Qt::DotLine : Qt::SolidLine);
+    for (const Suggestion& suggestion : image->suggestions) {
+        if (suggestion.score >= m_confidence)
+            add(suggestion, Qt::DashLine);
+    }
     return item;
 }
 
@@ -73,8 +86,13 @@ QString ImageListModel::describe(const Image& image)
     if (!image.labelled)
         return image.suggestions.empty() ? tr("not labelled yet") : tr("has suggestions");
     QStringList parts{toQString(nameOf(image.split))};
-    const std::size_t boxes = image.annotations.size();
-    parts << (boxes == 0 ? tr("empty") : boxes == 1 ? tr("1 box") : tr("%L1 boxes").arg(boxes));
+    const std::size_t count = image.annotations.size();
+    if (image.hasLabelMap())
+        parts << tr("label map");
+    else
+        parts << (count == 0   ? tr("empty")
+                  : count == 1 ? tr("1 object")
+                               : tr("%L1 objects").arg(count));
     if (image.reviewed)
         parts << tr("reviewed");
     if (image.isUnfinished())

@@ -18,6 +18,9 @@ public:
     const ImageFilter& filter() const { return m_filter; }
     void setFilter(const ImageFilter& filter);
     void refilter();
+    /// Suggestions are on show from this score on, on every page.
+    double confidence() const { return m_confidence; }
+    void setConfidence(double confidence);
 
     ImageId idAt(int row) const { return m_ids.at(static_cast<std::size_t>(row)); }
     /// -1 if it is not listed.
@@ -26,7 +29,7 @@ public:
     int rowCount(const QModelIndex& parent = {}) const override;
     GalleryItem itemAt(int row) const override;
 
-    /// Such as "train · 3 boxes · reviewed".
+    /// Such as "train · 3 objects · reviewed".
     static QString describe(const Image& image);
 
 signals:
@@ -36,6 +39,7 @@ private:
     Document& m_document;
     Path m_project;
     ImageFilter m_filter;
+    double m_confidence = doubtfulScore;
     std::vector<ImageId> m_ids;
 };
 

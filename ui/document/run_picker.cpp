@@ -1,6 +1,7 @@
 #include "ui/document/run_picker.h"
 
 #include "engine/catalogue/catalogue.h"
+#include "engine/commands/prediction/quick_model.h"
 #include "engine/commands/runs/runs.h"
 
 namespace headroom::ui {
@@ -17,9 +18,9 @@ RunPicker::RunPicker(Document& document, QWidget* parent) : QComboBox(parent), m
     connect(this, &QComboBox::activated, this, &RunPicker::changed);
 }
 
-void RunPicker::offerReadyMade()
+void RunPicker::offerUntrained()
 {
-    m_offersReadyMade = true;
+    m_offersUntrained = true;
     fill();
 }
 
@@ -28,7 +29,9 @@ std::optional<Path> RunPicker::run() const
     if (currentIndex() < 0)
         return std::nullopt;
     const auto index = static_cast<std::size_t>(currentIndex());
-    return index < m_runs.size() ? m_runs[index] : Path(readyMadeModel().name);
+    if (index < m_runs.size())
+        return m_runs[index];
+    return index == m_runs.size() ? quickModelName : readyMadeModel().name;
 }
 
 void RunPicker::refresh()
@@ -44,8 +47,8 @@ void RunPicker::fill()
     clear();
     for (const Path& folder : m_runs)
         addItem(pathToQString(folder.filename()));
-    if (m_offersReadyMade)
-        addItem(tr("Everyday objects"));
+    if (m_offersUntrained)
+        addItems({tr("Quick model"), tr("Everyday objects")});
     setCurrentIndex(0);
     setEnabled(count() > 0);
     emit changed();

@@ -13,8 +13,8 @@ class RunPicker : public QComboBox {
 public:
     explicit RunPicker(Document& document, QWidget* parent = nullptr);
 
-    /// Lists `readyMadeModel()` after the runs.
-    void offerReadyMade();
+    /// Lists the quick model and `readyMadeModel()` after the runs.
+    void offerUntrained();
     std::optional<Path> run() const;
     bool hasTrainedRun() const { return !m_runs.empty(); }
 
@@ -27,7 +27,7 @@ private:
 
     Document& m_document;
     std::vector<Path> m_runs;
-    bool m_offersReadyMade = false;
+    bool m_offersUntrained = false;
 };
 
 } // namespace headroom::ui

@@ -28,6 +28,7 @@ MainWindow::MainWindow(Path projectsFolder, QWidget* parent)
     : QMainWindow(parent),
       m_images(m_document),
       m_banner(new Banner),
+      m_banners(widgetWith(column({m_banner}))),
       m_projectActions(new ProjectActions(m_document, std::move(projectsFolder), *m_banner, this)),
       m_pageActions(new QActionGroup(this)),
       m_navigation(new QToolBar(tr("Pages"))),
@@ -52,6 +53,13 @@ MainWindow::MainWindow(Path projectsFolder, QWidget* parent)
     connect(&m_trainPage->control(), &RunControl::changed, this,
             [this] { m_projectActions->setLocked(m_trainPage->control().isTraining()); });
     connect(&m_document, &Document::problem, m_banner, &Banner::showError);
+    connect(&m_document, &Document::left, this, [this] {
+        // Opening a project has cleared the main one already, and may have used it since.
+        for (Banner* banner : findChildren<Banner*>()) {
+            if (banner != m_banner)
+                banner->dismiss();
+        }
+    });
     connect(m_datasetPage, &DatasetPage::imageChosen, this,
             [this](ImageId id) { annotate(id, std::nullopt); });
     connect(m_datasetPage, &DatasetPage::problemChosen, this,
@@ -169,13 +177,13 @@ void MainWindow::makeBody()
         m_pages->addWidget(page);
     m_pages->setCurrentWidget(welcome);
     setCentralWidget(widgetWith(
-        column({m_banner, {m_pages, 1}, new TaskIndicator(m_projectActions->task())}), 10));
+        column({m_banners, {m_pages, 1}, new TaskIndicator(m_projectActions->task())}), 10));
 }
 
 void MainWindow::reportStoring()
 {
     auto* warning = new Banner;
-    static_cast<QBoxLayout*>(centralWidget()->layout())->insertWidget(0, warning);
+    static_cast<QBoxLayout*>(m_banners->layout())->insertWidget(0, warning);
     connect(&m_document, &Document::storingFailed, warning, [warning](const QString& message) {
         warning->showError(
             tr("Your latest changes are not stored yet, and Headroom keeps trying. %1")
@@ -216,6 +224,11 @@ void MainWindow::enterProject(const TrainingOverview& overview, bool isSample)
 
 void MainWindow::showPage(Page page)
 {
+    if (page == Page::Annotate)
+        m_annotatePage->floatOverCanvas(m_banners);
+    else
+        static_cast<QBoxLayout*>(centralWidget()->layout())->insertWidget(0, m_banners);
+    m_banners->show();
     m_pages->setCurrentIndex(static_cast<int>(page));
     m_pageActions->actions().at(static_cast<int>(page))->setChecked(true);
     m_pages->currentWidget()->setFocus();

@@ -53,6 +53,7 @@ private:
     ImageListModel m_images;
     Page m_firstPage = Page::Dataset; ///< Of the project that is being opened.
     Banner* m_banner;
+    QWidget* m_banners; ///< That one, and the one for changes that are not stored.
     ProjectActions* m_projectActions;
     QActionGroup* m_pageActions;
     QToolBar* m_navigation;

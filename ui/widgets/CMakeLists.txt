@@ -7,6 +7,7 @@ headroom_library(ui_widgets AUTOMOC
         controls.cpp
         engine_text.cpp
         gallery.cpp
+        outline.cpp
         picture.cpp
         picture_cache.cpp
         series.cpp

@@ -12,10 +12,13 @@ namespace headroom::ui {
 
 Banner::Banner(QWidget* parent) : QFrame(parent), m_text(plainLabel()), m_offers(new QHBoxLayout)
 {
+    setAttribute(Qt::WA_NoMousePropagation);
+    setCursor(Qt::ArrowCursor);
     m_text->setWordWrap(true);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* close = new QToolButton;
     close->setText(tr("Dismiss"));
+    close->setFocusPolicy(Qt::TabFocus);
     close->setAutoRaise(true);
     connect(close, &QToolButton::clicked, this, &Banner::dismiss);
 
@@ -80,8 +83,10 @@ void Banner::paintEvent(QPaintEvent* /*event*/)
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(tint);
-    painter.drawRoundedRect(rect(), 6, 6);
+    for (const QColor& colour : {palette().color(QPalette::Window), tint}) {
+        painter.setBrush(colour);
+        painter.drawRoundedRect(rect(), 6, 6);
+    }
 }
 
 } // namespace headroom::ui

@@ -59,13 +59,14 @@ private:
         if (item.file.empty())
             return Picture{item.picture};
         const Box& part = item.part;
-        return m_pictures.get(QString("%1 %2 %3 ").arg(part.x).arg(part.y).arg(part.width) +
-                                  pictureKey(item.file, item.mapping),
-                              [file = item.file, mapping = item.mapping,
-                               crop = item.isCrop ? std::optional(part) : std::nullopt,
-                               side = qRound(m_pictureSide * m_gallery->devicePixelRatio())] {
-                                  return loadPicture(file, mapping, side, crop);
-                              });
+        return m_pictures.get(
+            QString("%1 %2 %3 %4 ").arg(part.x).arg(part.y).arg(part.width).arg(part.height) +
+                pictureKey(item.file, item.mapping),
+            [file = item.file, mapping = item.mapping,
+             crop = item.isCrop ? std::optional(part) : std::nullopt,
+             side = qRound(m_pictureSide * m_gallery->devicePixelRatio())] {
+                return loadPicture(file, mapping, side, crop);
+            });
     }
 
     void paintPicture(QPainter& painter, const GalleryItem& item, const QRect& area) const
@@ -98,6 +99,15 @@ private:
 };
 
 } // namespace
+
+Box cropAround(const Box& box, Size image)
+{
+    const double height = std::max({1.5 * box.height, 1.5 * box.width * 3 / 4, 48.0});
+    const auto [x, y] = box.centre();
+    return intersection({std::floor(x - height * 2 / 3), std::floor(y - height / 2),
+                         std::ceil(height * 4 / 3), std::ceil(height)},
+                        Box::covering(image));
+}
 
 QVariant GalleryModel::data(const QModelIndex& index, int role) const
 {

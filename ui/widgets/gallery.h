@@ -20,6 +20,9 @@ struct GalleryItem {
     QString detail;
 };
 
+/// Whole pixels of an image that show `box` with some of its surroundings.
+Box cropAround(const Box& box, Size image);
+
 /// A gallery's model makes its items as they are drawn, so a long one costs nothing.
 class GalleryModel : public QAbstractListModel {
 public:

@@ -52,6 +52,11 @@ DeviceList devicesFor(const std::optional<DeviceList>& setting, const std::vecto
     return devices;
 }
 
+CardClaim reserveOn(const DeviceList& devices, Bytes bytes)
+{
+    return {CardClaim::Use::Reservation, cardsNamedBy(devices), bytes};
+}
+
 CardClaim claimForTraining(const std::optional<DeviceList>& setting, const Monitor& monitor)
 {
     const std::vector<Card> cards = cardsNamedBy(setting);

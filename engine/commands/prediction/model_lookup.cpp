@@ -8,11 +8,6 @@ namespace {
 
 constexpr int readyMadeSize = 800;
 
-Path readyMadeFile()
-{
-    return Hub::fromEnvironment().pathOf(readyMadeModel().pretrained->file);
-}
-
 /// The files among which `checkpointOf` chooses.
 std::vector<Path> checkpointsAt(const Path& run)
 {
@@ -25,23 +20,33 @@ std::vector<Path> checkpointsAt(const Path& run)
 ModelSource ModelLookup::find(const Path& run, const Monitor& monitor, const PixelMapping& mapping,
                               MergedClassNaming naming)
 {
-    const bool isReadyMade = run == readyMadeModel().name && !fs::exists(run);
+    if (run == readyMadeModel().name && !fs::exists(run))
+        return {ModelSource::Format::PublishedWeights,
+                findPublished(readyMadeModel().pretrained.value(), monitor, "or train a run first"),
+                ModelDescription::ofPublished(readyMadeModel().name, readyMadeSize, mapping)};
     Stamps stamps;
-    for (const Path& file : isReadyMade ? std::vector{readyMadeFile()} : checkpointsAt(run))
+    for (const Path& file : checkpointsAt(run))
         stamps.emplace_back(file, stampOf(file));
     if (stamps.empty() || stamps != m_stamps) {
-        m_file = isReadyMade ? downloadWeights(readyMadeModel(), monitor,
-                                               "save it as " + toUtf8(readyMadeFile()) +
-                                                   ", or train a run first")
-                             : checkpointOf(run, monitor);
+        m_file = checkpointOf(run, monitor);
         m_stamps = std::move(stamps);
     }
-    if (isReadyMade)
-        return {ModelSource::Format::PublishedWeights, m_file,
-                ModelDescription::ofPublished(readyMadeModel().name, readyMadeSize, mapping)};
     ModelSource source = ModelSource::ofCheckpoint(m_file);
     source.description.classes = currentClassNames(m_file, naming);
     return source;
+}
+
+Path ModelLookup::findPublished(const PublishedWeights& weights, const Monitor& monitor,
+                                std::string_view otherwise)
+{
+    Path file = Hub::fromEnvironment().pathOf(weights.file);
+    if (const auto checked = m_published.find(file);
+        checked == m_published.end() || checked->second != stampOf(file)) {
+        downloadWeights(weights, monitor,
+                        "save it as " + toUtf8(file) + ", " + std::string(otherwise));
+        m_published[file] = stampOf(file);
+    }
+    return file;
 }
 
 } // namespace headroom

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/catalogue/catalogue.h"
 #include "engine/commands/runs/lineage.h"
 #include "engine/core/monitor.h"
 #include "engine/imaging/fingerprinting.h"
@@ -17,12 +18,16 @@ public:
     /// `mapping` is for the ready-made model, which has none of its own.
     ModelSource find(const Path& run, const Monitor& monitor, const PixelMapping& mapping = {},
                      MergedClassNaming naming = MergedClassNaming::KeepsItsName);
+    /// Downloads them if need be. `otherwise` ends the advice for a user who is offline.
+    Path findPublished(const PublishedWeights& weights, const Monitor& monitor,
+                       std::string_view otherwise);
 
 private:
     using Stamps = std::vector<std::pair<Path, FileStamp>>;
 
     Stamps m_stamps;
     Path m_file;
+    std::map<Path, FileStamp> m_published;
 };
 
 } // namespace headroom

@@ -1,11 +1,13 @@
 #include "engine/commands/prediction/predict.h"
 
+#include "engine/commands/prediction/quick_model.h"
 #include "engine/formats/file_kinds.h"
 #include "engine/formats/source.h"
 #include "engine/formats/writers/label_maps.h"
 #include "engine/imaging/drawing.h"
 #include "engine/imaging/image_file.h"
 #include "engine/postprocessing/label_maps.h"
+#include "engine/project/project.h"
 #include "engine/text/text.h"
 
 #include <algorithm>
@@ -44,6 +46,17 @@ void drawCopy(const ImagePrediction& image, const Predictions& predictions, cons
     drawDetections(rgb, image.detections, predictions.classes, predictions.skeletons);
     createFolder(copy.parent_path());
     writeImage(copy, rgb);
+}
+
+/// A project stands for its quick model.
+ModelSource modelNamedBy(PredictionSession& session, const Path& run, const Monitor& monitor)
+{
+    if (!Project::existsAt(run))
+        return session.findModel(run, monitor);
+    const QuickModel model =
+        learnQuickModel(session, QuickLabels::of(Project::open(run).dataset()), monitor);
+    monitor.notice(model.describe());
+    return model.source;
 }
 
 } // namespace
@@ -88,7 +101,7 @@ Predictions predictImages(PredictionSession& session, const PredictRequest& requ
         absolutePath(*request.drawInto) == absolutePath(*request.labelMapsInto))
         throw badInput("the drawn copies and the label maps need a folder each", *request.drawInto);
 
-    PredictJob job{session.findModel(request.run, monitor),
+    PredictJob job{modelNamedBy(session, request.run, monitor),
                    {},
                    ScoreCutoff::at(request.threshold),
                    request.resources};

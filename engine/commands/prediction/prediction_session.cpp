@@ -12,10 +12,8 @@
 namespace headroom {
 namespace {
 
-bool isClaimedByTraining(const Card& card)
-{
-    return CardClaim::exists(CardClaim::Use::Training, card);
-}
+/// With the context. The model and its passes took 0.4 GiB.
+constexpr Bytes leastForSegmenting = typicalContext + 600 * mebibyte;
 
 std::set<Path> liveTrainings()
 {
@@ -24,13 +22,26 @@ std::set<Path> liveTrainings()
 
 } // namespace
 
+/// Where a worker runs. A process gives a card's context back only by ending, so this never
+/// changes.
+struct PredictionSession::Placement {
+    DeviceId device = DeviceId::cpu();
+    std::optional<Card> card;  ///< If the session chose it, and so leaves it to a new training.
+    std::set<Path> sharedWith; ///< The trainings that were on it already.
+    std::optional<Bytes> room; ///< That those leave.
+
+    bool isWantedByTraining() const
+    {
+        return card && !std::ranges::includes(sharedWith,
+                                              CardClaim::holders(CardClaim::Use::Training, *card));
+    }
+};
+
 /// The claims come before the process, so that they are held until it has ended.
 struct PredictionSession::Worker {
-    DeviceId
-        device; ///< A process gives a card's context back only by ending, so this never changes.
-    std::optional<Card> card; ///< If the session chose it, and so leaves it to a training.
+    Placement placement;
     CardClaim cardClaim{CardClaim::Use::Prediction,
-                        card ? std::vector{*card} : std::vector<Card>()};
+                        placement.card ? std::vector{*placement.card} : std::vector<Card>()};
     std::optional<CardClaim> idleClaim;
     /// Those were planned before it took any memory, and so have no need of that.
     std::set<Path> earlierTrainings = liveTrainings();
@@ -56,25 +67,62 @@ ModelSource PredictionSession::findModel(const Path& run, const Monitor& monitor
     return m_lookup.find(run, monitor, mapping, naming);
 }
 
+Path PredictionSession::findPublished(const PublishedWeights& weights, const Monitor& monitor,
+                                      std::string_view otherwise)
+{
+    const std::unique_lock turn = awaitTurn(monitor);
+    return m_lookup.findPublished(weights, monitor, otherwise);
+}
+
 void PredictionSession::predict(const PredictJob& job, const Monitor& monitor,
                                 const Receiver& receive)
 {
+    request(job.images.size(), monitor, receive,
+            [&](const EventSink& sink) { serve(job, sink, monitor); });
+    if (job.video && monitor.stopRequested())
+        throw Error(Error::Kind::Cancelled, "cancelled");
+}
+
+void PredictionSession::segment(const SegmentJob& job, const Monitor& monitor,
+                                const Receiver& receive)
+{
+    request(job.images.size(), monitor, receive,
+            [&](const EventSink& sink) { serve(job, sink, monitor); });
+}
+
+void PredictionSession::learn(const LearnJob& job, const Monitor& monitor)
+{
+    request(0, monitor, {},
+            [&](const EventSink& sink) { runAt({}, job, sink, monitor.stopRequested); });
+    if (monitor.stopRequested())
+        throw Error(Error::Kind::Cancelled, "cancelled");
+}
+
+void PredictionSession::request(std::size_t images, const Monitor& monitor, const Receiver& receive,
+                                const std::function<void(const EventSink&)>& work)
+{
     std::size_t done = 0;
-    const auto advance = [&] {
-        monitor.advance({"Detecting", static_cast<std::int64_t>(done), std::ssize(job.images)});
+    Progress progress{"Detecting", 0, static_cast<std::int64_t>(images)};
+    const auto onDetections = [&](const DetectionsEvent& result) {
+        receive(done++, result);
+        ++progress.done;
     };
     const auto onRecovery = [&](const RecoveryEvent& recovery) {
         monitor.notice(
             std::format("At image {}: {}; {}.", recovery.step, recovery.cause, recovery.action));
     };
     const auto relay = [&](const Event& event) {
-        std::visit(Overloaded{[&](const DetectionsEvent& result) { receive(done++, result); },
+        std::visit(Overloaded{onDetections, onRecovery,
+                              [&](const ProgressEvent& now) {
+                                  progress = {now.activity, now.done, now.total};
+                              },
                               [&](const NoticeEvent& notice) { monitor.notice(notice.message); },
-                              onRecovery, [](const auto&) {}},
+                              [](const auto&) {}},
                    event);
-        advance();
+        monitor.advance(progress);
     };
-    advance();
+    if (images > 0)
+        monitor.advance(progress);
 
     const std::unique_lock turn = awaitTurn(monitor);
     m_watcher = {};
@@ -84,52 +132,71 @@ void PredictionSession::predict(const PredictJob& job, const Monitor& monitor,
         m_worker->idleClaim.emplace(CardClaim::Use::IdleWorker, std::vector{CardClaim::host()});
         m_watcher = std::jthread(std::bind_front(&PredictionSession::endWhenUnwanted, this));
     });
-    serve(job, relay, monitor);
-    if (done < job.images.size())
+    work(relay);
+    if (done < images)
         throw Error(Error::Kind::Cancelled, "cancelled");
 }
 
-void PredictionSession::serve(PredictJob job, const EventSink& sink, const Monitor& monitor)
+PredictionSession::Placement PredictionSession::placementFor(const PredictionResources& resources,
+                                                             bool sharesCard) const
 {
-    std::optional<Card> chosen;
-    if (job.resources.device) {
-        const DeviceList named{*job.resources.device};
-        job.resources.device = devicesFor(named, cardsFor(named)).front();
-    } else if (m_worker && (m_worker->card ? !isClaimedByTraining(*m_worker->card)
-                                           : m_worker->replacesFailedCard)) {
-        job.resources.device = m_worker->device;
-        chosen = m_worker->card;
-    } else {
-        const std::vector<Card> cards = listCards();
-        const std::optional<std::size_t> index = cardForPrediction(cards, job.resources.memory);
-        job.resources.device = index ? DeviceId::cuda(static_cast<int>(*index)) : DeviceId::cpu();
-        chosen = index ? std::optional(cards[*index]) : std::nullopt;
+    if (resources.device) {
+        const DeviceList named{*resources.device};
+        return {devicesFor(named, cardsFor(named)).front()};
     }
+    if (m_worker && (m_worker->placement.card ? !m_worker->placement.isWantedByTraining()
+                                              : m_worker->replacesFailedCard))
+        return m_worker->placement;
+    const std::vector<Card> cards = listCards();
+    if (const std::optional<std::size_t> index = cardForPrediction(cards, resources.memory))
+        return {DeviceId::cuda(static_cast<int>(*index)), cards[*index]};
+    for (int index = 0; const Card& card : cards) {
+        const std::set<Path> trainings = CardClaim::holders(CardClaim::Use::Training, card);
+        const Bytes room =
+            std::min(roomBesideTrainings(card), resources.memory.value_or(card.total));
+        if (sharesCard && room >= leastForSegmenting)
+            return {DeviceId::cuda(index), card, trainings, room};
+        ++index;
+    }
+    return {};
+}
 
-    std::optional<PredictJob> rest = job;
-    if (chosen) {
-        job.allowsCpuFallback = true;
-        rest = predictWithCpuFallback(
-            job, [&](const auto&... arguments) { runOnDevice(arguments..., chosen); }, sink,
-            monitor.stopRequested, [&chosen] { return isClaimedByTraining(*chosen); });
+template <typename ImageJob>
+void PredictionSession::serve(ImageJob job, const EventSink& sink, const Monitor& monitor)
+{
+    const Placement placement = placementFor(job.resources, std::is_same_v<ImageJob, SegmentJob>);
+    job.resources.device = placement.device;
+    if (!placement.card) {
+        runAt(placement, job, sink, monitor.stopRequested);
+        return;
     }
+    job.allowsCpuFallback = true;
+    const auto runOnCard = [&](ImageJob own, const EventSink& relay,
+                               const std::function<bool()>& stop) {
+        own.resources.memory = placement.room ? placement.room : own.resources.memory;
+        runAt(placement, own, relay, stop);
+    };
+    const std::optional<ImageJob> rest =
+        predictWithCpuFallback(job, runOnCard, sink, monitor.stopRequested,
+                               [&placement] { return placement.isWantedByTraining(); });
     if (!rest)
         return;
-    const bool cardHasFailed = chosen && !isClaimedByTraining(*chosen);
-    runOnDevice(*rest, sink, monitor.stopRequested);
+    const bool cardHasFailed = !placement.isWantedByTraining();
+    runAt({}, *rest, sink, monitor.stopRequested);
     // Trying that card again would cost every request the start of two workers.
     m_worker->replacesFailedCard = m_worker->replacesFailedCard || cardHasFailed;
 }
 
-void PredictionSession::runOnDevice(const PredictJob& job, const EventSink& sink,
-                                    const std::function<bool()>& stop,
-                                    const std::optional<Card>& claimed)
+void PredictionSession::runAt(const Placement& placement, const Job& job, const EventSink& sink,
+                              const std::function<bool()>& stop)
 {
-    if (m_worker && (m_worker->device != job.resources.device || !m_worker->process.isRunning()))
+    if (m_worker &&
+        (m_worker->placement.device != placement.device ||
+         m_worker->placement.sharedWith != placement.sharedWith || !m_worker->process.isRunning()))
         endWorker();
     const bool isFresh = !m_worker;
     if (isFresh) {
-        m_worker = std::make_unique<Worker>(job.resources.device.value(), claimed);
+        m_worker = std::make_unique<Worker>(placement);
         m_pid = m_worker->process.pid();
     }
     m_worker->idleClaim.reset();
@@ -149,7 +216,7 @@ void PredictionSession::runOnDevice(const PredictJob& job, const EventSink& sink
         if (isFresh || hasAnswered || error.kind() != Error::Kind::WorkerLost)
             throw;
     }
-    runOnDevice(job, sink, stop, claimed);
+    runAt(placement, job, sink, stop);
 }
 
 void PredictionSession::endWhenUnwanted(const std::stop_token& stop)

@@ -28,13 +28,18 @@ public:
     /// See `ModelLookup`.
     ModelSource findModel(const Path& run, const Monitor& monitor, const PixelMapping& mapping = {},
                           MergedClassNaming naming = MergedClassNaming::KeepsItsName);
+    Path findPublished(const PublishedWeights& weights, const Monitor& monitor,
+                       std::string_view otherwise);
 
-    /// Calls `receive` for each image, in order.
+    /// Calls `receive` for each image or frame, in order.
     ///
     /// With no device given, it takes a card that no training uses, if there is one. The CPU takes
     /// over if a training starts there, or if the card fails or has too little memory. A device
     /// that is given is kept, and its failure is thrown.
     void predict(const PredictJob& job, const Monitor& monitor, const Receiver& receive);
+    /// The same, but it also takes a card that trainings use, if they leave enough of it.
+    void segment(const SegmentJob& job, const Monitor& monitor, const Receiver& receive);
+    void learn(const LearnJob& job, const Monitor& monitor);
 
     /// Ends the worker now, unless it is busy.
     void release();
@@ -42,12 +47,18 @@ public:
     std::optional<std::int64_t> workerPid() const;
 
 private:
+    struct Placement;
     struct Worker;
 
     std::unique_lock<std::timed_mutex> awaitTurn(const Monitor& monitor);
-    void serve(PredictJob job, const EventSink& sink, const Monitor& monitor);
-    void runOnDevice(const PredictJob& job, const EventSink& sink,
-                     const std::function<bool()>& stop, const std::optional<Card>& claimed = {});
+    /// Calls `work` with a sink for the worker's events, once it is this request's turn.
+    void request(std::size_t images, const Monitor& monitor, const Receiver& receive,
+                 const std::function<void(const EventSink&)>& work);
+    template <typename ImageJob>
+    void serve(ImageJob job, const EventSink& sink, const Monitor& monitor);
+    Placement placementFor(const PredictionResources& resources, bool sharesCard) const;
+    void runAt(const Placement& placement, const Job& job, const EventSink& sink,
+               const std::function<bool()>& stop);
     void endWhenUnwanted(const std::stop_token& stop);
     void endWorker();
 

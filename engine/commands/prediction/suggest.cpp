@@ -1,8 +1,10 @@
 #include "engine/commands/prediction/suggest.h"
 
 #include "engine/catalogue/coco_classes.h"
+#include "engine/commands/prediction/segment.h"
 #include "engine/dataset/class_edits.h"
 #include "engine/dataset/image_edits.h"
+#include "engine/imaging/mask_shapes.h"
 #include "engine/text/phrases.h"
 
 #include <format>
@@ -12,6 +14,8 @@ namespace headroom {
 namespace {
 
 constexpr double sureScore = 0.7;
+/// The quick model's scores are set so that a half gives the best F1.
+constexpr double weakestQuickSuggestion = 0.4;
 /// Below this a heat map has no peak, as for a keypoint that the model never saw labelled.
 constexpr double leastKeypointScore = 0.15;
 
@@ -25,10 +29,12 @@ void noteUnknownClasses(const SuggestionRequest& request, const std::vector<std:
     const auto& [few, many] = readyMade ? std::tie(own, known) : std::tie(known, own);
     std::vector<std::string> unknown = few;
     std::erase_if(unknown, [&](const std::string& name) { return indexOfClass(many, name); });
+    for (std::string& name : unknown)
+        name = std::format("'{}'", name);
     if (!unknown.empty())
-        monitor.notice(std::format("{} has no class named '{}', so no such objects are suggested.",
+        monitor.notice(std::format("{} has no class for {}, so no such objects are suggested.",
                                    readyMade ? toUtf8(request.run) : "The project",
-                                   join(unknown, "' or '")));
+                                   listed(unknown)));
 }
 
 std::set<std::string> surelyFound(const SuggestionResults& suggestions)
@@ -91,14 +97,64 @@ Edit asSuggestions(const Dataset& dataset, const SuggestionResults& suggestions)
                 const ObjectClass& objectClass = dataset.classWithId(asked.classes[*place].id);
                 own.push_back({objectClass.id,
                                asLabel(shape, suggestions.skeletonOf(index), objectClass.skeleton),
-                               score});
+                               score, suggestions.source});
             }
         }
+        // The quick model suggests again and again, and must not bring back what was rejected.
+        if (const Image* now = dataset.findImage(image);
+            now && suggestions.source == quickModelName)
+            std::erase_if(own, [now](const Suggestion& one) {
+                return std::ranges::any_of(now->rejected, [&one](const Box& box) {
+                    return intersectionOverUnion(box, one.shape.box) > 0.6;
+                });
+            });
     }
     return setSuggestions(dataset, offered);
 }
 
+std::optional<QuickModel> quickModelFor(PredictionSession& session,
+                                        const SuggestionRequest& request, const Monitor& monitor)
+{
+    if (const auto* labels = std::get_if<QuickLabels>(&request.quick))
+        return learnQuickModel(session, *labels, monitor);
+    const auto* learnt = std::get_if<QuickModel>(&request.quick);
+    return learnt ? std::optional(*learnt) : std::nullopt;
+}
+
+/// Gives the boxes of each image in `boxes` that kind of shape, and moves them to `done`.
+void outline(PredictionSession& session, const SuggestionRequest& request,
+             const std::map<std::size_t, DetectionsEvent>& boxes, SuggestionResults& done,
+             const Monitor& monitor)
+{
+    const SegmentJob job = segmentJob(session, request.mapping, request.resources, monitor);
+    for (const auto& [index, result] : boxes) {
+        monitor.advance({"Outlining", std::ssize(done.found), std::ssize(boxes)});
+        std::vector<Detection> found = result.detections;
+        std::vector<Box> places(found.size());
+        std::ranges::transform(found, places.begin(),
+                               [](const Detection& one) { return one.shape.box; });
+        const auto& [id, file] = request.images[index];
+        for (auto own = found.begin(); const Detection& mask : masksInBoxes(
+                                           session, job, file, result.size, places, monitor)) {
+            own->shape =
+                shapeFromMask(mask.shape.mask(), request.kind, result.size).value_or(own->shape);
+            ++own;
+        }
+        done.found[id] = std::move(found);
+    }
+}
+
 } // namespace
+
+ShapeKind usualKindOf(const Dataset& dataset)
+{
+    std::array<std::size_t, 4> counts{};
+    for (const Image& image : dataset.images) {
+        for (const Annotation& object : image.annotations)
+            ++counts.at(static_cast<std::size_t>(object.shape.kind()));
+    }
+    return static_cast<ShapeKind>(std::ranges::max_element(counts) - counts.begin());
+}
 
 SuggestionRequest suggestionRequest(const Path& run, const Dataset& dataset,
                                     const std::vector<ImageId>& ids)
@@ -106,32 +162,51 @@ SuggestionRequest suggestionRequest(const Path& run, const Dataset& dataset,
     SuggestionRequest request{run, dataset.classes, dataset.mapping};
     for (const ImageId id : ids)
         request.images.emplace_back(id, dataset.imageWithId(id).file);
+    if (run == quickModelName && !RunFolder::isRun(run)) {
+        request.quick = QuickLabels::of(dataset);
+        request.kind = usualKindOf(dataset);
+    }
     return request;
 }
 
 SuggestionResults suggestObjects(PredictionSession& session, const SuggestionRequest& request,
                                  const Monitor& monitor)
 {
-    PredictJob job{
-        session.findModel(request.run, monitor, request.mapping, MergedClassNaming::TakesTheOthers),
-        {},
-        ScoreCutoff::at(weakestSuggestion),
-        request.resources};
+    const std::optional<QuickModel> quick = quickModelFor(session, request, monitor);
+    if (quick && !quick->score.isUseful())
+        return {.verdict = quick->describe()};
+    const ModelSource model = quick ? quick->source
+                                    : session.findModel(request.run, monitor, request.mapping,
+                                                        MergedClassNaming::TakesTheOthers);
+    PredictJob job{model,
+                   {},
+                   ScoreCutoff::at(quick ? weakestQuickSuggestion : weakestSuggestion),
+                   request.resources};
     for (const auto& [id, file] : request.images)
         job.images.push_back(file);
     SuggestionResults suggestions{.classes = job.model.description.classes,
                                   .asked = request.classes,
-                                  .skeletons = job.model.description.skeletons};
+                                  .skeletons = job.model.description.skeletons,
+                                  .source = toUtf8(model.format == ModelSource::Format::Checkpoint
+                                                       ? model.file.parent_path().filename()
+                                                       : request.run),
+                                  .verdict = quick ? quick->describe() : ""};
     noteUnknownClasses(request, suggestions.classes,
                        job.model.format == ModelSource::Format::PublishedWeights, monitor);
 
     try {
+        std::map<std::size_t, DetectionsEvent> boxes;
         session.predict(job, monitor, [&](std::size_t index, const DetectionsEvent& result) {
             if (!result.problem.empty())
                 monitor.notice(
                     badInput(result.problem, job.images[index], "it was skipped").what());
-            suggestions.found[request.images[index].first] = result.detections;
+            if (request.kind == ShapeKind::Box)
+                suggestions.found[request.images[index].first] = result.detections;
+            else
+                boxes[index] = result;
         });
+        if (!boxes.empty())
+            outline(session, request, boxes, suggestions, monitor);
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::Cancelled || suggestions.found.empty())
             throw;
@@ -144,6 +219,8 @@ SuggestionResults suggestObjects(PredictionSession& session, const SuggestionReq
 
 Edit offerSuggestions(const Dataset& dataset, ClassId freeId, const SuggestionResults& suggestions)
 {
+    if (!dataset.classes.empty() && suggestions.skeletons.empty())
+        return asSuggestions(dataset, suggestions);
     Dataset grown = dataset;
     for (const std::string& name :
          dataset.classes.empty() ? surelyFound(suggestions) : std::set<std::string>())

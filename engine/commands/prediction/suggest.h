@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/commands/prediction/prediction_session.h"
+#include "engine/commands/prediction/quick_model.h"
 #include "engine/core/monitor.h"
 #include "engine/dataset/edit.h"
 #include "engine/options/resources.h"
@@ -12,13 +12,18 @@ namespace headroom {
 
 /// It holds copies, so that the dataset may be edited while it is answered.
 struct SuggestionRequest {
-    Path run; ///< As `ModelLookup` takes it.
+    Path run; ///< As `ModelLookup` takes it, or `quickModelName`.
     std::vector<ObjectClass> classes;
     PixelMapping mapping;
     std::vector<std::pair<ImageId, Path>> images;
     PredictionResources resources;
+    /// For the quick model: its labels, or the model itself if it has been learnt.
+    std::variant<std::monostate, QuickLabels, QuickModel> quick;
+    /// The kind that most labels have. The quick model's boxes are outlined to match.
+    ShapeKind kind = ShapeKind::Box;
 };
 
+ShapeKind usualKindOf(const Dataset& dataset);
 SuggestionRequest suggestionRequest(const Path& run, const Dataset& dataset,
                                     const std::vector<ImageId>& ids);
 
@@ -29,6 +34,8 @@ struct SuggestionResults {
     /// The project's when it was asked, if it had any. They may be renamed while it is answered.
     std::vector<ObjectClass> asked;
     std::vector<Skeleton> skeletons; ///< As in `ModelDescription`.
+    std::string source;              ///< As in `Suggestion`.
+    std::string verdict;             ///< On the quick model, if that was asked.
 
     Skeleton skeletonOf(std::size_t label) const
     {

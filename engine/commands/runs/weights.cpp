@@ -21,11 +21,11 @@ Path givenPath(const Settings& settings)
 
 } // namespace
 
-Path downloadWeights(const CatalogueEntry& model, const Monitor& monitor,
+Path downloadWeights(const PublishedWeights& weights, const Monitor& monitor,
                      std::string_view otherwise)
 {
     const Hub hub = Hub::fromEnvironment();
-    const HubFile& file = model.pretrained.value().file;
+    const HubFile& file = weights.file;
     try {
         return hub.fetch(file, monitor);
     } catch (const Error& error) {
@@ -92,7 +92,7 @@ std::optional<Path> findInitialWeights(Settings& settings, const Monitor& monito
     if (!model.pretrained)
         throw badInput(settings.model + " has no pretrained weights", {},
                        "set the initial weights to auto to train it from scratch (--weights auto)");
-    return downloadWeights(model, monitor,
+    return downloadWeights(*model.pretrained, monitor,
                            "choose that file as the initial weights (--weights FILE), or train "
                            "fcos-nano, which needs no download (--model fcos-nano)");
 }

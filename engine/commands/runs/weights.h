@@ -6,9 +6,9 @@
 // Finds the files that networks are loaded from.
 namespace headroom {
 
-/// Downloads the model's published weights, unless they are here. `otherwise` is advice for a user
-/// who is offline, after that to fetch the file by hand.
-Path downloadWeights(const CatalogueEntry& model, const Monitor& monitor,
+/// Downloads published weights, unless they are here. `otherwise` is advice for a user who is
+/// offline, after that to fetch the file by hand.
+Path downloadWeights(const PublishedWeights& weights, const Monitor& monitor,
                      std::string_view otherwise);
 
 /// Whether the model's published weights are here, after an attempt to download them if need be.

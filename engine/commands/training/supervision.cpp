@@ -1,5 +1,6 @@
 #include "engine/commands/training/supervision.h"
 
+#include "engine/commands/machine/devices.h"
 #include "engine/commands/training/planning.h"
 #include "engine/core/overloaded.h"
 #include "engine/jobs/event_log.h"
@@ -91,6 +92,8 @@ private:
             m_step = start.step;
             m_precision = start.precision;
             m_predictedPeak = start.predictedPeak;
+            // Real peaks have been up to 4% above their forecasts.
+            m_reservation = reserveOn(start.device, start.predictedPeak + start.predictedPeak / 10);
         };
         const auto onRecovery = [this](const RecoveryEvent& recovery) {
             ++m_job.recoveries;
@@ -190,6 +193,7 @@ private:
     Precision m_precision = Precision::Fp32;
     std::int64_t m_step = 0;
     Bytes m_predictedPeak = 0;
+    std::optional<CardClaim> m_reservation;
     int m_restarts = 0;
     int m_restartsWithoutProgress = 0;
     std::optional<EndEvent> m_end;

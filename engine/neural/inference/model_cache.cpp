@@ -1,6 +1,7 @@
 #include "engine/neural/inference/model_cache.h"
 
 #include "engine/neural/boxes/candidates.h"
+#include "engine/neural/quick/quick_head.h"
 #include "engine/neural/weights/loading.h"
 #include "engine/onnx/session.h"
 
@@ -54,7 +55,28 @@ Predictor::Pass rawOnnxPass(const ModelSource& source)
     return Predictor::passOf(detect, source.canvas);
 }
 
+Predictor::Pass quickPass(const ModelSource& source,
+                          std::shared_ptr<quick::FeatureExtractor> extractor)
+{
+    const auto head = quick::QuickHead::load(source.file, std::ssize(source.description.classes));
+    return Predictor::passOf(
+        [head, extractor = std::move(extractor)](const Tensor& images, ScoreCutoff cutoff) {
+            Predictor::Found found;
+            for (const Tensor& image : images.split(1))
+                found.push_back(head->detect(extractor->extract(image), cutoff));
+            return found;
+        });
+}
+
 } // namespace
+
+const std::shared_ptr<quick::FeatureExtractor>& ModelCache::extractorFor(const Path& weights,
+                                                                         torch::Device device)
+{
+    if (!m_extractor || !m_extractor->isFor(weights, device))
+        m_extractor = std::make_shared<quick::FeatureExtractor>(weights, device);
+    return m_extractor;
+}
 
 const Predictor::Pass& ModelCache::passFor(const ModelSource& source, torch::Device device)
 {
@@ -62,7 +84,11 @@ const Predictor::Pass& ModelCache::passFor(const ModelSource& source, torch::Dev
     if (m_key != key) {
         m_key.reset();
         m_pass = {}; // First, as there may be no room for both.
-        if (source.format == ModelSource::Format::Onnx)
+        if (source.format != ModelSource::Format::Quick)
+            m_extractor.reset();
+        if (source.format == ModelSource::Format::Quick)
+            m_pass = quickPass(source, extractorFor(source.backbone, device));
+        else if (source.format == ModelSource::Format::Onnx)
             m_pass = onnxPass(source);
         else if (source.format == ModelSource::Format::RawOnnx)
             m_pass = rawOnnxPass(source);

@@ -1,6 +1,7 @@
 #include "engine/neural/inference/predict_job.h"
 
 #include "engine/core/stopwatch.h"
+#include "engine/imaging/video_stream.h"
 #include "engine/loader/prefetcher.h"
 #include "engine/neural/device/fault.h"
 #include "engine/planning/planner.h"
@@ -19,6 +20,9 @@ struct Input {
     InputImage frame;
     std::string problem; ///< Why there is no image.
     double seconds = 0;  ///< Of resizing.
+    double timeInVideo = 0;
+
+    bool isPastTheEnd() const { return frame.rgb.empty() && problem.empty(); }
 };
 
 class PredictionLoop {
@@ -27,6 +31,8 @@ public:
                    const EventSink& sink)
         : m_job(job), m_hardware(hardware), m_models(models), m_sink(sink)
     {
+        if (job.video)
+            m_video.emplace(job.video->file, VideoReader::Seeking::Exact, job.video->programs);
     }
 
     void run(const std::function<bool()>& stopRequested)
@@ -44,10 +50,13 @@ public:
             // Only out here is all gone that the exception and its unwinding held.
             stepDown();
         }
+        if (const std::string damage = m_video && isDone() ? m_video->describeDamage() : "";
+            !damage.empty())
+            m_sink(NoticeEvent{damage});
     }
 
 private:
-    bool isDone() const { return m_next == std::ssize(m_job.images); }
+    bool isDone() const { return m_next == m_end; }
     bool isCompleteFile() const { return m_job.model.format == ModelSource::Format::Onnx; }
 
     void followFreeMemory()
@@ -57,15 +66,26 @@ private:
         m_hardware.setLimit(m_limit);
     }
 
-    Input read(std::int64_t index) const
+    std::optional<VideoFrame> decode(std::int64_t index)
+    {
+        if (m_video)
+            return m_video->frameAt(m_job.video.value().first + index);
+        return VideoFrame{
+            readImage(m_job.images[static_cast<std::size_t>(index)], m_model.mapping)};
+    }
+
+    Input read(std::int64_t index)
     try {
-        const cv::Mat rgb =
-            readImage(m_job.images[static_cast<std::size_t>(index)], m_model.mapping);
+        const std::optional<VideoFrame> decoded = decode(index);
+        if (!decoded)
+            return {};
+        const cv::Mat& rgb = decoded->rgb;
         const Stopwatch watch;
         // A complete file resizes for itself.
         return {.frame =
                     isCompleteFile() ? InputImage::whole(rgb) : InputImage::of(rgb, m_model.view),
-                .seconds = watch.seconds()};
+                .seconds = watch.seconds(),
+                .timeInVideo = decoded->seconds};
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::BadInput)
             throw;
@@ -81,17 +101,19 @@ private:
         const int batch = m_batch;
         const int images = m_predictor->imagesFor(batch);
         // One thread keeps up with the CPU, and each further one holds a whole decoded image.
-        const int threads = images > 1 ? std::clamp(usableCores() / 2, 1, 8) : 1;
-        const std::int64_t end = std::ssize(m_job.images);
+        const int threads = images > 1 && !m_video ? std::clamp(usableCores() / 2, 1, 8) : 1;
         Prefetcher<Input> reader(std::bind_front(&PredictionLoop::read, this), m_next, threads,
-                                 m_readsAhead ? images + threads - 1 : 0, end);
+                                 m_readsAhead ? images + threads - 1 : 0, m_end);
         while (!isDone() && !stopRequested() && batch == m_batch) {
             if (m_sinceLimit.seconds() >= m_hardware.secondsBetweenPolls)
                 followFreeMemory();
             std::vector<Input> inputs(
-                static_cast<std::size_t>(std::min<std::int64_t>(images, end - m_next)));
+                static_cast<std::size_t>(std::min<std::int64_t>(images, m_end - m_next)));
             std::ranges::generate(inputs, [&reader] { return reader.take(); });
-            answer(inputs);
+            if (std::erase_if(inputs, std::mem_fn(&Input::isPastTheEnd)) > 0)
+                m_end = m_next + std::ssize(inputs);
+            if (!inputs.empty())
+                answer(inputs);
         }
     }
 
@@ -109,9 +131,10 @@ private:
         const Predictor::Found found = m_predictor->predict(frames, m_batch);
         const double seconds = watch.seconds() / static_cast<double>(inputs.size());
 
-        for (auto own = found.begin(); const auto& [frame, problem, resizing] : inputs) {
-            m_sink(problem.empty() ? DetectionsEvent{frame.source, *own++, {}, resizing + seconds}
-                                   : DetectionsEvent{.problem = problem});
+        for (auto own = found.begin(); const auto& [frame, problem, resizing, time] : inputs) {
+            m_sink(problem.empty()
+                       ? DetectionsEvent{frame.source, *own++, {}, resizing + seconds, time}
+                       : DetectionsEvent{.problem = problem});
             ++m_next;
         }
         if (measures)
@@ -162,7 +185,11 @@ private:
     Device& m_device = *m_hardware.devices.front();
     const ModelDescription& m_model = m_job.model.description;
     std::optional<Predictor> m_predictor;
+    std::optional<VideoReader> m_video;
 
+    /// That of a video shows only when it is reached.
+    std::int64_t m_end =
+        m_job.video ? std::numeric_limits<std::int64_t>::max() : std::ssize(m_job.images);
     std::int64_t m_next = 0; ///< The first image that has not been answered.
     int m_batch = 1;
     bool m_mayGrow = m_device.isCard() && !m_job.timed;

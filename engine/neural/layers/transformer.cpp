@@ -34,15 +34,17 @@ Tensor Mlp::forward(const Tensor& input) const
     return current;
 }
 
-LayerNorm::LayerNorm(std::int64_t width)
+LayerNorm::LayerNorm(std::int64_t width, double epsilon)
     : m_weight(register_parameter("weight", torch::ones({width}))),
-      m_bias(register_parameter("bias", torch::zeros({width})))
+      m_bias(register_parameter("bias", torch::zeros({width}))),
+      m_epsilon(epsilon)
 {
 }
 
 Tensor LayerNorm::forward(const Tensor& input) const
 {
-    return torch::layer_norm(input.to(torch::kFloat), m_weight.sizes(), m_weight, m_bias);
+    return torch::layer_norm(input.to(torch::kFloat), m_weight.sizes(), m_weight, m_bias,
+                             m_epsilon);
 }
 
 AttentionBlock::AttentionBlock(std::int64_t width)

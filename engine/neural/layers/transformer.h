@@ -15,6 +15,8 @@ public:
            double bias = 0);
 
     Tensor forward(const Tensor& input) const override;
+    /// [out, in]
+    const Tensor& weight() const { return m_weight; }
     const Tensor& bias() const { return m_bias; }
 
 private:
@@ -37,13 +39,14 @@ private:
 
 class LayerNorm : public Layer {
 public:
-    explicit LayerNorm(std::int64_t width);
+    explicit LayerNorm(std::int64_t width, double epsilon = 1e-5);
 
     Tensor forward(const Tensor& input) const override;
 
 private:
     Tensor m_weight;
     Tensor m_bias;
+    double m_epsilon;
 };
 
 inline constexpr std::int64_t attentionHeads = 8;

@@ -90,6 +90,19 @@ void writeTensors(const Path& file, const NamedTensors& tensors, const Metadata&
         Checksum::Crc32);
 }
 
+void writeTensorsAsTheyAre(const Path& file, const NamedTensors& tensors)
+{
+    std::map<std::string, TensorLayout> layouts;
+    for (const auto& [name, tensor] : tensors)
+        layouts[name] = {tensor.scalar_type() == torch::kHalf ? "F16" : "F32",
+                         tensor.sizes().vec()};
+    Tensor current;
+    writeSafetensors(file, layouts, {}, [&](const std::string& name) {
+        current = tensors.at(name).contiguous();
+        return bytesOf(current);
+    });
+}
+
 TensorSnapshot::TensorSnapshot(const NamedTensors& tensors)
 {
     RECORD_USER_SCOPE("saving");

@@ -13,6 +13,9 @@ void readTensor(SafetensorsReader& file, const std::string& name, const Tensor& 
 void writeTensors(const Path& file, const NamedTensors& tensors, const Metadata& metadata,
                   torch::Dtype kernelType = torch::kFloat);
 
+/// Likewise, with each in its own precision, which is single or half.
+void writeTensorsAsTheyAre(const Path& file, const NamedTensors& tensors);
+
 /// A copy of tensors in the host's memory, which any thread may write while the originals change.
 class TensorSnapshot {
 public:

@@ -25,7 +25,7 @@ void BoxTool::release(const Pointer& pointer)
     if (std::min(box.width, box.height) * pointer.zoom >= leastSideOnScreen)
         m_editor.addObject(ImageEditor::tr("Draw a box"), box);
     else
-        m_editor.chooseSuggestionAt(start);
+        m_editor.chooseAt(start, pointer.reach() / 2);
 }
 
 bool BoxTool::cancel()

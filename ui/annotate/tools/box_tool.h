@@ -4,7 +4,8 @@
 
 namespace headroom::ui {
 
-/// Draws a box from one corner to the other. A mere click marks the suggestion under it.
+/// Draws a box from one corner to the other. A mere click selects the object or the suggestion
+/// under it.
 class BoxTool : public Tool {
 public:
     explicit BoxTool(ImageEditor& editor) : m_editor(editor) {}

@@ -11,14 +11,25 @@ std::optional<SelectTool::Drag> SelectTool::dragFrom(const Pointer& pointer) con
     if (pointer.modifiers.testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier))
         return Drag{Drag::Kind::Band, selection, at, at};
     for (const ObjectId id : selection) {
-        if (const ResizeHandle handle =
-                handleAt(m_editor.image()->findObject(id)->shape.box, at, pointer.reach()))
+        const Annotation& object = *m_editor.image()->findObject(id);
+        const ResizeHandle handle = handleAt(object.shape.box, at, pointer.reach());
+        const bool isCorner = handle.horizontal != 0 && handle.vertical != 0;
+        if (handle && (isCorner || object.shape.kind() == ShapeKind::Box) &&
+            !object.shape.rotated() && !m_editor.isLocked(object))
             return Drag{Drag::Kind::Resize, {id}, at, at, handle};
     }
-    if (const Annotation* under = objectAt(*m_editor.image(), at, pointer.reach() / 2))
-        return Drag{Drag::Kind::Move,
-                    selection.contains(under->id) ? selection : Selection{under->id}, at, at};
-    return std::nullopt;
+    const Annotation* under = m_editor.objectAt(at, pointer.reach() / 2);
+    if (!under || under->shape.isStuff())
+        return std::nullopt;
+    const Box& box = under->shape.box;
+    const bool isSelected = selection.contains(under->id);
+    const bool leavesRoomInside = isSelected
+                                      ? box.area() > pointer.visible.area() / 4 &&
+                                            distanceBetween(at, box.centre()) > 3 * pointer.reach()
+                                      : std::min(box.width, box.height) * pointer.zoom > 60;
+    if (leavesRoomInside && !handleAt(box, at, pointer.reach()))
+        return std::nullopt;
+    return Drag{Drag::Kind::Move, isSelected ? selection : Selection{under->id}, at, at};
 }
 
 std::vector<Annotation> SelectTool::draggedObjects() const
@@ -55,9 +66,11 @@ void SelectTool::release(const Pointer& pointer)
     const Drag drag = *std::exchange(m_drag, {});
     if (drag.kind == Drag::Kind::Band)
         selectBand(drag, pointer);
+    else if (drag.kind == Drag::Kind::Move && !pointer.isDragging && drag.objects.size() == 1)
+        m_editor.chooseAt(drag.start, pointer.reach() / 2);
     else
         m_editor.updateObjects(
-            drag.kind == Drag::Kind::Move ? tr("Move boxes") : tr("Resize a box"), objects);
+            drag.kind == Drag::Kind::Move ? tr("Move objects") : tr("Resize an object"), objects);
 }
 
 void SelectTool::selectBand(const Drag& drag, const Pointer& pointer)
@@ -65,11 +78,12 @@ void SelectTool::selectBand(const Drag& drag, const Pointer& pointer)
     const Image& image = *m_editor.image();
     Selection selection = m_editor.selection();
     const Annotation* clicked =
-        pointer.isDragging ? nullptr : objectAt(image, drag.start, pointer.reach() / 2);
+        pointer.isDragging ? nullptr : m_editor.objectAt(drag.start, pointer.reach() / 2);
     if (clicked && selection.erase(clicked->id) == 0)
         selection.insert(clicked->id);
     for (const Annotation& object : image.annotations) {
-        if (intersection(object.shape.box, Box::spanning(drag.start, drag.end)).area() > 0)
+        if (intersection(object.shape.box, Box::spanning(drag.start, drag.end)).area() > 0 &&
+            !m_editor.isHidden(object) && !m_editor.isLocked(object))
             selection.insert(object.id);
     }
     m_editor.select(selection);
@@ -98,8 +112,9 @@ bool SelectTool::cancel()
 
 void SelectTool::paint(OverlayPainter& painter) const
 {
-    painter.paintSelected(draggedObjects());
-    if (m_drag && m_drag->kind == Drag::Kind::Band)
+    if (isMovingSelection())
+        painter.paintSelected(draggedObjects());
+    else if (m_drag)
         painter.paintBand(Box::spanning(m_drag->start, m_drag->end));
 }
 

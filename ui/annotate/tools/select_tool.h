@@ -8,7 +8,8 @@
 namespace headroom::ui {
 
 /// Selects, moves and resizes objects, with the mouse or the arrow keys. With Shift or Ctrl it
-/// drags a rubber band; otherwise it leaves a press on empty ground to the next tool.
+/// drags a rubber band; otherwise it leaves a press on empty ground, or well inside a large object,
+/// to the next tool.
 class SelectTool : public Tool {
     Q_DECLARE_TR_FUNCTIONS(SelectTool)
 
@@ -19,6 +20,7 @@ public:
     bool key(const QKeyEvent& event) override;
     void move(const Pointer& pointer) override;
     void release(const Pointer& pointer) override;
+    bool isMovingSelection() const override { return m_drag && m_drag->kind != Drag::Kind::Band; }
     bool cancel() override;
     void paint(OverlayPainter& painter) const override;
     std::optional<Qt::CursorShape> cursorAt(const Pointer& pointer) const override;

@@ -12,9 +12,17 @@ struct Pointer {
     double zoom = 1; ///< Pixels of the screen per pixel of the image.
     Qt::KeyboardModifiers modifiers;
     bool isDragging = false; ///< It has moved further since the press than a click may slip.
+    Box visible;             ///< The part of the image that is in view.
 
     /// How near counts as touching, in the image's pixels.
     double reach() const { return 6 / zoom; }
+    bool holds(Qt::KeyboardModifier modifier) const { return modifiers.testFlag(modifier); }
+    /// The nearest place within an image.
+    Point within(Size image) const
+    {
+        return {std::clamp<double>(position.x, 0, image.width),
+                std::clamp<double>(position.y, 0, image.height)};
+    }
 };
 
 /// The direction of an arrow key, ten times as long with Shift. Zero for any other key.
@@ -45,6 +53,12 @@ public:
     /// Asked after each release. A gesture of several clicks says yes, and goes on getting every
     /// press, key and move first.
     virtual bool isUnfinished() const { return false; }
+    /// Takes back the last click of an unfinished gesture.
+    virtual void stepBack() {}
+    /// Where the mouse is while no gesture goes on. Empty once it has left.
+    virtual void hover(const std::optional<Pointer>& /*pointer*/) {}
+    /// If so, it paints the selected objects itself.
+    virtual bool isMovingSelection() const { return false; }
     /// Abandons the gesture, and returns whether there was one.
     virtual bool cancel() = 0;
     virtual void paint(OverlayPainter& painter) const = 0;

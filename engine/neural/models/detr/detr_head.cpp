@@ -64,7 +64,7 @@ DetrHead::DetrHead(std::span<const std::string> classes)
     }
 }
 
-QueryOutputs DetrHead::forward(const Tensor& map) const
+Tensor DetrHead::embeddings(const Tensor& map) const
 {
     const Tensor cells = torch::tensor({map.size(3), map.size(2)}, torch::kFloat);
     Tokens image{m_projection->forward(flattenSpatial(map)),
@@ -74,8 +74,12 @@ QueryOutputs DetrHead::forward(const Tensor& map) const
     Tokens objects{m_queries.new_zeros({map.size(0), detrQueries, width}), m_queries};
     for (const auto& layer : m_decoder)
         objects.content = layer->forward(objects, image);
-    const Tensor found = m_norm->forward(objects.content);
+    return m_norm->forward(objects.content);
+}
 
+QueryOutputs DetrHead::outputsOf(const Tensor& found, const Tensor& map) const
+{
+    const Tensor cells = torch::tensor({map.size(3), map.size(2)}, torch::kFloat);
     return {m_adapter->forward(found, m_categories->forward(found)),
             m_boxes->forward(found).to(torch::kFloat).sigmoid(),
             torch::cat({cells, cells}) * stride};

@@ -23,8 +23,13 @@ public:
     double classRate() const override;
     std::optional<std::int64_t> maxCandidates() const override;
 
+    /// What the queries have seen in the coarsest map. -> [N, Q, 256]
+    Tensor embeddings(const Tensor& map) const;
+    /// Of the `embeddings` of that map.
+    QueryOutputs outputsOf(const Tensor& found, const Tensor& map) const;
+
 private:
-    QueryOutputs forward(const Tensor& map) const;
+    QueryOutputs forward(const Tensor& map) const { return outputsOf(embeddings(map), map); }
 
     std::shared_ptr<Layer> m_projection;
     std::vector<std::shared_ptr<EncoderLayer>> m_encoder;

@@ -1,13 +1,13 @@
+#include "engine/neural/models/detr/detr_models.h"
+
 #include "engine/neural/models/backbones/backbones.h"
 #include "engine/neural/models/detr/detr_head.h"
-#include "engine/neural/models/registry.h"
 
 namespace headroom::detr {
-namespace {
 
-std::shared_ptr<Detector> build(const ModelOptions& options)
+std::shared_ptr<Detector> buildDetr(std::int64_t finestStride, const ModelOptions& options)
 {
-    const auto backbone = resNet(resNet50, options.norm, 32);
+    const auto backbone = resNet(resNet50, options.norm, finestStride);
     const Renamings own{{"^backbone", "model.backbone.conv_encoder.model"},
                         {R"(^head\.(encoder|decoder))", "model.$1.layers."},
                         {R"(^head\.input_projection)", "model.input_projection"},
@@ -21,7 +21,9 @@ std::shared_ptr<Detector> build(const ModelOptions& options)
                        backbone->renamings() + transformerRenamings() + own});
 }
 
-const RegisterModel onResNet50("detr-resnet-50", build);
+namespace {
+
+const RegisterModel onResNet50("detr-resnet-50", std::bind_front(buildDetr, 32));
 
 } // namespace
 } // namespace headroom::detr
