@@ -14,6 +14,7 @@ headroom_program(headroom
         cli/editing_commands.cpp
         cli/export_commands.cpp
         cli/import_command.cpp
+        cli/predict_command.cpp
         cli/prediction_commands.cpp
         cli/machine_commands.cpp
         cli/main.cpp

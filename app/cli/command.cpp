@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 
+#include "engine/dataset/dataset_json.h"
 #include "engine/options/config_file.h"
 #include "engine/text/text.h"
 
@@ -124,6 +125,50 @@ PredictionResources resourcesFrom(const Arguments& arguments)
     }
     return {settings.device ? std::optional(settings.device->front()) : std::nullopt,
             settings.memory};
+}
+
+Parameter splitParameter()
+{
+    return {"--split", "train, val or test. Default: val.", Parameter::Count::Optional, "NAME"};
+}
+
+Parameter labelsParameter()
+{
+    return {"--labels",
+            "frozen for the labels that the run started with, or current for its project's. "
+            "Default: frozen.",
+            Parameter::Count::Optional, "WHICH"};
+}
+
+ScoringRequest scoringRequestFrom(const Arguments& arguments)
+{
+    const std::string labels = arguments.values.contains("--labels")
+                                   ? arguments.text("--labels").value_or("frozen")
+                                   : "current";
+    if (labels != "frozen" && labels != "current")
+        throw badInput(std::format("--labels cannot be '{}'", labels), {},
+                       "give frozen or current");
+    return {arguments.path("run"),
+            arguments.has("--split") ? arguments.split("--split") : Split::Val, labels == "current",
+            resourcesFrom(arguments)};
+}
+
+Json findingsToJson(const std::vector<Mistake>& mistakes, const SplitPredictions& predictions)
+{
+    const auto name = [&predictions](int label) {
+        return label == Mistake::none
+                   ? Json()
+                   : Json(predictions.classes.at(static_cast<std::size_t>(label)));
+    };
+    Json json = Json::array();
+    for (const auto& [kind, image, shape, labelled, predicted, score] : mistakes)
+        json.push_back({{"kind", nameOf(kind)},
+                        {"file", predictions.files[image]},
+                        {"bbox", shape.box},
+                        {"labelled", name(labelled)},
+                        {"predicted", name(predicted)},
+                        {"score", score}});
+    return json;
 }
 
 } // namespace headroom::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/console.h"
+#include "engine/commands/review/evaluate.h"
 #include "engine/dataset/dataset.h"
 #include "engine/dataset/problem.h"
 #include "engine/metrics/scores.h"
@@ -84,7 +85,14 @@ Parameter deviceParameter();
 Parameter memoryParameter();
 PredictionResources resourcesFrom(const Arguments& arguments);
 
+/// For the commands that score a run.
+Parameter splitParameter();
+Parameter labelsParameter();
+ScoringRequest scoringRequestFrom(const Arguments& arguments);
+Json findingsToJson(const std::vector<Mistake>& mistakes, const SplitPredictions& predictions);
+
 Command importCommand();
+Command predictCommand();
 Command segmentCommand();
 std::vector<Command> datasetCommands();
 std::vector<Command> editingCommands();

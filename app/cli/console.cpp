@@ -36,6 +36,12 @@ void Console::printResult(const Json& json, const std::string& text)
     std::cout << (m_json ? toText(json, 2) + '\n' : text) << std::flush;
 }
 
+void Console::printPiece(std::string_view json, std::string_view text)
+{
+    clearStatus();
+    std::cout << (m_json ? json : text);
+}
+
 void Console::printError(const std::string& message)
 {
     say("error: " + message);

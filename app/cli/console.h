@@ -17,6 +17,8 @@ public:
     /// For `--json` to set.
     bool& wantsJson() { return m_json; }
     void printResult(const Json& json, const std::string& text);
+    /// For a result that is too large to hold: a piece of either form.
+    void printPiece(std::string_view json, std::string_view text);
     void printError(const std::string& message);
     /// A further key for the JSON of an error, should one follow.
     void addToError(const std::string& key, Json value) { m_error[key] = std::move(value); }

@@ -1,7 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/commands/prediction/evaluate.h"
-#include "engine/commands/prediction/predict.h"
-#include "engine/dataset/dataset_json.h"
+#include "engine/commands/review/compare.h"
 #include "engine/tasks/task.h"
 #include "engine/text/text.h"
 
@@ -51,6 +49,7 @@ ExitStatus printScores(const Evaluation& evaluation, Console& console)
                  {"images", scores.images},
                  {"rough", scores.areRough()},
                  {scores.metrics.front().name + "_range", scores.primaryRange()},
+                 {"outdated_images", evaluation.outdatedImages},
                  {"left_out", problemsToJson(evaluation.leftOut)}});
     if (!scores.areOfPixels &&
         scores.maxDetections != Task::of(evaluation.task).protocol().usualLimit)
@@ -64,10 +63,9 @@ ExitStatus printScores(const Evaluation& evaluation, Console& console)
 
 ExitStatus evaluate(const Arguments& arguments, Console& console)
 {
-    const Split split = arguments.text("--split") ? arguments.split("--split") : Split::Val;
-    return printScores(evaluateRun(arguments.path("run"), split, console.monitor(),
-                                   resourcesFrom(arguments), maxDetectionsFrom(arguments)),
-                       console);
+    return printScores(
+        evaluateRun(scoringRequestFrom(arguments), console.monitor(), maxDetectionsFrom(arguments)),
+        console);
 }
 
 ExitStatus score(const Arguments& arguments, Console& console)
@@ -81,62 +79,36 @@ ExitStatus score(const Arguments& arguments, Console& console)
         console);
 }
 
-PredictRequest predictRequestFrom(const Arguments& arguments)
+ExitStatus compare(const Arguments& arguments, Console& console)
 {
-    return {arguments.path("run"),
-            arguments.paths("images"),
-            arguments.threshold().value_or(PredictRequest().threshold),
-            arguments.optionalPath("--draw"),
-            resourcesFrom(arguments),
-            arguments.optionalPath("--label-maps")};
-}
+    const Monitor monitor = console.monitor();
+    const ScoringRequest request = scoringRequestFrom(arguments);
+    RunExaminer first(request.run, RunExaminer::Predictions::Fresh, request.resources, monitor);
+    RunExaminer second(arguments.path("other"), RunExaminer::Predictions::Fresh, request.resources,
+                       monitor);
+    if (projectOf(first.folder()) != projectOf(second.folder()))
+        throw badInput("these runs belong to different projects, so they share no labels");
+    const RunComparison result =
+        compareRuns(first, second, currentLabelsOf(first.folder()), request.split, monitor);
 
-/// The keys that the task adds to an object.
-Json partsToJson(const Shape& shape, TaskKind task, Size image)
-{
-    Json json = Json::object();
-    if (task == TaskKind::Semantic)
-        json["area"] = std::llround(shape.area());
-    if (task == TaskKind::Masks || task == TaskKind::Semantic)
-        json["segmentation"] = segmentationToJson(shape.mask(), image);
-    if (task == TaskKind::Keypoints)
-        json["keypoints"] = Json::array();
-    for (const auto& [position, visibility, score] : shape.keypoints())
-        json["keypoints"].insert(json["keypoints"].end(), {position.x, position.y, score});
-    for (const auto& [x, y] : shape.rotated() ? shape.rectangle().corners() : Polygon()) {
-        json["corners"].push_back(x);
-        json["corners"].push_back(y);
+    Json json{{"images", result.sides[0].review.scores.images},
+              {"gap", result.gap.value},
+              {"gap_range", {result.gap.low, result.gap.high}},
+              {"more_than_noise", result.gap.isMoreThanNoise()},
+              {"message", result.verdict()},
+              {"differences", Json::array()}};
+    std::string text = result.verdict() + '\n';
+    for (const RunComparison::Side& side : result.sides) {
+        json["runs"].push_back(withMetrics(
+            {{"name", side.name}, {"findings", findingsToJson(side.ownMistakes, side.predictions)}},
+            side.review.scores.metrics));
+        text += std::format("{} makes {} that the other does not.\n", side.name,
+                            counted(side.ownMistakes.size(), "mistake"));
     }
-    return json;
-}
-
-ExitStatus predict(const Arguments& arguments, Console& console)
-{
-    PredictionSession session;
-    const Predictions predictions =
-        predictImages(session, predictRequestFrom(arguments), console.monitor());
-    Json json = Json::array();
-    std::string text;
-    for (const ImagePrediction& image : predictions.images) {
-        text += std::format("{}: {}\n", toUtf8(image.name),
-                            predictions.task == TaskKind::Semantic
-                                ? counted(image.detections.size(), "class", "classes")
-                                : counted(image.detections.size(), "object"));
-        for (const auto& [shape, label, confidence] : image.detections) {
-            const Box& box = shape.box;
-            const std::string& category = predictions.classes.at(static_cast<std::size_t>(label));
-            json.push_back({{"file_name", image.name},
-                            {"path", absolutePath(image.file)},
-                            {"category", category},
-                            {"bbox", box},
-                            {"score", confidence}});
-            json.back().update(partsToJson(shape, predictions.task, image.size));
-            text += shape.isStuff()
-                        ? std::format("  {:.2f}  {}: {:.0f} px, {:.1f}%\n", confidence, category,
-                                      shape.area(),
-                                      100 * shape.area() / static_cast<double>(image.size.pixels()))
-                        : std::format("  {:.2f}  {} at {:.0f},{:.0f}, {:.0f}x{:.0f}\n", confidence,
-                                      category, box.x, box.y, box.width, box.height);
+    for (const std::vector<RunDifference>& differences : {result.inData, result.inSettings}) {
+        for (const auto& [subject, values] : differences) {
+            json["differences"].push_back({{"subject", subject}, {"values", values}});
+            text += std::format("  {}: {} against {}\n", subject, values[0], values[1]);
         }
     }
     console.printResult(json, text);
@@ -158,10 +130,7 @@ std::vector<Command> predictionCommands()
     return {
         {"evaluate",
          "Score a run on one split of its labels.",
-         {run,
-          {"--split", "train, val or test. Default: val.", Optional, "NAME"},
-          maxDetections,
-          deviceParameter(),
+         {run, splitParameter(), labelsParameter(), maxDetections, deviceParameter(),
           memoryParameter()},
          evaluate},
         {"score",
@@ -173,19 +142,15 @@ std::vector<Command> predictionCommands()
            Optional, "NAME"},
           maxDetections},
          score},
-        {"predict",
-         "Detect objects in images, or segment them.",
-         {{run.name, run.help + " Or detr-resnet-50, for everyday objects with no training."},
-          {"images", "Images, or folders of them.", Many},
-          {"--threshold",
-           std::format("The lowest score to report. Default: {}.", PredictRequest().threshold),
-           Optional, "X"},
-          {"--draw", "A new or empty folder for copies with the boxes drawn.", Optional, "DIR"},
-          {"--label-maps", "A new or empty folder for a semantic model's label maps, as PNG files.",
-           Optional, "DIR"},
+        {"compare",
+         "Score two runs on the same images of their project, and say what differs.",
+         {run,
+          {"other", "The run to compare it with."},
+          splitParameter(),
           deviceParameter(),
           memoryParameter()},
-         predict},
+         compare},
+        predictCommand(),
         segmentCommand(),
     };
 }

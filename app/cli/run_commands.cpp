@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/commands/prediction/evaluate.h"
+#include "engine/commands/review/next_steps.h"
 #include "engine/commands/runs/runs.h"
 #include "engine/dataset/dataset_json.h"
 #include "engine/dataset/label_painter.h"
@@ -71,22 +71,22 @@ std::string describeWorstImages(const Review& review, const SplitPredictions& pr
 
 ExitStatus review(const Arguments& arguments, Console& console)
 {
-    const SplitPredictions examination = predictOnSplit(
-        arguments.path("run"), arguments.text("--split") ? arguments.split("--split") : Split::Val,
-        console.monitor(), resourcesFrom(arguments));
+    const ScoringRequest request = scoringRequestFrom(arguments);
+    RunExaminer run(request.run, RunExaminer::Predictions::Fresh, request.resources,
+                    console.monitor());
+    const SplitPredictions examination = predictOnSplit(run, request, console.monitor());
     const Review result = examination.review(arguments.threshold());
-    const auto name = [&](int label) {
-        return label == Mistake::none
-                   ? Json()
-                   : Json(examination.classes.at(static_cast<std::size_t>(label)));
-    };
+    const std::vector<std::string> nextSteps =
+        nextStepsFor(examination, result, TrainingEvidence::of(run));
     Json json{{"suggested_threshold", result.suggested.threshold},
               {"threshold", result.threshold},
               {"rough", result.scores.areRough()},
               {"left_out", problemsToJson(examination.leftOut)},
               {"confusion", result.confusion},
               {"classes", Json::array()},
-              {"findings", Json::array()}};
+              {"outdated_images", examination.outdatedImages},
+              {"next_steps", nextSteps},
+              {"findings", findingsToJson(result.mistakes, examination)}};
     for (std::size_t label = 0; const ClassScores& scores : result.scores.classes) {
         Json curve = Json::array();
         for (const auto& [threshold, precision, recall] : result.curves[label++])
@@ -95,18 +95,11 @@ ExitStatus review(const Arguments& arguments, Console& console)
         json["classes"].push_back(
             withMetrics({{"name", scores.name}, {"curve", curve}}, scores.metrics));
     }
-    for (const auto& [kind, image, shape, labelled, predicted, score] : result.mistakes) {
-        json["findings"].push_back({{"kind", nameOf(kind)},
-                                    {"file", examination.files[image]},
-                                    {"bbox", shape.box},
-                                    {"labelled", name(labelled)},
-                                    {"predicted", name(predicted)},
-                                    {"score", score}});
-    }
     std::string text = result.scores.areOfPixels ? describeWorstImages(result, examination)
                                                  : describeMistakes(result);
     if (const std::string roughness = result.scores.describeRoughness(); !roughness.empty())
         text += roughness + '\n';
+    text += "\nWhat would help most:\n  " + join(nextSteps, "\n  ") + '\n';
     console.printResult(json, text);
     return ExitStatus::Done;
 }
@@ -133,7 +126,8 @@ std::vector<Command> runCommands()
             {"review",
              "List a run's mistakes, and find its best score threshold.",
              {run,
-              {"--split", "train, val or test. Default: val.", Optional, "NAME"},
+              splitParameter(),
+              labelsParameter(),
               {"--threshold",
                "The score threshold at which to count mistakes. Default: the run's best threshold.",
                Optional, "X"},

@@ -45,11 +45,10 @@ int main(int argc, char* argv[])
     QApplication::setDesktopFileName("headroom");
     QApplication::setApplicationVersion(toQString(productVersion()));
 
-    const QMap<QString, MainWindow::Page> pages{{"dataset", MainWindow::Page::Dataset},
-                                                {"annotate", MainWindow::Page::Annotate},
-                                                {"train", MainWindow::Page::Train},
-                                                {"review", MainWindow::Page::Review},
-                                                {"export", MainWindow::Page::Export}};
+    const QMap<QString, MainWindow::Page> pages{
+        {"dataset", MainWindow::Page::Dataset}, {"annotate", MainWindow::Page::Annotate},
+        {"train", MainWindow::Page::Train},     {"review", MainWindow::Page::Review},
+        {"export", MainWindow::Page::Export},   {"predict", MainWindow::Page::Predict}};
     const QCommandLineOption pageOption(
         "page", "The page to open: " + pages.keys().join(", ") + ".", "name", "dataset");
     QCommandLineParser parser;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
 
 namespace headroom {
 namespace {
@@ -241,6 +242,18 @@ std::vector<CatalogueEntry> listedModels()
         row.tasks = {alias.task};
     }
     return rows;
+}
+
+std::string measuredAccuracyOf(const std::string& model)
+{
+    static const std::map<std::string, std::string> figures{
+        {"fcos-resnet50-c4", "0.61"},
+        {"detr-resnet-50", "0.41 (val)"},
+        {"ssd-mobilenetv1", "0.46 from scratch"},
+        {"yolov3", "0.44 from scratch"},
+        {"dfine-n", "0.32 from scratch"},
+        {"dfine-s", "0.34 from scratch"}};
+    return figures.contains(model) ? figures.at(model) : "";
 }
 
 const PublishedWeights& promptableWeights()

@@ -81,6 +81,9 @@ const ModelAlias* findAlias(std::string_view name);
 /// The catalogue as users see it, followed by a row for each alias.
 std::vector<CatalogueEntry> listedModels();
 
+/// Its AP on BCCD, as docs/models.md reports it. Empty if that has not been measured.
+std::string measuredAccuracyOf(const std::string& model);
+
 /// Finds COCO's classes as it was published, for suggestions before any training.
 const CatalogueEntry& readyMadeModel();
 

@@ -12,21 +12,29 @@ headroom_library(commands LIGHTLY_OPTIMISED
         machine/devices.cpp
         machine/diagnostics.cpp
         machine/self_test.cpp
-        prediction/evaluate.cpp
+        prediction/keep_frame.cpp
         prediction/model_lookup.cpp
         prediction/predict.cpp
         prediction/prediction_session.cpp
         prediction/quick_model.cpp
+        prediction/result_files.cpp
+        prediction/result_filter.cpp
+        prediction/result_log.cpp
+        prediction/result_tables.cpp
         prediction/segment.cpp
         prediction/suggest.cpp
         project/backup.cpp
         project/contents.cpp
         project/editing.cpp
         project/sample_project.cpp
+        review/compare.cpp
+        review/evaluate.cpp
+        review/next_steps.cpp
         runs/checkpoints.cpp
         runs/lineage.cpp
         runs/runs.cpp
         runs/weights.cpp
+        runs/run_queue.cpp
         training/first_look.cpp
         training/plan_preview.cpp
         training/planning.cpp
@@ -34,6 +42,7 @@ headroom_library(commands LIGHTLY_OPTIMISED
         training/run_setup.cpp
         training/supervision.cpp
         training/training.cpp
+    UNITS prediction review
     PUBLIC headroom::formats headroom::jobs headroom::loader headroom::metrics headroom::options headroom::project
     PRIVATE headroom::imaging headroom::weights Qt6::Core)
 

@@ -60,7 +60,8 @@ void drawShape(cv::Mat& rgb, const Shape& shape, const Skeleton& skeleton, const
 } // namespace
 
 void drawDetections(cv::Mat& rgb, std::span<const Detection> detections,
-                    std::span<const std::string> classNames, std::span<const Skeleton> skeletons)
+                    std::span<const std::string> classNames, std::span<const Skeleton> skeletons,
+                    std::span<const std::int64_t> trackIds)
 {
     const double zoom = std::max(1.0, std::max(rgb.cols, rgb.rows) / 1000.0);
     const int stroke = cvRound(zoom);
@@ -78,7 +79,10 @@ void drawDetections(cv::Mat& rgb, std::span<const Detection> detections,
         drawShape(rgb, detection.shape, label < skeletons.size() ? skeletons[label] : Skeleton(),
                   colour, stroke);
 
-        const std::string caption = captionOf(detection, classNames[label]);
+        std::string caption = captionOf(detection, classNames[label]);
+        if (!trackIds.empty())
+            caption += std::format(
+                " id {}", trackIds[static_cast<std::size_t>(&detection - detections.data())]);
         int descent = 0;
         const cv::Size text =
             cv::getTextSize(caption, cv::FONT_HERSHEY_SIMPLEX, fontScale, stroke, &descent);

@@ -1,6 +1,7 @@
 headroom_library(metrics
     SOURCES
         agreement.cpp
+        bootstrap.cpp
         coco_evaluator.cpp
         matching.cpp
         protocols.cpp

@@ -93,8 +93,9 @@ void CocoEvaluator::process(std::span<const GroundTruth> truths,
 void CocoEvaluator::addClass(Tally& tally, std::span<const GroundTruth> truths,
                              std::span<const Detection> ranked) const
 {
-    for (std::size_t rank = 0; rank < ranked.size(); ++rank)
-        tally.detections.push_back({ranked[rank].score, rank});
+    const auto image = static_cast<std::uint32_t>(m_images - 1);
+    for (std::uint32_t rank = 0; rank < ranked.size(); ++rank)
+        tally.detections.push_back({ranked[rank].score, rank, image});
     const std::span<Judged> added = std::span(tally.detections).last(ranked.size());
 
     const Matcher matcher(truths, ranked, m_protocol);
@@ -108,6 +109,7 @@ void CocoEvaluator::addClass(Tally& tally, std::span<const GroundTruth> truths,
                 judged.verdicts[area][iou] = verdicts[judged.rankInImage];
         }
     }
+    tally.imagesOfTruths.resize(tally.truths[All], image);
 }
 
 CocoEvaluator::Curves CocoEvaluator::curvesOf(const Tally& ranked, Area area, std::size_t perImage)
@@ -179,12 +181,39 @@ Metrics CocoEvaluator::detailsOf(const std::vector<Tally>& ranked) const
             {"ar_large", of(Large, Curves::ar)}};
 }
 
-Scores CocoEvaluator::evaluate() const
+std::vector<CocoEvaluator::Tally> CocoEvaluator::rankedTallies() const
 {
     std::vector<Tally> ranked = m_tallies;
     for (Tally& tally : ranked)
         std::ranges::stable_sort(tally.detections, std::greater(), &Judged::score);
+    return ranked;
+}
 
+std::vector<double> CocoEvaluator::primaryOfEach(std::span<const Resample> resamples) const
+{
+    const std::vector<Tally> ranked = rankedTallies();
+    std::vector<Tally> drawn(ranked.size());
+    std::vector<double> values;
+    for (const Resample& times : resamples) {
+        for (auto own = drawn.begin(); const Tally& tally : ranked) {
+            own->truths[All] = 0;
+            own->detections.clear();
+            for (const std::uint32_t image : tally.imagesOfTruths)
+                own->truths[All] += static_cast<std::size_t>(times.at(image));
+            for (const Judged& detection : tally.detections)
+                own->detections.insert(own->detections.end(),
+                                       static_cast<std::size_t>(times.at(detection.image)),
+                                       detection);
+            ++own;
+        }
+        values.push_back(overClasses(drawn, All, m_maxDetections, Curves::ap));
+    }
+    return values;
+}
+
+Scores CocoEvaluator::evaluate() const
+{
+    const std::vector<Tally> ranked = rankedTallies();
     Scores result{.metrics = {{"ap", overClasses(ranked, All, m_maxDetections, Curves::ap)},
                               {"ap50", overClasses(ranked, All, m_maxDetections, Curves::ap50)}},
                   .details = detailsOf(ranked),

@@ -39,6 +39,7 @@ public:
     void process(std::span<const GroundTruth> truths,
                  std::span<const Detection> detections) override;
     Scores evaluate() const override;
+    std::vector<double> primaryOfEach(std::span<const Resample> resamples) const override;
 
 private:
     static constexpr std::size_t iouCount = 10;
@@ -46,7 +47,8 @@ private:
 
     struct Judged {
         double score = 0;
-        std::size_t rankInImage = 0;
+        std::uint32_t rankInImage = 0;
+        std::uint32_t image = 0;
         std::array<std::array<MatchResult, iouCount>, AreaCount> verdicts{};
     };
 
@@ -54,6 +56,7 @@ private:
         std::string name;
         std::array<std::size_t, AreaCount> truths{};
         std::vector<Judged> detections;
+        std::vector<std::uint32_t> imagesOfTruths; ///< Of those that count at any area.
     };
 
     /// One class's average precision and final recall at each IoU. Empty if it has no truths.
@@ -71,6 +74,7 @@ private:
 
     void addClass(Tally& tally, std::span<const GroundTruth> truths,
                   std::span<const Detection> ranked) const;
+    std::vector<Tally> rankedTallies() const;
     static Curves curvesOf(const Tally& ranked, Area area, std::size_t perImage);
     Metrics detailsOf(const std::vector<Tally>& ranked) const;
     /// The mean of a `figure` of each class's curves.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <numeric>
 
 namespace headroom {
 namespace {
@@ -33,22 +34,23 @@ struct Histogram {
 };
 
 /// For each detection, its result within its own class.
-std::vector<MatchResult> verdictsOf(const ImageResult& image, int classes, const Protocol& protocol)
+std::vector<MatchResult> verdictsOf(const ImageResult& image, const Protocol& protocol)
 {
+    std::map<int, std::vector<std::size_t>> ranksByLabel;
+    for (std::size_t rank = 0; rank < image.detections.size(); ++rank)
+        ranksByLabel[image.detections[rank].label].push_back(rank);
     std::vector<MatchResult> verdicts(image.detections.size());
-    for (int label = 0; label < classes; ++label) {
-        ImageResult part = image;
-        std::erase_if(part.truths,
-                      [label](const GroundTruth& truth) { return !truth.concerns(label); });
-        std::erase_if(part.detections,
-                      [label](const Detection& detection) { return detection.label != label; });
+    for (const auto& [label, ranks] : ranksByLabel) {
+        ImageResult part;
+        std::ranges::copy_if(image.truths, std::back_inserter(part.truths),
+                             [label](const GroundTruth& truth) { return truth.concerns(label); });
+        for (const std::size_t rank : ranks)
+            part.detections.push_back(image.detections[rank]);
         const std::vector<MatchResult> own =
             Matcher(part.truths, part.detections, protocol)
                 .judge(leastIou, {0, std::numeric_limits<double>::max()});
-        for (std::size_t index = 0, next = 0; index < verdicts.size(); ++index) {
-            if (image.detections[index].label == label)
-                verdicts[index] = own[next++];
-        }
+        for (std::size_t index = 0; index < ranks.size(); ++index)
+            verdicts[ranks[index]] = own[index];
     }
     return verdicts;
 }
@@ -156,6 +158,28 @@ std::string nameOf(Mistake::Kind kind)
     return names.at(static_cast<std::size_t>(kind));
 }
 
+std::vector<ConfusedPair> Review::confusedPairs() const
+{
+    std::vector<ConfusedPair> pairs;
+    const auto labelAt = [this](std::size_t place) {
+        return place + 1 == confusion.size() ? Mistake::none : static_cast<int>(place);
+    };
+    for (std::size_t row = 0; row < confusion.size(); ++row) {
+        const auto all =
+            static_cast<double>(std::reduce(confusion[row].begin(), confusion[row].end()));
+        for (std::size_t column = 0; const std::size_t count : confusion[row]) {
+            if (column != row && count > 0)
+                pairs.push_back(
+                    {labelAt(row), labelAt(column), count, static_cast<double>(count) / all});
+            ++column;
+        }
+    }
+    std::ranges::stable_sort(pairs, std::greater(), [](const ConfusedPair& pair) {
+        return std::pair(pair.areBothClasses(), pair.count);
+    });
+    return pairs;
+}
+
 Review reviewOf(std::span<const ImageResult> images, const std::vector<std::string>& classes,
                 const Protocol& protocol, std::optional<double> threshold)
 {
@@ -178,8 +202,7 @@ Review reviewOf(std::span<const ImageResult> images, const std::vector<std::stri
                 ++histogram->truths;
         }
         for (std::size_t rank = 0;
-             const MatchResult verdict :
-             verdicts.emplace_back(verdictsOf(image, static_cast<int>(classes.size()), protocol))) {
+             const MatchResult verdict : verdicts.emplace_back(verdictsOf(image, protocol))) {
             const Detection& detection = image.detections[rank++];
             const std::size_t step = std::min(
                 static_cast<std::size_t>(detection.score * thresholdSteps), thresholdSteps - 1);

@@ -32,6 +32,16 @@ struct Mistake {
 /// As JSON spells it, such as "false_alarm".
 std::string nameOf(Mistake::Kind kind);
 
+/// A cell of the confusion matrix, off its diagonal. Either label may be `Mistake::none`.
+struct ConfusedPair {
+    int labelled = Mistake::none;
+    int predicted = Mistake::none;
+    std::size_t count = 0;
+    double share = 0; ///< Of its row.
+
+    bool areBothClasses() const { return labelled != Mistake::none && predicted != Mistake::none; }
+};
+
 /// Where a model goes wrong. Apart from `scores`, a detection is right from a similarity of 0.5.
 struct Review {
     Scores scores;
@@ -41,6 +51,9 @@ struct Review {
     /// [labelled][predicted], with one more of each for background.
     std::vector<std::vector<std::size_t>> confusion;
     std::vector<Mistake> mistakes; ///< The most confident first.
+
+    /// Pairs of two classes come first, and then the commonest.
+    std::vector<ConfusedPair> confusedPairs() const;
 };
 
 /// At `threshold`, or else at the suggested one.

@@ -127,9 +127,17 @@ void SemanticEvaluator::process(std::span<const GroundTruth> truths,
     for (const GroundTruth& truth : truths)
         ++m_regions.at(static_cast<std::size_t>(truth.label));
     const MapPair maps = MapPair::of(truths, detections, static_cast<int>(m_names.size()) - 1);
-    maps.forEachPixel([this](int /*x*/, int /*y*/, int labelled, int predicted) {
-        ++m_confusion[static_cast<std::size_t>(labelled)].at(static_cast<std::size_t>(predicted));
+    std::vector<Overlap> overlaps(m_names.size(), {m_images - 1});
+    maps.forEachPixel([&](int /*x*/, int /*y*/, int labelled, int predicted) {
+        const auto [row, column] = std::pair<std::size_t, std::size_t>(labelled, predicted);
+        ++m_confusion[row].at(column);
+        ++overlaps[row].either;
+        ++(row == column ? overlaps[row].both : overlaps[column].either);
     });
+    for (std::size_t label = 0; label < overlaps.size(); ++label) {
+        if (overlaps[label].either > 0)
+            m_overlaps[label].push_back(overlaps[label]);
+    }
     matchBoundaries(maps.labelled, maps.predicted, m_labelledBoundaries);
     matchBoundaries(maps.predicted, maps.labelled, m_predictedBoundaries);
 }
@@ -184,6 +192,28 @@ Scores SemanticEvaluator::evaluate() const
                       {"pixel_accuracy", all > 0 ? right / all : notMeasured},
                       {"boundary_f", meanOverClasses(scores.classes, "boundary_f")}};
     return scores;
+}
+
+std::vector<double> SemanticEvaluator::primaryOfEach(std::span<const Resample> resamples) const
+{
+    std::vector<double> values;
+    for (const Resample& times : resamples) {
+        double sum = 0;
+        double classes = 0;
+        for (const auto& [label, overlaps] : m_overlaps) {
+            Overlap drawn;
+            for (const auto& [image, both, either] : overlaps) {
+                drawn.both += times.at(image) * both;
+                drawn.either += times.at(image) * either;
+            }
+            if (drawn.either > 0 && (label + 1 < m_names.size() || m_regions[label] > 0)) {
+                sum += drawn.both / drawn.either;
+                ++classes;
+            }
+        }
+        values.push_back(classes > 0 ? sum / classes : notMeasured);
+    }
+    return values;
 }
 
 Review reviewOfLabelMaps(std::span<const ImageResult> images,

@@ -19,6 +19,7 @@ public:
     void process(std::span<const GroundTruth> truths,
                  std::span<const Detection> detections) override;
     Scores evaluate() const override;
+    std::vector<double> primaryOfEach(std::span<const Resample> resamples) const override;
 
     /// Pixels, as in `Review`.
     const std::vector<std::vector<std::size_t>>& confusion() const { return m_confusion; }
@@ -29,6 +30,13 @@ private:
         double matched = 0;
     };
 
+    /// Of one class in one image, in pixels.
+    struct Overlap {
+        std::size_t image = 0;
+        double both = 0;
+        double either = 0;
+    };
+
     static void matchBoundaries(const LabelMap& own, const LabelMap& other,
                                 std::vector<Boundary>& byLabel);
     ClassScores scoresOf(std::size_t label) const;
@@ -36,6 +44,7 @@ private:
     std::vector<std::string> m_names; ///< With the background's.
     std::vector<std::vector<std::size_t>> m_confusion;
     std::vector<std::size_t> m_regions;
+    std::map<std::size_t, std::vector<Overlap>> m_overlaps; ///< By label.
     std::vector<Boundary> m_labelledBoundaries;
     std::vector<Boundary> m_predictedBoundaries;
     std::size_t m_images = 0;

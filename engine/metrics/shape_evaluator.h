@@ -14,6 +14,10 @@ public:
     void process(std::span<const GroundTruth> truths,
                  std::span<const Detection> detections) override;
     Scores evaluate() const override;
+    std::vector<double> primaryOfEach(std::span<const Resample> resamples) const override
+    {
+        return m_shapes.primaryOfEach(resamples);
+    }
 
 private:
     CocoEvaluator m_shapes;

@@ -195,7 +195,8 @@ private:
         const std::int64_t passes = (m_settings.batch + m_plan.microBatch - 1) / m_plan.microBatch;
         const std::int64_t rounds = (passes + m_replicas - 1) / m_replicas;
         const auto pixels = static_cast<double>(m_settings.batch * m_work.canvas.pixels());
-        const double work = m_pass.seconds.perPixel * pixels + secondsPerImage() * m_settings.batch;
+        const double work = m_pass.seconds.perPixel * pixels * m_work.meanShareOfCanvas +
+                            secondsPerImage() * m_settings.batch;
         const double compute =
             static_cast<double>(rounds) *
                 (m_pass.seconds.fixed + work / static_cast<double>(passes)) +

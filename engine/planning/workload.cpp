@@ -205,6 +205,11 @@ Workload workloadOf(const Dataset& dataset, const Settings& settings)
                   .canvases = std::ssize(sampler.canvases()),
                   .steps = schedule.totalSteps(),
                   .validation = validationOf(val, settings, validations)};
+    std::int64_t allPixels = 0;
+    for (const Size canvas : sampler.canvases())
+        allPixels += canvas.pixels();
+    work.meanShareOfCanvas =
+        static_cast<double>(allPixels) / static_cast<double>(work.canvases * work.canvas.pixels());
     if (settings.effectiveTask() == TaskKind::Semantic) {
         work.validation.detections = labelMapBytes(val, settings.view(), dataset.classes.size());
         // Each image of a batch has its logits on the host.

@@ -10,7 +10,8 @@ namespace headroom {
 /// amounts of work those of the average.
 struct Workload {
     Size canvas;
-    std::int64_t canvases = 1; ///< How many sizes the steps come in. `canvas` is the largest.
+    std::int64_t canvases = 1;    ///< How many sizes the steps come in. `canvas` is the largest.
+    double meanShareOfCanvas = 1; ///< The pixels of the average step, to those of `canvas`.
     std::int64_t steps = 0;
     std::int64_t maxObjects = 0; ///< In one sample.
 

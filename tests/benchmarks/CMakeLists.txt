@@ -1,5 +1,6 @@
 # These watch the worker through /proc.
 if(LINUX)
+    headroom_test(durations FULL)
     headroom_test(forecasts FULL)
     headroom_test(import_speed FULL LINKS opencv_imgcodecs opencv_imgproc)
     headroom_test(labelling FULL)
@@ -7,6 +8,7 @@ if(LINUX)
     headroom_test(second_suggestion FULL)
     headroom_test(small_cards FULL)
     headroom_test(tiling FULL)
+    headroom_test(video FULL)
     headroom_test(workbench FULL LINKS headroom::test_driver)
     # The yardstick must be optimised like the code that it measures.
     foreach(timed IN ITEMS labelling overheads workbench)

@@ -180,9 +180,7 @@ private slots:
         QFETCH(const double, leastAp50);
         QFETCH(const double, mostSorts);
         const Scratch scratch;
-        Dataset truth = shuffledDataset(scratch, QTest::currentDataTag());
-        if (qEnvironmentVariableIsSet("FEW"))
-            truth.images.resize(10 + qEnvironmentVariableIntValue("FEW"));
+        const Dataset truth = shuffledDataset(scratch, QTest::currentDataTag());
         PredictionSession session;
         QuickLabels labels = QuickLabels::of(withFirstLabelled(truth, 10));
         for (const QuickExample& example : labels.examples)
@@ -221,10 +219,10 @@ private slots:
         QFETCH(const double, mostShare);
         const Scratch scratch;
         const Dataset truth = shuffledDataset(scratch, QTest::currentDataTag());
-        // The window learns after every image, but that would make this take an hour.
+        // The window learns after every image, which would make this several times as long.
         const auto [byHand, assisted, objects, kept] =
             SimulatedUser(truth).label(60, [](std::size_t labelled) {
-                return labelled == 3 || labelled == 6 || labelled == 12 || labelled == 30;
+                return labelled == 3 || labelled == 6 || labelled % 12 == 0;
             });
         qInfo("%zu gestures against %zu by hand; %zu of %zu objects were suggested well enough",
               assisted, byHand, kept, objects);

@@ -1,6 +1,7 @@
 #include "engine/core/random.h"
 #include "engine/core/stopwatch.h"
 #include "engine/imaging/image_file.h"
+#include "engine/imaging/mask_shapes.h"
 #include "engine/imaging/resize.h"
 #include "engine/imaging/sample_images.h"
 #include "engine/project/project.h"
@@ -79,6 +80,21 @@ Path crowdedProject(const Scratch& scratch)
     return scratch / "crowded";
 }
 
+/// One photo of twenty megapixels, with that many round masks.
+Path maskedProject(const Scratch& scratch, int masks, double diameter)
+{
+    Random random{1};
+    Image image{.file = scratch / "large.jpg", .size = {5472, 3648}, .labelled = true};
+    writeImage(image.file, resized(drawSampleScene(0).rgb, image.size));
+    for (int index = 0; index < masks; ++index)
+        image.annotations.push_back(
+            {1,
+             Shape::of(Mask(pixelsOfStroke({{random.uniform(100, 5400), random.uniform(100, 3600)}},
+                                           diameter, image.size)))});
+    Project::openOrCreate(scratch / "masked").add({{{1, "a"}}, {image}});
+    return scratch / "masked";
+}
+
 } // namespace
 
 /// How quickly the workbench answers, at 1920 by 1080, drawn without a display.
@@ -151,9 +167,47 @@ private slots:
         QVERIFY(inSorts(1 / rate) < 0.4 && m_user->dataset().images[0].annotations != before);
     }
 
+    void brushingALargeImageIsSmooth()
+    {
+        m_user->open(maskedProject(m_user->scratch, 1, 3000), MainWindow::Page::Annotate);
+        m_user->press(".");
+        m_user->press("M");
+        const Shape before = m_user->dataset().images[0].annotations.at(0).shape;
+        const QPoint start = m_user->onCanvas(before.mask().middle());
+        const auto placeAt = [&start](int frame) {
+            return start +
+                   QPoint((start.x() > 700 ? -7 : 7) * frame, qRound(100 * std::sin(frame / 9.0)));
+        };
+        QTest::mousePress(m_user->canvas(), Qt::LeftButton, {}, start);
+        // The stroke's end, which stores it and draws the mask anew, counts too.
+        const double rate = framesPerSecond([&](int frame) {
+            QTest::mouseMove(m_user->canvas(), placeAt(frame));
+            if (frame == 99)
+                QTest::mouseRelease(m_user->canvas(), Qt::LeftButton, {}, placeAt(frame));
+        });
+        qInfo("brushing at %.0f frames a second", rate);
+        QVERIFY(inSorts(1 / rate) < 0.5 &&
+                m_user->dataset().images[0].annotations.at(0).shape.area() > before.area());
+    }
+
+    void panningAmongManyMasksIsSmooth()
+    {
+        m_user->open(maskedProject(m_user->scratch, 2000, 70), MainWindow::Page::Annotate);
+        for (const char* view : {"the whole image", "a zoomed view"}) {
+            const double rate = framesPerSecond([this](int frame) {
+                m_user->canvas()->changeView(
+                    [frame](Viewport& viewport) { viewport.pan({frame < 50 ? 2.0 : -2.0, 0}); });
+            });
+            qInfo("panning %s at %.0f frames a second", view, rate);
+            QCOMPARE_LT(inSorts(1 / rate), 0.5);
+            for (int step = 0; step < 3; ++step)
+                m_user->press("+");
+        }
+    }
+
     void aMillionStepsChartSmoothly()
     {
-        Chart chart("Loss", "step");
+        Chart chart("Loss", "step", "loss");
         chart.resize(1000, 500);
         chart.show();
         chart.reset(1e6);

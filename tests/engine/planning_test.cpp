@@ -180,6 +180,20 @@ private slots:
         QCOMPARE(cardForPrediction(cards, {}), 1U);
     }
 
+    void aCardIsSharedOnlyBeyondWhatItsTrainingsNeed()
+    {
+        const Scratch scratch;
+        qputenv("HEADROOM_CACHE", pathToQString(scratch.path()).toLocal8Bit());
+        const std::vector<Card> cards{{.uuid = "a", .free = 5 * gibibyte}};
+        using enum CardClaim::Use;
+        const CardClaim training(Training, cards);
+        QCOMPARE(roomBesideTrainings(cards[0]), 0);
+        const CardClaim planned(Reservation, cards, 2 * gibibyte);
+        QCOMPARE(roomBesideTrainings(cards[0]), 3 * gibibyte);
+        const CardClaim second(Training, cards);
+        QCOMPARE(roomBesideTrainings(cards[0]), 0);
+    }
+
     void aStoredPlanLastsWhileItFits()
     {
         const Plan stored{.microBatch = 3, .loaderDepth = 2};

@@ -186,7 +186,8 @@ void theReportCoversEachCheck()
                             .batch = 4,
                             .caps = {gibibyte, 4 * gibibyte},
                             .steps = 3,
-                            .pytorchImagesPerSecond = 1e6};
+                            .pytorchImagesPerSecond = 1e6,
+                            .segments = false};
     std::vector<CheckResult> results = checkCard(machine, scope, [](const CheckResult&) {});
     const Json report = Json::parse(reportAsJson(machine, results));
     expect(report.at("passed") == true && report.at("checks").size() == 9, report.dump(2));

@@ -1,6 +1,8 @@
 #include "tests/neural/card_report.h"
 
 #include "engine/catalogue/catalogue.h"
+#include "engine/catalogue/segmenting_memory.h"
+#include "engine/neural/models/sam/sam.h"
 #include "engine/neural/stepping/compute_mode.h"
 #include "engine/neural/stepping/device_checks.h"
 #include "engine/neural/stepping/learner.h"
@@ -42,6 +44,9 @@ public:
                 it.message = checkPrecision(m_hardware, subjectOf(usual), precision,
                                             std::min(m_scope.side, 256), m_scope.steps);
             });
+        if (m_scope.segments)
+            check("click to segment", "sam2.1-hiera-tiny",
+                  [&](CheckResult& it) { compareSegmenting(it); });
         for (const std::string& model : m_scope.models) {
             check("agreement with the CPU", model, [&](CheckResult& it) { compareWithCpu(it); });
             for (const Bytes cap : m_scope.caps)
@@ -155,6 +160,39 @@ private:
             if (const bool agrees = lossError < 1e-3 && gradientError < 2e-2; !agrees)
                 result.outcome = "failed";
         }
+    }
+
+    /// Within the memory that it asks for beside a training.
+    void compareSegmenting(CheckResult& result) const
+    {
+        const torch::NoGradGuard noGrad;
+        sam::Sam model;
+        const Tensor image = torch::randint(256, {sam::inputSide, sam::inputSide, 3}, torch::kByte);
+        const Prompt click{.inside = {{400, 500}}};
+        const auto encode = [&](torch::Device device) {
+            sam::Encoding encoding = model.encoder->begin(image.to(device));
+            while (!encoding.isDone())
+                model.encoder->advance(encoding);
+            return model.decoder->prepare(encoding.embedding);
+        };
+        const Tensor exact = model.decoder->decode(encode(torch::kCPU), click).logits;
+
+        const Bytes before = card().used();
+        card().setLimit(before + segmentingMemory);
+        card().resetPeak();
+        model.to(card().torchDevice());
+        std::vector<sam::PreparedImage> kept;
+        for (int round = 0; round < 2; ++round)
+            result.figures["encoding_seconds"] =
+                card().secondsOf([&] { kept.push_back(encode(card().torchDevice())); });
+        result.figures["click_seconds"] =
+            card().secondsOf([&] { model.decoder->decode(kept.back(), click); });
+        result.figures["peak_bytes"] = static_cast<double>(card().peak() - before);
+        const double error = result.figures["error"] =
+            relativeError(model.decoder->decode(kept.back(), click).logits, exact);
+        card().setLimit(card().supply());
+        if (const bool agrees = error < 1e-3; !agrees)
+            result.outcome = "failed";
     }
 
     void compareForecast(CheckResult& result, Bytes cap)

@@ -21,6 +21,7 @@ struct ReportScope {
     std::vector<Bytes> caps{2 * gibibyte, 4 * gibibyte, 8 * gibibyte};
     int steps = 30;
     std::optional<double> pytorchImagesPerSecond; ///< Of the first model, at that side and batch.
+    bool segments = true;
 };
 
 struct CheckResult {

@@ -1,6 +1,6 @@
-// test-gpu [REPORT [PYTORCH]] checks the CUDA back end on the first card, and writes a JSON report.
-// PYTORCH is a file with PyTorch's images per second. Exits with 77, "skipped", if there is no
-// card.
+// test-gpu [REPORT [PYTORCH [MODEL...]]] checks the CUDA back end on the first card, and writes a
+// JSON report. PYTORCH is a file with PyTorch's images per second. Exits with 77, "skipped", if
+// there is no card.
 
 #include "engine/core/error.h"
 #include "tests/neural/card_report.h"
@@ -22,6 +22,8 @@ int main(int argc, char* argv[])
     }
 
     ReportScope scope;
+    if (argc > 3)
+        scope.models.assign(argv + 3, argv + argc);
     if (double speed = 0; argc > 2 && std::ifstream(argv[2]) >> speed)
         scope.pytorchImagesPerSecond = speed;
     const std::vector<CheckResult> results =

@@ -16,7 +16,6 @@ class SessionTest : public QObject {
     Scratch m_scratch;
     Path m_project = smallProject(m_scratch);
     Path m_run = m_scratch / "run";
-    PredictRequest m_request{m_run, {m_scratch / "images"}, 0.001};
 
     void train(const Path& run, int seed, const EventSink& sink = [](const Event&) {})
     {
@@ -25,9 +24,15 @@ class SessionTest : public QObject {
         QCOMPARE(trainRun(m_project, run, settings, {}, sink).status, RunStatus::Finished);
     }
 
-    std::vector<Detection> lastOf(PredictionSession& session) const
+    std::vector<Detection> lastOf(PredictionSession& session, const Monitor& monitor = {},
+                                  std::size_t repeats = 1) const
     {
-        return predictImages(session, m_request, {}).images.back().detections;
+        std::vector<Detection> last;
+        predictEach(
+            session,
+            {session.findModel(m_run, {}), std::vector(repeats, m_scratch / "images"), {0.001}},
+            monitor, [&last](const FrameResult& result) { last = result.detections; });
+        return last;
     }
 
     static bool isAlive(std::int64_t pid) { return ::kill(static_cast<pid_t>(pid), 0) == 0; }
@@ -78,7 +83,7 @@ private slots:
         bool hasBegun = false;
         const Monitor impatient{.progress = [&](const Progress& now) { hasBegun = now.done > 0; },
                                 .stopRequested = [&] { return hasBegun; }};
-        QCOMPARE(errorOf([&] { predictImages(session, m_request, impatient); }).value().kind(),
+        QCOMPARE(errorOf([&] { lastOf(session, impatient); }).value().kind(),
                  Error::Kind::Cancelled);
         QVERIFY(lastOf(session) == expected && session.workerPid() == pid);
     }
@@ -110,13 +115,11 @@ private slots:
         ::kill(static_cast<pid_t>(session.workerPid().value()), SIGKILL);
         QVERIFY(lastOf(session) == expected);
 
-        PredictRequest many = m_request;
-        many.inputs.resize(200, m_request.inputs[0]);
         const Monitor killer{.progress = [&session](const Progress& now) {
             if (now.done == 1)
                 ::kill(static_cast<pid_t>(session.workerPid().value()), SIGKILL);
         }};
-        QCOMPARE(errorOf([&] { predictImages(session, many, killer); }).value().kind(),
+        QCOMPARE(errorOf([&] { lastOf(session, killer, 200); }).value().kind(),
                  Error::Kind::WorkerLost);
         QVERIFY(lastOf(session) == expected);
     }

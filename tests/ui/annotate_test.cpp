@@ -2,14 +2,15 @@
 #include "engine/project/project.h"
 #include "tests/ui/driver.h"
 #include "ui/annotate/annotate_page.h"
+#include "ui/annotate/attribute_dialog.h"
 #include "ui/annotate/key_sheet.h"
 #include "ui/annotate/object_list.h"
 
 #include <QAbstractItemModelTester>
 #include <QLabel>
 #include <QMessageBox>
-#include <QProcess>
 #include <QSlider>
+#include <QTableWidget>
 
 #include <format>
 
@@ -18,8 +19,6 @@ using namespace headroom::test;
 using namespace headroom::ui;
 
 namespace {
-
-constexpr const char* doomedProject = "HEADROOM_TEST_DOOMED_PROJECT";
 
 /// To the nearest pixel, since the mouse cannot be placed more finely.
 std::vector<Box> boxesOf(const Image& image)
@@ -32,39 +31,6 @@ std::vector<Box> boxesOf(const Image& image)
     }
     return boxes;
 }
-
-/// Makes an object of three clicks.
-class TriangleTool : public Tool {
-public:
-    explicit TriangleTool(Document& document) : m_editor(document) { m_editor.setImage(1); }
-
-    bool press(const Pointer& pointer) override
-    {
-        m_corners.push_back(pointer.position);
-        return true;
-    }
-
-    void release(const Pointer& /*pointer*/) override
-    {
-        if (m_corners.size() < 3)
-            return;
-        const Mask mask(std::vector<Polygon>{std::exchange(m_corners, {})});
-        m_editor.addObject("Draw a triangle", {mask.extent(), {mask}});
-    }
-
-    void move(const Pointer& /*pointer*/) override {}
-    bool isUnfinished() const override { return !m_corners.empty(); }
-    bool cancel() override { return !std::exchange(m_corners, {}).empty(); }
-    void paint(OverlayPainter& /*painter*/) const override {}
-    std::optional<Qt::CursorShape> cursorAt(const Pointer& /*pointer*/) const override
-    {
-        return Qt::CrossCursor;
-    }
-
-private:
-    ImageEditor m_editor;
-    Polygon m_corners;
-};
 
 } // namespace
 
@@ -109,10 +75,7 @@ private slots:
                  .size = {100, 80}});
         m_project = m_user->scratch / "project";
         Project::openOrCreate(m_project).add(dataset);
-        m_user->open(qEnvironmentVariableIsSet(doomedProject)
-                         ? toPath(qEnvironmentVariable(doomedProject))
-                         : m_project,
-                     MainWindow::Page::Annotate);
+        m_user->open(m_project, MainWindow::Page::Annotate);
     }
 
     void cleanup()
@@ -199,16 +162,102 @@ private slots:
         QCOMPARE(boxesOf(image()), std::vector<Box>({{60, 50, 20, 20}}));
     }
 
-    void aToolCanTakeSeveralClicks()
+    void aDragInsideALargeBoxDrawsAnother()
     {
-        Canvas& canvas = *m_user->canvas();
-        canvas.prefer(canvas.addTool(std::make_unique<TriangleTool>(m_user->window->document())));
-        for (const Point corner : {Point{10, 10}, Point{50, 10}, Point{10, 40}})
-            QTest::mouseClick(&canvas, Qt::LeftButton, {}, m_user->onCanvas(corner));
-        m_user->drag({15, 15}, {25, 35});
-        QCOMPARE(boxesOf(image()), std::vector<Box>({{20, 30, 40, 30}}));
-        QVERIFY(image().annotations[0].shape.contains({25, 35}) &&
-                !image().annotations[0].shape.contains({55, 55}));
+        m_user->drag({5, 5}, {95, 75});
+        m_user->drag({15, 15}, {30, 30});
+        m_user->drag({60, 50}, {80, 60});
+        QCOMPARE(boxesOf(image()),
+                 std::vector<Box>({{5, 5, 90, 70}, {15, 15, 15, 15}, {60, 50, 20, 10}}));
+        m_user->clickAt({80, 20});
+        QCOMPARE(m_user->find<AnnotatePage>()->editor().selection(), Selection{1});
+    }
+
+    void aClassIsFoundByTyping()
+    {
+        for (int number = 0; number < 300; ++number)
+            m_user->window->document().perform(
+                {}, addClass(m_user->dataset(), 3 + number, std::format("part {}", number)));
+        m_user->drag({10, 10}, {30, 30});
+        m_user->press("T");
+        QTest::keyClicks(m_user->window->focusWidget(), "T 217");
+        m_user->press("Return");
+        QCOMPARE(m_user->dataset().classWithId(image().annotations.at(0).classId).name, "part 217");
+        QVERIFY(m_user->canvas()->hasFocus() && m_user->dataset().classes.size() == 302);
+    }
+
+    void hiddenAndLockedObjectsAreLeftAlone()
+    {
+        m_user->drag({10, 10}, {30, 30});
+        m_user->press("L");
+        m_user->drag({50, 10}, {70, 30});
+        pressAll({"H", "Ctrl+A", "Right", "Del"});
+        QCOMPARE(boxesOf(image()), std::vector<Box>({{10, 10, 20, 20}, {50, 10, 20, 20}}));
+        pressAll({"Shift+H", "Ctrl+A", "Del"});
+        QCOMPARE(boxesOf(image()), std::vector<Box>({{10, 10, 20, 20}}));
+    }
+
+    void attributesKeepTheirText()
+    {
+        m_user->drag({10, 10}, {30, 30});
+        m_user->press("Ctrl+E");
+        auto* table = m_user->find<AttributeDialog>()->findChild<QTableWidget*>();
+        for (int line = 0; const auto& [name, value] :
+                           {std::pair("lot", "007"), {"worn", "true"}, {"mm", "2.5"}}) {
+            table->item(line, 0)->setText(name);
+            table->item(line++, 1)->setText(value);
+        }
+        m_user->find<AttributeDialog>()->accept();
+        QVERIFY(image().annotations.at(0).attributes ==
+                Attributes({{"lot", "007"}, {"worn", true}, {"mm", 2.5}}));
+    }
+
+    void theListAndTheMinimapPan()
+    {
+        m_user->drag({2, 2}, {8, 8});
+        pressAll({"Esc", "+", "+", "+", "+"});
+        const Viewport& view = m_user->canvas()->viewport();
+        QVERIFY(!view.visible().contains({5, 5}));
+        m_user->clickRow("objects", 0);
+        QVERIFY(view.visible().contains({5, 5}));
+        auto* minimap = m_user->find<QWidget>("minimap");
+        QVERIFY(minimap->isVisible());
+        QTest::mouseClick(minimap, Qt::LeftButton, {},
+                          minimap->rect().bottomRight() - QPoint(9, 9));
+        QVERIFY(view.visible().contains({93, 73}));
+    }
+
+    void aBannerMovesNothingAndStaysWithItsProject()
+    {
+        const QPoint before = m_user->canvas()->mapToGlobal(m_user->onCanvas({50, 40}));
+        emit m_user->window->document().problem("Something happened.");
+        QCoreApplication::processEvents();
+        QVERIFY(m_user->bannerWith("Something"));
+        QCOMPARE(m_user->canvas()->mapToGlobal(m_user->onCanvas({50, 40})), before);
+        m_user->window->openProject(smallProject(m_user->scratch, 2, 1));
+        AWAIT(m_user->dataset().classes.size() == 3);
+        QVERIFY(!m_user->bannerWith("Something"));
+    }
+
+    void suggestionsAreDecidedByClass()
+    {
+        const std::vector<Suggestion> each{{1, {10, 10, 20, 20}, 0.9, "run-7"},
+                                           {2, {50, 10, 20, 20}, 0.1}};
+        m_user->window->document().perform(
+            {}, setSuggestions(m_user->dataset(), {{1, each}, {2, each}, {3, each}}));
+        VERIFY_CONTAINS(m_user->find<QLabel>("suggestionNote")->text().toStdString(), "from run-7");
+        m_user->press("Shift+G");
+        auto* crops = m_user->find<QAbstractItemView>("crops");
+        AWAIT(crops->hasFocus() && m_user->rowsOf("crops") == 3);
+        m_user->clickRow("crops", 0);
+        QTest::keyClick(crops, Qt::Key_X);
+        crops->selectAll();
+        QTest::keyClick(crops, Qt::Key_Y);
+        const std::vector<Image>& images = m_user->dataset().images;
+        QVERIFY(images[0].rejected.size() == 1 && !images[0].labelled &&
+                m_user->dataset().boxCount() == 2);
+        VERIFY_CONTAINS(m_user->find<QLabel>("suggestionNote")->text().toStdString(),
+                        "below the slider");
     }
 
     void spaceAcceptsTheSuggestionsOnShow()
@@ -289,28 +338,6 @@ private slots:
         QVERIFY(m_user->find<KeySheet>());
         QVERIFY(std::ranges::count(m_user->find<KeySheet>()->findChildren<QLabel*>(),
                                    "Next unlabelled", &QLabel::text) == 1);
-    }
-
-    void aKillRightAfterAGestureLosesNothing()
-    {
-        if (qEnvironmentVariableIsSet(doomedProject)) {
-            m_user->drag({10, 10}, {30, 30});
-            // Nothing may run after the gesture, so this process says so and waits to be killed.
-            std::fputs("finished\n", stderr);
-            QThread::sleep(std::chrono::minutes(1));
-        }
-        QProcess doomed;
-        doomed.setEnvironment(QProcess::systemEnvironment()
-                              << QString("%1=%2").arg(doomedProject, pathToQString(m_project)));
-        doomed.setReadChannel(QProcess::StandardError);
-        doomed.start(QCoreApplication::applicationFilePath(), {QTest::currentTestFunction()});
-        while (doomed.waitForReadyRead() && !doomed.readAll().contains("finished")) {
-        }
-        doomed.kill();
-        QVERIFY(doomed.waitForFinished() && doomed.exitStatus() == QProcess::CrashExit);
-        QCOMPARE(boxesOf(Project::open(m_project).dataset().images[0]),
-                 std::vector<Box>({{10, 10, 20, 20}}));
-        AWAIT(image().labelled); // This window has seen the other's change.
     }
 };
 

@@ -1,5 +1,9 @@
 #include "engine/commands/project/editing.h"
 #include "engine/core/random.h"
+#include "engine/dataset/brushwork.h"
+#include "engine/dataset/track_edits.h"
+#include "engine/geometry/polygon.h"
+#include "engine/imaging/mask_shapes.h"
 #include "engine/project/project.h"
 #include "tests/ui/driver.h"
 #include "ui/widgets/engine_text.h"
@@ -15,6 +19,22 @@ using namespace headroom::test;
 using namespace headroom::ui;
 
 namespace {
+
+Shape randomShape(const Box& box, Random& random)
+{
+    const RunLengths stroke = pixelsOfStroke({box.centre(), {box.right(), box.y}}, 4, {100, 80});
+    const Polygon hole = Box{box.x + 2, box.y + 2, 2, 2}.corners();
+    const std::array shapes{
+        Shape(box),
+        Shape::of(
+            Mask(std::vector<Polygon>{bridged({box.corners(), {hole.rbegin(), hole.rend()}})})),
+        Shape::of(Mask(stroke)),
+        Shape::of(Mask(stroke)).transformed({.shift = {1.5, 2}}),
+        Shape::stuff(stroke),
+        Shape::of(RotatedBox::turning(box, random.uniform(0, 90))),
+        Shape(box, {.keypoints = {{box.centre(), 1}, {}, {{box.x, box.y}, 2}}})};
+    return shapes.at(random.index(shapes.size()));
+}
 
 /// Any of the edits that there are, on any image or class.
 Edit randomEdit(const Document& document, Random& random)
@@ -42,6 +62,18 @@ Edit randomEdit(const Document& document, Random& random)
         setObjects(dataset, image.id,
                    {{one, {box, {.keypoints = {{{1, 2}, 2}}}}, true, true}, {one, box}}),
         setObjects(dataset, image.id, {}),
+        setObjects(dataset, image.id,
+                   {{one, randomShape(box, random)},
+                    {one, randomShape(box, random)},
+                    {one, randomShape(box, random)}}),
+        setObjects(dataset, image.id,
+                   withLabelMapPainted(image.annotations,
+                                       pixelsOfStroke({box.centre()}, 30, image.size), one)),
+        setSkeleton(dataset, one, {{"a", name}}, {2, -1}),
+        carryObjectsOver(dataset, dataset.images.front().id, dataset.images.back().id),
+        setSuggestedMasks(dataset, {{image.id,
+                                     {{one, Shape::of(Mask(std::vector<Polygon>{box.corners()})),
+                                       0.8, "a model", 2}}}}),
         markEmpty(dataset, image.id),
         markReviewed(dataset, ids),
         markNotReviewed(dataset, ids),
@@ -85,7 +117,7 @@ private slots:
                 QUndoStack& stack = document.undoStack();
                 std::vector<Dataset> states{document.dataset()};
                 Random random{seed};
-                for (int turn = 0; turn < 40; ++turn) {
+                for (int turn = 0; turn < 50; ++turn) {
                     if (random.chance(0.3)) {
                         stack.setIndex(static_cast<int>(random.index(states.size())));
                         RC_ASSERT(document.dataset() ==

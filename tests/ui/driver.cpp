@@ -16,6 +16,7 @@ Driver::Driver()
     QCoreApplication::setOrganizationName("Test");
     QSettings::setDefaultFormat(QSettings::IniFormat);
     QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, pathToQString(scratch.path()));
+    QSettings().setValue("suggestAsYouGo", false); // It would download a model.
     ui::applyTheme();
     restart();
 }
@@ -106,6 +107,11 @@ void Driver::drop(const Path& path) const
 QPoint Driver::onCanvas(Point point) const
 {
     return canvas()->viewport().transform().map(QPointF(point.x, point.y)).toPoint();
+}
+
+void Driver::clickAt(Point point, Qt::KeyboardModifiers modifiers) const
+{
+    QTest::mouseClick(canvas(), Qt::LeftButton, modifiers, onCanvas(point));
 }
 
 void Driver::drag(Point from, Point to, Qt::KeyboardModifiers modifiers) const

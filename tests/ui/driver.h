@@ -34,6 +34,10 @@ public:
     const Dataset& dataset() const { return window->document().dataset(); }
     ui::Canvas* canvas() const { return find<ui::Canvas>(); }
     ui::Banner* bannerWith(const QString& text) const;
+    int rowsOf(const char* view) const
+    {
+        return find<QAbstractItemView>(view)->model()->rowCount();
+    }
     bool isUsable(const char* button) const;
 
     void click(const char* button) const;
@@ -46,6 +50,7 @@ public:
     void drop(const Path& path) const;
     /// On the canvas, in the image's pixels.
     void drag(Point from, Point to, Qt::KeyboardModifiers modifiers = {}) const;
+    void clickAt(Point point, Qt::KeyboardModifiers modifiers = {}) const;
     QPoint onCanvas(Point point) const;
 
     Scratch scratch;

@@ -5,13 +5,11 @@
 #include "tests/support/watched_run.h"
 #include "tests/ui/driver.h"
 #include "ui/annotate/annotate_page.h"
-#include "ui/review/try_model_panel.h"
 #include "ui/train/plan_panel.h"
 #include "ui/train/run_view.h"
 #include "ui/train/settings_editor.h"
 #include "ui/train/settings_form.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/bar_chart.h"
 #include "ui/widgets/chart.h"
 
 #include <QComboBox>
@@ -38,10 +36,7 @@ class WindowTest : public QObject {
     const History& history() const { return m_user->find<RunView>()->history(); }
     const Image& image() const { return *m_user->find<AnnotatePage>()->editor().image(); }
     Settings settings() const { return m_user->find<SettingsEditor>()->settings().value(); }
-    int rowsOf(const char* view) const
-    {
-        return m_user->find<QAbstractItemView>(view)->model()->rowCount();
-    }
+    int rowsOf(const char* view) const { return m_user->rowsOf(view); }
     bool hasEnded(RunStatus status) const
     {
         return history().end && history().end->status == status && !m_user->isUsable("stop");
@@ -127,16 +122,14 @@ class WindowTest : public QObject {
     void reviewMistakes() const
     {
         m_user->press("Ctrl+4");
-        AWAIT(m_user->find<BarChart>("classScores")->isVisible());
-        QCOMPARE(m_user->find<BarChart>("classScores")->bars().size(), 3);
-        m_user->find<TryModelPanel>()->tryOn({m_user->scratch / "images"});
-        AWAIT(rowsOf("trial") == 8);
+        AWAIT(rowsOf("classScores") == 3);
         m_user->clickTab("reviewTabs", 1);
         m_user->find<QDoubleSpinBox>("threshold")->setValue(0.99);
         const Image& val = *m_user->dataset().labelledImages(Split::Val).at(0);
         AWAIT(rowsOf("findings") == std::ssize(val.annotations));
         m_user->clickRow("findings", 0);
         QVERIFY(m_user->canvas()->isVisible() && image().id == val.id);
+        QCOMPARE(m_user->find<AnnotatePage>()->editor().selection().size(), 1U);
     }
 
 private slots:
@@ -272,8 +265,44 @@ private slots:
         QCOMPARE(rowsOf("differences"), 1);
         m_user->clickRow("runs", 1);
         m_user->click("trainMore");
+        m_user->find<QInputDialog>()->setIntValue(3);
+        m_user->find<QInputDialog>()->accept();
         AWAIT(fs::exists(project / "runs/run-3") && hasEnded(RunStatus::Finished));
         VERIFY_CONTAINS(readFile(project / "runs/run-3/config.yaml"), "run-1/best.safetensors");
+        QVERIFY(history().totalSteps == 3 && settings().weights == "auto");
+        QCOMPARE(latestSettings(project, {}).weights, "auto");
+    }
+
+    void theQueueSurvivesClosingAndAPrunedRunCannotResume()
+    {
+        const Path project = smallProject(m_user->scratch);
+        m_user->open(project, MainWindow::Page::Train);
+        chooseSmallRun("5000");
+        m_user->click("start");
+        chooseSmallRun("2");
+        m_user->click("start");
+        AWAIT(history().best().has_value());
+        m_user->click("reduceResolution");
+        AWAIT(settings().size < 96);
+        m_user->click("stop");
+        AWAIT(hasEnded(RunStatus::Stopped) && m_user->isUsable("resume"));
+        pruneRun(project / "runs/run-1", Pruning::KeepBest);
+
+        m_user->restart();
+        m_user->open(project, MainWindow::Page::Train);
+        QVERIFY(rowsOf("queue") == 1 && !m_user->isUsable("resume"));
+        m_user->click("startQueue");
+        AWAIT(hasEnded(RunStatus::Finished) && history().totalSteps == 2);
+        QVERIFY(!fs::exists(project / "queue"));
+    }
+
+    void valImagesAloneAreOfferedASplit()
+    {
+        const Path project = smallProject(m_user->scratch, 0, 10);
+        m_user->open(project, MainWindow::Page::Train);
+        m_user->click("splitForTraining");
+        m_user->find<QMessageBox>()->button(QMessageBox::Ok)->click();
+        AWAIT(m_user->dataset().hasObjects(Split::Train) && !m_user->isUsable("splitForTraining"));
     }
 
     void withNoNetworkTheOtherModelIsOffered()

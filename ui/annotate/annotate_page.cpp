@@ -211,13 +211,6 @@ QWidget* AnnotatePage::makeSidePanel()
         column({{m_classes, 1}, headingLabel(tr("Objects"), 1), {objects, 1}, m_suggestions}));
 }
 
-void AnnotatePage::showImage(ImageId id, const std::optional<Box>& place)
-{
-    m_editor.setImage(id);
-    if (place)
-        m_canvas->highlight(*place);
-}
-
 void AnnotatePage::showObject(ImageId id, const std::optional<Box>& place)
 {
     m_editor.setImage(id);
@@ -230,7 +223,7 @@ void AnnotatePage::showObject(ImageId id, const std::optional<Box>& place)
         return intersectionOverUnion(object.shape.box, inside);
     };
     if (const auto best = std::ranges::max_element(objects, {}, overlap);
-        best != objects.end() && overlap(*best) > 0.7)
+        best != objects.end() && overlap(*best) > 0.3)
         m_editor.select({best->id});
     m_canvas->highlight(
         {inside.x, inside.y, std::max(inside.width, 1.0), std::max(inside.height, 1.0)});

@@ -21,9 +21,8 @@ public:
     ~AnnotatePage() override;
 
     const ImageEditor& editor() const { return m_editor; }
-    /// `place`, if given, is pointed at.
-    void showImage(ImageId id, const std::optional<Box>& place = {});
-    /// The same, and it selects the object that is at `place`, if there is one.
+    void showImage(ImageId id) { m_editor.setImage(id); }
+    /// The same, and it points at `place` and selects the object there, if there is one.
     void showObject(ImageId id, const std::optional<Box>& place);
     void showKeys();
     /// Over the top of the image, so that what it shows moves nothing.

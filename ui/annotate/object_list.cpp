@@ -1,6 +1,5 @@
 #include "ui/annotate/object_list.h"
 
-#include "ui/dataset/class_panel.h"
 #include "ui/widgets/theme.h"
 
 #include <QScopedValueRollback>

@@ -38,15 +38,6 @@ protected:
 
 } // namespace
 
-QIcon swatchOf(const QColor& colour)
-{
-    QPixmap swatch(12, 12);
-    swatch.fill(colour);
-    QIcon icon(swatch);
-    icon.addPixmap(swatch, QIcon::Selected);
-    return icon;
-}
-
 ClassPanel::ClassPanel(Document& document, bool showsKeys, QWidget* parent)
     : QWidget(parent),
       m_document(document),

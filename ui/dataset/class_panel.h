@@ -47,7 +47,4 @@ private:
     QWidget* m_editButton;
 };
 
-/// A small square of that colour.
-QIcon swatchOf(const QColor& colour);
-
 } // namespace headroom::ui

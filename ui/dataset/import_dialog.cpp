@@ -249,7 +249,7 @@ ImportRequest ImportDialog::request() const
 
 Path ImportDialog::project() const
 {
-    return toPath(m_project->text());
+    return m_projectsFolder / toPath(m_project->text().trimmed()); // Unless that is a whole path.
 }
 
 } // namespace headroom::ui

@@ -1,6 +1,7 @@
 #include "ui/document/document.h"
 
 #include "ui/widgets/engine_text.h"
+#include "ui/widgets/theme.h"
 
 namespace headroom::ui {
 
@@ -93,6 +94,12 @@ void Document::open(ProjectContents contents)
             ++m_boxes[object.classId];
     }
     emit opened();
+}
+
+QColor Document::colourNamed(const std::string& name, int label) const
+{
+    const auto own = std::ranges::find(dataset().classes, name, &ObjectClass::name);
+    return own != dataset().classes.end() ? colourOf(*own) : colourOfLabel(label);
 }
 
 void Document::perform(const QString& title, Edit edit, Merging merging)

@@ -5,6 +5,7 @@
 #include "ui/document/edit_writer.h"
 #include "ui/widgets/latest_answer.h"
 
+#include <QColor>
 #include <QHash>
 #include <QUndoStack>
 
@@ -28,6 +29,8 @@ public:
     ClassId freeClassId() const { return m_contents.freeIds.forClass; }
     ImageId freeImageId() const { return m_contents.freeIds.forImage; }
     qsizetype boxesOf(ClassId id) const { return m_boxes.value(id); }
+    /// That of the class with this name. `label` picks one for a class that the project lacks.
+    QColor colourNamed(const std::string& name, int label) const;
     QUndoStack& undoStack() { return m_undoStack; }
     /// For all pages. Background work may outlive the document, and so shares it.
     const std::shared_ptr<PredictionSession>& predictions() const { return m_predictions; }

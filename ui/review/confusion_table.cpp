@@ -11,14 +11,14 @@ namespace headroom::ui {
 
 ConfusionTable::ConfusionTable(QWidget* parent) : QTableWidget(parent)
 {
-    setAccessibleName(tr("Confusion matrix"));
+    setObjectName("confusion");
+    setAccessibleName(tr("Confusions"));
     setEditTriggers(NoEditTriggers);
     setSelectionMode(NoSelection);
     setTabKeyNavigation(false);
     horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     horizontalHeader()->setMinimumSectionSize(digitsWidth(8));
     horizontalHeader()->setTextElideMode(Qt::ElideRight);
-    verticalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     verticalHeader()->setMaximumWidth(digitsWidth(20));
 }
 
@@ -27,10 +27,44 @@ void ConfusionTable::setReview(const Review& review)
     QStringList names;
     for (const ClassScores& scores : review.scores.classes)
         names << toQString(scores.name);
-    const int background = static_cast<int>(review.confusion.size()) - 1;
-    names.resize(background);
-    const bool ofPixels = review.scores.areOfPixels;
+    constexpr qsizetype mostInMatrix = 8;
+    names.resize(std::ssize(review.confusion) - 1);
     clear();
+    const bool isMatrix = names.size() <= mostInMatrix;
+    verticalHeader()->setVisible(isMatrix);
+    verticalHeader()->setSectionResizeMode(isMatrix ? QHeaderView::Stretch
+                                                    : QHeaderView::ResizeToContents);
+    if (isMatrix)
+        showMatrix(review, names);
+    else
+        listPairs(review, names);
+}
+
+void ConfusionTable::listPairs(const Review& review, const QStringList& names)
+{
+    constexpr std::size_t mostPairs = 200;
+    const bool ofPixels = review.scores.areOfPixels;
+    std::vector<ConfusedPair> pairs = review.confusedPairs();
+    pairs.resize(std::min(pairs.size(), mostPairs));
+    setColumnCount(4);
+    setRowCount(static_cast<int>(pairs.size()));
+    setHorizontalHeaderLabels(
+        {tr("Labelled"), tr("Predicted"), ofPixels ? tr("Pixels") : tr("Objects"), tr("Share")});
+    for (int line = 0; const auto& [labelled, predicted, count, share] : pairs) {
+        for (int place = 0;
+             const QString& text :
+             {names.value(labelled, ofPixels ? tr("background") : tr("(no label)")),
+              names.value(predicted, ofPixels ? tr("background") : tr("(missed)")),
+              locale().toString(qulonglong{count}), tr("%L1%").arg(100 * share, 0, 'f', 0)})
+            setItem(line, place++, new QTableWidgetItem(text));
+        ++line;
+    }
+}
+
+void ConfusionTable::showMatrix(const Review& review, const QStringList& names)
+{
+    const auto background = static_cast<int>(names.size());
+    const bool ofPixels = review.scores.areOfPixels;
     setRowCount(background + 1);
     setColumnCount(background + 1);
     setHorizontalHeaderLabels(names + QStringList(ofPixels ? tr("background") : tr("missed")));

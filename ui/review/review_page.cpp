@@ -1,17 +1,18 @@
 #include "ui/review/review_page.h"
 
+#include "engine/commands/review/next_steps.h"
+#include "engine/text/phrases.h"
 #include "ui/document/run_picker.h"
+#include "ui/review/class_table.h"
+#include "ui/review/compare_panel.h"
 #include "ui/review/confusion_table.h"
 #include "ui/review/mistakes_panel.h"
-#include "ui/review/try_model_panel.h"
-#include "ui/widgets/bar_chart.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/engine_text.h"
 #include "ui/widgets/task_indicator.h"
 
 #include <QDoubleSpinBox>
-#include <QScrollArea>
 #include <QStackedWidget>
 #include <QTabWidget>
 
@@ -40,12 +41,12 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
       m_caveats(quietLabel()),
       m_hint(hintLabel()),
       m_body(new QStackedWidget),
-      m_classHeading(headingLabel({}, 1)),
-      m_classScores(new BarChart),
-      m_curves(new Chart(tr("Precision-recall curve"), tr("recall"))),
+      m_nextSteps(plainLabel()),
+      m_classScores(new ClassScoreTable(document)),
+      m_curves(new Chart(tr("Precision and recall"), tr("recall"), tr("precision"))),
       m_confusion(new ConfusionTable),
-      m_mistakes(new MistakesPanel),
-      m_tryPanel(new TryModelPanel(document.predictions())),
+      m_mistakes(new MistakesPanel(document)),
+      m_compare(new ComparePanel(document, m_examiners)),
       m_answer(std::bind_front(&ReviewPage::present, this),
                std::bind_front(&ReviewPage::showHint, this))
 {
@@ -62,11 +63,19 @@ ReviewPage::ReviewPage(Document& document, QWidget* parent)
     });
     connect(m_run, &RunPicker::changed, this, &ReviewPage::examineIfStale);
     connect(m_split, &QComboBox::activated, this, &ReviewPage::examineIfStale);
-    connect(m_mistakes, &MistakesPanel::chosen, this, &ReviewPage::openPlace);
-    connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this](double threshold) {
-        m_answer.ask([examination = m_results, threshold](const Monitor&) {
-            return Result{examination, examination->review(threshold)};
-        });
+    for (const MistakeGallery* gallery : findChildren<MistakeGallery*>())
+        connect(gallery, &MistakeGallery::chosen, this, &ReviewPage::placeChosen);
+    connect(m_classScores, &ClassScoreTable::interestChanged, this, &ReviewPage::drawCurves);
+    const auto rescore = [this] {
+        m_hasNewLabels = true;
+        examineIfStale();
+    };
+    // Once they are stored, since the run's classes are matched to the stored ones.
+    connect(&document, &Document::stored, this, rescore);
+    connect(&document, &Document::opened, this, rescore);
+    connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this, rescore](double threshold) {
+        m_chosenThreshold = threshold;
+        rescore();
     });
 }
 
@@ -85,23 +94,22 @@ QLayout* ReviewPage::makeHeader()
 
 QWidget* ReviewPage::makeResults()
 {
-    m_classScores->setObjectName("classScores");
-    auto* scroller = new QScrollArea;
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setWidgetResizable(true);
-    scroller->setWidget(widgetWith(column({m_classScores, {}}), 6));
-    QBoxLayout* tables = column({m_classHeading,
-                                 {scroller, 2},
-                                 headingLabel(tr("Labelled (rows) against predicted (columns)"), 1),
-                                 {m_confusion, 3}});
-    QBoxLayout* scores = row({{tables, 1}, {m_curves, 1}});
+    m_nextSteps->setObjectName("nextSteps");
+    m_nextSteps->setWordWrap(true);
+    QBoxLayout* tables = column({{m_classScores, 1},
+                                 headingLabel(tr("What is labelled, and what it is taken for"), 1),
+                                 {m_confusion, 1}});
+    QBoxLayout* advice =
+        column({headingLabel(tr("What would help most"), 1), m_nextSteps, {m_curves, 1000}, {}});
+    QBoxLayout* scores = row({{tables, 1}, {advice, 1}});
     scores->setSpacing(14);
 
     auto* tabs = new QTabWidget;
     tabs->setObjectName("reviewTabs");
     tabs->addTab(widgetWith(scores, 10), tr("Scores"));
     tabs->addTab(m_mistakes, tr("Mistakes"));
-    tabs->addTab(m_tryPanel, tr("Try it"));
+    tabs->addTab(m_compare, tr("Compare runs"));
+    connect(tabs, &QTabWidget::currentChanged, this, [tabs] { tabs->currentWidget()->setFocus(); });
     return tabs;
 }
 
@@ -119,15 +127,27 @@ void ReviewPage::examineIfStale()
     std::error_code none;
     const std::tuple wanted(*run, fs::last_write_time(*run / "best.safetensors", none),
                             m_split->currentData().toInt());
-    if (std::exchange(m_asked, wanted) == wanted)
+    const bool isAnother = std::exchange(m_asked, wanted) != wanted;
+    if (!std::exchange(m_hasNewLabels, false) && !isAnother)
         return;
-    showHint(tr("Running the model on the %1 images…").arg(m_split->currentText()));
-    m_tryPanel->setRun(*run);
-    m_answer.ask([run, split = static_cast<Split>(std::get<int>(wanted))](const Monitor& monitor) {
-        const auto examination =
-            std::make_shared<const SplitPredictions>(predictOnSplit(*run, split, monitor));
-        return Result{examination, examination->review()};
+    if (isAnother) {
+        m_chosenThreshold.reset();
+        showHint(tr("Running the model on the %1 images…").arg(m_split->currentText()));
+    }
+    const auto split = static_cast<Split>(std::get<int>(wanted));
+    m_answer.ask([examiners = m_examiners, run = *run, split, labels = m_document.dataset(),
+                  threshold = m_chosenThreshold](const Monitor& monitor) {
+        return examiners->use(monitor, [&](const Examiners::Getter& examinerOf) {
+            RunExaminer& examiner = examinerOf(run);
+            const auto predictions = std::make_shared<const SplitPredictions>(
+                examiner.predictOn(examiner.withLearntMarked(labels), split, monitor));
+            const Review review = predictions->review(threshold);
+            return Result{predictions, review,
+                          nextStepsFor(*predictions, review, TrainingEvidence::of(examiner)),
+                          examiner.predictedImages()};
+        });
     });
+    m_compare->setSubject(*run, split);
 }
 
 void ReviewPage::showHint(const QString& hint)
@@ -141,11 +161,24 @@ void ReviewPage::showHint(const QString& hint)
 
 void ReviewPage::present(Result result)
 {
-    const Review& review = result.review;
-    m_results = result.examination;
+    m_review = std::move(result.review);
+    m_predictedImages = result.predictedImages;
+    presentSummary(*result.examination);
+    const QSignalBlocker quiet(m_threshold);
+    m_threshold->setValue(m_review.threshold);
+    m_threshold->setEnabled(!m_review.scores.areOfPixels);
+    m_nextSteps->setText(toQString(join(result.nextSteps, "\n")));
+    m_classScores->setReview(m_review);
+    drawCurves();
+    m_confusion->setReview(m_review);
+    m_mistakes->setMistakes(result.examination, m_review.mistakes);
+    m_body->setCurrentIndex(1);
+}
+
+void ReviewPage::presentSummary(const SplitPredictions& predictions)
+{
+    const Review& review = m_review;
     const bool ofPixels = review.scores.areOfPixels;
-    m_classHeading->setText(ofPixels ? tr("IoU by class") : tr("AP by class"));
-    m_curves->setVisible(!ofPixels);
     m_summary->setText(
         ofPixels ? toQString(review.scores.metrics.describe()).replace(", ", "  ·  ")
                  : tr("AP %L1  ·  AP50 %L2  ·  Suggested threshold %L3, for precision %L4 and "
@@ -156,7 +189,7 @@ void ReviewPage::present(Result result)
                        .arg(review.suggested.precision, 0, 'f', 2)
                        .arg(review.suggested.recall, 0, 'f', 2));
     QStringList caveats{toQString(review.scores.describeRoughness())};
-    if (const std::vector<Problem>& leftOut = m_results->leftOut; !leftOut.empty())
+    if (const std::vector<Problem>& leftOut = predictions.leftOut; !leftOut.empty())
         caveats
             << tr("Images left out: %L1, such as %2")
                    .arg(leftOut.size())
@@ -164,50 +197,20 @@ void ReviewPage::present(Result result)
                        badInput(leftOut.front().message, leftOut.front().file.filename()).what()));
     m_caveats->setText(caveats.join(' ').trimmed());
     m_caveats->setVisible(!m_caveats->text().isEmpty());
-    const QSignalBlocker quiet(m_threshold);
-    m_threshold->setValue(review.threshold);
-    m_threshold->setEnabled(!ofPixels);
-    presentScores(review);
-    m_confusion->setReview(review);
-    m_tryPanel->setThreshold(review.threshold);
-    m_mistakes->setMistakes(m_results, std::move(result.review.mistakes));
-    m_body->setCurrentIndex(1);
 }
 
-void ReviewPage::presentScores(const Review& review)
+void ReviewPage::drawCurves()
 {
-    QList<BarChart::Bar> bars;
+    m_curves->setVisible(!m_review.scores.areOfPixels);
     m_curves->reset(1);
-    for (int label = 0; const ClassScores& scores : review.scores.classes) {
-        const QString name = toQString(scores.name);
-        const std::optional<ClassId> id = m_document.dataset().classNamed(scores.name);
-        const QColor colour =
-            id ? colourOf(m_document.dataset().classWithId(*id)) : colourOfLabel(label);
-        bars << BarChart::Bar{name, scores.metrics.primary(),
-                              scores.metrics.primary() == notMeasured
-                                  ? tr("not labelled")
-                                  : tr("%L1  (%2 %L3)")
-                                        .arg(scores.metrics.primary(), 0, 'f', 2)
-                                        .arg(toQString(scores.metrics.at(1).title()))
-                                        .arg(std::max(scores.metrics.at(1).value, 0.0), 0, 'f', 2),
-                              colour};
+    for (const int label : m_classScores->labelsOfInterest()) {
+        const std::string& name = m_review.scores.classes.at(static_cast<std::size_t>(label)).name;
+        const QColor colour = m_document.colourNamed(name, label);
         for (const CurvePoint& point :
-             envelopeOf(review.curves.at(static_cast<std::size_t>(label))))
-            m_curves->append(name, point.recall, point.precision,
-                             label < 7 ? Series::Style::Line : Series::Style::Dashed, colour);
-        ++label;
+             envelopeOf(m_review.curves.at(static_cast<std::size_t>(label))))
+            m_curves->append(toQString(name), point.recall, point.precision, Series::Style::Line,
+                             colour);
     }
-    m_classScores->setBars(bars, 1);
-}
-
-void ReviewPage::openPlace(const Path& file, const Box& box)
-{
-    const std::vector<Image>& images = m_document.dataset().images;
-    if (const auto found = std::ranges::find(images, file, &Image::file); found != images.end())
-        emit placeChosen(found->id, box);
-    else
-        emit m_document.problem(
-            tr("%1 is no longer in the project.").arg(pathToQString(file.filename())));
 }
 
 } // namespace headroom::ui

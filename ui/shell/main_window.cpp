@@ -4,6 +4,7 @@
 #include "ui/annotate/annotate_page.h"
 #include "ui/dataset/dataset_page.h"
 #include "ui/export/export_page.h"
+#include "ui/predict/predict_page.h"
 #include "ui/review/review_page.h"
 #include "ui/shell/diagnostics_dialog.h"
 #include "ui/shell/preferences.h"
@@ -36,7 +37,8 @@ MainWindow::MainWindow(Path projectsFolder, QWidget* parent)
       m_datasetPage(new DatasetPage(m_document, m_images, m_projectActions->adders(),
                                     m_projectActions->remedies())),
       m_annotatePage(new AnnotatePage(m_document, m_images)),
-      m_trainPage(new TrainPage(m_document))
+      m_trainPage(new TrainPage(m_document)),
+      m_predictPage(new PredictPage(m_document))
 {
     setWindowTitle(tr("Headroom"));
     setAcceptDrops(true);
@@ -62,11 +64,11 @@ MainWindow::MainWindow(Path projectsFolder, QWidget* parent)
     });
     connect(m_datasetPage, &DatasetPage::imageChosen, this,
             [this](ImageId id) { annotate(id, std::nullopt); });
-    connect(m_datasetPage, &DatasetPage::problemChosen, this,
-            [this](ImageId id, const std::optional<Box>& place) {
-                showPage(Page::Annotate);
-                m_annotatePage->showObject(id, place);
-            });
+    connect(m_predictPage, &PredictPage::labellingWanted, this,
+            [this](ImageId id) { annotate(id, std::nullopt); });
+    connect(m_datasetPage, &DatasetPage::problemChosen, this, &MainWindow::annotate);
+    connect(m_trainPage, &TrainPage::resplitWanted, m_projectActions->remedies().last(),
+            &QAction::trigger);
     connect(m_projectActions, &ProjectActions::problemsWanted, this, [this] {
         showPage(Page::Dataset);
         m_datasetPage->showProblems();
@@ -84,11 +86,9 @@ MainWindow::~MainWindow()
 
 void MainWindow::makeNavigation()
 {
-    const QList<std::pair<QString, QString>> pages{{"dataset", tr("&Dataset")},
-                                                   {"annotate", tr("&Annotate")},
-                                                   {"train", tr("&Train")},
-                                                   {"review", tr("&Review")},
-                                                   {"export", tr("&Export")}};
+    const QList<std::pair<QString, QString>> pages{
+        {"dataset", tr("&Dataset")}, {"annotate", tr("&Annotate")}, {"train", tr("&Train")},
+        {"review", tr("&Review")},   {"export", tr("&Export")},     {"predict", tr("Pred&ict")}};
     for (int number = 0; const auto& [icon, text] : pages) {
         QAction* page = m_pageActions->addAction(QIcon(":/icons/" + icon + ".svg"), text);
         page->setCheckable(true);
@@ -173,7 +173,7 @@ void MainWindow::makeBody()
     // In the order of `Page`.
     for (QWidget* page :
          std::initializer_list<QWidget*>{m_datasetPage, m_annotatePage, m_trainPage, review,
-                                         new ExportPage(m_document), welcome})
+                                         new ExportPage(m_document), m_predictPage, welcome})
         m_pages->addWidget(page);
     m_pages->setCurrentWidget(welcome);
     setCentralWidget(widgetWith(
@@ -239,7 +239,7 @@ void MainWindow::showPage(Page page)
 void MainWindow::annotate(ImageId id, const std::optional<Box>& place)
 {
     showPage(Page::Annotate);
-    m_annotatePage->showImage(id, place);
+    m_annotatePage->showObject(id, place);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
@@ -254,8 +254,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
         (m_document.isStored() ||
          agrees(tr("Some changes are not stored yet, and may be lost. Quit anyway?"))) &&
         (!runs.isTraining() ||
-         agrees(tr("Stop the run and quit? It is saved, and you can resume it later.") +
-                (runs.queue().empty() ? QString() : ' ' + tr("Queued runs will be discarded.")))));
+         agrees(tr("Stop the run and quit? It is saved, and you can resume it later."))));
     saveLayout(*this);
 }
 
@@ -275,7 +274,10 @@ void MainWindow::dropEvent(QDropEvent* event)
     std::vector<Path> dropped;
     for (const QUrl& url : event->mimeData()->urls())
         dropped.push_back(toPath(url.toLocalFile()));
-    m_projectActions->take(dropped);
+    if (m_pages->currentWidget() == m_predictPage)
+        m_predictPage->predictOn(dropped);
+    else
+        m_projectActions->take(dropped);
 }
 
 } // namespace headroom::ui

@@ -17,6 +17,7 @@ namespace headroom::ui {
 class AnnotatePage;
 class Banner;
 class DatasetPage;
+class PredictPage;
 class ProjectActions;
 class TrainPage;
 
@@ -25,7 +26,7 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    enum class Page { Dataset, Annotate, Train, Review, Export };
+    enum class Page { Dataset, Annotate, Train, Review, Export, Predict };
 
     /// New projects, the sample among them, are proposed inside `projectsFolder`.
     explicit MainWindow(Path projectsFolder, QWidget* parent = nullptr);
@@ -61,6 +62,7 @@ private:
     DatasetPage* m_datasetPage;
     AnnotatePage* m_annotatePage;
     TrainPage* m_trainPage;
+    PredictPage* m_predictPage;
 };
 
 } // namespace headroom::ui

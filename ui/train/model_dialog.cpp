@@ -10,16 +10,32 @@
 namespace headroom::ui {
 namespace {
 
-enum Column { Name, Parameters, Memory, Speed, Weights, Summary };
+enum Column { Name, Parameters, Memory, Speed, AccuracyHere, Accuracy, Weights, Summary };
+
+QString bestScoreOf(const CatalogueEntry& model, const std::vector<RunRecord>& runs)
+{
+    QString text;
+    for (double highest = 0; const RunRecord& run : runs) {
+        if (const std::optional<ValidationEvent> best = run.history.best();
+            best && run.settings.model == model.name && best->metrics.primary() >= highest) {
+            highest = best->metrics.primary();
+            text = QString("%L1 (%2)")
+                       .arg(highest, 0, 'f', 2)
+                       .arg(pathToQString(run.folder.filename()));
+        }
+    }
+    return text;
+}
 
 QTreeWidgetItem* itemFor(const CatalogueEntry& model, const RecommendationInputs& given,
-                         bool recommended)
+                         const std::vector<RunRecord>& runs, bool recommended)
 {
     const auto& [parameters, leastMemory, speed] = model.footprint;
     auto* item = new QTreeWidgetItem(
         {toQString(model.name),
          ModelDialog::tr("%L1 M").arg(static_cast<double>(parameters) / 1e6, 0, 'f', 1),
          toQString(formatBytes(leastMemory)), ModelDialog::tr("%L1×").arg(speed, 0, 'f', 2),
+         bestScoreOf(model, runs), toQString(measuredAccuracyOf(model.name)),
          model.pretrained ? toQString(model.pretrained->data + ", " + model.pretrained->licence)
                           : ModelDialog::tr("none"),
          toQString(model.summary)});
@@ -37,7 +53,8 @@ QTreeWidgetItem* itemFor(const CatalogueEntry& model, const RecommendationInputs
 
 } // namespace
 
-ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& current, QWidget* parent)
+ModelDialog::ModelDialog(const RecommendationInputs& given, const std::vector<RunRecord>& runs,
+                         const QString& current, QWidget* parent)
     : QDialog(parent)
 {
     setWindowTitle(tr("Choose a model"));
@@ -48,12 +65,12 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
     table->setObjectName("models");
     table->setAccessibleName(tr("Models"));
     table->setRootIsDecorated(false);
-    table->setHeaderLabels({tr("Model"), tr("Parameters"), tr("Minimum memory"), tr("Speed"),
-                            tr("Weights, licence"), QString()});
+    table->setHeaderLabels({tr("Model"), tr("Parameters"), tr("Least memory"), tr("Speed"),
+                            tr("Best here"), tr("AP on BCCD"), tr("Weights, licence"), QString()});
     table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     table->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
     for (const CatalogueEntry& model : listedModels())
-        table->addTopLevelItem(itemFor(model, given, model.name == best.model));
+        table->addTopLevelItem(itemFor(model, given, runs, model.name == best.model));
     table->setCurrentItem(
         table->findItems(current, Qt::MatchExactly).value(0, table->topLevelItem(0)));
 
@@ -67,10 +84,11 @@ ModelDialog::ModelDialog(const RecommendationInputs& given, const QString& curre
          {table, 1},
          quietLabel(tr(
              "Memory and speed are for training on a CPU: memory at 640 px, and speed relative to "
-             "the first model. The Train page forecasts memory and time for your own settings.")),
+             "the first model.\nBest here is the val score of this project's best run. BCCD is a "
+             "set of 364 blood smears; a model that shows nothing has not been measured.")),
          buttons}));
     layout()->setContentsMargins(12, 12, 12, 12);
-    resize(digitsWidth(125), sizeHint().height());
+    resize(digitsWidth(150), sizeHint().height());
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

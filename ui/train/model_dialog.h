@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/commands/runs/runs.h"
 #include "engine/planning/recommendation.h"
 
 #include <QDialog>
@@ -11,7 +12,8 @@ class ModelDialog : public QDialog {
     Q_OBJECT
 
 public:
-    ModelDialog(const RecommendationInputs& given, const QString& current, QWidget* parent);
+    ModelDialog(const RecommendationInputs& given, const std::vector<RunRecord>& runs,
+                const QString& current, QWidget* parent);
 
 signals:
     void chosen(const QString& model);

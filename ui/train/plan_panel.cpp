@@ -48,7 +48,7 @@ PlanPanel::PlanPanel(QWidget* parent)
          row({{makeOffer("reduceBatch", tr("Reduce &batch"), &PlanPreview::batch), 1},
               {makeOffer("reduceResolution", tr("Reduce reso&lution"), &PlanPreview::resolution),
                1},
-              {makeOffer("fit", tr("Fit to &my card"), &PlanPreview::fit), 1}})}));
+              {makeOffer("fit", tr("Fit to &my memory"), &PlanPreview::fit), 1}})}));
     connect(&m_answer.task(), &BackgroundTask::progressed, this,
             [this](const QString& activity) { m_headline->setText(activity + "…"); });
     showProblem({});
@@ -135,6 +135,8 @@ void PlanPanel::present(PlanPreview preview)
     m_message->setText(remarks.join(' '));
     m_message->setVisible(!remarks.isEmpty() && !m_isLive);
     presentSuggestions(*m_preview);
+    m_offers.back().button->setText(assessment.profile.onCard ? tr("Fit to &my card")
+                                                              : tr("Fit to &my memory"));
     for (const auto& [offered, control, effect] : m_offers) {
         control->setEnabled(!((*m_preview).*offered).change.empty());
         effect->setText(effectOf((*m_preview).*offered));

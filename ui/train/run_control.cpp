@@ -1,5 +1,6 @@
 #include "ui/train/run_control.h"
 
+#include "engine/commands/runs/run_queue.h"
 #include "engine/commands/runs/runs.h"
 #include "ui/widgets/engine_text.h"
 
@@ -19,11 +20,27 @@ RunControl::RunControl(QObject* parent) : QObject(parent)
         Qt::QueuedConnection);
 }
 
-void RunControl::enqueue(const Path& project, const Settings& settings)
+void RunControl::enterProject(const Path& project, std::vector<Settings> queue)
 {
-    if (std::exchange(m_project, project) != project)
-        m_queue.clear();
+    m_project = project;
+    m_queue = std::move(queue);
+    emit changed();
+}
+
+void RunControl::storeQueue()
+{
+    try {
+        writeQueue(m_project, m_queue);
+    } catch (const std::exception& exception) {
+        emit adjustmentFailed(engineText(exception));
+    }
+}
+
+void RunControl::enqueue(const Settings& settings)
+{
     m_queue.insert(isTraining() ? m_queue.end() : m_queue.begin(), settings);
+    if (isTraining())
+        storeQueue();
     startNext();
     emit changed();
 }
@@ -32,6 +49,7 @@ void RunControl::dequeue(std::size_t place)
 {
     if (place < m_queue.size())
         m_queue.erase(m_queue.begin() + static_cast<std::ptrdiff_t>(place));
+    storeQueue();
     emit changed();
 }
 
@@ -41,7 +59,8 @@ void RunControl::startNext()
         return;
     m_run = reserveRunFolder(m_project);
     const Settings settings = m_queue.front();
-    m_queue.pop_front();
+    m_queue.erase(m_queue.begin());
+    storeQueue();
     emit newRunBegan();
     launch(std::bind_front(trainRun, m_project, m_run, settings));
 }

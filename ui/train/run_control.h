@@ -3,8 +3,6 @@
 #include "engine/commands/training/training.h"
 #include "ui/widgets/background_task.h"
 
-#include <deque>
-
 namespace headroom::ui {
 
 /// Trains one run at a time in the background, and then those that wait in its queue.
@@ -21,11 +19,15 @@ public:
     bool isStopping() const { return m_isStopping; }
     /// The one in training, or the last that was.
     const Path& run() const { return m_run; }
-    const std::deque<Settings>& queue() const { return m_queue; }
+    const std::vector<Settings>& queue() const { return m_queue; }
     BackgroundTask& task() { return m_task; }
 
+    /// The queue is the one that the project has stored. It waits until it is started.
+    void enterProject(const Path& project, std::vector<Settings> queue);
+    /// Does nothing while a run trains.
+    void startNext();
     /// Starts it now, or after the others. It takes the labels as they are when it starts.
-    void enqueue(const Path& project, const Settings& settings);
+    void enqueue(const Settings& settings);
     void dequeue(std::size_t place);
     void resume(const Path& run);
     void setPaused(bool paused);
@@ -40,12 +42,12 @@ signals:
     void adjustmentFailed(const QString& message);
 
 private:
-    void startNext();
+    void storeQueue();
     void launch(const std::function<void(const Monitor&, const EventSink&)>& command);
 
     Path m_project;
     Path m_run;
-    std::deque<Settings> m_queue;
+    std::vector<Settings> m_queue;
     Overrides m_waitingChange;
     bool m_hasStarted = false;
     bool m_isPaused = false;

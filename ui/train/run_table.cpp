@@ -1,6 +1,6 @@
 #include "ui/train/run_table.h"
 
-#include "engine/options/option.h"
+#include "engine/commands/review/compare.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/engine_text.h"
@@ -37,8 +37,8 @@ RunTable::RunTable(Document& document, QWidget* parent)
       m_document(document),
       m_table(makeTable("runs", tr("Runs"))),
       m_differences(makeTable("differences", tr("Settings that differ"))),
-      m_scores(new Chart(tr("Score"), tr("epoch"))),
-      m_losses(new Chart(tr("Loss"), tr("epoch"))),
+      m_scores(new Chart(tr("Validation"), tr("step"), tr("score"))),
+      m_losses(new Chart(tr("Loss"), tr("step"), tr("loss"))),
       m_total(shrinkable(quietLabel())),
       m_answer(std::bind_front(&RunTable::list, this), std::bind_front(&QLabel::setText, m_total))
 {
@@ -53,6 +53,7 @@ RunTable::RunTable(Document& document, QWidget* parent)
     connect(m_table, &QTreeWidget::activated, m_forOne.first(), &QPushButton::click);
     connect(&document, &Document::opened, this, &RunTable::reload);
     connect(&document, &Document::runsChanged, this, &RunTable::reload);
+    list({});
     compare();
 }
 
@@ -116,9 +117,11 @@ void RunTable::list(std::vector<RunRecord> runs)
                                              : selected.contains(nameOf(run)));
         total += run.bytes;
     }
-    m_total->setText(m_runs.empty() ? tr("No runs yet. Start one on the left.")
-                                    : tr("%1 on disk. Select several runs to compare them.")
-                                          .arg(toQString(formatBytes(total))));
+    m_total->setText(
+        m_runs.empty()
+            ? tr("No runs yet. Start one on the left.")
+            : tr("%1 on disk. Each score is on its own val images; Review compares fairly.")
+                  .arg(toQString(formatBytes(total))));
 }
 
 std::vector<const RunRecord*> RunTable::selection() const
@@ -135,19 +138,21 @@ void RunTable::compare()
     for (QPushButton* control : m_forOne + m_forAny)
         control->setEnabled(m_forOne.contains(control) ? runs.size() == 1 : !runs.empty());
 
-    double epochs = 1;
+    double steps = 1;
     for (const RunRecord* run : runs)
-        epochs = std::max(epochs, run->history.steps.empty() ? 0 : run->history.steps.back().epoch);
-    m_scores->reset(epochs);
-    m_losses->reset(epochs);
+        steps = std::max(steps, static_cast<double>(run->history.lastStep()));
+    m_scores->reset(steps);
+    m_losses->reset(steps);
     for (int index = 0; const RunRecord* run : runs) {
         const QColor colour = colourOfSeries(index++);
         const QString name = nameOf(*run);
         for (const StepEvent& step : run->history.steps)
-            m_losses->append(name, step.epoch, step.loss, Series::Style::Noisy, colour);
+            m_losses->append(name, static_cast<double>(step.step), step.loss, Series::Style::Noisy,
+                             colour);
         for (const ValidationEvent& validation : run->history.validations)
-            m_scores->append(name, validation.epoch, std::max(validation.metrics.primary(), 0.0),
-                             Series::Style::WithDots, colour);
+            m_scores->append(name, static_cast<double>(validation.step),
+                             std::max(validation.metrics.primary(), 0.0), Series::Style::WithDots,
+                             colour);
     }
     showDifferences(runs);
 }
@@ -167,13 +172,11 @@ void RunTable::showDifferences(const std::vector<const RunRecord*>& runs)
     m_differences->clear();
     m_differences->setColumnCount(static_cast<int>(names.size()));
     m_differences->setHeaderLabels(names);
-    for (const Option& option : optionTable()) {
-        QStringList values;
-        for (const Settings& settings : compared)
-            values << toQString(option.get(settings));
-        if (!values.isEmpty() && values.count(values.first()) < values.size())
-            m_differences->addTopLevelItem(
-                new QTreeWidgetItem(QStringList(toQString(option.label)) + values));
+    for (const auto& [label, values] : differingSettings(compared)) {
+        QStringList cells{toQString(label)};
+        for (const std::string& value : values)
+            cells << toQString(value);
+        m_differences->addTopLevelItem(new QTreeWidgetItem(cells));
     }
 }
 

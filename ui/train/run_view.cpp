@@ -13,10 +13,10 @@ RunView::RunView(QWidget* parent)
       m_heading(shrinkable(headingLabel({}, 1.1))),
       m_figures(plainLabel()),
       m_progress(new QProgressBar),
-      m_lossChart(new Chart(tr("Loss"), tr("step"))),
-      m_scoreChart(new Chart(tr("Validation"), tr("step"))),
-      m_memoryChart(new Chart({}, tr("step"))),
-      m_rateChart(new Chart(tr("Learning rate"), tr("step")))
+      m_lossChart(new Chart(tr("Loss"), tr("step"), tr("loss"))),
+      m_scoreChart(new Chart(tr("Validation"), tr("step"), tr("score"))),
+      m_memoryChart(new Chart({}, tr("step"), tr("MiB"))),
+      m_rateChart(new Chart(tr("Learning rate"), tr("step"), tr("rate")))
 {
     m_progress->setTextVisible(false);
     m_progress->setFixedHeight(6);
@@ -75,7 +75,7 @@ void RunView::showActivity(const QString& activity, int percent)
 
 void RunView::redraw()
 {
-    m_memoryChart->setTitle(m_history.device.hasCards() ? tr("VRAM (MiB)") : tr("RAM (MiB)"));
+    m_memoryChart->setTitle(m_history.device.hasCards() ? tr("VRAM") : tr("RAM"));
     for (Chart* chart : {m_lossChart, m_scoreChart, m_memoryChart, m_rateChart})
         chart->reset(m_history.totalSteps > 0 ? static_cast<double>(m_history.totalSteps) : 100);
     const auto plotAll = [this](const auto& items) {

@@ -13,6 +13,7 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/engine_text.h"
 
+#include <QInputDialog>
 #include <QListWidget>
 #include <QTabWidget>
 
@@ -55,6 +56,10 @@ QWidget* TrainPage::makeControls()
     m_pause = button("pause", tr("&Pause"), this, [this] { m_control.setPaused(true); });
     m_resume = button("resume", tr("&Resume"), this, [this] { resumeRun(); });
     m_stop = button("stop", tr("St&op"), this, [this] { m_control.stop(); });
+    m_startQueue =
+        button("startQueue", tr("Start the queued runs"), this, [this] { m_control.startNext(); });
+    m_resplit = button("splitForTraining", tr("Split into train and val…"), this,
+                       [this] { emit resplitWanted(); });
     m_start->setMinimumHeight(2 * fontMetrics().height());
 
     m_queue = new QListWidget;
@@ -67,8 +72,12 @@ QWidget* TrainPage::makeControls()
     action(m_queue, tr("Remove from the queue"), {QKeySequence::Delete},
            [this] { m_control.dequeue(static_cast<std::size_t>(m_queue->currentRow())); });
 
-    QWidget* controls =
-        widgetWith(column({{m_settings, 1}, m_queue, m_start, row({m_pause, m_resume, m_stop})}));
+    QWidget* controls = widgetWith(column({{m_settings, 1},
+                                           m_queue,
+                                           m_startQueue,
+                                           m_resplit,
+                                           m_start,
+                                           row({m_pause, m_resume, m_stop})}));
     controls->setFixedWidth(digitsWidth(43));
     return controls;
 }
@@ -89,10 +98,7 @@ QWidget* TrainPage::makeTabs()
                                     "compare other runs, select them here."));
         m_tabs->setCurrentWidget(run.folder == m_run ? m_view : m_tabs->currentWidget());
     });
-    connect(runs, &RunTable::trainMoreRequested, this, [this](const Settings& settings) {
-        m_settings->form().setSettings(settings);
-        startRun();
-    });
+    connect(runs, &RunTable::trainMoreRequested, this, &TrainPage::trainMore);
 
     m_tabs = new QTabWidget;
     m_tabs->setObjectName("trainTabs");
@@ -124,8 +130,7 @@ void TrainPage::setOverview(const TrainingOverview& overview)
 {
     m_banner->dismiss();
     m_plan->startAfresh();
-    while (!m_control.queue().empty())
-        m_control.dequeue(0);
+    m_control.enterProject(m_document.folder(), overview.queue);
     m_settings->form().setSettings(overview.settings);
     m_richestTask = TaskKind::Boxes;
     showRun(overview.latestRun);
@@ -142,8 +147,14 @@ void TrainPage::showRun(const std::optional<RunRecord>& run)
 
 void TrainPage::compareModels()
 {
+    std::vector<RunRecord> runs;
+    try {
+        runs = listRuns(m_document.folder(), {});
+    } catch (const Error& error) {
+        m_banner->showError(engineText(error));
+    }
     auto* dialog =
-        new ModelDialog(recommendationInputsOf(&m_document.dataset()),
+        new ModelDialog(recommendationInputsOf(&m_document.dataset()), runs,
                         toQString(m_settings->settings().value_or(Settings()).model), this);
     connect(dialog, &ModelDialog::chosen, this,
             [this](const QString& model) { m_settings->change({{"model", model.toStdString()}}); });
@@ -152,12 +163,42 @@ void TrainPage::compareModels()
 
 void TrainPage::startRun()
 {
+    if (const std::optional<Settings> settings = m_settings->settings())
+        enqueue(*settings);
+}
+
+void TrainPage::trainMore(Settings settings)
+{
+    auto* question = new QInputDialog(this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setWindowTitle(tr("Train more"));
+    const std::string unit = settings.steps ? "steps" : "epochs";
+    question->setLabelText(tr("A new run starts from this one's weights and settings, with the "
+                              "labels as they are now.") +
+                           '\n' + (settings.steps ? tr("Further steps:") : tr("Further epochs:")));
+    question->setIntRange(1, 1'000'000);
+    const int before = toQString(optionNamed(unit).get(settings)).toInt();
+    question->setIntValue(before > 0 ? before : 20);
+    question->setOkButtonText(m_control.isTraining() ? tr("Add to the queue") : tr("Start"));
+    connect(question, &QInputDialog::intValueSelected, this,
+            [this, unit, settings = std::move(settings)](int length) {
+                try {
+                    enqueue(withOverrides(settings, {{unit, std::to_string(length)}}));
+                } catch (const Error& error) {
+                    m_banner->showError(engineText(error));
+                }
+            });
+    question->open();
+}
+
+void TrainPage::enqueue(const Settings& settings)
+{
     m_banner->dismiss();
-    if (!m_document.isStored())
+    if (m_document.isStored())
+        m_control.enqueue(settings);
+    else
         m_banner->showError(
             tr("Some labels are still being saved. Start the run again in a moment."));
-    else if (const std::optional<Settings> settings = m_settings->settings())
-        m_control.enqueue(m_document.folder(), *settings);
 }
 
 void TrainPage::resumeRun()
@@ -178,6 +219,8 @@ void TrainPage::receive(const Event& event)
     else if (std::holds_alternative<ValidationEvent>(event) ||
              std::holds_alternative<CheckpointEvent>(event))
         emit m_document.runsChanged();
+    else if (std::holds_alternative<AdjustEvent>(event))
+        m_settings->change(sizeAdjustmentsOf(m_control.run()));
     else if (const auto* notice = std::get_if<NoticeEvent>(&event))
         m_banner->showNotice(engineText(notice->message));
     else if (const auto* lost = std::get_if<LostImageEvent>(&event))
@@ -227,6 +270,8 @@ void TrainPage::updatePlan()
     if (!isVisible() || !m_document.isOpen())
         return;
     offerTasks();
+    m_resplit->setVisible(!m_document.dataset().hasObjects(Split::Train) &&
+                          m_document.dataset().hasObjects(Split::Val));
     const std::optional<Settings> settings = m_settings->settings();
     if (settings)
         m_samples->setSettings(*settings);
@@ -266,8 +311,8 @@ void TrainPage::refresh()
     m_start->setText(training ? tr("Add to the &queue") : tr("&Start a new run"));
     m_start->setEnabled(m_settings->settings().has_value());
     m_pause->setEnabled(m_control.isLive() && !m_control.isPaused());
-    m_resume->setEnabled(m_control.isPaused() ||
-                         (!training && m_run && (!end || end->status != RunStatus::Finished)));
+    m_resume->setEnabled(m_control.isPaused() || (!training && m_run && !wasPruned(*m_run) &&
+                                                  (!end || end->status != RunStatus::Finished)));
     m_stop->setEnabled(training && !m_control.isStopping());
     m_view->setHeading(heading());
 
@@ -276,6 +321,7 @@ void TrainPage::refresh()
         m_queue->addItem(
             tr("Queued: %1, %2 px").arg(toQString(queued.model)).arg(queued.view().side()));
     m_queue->setVisible(m_queue->count() > 0);
+    m_startQueue->setVisible(m_queue->count() > 0 && !training);
     m_planTimer.start();
 }
 
@@ -292,6 +338,8 @@ QString TrainPage::heading() const
     const std::optional<EndEvent>& end = m_view->history().end;
     if (!end && m_isTrainedElsewhere)
         return tr("%1 was being trained by another program").arg(name);
+    if ((!end || end->status == RunStatus::Stopped) && wasPruned(*m_run))
+        return tr("%1 did not finish, and has only its best weights left").arg(name);
     if (!end)
         return tr("%1 did not finish. Resume it to continue.").arg(name);
     if (end->status == RunStatus::Stopped)

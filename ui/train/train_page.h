@@ -34,6 +34,9 @@ public:
     void resumeRun();
     const RunControl& control() const { return m_control; }
 
+signals:
+    void resplitWanted();
+
 protected:
     void showEvent(QShowEvent* /*event*/) override { m_planTimer.start(); }
 
@@ -42,6 +45,8 @@ private:
     QWidget* makeTabs();
     void connectControl();
 
+    void trainMore(Settings settings);
+    void enqueue(const Settings& settings);
     void showRun(const std::optional<RunRecord>& run);
     void receive(const Event& event);
     void showFailure(const QString& message, Error::Kind kind);
@@ -64,6 +69,8 @@ private:
     GalleryList* m_predictions;
     QTabWidget* m_tabs = nullptr;
     QListWidget* m_queue = nullptr;
+    QPushButton* m_startQueue = nullptr;
+    QPushButton* m_resplit = nullptr;
     QPushButton* m_start = nullptr;
     QPushButton* m_pause = nullptr;
     QPushButton* m_resume = nullptr;

@@ -37,7 +37,7 @@ QString keyOf(const Series& series)
 
 } // namespace
 
-Chart::Chart(const QString& title, QString xName, QWidget* parent)
+Chart::Chart(const QString& title, QString xName, const QString& yName, QWidget* parent)
     : QWidget(parent),
       m_plot(new QCustomPlot),
       m_title(headingLabel({}, 1)),
@@ -50,6 +50,8 @@ Chart::Chart(const QString& title, QString xName, QWidget* parent)
     m_legend->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     setLayout(column({row({m_title, {m_legend, 1}, makeMenuButton()}), {m_plot, 1}}));
     layout()->setSpacing(2);
+    m_plot->xAxis->setLabel(m_xName);
+    m_plot->yAxis->setLabel(yName);
     arrangePlot();
     applyPalette();
 
@@ -277,6 +279,9 @@ void Chart::applyPalette()
         axis->setTickPen(Qt::NoPen);
         axis->setSubTicks(false);
         axis->setTickLabelColor(faded(190));
+        axis->setLabelColor(faded(190));
+        axis->setLabelPadding(1);
+        axis->setPadding(2);
         axis->grid()->setPen(faded(22));
         axis->grid()->setZeroLinePen(Qt::NoPen);
     }

@@ -16,8 +16,9 @@ class Chart : public QWidget {
     Q_OBJECT
 
 public:
-    /// `xName` heads the first column of an export, and the hover text.
-    Chart(const QString& title, QString xName, QWidget* parent = nullptr);
+    /// The names label the axes, and `xName` heads the first column of an export, and the hover
+    /// text.
+    Chart(const QString& title, QString xName, const QString& yName, QWidget* parent = nullptr);
 
     void setTitle(const QString& title);
     /// Removes all values and marks, and spans the axis from 0 to `xEnd`.

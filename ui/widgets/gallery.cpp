@@ -102,10 +102,13 @@ private:
 
 Box cropAround(const Box& box, Size image)
 {
-    const double height = std::max({1.5 * box.height, 1.5 * box.width * 3 / 4, 48.0});
-    const auto [x, y] = box.centre();
-    return intersection({std::floor(x - height * 2 / 3), std::floor(y - height / 2),
-                         std::ceil(height * 4 / 3), std::ceil(height)},
+    const double height = std::ceil(std::max({2 * box.height, 1.5 * box.width, 48.0}));
+    const double width = std::ceil(height * 4 / 3);
+    const auto start = [](double centre, double side, int length) {
+        return std::floor(std::max(std::min(centre - side / 2, length - side), 0.0));
+    };
+    return intersection({start(box.centre().x, width, image.width),
+                         start(box.centre().y, height, image.height), width, height},
                         Box::covering(image));
 }
 

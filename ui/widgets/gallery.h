@@ -20,7 +20,7 @@ struct GalleryItem {
     QString detail;
 };
 
-/// Whole pixels of an image that show `box` with some of its surroundings.
+/// The box with as much again around it, in whole pixels and the gallery's shape.
 Box cropAround(const Box& box, Size image);
 
 /// A gallery's model makes its items as they are drawn, so a long one costs nothing.

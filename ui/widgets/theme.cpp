@@ -69,6 +69,15 @@ QColor colourOf(const ObjectClass& objectClass)
         objectClass.colour.value_or(classColour(static_cast<int>(objectClass.id - 1))));
 }
 
+QIcon swatchOf(const QColor& colour)
+{
+    QPixmap swatch(12, 12);
+    swatch.fill(colour);
+    QIcon icon(swatch);
+    icon.addPixmap(swatch, QIcon::Selected);
+    return icon;
+}
+
 QColor colourOfSeries(int index)
 {
     // Okabe and Ito's, with one blue between their two, and grey for their yellow.

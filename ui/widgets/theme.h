@@ -3,6 +3,7 @@
 #include "engine/dataset/dataset.h"
 
 #include <QColor>
+#include <QIcon>
 #include <QString>
 
 class QLabel;
@@ -20,6 +21,8 @@ QColor errorColour();
 QColor colourOfLabel(int label);
 /// The user's choice, else one that the class keeps whatever happens to the others.
 QColor colourOf(const ObjectClass& objectClass);
+/// A small square of that colour.
+QIcon swatchOf(const QColor& colour);
 /// For thin lines, on a light or a dark ground.
 QColor colourOfSeries(int index);
 

@@ -4,8 +4,8 @@
 #include "engine/commands/export/companion_folder.h"
 #include "engine/commands/export/model_card.h"
 #include "engine/commands/export/verification.h"
-#include "engine/commands/prediction/evaluate.h"
 #include "engine/commands/prediction/model_lookup.h"
+#include "engine/commands/review/evaluate.h"
 #include "engine/commands/runs/lineage.h"
 #include "engine/core/qt_strings.h"
 #include "engine/jobs/worker_process.h"
@@ -72,10 +72,12 @@ double bestThresholdOf(const ModelSource& source, const std::optional<RunFolder>
     std::string why = "there are no val labels from which to choose the best one";
     try {
         if (run && run->dataset().hasObjects(Split::Val)) {
-            const SplitPredictions found = predictOnSplit(
-                source.file, Split::Val,
-                {.progress = monitor.progress, .stopRequested = monitor.stopRequested}, resources);
-            return found.review().suggested.threshold;
+            const Monitor quiet{.progress = monitor.progress,
+                                .stopRequested = monitor.stopRequested};
+            RunExaminer examiner(source.file, RunExaminer::Predictions::Fresh, resources, quiet);
+            return examiner.predictOn(examiner.frozenLabels(), Split::Val, quiet)
+                .review()
+                .suggested.threshold;
         }
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::BadInput)

@@ -151,7 +151,7 @@ VerificationSet VerificationSet::of(const std::optional<RunFolder>& run, TaskKin
 VerificationSet VerificationSet::of(const Path& images, const ModelDescription& model)
 {
     VerificationSet samples;
-    for (const ImagePrediction& image : thinned(listImages({images}, {}))) {
+    for (const FrameResult& image : thinned(listImages({images}, {}))) {
         samples.files.push_back(absolutePath(image.file));
         samples.sizes.push_back(sizeOf(readImage(image.file, model.mapping)));
     }

@@ -1,5 +1,6 @@
 #include "engine/commands/prediction/prediction_session.h"
 
+#include "engine/catalogue/segmenting_memory.h"
 #include "engine/commands/machine/devices.h"
 #include "engine/core/overloaded.h"
 #include "engine/jobs/card_fallback.h"
@@ -11,9 +12,6 @@
 
 namespace headroom {
 namespace {
-
-/// With the context. The model and its passes took 0.4 GiB.
-constexpr Bytes leastForSegmenting = typicalContext + 600 * mebibyte;
 
 std::set<Path> liveTrainings()
 {
@@ -154,7 +152,7 @@ PredictionSession::Placement PredictionSession::placementFor(const PredictionRes
         const std::set<Path> trainings = CardClaim::holders(CardClaim::Use::Training, card);
         const Bytes room =
             std::min(roomBesideTrainings(card), resources.memory.value_or(card.total));
-        if (sharesCard && room >= leastForSegmenting)
+        if (sharesCard && room >= typicalContext + segmentingMemory)
             return {DeviceId::cuda(index), card, trainings, room};
         ++index;
     }

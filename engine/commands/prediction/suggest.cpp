@@ -16,8 +16,6 @@ namespace {
 constexpr double sureScore = 0.7;
 /// The quick model's scores are set so that a half gives the best F1.
 constexpr double weakestQuickSuggestion = 0.4;
-/// Below this a heat map has no peak, as for a keypoint that the model never saw labelled.
-constexpr double leastKeypointScore = 0.15;
 
 void noteUnknownClasses(const SuggestionRequest& request, const std::vector<std::string>& known,
                         bool readyMade, const Monitor& monitor)
@@ -57,10 +55,7 @@ Shape asLabel(const Shape& found, const Skeleton& ofModel, Skeleton ofProject)
     const std::size_t count = ofProject.names.size();
     ShapeParts parts = withKeypointsAt(found, ofProject.absorb(ofModel)).parts();
     parts.keypoints.resize(std::min(parts.keypoints.size(), count));
-    for (Keypoint& keypoint : parts.keypoints)
-        keypoint =
-            keypoint.score >= leastKeypointScore ? Keypoint{keypoint.position, 2} : Keypoint();
-    return {found.box, std::move(parts)};
+    return withKeypointsAsLabels({found.box, std::move(parts)});
 }
 
 /// Among labels, what stuff leaves uncovered is ignored. So where a model has found background, its
@@ -145,6 +140,16 @@ void outline(PredictionSession& session, const SuggestionRequest& request,
 }
 
 } // namespace
+
+Shape withKeypointsAsLabels(const Shape& found)
+{
+    // Below this a heat map has no peak, as for a keypoint that the model never saw labelled.
+    constexpr double leastScore = 0.15;
+    ShapeParts parts = found.parts();
+    for (Keypoint& keypoint : parts.keypoints)
+        keypoint = keypoint.score >= leastScore ? Keypoint{keypoint.position, 2} : Keypoint();
+    return {found.box, std::move(parts)};
+}
 
 ShapeKind usualKindOf(const Dataset& dataset)
 {

@@ -43,6 +43,10 @@ struct SuggestionResults {
     }
 };
 
+/// A predicted shape whose keypoints are visible where the model has found them, and otherwise not
+/// labelled.
+Shape withKeypointsAsLabels(const Shape& found);
+
 inline constexpr double weakestSuggestion = tailScore;
 
 /// Classes that cannot be suggested get a notice. If it is cancelled, it returns the images that

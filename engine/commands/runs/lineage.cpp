@@ -4,6 +4,7 @@
 #include "engine/project/project.h"
 #include "engine/text/phrases.h"
 
+#include <ranges>
 #include <unordered_set>
 
 namespace headroom {
@@ -47,16 +48,6 @@ try {
     return false;
 }
 
-/// The one that it lies in comes first, since the two may have been moved or copied together.
-std::optional<Path> projectOf(const RunFolder& run)
-{
-    for (const Path& folder : {run.path().parent_path().parent_path(), run.origin().project}) {
-        if (!folder.empty() && isProjectOf(run, folder))
-            return folder;
-    }
-    return std::nullopt;
-}
-
 /// The images that weights were trained on, by their paths or by their marks.
 struct Learnt {
     std::unordered_set<Path> files;
@@ -87,6 +78,40 @@ Learnt learntBy(Path checkpoint)
 }
 
 } // namespace
+
+std::optional<Path> projectOf(const RunFolder& run)
+{
+    // The one that it lies in comes first, since the two may have been moved or copied together.
+    for (const Path& folder : {run.path().parent_path().parent_path(), run.origin().project}) {
+        if (!folder.empty() && isProjectOf(run, folder))
+            return folder;
+    }
+    return std::nullopt;
+}
+
+LabelChanges labelChangesBetween(const Dataset& before, const Dataset& after, Split split)
+{
+    const auto isIn = [split](const Image& image) {
+        return image.labelled && image.split == split;
+    };
+    const auto isSameLabel = [](const Annotation& a, const Annotation& b) {
+        return a.classId == b.classId && a.shape == b.shape && a.crowd == b.crowd &&
+               a.difficult == b.difficult;
+    };
+    LabelChanges changes{.added =
+                             static_cast<std::size_t>(std::ranges::count_if(after.images, isIn))};
+    for (const Image& old : before.images | std::views::filter(isIn)) {
+        const Image* now = after.findImage(old.id);
+        if (!now || !isIn(*now)) {
+            ++changes.removed;
+            continue;
+        }
+        --changes.added;
+        changes.relabelled +=
+            std::ranges::equal(old.annotations, now->annotations, isSameLabel) ? 0 : 1;
+    }
+    return changes;
+}
 
 std::optional<RunFolder> runContaining(const Path& checkpoint)
 {

@@ -9,6 +9,18 @@ namespace headroom {
 /// The run that `checkpoint` belongs to, if it lies in one.
 std::optional<RunFolder> runContaining(const Path& checkpoint);
 
+/// The project that the run was trained on, if it can be found.
+std::optional<Path> projectOf(const RunFolder& run);
+
+/// How the labelled images of one split differ between two states of a project.
+struct LabelChanges {
+    std::size_t added = 0;
+    std::size_t removed = 0;
+    std::size_t relabelled = 0;
+};
+
+LabelChanges labelChangesBetween(const Dataset& before, const Dataset& after, Split split);
+
 /// What a class is called that has since been merged into another.
 enum class MergedClassNaming { KeepsItsName, TakesTheOthers };
 

@@ -1,6 +1,7 @@
 #include "engine/commands/runs/runs.h"
 
 #include "engine/commands/runs/checkpoints.h"
+#include "engine/commands/runs/run_queue.h"
 #include "engine/dataset/problem.h"
 #include "engine/options/config_file.h"
 #include "engine/project/project.h"
@@ -89,14 +90,34 @@ Bytes pruneRun(const Path& run, Pruning pruning, const Monitor& monitor)
     return before - bytesIn(run);
 }
 
+Overrides sizeAdjustmentsOf(const Path& run)
+{
+    Overrides changes = RunFolder::at(run).adjustments();
+    std::erase_if(changes, [](const auto& change) {
+        return change.first != "size" && change.first != "tile";
+    });
+    return changes;
+}
+
+bool wasPruned(const Path& run)
+{
+    std::error_code unknown;
+    return fs::exists(RunFolder::at(run).bestCheckpoint(), unknown) &&
+           !fs::exists(RunFolder::at(run).lastCheckpoint(), unknown);
+}
+
 Settings latestSettings(const Path& project, const Monitor& monitor)
 {
     try {
         if (const std::vector<Path> runs = RunFolder::runsOf(project); !runs.empty()) {
             const RunFolder latest = RunFolder::open(runs.back());
-            return latest.origin().modelReason.empty()
-                       ? latest.settings()
-                       : withOverrides(latest.settings(), {{"model", "auto"}});
+            Overrides changes = sizeAdjustmentsOf(runs.back());
+            if (!latest.origin().modelReason.empty())
+                changes["model"] = "auto";
+            // To go on from a run is a choice for one run, and suits no other model.
+            if (RunFolder::isRun(latest.origin().initialWeights.value_or(Path()).parent_path()))
+                changes["weights"] = "auto";
+            return withOverrides(latest.settings(), changes);
         }
         if (const Path file = project / "settings.yaml"; fs::exists(file))
             return readConfig(file);
@@ -111,7 +132,7 @@ TrainingOverview trainingOverview(const Path& project, const Monitor& monitor)
     try {
         const std::vector<Path> runs = RunFolder::runsOf(project);
         return {runs.empty() ? std::nullopt : std::optional(readRun(runs.back())),
-                latestSettings(project, monitor)};
+                latestSettings(project, monitor), readQueue(project, monitor)};
     } catch (const Error& error) {
         monitor.notice(error.what());
         return {};

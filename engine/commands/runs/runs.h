@@ -2,6 +2,7 @@
 
 #include "engine/core/monitor.h"
 #include "engine/jobs/history.h"
+#include "engine/options/option.h"
 #include "engine/options/settings.h"
 
 // A project's runs, as things to look at and to tidy away.
@@ -34,10 +35,16 @@ enum class Pruning { KeepBest, Everything };
 /// live run. Returns the bytes that were freed.
 Bytes pruneRun(const Path& run, Pruning pruning, const Monitor& monitor = {});
 
+/// Whether it has lost the checkpoint that it would resume from.
+bool wasPruned(const Path& run);
+/// The image size or tile that the run was given after it had started, if any.
+Overrides sizeAdjustmentsOf(const Path& run);
+
 /// Where a project's training stands, for a window that has just opened it.
 struct TrainingOverview {
     std::optional<RunRecord> latestRun;
     Settings settings; ///< See `latestSettings`.
+    std::vector<Settings> queue;
 };
 
 /// Those of the latest run, else the project's `settings.yaml`, else the defaults. A file that

@@ -144,6 +144,10 @@ void requireFit(const FitAssessment& assessment)
 
 void requireLabels(const Dataset& dataset, const Settings& settings, const Path& project)
 {
+    if (!dataset.hasObjects(Split::Train) && dataset.hasObjects(Split::Val))
+        throw badInput(
+            "all the labelled objects are in the val split, so there are none to learn from",
+            project, "split the images into train and val (headroom resplit)");
     if (!dataset.hasObjects(Split::Train))
         throw badInput("the train split has no boxes to learn from", project,
                        "label some images, or import labels");

@@ -7,16 +7,10 @@
 namespace headroom::quick {
 namespace {
 
-double tune(const char* name, double usual)
-{
-    const char* v = std::getenv(name);
-    return v ? std::atof(v) : usual;
-}
-
 constexpr std::array<std::int64_t, 2> mapChannels{512, 1024};
 constexpr std::int64_t denseWidth = 64;
 constexpr int cropsPerStep = 4;
-/// Of all the crops in the usual effort, which bounds its time whatever their size.
+/// Of all the crops in the usual effort on ten images, which bounds its time whatever their size.
 constexpr double usualPixels = 1400.0 * 256 * 256;
 
 /// A multiple of 32 that holds the larger objects with some surroundings.
@@ -28,9 +22,8 @@ int cropSideFor(const Lessons& lessons)
             sides.push_back(std::max(object.shape.box.width, object.shape.box.height));
     }
     std::ranges::sort(sides);
-    return std::clamp(
-        32 * static_cast<int>(std::ceil(tune("SIDE", 1.8) * sides[sides.size() * 9 / 10] / 32)),
-        192, 512);
+    return std::clamp(32 * static_cast<int>(std::ceil(1.8 * sides[sides.size() * 9 / 10] / 32)),
+                      192, 512);
 }
 
 Size inputSizeOf(const Lesson& lesson)
@@ -174,8 +167,8 @@ Features DenseHead::pyramidOf(const Features& maps) const
 {
     const auto lateral = [&](std::size_t level) {
         const Tensor scale =
-            torch::feature_dropout(m_scales[level].expand({maps[level].size(0), -1, 1, 1}),
-                                   tune("DROP", 0.2), torch::GradMode::is_enabled());
+            torch::feature_dropout(m_scales[level].expand({maps[level].size(0), -1, 1, 1}), 0.2,
+                                   torch::GradMode::is_enabled());
         return m_laterals[level]->forward(
             maps[level]
                 .to(torch::kFloat, false, false, torch::MemoryFormat::ChannelsLast)
@@ -197,7 +190,7 @@ Candidates DenseHead::candidates(const FrozenFeatures& features)
 void DenseHead::learn(const Lessons& lessons, double effort, const Device& cpu,
                       const std::function<void(double)>& tick)
 {
-    ParameterGroup kernels{.weightDecay = 0.05, .usesMuon = tune("MUON", 1) > 0};
+    ParameterGroup kernels{.weightDecay = 0.05, .usesMuon = true};
     ParameterGroup others;
     std::vector<Tensor> gradients;
     for (const auto& item : named_parameters()) {
@@ -212,9 +205,10 @@ void DenseHead::learn(const Lessons& lessons, double effort, const Device& cpu,
     optimizer.setOffloaded(false);
 
     const CropSampler sampler(lessons);
-    const int steps = std::min(static_cast<int>(effort * tune("EFFORT", 1) * usualPixels /
-                                                cropsPerStep / std::pow(sampler.side(), 2)),
-                               static_cast<int>(effort * 500));
+    const double work = effort * std::clamp(static_cast<double>(lessons.size()) / 10, 1.0, 3.0);
+    const int steps =
+        std::min(static_cast<int>(work * usualPixels / cropsPerStep / std::pow(sampler.side(), 2)),
+                 static_cast<int>(work * 500));
     for (int step = 1; step <= steps; ++step) {
         const double done = static_cast<double>(step - 1) / steps;
         tick(done);
@@ -224,8 +218,7 @@ void DenseHead::learn(const Lessons& lessons, double effort, const Device& cpu,
             stats.add(target);
         at::_foreach_zero_(gradients);
         totalOf(m_head->losses(pyramidOf(maps), targets, stats)).backward();
-        const double rate =
-            tune("LR", 0.003) * std::sqrt(effort) * std::min(step / 15.0, 1.0) * (1 - done);
+        const double rate = 0.003 * std::sqrt(effort) * std::min(step / 15.0, 1.0) * (1 - done);
         optimizer.step(rate, step);
     }
 }
