@@ -148,7 +148,7 @@ ExitStatus predict(const Arguments& arguments, Console& console)
     if (interruption)
         console.say(std::format("Cancelled after {}, whose results are kept.",
                                 counted(log.size(), "image or frame", "images or frames")));
-    return interruption ? ExitStatus::Failed : ExitStatus::Done;
+    return ExitStatus::Done;
 }
 
 } // namespace

@@ -13,7 +13,7 @@ std::optional<Shape> brushed(const Shape& shape, const RunLengths& stroke, Brush
         return shape;
     if (after.area() == 0)
         return std::nullopt;
-    return shape.withMask(shape.isStuff() ? Mask::stuff(std::move(after)) : Mask(std::move(after)));
+    return shape.withMask(shape.isStuff() ? Mask::stuff(after) : Mask(std::move(after)));
 }
 
 std::vector<Annotation> withLabelMapPainted(const std::vector<Annotation>& objects,

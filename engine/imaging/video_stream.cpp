@@ -62,7 +62,7 @@ public:
 
     bool read(cv::Mat& pixels)
     {
-        auto left = static_cast<qint64>(pixels.total() * pixels.elemSize());
+        auto left = static_cast<qint64>(pixels.total()) * static_cast<qint64>(pixels.elemSize());
         run([&] {
             for (char* next = pixels.ptr<char>();
                  left > 0 &&

@@ -46,9 +46,10 @@ class SimulatedUser {
 public:
     struct Gestures {
         std::size_t byHand = 0;
-        std::size_t assisted = 0;
         std::size_t objects = 0;
         std::size_t kept = 0;
+        std::size_t rejecting = 0;
+        std::size_t redrawing = 0; ///< Where click to segment was poor.
     };
 
     explicit SimulatedUser(const Dataset& truth)
@@ -100,7 +101,6 @@ private:
     /// An outline is first tried as a box that is dragged around it, and undone if it is poor.
     Annotation draw(Annotation object, const Image& image)
     {
-        ++m_gestures.assisted;
         if (object.shape.mask().empty())
             return object;
         const DetectionsEvent answer =
@@ -110,7 +110,7 @@ private:
         if (shape && isGoodEnough(*shape, object.shape))
             object.shape = *shape;
         else
-            m_gestures.assisted += 1 + gesturesByHand(object.shape, image.size);
+            m_gestures.redrawing += 1 + gesturesByHand(object.shape, image.size);
         return object;
     }
 
@@ -147,7 +147,7 @@ private:
                 keys = place + 1;
             }
         }
-        m_gestures.assisted += std::min(2 * wrong, keys);
+        m_gestures.rejecting += std::min(2 * wrong, keys);
         return labels;
     }
 
@@ -220,12 +220,14 @@ private slots:
         const Scratch scratch;
         const Dataset truth = shuffledDataset(scratch, QTest::currentDataTag());
         // The window learns after every image, which would make this several times as long.
-        const auto [byHand, assisted, objects, kept] =
+        const auto [byHand, objects, kept, rejecting, redrawing] =
             SimulatedUser(truth).label(60, [](std::size_t labelled) {
                 return labelled == 3 || labelled == 6 || labelled % 12 == 0;
             });
-        qInfo("%zu gestures against %zu by hand; %zu of %zu objects were suggested well enough",
-              assisted, byHand, kept, objects);
+        const std::size_t assisted = objects - kept + rejecting + redrawing;
+        qInfo("%zu gestures against %zu by hand, with %zu to reject and %zu to draw again; %zu of "
+              "%zu objects were suggested well enough",
+              assisted, byHand, rejecting, redrawing, kept, objects);
         QCOMPARE_LE(static_cast<double>(assisted) / static_cast<double>(byHand), mostShare);
     }
 };

@@ -82,7 +82,7 @@ private slots:
         ::kill(static_cast<pid_t>(program.pid()), SIGINT);
         const Outcome outcome = program.finish();
         VERIFY_CONTAINS(outcome.errors, "results are kept");
-        QVERIFY(outcome.status == 1 && rowsOf(table).size() < 2000);
+        QVERIFY(outcome.status == 0 && rowsOf(table).size() < 2000);
         QCOMPARE(Json::parse(readFile(m_scratch / "long.json")).size(), outcome.json.size());
 #else
         QSKIP("It sends a signal.");

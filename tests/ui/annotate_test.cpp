@@ -234,8 +234,10 @@ private slots:
         QCoreApplication::processEvents();
         QVERIFY(m_user->bannerWith("Something"));
         QCOMPARE(m_user->canvas()->mapToGlobal(m_user->onCanvas({50, 40})), before);
-        m_user->window->openProject(smallProject(m_user->scratch, 2, 1));
-        AWAIT(m_user->dataset().classes.size() == 3);
+        const Path other = m_user->scratch / "other";
+        Project::openOrCreate(other);
+        m_user->window->openProject(other);
+        AWAIT(m_user->window->document().folder() == other);
         QVERIFY(!m_user->bannerWith("Something"));
     }
 

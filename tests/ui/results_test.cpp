@@ -51,11 +51,15 @@ private slots:
         const std::size_t objects = m_user.dataset().boxCount();
         m_user.clickTab("reviewTabs", 1);
         m_user.find<QTabBar>("mistakeKinds")->setCurrentIndex(1);
-        m_user.press("Y");
+        // The first ones may only repeat a label.
+        for (int tried = 0; tried < 30 && m_user.dataset().boxCount() == objects; ++tried) {
+            m_user.press("Y");
+            m_user.press("Right");
+        }
         QCOMPARE(m_user.dataset().boxCount(), objects + 1);
         AWAIT(page().review().scores.primary() != before);
 
-        m_user.press("Ctrl+Z");
+        m_user.window->document().undoStack().setIndex(0);
         AWAIT(page().review().scores.primary() == before);
         QCOMPARE(page().predictedImages(), 6U);
     }
@@ -75,8 +79,8 @@ private slots:
         m_user.clickTab("reviewTabs", 2);
         AWAIT(m_user.rowsOf("runDifferences") > 0);
         const std::string verdict = m_user.find<QLabel>("verdict")->text().toStdString();
-        VERIFY_CONTAINS(verdict, "On the same 6 images");
-        VERIFY_CONTAINS(verdict, "run-2 is better by more than the noise");
+        QVERIFY2(contains(verdict, "On the same 6 images"), verdict.c_str());
+        QVERIFY2(contains(verdict, "run-2 is better by more than the noise"), verdict.c_str());
     }
 
     void aVideoIsCountedSavedAndSentToTheProject()
@@ -96,7 +100,7 @@ private slots:
         AWAIT(m_user.bannerWith("Saved"));
         const std::vector<std::string> rows = split(readText(table), "\n");
         QCOMPARE(rows.size(), 41U);
-        VERIFY_CONTAINS(rows[26], "belt.mp4,25,1.000,");
+        QVERIFY2(contains(rows[26], "belt.mp4,25,1.000,"), rows[26].c_str());
 
         m_user.find<QSlider>("position")->setValue(30);
         m_user.click("sendToProject");

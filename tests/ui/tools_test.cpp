@@ -204,10 +204,14 @@ private slots:
     {
         m_user->drag({10, 10}, {30, 30});
         for (const char* key :
-             {"D", "D", "D", "D", "P", "Ctrl+A", "Shift+Right", "Shift+Right", "I", "A"})
+             {"D", "D", "D", "D", "P", "Ctrl+A", "Shift+Right", "Shift+Right", "I", "A"}) {
             m_user->press(key);
-        QVERIFY(image().id == 4 && image().annotations.at(0).trackId == 1 &&
-                isAbout(shape().box.x, 25));
+            AWAIT(m_user->canvas()->hasPicture());
+        }
+        QCOMPARE(image().id, 4);
+        QCOMPARE(image().annotations.size(), 1U);
+        QCOMPARE(image().annotations.at(0).trackId, 1);
+        QCOMPARE(std::round(shape().box.x), 25);
         QCOMPARE(m_user->dataset().boxCount(), 5U);
     }
 

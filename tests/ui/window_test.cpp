@@ -1,4 +1,5 @@
 #include "engine/commands/project/contents.h"
+#include "engine/commands/runs/runs.h"
 #include "engine/project/project.h"
 #include "engine/system/files.h"
 #include "tests/support/shaped_scenes.h"

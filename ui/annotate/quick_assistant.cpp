@@ -33,6 +33,8 @@ QuickAssistant::QuickAssistant(Document& document, ImageEditor& editor, QObject*
             Qt::QueuedConnection);
     connect(&m_predicting.task(), &BackgroundTask::runningChanged, this,
             &QuickAssistant::predictNext, Qt::QueuedConnection);
+    m_retry.setSingleShot(true);
+    connect(&m_retry, &QTimer::timeout, this, &QuickAssistant::learnIfDue);
     connect(&document, &Document::edited, this, &QuickAssistant::noteEdit);
     connect(&document, &Document::left, this, &QuickAssistant::forget);
     connect(&document, &Document::opened, this, [this] { m_hasNewLabels = true; });
@@ -79,6 +81,10 @@ QString QuickAssistant::status() const
     if (!m_problem.isEmpty())
         return m_problem;
     const std::optional<QuickModel> current = model();
+    if (!current && m_retry.isActive())
+        return tr("The quick model learns once the training that uses the CPU has ended.");
+    if (!current && m_learning.task().isRunning())
+        return tr("The quick model is learning from your labels…");
     if (!current)
         return tr("The quick model learns your classes as you label, and starts suggesting after "
                   "about three images.");
@@ -131,8 +137,10 @@ void QuickAssistant::takeLabels()
 void QuickAssistant::learnIfDue()
 {
     // A run's plan has not counted on the memory that this takes.
-    if (m_due && !m_learning.task().isRunning() &&
-        !CardClaim::exists(CardClaim::Use::Training, CardClaim::host()))
+    const bool isDue = m_due && !m_learning.task().isRunning();
+    if (isDue && CardClaim::exists(CardClaim::Use::Training, CardClaim::host()))
+        m_retry.start(std::chrono::seconds(5));
+    else if (isDue)
         m_learning.ask([session = m_learningSession,
                         labels = std::exchange(m_due, {}).value()](const Monitor& monitor) {
             return tryToLearn(*session, labels, monitor);

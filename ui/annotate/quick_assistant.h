@@ -3,6 +3,8 @@
 #include "engine/commands/prediction/suggest.h"
 #include "ui/annotate/image_editor.h"
 
+#include <QTimer>
+
 namespace headroom::ui {
 
 /// Keeps the quick model up to date in the background, and offers its suggestions on each
@@ -42,6 +44,7 @@ private:
     std::optional<QuickModel> m_model;
     ShapeKind m_kind = ShapeKind::Box;
     QString m_problem;
+    QTimer m_retry; ///< Runs while learning waits for a training.
     std::vector<ImageId> m_upcoming;
     std::map<ImageId, SuggestionResults> m_found;
     std::set<ImageId> m_asked; ///< Of the current model.

@@ -74,7 +74,13 @@ void MistakeGallery::acceptPrediction()
         return overlapOf(object.shape, mistake.shape);
     };
     const auto nearest = std::ranges::max_element(objects, {}, overlap);
-    if (nearest != objects.end() && overlap(*nearest) >= 0.5)
+    const bool isLabelled = nearest != objects.end() && overlap(*nearest) >= 0.5;
+    if (isLabelled && nearest->classId == *classId) {
+        emit m_document.problem(
+            tr("This object has that label already. The model found it twice."));
+        return;
+    }
+    if (isLabelled)
         nearest->classId = *classId;
     else
         objects.push_back({*classId, withKeypointsAsLabels(mistake.shape)});

@@ -100,7 +100,7 @@ void GrowingFile::append(std::string_view text)
         createFolder(absolutePath(m_file).parent_path());
         m_stream.open(m_file, std::ios::binary);
     }
-    if (!m_stream.write(text.data(), std::ssize(text)).flush())
+    if (!(m_stream << text << std::flush))
         throw cannotWrite(m_file);
 }
 

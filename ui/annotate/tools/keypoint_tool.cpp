@@ -45,8 +45,10 @@ void KeypointTool::release(const Pointer& pointer)
     const Box box =
         Box::spanning(std::exchange(m_start, {}).value(), pointer.within(m_editor.image()->size));
     const bool isDrag = std::min(box.width, box.height) > pointer.reach();
-    if (isDrag || !unfinishedObject())
+    if (isDrag || !unfinishedObject()) {
         m_skipping = {};
+        m_editor.select({});
+    }
     if (isDrag)
         m_editor.addObject(tr("Draw a box"), box);
     else
