@@ -10,6 +10,8 @@
 #include <QStyleHints>
 #include <QTranslator>
 
+#include <opencv2/core/utility.hpp>
+
 #include <iostream>
 
 using namespace headroom;
@@ -40,6 +42,8 @@ int main(int argc, char* argv[])
 {
     usePackagedSettings();
     const QApplication application(argc, argv);
+    // OpenCV's threads would spin on the cores that a worker needs, long after each small job.
+    cv::setNumThreads(0);
     QApplication::setOrganizationName("Headroom");
     QApplication::setApplicationName("Headroom");
     QApplication::setDesktopFileName("headroom");

@@ -8,6 +8,8 @@
 
 #include <QCoreApplication>
 
+#include <opencv2/core/utility.hpp>
+
 #include <fstream>
 #include <iostream>
 
@@ -37,6 +39,7 @@ Bytes peakOf(std::int64_t pid)
 int main(int argc, char* argv[])
 try {
     const QCoreApplication application(argc, argv);
+    cv::setNumThreads(0); // As in the window.
     PredictionSession session;
     const PredictionResources cpu{DeviceId::cpu()};
     std::vector<double> encodings;

@@ -83,8 +83,6 @@ QString QuickAssistant::status() const
     const std::optional<QuickModel> current = model();
     if (!current && m_retry.isActive())
         return tr("The quick model learns once the training that uses the CPU has ended.");
-    if (!current && m_learning.task().isRunning())
-        return tr("The quick model is learning from your labels…");
     if (!current)
         return tr("The quick model learns your classes as you label, and starts suggesting after "
                   "about three images.");

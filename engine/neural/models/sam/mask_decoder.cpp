@@ -93,12 +93,14 @@ Tensor MaskDecoder::tokensOf(const Prompt& prompt) const
 
 Tensor MaskDecoder::upscaled(const Tensor& cells, const PreparedImage& image) const
 {
-    // A transposed convolution of 2 by 2 is a linear layer from each cell to the four within it.
+    // A transposed convolution of 2 by 2 is a pointwise one from each cell to the four within it.
     const auto doubled = [](const Tensor& coarse, const Tensor& weight, const Tensor& detail) {
-        const Tensor matrix = weight.permute({0, 2, 3, 1}).flatten(1);
-        return torch::addmm(detail.view({-1, matrix.size(1)}), coarse.view({-1, matrix.size(0)}),
-                            matrix)
-            .view(detail.sizes());
+        const std::int64_t width = weight.size(0);
+        const Tensor map = coarse.view({1, embeddingSide, -1, width}).permute({0, 3, 1, 2});
+        return torch::conv2d(map, weight.permute({2, 3, 1, 0}).reshape({-1, width, 1, 1}))
+            .permute({0, 2, 3, 1})
+            .reshape(detail.sizes())
+            .add_(detail);
     };
     Tensor middle = m_upscaleNorm->forward(doubled(cells, m_upscaleWeights[0], image.stride8));
     Tensor fine = doubled(torch::gelu_(middle), m_upscaleWeights[1], image.stride4);
