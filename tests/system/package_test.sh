@@ -14,6 +14,8 @@ if [[ $1 == --hidden ]]; then
     "$bin/headroom" import labels --project project
     "$bin/headroom" train project --run run --model fcos-nano --size 96 --steps 20
     "$bin/headroom" export run --format onnx --out model.onnx
+    "$bin/headroom" predict run labels --threshold 0.1 --counts counts.csv --draw drawn >/dev/null
+    grep -c , counts.csv
 
     # Only a video helper that has started can say what is wrong with this.
     echo nothing >empty.mp4

@@ -11,6 +11,7 @@
 #include "ui/annotate/tools/segment_tool.h"
 #include "ui/annotate/tools/select_tool.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/theme.h"
 
 #include <QActionGroup>
 #include <QCheckBox>
@@ -53,7 +54,17 @@ void ToolBox::addMode(Mode mode, const QString& name, const QKeySequence& key, c
     });
     choice->setIconText(name);
     choice->setCheckable(true);
-    layout()->addWidget(buttonFor(m_modes->addAction(choice)));
+    QWidget* button = buttonFor(m_modes->addAction(choice));
+    layout()->addWidget(button);
+    // The style alone hardly shows a checked button in the dark theme.
+    connect(choice, &QAction::toggled, button, [button](bool isChecked) {
+        QPalette palette;
+        if (isChecked) {
+            palette.setColor(QPalette::Button, accentColour());
+            palette.setColor(QPalette::ButtonText, Qt::white);
+        }
+        button->setPalette(palette);
+    });
 }
 
 void ToolBox::addModes(ImageEditor& editor)

@@ -146,6 +146,7 @@ void CountPanel::listClasses()
     m_classes->setColumnHidden(AreaColumn,
                                model.task != TaskKind::Masks && model.task != TaskKind::Semantic);
     m_frames->refresh({});
+    m_table->setColumnWidth(0, digitsWidth(22));
 }
 
 void CountPanel::refresh()
