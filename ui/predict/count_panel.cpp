@@ -107,6 +107,8 @@ CountPanel::CountPanel(const Document& document, PredictionResults& results, QWi
     }
     setLayout(column({headingLabel(tr("Counts"), 1), {m_classes, 2}, m_note, {m_table, 3}}));
 
+    connect(m_frames, &QAbstractItemModel::modelReset, this,
+            [this] { m_table->setColumnWidth(0, digitsWidth(22)); });
     connect(&results, &PredictionResults::reset, this, &CountPanel::listClasses);
     connect(&results, &PredictionResults::changed, this, &CountPanel::refresh);
     connect(m_table, &QTreeView::clicked, this, [this](const QModelIndex& index) {
@@ -146,7 +148,6 @@ void CountPanel::listClasses()
     m_classes->setColumnHidden(AreaColumn,
                                model.task != TaskKind::Masks && model.task != TaskKind::Semantic);
     m_frames->refresh({});
-    m_table->setColumnWidth(0, digitsWidth(22));
 }
 
 void CountPanel::refresh()
@@ -174,7 +175,6 @@ void CountPanel::refresh()
             listed.push_back(label);
     }
     m_frames->refresh(listed);
-    m_table->setColumnWidth(0, digitsWidth(15));
     m_table->viewport()->update();
     m_note->setText(m_results.selection().tracks
                         ? tr("Each object is counted once, however many frames show it.")

@@ -168,7 +168,8 @@ private:
                                     return next == one + 1;
                                 }) != solid.end();
         const bool hasOwnIndices =
-            m_legend.isOwn || (m_legend.statesIndices && !isBackground(m_legend.entries.at(0)));
+            m_legend.isOwn || (m_legend.statesIndices && !m_legend.entries.empty() &&
+                               !isBackground(m_legend.entries.front()));
         if (!m_census.isOfColours && !areIndices && !hasOwnIndices)
             return;
         m_key.labels[*found] = LabelMap::ignored;
