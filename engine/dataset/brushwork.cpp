@@ -7,13 +7,13 @@ namespace headroom {
 std::optional<Shape> brushed(const Shape& shape, const RunLengths& stroke, BrushMode mode)
 {
     const RunLengths before = rasterised(shape.mask(), stroke.size);
-    RunLengths after =
+    const RunLengths after =
         mode == BrushMode::Paint ? unionOf({before, stroke}) : differenceOf(before, stroke);
     if (after.area() == before.area())
         return shape;
     if (after.area() == 0)
         return std::nullopt;
-    return shape.withMask(shape.isStuff() ? Mask::stuff(after) : Mask(std::move(after)));
+    return shape.withMask(shape.isStuff() ? Mask::stuff(after) : Mask(after));
 }
 
 std::vector<Annotation> withLabelMapPainted(const std::vector<Annotation>& objects,
