@@ -3,6 +3,7 @@
 #include "engine/commands/runs/runs.h"
 #include "engine/dataset/dataset_json.h"
 #include "engine/dataset/label_painter.h"
+#include "engine/text/phrases.h"
 
 #include <format>
 
